@@ -1,0 +1,105 @@
+package chat
+
+import (
+	"assent/mcphost/gate"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+// ItemKind is what a piece of the transcript is.
+type ItemKind string
+
+// The kinds of item.
+const (
+	ItemUser       ItemKind = "user"
+	ItemAssistant  ItemKind = "assistant"
+	ItemCall       ItemKind = "call"
+	ItemCompaction ItemKind = "compaction" // Text is the summary
+	ItemEnd        ItemKind = "end"        // closes a turn
+)
+
+// Item is one piece of a conversation as the user sees it.
+type Item struct {
+	// Key is unique in its conversation, and the same while streaming and after a reload.
+	Key string `json:"key"`
+	// Seq is the stored message that it belongs to.
+	Seq       int64    `json:"seq"`
+	Turn      string   `json:"turn"`
+	Kind      ItemKind `json:"kind"`
+	Text      string   `json:"text,omitempty"`
+	Reasoning string   `json:"reasoning,omitempty"`
+	// Attachments are the names of a user message's files.
+	Attachments []string   `json:"attachments,omitempty"`
+	Call        *gate.Call `json:"call,omitempty"`
+	End         *End       `json:"end,omitempty"`
+}
+
+// Reason is why a turn ended.
+type Reason string
+
+// The reasons. After any but Finished, the turn can be continued.
+const (
+	Finished  Reason = "finished"
+	Stopped   Reason = "stopped"
+	StepLimit Reason = "step_limit"
+	Expired   Reason = "expired"
+	Length    Reason = "length"
+	Failed    Reason = "error"
+)
+
+// End is how a turn ended, and what it used.
+type End struct {
+	Reason  Reason           `json:"reason"`
+	Problem *problem.Problem `json:"problem,omitempty"`
+	Usage   store.Usage      `json:"usage"`
+}
+
+// UpdateKind is what changed in a running turn.
+type UpdateKind string
+
+// The kinds of update.
+const (
+	UpdateItem      UpdateKind = "item"      // add Item, or replace the one with its key
+	UpdateText      UpdateKind = "text"      // append Text to the item with Key
+	UpdateReasoning UpdateKind = "reasoning" // append Text to the reasoning of the item with Key
+	UpdateWaiting   UpdateKind = "waiting"   // Text says what the turn waits for, until the next update
+	UpdateTruncate  UpdateKind = "truncate"  // drop the items from Seq on
+)
+
+// Update is one change to a transcript. A turn's last update is its end item.
+type Update struct {
+	Kind UpdateKind `json:"kind"`
+	Item *Item      `json:"item,omitempty"`
+	Key  string     `json:"key,omitempty"`
+	Text string     `json:"text,omitempty"`
+	Seq  int64      `json:"seq,omitempty"`
+}
+
+// Page is a run of a transcript, oldest first.
+type Page struct {
+	Items []Item `json:"items"`
+	// Earlier is the Seq to ask for the page before this one, or zero at the start.
+	Earlier int64 `json:"earlier,omitempty"`
+	// Usage is the whole conversation's.
+	Usage store.Usage `json:"usage"`
+}
+
+// Attachment is a file or a server's text that goes with a message. It has one of Path, Data and Call.
+type Attachment struct {
+	Name string `json:"name"`
+	Path string `json:"path,omitempty"`
+	// Data is base64, for what was pasted.
+	Data string `json:"data,omitempty"`
+	// Call is the id of a resource read or a prompt fetch. Its result is attached as that server's words.
+	Call string `json:"call,omitempty"`
+}
+
+// Message is what the user sends.
+type Message struct {
+	Text        string       `json:"text"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	// Replaces is the Seq of an earlier user message to replace, with all that followed it.
+	Replaces int64 `json:"replaces,omitempty"`
+	// MaxSteps is zero for the default.
+	MaxSteps int `json:"maxSteps,omitempty"`
+}
