@@ -1,0 +1,99 @@
+# The targets are described in docs/building.md.
+
+VERSION := 0.1.0
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+export ASSENT_TOOLS ?= $(CURDIR)/build/tools
+
+# One setting for everything but the window, so that builds and tests share Go's cache.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
+LDFLAGS := -s -w -X main.version=$(VERSION)
+TAGS := desktop,production,webkit2_41
+CGO := CGO_ENABLED=1
+ifeq ($(shell uname -s),Darwin)
+CGO += CGO_LDFLAGS='-framework UniformTypeIdentifiers'
+endif
+
+WITH_TOOLS := PATH="$(ASSENT_TOOLS)/node/bin:$(ASSENT_TOOLS)/npm/node_modules/.bin:$(ASSENT_TOOLS)/python/bin:$(ASSENT_TOOLS)/lint/bin:$$PATH"
+# Never from Go's cache of results: it cannot see that a built program has changed.
+GO_TEST := $(WITH_TOOLS) go test -count=1
+MODULES := frontend/node_modules/.package-lock.json
+PAGE := frontend/dist/index.html
+TYPES := frontend/src/backend/api.ts
+PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py')
+
+.PHONY: run build cli desktop types system tools test lint conformance replay test-live bench package package-macos install uninstall clean
+.NOTPARALLEL:
+.DELETE_ON_ERROR:
+
+run: build
+	build/bin/assent
+
+build: desktop cli
+
+cli:
+	go build -ldflags '$(LDFLAGS)' -o build/bin/ .
+
+desktop: system $(PAGE)
+	$(CGO) go build -tags $(TAGS) -ldflags '$(LDFLAGS)' -o build/bin/assent-desktop$(shell go env GOEXE) .
+
+system:
+	@build/setup.sh desktop
+
+tools:
+	@build/setup.sh test
+
+$(MODULES): frontend/package-lock.json
+	cd frontend && npm ci --no-audit --no-fund
+
+$(PAGE): $(MODULES) $(wildcard frontend/*.*) $(shell find frontend/src frontend/public)
+	cd frontend && npm run --silent build
+
+types:
+	go run ./build/tsgen $(TYPES)
+
+lint: tools $(PAGE)
+	go run ./build/tsgen -check $(TYPES)
+	$(WITH_TOOLS) $(CGO) golangci-lint run --allow-serial-runners
+	cd frontend && npm run --silent lint && npm run --silent check
+	@if [ -d "$(ASSENT_TOOLS)/python" ] && [ -n "$(PYTHON_FILES)" ]; then \
+		export $(WITH_TOOLS); set -x; ruff check $(PYTHON_FILES) && mypy $(PYTHON_FILES); \
+	fi
+
+test: lint build
+	cd frontend && npm test --silent
+	$(GO_TEST) -timeout 30m ./...
+
+conformance: tools cli
+	$(GO_TEST) -v ./test/conformance
+
+replay: cli
+	$(GO_TEST) -v ./test/replay
+
+test-live: cli
+	test/live/setup.sh
+	$(GO_TEST) -v -timeout 60m -tags live ./test/live
+
+bench: tools build
+	$(GO_TEST) -p 1 -timeout 60m -run '^$$' -bench . -benchmem ./...
+
+package: build
+	GOOS=windows GOARCH=amd64 go build -ldflags '$(LDFLAGS)' -o build/bin/windows/assent.exe .
+	GOOS=windows GOARCH=amd64 go build -tags desktop,production -ldflags '$(LDFLAGS) -H windowsgui' -o build/bin/windows/assent-desktop.exe .
+	build/package.sh deb $(VERSION)
+	build/package.sh tarball $(VERSION)
+	build/package.sh windows $(VERSION)
+
+# Untested: this has never been run on a Mac.
+package-macos: build
+	build/package.sh macos $(VERSION)
+
+install: build
+	build/package.sh install "$(DESTDIR)$(PREFIX)" "$(PREFIX)"
+
+uninstall:
+	build/package.sh uninstall "$(DESTDIR)$(PREFIX)"
+
+clean:
+	rm -rf build/bin build/dist frontend/dist/*
