@@ -1,0 +1,166 @@
+// Package disk opens and replaces files under a root without following any
+// link. [os.Root] alone would follow one that stays inside the root, and so
+// could be led into a read-only or hidden folder there.
+package disk
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+var (
+	// ErrNotFolder means that a file or a link stands where a folder must be.
+	ErrNotFolder = errors.New("a part of the path is not a folder")
+	// ErrNotFile means that a name is a folder, a link, a pipe or a device.
+	ErrNotFile = errors.New("it is not an ordinary file")
+)
+
+// ModeBits are the bits of a mode that can be set.
+const ModeBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+
+// Entry is a name in an open folder. It need not exist.
+type Entry struct {
+	Dir  *os.Root
+	Name string
+}
+
+// Reach opens the folder that holds path, which lies within root.
+func Reach(root, path string) (Entry, error) { return reach(root, path, false) }
+
+// ReachNew is [Reach], making the folders on the way.
+func ReachNew(root, path string) (Entry, error) { return reach(root, path, true) }
+
+func reach(root, path string, create bool) (Entry, error) {
+	rel, err := filepath.Rel(root, path)
+	if err != nil {
+		return Entry{}, err
+	}
+	info, err := os.Lstat(root)
+	if err != nil {
+		return Entry{}, err
+	}
+	if rel == "." && info.Mode().IsRegular() {
+		dir, err := os.OpenRoot(filepath.Dir(root))
+		return Entry{dir, filepath.Base(root)}, err
+	}
+	dir, err := openSame(info, func() (*os.Root, error) { return os.OpenRoot(root) })
+	parts := strings.Split(rel, string(filepath.Separator))
+	for i := 0; err == nil && i < len(parts)-1; i++ {
+		parent := Entry{dir, parts[i]}
+		if create {
+			if err := dir.Mkdir(parts[i], 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+				parent.Close()
+				return Entry{}, err
+			}
+		}
+		dir, err = parent.OpenDir()
+		parent.Close()
+	}
+	return Entry{dir, parts[len(parts)-1]}, err
+}
+
+// Close closes the entry's folder.
+func (e Entry) Close() { _ = e.Dir.Close() }
+
+// Lstat describes the entry itself.
+func (e Entry) Lstat() (fs.FileInfo, error) { return e.Dir.Lstat(e.Name) }
+
+// OpenDir opens the entry as a folder.
+func (e Entry) OpenDir() (*os.Root, error) {
+	info, err := e.Lstat()
+	if err != nil {
+		return nil, err
+	}
+	return openSame(info, func() (*os.Root, error) { return e.Dir.OpenRoot(e.Name) })
+}
+
+// openSame opens a folder, and checks that no link took its place meanwhile.
+func openSame(want fs.FileInfo, open func() (*os.Root, error)) (*os.Root, error) {
+	if !want.IsDir() {
+		return nil, ErrNotFolder
+	}
+	dir, err := open()
+	if err != nil {
+		return nil, err
+	}
+	if got, err := dir.Stat("."); err != nil || !os.SameFile(want, got) {
+		return nil, errors.Join(ErrNotFolder, dir.Close())
+	}
+	return dir, nil
+}
+
+// Open opens an ordinary file for reading. It never waits on a pipe or a device.
+func (e Entry) Open() (*os.File, fs.FileInfo, error) {
+	want, err := e.Lstat()
+	if err != nil {
+		return nil, nil, err
+	}
+	if !want.Mode().IsRegular() {
+		return nil, nil, ErrNotFile
+	}
+	file, err := e.Dir.OpenFile(e.Name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	got, err := file.Stat()
+	if err != nil || !os.SameFile(want, got) || !got.Mode().IsRegular() {
+		return nil, nil, errors.Join(ErrNotFile, file.Close())
+	}
+	return file, got, nil
+}
+
+// List describes what a folder holds, in no order.
+func List(dir *os.Root) ([]fs.FileInfo, error) {
+	file, err := dir.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.Readdir(-1)
+}
+
+// Stage writes content durably to a new file beside e, to be renamed over it.
+// The file gets e's owner where the system allows that, and the given mode; a
+// nil mode is that of any new file.
+func (e Entry) Stage(name string, content io.Reader, mode *fs.FileMode) (Entry, error) {
+	first := fs.FileMode(0o666)
+	if mode != nil {
+		first = 0o600
+	}
+	file, err := e.Dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, first)
+	if err != nil {
+		return Entry{}, err
+	}
+	_, err = io.Copy(file, content)
+	if old, err := e.Lstat(); err == nil {
+		copyOwner(file, old)
+	}
+	if mode != nil {
+		// A disk that has no modes refuses; the file then stays private.
+		_ = file.Chmod(*mode & ModeBits)
+	}
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return Entry{}, errors.Join(err, e.Dir.Remove(name))
+	}
+	return Entry{e.Dir, name}, nil
+}
+
+// MoveTo renames e, and fails with [fs.ErrExist] rather than overwrite.
+func (e Entry) MoveTo(to Entry) error {
+	from, err := e.Dir.Open(".")
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	into, err := to.Dir.Open(".")
+	if err != nil {
+		return err
+	}
+	defer into.Close()
+	return renameNew(from, e, into, to)
+}

@@ -1,0 +1,31 @@
+//go:build unix
+
+package disk
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+func copyOwner(file *os.File, old fs.FileInfo) {
+	if stat, ok := old.Sys().(*syscall.Stat_t); ok && file.Chown(int(stat.Uid), int(stat.Gid)) != nil {
+		_ = file.Chown(-1, int(stat.Gid)) // Only an administrator may give a file away.
+	}
+}
+
+func renameNew(fromDir *os.File, from Entry, toDir *os.File, to Entry) error {
+	src, dst := int(fromDir.Fd()), int(toDir.Fd())
+	err := renameExclusive(src, from.Name, dst, to.Name)
+	if !errors.Is(err, unix.EINVAL) && !errors.Is(err, unix.ENOTSUP) {
+		return err
+	}
+	// Some network disks cannot check and rename in one step.
+	if _, err := to.Lstat(); err == nil {
+		return fs.ErrExist
+	}
+	return unix.Renameat(src, from.Name, dst, to.Name)
+}

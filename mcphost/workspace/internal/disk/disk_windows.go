@@ -1,0 +1,24 @@
+package disk
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/windows"
+)
+
+// copyOwner does nothing: a new file inherits its folder's access list.
+func copyOwner(*os.File, fs.FileInfo) {}
+
+func renameNew(_ *os.File, from Entry, _ *os.File, to Entry) error {
+	src, err := windows.UTF16PtrFromString(filepath.Join(from.Dir.Name(), from.Name))
+	if err != nil {
+		return err
+	}
+	dst, err := windows.UTF16PtrFromString(filepath.Join(to.Dir.Name(), to.Name))
+	if err != nil {
+		return err
+	}
+	return windows.MoveFileEx(src, dst, 0)
+}

@@ -1,0 +1,31 @@
+package limits
+
+import "time"
+
+const (
+	// FileBytes bounds a file that the built-in server reads or edits.
+	FileBytes = 32 << 20
+	// TextBytes bounds the text taken from one file at once. Escaped as JSON, it still fits one message.
+	TextBytes = 4 << 20
+	// UnpackedBytes bounds what a PDF, Word or Excel file may unpack to.
+	UnpackedBytes = 128 << 20
+	// DocumentTime bounds the work of taking the text from one document.
+	DocumentTime = 20 * time.Second
+	// DiffBytes bounds each side of a diff.
+	DiffBytes = 4 << 20
+	// Edits bounds the replacements in one edit of a file.
+	Edits = 100
+	// ListedEntries bounds the listing of a folder.
+	ListedEntries = 5000
+	// SearchMatches bounds the matches of one search.
+	SearchMatches = 200
+	// SearchTime bounds one search.
+	SearchTime = 10 * time.Second
+
+	// UndoBytes is the cap on undo's storage until the user sets another.
+	UndoBytes = 4 << 30
+	// UndoFileBytes bounds a file of which undo keeps a copy.
+	UndoFileBytes = 256 << 20
+	// UndoEntries bounds the files and folders in one snapshot.
+	UndoEntries = 500_000
+)
