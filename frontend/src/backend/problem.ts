@@ -1,0 +1,11 @@
+export interface Problem {
+  cause: string;
+  remedy?: string;
+}
+
+/** Gives any failure the one shape that a person reads. */
+export function problemOf(error: unknown): Problem {
+  if (error instanceof Error) return { cause: error.message };
+  if (typeof error === "object" && error !== null && "cause" in error) return error as Problem;
+  return { cause: String(error) };
+}

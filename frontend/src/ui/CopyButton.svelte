@@ -1,0 +1,18 @@
+<script lang="ts">
+  import Check from "@lucide/svelte/icons/check";
+  import Copy from "@lucide/svelte/icons/copy";
+  import IconButton from "./IconButton.svelte";
+  import { toastProblem } from "./toast.svelte";
+
+  let { text, label = "Copy" }: { text: string; label?: string } = $props();
+  let copied = $state(false);
+
+  function copy() {
+    navigator.clipboard.writeText(text).then(() => {
+      copied = true;
+      setTimeout(() => (copied = false), 1500);
+    }, toastProblem);
+  }
+</script>
+
+<IconButton label={copied ? "Copied" : label} icon={copied ? Check : Copy} onclick={copy} />

@@ -1,0 +1,120 @@
+<!-- @component A modal dialog that is open for as long as it is mounted. Put `autofocus` on its first field. -->
+<script lang="ts">
+  import X from "@lucide/svelte/icons/x";
+  import type { Snippet } from "svelte";
+  import IconButton from "./IconButton.svelte";
+
+  interface Props {
+    title: string;
+    description?: string;
+    size?: "small" | "medium" | "large";
+    /** Called on Escape and by the close button. */
+    onclose: () => void;
+    closeLabel?: string;
+    /** Makes the dialog a form, which a footer button of type submit sends. */
+    onsubmit?: () => void;
+    /** Stands in for the visible title. */
+    header?: Snippet;
+    children?: Snippet;
+    footer?: Snippet;
+  }
+
+  let {
+    title,
+    description,
+    size = "medium",
+    onclose,
+    closeLabel,
+    onsubmit,
+    header,
+    children,
+    footer,
+  }: Props = $props();
+
+  function open(dialog: HTMLDialogElement) {
+    const opener = document.activeElement;
+    dialog.showModal();
+    // Left alone, the focus lands on a button, where a key meant for the page would press it.
+    (dialog.querySelector<HTMLElement>("[autofocus]") ?? dialog).focus();
+    return () => {
+      dialog.close();
+      if (opener instanceof HTMLElement) opener.focus();
+    };
+  }
+
+  function instead(action?: () => void) {
+    return (event: Event) => {
+      event.preventDefault();
+      action?.();
+    };
+  }
+</script>
+
+<dialog class={size} aria-label={title} tabindex="-1" oncancel={instead(onclose)} {@attach open}>
+  <form onsubmit={instead(onsubmit)}>
+    <header>
+      <div class="grow">
+        {#if header}{@render header()}{:else}<h2>{title}</h2>{/if}
+        {#if description}<p class="muted">{description}</p>{/if}
+      </div>
+      <IconButton label={closeLabel ?? "Close"} icon={X} onclick={onclose} />
+    </header>
+    {#if children}<div class="body stack">{@render children()}</div>{/if}
+    {#if footer}<footer class="row wrap">{@render footer()}</footer>{/if}
+  </form>
+</dialog>
+
+<style>
+  dialog {
+    width: 580px;
+    max-width: calc(100vw - 32px);
+    max-height: none;
+    padding: 0;
+    overflow: hidden;
+    border: 1px solid var(--line-strong);
+    border-radius: var(--radius-lg);
+    background: var(--surface);
+    color: var(--text);
+    font: var(--text-md) / 1.5 var(--font);
+    white-space: normal;
+    box-shadow: var(--shadow);
+  }
+  dialog.small {
+    width: 430px;
+  }
+  dialog.large {
+    width: 760px;
+  }
+  dialog::backdrop {
+    background: #10101466;
+  }
+  form {
+    display: flex;
+    flex-direction: column;
+    max-height: calc(100vh - 40px);
+  }
+  header {
+    display: flex;
+    gap: 12px;
+    padding: 16px 14px 10px 22px;
+    overflow-wrap: anywhere;
+  }
+  h2 {
+    padding: 4px 0;
+    font-size: 16px;
+  }
+  .body {
+    padding: 4px 22px 20px;
+    overflow: auto;
+  }
+  .body > :global(*) {
+    flex-shrink: 0;
+  }
+  footer {
+    flex: none;
+    justify-content: flex-end;
+    padding: 12px 22px;
+    border-top: 1px solid var(--line);
+    background: var(--bg);
+  }
+</style>

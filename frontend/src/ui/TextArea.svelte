@@ -1,0 +1,26 @@
+<script lang="ts">
+  import type { HTMLTextareaAttributes } from "svelte/elements";
+  import Field from "./Field.svelte";
+
+  interface Props extends HTMLTextareaAttributes {
+    label: string;
+    value?: string;
+    hint?: string;
+    hideLabel?: boolean;
+    mono?: boolean;
+  }
+
+  let { label, value = $bindable(), hint, hideLabel, mono, ...rest }: Props = $props();
+</script>
+
+<Field {label} {hint} {hideLabel}>
+  {#snippet children(control)}
+    <textarea class={["input", { mono }]} rows="4" spellcheck={!mono} bind:value {...control} {...rest}></textarea>
+  {/snippet}
+</Field>
+
+<style>
+  textarea {
+    resize: vertical;
+  }
+</style>

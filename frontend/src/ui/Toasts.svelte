@@ -1,0 +1,41 @@
+<script lang="ts">
+  import X from "@lucide/svelte/icons/x";
+  import IconButton from "./IconButton.svelte";
+  import Notice from "./Notice.svelte";
+  import { toasts } from "./toast.svelte";
+</script>
+
+{#if toasts.current}
+  {@const { cause, remedy, failed } = toasts.current}
+  <!-- A popover, so that it shows above an open dialog. -->
+  <div class="toast" popover="manual" {@attach (node) => node.showPopover()}>
+    <Notice tone={failed ? "danger" : "ok"}>
+      <div class="text">
+        <p class="grow">{cause} {remedy}</p>
+        <IconButton label="Dismiss" icon={X} onclick={() => (toasts.current = undefined)} />
+      </div>
+    </Notice>
+  </div>
+{/if}
+
+<style>
+  .toast {
+    inset: 14px 0 auto;
+    max-width: min(520px, 90vw);
+    margin: 0 auto;
+    padding: 0;
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+    background: var(--surface);
+    color: var(--text);
+    box-shadow: var(--shadow);
+  }
+  .text {
+    display: flex;
+    gap: 10px;
+    margin: -4px -6px -4px 0;
+  }
+  p {
+    padding: 4px 0;
+  }
+</style>

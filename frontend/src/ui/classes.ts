@@ -1,0 +1,32 @@
+import Eye from "@lucide/svelte/icons/eye";
+import KeyRound from "@lucide/svelte/icons/key-round";
+import Pencil from "@lucide/svelte/icons/pencil";
+import Send from "@lucide/svelte/icons/send";
+import ShieldAlert from "@lucide/svelte/icons/shield-alert";
+import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
+import type { Icon, Tone } from "./types";
+
+/** How each risk class is put to a person, from least to most risk. */
+export const classes = {
+  read_only: { word: "Reads", meaning: "Only reads, and changes nothing", icon: Eye, tone: "neutral" },
+  sensitive_read: { word: "Reads private data", meaning: "Reads something private", icon: KeyRound, tone: "accent" },
+  reversible_write: { word: "Changes", meaning: "Makes a change that can be reversed", icon: Pencil, tone: "accent" },
+  irreversible_write: {
+    word: "Changes for good",
+    meaning: "Makes a change that may be permanent",
+    icon: TriangleAlert,
+    tone: "danger",
+  },
+  external_communication: {
+    word: "Sends out",
+    meaning: "Sends something outside this computer",
+    icon: Send,
+    tone: "warn",
+  },
+  administrative: {
+    word: "Takes control",
+    meaning: "Runs programs, or changes access or settings",
+    icon: ShieldAlert,
+    tone: "danger",
+  },
+} satisfies Record<string, { word: string; meaning: string; icon: Icon; tone: Tone }>;

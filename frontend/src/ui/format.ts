@@ -1,0 +1,27 @@
+/** "1 file", "1,200 files". */
+export function count(n: number, one: string, many = `${one}s`): string {
+  return `${n.toLocaleString()} ${n === 1 ? one : many}`;
+}
+
+/** "512 B", "1.5 MB". */
+export function bytes(n: number): string {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(n, 1)) / 3));
+  const size = (n / 1000 ** power).toLocaleString(undefined, { maximumFractionDigits: 1 });
+  return `${size} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+}
+
+/** "12 ms", "1.5 s", "3 min". */
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.max(1, Math.round(ms))} ms`;
+  return ms < 60_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} min`;
+}
+
+/** A date and time in the user's own manner. */
+export function dateTime(time: string): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** The last part of a path, on any system. */
+export function baseName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path;
+}

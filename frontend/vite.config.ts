@@ -1,0 +1,9 @@
+import { svelte } from "@sveltejs/vite-plugin-svelte";
+import { svelteTesting } from "@testing-library/svelte/vite";
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  plugins: [svelte(), svelteTesting()],
+  build: { target: "safari17", modulePreload: { polyfill: false }, reportCompressedSize: false },
+  test: { environment: "jsdom", setupFiles: "src/testing/setup.ts", testTimeout: 30_000 },
+});
