@@ -1,0 +1,234 @@
+package wire
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+// Stateless is the first protocol version that has no handshake and no sessions.
+const Stateless = "2026-07-28"
+
+const (
+	sessionHeader = "Mcp-Session-Id"
+	// resumeAttempts bounds the tries to resume a stream that bring no new event.
+	resumeAttempts = 3
+	resumeWait     = 250 * time.Millisecond
+	// farewellTime bounds the courtesies after the work is done.
+	farewellTime = 300 * time.Millisecond
+)
+
+// streamable is the Streamable HTTP transport. The peer's lock guards url and session.
+type streamable struct {
+	peer    *Peer
+	remote  Remote
+	url     *url.URL
+	session string
+}
+
+// Streamable prepares a Streamable HTTP connection. It sends nothing.
+func Streamable(remote Remote, h Handler) *Peer {
+	p := newPeer(h)
+	p.transport = &streamable{peer: p, remote: remote, url: remote.URL}
+	return p
+}
+
+func (t *streamable) exchange(method string) (x *exchange, stateless bool) {
+	t.peer.mu.Lock()
+	defer t.peer.mu.Unlock()
+	x = &exchange{method: method, url: t.url, header: http.Header{"Accept": {jsonType + ", " + eventsType}}}
+	if t.session != "" {
+		x.header.Set(sessionHeader, t.session)
+	}
+	if t.peer.version != "" {
+		x.header.Set("Mcp-Protocol-Version", t.peer.version)
+	}
+	return x, t.peer.version >= Stateless
+}
+
+func (t *streamable) send(ctx context.Context, s *sending) (Delivery, error) {
+	x, stateless := t.exchange(http.MethodPost)
+	x.sending = *s
+	if stateless {
+		if s.Method == "notifications/cancelled" {
+			return Answered, nil // Closing the response has said so.
+		}
+		x.header.Set("Mcp-Method", s.Method)
+	}
+	// The response outlives the caller for a moment, so that its connection can be used again.
+	life, hangUp := context.WithCancel(t.peer.open)
+	detach := context.AfterFunc(ctx, hangUp)
+	defer detach()
+	resp, delivery, err := t.remote.do(life, x)
+	if err != nil {
+		hangUp()
+		return t.failed(ctx, x, delivery, err)
+	}
+	t.remember(x, resp)
+	err = t.read(life, resp, s, stateless)
+	go drain(resp.Body, hangUp)
+	if err != nil {
+		return t.failed(ctx, x, MayHaveCommitted, err)
+	}
+	return Answered, nil
+}
+
+func drain(body io.ReadCloser, hangUp func()) {
+	defer hangUp()
+	defer time.AfterFunc(farewellTime, hangUp).Stop()
+	_, _ = io.CopyN(io.Discard, body, readBytes)
+	_ = body.Close()
+}
+
+func (t *streamable) remember(x *exchange, resp *http.Response) {
+	t.peer.mu.Lock()
+	defer t.peer.mu.Unlock()
+	t.url = x.url
+	if x.Method == "initialize" {
+		t.session = resp.Header.Get(sessionHeader)
+	}
+}
+
+// failed retires the peer unless the failure is plainly about this one request.
+func (t *streamable) failed(ctx context.Context, x *exchange, delivery Delivery, err error) (Delivery, error) {
+	if cause := cmp.Or(context.Cause(ctx), context.Cause(t.peer.open)); cause != nil {
+		return delivery, cause
+	}
+	status, _ := errors.AsType[*StatusError](err)
+	inSession := x.header.Get(sessionHeader) != ""
+	switch {
+	case status == nil:
+	case inSession && status.Code == http.StatusNotFound && (status.Refusal == nil || status.id != x.id || !namesRequest(status)):
+		delivery, err = NeverSent, ErrExpired
+	case x.id == 0 && delivery == Answered, status.Refusal != nil && status.id == x.id && delivery == Answered && (!inSession || namesRequest(status)):
+		return delivery, err
+	case status.Code == http.StatusTooManyRequests, status.Code == http.StatusRequestEntityTooLarge, status.Code == http.StatusForbidden:
+		return delivery, err
+	}
+	t.peer.Retire(err)
+	return delivery, err
+}
+
+// namesRequest reports whether a refusal is about the request's method or parameters, not its session.
+func namesRequest(status *StatusError) bool {
+	const internal, methodNotFound, resourceNotFound = -32603, -32601, -32002
+	code := status.Refusal.Code
+	return internal <= code && code <= methodNotFound || code == resourceNotFound
+}
+
+// read takes a response's messages, until the request has its answer.
+func (t *streamable) read(ctx context.Context, resp *http.Response, s *sending, stateless bool) error {
+	switch {
+	case s.id == 0:
+		return nil
+	case mediaType(resp) == eventsType:
+		var e events
+		e.attach(resp.Body)
+		e.relay(t.peer, s)
+		if !stateless {
+			t.resume(ctx, &e, s)
+		}
+		if !s.answered() {
+			return errCut
+		}
+	case mediaType(resp) == jsonType:
+		var body collector
+		if _, err := io.Copy(&body, resp.Body); err != nil {
+			return errCut
+		}
+		m := body.message()
+		if m.ID == nil && m.Err != nil {
+			s.answerWith(t.peer, m)
+		}
+		t.peer.receive(m, s)
+	}
+	if !s.answered() {
+		return ErrNotMCP
+	}
+	return nil
+}
+
+// answerWith takes an error without an id for this request's answer: it came on its response.
+func (s *sending) answerWith(p *Peer, m Message) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !s.answered() {
+		s.answer <- m
+	}
+}
+
+// resume asks for the rest of a stream by GET. The request itself is not sent again.
+func (t *streamable) resume(ctx context.Context, e *events, s *sending) {
+	for tries := 0; !s.answered() && e.lastID != "" && tries < resumeAttempts; tries++ {
+		if !Sleep(ctx, cmp.Or(e.retry, resumeWait<<tries)) {
+			return
+		}
+		before := e.lastID
+		if err := t.follow(ctx, e, s); statusOf(err)/100 == 4 {
+			return
+		}
+		if e.lastID != before {
+			tries = -1
+		}
+	}
+}
+
+// follow opens a GET stream and relays it to its end. It fails only if it cannot open it.
+func (t *streamable) follow(ctx context.Context, e *events, s *sending) error {
+	x, _ := t.exchange(http.MethodGet)
+	if e.lastID != "" {
+		x.header.Set("Last-Event-ID", e.lastID)
+	}
+	body, err := t.remote.stream(ctx, x)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	e.attach(body)
+	e.relay(t.peer, s)
+	return nil
+}
+
+// Listen keeps open the stream on which a session's HTTP server speaks first, until the peer
+// ends. It calls missed after each gap. Other transports need no such stream.
+func (p *Peer) Listen(missed func()) {
+	t, ok := p.transport.(*streamable)
+	if !ok {
+		return
+	}
+	var e events
+	var pace Pace
+	// A server without the stream may say so with any status, 404 included.
+	if t.follow(p.taking, &e, nil) != nil {
+		return
+	}
+	for Sleep(p.taking, max(e.retry, pace.Next())) {
+		missed()
+		err := t.follow(p.taking, &e, nil)
+		switch code := statusOf(err); {
+		case err == nil, code == http.StatusConflict, code == http.StatusTooManyRequests:
+		case code == http.StatusMethodNotAllowed:
+			return
+		case code == http.StatusNotFound:
+			p.Retire(ErrExpired)
+		default:
+			p.Retire(err)
+		}
+	}
+}
+
+func (t *streamable) close() {
+	x, _ := t.exchange(http.MethodDelete)
+	if x.header.Get(sessionHeader) == "" || errors.Is(context.Cause(t.peer.taking), ErrExpired) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), farewellTime)
+	defer cancel()
+	if resp, _, err := t.remote.do(ctx, x); err == nil {
+		_ = resp.Body.Close()
+	}
+}
