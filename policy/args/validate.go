@@ -1,0 +1,185 @@
+package args
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"assent/policy/limits"
+	"assent/policy/problem"
+)
+
+const (
+	correctThem = "Correct the arguments and call the tool again."
+	// A model corrects a few faults at a time, and pays for every byte.
+	shownComplaints = 8
+	complaintRunes  = 400
+)
+
+// validate must be called with s.mu held.
+func (s *Schema) validate(root *node, schema *jsonschema.Schema) error {
+	steps := limits.ValidationSteps
+	if !affordable(root, schemas{schema}, &steps) {
+		return problem.New("Send fewer or less deeply nested values.", "Checking these arguments against the tool's schema would take too long.")
+	}
+	value := root.plain()
+	faults := append(unknownFields(root, value, schemas{schema}, ""), complaints(schema.Validate(value))...)
+	if s.patternTime >= limits.PatternTime {
+		return problem.New("Send shorter values.", "Checking these arguments against the tool's patterns took too long.")
+	}
+	if len(faults) > 0 {
+		return problem.New(correctThem, "The arguments do not fit the tool: %s.", summarise(faults))
+	}
+	return nil
+}
+
+func summarise(faults []string) string {
+	slices.Sort(faults)
+	faults = slices.Compact(faults)
+	if extra := len(faults) - shownComplaints; extra > 0 {
+		faults = append(faults[:shownComplaints], fmt.Sprintf("and %d more", extra))
+	}
+	return strings.Join(faults, "; ")
+}
+
+func complaint(pointer, text string) string {
+	if pointer != "" {
+		text = "at " + pointer + ", " + text
+	}
+	return fmt.Sprintf("%.*s", complaintRunes, text)
+}
+
+// complaints words the validator's findings. None repeats a string's value, which may be private.
+func complaints(err error) []string {
+	failure, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		if err != nil {
+			return []string{err.Error()}
+		}
+		return nil
+	}
+	var found []string
+	for _, cause := range failure.Causes {
+		found = append(found, complaints(cause)...)
+	}
+	pointer := strings.Join(append([]string{""}, failure.InstanceLocation...), "/")
+	var text string
+	switch k := failure.ErrorKind.(type) {
+	case *kind.Pattern:
+		text = "the text must match the pattern " + k.Want
+	case *kind.Format:
+		text = "the text must be a valid " + k.Want
+	case *kind.AnyOf, *kind.OneOf:
+		text = "the value fits more than one of the choices"
+		if len(found) > 0 {
+			text = "none of the choices fits (" + summarise(found) + ")"
+		}
+	default:
+		if len(found) > 0 {
+			return found
+		}
+		text = k.LocalizedString(message.NewPrinter(language.English))
+	}
+	return []string{complaint(pointer, text)}
+}
+
+// reading is what the subschemas that fit one value say of its members.
+type reading struct {
+	value   any
+	isRoot  bool
+	applied schemas
+	closed  map[*jsonschema.Schema]bool
+}
+
+// lists reports whether s lists the value's properties, and gathers the subschemas that apply.
+// Of a choice, only the branches that fit count, so that one cannot lend its fields to another.
+func (r *reading) lists(s *jsonschema.Schema) bool {
+	if answer, ok := r.closed[s]; ok {
+		return answer
+	}
+	r.closed[s] = false
+	r.applied = append(r.applied, s)
+	// Empty properties mean "no arguments" at the top, and a free-form object below it.
+	listed := len(s.Properties) > 0 || (r.isRoot && s.Properties != nil)
+	for _, sub := range conjuncts(s) {
+		listed = r.lists(sub) || listed
+	}
+	for _, sub := range conditionals(s) {
+		r.lists(sub)
+	}
+	for _, choice := range []schemas{s.AnyOf, s.OneOf} {
+		fitting := slices.DeleteFunc(slices.Clone(choice), func(sub *jsonschema.Schema) bool { return sub.Validate(r.value) != nil })
+		all := len(fitting) > 0
+		for _, sub := range fitting {
+			all = r.lists(sub) && all
+		}
+		// Where no branch fits, validation says so, and names from any of them may be meant.
+		if len(fitting) == 0 {
+			r.applied = append(r.applied, closure(choice, describers)...)
+		}
+		listed = listed || all
+	}
+	r.closed[s] = listed
+	return listed
+}
+
+func allowsMore(s *jsonschema.Schema) bool {
+	if u := s.UnevaluatedProperties; u != nil && (u.Bool == nil || *u.Bool) {
+		return true
+	}
+	return s.AdditionalProperties != nil && s.AdditionalProperties != false
+}
+
+// unknownFields names the members that no schema lists, wherever properties are listed
+// and more are not expressly allowed. value is n in plain form.
+func unknownFields(n *node, value any, list schemas, pointer string) []string {
+	if len(n.kids) == 0 || len(list) == 0 {
+		return nil
+	}
+	r := reading{value: value, isRoot: pointer == "", closed: map[*jsonschema.Schema]bool{}}
+	closed := false
+	for _, s := range list {
+		closed = r.lists(s) || closed
+	}
+	closed = closed && n.kind == '{' && !slices.ContainsFunc(r.applied, allowsMore)
+	object, _ := value.(map[string]any)
+	items, _ := value.([]any)
+	var faults, unknown []string
+	for i, kid := range n.kids {
+		switch {
+		case closed && !r.knows(kid.key):
+			unknown = append(unknown, kid.key)
+		case !kid.isContainer():
+		case n.kind == '{':
+			faults = append(faults, unknownFields(kid, object[kid.key], inner(r.applied, n, i), pointer+"/"+kid.key)...)
+		default:
+			faults = append(faults, unknownFields(kid, items[i], inner(r.applied, n, i), fmt.Sprint(pointer, "/", i))...)
+		}
+	}
+	if len(unknown) > 0 {
+		faults = append(faults, complaint(pointer, fmt.Sprintf("there is no field %.60q (the fields are %q)", unknown[:min(len(unknown), shownComplaints)], r.names())))
+	}
+	return faults
+}
+
+func (r *reading) knows(key string) bool {
+	return slices.ContainsFunc(r.applied, func(s *jsonschema.Schema) bool {
+		return len(memberSchemas(s, key)) > 0 || slices.Contains(s.Required, key)
+	})
+}
+
+func (r *reading) names() []string {
+	var names []string
+	for _, s := range r.applied {
+		names = slices.AppendSeq(names, maps.Keys(s.Properties))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
