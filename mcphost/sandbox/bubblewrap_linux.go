@@ -1,0 +1,181 @@
+package sandbox
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+func isolation(network bool) []string {
+	args := []string{"--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"}
+	if network {
+		args = append(args, "--share-net")
+	}
+	return args
+}
+
+// mount is one step in building the server's file tree.
+type mount struct{ option, path string }
+
+const (
+	bindRead  = "--ro-bind"
+	bindWrite = "--bind"
+	emptyDir  = "--tmpfs"
+)
+
+// mounts orders the steps so that an inner path overrides the folder around it.
+func (p *plan) mounts(system []string) []mount {
+	mounts := []mount{{emptyDir, "/tmp"}, {"--proc", "/proc"}, {"--dev", "/dev"}}
+	for _, path := range slices.Concat(system, p.Program) {
+		// A program inside a granted folder is already seen, and that folder's rights hold.
+		if within(path, p.hidden) || !p.granted(path) {
+			mounts = append(mounts, mount{bindRead, path})
+		}
+	}
+	for _, f := range p.Folders {
+		if f.ReadOnly {
+			mounts = append(mounts, mount{bindRead, f.Path})
+		} else {
+			mounts = append(mounts, mount{bindWrite, f.Path})
+		}
+	}
+	if shown(mounts, p.hidden) != "" {
+		mounts = append(mounts, mount{emptyDir, p.hidden})
+	}
+	mounts = append(mounts, mount{bindWrite, p.Home})
+
+	// A mount point cannot be renamed. Without these, a server could move the folder
+	// around a hidden or read-only one, and find that unguarded at its next start.
+	for _, m := range slices.Clone(mounts) {
+		for dir := filepath.Dir(m.path); m.option != bindWrite && dir != "/" && shown(mounts, dir) == bindWrite; dir = filepath.Dir(dir) {
+			if pin := (mount{bindWrite, dir}); !slices.Contains(mounts, pin) {
+				mounts = append(mounts, pin)
+			}
+		}
+	}
+	slices.SortStableFunc(mounts, func(a, b mount) int { return cmp.Compare(a.path, b.path) })
+	return mounts
+}
+
+func (p *plan) granted(path string) bool {
+	for _, f := range p.Folders {
+		if within(path, f.Path) {
+			return true
+		}
+	}
+	return false
+}
+
+// shown returns the option by which the real path appears in the tree, or "" if it does not.
+func shown(mounts []mount, path string) string {
+	var innermost mount
+	for _, m := range mounts {
+		if within(path, m.path) && len(m.path) >= len(innermost.path) {
+			innermost = m
+		}
+	}
+	if innermost.option == bindRead || innermost.option == bindWrite {
+		return innermost.option
+	}
+	return ""
+}
+
+func (p *plan) bubblewrapOptions(env []string) []string {
+	system, links := readableSystem()
+	mounts := p.mounts(system)
+	options := isolation(p.Network)
+	for _, m := range mounts {
+		options = append(options, m.option, m.path)
+		if m.option == bindRead || m.option == bindWrite {
+			options = append(options, m.path)
+		}
+	}
+	made := map[string]bool{}
+	for _, l := range slices.Concat(links, p.links) {
+		if !made[l.path] && shown(mounts, l.path) == "" && !within(l.path, "/proc") && !within(l.path, "/dev") {
+			made[l.path] = true
+			options = append(options, "--symlink", l.target, l.path)
+		}
+	}
+	if shown(mounts, p.dir) == "" {
+		options = append(options, "--dir", p.dir)
+	}
+	// A write to a place that does not last must fail, and not seem to succeed.
+	if shown(mounts, "/") == "" {
+		options = append(options, "--remount-ro", "/")
+	}
+	if slices.Contains(mounts, mount{emptyDir, p.hidden}) {
+		options = append(options, "--remount-ro", p.hidden)
+	}
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		options = append(options, "--setenv", name, value)
+	}
+	return append(options, "--chdir", p.dir)
+}
+
+// optionsFile passes options unseen by other processes: they hold the server's
+// environment, which must not act on bubblewrap itself as LD_PRELOAD would.
+func optionsFile(options []string) (*os.File, error) {
+	if slices.ContainsFunc(options, func(o string) bool { return strings.Contains(o, "\x00") }) {
+		return nil, errors.New("its environment holds a zero byte")
+	}
+	fd, err := unix.MemfdCreate("options", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	file := os.NewFile(uintptr(fd), "options")
+	if _, err := file.WriteAt([]byte(strings.Join(options, "\x00")+"\x00"), 0); err != nil {
+		closeAll(file)
+		return nil, err
+	}
+	return file, nil
+}
+
+func startInBubblewrap(p *plan, t *tree) error {
+	cmd := t.server
+	options, err := optionsFile(p.bubblewrapOptions(cmd.Env))
+	if err != nil {
+		return err
+	}
+	defer closeAll(options)
+	info, infoW, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer closeAll(infoW)
+	cmd.Path, cmd.Env, cmd.Dir = p.system.bwrap, []string{}, "/"
+	cmd.Args = append([]string{"bwrap", "--args", "3", "--info-fd", "4", "--"}, cmd.Args...)
+	cmd.ExtraFiles = []*os.File{options, infoW}
+	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
+
+	// Bubblewrap passes no signal on, so the request to end goes to the session that it starts.
+	t.inner = func() int {
+		var status struct {
+			Child int `json:"child-pid"`
+		}
+		_ = info.SetReadDeadline(time.Now().Add(inputGrace))
+		_ = json.NewDecoder(info).Decode(&status) // without it, Stop goes on to kill
+		return status.Child
+	}
+	started := make(chan error, 1)
+	onDisposableThread(func() {
+		defer closeAll(info)
+		err := p.system.restrictForBubblewrap()
+		if err == nil {
+			err = cmd.Start()
+		}
+		started <- err
+		// Bubblewrap dies with the thread that started it.
+		<-t.released
+	})
+	return <-started
+}

@@ -1,0 +1,52 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// tempFolder is TMPDIR, inside the private home.
+const tempFolder = ".tmp"
+
+// getenv returns the last value of name, which is the one that a child gets.
+func getenv(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if key, value, _ := strings.Cut(entry, "="); key == name {
+			return value
+		}
+	}
+	return ""
+}
+
+func userHome(env []string) string {
+	if home := getenv(env, "HOME"); filepath.IsAbs(home) && isFolder(home) {
+		return home
+	}
+	if home, err := os.UserHomeDir(); err == nil && isFolder(home) {
+		return home
+	}
+	return ""
+}
+
+// isAmbient reports whether a variable points at the user's session, caches or
+// settings. Without it, programs fall back on folders under their own HOME.
+func isAmbient(name string) bool {
+	switch strings.ToUpper(name) {
+	case "HOME", "TMPDIR", "TMP", "TEMP", "PWD", "OLDPWD",
+		"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "SSH_AUTH_SOCK",
+		"NPM_CONFIG_CACHE", "NPM_CONFIG_USERCONFIG", "UV_CACHE_DIR", "UV_TOOL_DIR", "UV_CONFIG_FILE",
+		"PIP_CACHE_DIR", "PIP_CONFIG_FILE", "PIPX_HOME", "BUN_INSTALL_CACHE_DIR", "DENO_DIR":
+		return true
+	}
+	return strings.HasPrefix(name, "XDG_")
+}
+
+func confinedEnv(env []string, home string) []string {
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return isAmbient(name)
+	})
+	return append(env, "HOME="+home, "TMPDIR="+filepath.Join(home, tempFolder))
+}

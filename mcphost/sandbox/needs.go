@@ -1,0 +1,202 @@
+package sandbox
+
+import (
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"assent/store"
+)
+
+// Wants is what review can tell from a command alone.
+type Wants struct {
+	// Paths are the files and folders that it names, with links resolved, for review to offer.
+	Paths []store.Root `json:"paths"`
+	// Unconfinable says why the command cannot work confined, or is empty.
+	Unconfinable string `json:"unconfinable,omitempty"`
+	// Notes warn of data that the server kept under another host and would not find.
+	Notes []string `json:"notes"`
+}
+
+// Needs lists what a command names in its arguments, environment and working
+// folder, beyond its own program and the system's files. The command is
+// an absolute path where it has been found, and env holds NAME=value.
+func Needs(command string, args, env []string, dir string) Wants {
+	p := newProgram(Spec{Program: command, Args: args, Env: env, Dir: dir}, "")
+	p.addCommand()
+	wants := Wants{Paths: []store.Root{}, Unconfinable: unconfinable(command, args), Notes: []string{}}
+	offer := func(path string) {
+		if root := (store.Root{Path: path}); !slices.Contains(wants.Paths, root) {
+			wants.Paths = append(wants.Paths, root)
+		}
+	}
+	for _, named := range p.named() {
+		if path := p.dataAt(named); path != "" {
+			offer(path)
+		}
+	}
+	for _, path := range p.earlierData() {
+		offer(path)
+		wants.Notes = append(wants.Notes, "This server seems to keep data in "+path+". Confined, it has a home folder of its own, so it finds that data only if you allow the folder.")
+	}
+	if file := p.dataBesideProgram(); file != "" {
+		wants.Notes = append(wants.Notes, "This server seems to keep data in "+file+", beside its program. Confined, it would start empty. Move the file to a folder of its own and name it in the server's settings, or run the server unconfined.")
+	}
+	return wants
+}
+
+func unconfinable(command string, args []string) string {
+	switch name := runtimeName(command); name {
+	case "docker", "podman", "nerdctl", "docker-compose":
+		return "This command starts a container through " + name + ", which a confined server cannot reach. The container's own settings decide what it can see."
+	case "ssh":
+		return "This command uses your SSH keys, which a confined server cannot reach."
+	case "sudo", "doas", "flatpak", "snap", "wsl":
+		return "This command runs through " + name + ", which does not work inside the sandbox."
+	}
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "mcp-remote") }) {
+		return "This bridge signs in through your browser and keeps its tokens in your home folder, and confined it can do neither. Add the server by its address instead."
+	}
+	return ""
+}
+
+// named returns the absolute paths that the command seems to name, whether they exist or not.
+func (p *program) named() []string {
+	var paths []string
+	note := func(value string) {
+		if path := p.asPath(value); path != "" {
+			paths = append(paths, path)
+		}
+	}
+	noteList := func(value string) {
+		if path := p.asPath(value); strings.Contains(value, "://") || strings.HasPrefix(value, "file:") || exists(path) {
+			note(value)
+			return
+		}
+		for item := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' || r == filepath.ListSeparator }) {
+			note(item)
+		}
+	}
+	for _, arg := range p.spec.Args {
+		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		noteList(arg)
+	}
+	for _, entry := range p.spec.Env {
+		if name, value, _ := strings.Cut(entry, "="); !isAmbient(name) && !isCertificateSetting(name) && !isRuntimeSetting(name) {
+			noteList(value)
+		}
+	}
+	note(p.spec.Dir)
+	return paths
+}
+
+func isRuntimeSetting(name string) bool {
+	prefix, _, _ := strings.Cut(strings.ToUpper(name), "_")
+	return slices.Contains([]string{
+		"", "PATH", "SHELL", "MANPATH", "PYTHONPATH", "NODE", "NVM", "NPM", "PYENV", "UV", "PIP", "VIRTUAL", "CONDA", "JAVA", "LD",
+		"APPDATA", "LOCALAPPDATA", "USERPROFILE", "HOMEPATH", "SYSTEMROOT", "WINDIR", "COMSPEC", "PROGRAMFILES",
+	}, prefix)
+}
+
+// asPath reads a value as a path, a file: address or an SQLite address. It returns "" for anything else.
+func (p *program) asPath(value string) string {
+	if scheme, rest, ok := strings.Cut(value, ":"); ok && (scheme == "file" || strings.HasPrefix(scheme, "sqlite")) {
+		rest, _, _ = strings.Cut(rest, "?")
+		rest = strings.TrimPrefix(strings.TrimPrefix(rest, "//localhost"), "//")
+		if unescaped, err := url.PathUnescape(rest); err == nil {
+			rest = unescaped
+		}
+		// SQLAlchemy reads three slashes as a relative path, and others as an absolute one.
+		if relative := absolute(strings.TrimPrefix(rest, "/"), p.spec.Dir); scheme != "file" && isFile(relative) {
+			return relative
+		}
+		value = rest
+	}
+	if value == "~" || strings.HasPrefix(value, "~/") {
+		return absolute("."+value[1:], p.home)
+	}
+	path := absolute(value, p.spec.Dir)
+	if filepath.IsAbs(value) || strings.HasPrefix(value, ".") || (path != "" && exists(path)) {
+		return path
+	}
+	return ""
+}
+
+// dataAt returns what to offer for a named path, or "".
+func (p *program) dataAt(named string) string {
+	path, _ := trace(named)
+	if withinAny(path, append([]string{"/proc", "/dev", "/sys"}, p.system...)) && !within(path, "/opt") {
+		return ""
+	}
+	dir := filepath.Dir(path)
+	switch {
+	case slices.Contains(p.paths, path):
+		return ""
+	case isFolder(path):
+		return path
+	case isFile(path) && (!isDatabase(path) || p.isShared(dir)):
+		if withinAny(path, p.paths) && isCode(path) {
+			return ""
+		}
+		return path
+	case isFolder(dir) && !p.isShared(dir) && (isFile(path) || !exists(path) && filepath.Ext(path) != ""):
+		// A new file needs its folder, and so does a database, for its journal.
+		return dir
+	}
+	return ""
+}
+
+func isDatabase(path string) bool {
+	return slices.Contains([]string{".db", ".sqlite", ".sqlite3", ".duckdb", ".jsonl"}, filepath.Ext(path))
+}
+
+// packageNames guesses what the server calls itself, from the package that a launcher is given.
+func (p *program) packageNames() []string {
+	name := filepath.Base(p.spec.Program)
+	if runsScripts(runtimeName(name)) {
+		i := slices.IndexFunc(p.spec.Args, func(arg string) bool { return !strings.HasPrefix(arg, "-") && arg != "run" && arg != "dlx" })
+		if i < 0 || isCode(p.spec.Args[i]) || filepath.IsAbs(p.spec.Args[i]) {
+			return nil
+		}
+		name = filepath.Base(p.spec.Args[i])
+	}
+	name, _, _ = strings.Cut(strings.ReplaceAll(name, "==", "@"), "@")
+	if name == "" || strings.HasPrefix(name, ".") {
+		return nil
+	}
+	return slices.Compact([]string{name, strings.ReplaceAll(name, "-", "_")})
+}
+
+// earlierData returns the folders in the user's home that are named after the server.
+func (p *program) earlierData() []string {
+	var found []string
+	for _, name := range p.packageNames() {
+		for _, place := range []string{".", ".config/", ".local/share/", "Library/Application Support/"} {
+			if path := filepath.Join(p.home, place+name); p.home != "" && isRealFolder(path) && !p.isShared(path) && !p.isPrivate(path) {
+				found = append(found, path)
+			}
+		}
+	}
+	return found
+}
+
+// dataBesideProgram finds a data file that a package run by npx wrote into npm's cache.
+func (p *program) dataBesideProgram() string {
+	if runtimeName(p.spec.Program) != "npx" || p.home == "" {
+		return ""
+	}
+	for _, name := range p.packageNames() {
+		for _, pattern := range []string{"*/node_modules/" + name, "*/node_modules/@*/" + name} {
+			for _, pkg := range glob(filepath.Join(p.home, ".npm", "_npx"), pattern) {
+				files := slices.Concat(glob(pkg, "*"), glob(pkg, "dist/*"))
+				if i := slices.IndexFunc(files, isDatabase); i >= 0 {
+					return files[i]
+				}
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,122 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"assent/store"
+)
+
+// plan is a confinement with all that a layer needs to enforce it.
+type plan struct {
+	Confinement
+	spec   Spec
+	system system
+	// hidden is the data folder with links resolved.
+	hidden string
+	// links lead to what the server sees. A layer that builds its own file tree recreates them.
+	links []link
+	env   []string
+	dir   string
+}
+
+func gapUnconfined() Gap {
+	return Gap{"unconfined", "This computer cannot confine servers. The server can read and change all that you can, Assent's data included, and use the network."}
+}
+
+func unconfined(spec Spec) *plan {
+	return &plan{
+		Confinement: Confinement{
+			Layer: None, Network: true, Folders: append([]store.Root{}, spec.Folders...),
+			Program: []string{}, Gaps: []Gap{}, Withheld: []Withheld{},
+		},
+		spec: spec, env: spec.Env, dir: cmp.Or(spec.Dir, userHome(spec.Env)),
+	}
+}
+
+func newPlan(spec Spec, sys system) *plan {
+	p := unconfined(spec)
+	p.Gaps = append(p.Gaps, sys.gaps(!spec.NoNetwork)...)
+	if sys.layer == None {
+		return p
+	}
+	p.system, p.Layer, p.Network = sys, sys.layer, !spec.NoNetwork
+	p.hidden, _ = trace(spec.Hidden)
+	p.Home, _ = trace(spec.Home)
+	p.dir = p.Home
+	if spec.Dir != "" {
+		p.dir, _ = trace(spec.Dir)
+	}
+	p.chooseFolders()
+
+	prog := findProgram(spec, p.hidden)
+	p.Program, p.links = prog.outermost(), prog.links
+	p.env = confinedEnv(prog.env, p.Home)
+	return p
+}
+
+// chooseFolders leaves the folders ordered with each before those inside it.
+func (p *plan) chooseFolders() {
+	// Of two grants of one path the read-only one sorts first, and is the one kept.
+	slices.SortFunc(p.Folders, func(a, b store.Root) int {
+		if a.Path == b.Path && a.ReadOnly != b.ReadOnly {
+			if a.ReadOnly {
+				return -1
+			}
+			return 1
+		}
+		return cmp.Compare(a.Path, b.Path)
+	})
+	p.Folders = slices.CompactFunc(p.Folders, func(a, b store.Root) bool { return a.Path == b.Path })
+	p.Folders = slices.DeleteFunc(p.Folders, func(f store.Root) bool {
+		reason := p.reasonToWithhold(f.Path)
+		if reason != "" {
+			p.Withheld = append(p.Withheld, Withheld{f.Path, reason})
+		}
+		return reason != ""
+	})
+	if p.Layer != Landlock {
+		return
+	}
+	// Landlock's rules only add up, so an inner folder cannot take a right away.
+	for _, f := range p.Folders {
+		if f.ReadOnly && p.writableAbove(f.Path) {
+			p.Gaps = append(p.Gaps, Gap{"read-only:" + f.Path, "The server can change " + f.Path + ", although it is read-only, because it lies inside a folder that the server may change."})
+		}
+	}
+}
+
+func (p *plan) reasonToWithhold(path string) string {
+	resolved, err := filepath.EvalSymlinks(path)
+	switch {
+	case err != nil || !filepath.IsAbs(path):
+		return "It cannot be found."
+	case resolved != filepath.Clean(path):
+		// A server could otherwise swap a folder for a link, and get the target at its next start.
+		return "It is now a link to " + resolved + ", which you did not allow."
+	case within(path, p.hidden):
+		return "It is part of Assent's own data."
+	case within(p.hidden, path) && p.Layer == Landlock:
+		return "It holds Assent's own data, which this computer's sandbox cannot hide inside it. Allow a folder further in."
+	}
+	return ""
+}
+
+func (p *plan) writableAbove(path string) bool {
+	return slices.ContainsFunc(p.Folders, func(f store.Root) bool {
+		return !f.ReadOnly && f.Path != path && within(path, f.Path)
+	})
+}
+
+// makeHome creates the private home. The server controls its contents, so no link in it is followed.
+func (p *plan) makeHome() error {
+	if err := os.MkdirAll(p.Home, 0o700); err != nil {
+		return err
+	}
+	if err := os.Mkdir(filepath.Join(p.Home, tempFolder), 0o700); !os.IsExist(err) {
+		return err
+	}
+	return nil
+}

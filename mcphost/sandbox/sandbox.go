@@ -1,0 +1,101 @@
+// Package sandbox starts, confines and ends a local server's process tree.
+//
+// [Needs] tells review which files a command names, [Plan] tells it what the
+// server would reach, and [Start] runs exactly that plan. Where the layer at
+// hand cannot keep a promise, the plan has a [Gap], and Start refuses until the
+// user has accepted it.
+package sandbox
+
+import (
+	"slices"
+
+	"assent/store"
+)
+
+// Spec describes one server process. Its references are already expanded.
+type Spec struct {
+	// Program is an absolute path.
+	Program string
+	Args    []string
+	// Env is the whole environment, as NAME=value. Confinement replaces HOME and TMPDIR.
+	Env []string
+	// Dir is the working folder. Empty means Home, or the user's home when unconfined.
+	Dir string
+	// Folders are the files and folders that review gave the server, with links resolved.
+	Folders []store.Root
+	// Home is the server's private, lasting home folder. Start creates it. It may lie inside Hidden.
+	Home string
+	// Hidden is Assent's data folder.
+	Hidden     string
+	NoNetwork  bool
+	Unconfined bool
+	// Accepted holds the ids of the gaps that the user accepted.
+	Accepted []string
+}
+
+// Layer is a means of confinement.
+type Layer string
+
+// The layers.
+const (
+	Bubblewrap Layer = "bubblewrap"
+	Landlock   Layer = "landlock"
+	Seatbelt   Layer = "seatbelt"
+	None       Layer = "none"
+)
+
+// Gap is a promise that a layer cannot keep. Its id is stable, so that acceptance can be stored.
+type Gap struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
+// Withheld is a folder that the server does not get, although review gave it.
+type Withheld struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// Confinement is what a server can reach.
+type Confinement struct {
+	Layer Layer `json:"layer"`
+	// Folders are those of the spec that it gets.
+	Folders []store.Root `json:"folders"`
+	// Program is what it sees read-only in order to run, beside the system's files.
+	Program []string `json:"program"`
+	// Home is its private home folder, or empty when it is unconfined.
+	Home     string     `json:"home,omitempty"`
+	Network  bool       `json:"network"`
+	Gaps     []Gap      `json:"gaps"`
+	Withheld []Withheld `json:"withheld"`
+}
+
+// Unaccepted returns the gaps whose ids are not among accepted.
+func (c Confinement) Unaccepted(accepted []string) []Gap {
+	return slices.DeleteFunc(slices.Clone(c.Gaps), func(g Gap) bool { return slices.Contains(accepted, g.ID) })
+}
+
+// Support is what this computer can do to confine servers.
+type Support struct {
+	Layer   Layer  `json:"layer"`
+	Summary string `json:"summary"`
+	// Remedy says how to get a stronger layer, where there is one.
+	Remedy string `json:"remedy,omitempty"`
+	// Gaps are those of a server with the network on.
+	Gaps []Gap `json:"gaps"`
+}
+
+// Plan says what [Start] would let the server reach. It does not start the server.
+func Plan(spec Spec) Confinement {
+	if spec.Unconfined {
+		return unconfined(spec).Confinement
+	}
+	return newPlan(spec, examine(spec.Hidden)).Confinement
+}
+
+// Status examines this computer, for Settings and the doctor.
+func Status() Support {
+	sys := examine("")
+	summary, remedy := sys.describe()
+	return Support{Layer: sys.layer, Summary: summary, Remedy: remedy, Gaps: append([]Gap{}, sys.gaps(true)...)}
+}
