@@ -1,0 +1,211 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"assent/policy/limits"
+	"assent/policy/problem"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// The failures that a caller can do something about. They are found with [errors.Is].
+var (
+	// ErrOverflow means that the conversation must be shortened.
+	ErrOverflow = errors.New("longer than the model can read")
+	// ErrFiles means that the thread must be made again with [Setup.TextOnly].
+	ErrFiles = errors.New("could not take an image or a PDF")
+	// ErrLength means that the reply's text is good as far as it goes.
+	ErrLength = errors.New("reached its length limit")
+)
+
+var (
+	errCut      = errors.New("stream ended early")
+	errStalled  = errors.New("stream stalled")
+	errDeclined = errors.New("model declined")
+	errEmpty    = errors.New("empty reply")
+	errBroken   = errors.New("unreadable reply")
+	errNotModel = errors.New("not a model's reply")
+)
+
+// refusal is an error that a provider sent, as a status or within a stream.
+type refusal struct {
+	status  int
+	header  http.Header
+	message string
+	// lower is the whole body in lower case, codes and types included.
+	lower string
+}
+
+func newRefusal(status int, header http.Header, body []byte) *refusal {
+	return &refusal{status: status, header: header, message: messageIn(body, 3), lower: strings.ToLower(string(body))}
+}
+
+// streamRefusal reads an error event, giving it the status that it would have had before the stream began.
+func streamRefusal(body []byte) *refusal {
+	r := newRefusal(http.StatusBadRequest, nil, body)
+	switch {
+	case r.mentions("rate_limit", "rate limit", `"code":429`):
+		r.status = http.StatusTooManyRequests
+	case r.mentions("overloaded", "server_error", "api_error", `"code":50`):
+		r.status = http.StatusServiceUnavailable
+	}
+	return r
+}
+
+// messageIn finds the sentence in an error body. Providers nest it under "error", and Gemini in a list.
+func messageIn(body jsontext.Value, depth int) string {
+	var list []jsontext.Value
+	var fields struct {
+		Error   jsontext.Value `json:"error"`
+		Message jsontext.Value `json:"message"`
+		Detail  jsontext.Value `json:"detail"`
+	}
+	switch {
+	case depth > 0 && decode(body, &list) == nil && len(list) > 0:
+		return messageIn(list[0], depth-1)
+	case depth > 0 && decode(body, &fields) == nil:
+		return cmp.Or(messageIn(fields.Error, depth-1), textOf(fields.Message), textOf(fields.Detail))
+	}
+	return textOf(body)
+}
+
+func (r *refusal) Error() string { return "status " + strconv.Itoa(r.status) }
+
+func (r *refusal) mentions(words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(r.lower, word) })
+}
+
+func (r *refusal) unpaid() bool {
+	return r.status == http.StatusPaymentRequired || r.mentions("insufficient_quota", "credit balance")
+}
+
+func (r *refusal) busy() bool {
+	return r.status == http.StatusRequestTimeout || r.status >= http.StatusInternalServerError && r.status != http.StatusNotImplemented
+}
+
+// retryDelay says whether a failure may pass by itself, and how long to wait for that.
+func retryDelay(err error, retries int) (time.Duration, bool) {
+	if retries >= limits.ModelRetries {
+		return 0, false
+	}
+	r, ok := errors.AsType[*refusal](err)
+	if !ok {
+		return 0, retries == 0 && dropped(err)
+	}
+	if r.unpaid() || r.status != http.StatusTooManyRequests && !r.busy() {
+		return 0, false
+	}
+	wait, asked := time.Second<<retries, r.header.Get("Retry-After")
+	if seconds, err := time.ParseDuration(asked + "s"); err == nil {
+		wait = seconds
+	} else if at, err := http.ParseTime(asked); err == nil {
+		wait = time.Until(at)
+	}
+	return max(wait, 0), wait <= limits.ModelWait
+}
+
+// dropped reports whether a connection was lost before any answer, as one that sat idle can be.
+func dropped(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && (op.Op == "read" || op.Op == "write") || errors.Is(err, io.EOF)
+}
+
+const (
+	tryAgain     = "Try again, or choose another model."
+	checkAddress = "Check the model's address and its kind of API in Settings."
+)
+
+// explain turns a failed request into words for a person.
+func (c *Client) explain(err error, hasFiles bool) *problem.Problem {
+	if r, ok := errors.AsType[*refusal](err); ok {
+		return c.explainRefusal(r, hasFiles)
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return problem.New("Check the address, and this computer's date and trusted certificates.", "The certificate of %s is not trusted.", c.host)
+	}
+	switch {
+	case errors.Is(err, ErrOverflow):
+		return overflow("")
+	case errors.Is(err, ErrLength):
+		return problem.New("Continue, or ask for less at a time.", "The answer %w before it was finished.", ErrLength)
+	case errors.Is(err, errCut):
+		return problem.New(tryAgain, "The answer from %s was cut off before it was finished.", c.host)
+	case errors.Is(err, errStalled), errors.Is(err, context.DeadlineExceeded):
+		return problem.New("Check that the model is running and the address is right, then try again.", "%s did not answer in time.", c.host)
+	case errors.Is(err, errDeclined):
+		return problem.New("Reword the message, or choose another model.", "The model declined to answer.")
+	case errors.Is(err, errEmpty):
+		return problem.New(tryAgain, "The model gave an empty answer.")
+	case errors.Is(err, errBroken):
+		return problem.New(tryAgain, "The answer from %s was malformed.", c.host)
+	case errors.Is(err, errNotModel):
+		return problem.New(checkAddress, "%s answered, but not as a model does.", c.host)
+	}
+	return problem.New("Check the model's address in Settings, your connection, and that a local model's server is running.",
+		"Could not reach %s (%s).", c.host, c.safe(err.Error()))
+}
+
+func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {
+	said := ""
+	if r.message != "" {
+		said = fmt.Sprintf(" It said: “%s”", c.safe(r.message))
+	}
+	switch {
+	case r.status < http.StatusBadRequest:
+		return problem.New("If you trust the new address, enter it in Settings.",
+			"%s redirects to “%s”, and Assent does not follow redirects.", c.host, c.safe(r.header.Get("Location")))
+	case r.unpaid():
+		return problem.New("Add credit with the provider, or choose another model.", "The account at %s has no credit left.%s", c.host, said)
+	case r.status == http.StatusTooManyRequests:
+		return problem.New("Wait a little and try again, or choose another model.", "%s is limiting requests.%s", c.host, said)
+	case r.status == http.StatusUnauthorized && c.key == "":
+		return problem.New("Add the key to this model in Settings.", "%s needs a key, and none is set.", c.host)
+	case r.status == http.StatusUnauthorized, r.status == http.StatusForbidden, r.mentions("api key"):
+		return problem.New("Check the model's key in Settings, and that it may use this model.", "%s did not accept the key.%s", c.host, said)
+	case r.status == http.StatusRequestEntityTooLarge, r.mentions("context_length", "context length", "context size",
+		"context window", "context limit", "prompt is too long", "maximum number of tokens"):
+		return overflow(said)
+	case hasFiles && r.mentions("image", "pdf", "multimodal", "vision"):
+		return problem.New("Choose a model that can read them.", "The model %w.%s", ErrFiles, said)
+	case r.mentions("model_not_found", "not a valid model", "invalid model"), r.status == http.StatusNotFound && c.model.ID != "" && strings.Contains(r.message, c.model.ID):
+		return problem.New("Pick one of the provider's models in Settings.", "%s has no model called %q.%s", c.host, c.model.ID, said)
+	case r.status == http.StatusNotFound, r.status == http.StatusMethodNotAllowed, r.status == http.StatusNotImplemented:
+		return problem.New(checkAddress+" "+c.addressHint(), "%s has no model API at that address.%s", c.host, said)
+	case r.busy():
+		return problem.New("Wait a little and try again, or choose another model.", "%s is overloaded or failing (status %d).%s", c.host, r.status, said)
+	}
+	return problem.New(tryAgain, "%s refused the request (status %d).%s", c.host, r.status, said)
+}
+
+func overflow(said string) *problem.Problem {
+	return problem.New("Start a new conversation, attach less, or choose a model with a larger context.", "The conversation is %w.%s", ErrOverflow, said)
+}
+
+func (c *Client) addressHint() string {
+	if c.model.API == Anthropic {
+		return "For this API the address ends before /v1."
+	}
+	return "For this API the address usually ends in /v1."
+}
+
+// safe makes a provider's words fit to show: short, on one line, and without the key.
+func (c *Client) safe(text string) string {
+	if len(c.key) >= 8 { // anything shorter is a placeholder, and may be a common word
+		text = strings.ReplaceAll(text, c.key, "[key]")
+	}
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	return clip(strings.Join(words, " "), 400)
+}

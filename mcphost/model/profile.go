@@ -1,0 +1,107 @@
+package model
+
+import (
+	"net/url"
+	"slices"
+)
+
+// Preset fills in the form for a well-known provider. Its ID is also the name of its profile.
+type Preset struct {
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	API      string `json:"api"`
+	URL      string `json:"url"`
+	KeyHelp  string `json:"keyHelp"`
+	KeyURL   string `json:"keyUrl"`
+	NeedsKey bool   `json:"needsKey"`
+	Local    bool   `json:"local"`
+}
+
+// Presets lists the well-known providers.
+func Presets() []Preset {
+	return []Preset{
+		{
+			ID: "openai", Name: "OpenAI", API: Responses, URL: "https://api.openai.com/v1", NeedsKey: true,
+			KeyURL:  "https://platform.openai.com/api-keys",
+			KeyHelp: "Sign in to the OpenAI platform and create a key under API keys. It is billed apart from a ChatGPT subscription.",
+		},
+		{
+			ID: "anthropic", Name: "Anthropic", API: Anthropic, URL: "https://api.anthropic.com", NeedsKey: true,
+			KeyURL:  "https://platform.claude.com/settings/keys",
+			KeyHelp: "Sign in to the Claude Console and create a key under API keys. It is billed apart from a Claude subscription.",
+		},
+		{
+			ID: "gemini", Name: "Gemini", API: Chat, URL: "https://generativelanguage.googleapis.com/v1beta/openai", NeedsKey: true,
+			KeyURL:  "https://aistudio.google.com/apikey",
+			KeyHelp: "Sign in to Google AI Studio and choose Create API key.",
+		},
+		{
+			ID: "openrouter", Name: "OpenRouter", API: Chat, URL: "https://openrouter.ai/api/v1", NeedsKey: true,
+			KeyURL:  "https://openrouter.ai/settings/keys",
+			KeyHelp: "Sign in to OpenRouter and create a key under Keys. One key reaches the models of many providers.",
+		},
+		{
+			ID: "ollama", Name: "Ollama", API: Chat, URL: "http://127.0.0.1:11434/v1", Local: true,
+			KeyHelp: "No key is needed. Start Ollama and download a model that can use tools.",
+		},
+		{
+			ID: "lmstudio", Name: "LM Studio", API: Chat, URL: "http://127.0.0.1:1234/v1", Local: true,
+			KeyHelp: "No key is needed. Load a model in LM Studio and start its server on the Developer tab.",
+		},
+		{
+			ID: "llamacpp", Name: "llama.cpp", API: Chat, URL: "http://127.0.0.1:8080/v1", Local: true,
+			KeyHelp: "No key is needed. Start llama-server with a model that can use tools.",
+		},
+	}
+}
+
+// profile is what one provider accepts.
+type profile struct {
+	schema schemaRules
+	// context is the window assumed, in tokens, where the user gave none.
+	context int
+	// pdf says that it reads PDF files itself.
+	pdf bool
+	// signed says that each step's first call must carry a thought signature.
+	signed bool
+	// completionTokens says that it wants max_completion_tokens for max_tokens.
+	completionTokens bool
+}
+
+// maxTools is the most tools that Chat Completions takes. No other API states a lower number.
+const maxTools = 128
+
+// profileOf returns a provider's profile. The empty name is any compatible server.
+func profileOf(provider string) (profile, bool) {
+	switch provider {
+	case "":
+		return profile{context: 128_000}, true
+	case "openai":
+		return profile{context: 128_000, pdf: true, completionTokens: true}, true
+	case "anthropic":
+		return profile{context: 200_000, pdf: true, schema: schemaRules{plainKeys: true}}, true
+	case "gemini":
+		return profile{context: 500_000, signed: true, schema: schemaRules{openAPI: true}}, true
+	case "openrouter": // any upstream may get the schema
+		return profile{context: 128_000, schema: schemaRules{openAPI: true, plainKeys: true}}, true
+	case "ollama", "lmstudio", "llamacpp":
+		return profile{context: 32_000, schema: schemaRules{grammar: true}}, true
+	}
+	return profile{}, false
+}
+
+// providerAt names the provider that an address belongs to, if it tells.
+func providerAt(address *url.URL, api string) string {
+	presets := Presets()
+	i := slices.IndexFunc(presets, func(p Preset) bool {
+		known, err := url.Parse(p.URL)
+		return err == nil && (known.Host == address.Host || p.Local && "localhost:"+known.Port() == address.Host)
+	})
+	switch {
+	case i >= 0:
+		return presets[i].ID
+	case api == Anthropic:
+		return "anthropic"
+	}
+	return ""
+}

@@ -1,0 +1,134 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// appendTo writes s by a provider's rules, down to the given depth.
+func (s *shape) appendTo(b []byte, rules schemaRules, depth int, root bool) []byte {
+	if rules.openAPI {
+		s = s.oneType()
+	}
+	b = s.appendType(append(b, '{'), rules)
+	for _, m := range s.notes {
+		if rules.allows(m) {
+			b = append(append(quoted(b, "", m.name, ":"), compact(m.value)...), ',')
+		}
+	}
+	b = s.appendEnum(b, rules)
+	if slices.Contains(s.types, "array") { // OpenAI and Gemini refuse a list without items
+		items := s.items
+		if items == nil || depth < 0 {
+			items = &shape{}
+		}
+		b = append(items.appendTo(append(b, `"items":`...), rules, depth-1, false), ',')
+	}
+	if depth > 0 && (root || len(s.properties) > 0 || s.values != nil) && slices.Contains(s.types, "object") {
+		b = s.appendProperties(b, rules, depth)
+	}
+	if depth > 0 && len(s.choices) > 0 {
+		b = append(b, `"anyOf":[`...)
+		for _, choice := range s.choices {
+			b = append(choice.appendTo(b, rules, depth-1, false), ',')
+		}
+		b = closeList(b, "],")
+	}
+	return closeList(b, "}")
+}
+
+// oneType returns s with several real types turned into choices, and with no choice
+// beside a type, since Gemini takes neither.
+func (s *shape) oneType() *shape {
+	real := slices.DeleteFunc(slices.Clone(s.types), func(name string) bool { return name == "null" })
+	mapped := *s
+	if len(real) > 0 {
+		mapped.choices = nil
+	}
+	if len(real) > 1 {
+		mapped = shape{notes: s.notes}
+		for _, name := range real {
+			mapped.choices = append(mapped.choices, &shape{types: []string{name}, properties: s.properties, required: s.required, items: s.items})
+		}
+		if len(real) < len(s.types) {
+			mapped.types = []string{"null"}
+		}
+	}
+	return &mapped
+}
+
+func (s *shape) appendType(b []byte, rules schemaRules) []byte {
+	types := s.types
+	if i := slices.Index(types, "null"); i >= 0 && rules.openAPI {
+		b, types = append(b, `"nullable":true,`...), slices.Delete(slices.Clone(types), i, i+1)
+	}
+	switch len(types) {
+	case 0:
+		return b
+	case 1:
+		return quoted(b, `"type":`, types[0], ",")
+	}
+	b = append(b, `"type":[`...)
+	for _, name := range types {
+		b = quoted(b, "", name, ",")
+	}
+	return closeList(b, "],")
+}
+
+func (s *shape) appendEnum(b []byte, rules schemaRules) []byte {
+	var values []jsontext.Value
+	for _, v := range s.enum {
+		switch {
+		case !rules.openAPI, textOf(v) != "" && slices.Contains(s.types, "string"):
+			values = append(values, compact(v))
+		case present(v):
+			return b
+		}
+	}
+	if len(values) == 0 {
+		return b
+	}
+	return append(append(append(b, `"enum":`...), list(values)...), ',')
+}
+
+func (s *shape) appendProperties(b []byte, rules schemaRules, depth int) []byte {
+	var required []jsontext.Value
+	b = append(b, `"properties":{`...)
+	for _, p := range s.properties {
+		b = append(p.shape.appendTo(quoted(b, "", p.name, ":"), rules, depth-1, false), ',')
+		if slices.Contains(s.required, p.name) {
+			required = append(required, quoted(nil, "", p.name, ""))
+		}
+	}
+	b = closeList(b, "},")
+	if len(required) > 0 {
+		b = append(append(append(b, `"required":`...), list(required)...), ',')
+	}
+	if s.values != nil && !rules.openAPI {
+		b = append(s.values.appendTo(append(b, `"additionalProperties":`...), rules, depth-1, false), ',')
+	}
+	return b
+}
+
+// allows reports whether the provider takes a keyword that [wellFormed] let through.
+func (rules schemaRules) allows(m member) bool {
+	switch m.name {
+	case "format":
+		return !rules.grammar && (!rules.openAPI || textOf(m.value) == "date-time")
+	case "exclusiveMinimum", "exclusiveMaximum":
+		return !rules.openAPI
+	case "pattern", "minLength", "maxLength", "minItems", "maxItems":
+		return !rules.grammar
+	}
+	return true
+}
+
+func compact(v jsontext.Value) jsontext.Value {
+	if kind := v.Kind(); kind != '{' && kind != '[' {
+		return v
+	}
+	v = v.Clone()
+	_ = v.Compact() // it was parsed before
+	return v
+}
