@@ -98,6 +98,7 @@ type exchange struct {
 	method string
 	url    *url.URL
 	header http.Header
+	token  string
 	sending
 }
 
@@ -106,15 +107,14 @@ const maxRedirects = 5
 // do returns a successful response, or what is known of the request's fate. It repeats a request
 // only after a 401, with a new token, and after a redirect within the origin if it has no effect.
 func (r Remote) do(ctx context.Context, x *exchange) (*http.Response, Delivery, error) {
-	var token string
 	var err error
 	if r.Tokens != nil {
-		if token, err = r.Tokens.Token(ctx); err != nil {
+		if x.token, err = r.Tokens.Token(ctx); err != nil {
 			return nil, NeverSent, err
 		}
 	}
 	for renewed, redirects := false, 0; ; {
-		resp, delivery, err := r.once(ctx, x, token)
+		resp, delivery, err := r.once(ctx, x)
 		if err != nil || resp.StatusCode/100 == 2 {
 			return resp, delivery, err
 		}
@@ -130,9 +130,9 @@ func (r Remote) do(ctx context.Context, x *exchange) (*http.Response, Delivery, 
 		}
 		if status.Code == http.StatusUnauthorized && r.Tokens != nil && !renewed {
 			renewed = true
-			if token, err = r.Tokens.Renew(ctx, token); err != nil {
+			if x.token, err = r.Tokens.Renew(ctx, x.token); err != nil {
 				return nil, NeverSent, err
-			} else if token != "" {
+			} else if x.token != "" {
 				continue
 			}
 		}
@@ -140,7 +140,7 @@ func (r Remote) do(ctx context.Context, x *exchange) (*http.Response, Delivery, 
 	}
 }
 
-func (r Remote) once(ctx context.Context, x *exchange, token string) (*http.Response, Delivery, error) {
+func (r Remote) once(ctx context.Context, x *exchange) (*http.Response, Delivery, error) {
 	// Without a connection no byte can have left. Later hooks race with cancellation.
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
@@ -162,8 +162,8 @@ func (r Remote) once(ctx context.Context, x *exchange, token string) (*http.Resp
 	if x.body != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}
-	if token != "" {
-		req.Header.Set("Authorization", "Bearer "+token)
+	if x.token != "" {
+		req.Header.Set("Authorization", "Bearer "+x.token)
 	}
 	resp, err := r.Transport.RoundTrip(req)
 	if err != nil && !connected.Load() {

@@ -7,7 +7,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 // Stateless is the first protocol version that has no handshake and no sessions.
@@ -22,12 +25,13 @@ const (
 	farewellTime = 300 * time.Millisecond
 )
 
-// streamable is the Streamable HTTP transport. The peer's lock guards url and session.
+// streamable is the Streamable HTTP transport. The peer's lock guards url, session and token.
 type streamable struct {
 	peer    *Peer
 	remote  Remote
 	url     *url.URL
 	session string
+	token   string
 }
 
 // Streamable prepares a Streamable HTTP connection. It sends nothing.
@@ -40,7 +44,7 @@ func Streamable(remote Remote, h Handler) *Peer {
 func (t *streamable) exchange(method string) (x *exchange, stateless bool) {
 	t.peer.mu.Lock()
 	defer t.peer.mu.Unlock()
-	x = &exchange{method: method, url: t.url, header: http.Header{"Accept": {jsonType + ", " + eventsType}}}
+	x = &exchange{method: method, url: t.url, token: t.token, header: http.Header{"Accept": {jsonType + ", " + eventsType}}}
 	if t.session != "" {
 		x.header.Set(sessionHeader, t.session)
 	}
@@ -87,7 +91,7 @@ func drain(body io.ReadCloser, hangUp func()) {
 func (t *streamable) remember(x *exchange, resp *http.Response) {
 	t.peer.mu.Lock()
 	defer t.peer.mu.Unlock()
-	t.url = x.url
+	t.url, t.token = x.url, x.token
 	if x.Method == "initialize" {
 		t.session = resp.Header.Get(sessionHeader)
 	}
@@ -98,26 +102,37 @@ func (t *streamable) failed(ctx context.Context, x *exchange, delivery Delivery,
 	if cause := cmp.Or(context.Cause(ctx), context.Cause(t.peer.open)); cause != nil {
 		return delivery, cause
 	}
-	status, _ := errors.AsType[*StatusError](err)
-	inSession := x.header.Get(sessionHeader) != ""
-	switch {
-	case status == nil:
-	case inSession && status.Code == http.StatusNotFound && (status.Refusal == nil || status.id != x.id || !namesRequest(status)):
-		delivery, err = NeverSent, ErrExpired
-	case x.id == 0 && delivery == Answered, status.Refusal != nil && status.id == x.id && delivery == Answered && (!inSession || namesRequest(status)):
-		return delivery, err
-	case status.Code == http.StatusTooManyRequests, status.Code == http.StatusRequestEntityTooLarge, status.Code == http.StatusForbidden:
-		return delivery, err
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		inSession := x.header.Get(sessionHeader) != ""
+		if sparesSession(status, x.id, inSession) {
+			return delivery, err
+		}
+		if inSession && status.Code == http.StatusNotFound {
+			delivery, err = NeverSent, ErrExpired
+		}
 	}
 	t.peer.Retire(err)
 	return delivery, err
 }
 
-// namesRequest reports whether a refusal is about the request's method or parameters, not its session.
-func namesRequest(status *StatusError) bool {
-	const internal, methodNotFound, resourceNotFound = -32603, -32601, -32002
-	code := status.Refusal.Code
-	return internal <= code && code <= methodNotFound || code == resourceNotFound
+// sparesSession reports whether a failure concerns one message, and not the connection.
+func sparesSession(status *StatusError, id int64, inSession bool) bool {
+	switch status.Code {
+	case http.StatusForbidden, http.StatusRequestEntityTooLarge, http.StatusTooManyRequests:
+		return true
+	case http.StatusUnauthorized:
+		return false
+	}
+	if id == 0 {
+		return status.Code/100 == 4 && status.Code != http.StatusNotFound
+	}
+	if status.Refusal == nil || status.id != id {
+		return false
+	}
+	// Servers word a lost session in many ways, but never with these codes.
+	return !inSession || slices.Contains([]int64{
+		jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams, jsonrpc.CodeInternalError,
+	}, status.Refusal.Code)
 }
 
 // read takes a response's messages, until the request has its answer.
@@ -228,7 +243,8 @@ func (t *streamable) close() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), farewellTime)
 	defer cancel()
-	if resp, _, err := t.remote.do(ctx, x); err == nil {
+	// With the last token: a refresh cut short by our exit would lose the sign-in.
+	if resp, _, err := t.remote.once(ctx, x); err == nil {
 		_ = resp.Body.Close()
 	}
 }
