@@ -22,3 +22,8 @@ func renameNew(_ *os.File, from Entry, _ *os.File, to Entry) error {
 	}
 	return windows.MoveFileEx(src, dst, 0)
 }
+
+func identity(info fs.FileInfo) (changed int64, inode uint64) { return info.ModTime().UnixNano(), 0 }
+
+// Flush does nothing: only an administrator may flush a whole disk.
+func Flush(*os.File) error { return nil }

@@ -1,0 +1,111 @@
+package undo
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"assent/policy/problem"
+)
+
+// Locks are files, so they bind every process and end with their holder. They
+// are taken in this order: roots by path, a first snapshot, storage, the ledger.
+const (
+	// storageLock is shared by all who rely on stored content, and held alone to sweep it.
+	storageLock = "storage"
+	ledgerLock  = "ledger"
+)
+
+// tag makes any text fit for a file's name.
+func tag(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:12])
+}
+
+func storageProblem(err error) error {
+	return problem.New("Check that the disk has room, and that Assent's data folder can be written to.",
+		"Undo's storage cannot be used (%w).", err)
+}
+
+func (k *Keeper) lockFile(name string) (*flock.Flock, error) {
+	dir := filepath.Join(k.dir, "locks")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, storageProblem(err)
+	}
+	return flock.New(filepath.Join(dir, name)), nil
+}
+
+// lock waits for a lock, until ctx ends.
+func (k *Keeper) lock(ctx context.Context, name string, alone bool) (release func(), err error) {
+	file, err := k.lockFile(name)
+	if err != nil {
+		return nil, err
+	}
+	try, wait := file.TryRLock, file.RLock
+	if alone {
+		try, wait = file.TryLock, file.Lock
+	}
+	release = func() { _ = file.Close() }
+	got, err := try()
+	if err == nil && !got {
+		// The system's wait cannot be interrupted: an abandoned one lets go at once.
+		done := make(chan error)
+		go func() {
+			select {
+			case done <- wait():
+			case <-ctx.Done():
+				release()
+			}
+		}()
+		select {
+		case err = <-done:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+	if err != nil {
+		return nil, storageProblem(err)
+	}
+	return release, nil
+}
+
+// takeTurn holds each root alone and shares the folders above it, so that
+// nested roots exclude each other and siblings do not. It also shares the storage.
+func (k *Keeper) takeTurn(ctx context.Context, roots []string) (release func(), err error) {
+	alone := map[string]bool{}
+	for _, root := range roots {
+		for dir := root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			alone[filepath.Dir(dir)] = false
+		}
+	}
+	for _, root := range roots {
+		alone[root] = true
+	}
+	var held []func()
+	release = func() {
+		for _, unlock := range held {
+			unlock()
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(alone)) {
+		unlock, err := k.lock(ctx, tag(path), alone[path])
+		if err != nil {
+			release()
+			return nil, err
+		}
+		held = append(held, unlock)
+	}
+	unlock, err := k.lock(ctx, storageLock, false)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	held = append(held, unlock)
+	return release, nil
+}

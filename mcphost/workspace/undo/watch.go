@@ -1,0 +1,272 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"assent/mcphost/workspace"
+	"assent/mcphost/workspace/internal/disk"
+	"assent/policy/limits"
+	"assent/store"
+)
+
+// quickEntries is the size up to which Covers looks at a whole root afresh.
+const quickEntries = 20_000
+
+func writable(roots []store.Root) (paths []string) {
+	for _, root := range roots {
+		if !root.ReadOnly {
+			paths = append(paths, root.Path)
+		}
+	}
+	return paths
+}
+
+// outermost returns the paths that no other holds, sorted.
+func outermost(paths []string) (outer []string) {
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		if !slices.ContainsFunc(outer, func(dir string) bool { return workspace.Within(dir, path) }) {
+			outer = append(outer, path)
+		}
+	}
+	return outer
+}
+
+func (s Scope) whole() bool { return len(s.Paths) == 0 }
+
+func (s Scope) share() share {
+	if s.whole() {
+		return rootShare
+	}
+	return pathShare
+}
+
+// spots lists what to watch, and says why if that leaves out one of the scope's paths.
+func (s Scope) spots() (spots []spot, gap string) {
+	roots := outermost(writable(s.Roots))
+	paths := roots
+	if !s.whole() {
+		paths = nil
+		for _, path := range s.Paths {
+			paths = append(paths, firstMissing(path))
+		}
+	}
+	for _, path := range outermost(paths) {
+		if i := slices.IndexFunc(roots, func(root string) bool { return workspace.Within(root, path) }); i >= 0 {
+			spots = append(spots, spot{roots[i], path})
+		} else {
+			gap = fmt.Sprintf("%q is outside the folders that may be changed.", path)
+		}
+	}
+	return spots, gap
+}
+
+// firstMissing widens a path to the outermost folder that writing it would create.
+func firstMissing(path string) string {
+	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); !os.IsNotExist(err) {
+			break
+		}
+	}
+	return path
+}
+
+func notYet(root string, head summary) string {
+	if head.Gap != "" {
+		return head.Gap
+	}
+	return fmt.Sprintf("The first snapshot of %q is not finished yet.", root)
+}
+
+func cannotScan(path string, err error) string {
+	if errors.Is(err, errTooMany) {
+		return fmt.Sprintf("%q holds more than %d files, too many to keep copies of.", path, limits.UndoEntries)
+	}
+	return fmt.Sprintf("%q cannot be read (%v), so no copy of it can be kept.", path, err)
+}
+
+const noRoom = "Undo's storage has no room for a copy of these files. Clean it up or raise its cap in Settings."
+
+// gap says what in s could not be put back, or nothing. With hope, it takes for
+// granted that the files not yet kept will be. Pipes and sockets hold nothing to lose.
+func (s *snapshot) gap(hope bool) (gap string) {
+	s.walk(func(dir string, n *node) {
+		if gap != "" || n.Kept || !n.isFile() && !n.isDir() && !n.isLink() {
+			return
+		}
+		path := filepath.Join(dir, n.name)
+		switch {
+		case n.isFile() && n.Stamp.Size > limits.UndoFileBytes:
+			gap = fmt.Sprintf("%q is larger than %d MiB, too large to keep a copy of.", path, limits.UndoFileBytes>>20)
+		case !n.isFile() || !readable(spot{s.root, path}):
+			gap = fmt.Sprintf("%q cannot be read, so no copy of it can be kept.", path)
+		case !hope:
+			gap = noRoom
+		}
+	})
+	return gap
+}
+
+func readable(at spot) bool {
+	file, err := at.open()
+	return err == nil && file.Close() == nil
+}
+
+func coverage(gap string) Coverage { return Coverage{Covered: gap == "", Why: gap} }
+
+// Covers says whether a call with this scope could be undone, were it to run
+// now. It stores nothing and waits for nobody. For a very large root it goes by
+// the last snapshot, so [Recording.Coverage] has the last word.
+func (k *Keeper) Covers(scope Scope) Coverage {
+	spots, gap := scope.spots()
+	var needed int64
+	for i := 0; i < len(spots) && gap == ""; i++ {
+		var bytes int64
+		bytes, gap = k.foresee(spots[i], scope.whole())
+		needed += bytes
+	}
+	if gap == "" && len(spots) > 0 && k.ledger().room(scope.share()) < max(needed, 1) {
+		gap = noRoom
+	}
+	return coverage(gap)
+}
+
+// foresee returns the room that keeping a spot would take, or why it cannot be kept.
+func (k *Keeper) foresee(at spot, whole bool) (bytes int64, gap string) {
+	var old *node
+	if whole {
+		head := k.summary(at.root)
+		if !head.Complete {
+			return 0, notYet(at.root, head)
+		}
+		if head.Entries > quickEntries {
+			return 0, head.Gap
+		}
+		old = readIndex(k.indexPath(at.root))
+	}
+	snap, err := k.scan(context.Background(), at, old)
+	if err != nil {
+		return 0, cannotScan(at.path, err)
+	}
+	return roomFor(snap.pending()), snap.gap(true)
+}
+
+// Recording is a call in progress. It holds the call's turn until it ends.
+type Recording struct {
+	// Coverage is the truth about this call. Where the user was promised undo
+	// and it is not covered after all, end the recording and do not send the call.
+	Coverage Coverage
+
+	keeper  *Keeper
+	scope   Scope
+	before  []*snapshot
+	release func()
+}
+
+// Begin waits for the call's turn in each root that it may write to, and keeps
+// what is there. A call that is not covered still takes its turn, and as much
+// as can be is recorded. After a nil error the caller must call [Recording.End].
+func (k *Keeper) Begin(ctx context.Context, scope Scope) (*Recording, error) {
+	roots := outermost(writable(scope.Roots))
+	if !scope.whole() {
+		roots = slices.DeleteFunc(roots, func(root string) bool {
+			return !slices.ContainsFunc(scope.Paths, func(path string) bool { return workspace.Within(root, path) })
+		})
+	}
+	release, err := k.takeTurn(ctx, roots)
+	if err != nil {
+		return nil, err
+	}
+	r := &Recording{keeper: k, scope: scope, release: release}
+	spots, gap := scope.spots()
+	for _, at := range spots {
+		if why := r.capture(ctx, at); gap == "" {
+			gap = why
+		}
+	}
+	if ctx.Err() != nil {
+		release()
+		return nil, context.Cause(ctx)
+	}
+	r.Coverage = coverage(gap)
+	return r, nil
+}
+
+// capture keeps what stands at a spot, and says what it could not.
+func (r *Recording) capture(ctx context.Context, at spot) (gap string) {
+	k := r.keeper
+	var old *node
+	if r.scope.whole() {
+		if head := k.summary(at.root); !head.Complete {
+			return notYet(at.root, head)
+		}
+		old = readIndex(k.indexPath(at.root))
+	}
+	snap, err := k.scan(ctx, at, old)
+	if err != nil {
+		return cannotScan(at.path, err)
+	}
+	files := snap.pending()
+	err = k.keep(ctx, files, r.scope.share(), nil)
+	if err == nil && r.scope.whole() && ctx.Err() == nil {
+		err = k.refreshIndex(snap, files)
+	}
+	r.before = append(r.before, snap)
+	if err != nil {
+		return storageProblem(err).Error()
+	}
+	return snap.gap(false)
+}
+
+// End records what changed since Begin, gives up the turn, and returns the
+// changes without their diffs. Call it once, whatever became of the call.
+func (r *Recording) End() ([]Change, error) {
+	k := r.keeper
+	defer k.tidy()
+	defer r.release()
+	rec := record{Call: r.scope.Call, Turn: r.scope.Turn, Conversation: r.scope.Conversation}
+	var errs []error
+	for _, before := range r.before {
+		after, err := k.scan(context.Background(), before.spot, &before.top)
+		if err != nil {
+			errs = append(errs, errors.New(cannotScan(before.path, err)))
+			continue
+		}
+		errs = append(errs, k.keep(context.Background(), touched(before, after), fullShare, nil))
+		rec.Deltas = compare(rec.Deltas, filepath.Dir(before.path), &before.top, &after.top)
+	}
+	if len(rec.Deltas) > 0 {
+		_, err := k.saveRecord(recordsDir, rec)
+		errs = append(errs, err)
+	}
+	changes := listChanges(newSteps(rec.Deltas), nil)
+	if err := errors.Join(errs...); err != nil {
+		return changes, storageProblem(err)
+	}
+	return changes, nil
+}
+
+// touched lists the files of after to keep, less those that found no room
+// before the call and have not changed since.
+func touched(before, after *snapshot) []pending {
+	left := map[spot]disk.Stamp{}
+	for _, file := range before.pending() {
+		left[file.spot] = file.Stamp
+	}
+	return slices.DeleteFunc(after.pending(), func(file pending) bool { return left[file.spot] == file.Stamp })
+}
+
+// open opens the ordinary file at a spot.
+func (at spot) open() (*os.File, error) {
+	entry, err := disk.Reach(at.root, at.path)
+	if err != nil {
+		return nil, err
+	}
+	defer entry.Close()
+	file, _, err := entry.Open()
+	return file, err
+}
