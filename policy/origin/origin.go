@@ -1,0 +1,198 @@
+// Package origin tells where a call's destinations and outgoing text came from.
+//
+// An [Index] belongs to one conversation. Adding to it only keeps a reference; the work is
+// done in [Index.Inspect], and only for calls that have a destination or can reach the network.
+package origin
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"assent/policy"
+)
+
+// Index is what a conversation has seen. The zero value is empty, and it is safe for concurrent use.
+type Index struct {
+	mu       sync.RWMutex
+	typed    []string
+	approved map[string]bool
+	results  []Result
+}
+
+// Result is text that the model was given, from a call or an attachment.
+type Result struct {
+	CallID string
+	// Label names it in a sentence: "taxes.pdf", "read_inbox".
+	Label    string
+	ServerID string
+	Text     string
+	// File marks the content of a file, and Sensitive the result of a sensitive read.
+	File      bool
+	Sensitive bool
+}
+
+// Call is a proposal to inspect.
+type Call struct {
+	ServerID string
+	// ServerName stands in a warning where the call has no destination.
+	ServerName string
+	Traits     policy.Traits
+	Fields     []policy.Field
+	// Network says that the server can reach the network.
+	Network bool
+	// Secret says that the arguments hold a secret, apart from their private values.
+	Secret bool
+}
+
+// Kind is where a destination came from.
+type Kind string
+
+// The kinds, from most to least trusted.
+const (
+	Typed    Kind = "typed"
+	Approved Kind = "approved"
+	Found    Kind = "found"
+	Unknown  Kind = "unknown"
+)
+
+// Mark is the origin of one destination.
+type Mark struct {
+	// Field is the label of the field that holds it.
+	Field string
+	// Value is the site or the party. It is empty for a private value.
+	Value string
+	// Role is the field's, so it is empty for a link or an address within a body.
+	Role policy.Role
+	Kind Kind
+	// CallID and Source are the id and label of the result in which it was found.
+	CallID string
+	Source string
+}
+
+// Trusted reports whether the user typed the destination or approved it before.
+func (m Mark) Trusted() bool { return m.Kind == Typed || m.Kind == Approved }
+
+// Sentence says where the destination came from.
+func (m Mark) Sentence() string {
+	switch m.Kind {
+	case Typed:
+		return "You typed this."
+	case Approved:
+		return "You approved this before."
+	case Found:
+		return "Found in " + m.Source + "."
+	default:
+		return "Not found in your messages or in any result."
+	}
+}
+
+// Report is what a dialog says about origins. A warning that does not apply is empty.
+type Report struct {
+	Marks []Mark
+	// DestinationWarning is for an effect on a destination that the user neither typed nor approved.
+	DestinationWarning string
+	// OutgoingWarning is for a secret, or private text, on its way to a server that can reach the network.
+	OutgoingWarning string
+}
+
+// Warnings returns the warnings that apply, for [policy.Request].
+func (r Report) Warnings() []string {
+	return slices.DeleteFunc([]string{r.DestinationWarning, r.OutgoingWarning}, func(w string) bool { return w == "" })
+}
+
+// AddTyped adds text that the user wrote.
+func (x *Index) AddTyped(text string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.typed = append(x.typed, text)
+}
+
+// AddApproved adds the sites and recipients of a call that the user approved in a dialog.
+func (x *Index) AddApproved(fields []policy.Field) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.approved == nil {
+		x.approved = map[string]bool{}
+	}
+	for _, d := range destinations(fields, false) {
+		if d.Role != policy.RolePrivate {
+			x.approved[d.key()] = true
+		}
+	}
+}
+
+// AddResult adds text that the model was given.
+func (x *Index) AddResult(result Result) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.results = append(x.results, result)
+}
+
+// Inspect marks a call's destinations and gives its warnings.
+func (x *Index) Inspect(call Call) Report {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	var report Report
+	found := destinations(call.Fields, call.Traits.Class == policy.ExternalCommunication)
+	report.Marks = x.mark(found)
+	if !call.Traits.Class.IsRead() {
+		report.DestinationWarning = destinationWarning(report.Marks)
+	}
+	// A file write stays inside the roots, whatever else its server could do.
+	if !call.Network || call.Traits.FileWrite {
+		return report
+	}
+	if call.Secret {
+		report.OutgoingWarning = "This sends a secret to " + receiver(call, report.Marks) + "."
+	} else if source := x.sourceOfText(call); source != nil {
+		report.OutgoingWarning = "This sends text from " + source.Label + " to " + receiver(call, report.Marks) + "."
+	}
+	return report
+}
+
+func destinationWarning(marks []Mark) string {
+	marks = slices.DeleteFunc(slices.Clone(marks), Mark.Trusted)
+	if len(marks) == 0 {
+		return ""
+	}
+	m := marks[0]
+	var text strings.Builder
+	switch m.Role {
+	case policy.RolePrivate:
+		text.WriteString("This uses a value for " + m.Field + " that you did not type.")
+	case "":
+		text.WriteString("This includes " + short(m.Value) + ", which you did not type or approve.")
+	default:
+		text.WriteString("This goes to " + short(m.Value) + ", which you did not type or approve.")
+	}
+	if m.Kind == Found {
+		text.WriteString(" It was found in " + m.Source + ".")
+	}
+	if len(marks) > 1 {
+		text.WriteString(" It is not the only one.")
+	}
+	return text.String()
+}
+
+// receiver names where a call goes: its least trusted destination, or else its server.
+func receiver(call Call, marks []Mark) string {
+	name := call.ServerName
+	for _, m := range slices.Backward(marks) {
+		if m.Role.IsTarget() {
+			if name = short(m.Value); !m.Trusted() {
+				break
+			}
+		}
+	}
+	return name
+}
+
+// short keeps a sentence readable. The dialog shows the whole value in its field.
+func short(value string) string {
+	const most = 120
+	if runes := []rune(value); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return value
+}
