@@ -8,7 +8,7 @@ export ASSENT_TOOLS ?= $(CURDIR)/build/tools
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-LDFLAGS := -s -w -X main.version=$(VERSION)
+LDFLAGS := -s -w -X assent/app.Version=$(VERSION)
 TAGS := desktop,production,webkit2_41
 CGO := CGO_ENABLED=1
 ifeq ($(shell uname -s),Darwin)
@@ -37,6 +37,11 @@ cli:
 
 desktop: system $(PAGE)
 	$(CGO) go build -tags $(TAGS) -ldflags '$(LDFLAGS)' -o build/bin/assent-desktop$(shell go env GOEXE) .
+
+# For the window's tests only.
+build/bin/automation.so: test/window/preload/automation.c
+	mkdir -p $(@D)
+	cc -shared -fPIC -o $@ $< $$(pkg-config --cflags --libs webkit2gtk-4.1)
 
 system:
 	@build/setup.sh desktop

@@ -89,16 +89,14 @@ func Offline() []string {
 	}
 }
 
-// Assent returns the path of the command-line program, brought up to date once per test binary.
+// Assent returns the path of the command-line program, brought up to date.
 func Assent(t testing.TB) string {
 	t.Helper()
-	if err := buildCLI(); err != nil {
+	if err := Make("cli"); err != nil {
 		t.Fatal(err)
 	}
 	return Repo("build", "bin", "assent")
 }
-
-var buildCLI = sync.OnceValue(func() error { return runMake("cli") })
 
 // Desktop returns the path of the production window program. It is too slow to build from a test.
 func Desktop(t testing.TB) string {
@@ -110,12 +108,18 @@ func Desktop(t testing.TB) string {
 	return path
 }
 
-func runMake(target string) error {
-	if out, err := exec.Command("make", "-s", "-C", Repo(), target).CombinedOutput(); err != nil {
-		return fmt.Errorf("make %s: %w\n%s", target, err, out)
-	}
-	return nil
+// Make brings a target of the Makefile up to date, once per test binary.
+func Make(target string) error {
+	once, _ := made.LoadOrStore(target, sync.OnceValue(func() error {
+		if out, err := exec.Command("make", "-s", "-C", Repo(), target).CombinedOutput(); err != nil {
+			return fmt.Errorf("make %s: %w\n%s", target, err, out)
+		}
+		return nil
+	}))
+	return once.(func() error)()
 }
+
+var made sync.Map
 
 // Main runs a package's tests with the pinned tools on PATH, in a network
 // namespace that has only loopback, and exits. It runs none if it cannot make one.

@@ -1,0 +1,32 @@
+package desktop
+
+// Native is what the page may ask of the operating system. A picker that is
+// cancelled returns nothing.
+type Native interface {
+	PickFolder() (string, error)
+	PickFiles() ([]string, error)
+	PickFile(title string) (string, error)
+	PickSaveFile(suggestedName string) (string, error)
+	// OpenLink opens an http, https or mailto address outside the window.
+	OpenLink(url string) error
+	CopyText(text string) error
+	// SetFocused says whether the window is in front. When it is not, a question is also announced by the system.
+	SetFocused(focused bool)
+	// SetBackground takes the page's computed background, as "rgb(r, g, b)", so that the next start opens in it.
+	SetBackground(color string) error
+}
+
+// Command is the text of a "menu" event.
+type Command string
+
+// The menu's commands.
+const (
+	NewChat      Command = "new-chat"
+	Search       Command = "search"
+	ShowSettings Command = "settings"
+	ShowServers  Command = "servers"
+	ShowFolders  Command = "folders"
+	ShowRules    Command = "rules"
+	ShowHistory  Command = "history"
+	ShowInsights Command = "insights"
+)

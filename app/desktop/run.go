@@ -1,0 +1,141 @@
+//go:build desktop
+
+package desktop
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/wailsapp/wails/v2"
+	"github.com/wailsapp/wails/v2/pkg/options"
+	"github.com/wailsapp/wails/v2/pkg/options/assetserver"
+	"github.com/wailsapp/wails/v2/pkg/options/linux"
+	"github.com/wailsapp/wails/v2/pkg/options/mac"
+
+	"assent/app"
+	"assent/app/opener"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+// Linked says whether this program was built with Wails' tags, and so has the window.
+const Linked = true
+
+//go:embed icon.png
+var icon []byte
+
+// Main shows the page in a window until it is closed, and returns the exit status.
+func Main(page fs.FS) int {
+	err := run(page)
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, err)
+	if errors.Is(err, errAlreadyOpen) {
+		return 0
+	}
+	return 1
+}
+
+func run(page fs.FS) error {
+	if err := closeInspectors(); err != nil {
+		return err
+	}
+	profile, err := store.DefaultDir()
+	if err != nil {
+		return err
+	}
+	w := newWindow(filepath.Join(profile, "window"))
+	// Any other failure is the profile's, and the page explains it.
+	switch release, err := claim(w.dir, w.raise); {
+	case errors.Is(err, errAlreadyOpen):
+		return err
+	case err == nil:
+		defer release()
+	}
+
+	open := sync.OnceValues(func() (*app.Service, error) {
+		return app.Open(app.Options{Dir: profile, OnEvent: w.emit, OpenURL: opener.Open, Window: true})
+	})
+	go func() { _, _ = open() }() // while GTK starts
+
+	ctx, cancel := context.WithCancel(context.Background())
+	shutDown := sync.OnceValue(func() error {
+		cancel()
+		if service, err := open(); err == nil {
+			return service.Close()
+		}
+		return nil
+	})
+	go exitOnSignal(w, shutDown)
+
+	bridge := &Bridge{ctx: ctx, native: w, service: func() (app.API, error) { return open() }}
+	return errors.Join(show(w, page, bridge), shutDown())
+}
+
+// exitOnSignal does not leave it to Wails, whose main loop cannot end while a picker is open.
+func exitOnSignal(w *window, shutDown func() error) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	<-signals
+	remembered := make(chan struct{})
+	go func() {
+		w.remember()
+		close(remembered)
+	}()
+	select {
+	case <-remembered:
+	case <-time.After(time.Second): // The main loop has ended, or is stuck.
+	}
+	if err := shutDown(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func show(w *window, page fs.FS, bridge *Bridge) (err error) {
+	// Wails panics where there is no display.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = problem.New("Start Assent from a graphical desktop, or use the commands that `assent --help` lists.",
+				"The window could not be opened (%v).", cause)
+		}
+	}()
+	state, colour := options.Normal, w.look.Background
+	if w.look.Maximised {
+		state = options.Maximised
+	}
+	return wails.Run(&options.App{
+		Title:            "Assent",
+		Width:            w.look.Width,
+		Height:           w.look.Height,
+		MinWidth:         minWidth,
+		MinHeight:        minHeight,
+		WindowStartState: state,
+		BackgroundColour: options.NewRGBA(colour[0], colour[1], colour[2], colour[3]),
+		AssetServer:      &assetserver.Options{Assets: page, Middleware: withContentPolicy},
+		Menu:             w.menu(),
+		Bind:             []any{bridge},
+		DragAndDrop:      &options.DragAndDrop{EnableFileDrop: true},
+		OnStartup:        w.start,
+		OnBeforeClose: func(context.Context) (prevent bool) {
+			w.remember()
+			return false
+		},
+		// Wails shows it only for text: cut, copy and paste.
+		EnableDefaultContextMenu: true,
+		// The GPU would cost 60 MiB and a slower start, for a page of text.
+		Linux: &linux.Options{Icon: icon, ProgramName: "assent", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
+		Mac:   &mac.Options{About: &mac.AboutInfo{Title: "Assent", Message: "Version " + app.Version, Icon: icon}},
+	})
+}
