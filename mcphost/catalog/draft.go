@@ -1,0 +1,218 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"assent/policy"
+	"assent/policy/problem"
+	"assent/policy/suggest"
+	"assent/store"
+)
+
+// Draft is a review together with the pin that accepting it would make. Accepting never asks
+// the server again, so what is pinned is what was shown.
+type Draft struct {
+	Review Review
+	pin    Pin
+}
+
+// Subject is the server under review.
+type Subject struct {
+	// Entry has the reach that the user agreed to.
+	Entry store.Entry
+	Gaps  []string
+	// Pin is nil before the first review.
+	Pin *Pin
+	// Neighbours maps the tool names of the workspace's other servers to a server's name.
+	Neighbours map[string]string
+}
+
+// Compare sets an offer against a server's pin.
+func Compare(s Subject, o *Offer) *Draft {
+	d := &Draft{
+		Review: Review{Protocol: o.Protocol, Version: o.Version, Tools: []Line{}, Others: []Line{}},
+		pin: Pin{
+			Launch: LaunchOf(s.Entry), Gaps: s.Gaps, Protocol: o.Protocol, Transport: o.Transport,
+			Capabilities: o.capabilities(), Instructions: o.Instructions,
+		},
+	}
+	earlier := cmp.Or(s.Pin, &Pin{Instructions: o.Instructions})
+	if s.Pin != nil {
+		d.Review.Changes = s.Pin.changes(o)
+	}
+	pinned := map[Key]*Item{}
+	for i := range earlier.Items {
+		pinned[earlier.Items[i].Key] = &earlier.Items[i]
+	}
+	var entries []entry
+	for _, kind := range kinds {
+		list, _ := o.list(kind)
+		entries = append(entries, read(kind, list, nil)...)
+	}
+	foreign := s.foreignNames(entries)
+	d.Review.Instructions = diffWords(earlier.Instructions, o.Instructions)
+	d.Review.Flags = suggest.Flags(o.Instructions, foreign)
+
+	seen := map[Key]bool{}
+	covered := []string{d.pin.Launch.String(), fmt.Sprintf("%q %q %q %q", s.Gaps, o.Protocol, d.pin.Capabilities, o.Instructions)}
+	for _, e := range entries {
+		covered = append(covered, string(e.Kind)+e.Fingerprint)
+		if !seen[e.Key] {
+			seen[e.Key] = true
+			d.add(s.line(&e, pinned[e.Key], foreign), e)
+		}
+	}
+	for _, item := range earlier.Items {
+		if !seen[item.Key] {
+			d.add(Line{Kind: item.Kind, Name: item.Name, Status: Removed, Choice: item.Choice}, entry{})
+		}
+	}
+	slices.Sort(covered)
+	d.Review.Fingerprint = hash([]byte(strings.Join(covered, "\n")))
+	return d
+}
+
+func (d *Draft) add(line Line, e entry) {
+	if line.Kind == KindTool {
+		d.Review.Tools = append(d.Review.Tools, line)
+	} else {
+		d.Review.Others = append(d.Review.Others, line)
+	}
+	if line.Status != Removed && line.Status != Invalid {
+		e.Choice, e.Suggested, e.Reason = line.Choice, line.Suggested, line.Reason
+		d.pin.Items = append(d.pin.Items, e.Item)
+	}
+}
+
+// foreignNames are the tool names that only other servers have.
+func (s Subject) foreignNames(own []entry) []string {
+	names := maps.Clone(s.Neighbours)
+	for _, e := range own {
+		delete(names, e.Name)
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+func (s Subject) line(e *entry, pinned *Item, foreign []string) Line {
+	line := Line{Kind: e.Kind, Name: e.Name, Title: e.def.Title, Description: diffWords(e.def.Description, e.def.Description)}
+	if e.invalid != nil {
+		line.Status, line.Reason = Invalid, e.invalid.Error()
+		return line
+	}
+	line.Raw, line.Parameters = string(e.Raw), parameters(e.def)
+	line.Flags = append(suggest.Flags(allText(e.Raw), foreign), e.warnings...)
+	if other, ok := s.Neighbours[e.Name]; ok && e.Kind == KindTool {
+		line.Flags = append(line.Flags, fmt.Sprintf("The server %s has a tool of the same name. The two are kept apart.", other))
+	}
+	if pinned != nil && pinned.Fingerprint == e.Fingerprint {
+		line.Status, line.Choice, line.Suggested, line.Reason = Accepted, pinned.Choice, pinned.Suggested, pinned.Reason
+		return line
+	}
+	line.Traits, line.Reason = s.suggest(e)
+	line.Suggested = line.Class
+	if pinned == nil {
+		line.Status = New
+		line.Off = e.Kind == KindTool && (slices.Contains(s.Entry.OffTools, e.Name) ||
+			(len(s.Entry.OnlyTools) > 0 && !slices.Contains(s.Entry.OnlyTools, e.Name)))
+		return line
+	}
+	before := pinned.Definition()
+	line.Status, line.Choice = Changed, carry(pinned, line.Traits, line.Parameters)
+	line.Description = diffWords(before.Description, e.def.Description)
+	line.Fields = diffFields(pinned.Raw, e.Raw)
+	line.Changes = summarise(e.Name, before, e.def, line.Fields)
+	return line
+}
+
+func (s Subject) suggest(e *entry) (policy.Traits, string) {
+	switch e.Kind {
+	case KindTool:
+		return suggest.Suggest(suggest.Tool{
+			Name: e.Name, Title: e.def.Title, Description: e.def.Description,
+			Schema: e.def.InputSchema, Annotations: e.def.Annotations, Local: s.Entry.URL == "",
+		})
+	case KindPrompt:
+		return policy.Traits{Class: policy.ReadOnly}, "A prompt is text that you fetch yourself."
+	}
+	return policy.Traits{Class: policy.ReadOnly}, "Resources are read only when you ask for them."
+}
+
+// carry takes into a changed item those earlier choices that only add care. A lowered class
+// or a mark as repeatable was about another definition.
+func carry(pinned *Item, suggested policy.Traits, parameters []string) Choice {
+	choice := Choice{Traits: suggested, Off: pinned.Choice.Off}
+	if risk(pinned.Choice.Class) > risk(choice.Class) {
+		choice.Traits = policy.Traits{Class: pinned.Choice.Class, Roles: suggested.Roles}
+	}
+	for name, role := range pinned.Choice.Roles {
+		if choice.Roles[name] == "" && slices.Contains(parameters, name) {
+			if choice.Roles == nil {
+				choice.Roles = policy.Roles{}
+			}
+			choice.Roles[name] = role
+		}
+	}
+	return choice
+}
+
+func risk(c policy.Class) int { return slices.Index(policy.Classes, c) }
+
+// Accept returns the pin of what the draft showed, with the user's picks, and a sentence for
+// each thing that a pick changed.
+func (d *Draft) Accept(picks []Pick) (*Pin, []string, error) {
+	pin := d.pin
+	pin.Items = slices.Clone(pin.Items)
+	place := make(map[Key]int, len(pin.Items))
+	for i, item := range pin.Items {
+		place[item.Key] = i
+	}
+	var changes []string
+	for _, pick := range picks {
+		i, ok := place[Key{cmp.Or(pick.Kind, KindTool), pick.Name}]
+		if !ok {
+			return nil, nil, problem.New("Choose one of the tools that the review lists.", "The server offers no usable %s named %q.", cmp.Or(pick.Kind, KindTool), pick.Name)
+		}
+		if err := pick.check(); err != nil {
+			return nil, nil, err
+		}
+		item := &pin.Items[i]
+		// Only the suggestion can say that a tool merely visits or writes files, and a raised class overrules it.
+		narrow := risk(pick.Class) <= risk(item.Choice.Class)
+		pick.VisitOnly, pick.FileWrite = item.Choice.VisitOnly && narrow, item.Choice.FileWrite && narrow
+		changes = append(changes, describe(item.Name, item.Choice, pick.Choice)...)
+		item.Choice = pick.Choice
+	}
+	return &pin, changes, nil
+}
+
+func (p Pick) check() error {
+	if !p.Class.Valid() {
+		return problem.New(fmt.Sprintf("Use one of %v.", policy.Classes), "%q is not a class.", p.Class)
+	}
+	for name, role := range p.Roles {
+		if !role.Valid() {
+			return problem.New("Use path, site, recipient, private or idempotency_key.", "%q is not a role for %s.", role, name)
+		}
+	}
+	return nil
+}
+
+func describe(name string, before, after Choice) []string {
+	var changes []string
+	note := func(changed bool, format string, args ...any) {
+		if changed {
+			changes = append(changes, name+fmt.Sprintf(format, args...))
+		}
+	}
+	note(before.Class != after.Class, " was changed from %s to %s.", before.Class, after.Class)
+	note(!before.Off && after.Off, " was switched off.")
+	note(before.Off && !after.Off, " was switched on.")
+	note(!before.Repeatable && after.Repeatable, " was marked safe to repeat.")
+	note(before.Repeatable && !after.Repeatable, " is no longer marked safe to repeat.")
+	note(!maps.Equal(before.Roles, after.Roles), " now has the argument roles %v.", after.Roles)
+	return changes
+}

@@ -1,0 +1,191 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/policy/args"
+	"assent/policy/problem"
+)
+
+// nameBytes bounds an item's name, which stands in the host's own sentences.
+const nameBytes = 256
+
+// ResourcesName is the name of the one item of [KindResources].
+const ResourcesName = "resources"
+
+// Offer is what a server says that it offers. Nothing in it is trusted.
+type Offer struct {
+	Protocol     string
+	Transport    string
+	Version      string
+	Capabilities []byte
+	Instructions string
+	// Lists holds the raw definitions of each kind that was listed.
+	Lists map[Kind][][]byte
+}
+
+// entry is one offered definition, read and checked.
+type entry struct {
+	Item
+	def      Definition
+	warnings []string
+	// invalid says why it cannot be pinned.
+	invalid error
+}
+
+// capabilities names what the server declares, less the settings of each.
+func (o *Offer) capabilities() []string {
+	var declared map[string]jsontext.Value
+	_ = json.Unmarshal(o.Capabilities, &declared) // Unreadable capabilities grant nothing.
+	var names []string
+	for name, value := range declared {
+		if value.Kind() == '{' {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// list returns the raw definitions of one kind, and whether the offer speaks of that kind at all.
+func (o *Offer) list(kind Kind) ([][]byte, bool) {
+	if kind != KindResources {
+		list, ok := o.Lists[kind]
+		return list, ok
+	}
+	if slices.Contains(o.capabilities(), "resources") {
+		return [][]byte{[]byte(`{"name":"` + ResourcesName + `"}`)}, true
+	}
+	return nil, true
+}
+
+var kinds = []Kind{KindTool, KindPrompt, KindTemplate, KindResources}
+
+// read checks each definition of one kind. Those in known, by wire hash, are not parsed again.
+func read(kind Kind, list [][]byte, known map[string]*Item) []entry {
+	entries := make([]entry, len(list))
+	uses := make(map[string]int, len(list))
+	for i, raw := range list {
+		wire := hash(raw)
+		if item := known[wire]; item != nil && item.Kind == kind {
+			entries[i].Item = *item
+		} else {
+			entries[i] = parse(kind, raw, i)
+			entries[i].Wire = wire
+		}
+		uses[entries[i].Name]++
+	}
+	// Nobody can tell which of two namesakes a call would reach, so neither is usable.
+	for i := range entries {
+		if n := uses[entries[i].Name]; n > 1 {
+			entries[i].invalid = fmt.Errorf("The server offers %d items with this name.", n)
+		}
+	}
+	return entries
+}
+
+func parse(kind Kind, raw []byte, place int) entry {
+	e := entry{Item: Item{Key: Key{Kind: kind}, Raw: slices.Clone(raw)}}
+	// Numbers keep their digits; only spacing, escapes and the order of members are levelled.
+	err := e.Raw.Format(jsontext.ReorderRawObjects(true), jsontext.PreserveRawStrings(false),
+		jsontext.AllowDuplicateNames(false), jsontext.AllowInvalidUTF8(false))
+	if err == nil {
+		err = json.Unmarshal(e.Raw, &e.def)
+	}
+	e.Fingerprint = hash(e.Raw)
+	e.Name = e.def.Name
+	switch {
+	case err != nil:
+		var named struct {
+			Name string `json:"name"`
+		}
+		_ = json.Unmarshal(raw, &named, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		e.Name = named.Name
+		e.invalid = malformed(err)
+	case strings.TrimSpace(e.Name) == "":
+		e.invalid = errors.New("It has no name.")
+	case kind == KindTool:
+		if e.warnings, err = args.Check(e.def.InputSchema); err != nil {
+			e.invalid = errors.New(problem.Of(err).Cause)
+		}
+	}
+	if len(e.Name) > nameBytes {
+		e.Name = strings.ToValidUTF8(e.Name[:nameBytes], "") + "…"
+		e.invalid = fmt.Errorf("Its name is longer than %d bytes.", nameBytes)
+	}
+	e.Name = cmp.Or(e.Name, fmt.Sprintf("(%s %d)", kind, place+1))
+	return e
+}
+
+func malformed(err error) error {
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok && wrong.JSONPointer != "" {
+		return fmt.Errorf("Its definition has the wrong kind of value at %s.", wrong.JSONPointer)
+	}
+	if errors.Is(err, jsontext.ErrDuplicateName) {
+		return errors.New("Its definition gives the same field twice.")
+	}
+	return errors.New("Its definition is not a well-formed JSON object.")
+}
+
+// DriftFrom sets an offer against the pin. For a kind that the offer does not list, what
+// earlier said stands.
+func (p *Pin) DriftFrom(o *Offer, earlier Drift) Drift {
+	known := make(map[string]*Item, len(p.Items))
+	pinned := make(map[Key]string, len(p.Items))
+	for i := range p.Items {
+		known[p.Items[i].Wire] = &p.Items[i]
+		pinned[p.Items[i].Key] = p.Items[i].Fingerprint
+	}
+	drift := Drift{Changes: p.changes(o)}
+	for _, kind := range kinds {
+		list, listed := o.list(kind)
+		if !listed {
+			other := func(k Key) bool { return k.Kind != kind }
+			drift.Withheld = append(drift.Withheld, slices.DeleteFunc(slices.Clone(earlier.Withheld), other)...)
+			drift.New = append(drift.New, slices.DeleteFunc(slices.Clone(earlier.New), other)...)
+			continue
+		}
+		same := make(map[Key]bool, len(list))
+		for _, e := range read(kind, list, known) {
+			fingerprint, isPinned := pinned[e.Key]
+			switch {
+			case e.invalid != nil:
+			case !isPinned:
+				drift.New = append(drift.New, e.Key)
+			case fingerprint == e.Fingerprint:
+				same[e.Key] = true
+			}
+		}
+		for i := range p.Items {
+			if key := p.Items[i].Key; key.Kind == kind && !same[key] {
+				drift.Withheld = append(drift.Withheld, key)
+			}
+		}
+	}
+	slices.SortFunc(drift.New, func(a, b Key) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
+	return drift
+}
+
+// changes describes what differs about the server as a whole.
+func (p *Pin) changes(o *Offer) []string {
+	var sentences []string
+	if o.Protocol != p.Protocol {
+		sentences = append(sentences, fmt.Sprintf("The server now speaks protocol %s instead of %s.", o.Protocol, p.Protocol))
+	}
+	for _, name := range o.capabilities() {
+		if !slices.Contains(p.Capabilities, name) {
+			sentences = append(sentences, fmt.Sprintf("The server gained the capability %.64q.", name))
+		}
+	}
+	if o.Instructions != p.Instructions {
+		sentences = append(sentences, "The server's instructions to the model changed.")
+	}
+	return sentences
+}
