@@ -9,7 +9,7 @@ import (
 // appendTo writes s by a provider's rules, down to the given depth.
 func (s *shape) appendTo(b []byte, rules schemaRules, depth int, root bool) []byte {
 	if rules.openAPI {
-		s = s.oneType()
+		s = s.oneType(depth)
 	}
 	b = s.appendType(append(b, '{'), rules)
 	for _, m := range s.notes {
@@ -38,22 +38,28 @@ func (s *shape) appendTo(b []byte, rules schemaRules, depth int, root bool) []by
 	return closeList(b, "}")
 }
 
-// oneType returns s with several real types turned into choices, and with no choice
-// beside a type, since Gemini takes neither.
-func (s *shape) oneType() *shape {
-	real := slices.DeleteFunc(slices.Clone(s.types), func(name string) bool { return name == "null" })
+// oneType returns s with either one real type or choices, as Gemini wants.
+func (s *shape) oneType(depth int) *shape {
+	isNull := func(name string) bool { return name == "null" }
+	kinds := slices.DeleteFunc(slices.Clone(s.types), isNull)
 	mapped := *s
-	if len(real) > 0 {
-		mapped.choices = nil
+	mapped.choices = slices.DeleteFunc(slices.Clone(s.choices), func(c *shape) bool { return slices.Equal(c.types, []string{"null"}) })
+	if len(kinds) == 0 && (len(mapped.choices) == 0 || depth <= 0) {
+		kinds = []string{"string", "number", "boolean", "object"}
 	}
-	if len(real) > 1 {
+	switch {
+	case len(kinds) == 1, len(kinds) > 1 && depth <= 0:
+		mapped.types, mapped.choices = kinds[:1:1], nil
+	case len(kinds) > 1:
 		mapped = shape{notes: s.notes}
-		for _, name := range real {
+		for _, name := range kinds {
 			mapped.choices = append(mapped.choices, &shape{types: []string{name}, properties: s.properties, required: s.required, items: s.items})
 		}
-		if len(real) < len(s.types) {
-			mapped.types = []string{"null"}
-		}
+	default:
+		mapped.types = nil
+	}
+	if slices.ContainsFunc(s.types, isNull) {
+		mapped.types = append(mapped.types, "null")
 	}
 	return &mapped
 }
