@@ -84,6 +84,7 @@ bench: tools build
 	$(GO_TEST) -p 1 -timeout 60m -run '^$$' -bench . -benchmem ./...
 
 package: build
+	@build/setup.sh package
 	GOOS=windows GOARCH=amd64 go build -ldflags '$(LDFLAGS)' -o build/bin/windows/assent.exe .
 	GOOS=windows GOARCH=amd64 go build -tags desktop,production -ldflags '$(LDFLAGS) -H windowsgui' -o build/bin/windows/assent-desktop.exe .
 	build/package.sh deb $(VERSION)

@@ -3,6 +3,7 @@
 #
 #   setup.sh desktop   system packages that the window is built with
 #   setup.sh test      those, the system packages that tests use, and the tools
+#   setup.sh package   the system packages that make the archives
 #   setup.sh tools     the pinned test tools alone, into $ASSENT_TOOLS
 set -euo pipefail
 
@@ -28,6 +29,7 @@ want_desktop() {
 	want libgtk-3-dev has_library gtk+-3.0
 	want libwebkit2gtk-4.1-dev has_library webkit2gtk-4.1
 	want bubblewrap has bwrap
+	want xdg-utils has xdg-open
 	want npm has npm
 }
 
@@ -44,15 +46,20 @@ want_test() {
 	want python3-venv has_venv
 }
 
+want_package() {
+	want zip has zip
+	want dpkg has dpkg-deb
+}
+
 install_missing() {
 	[ ${#missing[@]} -gt 0 ] || return 0
 	echo "These system packages are missing: ${missing[*]}"
 	if ! has apt-get; then
 		cat >&2 <<-END
 			Those are Debian's names. Install your system's own, then run make again:
-			  Fedora    sudo dnf install gcc pkgconf gtk3-devel webkit2gtk4.1-devel bubblewrap npm
-			  Arch      sudo pacman -S base-devel gtk3 webkit2gtk-4.1 bubblewrap npm
-			  openSUSE  sudo zypper install gcc pkgconf gtk3-devel webkit2gtk3-devel bubblewrap npm
+			  Fedora    sudo dnf install gcc pkgconf gtk3-devel webkit2gtk4.1-devel bubblewrap xdg-utils npm
+			  Arch      sudo pacman -S base-devel gtk3 webkit2gtk-4.1 bubblewrap xdg-utils npm
+			  openSUSE  sudo zypper install gcc pkgconf gtk3-devel webkit2gtk3-devel bubblewrap xdg-utils npm
 		END
 		exit 1
 	fi
@@ -144,9 +151,10 @@ test)
 	system want_desktop want_test
 	test_tools
 	;;
+package) system want_package ;;
 tools) test_tools ;;
 *)
-	echo "usage: setup.sh desktop|test|tools" >&2
+	echo "usage: setup.sh desktop|test|package|tools" >&2
 	exit 2
 	;;
 esac

@@ -144,17 +144,21 @@ func (e Element) Click() {
 	e.act("click", object{})
 }
 
-// Type focuses the element and adds the text, key by key.
+// Type focuses the element and adds the text, key by key, as far as a US keyboard has the keys.
 func (e Element) Type(text string) {
 	e.w.t.Helper()
 	e.act("value", object{"text": text})
 }
 
-// Fill replaces a field's text.
+// Fill replaces a field's text at once, as pasting does. Any character will do.
 func (e Element) Fill(text string) {
 	e.w.t.Helper()
-	const control, release, backspace = "\ue009", "\ue000", "\ue003"
-	e.Type(control + "a" + release + backspace + text)
+	e.Script(nil, `
+		const [field, text] = arguments;
+		field.focus();
+		if (document.activeElement !== field) throw new Error("it takes no focus");
+		field.select();
+		document.execCommand(text ? "insertText" : "delete", false, text);`, text)
 }
 
 // Choose picks the option of a select element that has this label.
