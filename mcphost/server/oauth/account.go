@@ -84,6 +84,9 @@ func (a *Account) Token(ctx context.Context) (string, error) {
 	return g.Access, nil
 }
 
+// Reload makes the next request read the saved sign-in afresh.
+func (a *Account) Reload() { a.cached.Store(nil) }
+
 // Renew returns a token other than the rejected one, or "" if that takes a new sign-in.
 // Callers share one refresh, in this process and in others.
 func (a *Account) Renew(ctx context.Context, rejected string) (string, error) {

@@ -61,8 +61,8 @@ func (e *events) next() (name string, data *collector, err error) {
 	}
 }
 
-// errCut reports a response that ended before its answer.
-var errCut = errors.New("the connection was cut")
+// ErrCut reports a response that ended before its answer.
+var ErrCut = errors.New("the connection was cut")
 
 // relay hands messages to the peer until the stream ends, or has answered its request.
 func (e *events) relay(p *Peer, stream *sending) {

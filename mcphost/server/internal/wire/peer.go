@@ -43,6 +43,8 @@ type Request struct {
 	Effect bool
 	// Quiet sends no cancellation: a server may not be told anything before its handshake.
 	Quiet bool
+	// Aside marks a request whose stream may be cut without harm to the connection.
+	Aside bool
 	// Owner comes back with what the server sends on this request's own stream.
 	Owner any
 }

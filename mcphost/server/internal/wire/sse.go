@@ -36,7 +36,7 @@ func SSE(ctx context.Context, remote Remote, h Handler) (*Peer, error) {
 	go func() {
 		defer body.Close()
 		e.relay(p, nil)
-		p.Close(errCut)
+		p.Close(ErrCut)
 	}()
 	return p, nil
 }

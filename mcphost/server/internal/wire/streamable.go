@@ -102,9 +102,12 @@ func (t *streamable) failed(ctx context.Context, x *exchange, delivery Delivery,
 	if cause := cmp.Or(context.Cause(ctx), context.Cause(t.peer.open)); cause != nil {
 		return delivery, cause
 	}
+	if x.Aside && errors.Is(err, ErrCut) {
+		return delivery, err
+	}
 	if status, ok := errors.AsType[*StatusError](err); ok {
 		inSession := x.header.Get(sessionHeader) != ""
-		if sparesSession(status, x.id, inSession) {
+		if x.Aside || sparesSession(status, x.id, inSession) {
 			return delivery, err
 		}
 		if inSession && status.Code == http.StatusNotFound {
@@ -148,12 +151,12 @@ func (t *streamable) read(ctx context.Context, resp *http.Response, s *sending, 
 			t.resume(ctx, &e, s)
 		}
 		if !s.answered() {
-			return errCut
+			return ErrCut
 		}
 	case mediaType(resp) == jsonType:
 		var body collector
 		if _, err := io.Copy(&body, resp.Body); err != nil {
-			return errCut
+			return ErrCut
 		}
 		m := body.message()
 		if m.ID == nil && m.Err != nil {

@@ -1,0 +1,164 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"assent/mcphost/server/internal/wire"
+	"assent/policy/problem"
+)
+
+// withHandshake is the newest version that starts with initialize.
+const withHandshake = "2025-11-25"
+
+func handshakeVersion(version string) bool {
+	return slices.Contains([]string{withHandshake, "2025-06-18", "2025-03-26", "2024-11-05"}, version)
+}
+
+const (
+	clientInfo = `{"name":"assent","title":"Assent","version":"1"}`
+	// Roots are declared even where none is given: review wants to know whether the server asks.
+	capabilities          = `{"roots":{"listChanged":true},"sampling":{},"elicitation":{"form":{},"url":{}}}`
+	statelessCapabilities = `{"roots":{},"sampling":{},"elicitation":{"form":{},"url":{}}}`
+	// statelessMeta holds the members that every request's _meta has where there is no handshake.
+	statelessMeta = `"` + mcp.MetaKeyProtocolVersion + `":"` + wire.Stateless + `","` +
+		mcp.MetaKeyClientInfo + `":` + clientInfo + `,"` + mcp.MetaKeyClientCapabilities + `":` + statelessCapabilities
+
+	// probeTime is how long an unknown server may ignore server/discover before it counts as an older one.
+	probeTime = 2 * time.Second
+)
+
+var errSlowStart = errors.New("the start took too long")
+
+// negotiate tries the ways to begin, each on a fresh connection, since a wrong guess may kill
+// or wedge a server. Beside an error it returns the session that met it.
+func (c *Conn) negotiate(ctx context.Context, r route, hint Hint) (*session, error) {
+	type opening func(*session, context.Context) error
+	openings := []opening{(*session).probe, (*session).initialize, (*session).discover}
+	if handshakeVersion(hint.Protocol) || r.transport == SSE {
+		openings = openings[1:]
+	}
+	var failed *session
+	var failure error
+	for i, open := range openings {
+		last := i == len(openings)-1
+		if _, refused := errors.AsType[*RPCError](failure); last && !refused && !wrongTransport(failure) {
+			break // Only a server that refuses initialize can be a newer one that was slow to say so.
+		}
+		s := &session{conn: c, roots: c.config.roots(), expectStateless: hint.Protocol == wire.Stateless}
+		s.about.Transport = r.transport
+		peer, err := r.dial(ctx, s)
+		if err != nil {
+			return s, err
+		}
+		s.peer = peer
+		c.track(s)
+		if err = open(s, ctx); err == nil {
+			s.mu.Lock()
+			s.ready = true
+			s.mu.Unlock()
+			return s, nil
+		}
+		s.peer.Close(wire.ErrClosed)
+		if ctx.Err() != nil || final(err) {
+			return s, err
+		}
+		if !last {
+			failed, failure = s, err
+		}
+	}
+	return failed, failure
+}
+
+// final reports a failure that no other opening would mend.
+func final(err error) bool {
+	_, understood := errors.AsType[*problem.Problem](err)
+	status, ok := errors.AsType[*wire.StatusError](err)
+	return understood || ok && refusesAccess(status) || errors.Is(err, wire.ErrElsewhere) || unreachable(err)
+}
+
+// probe asks for the newer protocol, then for the older one on the same connection.
+func (s *session) probe(ctx context.Context) error {
+	half := s.conn.startTime() / 2
+	patience := min(probeTime, half)
+	if s.expectStateless || s.about.Transport != Stdio {
+		patience = half
+	}
+	within := func(d time.Duration, open func(context.Context) error) error {
+		ctx, cancel := context.WithTimeoutCause(ctx, d, errSlowStart)
+		defer cancel()
+		return open(ctx)
+	}
+	err := within(patience, s.discover)
+	if err == nil || final(err) || !s.live() {
+		return err
+	}
+	return within(half, s.initialize)
+}
+
+func (s *session) discover(ctx context.Context) error {
+	s.peer.SetVersion(wire.Stateless)
+	request := wire.Request{Method: "server/discover", Params: []byte(`{"_meta":{` + statelessMeta + `}}`), Quiet: true}
+	result, _, err := s.peer.Call(ctx, request)
+	if slices.Contains(versionsIn(err), wire.Stateless) {
+		result, _, err = s.peer.Call(ctx, request) // It refused the very version that it lists.
+	}
+	offered := versionsIn(err)
+	if err == nil {
+		offered = texts(member(result, "supportedVersions"))
+	}
+	switch {
+	case err == nil && slices.Contains(offered, wire.Stateless):
+		s.learn(wire.Stateless, result, member(member(result, "_meta"), mcp.MetaKeyServerInfo))
+		return nil
+	case len(offered) > 0 && !slices.Contains(offered, wire.Stateless) && !slices.ContainsFunc(offered, handshakeVersion):
+		return s.incompatible(offered...)
+	case err == nil:
+		return wire.ErrMalformed
+	}
+	return err
+}
+
+// versionsIn returns the versions that a refusal of ours offers instead.
+func versionsIn(err error) []string {
+	if refusal, ok := errors.AsType[*RPCError](err); ok && refusal.Code == mcp.CodeUnsupportedProtocolVersion {
+		return texts(member(refusal.Data, "supported"))
+	}
+	return nil
+}
+
+func (s *session) initialize(ctx context.Context) error {
+	s.peer.SetVersion("")
+	params := fmt.Appendf(nil, `{"protocolVersion":%q,"capabilities":%s,"clientInfo":%s}`, withHandshake, capabilities, clientInfo)
+	result, _, err := s.peer.Call(ctx, wire.Request{Method: "initialize", Params: params, Quiet: true})
+	if err != nil {
+		return err
+	}
+	version := wire.Text(member(result, "protocolVersion"))
+	if version == "" {
+		return wire.ErrMalformed
+	}
+	if !handshakeVersion(version) {
+		return s.incompatible(version)
+	}
+	s.peer.SetVersion(version)
+	s.learn(version, result, member(result, "serverInfo"))
+	return s.peer.Notify(ctx, "notifications/initialized", nil)
+}
+
+func (s *session) learn(version string, result, info []byte) {
+	s.about.Protocol, s.about.Info = version, info
+	s.about.Capabilities = member(result, "capabilities")
+	s.about.Instructions = wire.Text(member(result, "instructions"))
+}
+
+func (s *session) incompatible(versions ...string) error {
+	return problem.New("Update Assent or the server.", "%s speaks MCP version %.80q, and Assent speaks 2024-11-05 to %s.",
+		s.conn.config.Name, strings.Join(versions, ", "), wire.Stateless)
+}

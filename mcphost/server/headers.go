@@ -1,0 +1,92 @@
+package server
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"assent/mcphost/server/internal/wire"
+	"assent/policy/limits"
+)
+
+// mirrorsHeaders reports whether requests repeat parts of their body as headers, for proxies to route by.
+func (s *session) mirrorsHeaders() bool { return s.stateless() && s.about.Transport == HTTP }
+
+// mirrored maps a header's canonical name to the path of the argument that it repeats.
+type mirrored map[string][]string
+
+// mirroredArguments reads a tool's x-mcp-header marks. A tool with a bad one may not be called.
+func mirroredArguments(tool []byte) (mirrored, error) {
+	found := mirrored{}
+	if !bytes.Contains(tool, []byte("x-mcp-header")) {
+		return found, nil
+	}
+	if len(tool) > 2*limits.SchemaBytes {
+		return nil, errors.New("its schema is too large")
+	}
+	return found, found.walk(member(tool, "inputSchema"), nil)
+}
+
+func (m mirrored) walk(schema []byte, path []string) (err error) {
+	if len(path) > limits.Depth {
+		return errors.New("its schema is nested too deeply")
+	}
+	if mark := member(schema, "x-mcp-header"); mark != nil && path != nil {
+		name := http.CanonicalHeaderKey("Mcp-Param-" + wire.Text(mark))
+		primitive := slices.Contains([]string{"string", "integer", "boolean"}, wire.Text(member(schema, "type")))
+		if !primitive || !httpguts.ValidHeaderFieldName(wire.Text(mark)) || m[name] != nil {
+			return fmt.Errorf("the x-mcp-header of its parameter %q is not valid", strings.Join(path, "."))
+		}
+		m[name] = path
+	}
+	_ = wire.Members(member(schema, "properties"), func(name string, property []byte) {
+		if err == nil {
+			err = m.walk(property, append(slices.Clip(path), name))
+		}
+	})
+	return err
+}
+
+func mirrorHeaders(r Request) (http.Header, error) {
+	marks, err := mirroredArguments(r.Tool)
+	header := http.Header{"Mcp-Name": {headerValue(r.Name)}}
+	for name, path := range marks {
+		value := []byte(r.Arguments)
+		for _, step := range path {
+			value = member(value, step)
+		}
+		if text, ok := primitiveText(value); ok {
+			header.Set(name, headerValue(text))
+		}
+	}
+	return header, err
+}
+
+func primitiveText(value []byte) (string, bool) {
+	text := string(value)
+	if strings.HasPrefix(text, `"`) {
+		return wire.Text(value), true
+	}
+	if n, err := strconv.ParseFloat(text, 64); err == nil {
+		return strconv.FormatFloat(n, 'f', -1, 64), math.Abs(n) < 1<<53
+	}
+	return text, text == "true" || text == "false"
+}
+
+// headerValue wraps in Base64 whatever a header could not carry unchanged.
+func headerValue(text string) string {
+	const prefix, suffix = "=?base64?", "?="
+	plain := !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) && strings.TrimSpace(text) == text
+	if plain && (!strings.HasPrefix(text, prefix) || !strings.HasSuffix(text, suffix)) {
+		return text
+	}
+	return prefix + base64.StdEncoding.EncodeToString([]byte(text)) + suffix
+}

@@ -1,0 +1,160 @@
+package server
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"assent/policy/limits"
+)
+
+const (
+	// lineBytes is how much of a line is kept. More is masked first, so that no cut spares half a secret.
+	lineBytes   = 2 << 10
+	maskedBytes = 16 << 10
+	olderSuffix = ".1"
+)
+
+// ReadLog returns the log at a [Config.LogPath], whichever process wrote it.
+func ReadLog(path string) string {
+	if path == "" {
+		return ""
+	}
+	older, _ := os.ReadFile(path + olderSuffix) // A server that has said nothing has no log.
+	newer, _ := os.ReadFile(path)
+	return string(older) + string(newer)
+}
+
+// journal writes a server's log. The file is opened for each write, since several processes share it.
+type journal struct {
+	path   string
+	redact func(string) string
+
+	mu      sync.Mutex
+	private []string
+}
+
+// hide sets the values that never reach the log.
+func (j *journal) hide(values []string) {
+	const shortest = 6 // Masking "1" or "true" would hide everything but secrets.
+	var private []string
+	for _, value := range values {
+		private = append(private, strings.FieldsFunc(value, func(r rune) bool { return r == '\n' || r == '\r' })...)
+	}
+	private = slices.DeleteFunc(private, func(v string) bool { return len(v) < shortest })
+	slices.SortFunc(private, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.private = private
+}
+
+// clean returns one bounded line, with secrets masked and nothing that could steer a terminal.
+func (j *journal) clean(raw []byte) string {
+	line := string(bytes.TrimSpace(raw[:min(len(raw), maskedBytes)]))
+	j.mu.Lock()
+	private := j.private
+	j.mu.Unlock()
+	for _, value := range private {
+		line = strings.ReplaceAll(line, value, "[hidden]")
+	}
+	if j.redact != nil {
+		line = j.redact(line)
+	}
+	if len(line) > lineBytes {
+		line = line[:lineBytes] + "…"
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return ' '
+		}
+		return r
+	}, line)
+}
+
+func (j *journal) note(text string) { j.write([]byte("Assent: " + text)) }
+
+func (j *journal) write(raw []byte) { j.keep(stamp(nil, j.clean(raw))) }
+
+func stamp(lines []byte, line string) []byte {
+	if line == "" {
+		return lines
+	}
+	lines = time.Now().AppendFormat(lines, time.DateTime)
+	return append(append(append(lines, ' '), line...), '\n')
+}
+
+// keep appends to the file. A log that cannot be written must not stop the server.
+func (j *journal) keep(lines []byte) {
+	if j.path == "" || len(lines) == 0 {
+		return
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if info, err := os.Stat(j.path); err != nil {
+		_ = os.MkdirAll(filepath.Dir(j.path), 0o700)
+	} else if info.Size()+int64(len(lines)) > limits.LogBytes {
+		_ = os.Rename(j.path, j.path+olderSuffix)
+	}
+	if file, err := os.OpenFile(j.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		_, _ = file.Write(lines)
+		_ = file.Close()
+	}
+}
+
+// copy logs a program's error output until it ends.
+func (j *journal) copy(from io.Reader, last *tail) {
+	lines := bufio.NewReaderSize(from, maskedBytes)
+	var batch []byte
+	for {
+		raw, more, err := lines.ReadLine()
+		line := j.clean(raw)
+		last.add(line)
+		batch = stamp(batch, line)
+		for more && err == nil {
+			_, more, err = lines.ReadLine()
+		}
+		waiting, _ := lines.Peek(lines.Buffered())
+		if err != nil || !bytes.Contains(waiting, []byte("\n")) || len(batch) > maskedBytes {
+			j.keep(batch)
+			batch = batch[:0]
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+// tail holds the last lines of a program's error output.
+type tail struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+func (t *tail) add(line string) {
+	const most = 3
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if line != "" {
+		t.lines = append(t.lines[max(len(t.lines)-most+1, 0):], line)
+	}
+}
+
+// quote returns a sentence to add to a problem, or "".
+func (t *tail) quote() string {
+	const most = 400
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.lines) == 0 {
+		return ""
+	}
+	words := strings.Join(t.lines, " ")
+	return " Its last words were: “" + strings.ToValidUTF8(words[max(len(words)-most, 0):], "") + "”."
+}

@@ -1,0 +1,135 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"assent/mcphost/sandbox"
+	"assent/mcphost/server/internal/wire"
+	"assent/mcphost/server/oauth"
+	"assent/store"
+)
+
+// session is one run of a server's program, or one stay at its address.
+type session struct {
+	conn            *Conn
+	peer            *wire.Peer
+	epoch           uint64
+	about           About
+	expectStateless bool
+	asksRoots       atomic.Bool
+	account         *oauth.Account
+
+	process  *sandbox.Process
+	confined bool
+	// said is closed when the error output has ended, of which lastWords is the end.
+	said      chan struct{}
+	lastWords tail
+	stopped   atomic.Bool
+
+	mu    sync.Mutex
+	ready bool
+	// roots are those that the server knows of, or was confined to.
+	roots []store.Root
+	// calls are those in flight, oldest first.
+	calls     []*call
+	lastToken int64
+}
+
+func (s *session) live() bool { return s != nil && s.peer.Context().Err() == nil }
+
+// gone reports that nothing of the session is left to close.
+func (s *session) gone() bool { return s.peer.Closed() && (s.process == nil || s.stopped.Load()) }
+
+func (s *session) stateless() bool { return s.about.Protocol >= wire.Stateless }
+
+func (s *session) offers(capability string) bool {
+	return member(s.about.Capabilities, capability) != nil
+}
+
+// params finishes the parameters of a request that has no _meta of its own.
+func (s *session) params(o object) []byte {
+	if s.stateless() {
+		o = o.with("_meta", []byte("{"+statelessMeta+"}"))
+	}
+	return o.end()
+}
+
+// listen keeps a way open for the server's change notices, until the session ends.
+func (s *session) listen() {
+	if !s.stateless() {
+		s.peer.Listen(s.listChanged)
+		return
+	}
+	var wanted object
+	for _, list := range []string{"tools", "prompts", "resources"} {
+		if string(member(member(s.about.Capabilities, list), "listChanged")) == "true" {
+			wanted = wanted.with(list+"ListChanged", []byte("true"))
+		}
+	}
+	if wanted == nil {
+		return
+	}
+	request := wire.Request{Method: "subscriptions/listen", Params: s.params(object{}.with("notifications", wanted.end())), Aside: true}
+	var pace wire.Pace
+	for ctx := s.peer.Context(); wire.Sleep(ctx, pace.Next()); {
+		_, delivery, err := s.peer.Call(ctx, request)
+		if ctx.Err() != nil || err != nil && (delivery != MayHaveCommitted || !errors.Is(err, wire.ErrCut)) {
+			return
+		}
+		s.listChanged() // A notice may fall into the gap.
+	}
+}
+
+func (s *session) listChanged() {
+	if changed := s.conn.config.OnListChanged; changed != nil {
+		changed()
+	}
+}
+
+// Notice implements [wire.Handler].
+func (s *session) Notice(method string, params []byte) {
+	switch {
+	case method == "notifications/progress":
+		s.progressed(params)
+	case method == "notifications/message":
+		data := member(params, "data")
+		if text := wire.Text(data); text != "" {
+			data = []byte(text)
+		}
+		s.conn.log.write(fmt.Appendf(nil, "%.20s: %s", wire.Text(member(params, "level")), data))
+	case strings.HasSuffix(method, "/list_changed"):
+		s.listChanged()
+	}
+}
+
+// Noise implements [wire.Handler].
+func (s *session) Noise(text []byte) { s.conn.log.write(text) }
+
+// Ended implements [wire.Handler].
+func (s *session) Ended(why error) {
+	c := s.conn
+	c.mu.Lock()
+	current := c.current == s
+	c.mu.Unlock()
+	if !current {
+		return
+	}
+	state := State{Phase: Idle}
+	if !errors.Is(why, wire.ErrClosed) && !errors.Is(why, wire.ErrExpired) && !errors.Is(why, context.Canceled) {
+		state = degraded(s.explain(why))
+		c.log.note(state.Problem.Cause)
+	}
+	c.update(func() {
+		if c.current == s {
+			c.current, c.state = nil, state
+			if state.Phase == Idle {
+				c.pace = wire.Pace{}
+			}
+		}
+	})
+}
