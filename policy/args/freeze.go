@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"math/big"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -217,12 +218,18 @@ func (f *Frozen) Values(role policy.Role) []string {
 	return values
 }
 
-// Identity is the same for proposals that differ only in key order, spacing and host fields.
+// Identity is the same for proposals that differ only in key order, spacing, host fields
+// and the spelling of numbers.
 // It is a plain hash, so key it before storing it where private values could be guessed.
 func (f *Frozen) Identity() string {
 	sum := sha256.Sum256(f.rewrite(f.root, "", func(n *node, role policy.Role) {
 		if role == policy.RoleIdempotencyKey {
 			n.text = ""
+		}
+		if n.kind == '0' {
+			if exact, ok := new(big.Rat).SetString(n.text); ok {
+				n.text = exact.RatString()
+			}
 		}
 		if n.kind == '{' {
 			slices.SortFunc(n.kids, func(a, b *node) int { return strings.Compare(a.key, b.key) })

@@ -27,6 +27,16 @@ func (d destination) key() string {
 	return "party " + d.text
 }
 
+// isHandle reports whether d is a single word that names a channel or a user,
+// and not an address, an account, a phone number or a business.
+func (d destination) isHandle() bool {
+	const accountDigits = 11
+	field := strings.ToLower(d.Field)
+	first, _ := utf8.DecodeRuneInString(d.text)
+	return d.Role == policy.RoleRecipient && unicode.IsLetter(first) && !strings.ContainsAny(d.text, " @.:/") &&
+		(countDigits(d.text) == 0 || (countDigits(d.text) < accountDigits && (strings.Contains(field, "channel") || strings.Contains(field, "user"))))
+}
+
 // destinations lists a call's sites, recipients and private values, and then, if asked,
 // the links and addresses within its other text.
 func destinations(fields []policy.Field, inBodies bool) []destination {
@@ -79,7 +89,7 @@ func links(f policy.Field) []destination {
 	return found
 }
 
-func (x *Index) mark(found []destination) []Mark {
+func (x *Index) mark(found []destination, serverID string) []Mark {
 	var marks []Mark
 	searches := 0
 	for _, d := range found {
@@ -94,6 +104,7 @@ func (x *Index) mark(found []destination) []Mark {
 			// The earliest result brought it in. Later ones may only echo it.
 			if i := slices.IndexFunc(x.results, func(r Result) bool { return d.standsIn(r.Text) }); i >= 0 {
 				d.Kind, d.CallID, d.Source = Found, x.results[i].CallID, x.results[i].Label
+				d.ownName = d.isHandle() && x.results[i].ServerID == serverID && !x.results[i].File
 			}
 		}
 		marks = append(marks, d.Mark)

@@ -68,6 +68,10 @@ type Mark struct {
 	// CallID and Source are the id and label of the result in which it was found.
 	CallID string
 	Source string
+
+	// ownName marks a channel or user name that the called server itself gave. It can reach
+	// nobody outside that service, so it is marked but not warned of.
+	ownName bool
 }
 
 // Trusted reports whether the user typed the destination or approved it before.
@@ -135,7 +139,7 @@ func (x *Index) Inspect(call Call) Report {
 	defer x.mu.RUnlock()
 	var report Report
 	found := destinations(call.Fields, call.Traits.Class == policy.ExternalCommunication)
-	report.Marks = x.mark(found)
+	report.Marks = x.mark(found, call.ServerID)
 	if !call.Traits.Class.IsRead() {
 		report.DestinationWarning = destinationWarning(report.Marks)
 	}
@@ -152,7 +156,7 @@ func (x *Index) Inspect(call Call) Report {
 }
 
 func destinationWarning(marks []Mark) string {
-	marks = slices.DeleteFunc(slices.Clone(marks), Mark.Trusted)
+	marks = slices.DeleteFunc(slices.Clone(marks), func(m Mark) bool { return m.Trusted() || m.ownName })
 	if len(marks) == 0 {
 		return ""
 	}

@@ -178,17 +178,22 @@ func startsWord(text string, i int) bool {
 
 // looksRandom tells a generated value from words: it often changes between digits, capitals and small letters.
 func looksRandom(value string) bool {
-	changes, digits := 0, 0
+	changes, digits, capitals, small := 0, 0, 0, 0
 	for i := 1; i < len(value); i++ {
 		a, b := value[i-1], value[i]
-		if isDigit(b) {
+		switch {
+		case isDigit(b):
 			digits++
+		case isLower(b):
+			small++
+		case isAlnum(b):
+			capitals++
 		}
 		if isAlnum(a) && isAlnum(b) && (isDigit(a) != isDigit(b) || (isLower(a) && !isLower(b))) {
 			changes++
 		}
 	}
-	return changes*7 >= len(value) || (changes >= 1 && digits >= 6)
+	return changes*7 >= len(value) || (changes >= 1 && digits >= 6) || min(capitals, small)*5 >= len(value)
 }
 
 func isDigit(c byte) bool { return c-'0' < 10 }

@@ -67,6 +67,19 @@ func (w words) says(phrases string) bool {
 	return slices.ContainsFunc(strings.Split(phrases, "|"), func(p string) bool { return strings.Contains(text, " "+p+" ") })
 }
 
+// without drops two-word phrases, parted by "|", whose words mean something else apart.
+func (w words) without(phrases string) words {
+	var rest words
+	for i := 0; i < len(w); i++ {
+		if i+1 < len(w) && (words{w[i], singular(w[i+1])}).says(phrases) {
+			i++
+		} else {
+			rest = append(rest, w[i])
+		}
+	}
+	return rest
+}
+
 func (w words) first(n int) words { return w[:min(n, len(w))] }
 func (w words) last() words       { return w[max(0, len(w)-1):] }
 
@@ -129,6 +142,7 @@ var loadVerbs = sync.OnceValue(func() map[string]verb {
 			"disable start stop pause resume open close reopen apply upsert remember manage resize hover emulate switch undo redo " +
 			"initialize init compose download export import sync compress unzip organize snooze mute unmute activate deactivate " +
 			"increment resolve simulate select scroll play turn adjust acknowledge dismiss unsubscribe unlock complete " +
+			"connect disconnect join leave register " +
 			"/ patch archive tag label link pin star fork commit checkout stage draft record log batch schedule lock format",
 		destroys: "delete remove destroy erase purge wipe clear truncate overwrite replace reset revert discard prune cancel " +
 			"terminate rm unset forget flush rebase rollback pop consume dequeue expire abort / drop merge trash empty",
