@@ -66,7 +66,7 @@ lint: tools $(PAGE)
 		export $(WITH_TOOLS); set -x; ruff check $(PYTHON_FILES) && mypy $(PYTHON_FILES); \
 	fi
 
-test: lint build
+test: lint build build/bin/automation.so
 	cd frontend && npm test --silent
 	$(GO_TEST) -timeout 30m ./...
 

@@ -104,7 +104,9 @@ func TestOneWindowPerProfile(t *testing.T) {
 
 func TestLook(t *testing.T) {
 	dir := t.TempDir()
+	t.Setenv("GTK_THEME", "Adwaita:dark")
 	defaults := loadLook(dir)
+	require.Equal(t, [4]uint8{30, 30, 30, 255}, defaults.Background)
 	left := look{Width: 10, Height: 700}
 	require.Error(t, left.setBackground("rgba(0, 0, 0, 0)"))
 	require.NoError(t, left.setBackground("rgb(20, 21, 22)"))

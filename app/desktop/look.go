@@ -1,9 +1,11 @@
 package desktop
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 )
 
@@ -19,7 +21,7 @@ type look struct {
 	Width     int  `json:"width"`
 	Height    int  `json:"height"`
 	Maximised bool `json:"maximised"`
-	// Background is RGBA. Until the page has told it, it is transparent, and the system's own colour shows.
+	// Background is the page's, as RGBA. It shows until the page is painted.
 	Background [4]uint8 `json:"background"`
 }
 
@@ -31,7 +33,23 @@ func loadLook(dir string) look {
 	}
 	l.Width = min(max(l.Width, minWidth), maxSide)
 	l.Height = min(max(l.Height, minHeight), maxSide)
+	if l.Background[3] == 0 {
+		l.Background = systemBackground()
+	}
 	return l
+}
+
+// systemBackground stands in at the first start, before the page has told its
+// own. A transparent one would flash black. Only GTK's theme is consulted.
+func systemBackground() [4]uint8 {
+	theme := []byte(os.Getenv("GTK_THEME"))
+	if len(theme) == 0 {
+		theme, _ = exec.Command("gsettings", "get", "org.gnome.desktop.interface", "gtk-theme").Output()
+	}
+	if bytes.Contains(bytes.ToLower(theme), []byte("dark")) {
+		return [4]uint8{30, 30, 30, 255}
+	}
+	return [4]uint8{255, 255, 255, 255}
 }
 
 func (l *look) save(dir string) error {
