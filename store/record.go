@@ -41,6 +41,8 @@ type Record struct {
 	// Arguments is bounded, masked text. Digest is keyed, over the whole bytes that were sent.
 	Arguments string `json:"arguments,omitempty"`
 	Digest    string `json:"digest,omitempty"`
+	// Identity is a keyed digest that is the same for proposals that would do the same.
+	Identity string `json:"-"`
 
 	// Asked says that the user got a dialog. Why answers "why was this allowed?", or refused.
 	Asked    bool     `json:"asked,omitempty"`
@@ -73,7 +75,8 @@ const (
 	NotHappened Resolution = "not_happened"
 )
 
-// Filter selects records. Zero fields select everything.
+// Filter selects records. Zero fields select everything. A workspace also selects
+// the records of the profile, and Text those that hold all of its words.
 type Filter struct {
 	Workspace    string        `json:"workspace,omitempty"`
 	Conversation string        `json:"conversation,omitempty"`

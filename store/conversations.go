@@ -1,0 +1,105 @@
+package store
+
+import (
+	"cmp"
+	"os"
+)
+
+const conversationColumns = `SELECT id, workspace, updated, title, model, off, draft FROM conversations `
+
+func conversationFields(c *Conversation) []any {
+	return []any{&c.ID, &c.Workspace, instant{&c.Updated}, &c.Title, &c.Model, document{&c.Off}, &c.Draft}
+}
+
+// CreateConversation adds a conversation, filling in its id and time where they are zero. It is queued.
+func (s *Store) CreateConversation(c Conversation) (Conversation, error) {
+	c.ID, c.Updated = cmp.Or(c.ID, NewID()), orNow(c.Updated)
+	off, err := peeked(s, func(t *tx) string {
+		t.workspace(c.Workspace)
+		return t.encode(c.Off)
+	})
+	if err != nil {
+		return c, err
+	}
+	s.enqueue(func(t *tx) {
+		t.exec(`INSERT OR IGNORE INTO conversations SELECT ?, id, ?, ?, ?, ?, ? FROM workspaces WHERE id = ?`,
+			c.ID, c.Updated.UnixMicro(), c.Title, c.Model, off, c.Draft, c.Workspace)
+	})
+	return c, nil
+}
+
+// Conversation returns one conversation, or [ErrNotFound].
+func (s *Store) Conversation(id string) (c Conversation, err error) {
+	err = s.read(func(t *tx) { c = t.conversation(id) })
+	return c, err
+}
+
+func (t *tx) conversation(id string) (c Conversation) {
+	if !t.query(conversationColumns+`WHERE id = ?`, id).one(conversationFields(&c)...) {
+		t.fail(notFound("conversation", id))
+	}
+	return c
+}
+
+const latestFirst = conversationColumns + `WHERE workspace = ? ORDER BY updated DESC, rowid DESC`
+
+// Conversations lists a workspace's conversations, the one with the latest message first.
+func (s *Store) Conversations(workspace string) (all []Conversation, err error) {
+	err = s.read(func(t *tx) { all = collect(t.query(latestFirst, workspace), conversationFields) })
+	return all, err
+}
+
+// LatestConversation returns the first of [Store.Conversations], or [ErrNotFound].
+func (s *Store) LatestConversation(workspace string) (c Conversation, err error) {
+	err = s.read(func(t *tx) {
+		if !t.query(latestFirst+` LIMIT 1`, workspace).one(conversationFields(&c)...) {
+			t.fail(refusal(ErrNotFound, "Start a new one.", "This workspace has no conversation yet."))
+		}
+	})
+	return c, err
+}
+
+// UpdateConversation calls change inside the transaction, and stores the title,
+// model, switches and draft that it leaves. A change of switches bumps the generation.
+func (s *Store) UpdateConversation(id string, change func(*Conversation)) (c Conversation, err error) {
+	err = s.write(func(t *tx) {
+		if c = t.conversation(id); t.err != nil {
+			return
+		}
+		before := t.encode(c.Off)
+		change(&c)
+		off := t.encode(c.Off)
+		t.exec(`UPDATE conversations SET title = ?, model = ?, off = ?, draft = ? WHERE id = ?`, c.Title, c.Model, off, c.Draft, id)
+		if off != before {
+			t.bump()
+		}
+	})
+	return c, err
+}
+
+// DeleteConversation erases a conversation: its messages, kept results and grants,
+// and the content of its records. It fails with [ErrBusy] while the conversation is locked.
+func (s *Store) DeleteConversation(id string) error {
+	unlock, err := s.LockConversation(id)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	err = s.erase(func(t *tx, k *keys) {
+		workspace := t.conversation(id).Workspace
+		t.deleteConversation(id)
+		t.eraseOwned(k, "conversation", id)
+		t.configured(k, workspace, Record{Kind: KindErase, Summary: "Deleted a conversation and erased the content of its records."})
+	})
+	if err == nil {
+		_ = os.Remove(s.conversationLock(id).Path()) // An empty file is all that could stay.
+	}
+	return err
+}
+
+func (t *tx) deleteConversation(id string) {
+	t.deleteMessages(id, 0, lastSeq)
+	t.exec(`DELETE FROM results WHERE conversation = ?`, id)
+	t.exec(`DELETE FROM rules WHERE document ->> 'conversation' = ?`, id)
+	t.exec(`DELETE FROM conversations WHERE id = ?`, id)
+}

@@ -1,0 +1,115 @@
+package store
+
+import (
+	"database/sql/driver"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"modernc.org/sqlite"
+)
+
+// The search indexes trail behind the tables, up to the two marks in the profile.
+// They hold no copy of the text, so removing an entry must repeat exactly what was
+// put in: like the chain's encodings, these expressions and [searchable] are frozen.
+const (
+	recordFacets = `'w' || hex(workspace) || ' c' || hex(conversation) || ' k' || hex(kind) || ' s' || hex(server) || ' t' || hex(tool) || ' o' || hex(status)`
+	recordText   = `concat_ws(' ', server, tool, summary, arguments, why, warnings, result)`
+	recordEntry  = `seq, ` + recordFacets + `, searchable(CAST(` + recordText + ` AS BLOB))`
+
+	messageEntry = `messages.id, 'w' || hex(workspace), searchable(CAST(text AS BLOB))
+		FROM messages CROSS JOIN conversations ON conversations.id = conversation WHERE text <> ''`
+
+	// hour is in microseconds.
+	hour = `3600000000`
+
+	// indexBatch bounds how long indexing keeps a call waiting for the database.
+	indexBatch = 256
+	// shortestPrefix keeps a search from merging the entries of most words there are.
+	shortestPrefix = 3
+	// mostWords bounds the work of one search. Further words are ignored.
+	mostWords = 32
+)
+
+// index brings the search indexes and the rules' counts up to date.
+func (s *Store) index() error {
+	for {
+		var behind bool
+		if err := s.read(func(t *tx) { behind = t.indexBehind() }); err != nil || !behind {
+			return err
+		}
+		if err := s.commit(lazily, (*tx).indexSome); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *tx) indexBehind() (behind bool) {
+	t.query(`SELECT EXISTS (SELECT 1 FROM links WHERE n > indexed_link) OR EXISTS (SELECT 1 FROM messages WHERE id > indexed_message) FROM profile`).one(&behind)
+	return behind
+}
+
+func (t *tx) indexSome() {
+	var link, lastLink, message, lastMessage int64
+	t.query(`SELECT indexed_link, coalesce((SELECT max(n) FROM (SELECT n FROM links WHERE n > indexed_link ORDER BY n LIMIT ?1)), indexed_link),
+		indexed_message, coalesce((SELECT max(id) FROM (SELECT id FROM messages WHERE id > indexed_message ORDER BY id LIMIT ?1)), indexed_message)
+		FROM profile`, indexBatch).one(&link, &lastLink, &message, &lastMessage)
+
+	const linked = ` FROM links CROSS JOIN records ON seq = record WHERE n > ? AND n <= ? AND part = ?`
+	t.exec(`INSERT INTO record_search (rowid, facets, words) SELECT `+recordEntry+linked+` ORDER BY seq`, link, lastLink, ending)
+	t.exec(`INSERT INTO record_hours SELECT time / `+hour+`, min(seq), max(seq)`+linked+` GROUP BY 1
+		ON CONFLICT DO UPDATE SET first = min(first, excluded.first), last = max(last, excluded.last)`, link, lastLink, opening)
+	t.exec(`UPDATE rules SET uses = uses + used.count, last_use = max(last_use, used.time)
+		FROM (SELECT rule, count(*) AS count, max(time) AS time`+linked+` AND kind = 'call' AND rule <> '' GROUP BY rule) AS used
+		WHERE rules.id = used.rule`, link, lastLink, opening)
+	t.exec(`INSERT INTO message_search (rowid, facets, words) SELECT `+messageEntry+` AND messages.id > ? AND messages.id <= ?`, message, lastMessage)
+	t.exec(`UPDATE profile SET indexed_link = ?, indexed_message = ?`, lastLink, lastMessage)
+}
+
+// unspaced reports whether r is of a script that puts no spaces between words.
+func unspaced(r rune) bool {
+	return r >= 0xe00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+}
+
+// searchable makes a word of each character of an unspaced script, so that a phrase finds any run of them.
+func searchable(text string) string {
+	var b strings.Builder
+	b.Grow(len(text))
+	for _, r := range text {
+		switch {
+		case r == 0:
+			b.WriteByte(' ')
+		case unspaced(r):
+			b.WriteString(" " + string(r) + " ")
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func searchableSQL(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+	text, _ := args[0].([]byte)
+	return searchable(string(text)), nil
+}
+
+// matchWords turns what a person typed into a query for all of its words, the last
+// perhaps unfinished. Each is quoted, so none is syntax. It is empty for blank text.
+func matchWords(text string) string {
+	words := strings.Fields(text)
+	if len(words) == 0 {
+		return ""
+	}
+	words = words[:min(len(words), mostWords)]
+	last := words[len(words)-1]
+	for i, word := range words {
+		words[i] = `"` + strings.ReplaceAll(searchable(word), `"`, `""`) + `"`
+	}
+	query := strings.Join(words, " ")
+	if utf8.RuneCountInString(last[len(strings.TrimRightFunc(last, inWord)):]) >= shortestPrefix {
+		query += "*"
+	}
+	return `words: (` + query + `)`
+}
+
+func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }

@@ -1,0 +1,111 @@
+package store
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+const lastSeq = math.MaxInt64
+
+// Message is one item of a conversation.
+type Message struct {
+	// Seq orders a conversation's messages. The holder of its lock numbers them, from 1.
+	Seq  int64
+	Turn string
+	Role string
+	// Text is what search finds: the user's or the assistant's words.
+	Text string
+	// Body is the caller's own encoding of the message.
+	Body []byte
+	Time time.Time
+}
+
+// AppendMessage stores a message, in place of any with the same Seq. It is queued,
+// so the Body must not change afterwards. A deleted conversation takes no messages.
+func (s *Store) AppendMessage(conversation string, m Message) {
+	at := orNow(m.Time).UnixMicro()
+	s.enqueue(func(t *tx) {
+		if t.exec(`UPDATE conversations SET updated = max(updated, ?) WHERE id = ?`, at, conversation) == 0 {
+			return
+		}
+		insert := func() int64 {
+			return t.exec(`INSERT OR IGNORE INTO messages (conversation, seq, turn, role, time, text, body) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+				conversation, m.Seq, m.Turn, m.Role, at, m.Text, m.Body)
+		}
+		if insert() == 0 {
+			t.deleteMessages(conversation, m.Seq, m.Seq)
+			insert()
+		}
+	})
+}
+
+// Messages returns, oldest first, the last limit messages that come before a Seq.
+// A zero before means the end, and a zero limit means all.
+func (s *Store) Messages(conversation string, before int64, limit int) (page []Message, err error) {
+	err = s.read(func(t *tx) {
+		page = collect(t.query(`SELECT seq, turn, role, time, text, body FROM messages WHERE conversation = ? AND seq < ? ORDER BY seq DESC LIMIT ?`,
+			conversation, cmp.Or(before, lastSeq), cmp.Or(limit, -1)),
+			func(m *Message) []any { return []any{&m.Seq, &m.Turn, &m.Role, instant{&m.Time}, &m.Text, &m.Body} })
+	})
+	slices.Reverse(page)
+	return page, err
+}
+
+// TruncateMessages removes the message with that Seq and all after it.
+func (s *Store) TruncateMessages(conversation string, from int64) error {
+	return s.write(func(t *tx) { t.deleteMessages(conversation, from, lastSeq) })
+}
+
+func (t *tx) deleteMessages(conversation string, first, last int64) {
+	const chosen = `conversation = ? AND seq BETWEEN ? AND ?`
+	t.exec(`INSERT INTO message_search (message_search, rowid, facets, words) SELECT 'delete', `+messageEntry+
+		` AND messages.id <= (SELECT indexed_message FROM profile) AND `+chosen, conversation, first, last)
+	t.exec(`DELETE FROM messages WHERE `+chosen, conversation, first, last)
+	// SQLite gives the freed ids to the next messages, which the index must not skip.
+	t.exec(`UPDATE profile SET indexed_message = min(indexed_message, (SELECT coalesce(max(id), 0) FROM messages))`)
+}
+
+// Search returns a workspace's messages that hold every word of text, newest first.
+// Case and accents are ignored, the last word may be unfinished, and nothing in the
+// text is syntax. A zero limit means the default.
+func (s *Store) Search(workspace, text string, limit int) ([]Match, error) {
+	matches, words := []Match{}, matchWords(text)
+	if words == "" {
+		return matches, nil
+	}
+	if err := s.index(); err != nil {
+		return nil, err
+	}
+	err := s.survey(func(t *tx) {
+		rows := t.query(`SELECT conversation, title, seq, text FROM message_search(?)
+			CROSS JOIN messages ON messages.id = message_search.rowid CROSS JOIN conversations ON conversations.id = conversation
+			ORDER BY message_search.rowid DESC LIMIT ?`, `facets: `+facet("w", workspace)+` AND `+words, cmp.Or(max(limit, 0), defaultPage))
+		for m := (Match{}); rows.next(&m.Conversation, &m.Title, &m.Seq, &m.Snippet); {
+			m.Snippet = snippet(m.Snippet, strings.Fields(text)[0])
+			matches = append(matches, m)
+		}
+	})
+	return matches, err
+}
+
+// snippet returns one line of text around the first place where word is, or else from its start.
+func snippet(text, word string) string {
+	const lead, length = 40, 160
+	lower := strings.ToLower(text) // It maps rune to rune, so counts of runes carry over.
+	found := utf8.RuneCountInString(lower[:max(strings.Index(lower, strings.ToLower(word)), 0)])
+	runes := []rune(text)
+	start := max(found-lead, 0)
+	end := min(start+length, len(runes))
+	line := strings.Join(strings.Fields(string(runes[start:end])), " ")
+	if start > 0 {
+		line = "…" + line
+	}
+	if end < len(runes) {
+		line += "…"
+	}
+	return line
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"log/slog"
+	"strconv"
+
+	"github.com/gofrs/flock"
+
+	"assent/policy"
+)
+
+// A running call names its process by a slot: a numbered lock file that the
+// process holds until it ends. Whoever can take a slot knows that the calls still
+// running under its number have lost their process.
+
+// unsettled is the condition of the index of that name, which a query must repeat to use it.
+const unsettled = `(status = 'running' OR status = 'unknown') AND resolution = ''`
+
+const runningRecords = `records INDEXED BY unsettled WHERE ` + unsettled + ` AND status = 'running'`
+
+func (s *Store) slotLock(number int) *flock.Flock {
+	return s.lockFile("store/owner/" + strconv.Itoa(number))
+}
+
+// takeSlot takes the first free slot.
+func (s *Store) takeSlot() (*slot, error) {
+	for number := 1; ; number++ {
+		lock := s.slotLock(number)
+		if held, err := lock.TryLock(); err != nil {
+			return nil, err
+		} else if held {
+			return &slot{number, lock}, nil
+		}
+	}
+}
+
+// ownSlot returns this process's slot, first settling what its last holder left.
+func (s *Store) ownSlot(k *keys) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.conn == nil {
+		return 0, errClosed
+	}
+	if s.slot == nil {
+		taken, err := s.takeSlot()
+		if err != nil {
+			return 0, s.explain(err)
+		}
+		s.slot = taken
+		s.enqueue(func(t *tx) { t.abandon(k, taken.number) })
+	}
+	return s.slot.number, nil
+}
+
+// recoverOrphans settles the calls of dead processes. Without the key or the
+// disk they stay as they are until a later try, and the profile can still be read.
+func (s *Store) recoverOrphans() {
+	var owners []int
+	err := s.peek(func(t *tx) {
+		owners = collect(t.query(`SELECT DISTINCT owner FROM `+runningRecords), itself[int])
+	})
+	for _, number := range owners {
+		if err == nil {
+			err = s.recoverSlot(number)
+		}
+	}
+	if err != nil {
+		slog.Debug("interrupted calls are not settled yet", "error", err)
+	}
+}
+
+func (s *Store) recoverSlot(number int) error {
+	lock := s.slotLock(number)
+	if free, err := lock.TryLock(); !free {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	return s.writeHistory(func(t *tx, k *keys) { t.abandon(k, number) })
+}
+
+// abandon ends the calls that are running under a slot whose holder is gone.
+func (t *tx) abandon(k *keys, owner int) {
+	orphans := collect(t.query(`SELECT id, class FROM `+runningRecords+` AND owner = ?`, owner),
+		func(r *Record) []any { return []any{&r.ID, &r.Class} })
+	for _, r := range orphans {
+		outcome := Outcome{Status: policy.Unknown, Result: "Assent stopped before an answer came. This may or may not have happened."}
+		if r.Class.IsRead() {
+			outcome = Outcome{Status: policy.Failed, Result: "Assent stopped before an answer came."}
+		}
+		t.finish(k, r.ID, outcome)
+	}
+}
