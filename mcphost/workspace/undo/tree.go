@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -165,7 +163,6 @@ func (s *scanner) list(dir *os.Root, path string, n, old *node) {
 		return
 	}
 	s.entries.Add(int64(len(infos)))
-	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
 	n.Kept, n.kids = true, make([]node, len(infos))
 	var earlier []node
 	if old != nil {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -114,14 +115,16 @@ func (e Entry) Open() (*os.File, fs.FileInfo, error) {
 	return file, got, nil
 }
 
-// List describes what a folder holds, in no order.
+// List describes what a folder holds, sorted by name.
 func List(dir *os.Root) ([]fs.FileInfo, error) {
 	file, err := dir.Open(".")
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return file.Readdir(-1)
+	infos, err := file.Readdir(-1)
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
+	return infos, err
 }
 
 // Stage writes content durably to a new file beside e, to be renamed over it.

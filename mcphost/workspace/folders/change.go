@@ -1,0 +1,228 @@
+package folders
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash"
+	"io/fs"
+	"path/filepath"
+
+	"assent/mcphost/workspace"
+	"assent/mcphost/workspace/document"
+	"assent/mcphost/workspace/internal/disk"
+	"assent/policy/limits"
+	"assent/policy/problem"
+)
+
+// Shown is what a dialog shows of a call that would change files.
+type Shown struct {
+	// Sentence says, in the host's own words, what will happen.
+	Sentence string
+	// Diff is a unified diff, where text changes.
+	Diff string
+	// Base stands for the state that was looked at. Send it back as [MetaBase].
+	Base string
+	// Paths are all that the call can change, for undo to watch.
+	Paths []string
+	// Replaces says that the call replaces all the content of the existing file Paths[0].
+	Replaces bool
+}
+
+// change is a call that has been checked and can be shown or made.
+type change struct {
+	Shown
+	before, after []byte
+	apply         func() error
+	done          string
+}
+
+// Preview describes a call without making it, or says why it cannot succeed.
+// For a tool that only reads, it returns nothing.
+func Preview(space workspace.Space, tool string, arguments []byte) (Shown, error) {
+	c, err := plan(space, tool, arguments)
+	if err != nil {
+		return Shown{}, err
+	}
+	if len(c.before)+len(c.after) > 0 {
+		c.Diff = document.Diff(filepath.Base(c.Paths[0]), c.before, c.after)
+	}
+	return c.Shown, nil
+}
+
+func plan(space workspace.Space, tool string, raw []byte) (change, error) {
+	args, err := parse(raw)
+	if err != nil {
+		return change{}, err
+	}
+	switch tool {
+	case WriteFile:
+		return planWrite(space, args)
+	case EditFile:
+		return planEdit(space, args)
+	case CreateFolder:
+		return planFolder(space, args)
+	case Move:
+		return planMove(space, args)
+	case Delete:
+		return planDelete(space, args)
+	}
+	return change{}, nil
+}
+
+func writable(resolve func(string) (workspace.Place, error), path string) (workspace.Place, error) {
+	place, err := resolve(path)
+	if err != nil {
+		return place, err
+	}
+	return place, place.Writable()
+}
+
+// within runs act on a place's entry. Reach says how to get there.
+func within(reach func(root, path string) (disk.Entry, error), place workspace.Place, act func(disk.Entry) error) error {
+	entry, err := reach(place.Root.Path, place.Path)
+	if err != nil {
+		return err
+	}
+	defer entry.Close()
+	return act(entry)
+}
+
+// lstat describes a place, or returns nil where nothing is.
+func lstat(place workspace.Place) (info fs.FileInfo, err error) {
+	err = within(disk.Reach, place, func(entry disk.Entry) error {
+		info, err = entry.Lstat()
+		return err
+	})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, explain(place.Path, err)
+	}
+	return info, nil
+}
+
+func taken(path string) error {
+	return problem.New("Choose another name, or delete it first.", "%q already exists.", path)
+}
+
+func planFolder(space workspace.Space, args arguments) (change, error) {
+	place, err := writable(space.Resolve, args.Path)
+	if err != nil {
+		return change{}, err
+	}
+	info, err := lstat(place)
+	if err != nil {
+		return change{}, err
+	}
+	if info != nil && !info.IsDir() {
+		return change{}, taken(place.Path)
+	}
+	return change{
+		Shown: Shown{Sentence: fmt.Sprintf("Create the folder %q.", place.Path), Base: "folder", Paths: []string{place.Path}},
+		done:  fmt.Sprintf("The folder %q is there.", place.Path),
+		apply: func() error {
+			return within(disk.ReachNew, place, func(entry disk.Entry) error { return entry.Dir.MkdirAll(entry.Name, 0o777) })
+		},
+	}, nil
+}
+
+// source resolves what is to be moved or deleted.
+func source(space workspace.Space, path string) (workspace.Place, fs.FileInfo, error) {
+	place, err := space.ResolveEntry(path)
+	if err == nil {
+		err = space.Removable(place)
+	}
+	if err != nil {
+		return place, nil, err
+	}
+	info, err := lstat(place)
+	if err == nil && info == nil {
+		err = explain(place.Path, fs.ErrNotExist)
+	}
+	return place, info, err
+}
+
+func noun(info fs.FileInfo) string {
+	switch {
+	case info.IsDir():
+		return "folder"
+	case info.Mode()&fs.ModeSymlink != 0:
+		return "link"
+	}
+	return "file"
+}
+
+func planMove(space workspace.Space, args arguments) (change, error) {
+	from, info, err := source(space, args.From)
+	if err != nil {
+		return change{}, err
+	}
+	to, err := writable(space.ResolveEntry, args.To)
+	if err != nil {
+		return change{}, err
+	}
+	if there, err := lstat(to); err != nil {
+		return change{}, err
+	} else if there != nil {
+		return change{}, problem.New("Give the whole new path, ending in a name that is free.", "%q already exists, and move never overwrites.", to.Path)
+	}
+	if workspace.Within(from.Path, to.Path) {
+		return change{}, problem.New("Choose a place outside it.", "%q cannot be moved into itself.", from.Path)
+	}
+	what := fmt.Sprintf("the %s %q to %q.", noun(info), from.Path, to.Path)
+	return change{
+		Shown: Shown{Sentence: "Move " + what, Base: fmt.Sprint(disk.StampOf(info)), Paths: []string{from.Path, to.Path}},
+		done:  "Moved " + what,
+		apply: func() error {
+			return within(disk.Reach, from, func(entry disk.Entry) error { return within(disk.ReachNew, to, entry.MoveTo) })
+		},
+	}, nil
+}
+
+func planDelete(space workspace.Space, args arguments) (change, error) {
+	place, info, err := source(space, args.Path)
+	if err != nil {
+		return change{}, err
+	}
+	c := change{apply: func() error {
+		return within(disk.Reach, place, func(entry disk.Entry) error { return entry.Dir.RemoveAll(entry.Name) })
+	}}
+	digest, held := sha256.New(), 0
+	err = within(disk.Reach, place, func(entry disk.Entry) error {
+		if info.Mode().IsRegular() && info.Size() <= limits.DiffBytes {
+			c.before, _, _ = loadEntry(entry) // What cannot be read can still be deleted.
+			digest.Write(c.before)
+		}
+		held, err = survey(entry, info, digest)
+		return err
+	})
+	if err != nil {
+		return change{}, explain(place.Path, err)
+	}
+	what := fmt.Sprintf("the %s %q", noun(info), place.Path)
+	if held > 0 {
+		what += " and the " + count(held, "item") + " in it"
+	}
+	c.Shown = Shown{Sentence: "Delete " + what + ".", Base: fmt.Sprintf("%x", digest.Sum(nil)), Paths: []string{place.Path}}
+	c.done = "Deleted " + what + "."
+	return c, nil
+}
+
+// survey counts what lies under an entry, and adds the state of all of it to digest.
+func survey(entry disk.Entry, info fs.FileInfo, digest hash.Hash) (held int, err error) {
+	fmt.Fprintln(digest, oneLine(entry.Name), disk.StampOf(info))
+	if !info.IsDir() {
+		return 0, nil
+	}
+	dir, err := entry.OpenDir()
+	if err != nil {
+		return 0, err
+	}
+	defer dir.Close()
+	infos, err := disk.List(dir)
+	for i := 0; err == nil && i < len(infos); i++ {
+		var n int
+		n, err = survey(disk.Entry{Dir: dir, Name: infos[i].Name()}, infos[i], digest)
+		held += n + 1
+	}
+	return held, err
+}
