@@ -112,6 +112,11 @@ func (f Filter) selection() selection {
 	return s
 }
 
+// holdsWords stands in for the index, which a record enters only when it ends. It takes a wordList.
+const holdsWords = `NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(lower(` + recordText + `), lower(value)))`
+
+func (t *tx) wordList(text string) string { return t.encode(strings.Fields(text)) }
+
 // span returns bounds on the Seq of the indexed records that f selects.
 func (t *tx) span(f Filter) (first, last int64) {
 	first, last = 0, math.MaxInt64
@@ -146,11 +151,7 @@ func (s *Store) List(f Filter) (page []Record, err error) {
 		page = t.records(`FROM record_search(?) CROSS JOIN records ON seq = record_search.rowid WHERE `+sel.where+
 			` AND record_search.rowid BETWEEN ? AND ? ORDER BY record_search.rowid DESC LIMIT ?`,
 			slices.Concat([]any{strings.Join(sel.match, " AND ")}, sel.args, []any{first, last, limit})...)
-		// A record enters the index when it ends.
-		for _, word := range strings.Fields(f.Text) {
-			sel.and(`instr(lower(`+recordText+`), lower(?))`, word)
-		}
-		page = append(page, t.records(`FROM `+runningRecords+` AND `+sel.where, sel.args...)...)
+		page = append(page, t.records(`FROM `+runningRecords+` AND `+sel.where+` AND `+holdsWords, append(sel.args, t.wordList(f.Text))...)...)
 		slices.SortFunc(page, func(a, b Record) int { return cmp.Compare(b.Seq, a.Seq) })
 	})
 	return page[:min(len(page), limit)], err
@@ -171,13 +172,18 @@ func (s *Store) Records(f Filter) iter.Seq2[Record, error] {
 	return stream(func(yield func(Record) bool) error {
 		s.recoverOrphans()
 		sel := f.selection()
-		if words := matchWords(f.Text); words != "" {
-			sel.and(`seq IN (SELECT rowid FROM record_search(?))`, words)
+		words := matchWords(f.Text)
+		if words != "" {
 			if err := s.index(); err != nil {
 				return err
 			}
 		}
-		return s.survey(func(t *tx) { t.eachRecord(`FROM records WHERE `+sel.where+` ORDER BY seq`, sel.args...)(yield) })
+		return s.survey(func(t *tx) {
+			if words != "" {
+				sel.and(`(seq IN (SELECT rowid FROM record_search(?)) OR status = 'running' AND `+holdsWords+`)`, words, t.wordList(f.Text))
+			}
+			t.eachRecord(`FROM records WHERE `+sel.where+` ORDER BY seq`, sel.args...)(yield)
+		})
 	})
 }
 
