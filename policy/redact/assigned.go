@@ -9,12 +9,13 @@ import (
 // DB_PASSWORD=…, "api_key": "…", postgres://user:…@host.
 
 const (
-	password     = "password"
-	longestName  = 64
-	longestValue = 512
+	password         = "password"
+	longestName      = 64
+	longestAuthority = 512
 )
 
-// assigned returns the secret that follows the ':' or '=' at i, or an empty span.
+// assigned returns the secret that follows the ':' or '=' at i, or an empty span
+// at the end of the value that it judged.
 func assigned(text string, i int) span {
 	if strings.HasPrefix(text[i:], "://") {
 		return addressPassword(text, i+len("://"))
@@ -24,7 +25,6 @@ func assigned(text string, i int) span {
 	if kind == "" {
 		return span{}
 	}
-	text = text[:min(len(text), i+longestValue)]
 	start := i + 1
 	if c := text[start]; c == '>' || (c == '=' && text[i] == ':') {
 		start++
@@ -49,11 +49,11 @@ func assigned(text string, i int) span {
 		}
 		end = run(text, start, func(c byte) bool { return c > ' ' && strings.IndexByte(stops, c) < 0 })
 		if !setting && isCode(text[start:end], text[end:]) {
-			return span{}
+			return span{start: end, end: end}
 		}
 	}
 	if !looksSecret(kind, text[start:end], quoted || setting) {
-		return span{}
+		return span{start: end, end: end}
 	}
 	return span{start, end, kind}
 }
@@ -116,24 +116,33 @@ func isCode(value, after string) bool {
 
 // looksSecret judges the value of a name of the given kind. A literal is one that cannot be code.
 func looksSecret(kind, value string, literal bool) bool {
-	if len(value) < 6 || len(value) > longestValue || strings.ContainsAny(value, " \t\n") || isPlaceholder(value) {
+	if len(value) < 6 || strings.ContainsAny(value, " \t\n") || isPlaceholder(value) {
 		return false
 	}
 	if kind != password {
-		return len(value) >= 12 && looksRandom(value) && !strings.Contains(value, "://")
+		return len(value) >= 12 && looksRandom(value) && !isIdentifier(value) && !strings.Contains(value, "://")
 	}
 	// Labels, translations and the names of fields are letters, joined at most by these marks.
 	return strings.ContainsAny(value, "0123456789") || (literal && strings.ContainsAny(value, "!@#$%^&*+?~"))
 }
 
 func isPlaceholder(value string) bool {
-	return strings.IndexByte("$%<{[(*/~^", value[0]) >= 0 && (value[0] == '[' || !looksRandom(value)) ||
-		mentions(value, "${", "{{", "xxxx", "****", "your", "placeholder", "changeme", "...", "…", maskWord)
+	if value[0] == '[' || (strings.IndexByte("$%<{(*/~^", value[0]) >= 0 && !looksRandom(value)) || strings.Contains(value, maskWord) {
+		return true
+	}
+	// A long random value can spell a short word by chance.
+	return len(value) < longestName && mentions(value, "${", "{{", "xxxx", "****", "your", "placeholder", "changeme", "...", "…")
+}
+
+// isIdentifier recognises a name from source code, such as SSHCertPrivateKeyTypes.
+func isIdentifier(value string) bool {
+	return mentions(value, "privatekey", "apikey", "accesskey", "accountkey") ||
+		(!strings.ContainsAny(value, "0123456789") && mentions(value, "token", "secret"))
 }
 
 // addressPassword finds the password in user:password@host, from where the user's name starts.
 func addressPassword(text string, from int) span {
-	text = text[:min(len(text), from+longestValue)]
+	text = text[:min(len(text), from+longestAuthority)]
 	authority := text[from:run(text, from, func(c byte) bool { return c > ' ' && strings.IndexByte("/\"'<>\\", c) < 0 })]
 	colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
 	if colon < 0 || at <= colon+1 {

@@ -41,6 +41,7 @@ func seeded(r *rand.Rand) [][2]string {
 	add("DB_PASSWORD=", "p;"+word(8)+"1", "\n")
 	add("password: ", "x"+word(8)+"1", "\n")
 	add(`{"clientSecret": "`, word(32), `"}`)
+	add("SESSION_TOKEN="+word(900), word(40), "\n")
 	add("aws_secret_access_key = ", word(20)+"/"+word(19), "\n")
 	return texts
 }
@@ -86,6 +87,7 @@ const ordinary = `password = request.form.password
 token: string; const apiKey = process.env.API_KEY; secret := loadSecret(ctx)
 API_KEY=your-api-key-here PASSWORD=${DB_PASSWORD} token = "{{ token }}"
 {"password": "Password", "nextPageToken": "CAESBggDEgQ4MTIzNDU2Nzg5", "max_tokens": 4096}
+RSAPrivateKey = rfc3447.RSAPrivateKey
 login(user, password=password2) if password == other1234 {
 commit 3f786850e387550fdab836ed7e6dc881de23001b, id 123e4567-e89b-12d3-a456-426614174000
 a task-runner-with-a-very-long-and-winding-name, class="sk-fading-circle-with-a-long-modifier-name"

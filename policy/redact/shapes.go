@@ -71,10 +71,18 @@ func appendShapes(spans []span, text string) []span {
 	filter := loadPrefilter()
 	// No shape reads the same stretch twice, which keeps hostile text linear.
 	var read map[*shape]int
+	valueEnd := 0
 	for i := 0; i+3 <= len(text); i++ {
 		if c := text[i]; c == '=' || c == ':' {
-			if s := assigned(text, i); s.end > s.start {
+			if i < valueEnd {
+				continue
+			}
+			s := assigned(text, i)
+			if s.end > s.start {
 				spans = append(spans, s)
+			}
+			if s.end-i > 2*longestName {
+				valueEnd = s.end
 			}
 			continue
 		}
