@@ -1,8 +1,15 @@
 // Package importer reads servers from other hosts' files, pasted text and
 // bundles. It starts nothing and never changes a source.
+//
+// [Read] and [Parse] give candidates to show. For each that the user takes,
+// [Candidate.Unpack] and then [Candidate.Fill] give the entry and secrets to store.
 package importer
 
-import "assent/store"
+import (
+	"slices"
+
+	"assent/store"
+)
 
 // Found is another host's configuration file on this computer.
 type Found struct {
@@ -10,7 +17,14 @@ type Found struct {
 	Path string `json:"path"`
 }
 
-// Candidate is a server that an import would add.
+// Preview is what an import would add.
+type Preview struct {
+	Candidates []Candidate `json:"candidates"`
+	// Notes are about the source as a whole, such as entries that were skipped.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Candidate is a server that an import would add. Its entry holds ${input:KEY} where an answer belongs.
 type Candidate struct {
 	Name  string      `json:"name"`
 	Entry store.Entry `json:"entry"`
@@ -21,6 +35,8 @@ type Candidate struct {
 	Inputs []Input `json:"inputs,omitempty"`
 	// Native is offered in place of an entry that only bridges to a URL.
 	Native *store.Entry `json:"native,omitempty"`
+	// Bundle is the path of the bundle that holds the server's files.
+	Bundle string `json:"bundle,omitempty"`
 }
 
 // Input is a setting that a candidate asks for.
@@ -33,4 +49,26 @@ type Input struct {
 	Default  string `json:"default,omitempty"`
 	// Kind is "text", "folder" or "file".
 	Kind string `json:"kind"`
+	// Multiple says that the answer may hold several values, one a line.
+	Multiple bool `json:"multiple,omitempty"`
+}
+
+const (
+	kindText   = "text"
+	kindFolder = "folder"
+	kindFile   = "file"
+)
+
+func (c *Candidate) note(text string) {
+	if !slices.Contains(c.Notes, text) {
+		c.Notes = append(c.Notes, text)
+	}
+}
+
+// ask adds an input, once, and returns the text that stands for its answer.
+func (c *Candidate) ask(input Input) string {
+	if !slices.ContainsFunc(c.Inputs, func(i Input) bool { return i.Key == input.Key }) {
+		c.Inputs = append(c.Inputs, input)
+	}
+	return "${input:" + input.Key + "}"
 }

@@ -1,0 +1,236 @@
+// Package search ranks tools against a request in everyday words, offline.
+//
+// It is BM25 over weighted fields. Each word of the request also counts, for
+// less, as its synonyms, and a tool gains a little when its server's other tools match.
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Doc is one tool.
+type Doc struct {
+	Server, Name, Description string
+	// Schema is the JSON Schema of its arguments.
+	Schema []byte
+}
+
+// What a word is worth in each field.
+const (
+	nameWeight    = 4.0
+	serverWeight  = 2.0
+	summaryWeight = 1.5
+	detailWeight  = 0.5
+	schemaWeight  = 0.35
+)
+
+// Only the start of a field is read: it says what the tool is for, and a
+// server cannot slow the search or win it by writing more.
+const (
+	summaryBytes = 160
+	detailBytes  = 700
+	schemaBytes  = 1200
+)
+
+const (
+	// saturation and lengthBias are BM25's k1 and b.
+	saturation = 1.6
+	lengthBias = 0.5
+	// serverShare is the part of its server's best score that each tool gains.
+	serverShare = 0.2
+)
+
+type posting struct {
+	doc    int32
+	weight float32
+}
+
+// Index never changes, so it is safe for concurrent use.
+type Index struct {
+	terms    map[string]int32
+	postings [][]posting
+	// names holds the tools by lower-case name.
+	names map[string][]int
+	// servers holds each tool's place in serverNames.
+	servers     []int
+	serverNames []string
+}
+
+// New indexes docs. It keeps no reference to their descriptions or schemas.
+func New(docs []Doc) *Index {
+	x := &Index{terms: make(map[string]int32, 2048), names: make(map[string][]int, len(docs)), servers: make([]int, len(docs))}
+	b := builder{Index: x, words: make(map[string]int32, 2048)}
+	places := map[string]int{}
+	for i, doc := range docs {
+		place, known := places[doc.Server]
+		if !known {
+			place, places[doc.Server] = len(places), len(places)
+			x.serverNames = append(x.serverNames, strings.ToLower(doc.Server))
+		}
+		x.servers[i] = place
+		name := strings.ToLower(doc.Name)
+		x.names[name] = append(x.names[name], i)
+
+		b.doc = int32(i)
+		b.addField(doc.Name, nameWeight, 4)
+		b.addField(doc.Server, serverWeight, 2)
+		summary, detail := splitSummary(doc.Description)
+		b.addField(summary, summaryWeight, 8)
+		b.addField(detail, detailWeight, 40)
+		b.addField(string(doc.Schema[:min(len(doc.Schema), schemaBytes)]), schemaWeight, 40)
+	}
+	return x
+}
+
+// splitSummary cuts a description after its first sentence.
+func splitSummary(description string) (summary, detail string) {
+	description = strings.TrimSpace(description)
+	description = description[:min(len(description), detailBytes)]
+	end := min(len(description), summaryBytes)
+	if i := strings.Index(description[:end], ". "); i >= 0 {
+		end = i
+	} else if i := strings.LastIndexByte(description[:end], ' '); i >= 0 && end < len(description) {
+		end = i
+	}
+	return description[:end], description[end:]
+}
+
+type builder struct {
+	*Index
+	// words holds the term of each spelling, or -1, so that each is stemmed once.
+	words map[string]int32
+	doc   int32
+	field []int32
+}
+
+// addField counts a field's words, for less where it is longer than usual.
+func (b *builder) addField(text string, weight, usualWords float32) {
+	b.field = b.field[:0]
+	for word := range words(text) {
+		id, known := b.words[word]
+		if !known {
+			id = b.intern(term(word))
+			b.words[word] = id
+		}
+		if id >= 0 {
+			b.field = append(b.field, id)
+		}
+	}
+	weight /= 1 - lengthBias + lengthBias*max(float32(len(b.field))/usualWords, 0.5)
+	for _, id := range b.field {
+		if list := b.postings[id]; len(list) > 0 && list[len(list)-1].doc == b.doc {
+			list[len(list)-1].weight += weight
+		} else {
+			b.postings[id] = append(list, posting{b.doc, weight})
+		}
+	}
+}
+
+func (b *builder) intern(term string) int32 {
+	if term == "" {
+		return -1
+	}
+	id, known := b.terms[term]
+	if !known {
+		id = int32(len(b.postings))
+		b.terms[strings.Clone(term)] = id
+		b.postings = append(b.postings, nil)
+	}
+	return id
+}
+
+// Rank returns the places in docs of the tools that have anything to do with
+// the query, best first. A tool that the query names outright comes before all others.
+func (x *Index) Rank(query string) []int {
+	scores := make([]float32, len(x.servers))
+	best := make([]float32, len(x.servers))
+	for _, senses := range meanings(query) {
+		// A word counts once for a tool, by the sense that fits it best.
+		for _, sense := range senses {
+			x.match(sense, best)
+		}
+		for i, score := range best {
+			scores[i] += score
+		}
+		clear(best)
+	}
+	x.shareWithinServers(scores)
+	x.liftNamed(query, scores)
+
+	var ranked []int
+	for i, score := range scores {
+		if score > 0 {
+			ranked = append(ranked, i)
+		}
+	}
+	slices.SortFunc(ranked, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
+	return ranked
+}
+
+func (x *Index) match(s sense, best []float32) {
+	id, known := x.terms[s.term]
+	if !known {
+		return
+	}
+	list := x.postings[id]
+	// A passing mention makes a word less common than a tool that is named for it.
+	var holders float64
+	for _, p := range list {
+		holders += float64(min(p.weight, 1))
+	}
+	rarity := s.weight * float32(math.Log(1+(float64(len(best))-holders+0.5)/(holders+0.5)))
+	for _, p := range list {
+		best[p.doc] = max(best[p.doc], rarity*p.weight/(p.weight+saturation))
+	}
+}
+
+// shareWithinServers favours a good match's neighbours: a task about one thing often needs another tool for that thing.
+func (x *Index) shareWithinServers(scores []float32) {
+	best := make([]float32, len(x.serverNames))
+	for i, score := range scores {
+		best[x.servers[i]] = max(best[x.servers[i]], score)
+	}
+	for i := range scores {
+		scores[i] += serverShare * best[x.servers[i]]
+	}
+}
+
+// liftNamed puts first the tools whose names the query spells out, alone or after their server's.
+func (x *Index) liftNamed(query string, scores []float32) {
+	query = strings.ToLower(query)
+	lifts := map[int]float32{}
+	for token := range strings.FieldsFuncSeq(query, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("_-./", r) }) {
+		token = strings.Trim(token, "-./")
+		for _, i := range x.names[token] {
+			// A name that is one plain word, such as "search", may be meant as that word.
+			if strings.ContainsAny(token, "_-./") || len(token) > 12 || isSetApart(query, token) {
+				lifts[i] = max(lifts[i], 1)
+			}
+		}
+		for _, joiner := range []string{"__", "/", ".", "_"} {
+			server, name, _ := strings.Cut(token, joiner)
+			for _, i := range x.names[name] {
+				if x.serverNames[x.servers[i]] == server {
+					lifts[i] = 2
+				}
+			}
+		}
+	}
+	if len(lifts) == 0 {
+		return
+	}
+	top := slices.Max(scores) + 1
+	for i, lift := range lifts {
+		scores[i] += lift * top
+	}
+}
+
+// isSetApart reports whether a short query, or the start of a long one, uses word as a name.
+func isSetApart(query, word string) bool {
+	query = strings.TrimSpace(query[:min(len(query), 4*detailBytes)])
+	return query == word || slices.ContainsFunc([]string{"`" + word + "`", `"` + word + `"`, word + " tool", "tool " + word, "use " + word, "call " + word, "run " + word},
+		func(phrase string) bool { return strings.Contains(query, phrase) })
+}

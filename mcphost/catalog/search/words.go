@@ -1,0 +1,93 @@
+package search
+
+import (
+	"iter"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+func isWordRune(r rune) bool {
+	if r < utf8.RuneSelf {
+		return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
+	}
+	return unicode.IsLetter(r) || unicode.IsMark(r)
+}
+
+// words splits text at punctuation and inside camelCase. In scripts that are
+// written without spaces, each character is a word.
+func words(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start, previous := -1, rune(0)
+		for i, r := range text {
+			inWord := isWordRune(r)
+			breaks := !inWord || 'A' <= r && r <= 'Z' && 'a' <= previous && previous <= 'z' || isUnspaced(r) || isUnspaced(previous)
+			if breaks && start >= 0 {
+				if !yield(text[start:i]) {
+					return
+				}
+				start = -1
+			}
+			if inWord && start < 0 {
+				start = i
+			}
+			previous = r
+		}
+		if start >= 0 {
+			yield(text[start:])
+		}
+	}
+}
+
+func isUnspaced(r rune) bool {
+	return r >= 0x2e80 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+}
+
+// noise holds the words of grammar and of JSON Schema, which say nothing of a task.
+var noise = sync.OnceValue(func() map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(`an the and or but if then so of to in on at by for from with as into about is are was were be been being am
+		do does did has have had it its this that these those there here me my mine we us our you your he him his she her they them their
+		can could would should will shall may might must please just also very really not no any some what which who whom whose how when where why
+		ll ve re don isn didn let than too still ever now up out off
+		properties description required string object additional boolean integer items schema json`) {
+		set[word] = true
+	}
+	return set
+})
+
+// term returns the form under which a word is indexed, or "" for one that is not.
+func term(word string) string {
+	word = strings.ToLower(word)
+	if len(word) < 2 || word[0] <= '9' || noise()[word] {
+		return ""
+	}
+	return stem(word)
+}
+
+// stem strips English inflections. It is lighter than Porter's stemmer, which
+// would take longer than all the rest of building an index.
+func stem(word string) string {
+	cut := func(suffix, replacement string, least int) bool {
+		base, ok := strings.CutSuffix(word, suffix)
+		if ok = ok && len(base) >= least && strings.ContainsAny(base, "aeiouy"); ok {
+			word = base + replacement
+		}
+		return ok
+	}
+	if word == "news" {
+		return word
+	}
+	if !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us") && !cut("ies", "y", 3) {
+		cut("s", "", 3)
+	}
+	if cut("ied", "y", 3) || cut("ing", "", 3) || cut("ed", "", 3) {
+		if n := len(word); n > 3 && word[n-1] == word[n-2] && !strings.Contains("lsz", word[n-1:]) {
+			word = word[:n-1]
+		}
+	}
+	_ = cut("ation", "at", 3) || cut("tion", "t", 4) || cut("ssion", "ss", 4) || cut("ment", "", 5) || cut("ise", "iz", 5)
+	cut("e", "", 3)
+	return word
+}
