@@ -4,6 +4,11 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   plugins: [svelte(), svelteTesting()],
-  build: { target: "safari17", modulePreload: { polyfill: false }, reportCompressedSize: false },
+  build: {
+    target: "safari17",
+    modulePreload: { polyfill: false },
+    reportCompressedSize: false,
+    rolldownOptions: { checks: { bundlerTimings: false } },
+  },
   test: { environment: "jsdom", setupFiles: "src/testing/setup.ts", testTimeout: 30_000 },
 });

@@ -1,6 +1,7 @@
 <script lang="ts">
   import Check from "@lucide/svelte/icons/check";
   import Copy from "@lucide/svelte/icons/copy";
+  import { backend } from "../backend/backend";
   import IconButton from "./IconButton.svelte";
   import { toastProblem } from "./toast.svelte";
 
@@ -8,7 +9,7 @@
   let copied = $state(false);
 
   function copy() {
-    navigator.clipboard.writeText(text).then(() => {
+    backend.CopyText(text).then(() => {
       copied = true;
       setTimeout(() => (copied = false), 1500);
     }, toastProblem);

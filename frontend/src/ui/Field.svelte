@@ -15,7 +15,7 @@
 </script>
 
 <div>
-  <label for={id} class:sr-only={hideLabel}>{label}</label>
+  <label for={id} class={{ "sr-only": hideLabel }}>{label}</label>
   {@render children({ id, "aria-describedby": hint ? `${id}-hint` : undefined })}
   {#if hint}<p id="{id}-hint" class="muted small">{hint}</p>{/if}
 </div>

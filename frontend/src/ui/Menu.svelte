@@ -61,8 +61,7 @@
       {#if item.divided && index > 0}<hr />{/if}
       <button
         type="button"
-        class="row"
-        class:danger={item.danger}
+        class={["row", { danger: item.danger }]}
         role={item.checked === undefined ? "menuitem" : "menuitemradio"}
         aria-checked={item.checked}
         tabindex="-1"

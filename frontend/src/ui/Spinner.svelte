@@ -1,12 +1,15 @@
 <!-- @component Shows only while work is under way: an idle window runs no animation. -->
-<span aria-hidden="true"></span>
+<script lang="ts">
+  let { size = 12 }: { size?: number } = $props();
+</script>
+
+<span aria-hidden="true" style:width="{size}px"></span>
 
 <style>
   span {
     display: inline-block;
     flex: none;
-    width: 12px;
-    height: 12px;
+    aspect-ratio: 1;
     border: 1.5px solid currentColor;
     border-right-color: transparent;
     border-radius: 50%;

@@ -18,7 +18,7 @@
   }
 </script>
 
-<div class="row" class:bare={hideLabel}>
+<div class={["row", { bare: hideLabel }]}>
   <div class={hideLabel ? "sr-only" : "grow"}>
     <label for={id}>{label}</label>
     {#if hint}<p id="{id}-hint" class="muted small">{hint}</p>{/if}

@@ -18,7 +18,7 @@
 <div class="stack">
   <div role="tablist" aria-label={label} tabindex="-1" onkeydown={(e) => rove(e, "ArrowLeft", "ArrowRight")?.click()}>
     {#each tabs as tab (tab.value)}
-      {@const chosen = tab.value === value}
+      {const chosen = $derived(tab.value === value)}
       <button
         type="button"
         role="tab"

@@ -6,7 +6,7 @@
 </script>
 
 {#if toasts.current}
-  {@const { cause, remedy, failed } = toasts.current}
+  {const { cause, remedy, failed } = $derived(toasts.current)}
   <!-- A popover, so that it shows above an open dialog. -->
   <div class="toast" popover="manual" {@attach (node) => node.showPopover()}>
     <Notice tone={failed ? "danger" : "ok"}>

@@ -5,7 +5,7 @@
   let { text, mono }: { text: string; mono?: boolean } = $props();
 </script>
 
-<span class:mono>
+<span class={{ mono }}>
   {#each pieces(text) as piece, index (index)}
     {#if piece.hidden}<mark title="A hidden character">{piece.text}</mark>{:else}{piece.text}{/if}
   {/each}

@@ -4,6 +4,7 @@ import Pencil from "@lucide/svelte/icons/pencil";
 import Send from "@lucide/svelte/icons/send";
 import ShieldAlert from "@lucide/svelte/icons/shield-alert";
 import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
+import type { policy } from "../backend/api";
 import type { Icon, Tone } from "./types";
 
 /** How each risk class is put to a person, from least to most risk. */
@@ -29,4 +30,4 @@ export const classes = {
     icon: ShieldAlert,
     tone: "danger",
   },
-} satisfies Record<string, { word: string; meaning: string; icon: Icon; tone: Tone }>;
+} satisfies Record<policy.Class, { word: string; meaning: string; icon: Icon; tone: Tone }>;

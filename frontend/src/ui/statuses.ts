@@ -6,13 +6,14 @@ import Clock from "@lucide/svelte/icons/clock";
 import Hand from "@lucide/svelte/icons/hand";
 import Square from "@lucide/svelte/icons/square";
 import X from "@lucide/svelte/icons/x";
+import type { policy } from "../backend/api";
 import Spinner from "./Spinner.svelte";
 import type { Icon, Tone } from "./types";
 
 /** How each status of a call is put to a person. */
 export const statuses = {
   asking: { word: "Waiting for you", icon: Hand, tone: "accent" },
-  running: { word: "Running", icon: Spinner as Icon, tone: "neutral" },
+  running: { word: "Running", icon: Spinner, tone: "neutral" },
   succeeded: { word: "Done", icon: Check, tone: "ok" },
   failed: { word: "Failed", icon: CircleAlert, tone: "danger" },
   invalid: { word: "Invalid", icon: CircleAlert, tone: "warn" },
@@ -21,4 +22,4 @@ export const statuses = {
   expired: { word: "Expired", icon: Clock, tone: "neutral" },
   cancelled: { word: "Stopped", icon: Square, tone: "neutral" },
   unknown: { word: "Completion unknown", icon: CircleQuestionMark, tone: "warn" },
-} satisfies Record<string, { word: string; icon: Icon; tone: Tone }>;
+} satisfies Record<policy.Status, { word: string; icon: Icon; tone: Tone }>;

@@ -1,6 +1,6 @@
 import { problemOf, type Problem } from "../backend/problem";
 
-const lifeMs = 4000;
+const lifeMs = 6000;
 
 /** The one toast on show. A failure stays until it is dismissed or replaced. */
 export const toasts = $state<{ current?: Problem & { failed: boolean } }>({});

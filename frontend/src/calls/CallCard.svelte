@@ -1,0 +1,138 @@
+<script lang="ts">
+  import ChevronRight from "@lucide/svelte/icons/chevron-right";
+  import Undo2 from "@lucide/svelte/icons/undo-2";
+  import type { gate } from "../backend/api";
+  import { backend } from "../backend/backend";
+  import { questions } from "../questions/questions.svelte";
+  import Button from "../ui/Button.svelte";
+  import { classes } from "../ui/classes";
+  import { count } from "../ui/format";
+  import Loaded from "../ui/Loaded.svelte";
+  import StatusBadge from "../ui/StatusBadge.svelte";
+  import Verbatim from "../ui/Verbatim.svelte";
+  import CallResult from "./CallResult.svelte";
+  import ChangeRow from "./ChangeRow.svelte";
+  import Resolve from "./Resolve.svelte";
+  import UndoDialog from "./UndoDialog.svelte";
+
+  interface Props {
+    call: gate.Call;
+    open?: boolean;
+    /** Takes the message that discloses a masked value to the model. */
+    onreveal?: (message: string) => void;
+  }
+
+  let { call, open = false, onreveal }: Props = $props();
+  let undoing = $state(false);
+  const { id, status } = $derived(call);
+  const risk = $derived(classes[call.class || "read_only"]);
+  const ended = $derived(status !== "asking" && status !== "running");
+</script>
+
+<div class="call" role="group" aria-label="Call to {call.tool}">
+  <div class="row head">
+    <button type="button" class="row grow" aria-expanded={open} disabled={!ended} onclick={() => (open = !open)}>
+      <span class="glyph" data-tone={risk.tone} title={risk.meaning}><risk.icon size={14} /></span>
+      <span class="grow">
+        <span class="summary"><Verbatim text={call.summary || call.tool} /></span>
+        <span class="source muted truncate">{[call.server, call.tool, call.why].filter(Boolean).join(" · ")}</span>
+      </span>
+      <StatusBadge value={status} />
+      {#if ended}<span class="chevron muted"><ChevronRight size={14} /></span>{/if}
+    </button>
+    {#if status === "asking"}<Button small onclick={() => questions.show(id)}>Answer</Button>{/if}
+  </div>
+  {#if status === "running" && call.progress}
+    {const { done, total, message } = $derived(call.progress)}
+    <div class="part row muted small">
+      {#if total}<progress max={total} value={done} aria-label="Progress"></progress>{/if}
+      <span class="truncate">{message}</span>
+    </div>
+  {/if}
+  {#if call.problem}<p class="part small"><Verbatim text="{call.problem.cause} {call.problem.remedy ?? ''}" /></p>{/if}
+  {#if status === "unknown"}<div class="part"><Resolve {id} /></div>{/if}
+  {#if call.changed}
+    <div class="part row small">
+      <span class="grow muted">Changed {count(call.changed, "file")}</span>
+      <Button small icon={Undo2} onclick={() => (undoing = true)}>Undo</Button>
+    </div>
+  {/if}
+  {#if open && ended}
+    <div class="detail stack">
+      {#if call.changed}
+        <Loaded from={backend.Changes(id)}>
+          {#snippet children(changes)}
+            <ul class="list" aria-label="Changed files">
+              {#each changes as change, index (index)}<ChangeRow {change} />{/each}
+            </ul>
+          {/snippet}
+        </Loaded>
+      {/if}
+      <CallResult {id} {onreveal} />
+    </div>
+  {/if}
+</div>
+{#if undoing}<UndoDialog {id} onclose={() => (undoing = false)} />{/if}
+
+<style>
+  .call {
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+    background: var(--surface);
+  }
+  .head {
+    padding-right: 10px;
+  }
+  .head > button {
+    gap: 10px;
+    padding: 7px 0 7px 10px;
+    border-radius: var(--radius);
+    outline-offset: -2px;
+  }
+  .glyph {
+    display: grid;
+    flex: none;
+    place-items: center;
+    width: 26px;
+    height: 26px;
+    border-radius: 7px;
+    background: var(--tone-soft);
+    color: var(--tone);
+  }
+  .summary,
+  .source {
+    display: block;
+    line-height: 1.35;
+  }
+  .summary {
+    max-height: 2.7em;
+    overflow: hidden;
+  }
+  [aria-expanded="true"] .summary {
+    max-height: none;
+  }
+  .source {
+    font-size: var(--text-xs);
+  }
+  .chevron {
+    display: flex;
+    margin-left: -4px;
+  }
+  [aria-expanded="true"] .chevron {
+    rotate: 90deg;
+  }
+  .part {
+    max-height: 160px;
+    padding: 0 10px 8px 46px;
+    overflow: auto;
+  }
+  progress {
+    flex: none;
+    accent-color: var(--accent-fill);
+  }
+  .detail {
+    gap: 10px;
+    padding: 12px;
+    border-top: 1px solid var(--line);
+  }
+</style>

@@ -1,0 +1,54 @@
+<script lang="ts">
+  import ProblemNotice from "../ui/ProblemNotice.svelte";
+  import type { Chat } from "./chat.svelte";
+  import { titleOf } from "./chats.svelte";
+  import Composer from "./Composer.svelte";
+  import Opening from "./Opening.svelte";
+  import UsageNote from "./UsageNote.svelte";
+
+  let { chat }: { chat: Chat } = $props();
+</script>
+
+<div class="chat">
+  {#if chat.id}
+    <header class="row">
+      <h1 class="grow truncate">{titleOf(chat.id)}</h1>
+      <UsageNote usage={chat.transcript.usage} />
+    </header>
+    <div class="middle">
+      {#await import("./Messages.svelte") then { default: Messages }}<Messages {chat} />{/await}
+    </div>
+  {:else}
+    <div class="middle"><Opening {chat} /></div>
+  {/if}
+  <div class="bottom stack tight">
+    <ProblemNotice problem={chat.problem} />
+    <Composer {chat} />
+  </div>
+</div>
+
+<style>
+  .chat {
+    display: flex;
+    flex-direction: column;
+    height: 100%;
+  }
+  header {
+    flex: none;
+    gap: 16px;
+    height: 48px;
+    padding: 0 20px;
+    border-bottom: 1px solid var(--line);
+  }
+  .middle {
+    position: relative;
+    flex: 1;
+    min-height: 0;
+  }
+  .bottom {
+    width: 100%;
+    max-width: calc(var(--column) + 24px);
+    margin: 0 auto;
+    padding: 0 16px 16px;
+  }
+</style>

@@ -1,0 +1,115 @@
+<script lang="ts">
+  import ArrowDown from "@lucide/svelte/icons/arrow-down";
+  import { tick } from "svelte";
+  import { questions } from "../questions/questions.svelte";
+  import Button from "../ui/Button.svelte";
+  import Notice from "../ui/Notice.svelte";
+  import Spinner from "../ui/Spinner.svelte";
+  import type { Chat } from "./chat.svelte";
+  import Message from "./Message.svelte";
+  import { Scroller } from "./scroller.svelte";
+
+  let { chat }: { chat: Chat } = $props();
+  const { transcript } = $derived(chat);
+  const scroller = new Scroller();
+  const last = $derived(transcript.items.at(-1));
+  const asking = $derived(questions.waiting.some(({ conversation }) => conversation === chat.id));
+  const sought = $derived(
+    transcript.sought ? transcript.items.find(({ seq }) => seq >= transcript.sought)?.key : undefined,
+  );
+
+  // Starting a turn is the user's own act, so it may bring the end into view.
+  $effect(() => {
+    if (chat.running) scroller.follow();
+  });
+
+  async function showEarlier() {
+    const restore = scroller.keepPlace();
+    await transcript.loadEarlier(chat.id);
+    await tick();
+    restore();
+  }
+
+  async function showLatest() {
+    if (transcript.partial) await transcript.load(chat.id);
+    scroller.follow();
+  }
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+<div
+  class="scroll"
+  role="log"
+  aria-label="Conversation"
+  aria-busy={chat.running}
+  tabindex="0"
+  {@attach scroller.attach}
+>
+  <div class="column">
+    {#if transcript.earlier}
+      <div class="centre"><Button small onclick={showEarlier}>Show earlier messages</Button></div>
+    {/if}
+    {#each transcript.items as item (item.key)}
+      <div class={[item.kind, { sought: item.key === sought }]} {@attach item.key === sought && scroller.reveal}>
+        <Message {chat} {item} last={item === last && !transcript.partial} />
+      </div>
+    {/each}
+    {#if chat.running}
+      <p class="row muted small working" role="status">
+        {#if !asking}<Spinner /> {transcript.waiting || "Working…"}{/if}
+      </p>
+    {:else if last && !last.end && !transcript.partial}
+      <Notice title="This turn did not finish.">
+        {#snippet actions()}<Button small onclick={() => chat.resume()}>Continue</Button>{/snippet}
+      </Notice>
+    {/if}
+  </div>
+</div>
+{#if transcript.partial || !scroller.following}
+  <div class="latest"><Button small icon={ArrowDown} onclick={showLatest}>Latest</Button></div>
+{/if}
+
+<style>
+  .scroll {
+    position: relative;
+    height: 100%;
+    overflow: auto;
+    outline-offset: -2px;
+  }
+  .column {
+    display: flex;
+    flex-direction: column;
+    gap: 12px;
+    max-width: calc(var(--column) + 24px);
+    margin: 0 auto;
+    padding: 20px 24px;
+  }
+  .column > :empty {
+    display: none;
+  }
+  .call + .call,
+  .end {
+    margin-top: -6px;
+  }
+  .sought {
+    border-radius: var(--radius-sm);
+    background: var(--warn-soft);
+    box-shadow: 0 0 0 6px var(--warn-soft);
+  }
+  .centre {
+    text-align: center;
+  }
+  .working {
+    min-height: 22px;
+  }
+  .latest {
+    position: absolute;
+    bottom: 10px;
+    left: 50%;
+    display: flex;
+    border-radius: var(--radius-sm);
+    background: var(--surface);
+    box-shadow: var(--shadow-sm);
+    translate: -50%;
+  }
+</style>

@@ -1,0 +1,71 @@
+<!-- @component Closes a turn: why it ended early and the next step, then what can be done with it. -->
+<script lang="ts">
+  import RefreshCw from "@lucide/svelte/icons/refresh-cw";
+  import Undo2 from "@lucide/svelte/icons/undo-2";
+  import type * as api from "../backend/api";
+  import UndoDialog from "../calls/UndoDialog.svelte";
+  import { app } from "../shell/app.svelte";
+  import Button from "../ui/Button.svelte";
+  import CopyButton from "../ui/CopyButton.svelte";
+  import IconButton from "../ui/IconButton.svelte";
+  import Notice from "../ui/Notice.svelte";
+  import type { Chat } from "./chat.svelte";
+  import UsageNote from "./UsageNote.svelte";
+
+  let { chat, turn, end, last }: { chat: Chat; turn: string; end: api.chat.End; last: boolean } = $props();
+  let undoing = $state(false);
+
+  const early = {
+    stopped: { cause: "Stopped.", next: "Continue" },
+    step_limit: { cause: "This is taking many steps, so Assent paused.", next: "Continue" },
+    expired: { cause: "A question went unanswered, so Assent paused.", next: "Ask again" },
+    length: { cause: "The answer reached the model’s length limit.", next: "Continue" },
+    error: { cause: "The model did not answer.", next: "Try again" },
+  };
+
+  const items = $derived(chat.transcript.items.filter((item) => item.turn === turn));
+  const answer = $derived(items.flatMap(({ kind, text }) => (kind === "assistant" && text ? [text] : [])).join("\n\n"));
+  const writes = $derived(items.filter(({ call }) => call?.changed).length);
+  const open = $derived(last && !chat.running);
+</script>
+
+{#if end.reason !== "finished"}
+  {const { cause, next } = $derived(early[end.reason])}
+  {#if open}
+    <div class="early">
+      <Notice tone={end.reason === "error" ? "danger" : "neutral"} title={end.problem?.cause ?? cause}>
+        {#if end.problem?.remedy}<p>{end.problem.remedy}</p>{/if}
+        {#snippet actions()}
+          <Button small onclick={() => chat.resume()}>{next}</Button>
+          {#if end.reason === "error"}<Button small variant="ghost" onclick={() => app.go("settings")}>
+              Model settings
+            </Button>{/if}
+        {/snippet}
+      </Notice>
+    </div>
+  {:else}
+    <p class="early muted small">{end.problem?.cause ?? cause}</p>
+  {/if}
+{/if}
+<div class="row tools">
+  {#if answer}<CopyButton text={answer} label="Copy answer" />{/if}
+  {#if open && answer}<IconButton label="Regenerate" icon={RefreshCw} onclick={() => chat.regenerate()} />{/if}
+  {#if writes > 1}<Button small variant="ghost" icon={Undo2} onclick={() => (undoing = true)}>
+      Undo this turn
+    </Button>{/if}
+  <span class="row usage"><UsageNote usage={end.usage} /></span>
+</div>
+{#if undoing}<UndoDialog id={turn} onclose={() => (undoing = false)} />{/if}
+
+<style>
+  .early {
+    margin: 6px 0 4px;
+  }
+  .tools {
+    gap: 0;
+    margin-left: -6px;
+  }
+  .usage {
+    margin-left: 6px;
+  }
+</style>

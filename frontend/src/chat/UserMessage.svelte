@@ -1,0 +1,96 @@
+<script lang="ts">
+  import Pencil from "@lucide/svelte/icons/pencil";
+  import type * as api from "../backend/api";
+  import Button from "../ui/Button.svelte";
+  import CopyButton from "../ui/CopyButton.svelte";
+  import IconButton from "../ui/IconButton.svelte";
+  import TextArea from "../ui/TextArea.svelte";
+  import type { Chat } from "./chat.svelte";
+  import Chip from "./Chip.svelte";
+  import { sends } from "./keys";
+
+  let { chat, item }: { chat: Chat; item: api.chat.Item } = $props();
+  let edited = $state<string>();
+  const ready = $derived(!chat.running && !!edited?.trim());
+
+  async function resend() {
+    const text = edited;
+    if (!ready || !text) return;
+    edited = undefined;
+    if (!(await chat.resend({ text, replaces: item.seq }))) edited = text;
+  }
+
+  function onkeydown(event: KeyboardEvent) {
+    if (event.key === "Escape") edited = undefined;
+    if (!sends(event)) return;
+    event.preventDefault();
+    void resend();
+  }
+</script>
+
+{#if edited === undefined}
+  <article aria-label="Your message">
+    <div class="actions">
+      <CopyButton text={item.text ?? ""} label="Copy message" />
+      <IconButton
+        label="Edit message"
+        icon={Pencil}
+        disabled={chat.running}
+        onclick={() => (edited = item.text ?? "")}
+      />
+    </div>
+    <div class="bubble stack tight">
+      {#if item.attachments?.length}
+        <ul class="plain row wrap" aria-label="Attachments">
+          {#each item.attachments as name, index (index)}<Chip {name} />{/each}
+        </ul>
+      {/if}
+      {#if item.text}<p dir="auto">{item.text}</p>{/if}
+    </div>
+  </article>
+{:else}
+  <div class="stack tight">
+    <TextArea
+      label="Edited message"
+      hideLabel
+      rows={3}
+      bind:value={edited}
+      {onkeydown}
+      {@attach (box) => box.focus()}
+    />
+    <div class="row">
+      <p class="grow muted small">This replaces all that follows. What tools have done stays done.</p>
+      <Button small onclick={() => (edited = undefined)}>Cancel</Button>
+      <Button small variant="primary" disabled={!ready} onclick={resend}>Resend</Button>
+    </div>
+  </div>
+{/if}
+
+<style>
+  article {
+    display: flex;
+    align-items: flex-end;
+    justify-content: flex-end;
+    gap: 4px;
+    margin-bottom: 4px;
+  }
+  .actions {
+    display: flex;
+    margin-bottom: 4px;
+    opacity: 0;
+  }
+  article:is(:hover, :focus-within) .actions {
+    opacity: 1;
+  }
+  .bubble {
+    max-width: 82%;
+    padding: 8px 14px;
+    border-radius: var(--radius-lg);
+    background: var(--accent-soft);
+    font-size: 14px;
+  }
+  p {
+    white-space: pre-wrap;
+    overflow-wrap: anywhere;
+  }
+</style>

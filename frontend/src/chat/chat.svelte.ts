@@ -1,0 +1,126 @@
+import type * as api from "../backend/api";
+import { backend } from "../backend/backend";
+import { problemOf, type Problem } from "../backend/problem";
+import { app } from "../shell/app.svelte";
+import { Transcript } from "./transcript.svelte";
+
+const saveAfterMs = 500;
+
+/** An open conversation: its transcript, its switches and what is being typed. It has no id until the first message. */
+export class Chat {
+  #draft = $state("");
+  #saving?: ReturnType<typeof setTimeout>;
+
+  readonly transcript = new Transcript();
+  id = $state("");
+  /** A model's name, or empty for the default. */
+  model = $state("");
+  off = $state.raw<string[]>([]);
+  attachments = $state.raw<api.chat.Attachment[]>([]);
+  running = $state(false);
+  /** Counts what was proposed, so that the composer can take the focus each time. */
+  proposals = $state(0);
+  /** Why the last thing that the user asked for did not start. */
+  problem = $state.raw<Problem>();
+
+  constructor(conversation?: api.store.Conversation) {
+    this.id = conversation?.id ?? "";
+    this.model = conversation?.model ?? "";
+    this.off = conversation?.off ?? [];
+    this.#draft = (conversation ?? app.overview.settings).draft ?? "";
+  }
+
+  get draft(): string {
+    return this.#draft;
+  }
+
+  set draft(text: string) {
+    this.#draft = text;
+    clearTimeout(this.#saving);
+    this.#saving = setTimeout(() => this.save(), saveAfterMs);
+  }
+
+  /** Says that it holds something that is not stored yet. */
+  get busy(): boolean {
+    return this.running || this.attachments.length > 0 || this.#saving !== undefined;
+  }
+
+  /** Adds text to the draft, for the user to look over and send. */
+  propose(text: string) {
+    this.draft = [this.#draft, text].filter(Boolean).join("\n");
+    this.proposals++;
+  }
+
+  attach(...added: api.chat.Attachment[]) {
+    const fresh = added.filter(({ path }) => !path || !this.attachments.some((known) => known.path === path));
+    this.attachments = [...this.attachments, ...fresh];
+  }
+
+  /** Stores the draft and the switches. */
+  async save() {
+    clearTimeout(this.#saving);
+    this.#saving = undefined;
+    if (!this.id) return app.saveSettings({ draft: this.#draft });
+    const stored = app.conversations.find(({ id }) => id === this.id);
+    if (!stored) return;
+    const changed = { ...stored, model: this.model, off: this.off, draft: this.#draft };
+    app.conversations = app.conversations.map((each) => (each === stored ? changed : each));
+    await backend.UpdateConversation(changed);
+  }
+
+  /** Sends the draft. Where Go does not take it, the draft and its attachments come back. */
+  async send() {
+    const { draft: text, attachments } = this;
+    if (this.running || (!text.trim() && !attachments.length)) return;
+    this.#draft = "";
+    this.attachments = [];
+    const taken = await this.#run(async () => {
+      if (!this.id) await this.#create();
+      await this.save();
+      await backend.Send(this.id, { text, attachments });
+    });
+    if (taken) return;
+    this.draft = [text, this.#draft].filter(Boolean).join("\n");
+    this.attachments = [...attachments, ...this.attachments];
+  }
+
+  /** Sends a message in place of an earlier one. Resolves to whether Go took it. */
+  resend(message: api.chat.Message): Promise<boolean> {
+    return this.#run(() => backend.Send(this.id, message));
+  }
+
+  resume() {
+    return this.#run(() => backend.Continue(this.id, 0));
+  }
+
+  regenerate() {
+    return this.#run(() => backend.Regenerate(this.id));
+  }
+
+  async stop() {
+    if (this.id) await backend.Stop(this.id);
+  }
+
+  async #create() {
+    await this.save();
+    const conversation = await backend.NewConversation();
+    app.conversations = [conversation, ...app.conversations.filter(({ id }) => id !== conversation.id)];
+    this.id = conversation.id;
+  }
+
+  async #run(turn: () => Promise<unknown>): Promise<boolean> {
+    this.running = true;
+    this.problem = undefined;
+    try {
+      if (this.transcript.partial) await this.transcript.load(this.id);
+      await turn();
+      return true;
+    } catch (error) {
+      this.problem = problemOf(error);
+      return false;
+    } finally {
+      this.running = false;
+      void app.refresh();
+    }
+  }
+}

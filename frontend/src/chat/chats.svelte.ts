@@ -1,0 +1,50 @@
+import type * as api from "../backend/api";
+import { backend } from "../backend/backend";
+import { problemOf } from "../backend/problem";
+import { app } from "../shell/app.svelte";
+import { Chat } from "./chat.svelte";
+
+/** The conversation on show, and those that must be kept while they are out of sight. */
+class Chats {
+  /** Streamed text and attachments are stored nowhere else yet. */
+  #kept: Chat[] = [];
+
+  current = $state.raw<Chat>();
+
+  /** Starts afresh in a workspace. */
+  begin() {
+    this.#show(new Chat());
+  }
+
+  /** Opens a conversation at its end or at a message. With no id it opens a new one. */
+  open(id = "", seq = 0) {
+    app.go("chat");
+    const kept = this.#kept.find((chat) => chat.id === id);
+    const chat = kept ?? new Chat(app.conversations.find((conversation) => conversation.id === id));
+    this.#show(chat);
+    if (chat.running) chat.transcript.sought = seq;
+    else if (chat.id) chat.transcript.load(id, seq).catch((error) => (chat.problem = problemOf(error)));
+  }
+
+  apply(conversation: string, update: api.chat.Update) {
+    this.#kept.find(({ id }) => id === conversation)?.transcript.apply(update);
+  }
+
+  async remove(id: string) {
+    await backend.DeleteConversation(id);
+    if (this.current?.id === id) this.begin();
+    await app.refresh();
+  }
+
+  #show(chat: Chat) {
+    this.#kept = [chat, ...this.#kept.filter((other) => other !== chat && other.busy)];
+    this.current = chat;
+  }
+}
+
+export const chats = new Chats();
+
+/** A conversation's title, also before it has one. */
+export function titleOf(id: string): string {
+  return app.conversations.find((conversation) => conversation.id === id)?.title || "New conversation";
+}

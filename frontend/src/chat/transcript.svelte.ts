@@ -1,0 +1,72 @@
+import type * as api from "../backend/api";
+import { backend } from "../backend/backend";
+
+/** Streamed text is drawn this often, however fast it comes, which leaves the page time for typing. */
+const drawEveryMs = 60;
+/** How many messages follow the one that a search found. */
+const afterMatch = 12;
+
+/** The part of a conversation that is on show, kept up with a running turn. */
+export class Transcript {
+  #queue: api.chat.Update[] = [];
+  #timer?: ReturnType<typeof setTimeout>;
+
+  items = $state<api.chat.Item[]>([]);
+  /** The seq to ask for the page before these items, or zero at the start. */
+  earlier = $state(0);
+  /** The items end before the conversation does, because a search opened it further up. */
+  partial = $state(false);
+  /** The seq of the message to bring into view. */
+  sought = $state(0);
+  usage = $state<api.store.Usage>({ input: 0, output: 0, cached: 0, definitions: 0 });
+  /** What a running turn waits for, such as a rate limit. */
+  waiting = $state("");
+
+  /** Shows the last page, or the one that holds a message. */
+  async load(conversation: string, seq = 0) {
+    const last = await backend.Transcript(conversation, 0);
+    const partial = seq > 0 && seq < (last.items[0]?.seq ?? 0);
+    const page = partial ? await backend.Transcript(conversation, seq + afterMatch) : last;
+    this.items = page.items;
+    this.earlier = page.earlier ?? 0;
+    this.usage = last.usage;
+    this.partial = partial;
+    this.sought = seq;
+  }
+
+  async loadEarlier(conversation: string) {
+    const before = this.earlier;
+    const page = await backend.Transcript(conversation, before);
+    if (before !== this.earlier) return;
+    this.items.unshift(...page.items);
+    this.earlier = page.earlier ?? 0;
+  }
+
+  apply(update: api.chat.Update) {
+    this.#queue.push(update);
+    if (update.kind === "text" || update.kind === "reasoning")
+      this.#timer ??= setTimeout(() => this.#flush(), drawEveryMs);
+    else this.#flush();
+  }
+
+  #flush() {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    for (const { kind, key, item, text = "", seq = 0 } of this.#queue.splice(0)) {
+      this.waiting = kind === "waiting" ? text : "";
+      if (kind === "item" && item) this.#put(item);
+      else if (kind === "truncate") this.items = this.items.filter((kept) => kept.seq < seq);
+      else if (kind === "text" || kind === "reasoning") {
+        const streaming = this.items.findLast((each) => each.key === key);
+        if (streaming) streaming[kind] = (streaming[kind] ?? "") + text;
+      }
+    }
+  }
+
+  #put(item: api.chat.Item) {
+    const at = this.items.findLastIndex(({ key }) => key === item.key);
+    this.items[at < 0 ? this.items.length : at] = item;
+    if (at >= 0 || !item.end) return;
+    for (const part of ["input", "output", "cached", "definitions"] as const) this.usage[part] += item.end.usage[part];
+  }
+}

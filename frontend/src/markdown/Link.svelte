@@ -1,0 +1,40 @@
+<!-- @component A link is never an anchor: the webview must not navigate, and the user sees the address first. -->
+<script lang="ts">
+  import type { Snippet } from "svelte";
+  import { app } from "../shell/app.svelte";
+  import { destination } from "./lex";
+
+  let { href, children }: { href: string; children: Snippet } = $props();
+  const { call, address } = $derived(destination(href));
+
+  function follow() {
+    if (call) app.call = call;
+    else app.link = address;
+  }
+</script>
+
+{#if call || address}
+  <span
+    role="link"
+    tabindex="0"
+    class={call ? "citation" : "link"}
+    title={address ?? "Show the result that this comes from"}
+    onclick={follow}
+    onkeyup={(event) => event.key === "Enter" && follow()}
+  >
+    {@render children()}
+  </span>
+{:else}
+  {@render children()}
+{/if}
+
+<style>
+  .citation {
+    padding: 1px 6px;
+    border-radius: 6px;
+    background: var(--accent-soft);
+    color: var(--accent);
+    font-size: 0.9em;
+    cursor: pointer;
+  }
+</style>

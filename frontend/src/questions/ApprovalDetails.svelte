@@ -1,0 +1,58 @@
+<script lang="ts">
+  import CircleSlash from "@lucide/svelte/icons/circle-slash";
+  import Undo2 from "@lucide/svelte/icons/undo-2";
+  import type { gate } from "../backend/api";
+  import Diff from "../ui/Diff.svelte";
+  import Notice from "../ui/Notice.svelte";
+  import Tabs from "../ui/Tabs.svelte";
+  import TextBlock from "../ui/TextBlock.svelte";
+  import Verbatim from "../ui/Verbatim.svelte";
+  import Arguments from "./Arguments.svelte";
+
+  let { approval }: { approval: gate.Approval } = $props();
+  let tab = $state("details");
+  const tabs = [
+    { value: "details", label: "Details" },
+    { value: "json", label: "Raw JSON" },
+  ];
+
+  // A target that is a whole argument shows once, under that argument's name.
+  const targets = $derived(
+    approval.targets.map((target) => ({
+      target,
+      field: approval.fields.find(({ value, role }) => value === target.value && role === target.role),
+    })),
+  );
+  const roleNames: Record<string, string> = { path: "File", site: "Site", recipient: "Recipient" };
+  const first = $derived(
+    targets.map(({ target, field }) => ({ ...target, name: field?.name ?? roleNames[target.role] ?? "Target" })),
+  );
+  const rest = $derived(approval.fields.filter((field) => !targets.some((each) => each.field === field)));
+</script>
+
+{#each approval.warnings as warning, index (index)}
+  <Notice tone="warn"><strong><Verbatim text={warning} /></strong></Notice>
+{/each}
+{#if approval.undoNote}
+  <p class="row undo" data-tone={approval.undoable ? "ok" : "danger"}>
+    {#if approval.undoable}<Undo2 size={15} />{:else}<CircleSlash size={15} />{/if}
+    {approval.undoNote}
+  </p>
+{/if}
+<Tabs label="View" {tabs} bind:value={tab}>
+  {#if tab === "json"}
+    <TextBlock label="Raw JSON" text={approval.arguments} />
+  {:else}
+    <Arguments rows={first} />
+    {#if approval.diff}<Diff unified={approval.diff} />{/if}
+    <Arguments rows={rest} />
+    {#if !approval.fields.length}<p class="muted">This call has no arguments.</p>{/if}
+  {/if}
+</Tabs>
+<p class="muted small"><Verbatim text={approval.why} /></p>
+
+<style>
+  .undo {
+    color: var(--tone);
+  }
+</style>

@@ -1,0 +1,50 @@
+<script lang="ts">
+  import CircleCheck from "@lucide/svelte/icons/circle-check";
+  import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
+  import type { gate } from "../backend/api";
+  import { app } from "../shell/app.svelte";
+  import TextBlock from "../ui/TextBlock.svelte";
+  import Verbatim from "../ui/Verbatim.svelte";
+
+  let { rows }: { rows: (gate.Field & Partial<gate.Target>)[] } = $props();
+</script>
+
+{#if rows.length}
+  <dl>
+    {#each rows as { name, value, origin, trusted, call }, index (index)}
+      <dt class="muted"><Verbatim text={name} /></dt>
+      <dd>
+        {#if value.length > 300 || value.includes("\n")}
+          <TextBlock label={name} text={value} mono={false} />
+        {:else if value}
+          <Verbatim text={value} />
+        {:else}
+          <em class="muted">empty</em>
+        {/if}
+        {#if origin}
+          <p class="row small" data-tone={trusted ? "ok" : "warn"}>
+            {#if trusted}<CircleCheck size={13} />{:else}<TriangleAlert size={13} />{/if}
+            <Verbatim text={origin} />
+            {#if call}<button type="button" class="link" onclick={() => (app.call = call)}>Show source</button>{/if}
+          </p>
+        {/if}
+      </dd>
+    {/each}
+  </dl>
+{/if}
+
+<style>
+  dl {
+    display: grid;
+    grid-template-columns: 92px minmax(0, 1fr);
+    align-items: baseline;
+    gap: 10px 12px;
+  }
+  p {
+    gap: 5px;
+    color: var(--tone);
+  }
+  button {
+    flex: none;
+  }
+</style>

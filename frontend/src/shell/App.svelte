@@ -1,0 +1,43 @@
+<script lang="ts">
+  import { backend } from "../backend/backend";
+  import ProblemNotice from "../ui/ProblemNotice.svelte";
+  import Toasts from "../ui/Toasts.svelte";
+  import { app } from "./app.svelte";
+  import Workspace from "./Workspace.svelte";
+
+  const overview = $derived(app.ready ? app.overview : undefined);
+  const workspace = $derived(overview?.workspace.id);
+  const theme = $derived(overview && (overview.settings.theme ?? ""));
+  const firstRun = $derived(overview && !overview.settings.welcomed && !overview.models.length);
+
+  $effect(() => {
+    if (theme === undefined) return;
+    document.documentElement.dataset.theme = theme;
+    void backend.SetBackground(getComputedStyle(document.body).backgroundColor);
+  });
+</script>
+
+{#if firstRun}
+  {#await import("../welcome/Welcome.svelte") then { default: Welcome }}<Welcome />{/await}
+{:else if workspace}
+  <!-- Nothing on a screen crosses to another workspace. -->
+  {#key workspace}<Workspace />{/key}
+  {#await import("./Overlays.svelte") then { default: Overlays }}<Overlays />{/await}
+{:else if app.problem}
+  <main class="stack">
+    <h1>Assent could not open your profile</h1>
+    <ProblemNotice problem={app.problem} />
+  </main>
+{/if}
+<Toasts />
+
+<style>
+  main {
+    max-width: 560px;
+    margin: auto;
+    padding: 25vh 24px 0;
+  }
+  h1 {
+    font-size: var(--text-xl);
+  }
+</style>

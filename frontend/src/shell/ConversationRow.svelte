@@ -1,0 +1,85 @@
+<script lang="ts">
+  import Download from "@lucide/svelte/icons/download";
+  import Hand from "@lucide/svelte/icons/hand";
+  import Pencil from "@lucide/svelte/icons/pencil";
+  import Trash from "@lucide/svelte/icons/trash";
+  import type { store } from "../backend/api";
+  import { backend } from "../backend/backend";
+  import { chats, titleOf } from "../chat/chats.svelte";
+  import { questions } from "../questions/questions.svelte";
+  import Confirm from "../ui/Confirm.svelte";
+  import Menu from "../ui/Menu.svelte";
+  import NameDialog from "../ui/NameDialog.svelte";
+  import Spinner from "../ui/Spinner.svelte";
+  import { toast } from "../ui/toast.svelte";
+  import { app } from "./app.svelte";
+  import SidebarRow from "./SidebarRow.svelte";
+
+  let { conversation }: { conversation: store.Conversation } = $props();
+  let dialog = $state<"rename" | "delete">();
+  const { id } = $derived(conversation);
+  const title = $derived(titleOf(id));
+  const close = () => (dialog = undefined);
+
+  const items = [
+    { label: "Rename…", icon: Pencil, action: () => (dialog = "rename") },
+    { label: "Export as Markdown…", icon: Download, action: () => exportAs("md") },
+    { label: "Export as JSON…", icon: Download, action: () => exportAs("json") },
+    { label: "Delete…", icon: Trash, danger: true, divided: true, action: () => (dialog = "delete") },
+  ];
+
+  async function exportAs(extension: string) {
+    const path = await backend.PickSaveFile(`${title.replace(/[^\p{L}\p{N}]+/gu, " ").trim()}.${extension}`);
+    if (!path) return;
+    await backend.ExportConversation(id, path);
+    toast(`Saved to ${path}`);
+  }
+
+  async function rename(title: string) {
+    await backend.UpdateConversation({ ...conversation, title });
+    await app.refresh();
+  }
+</script>
+
+<div class="conversation">
+  <SidebarRow
+    label={title}
+    {title}
+    current={app.screen === "chat" && chats.current?.id === id}
+    onclick={() => chats.open(id)}
+  >
+    {#if questions.waiting.some((question) => question.conversation === id)}
+      <Hand size={14} aria-label="Waiting for you" />
+    {:else if app.overview.running.includes(id)}
+      <Spinner />
+    {/if}
+  </SidebarRow>
+  <div class="more"><Menu label="Options for {title}" {items} /></div>
+</div>
+
+{#if dialog === "rename"}
+  <NameDialog title="Rename conversation" action="Rename" name={conversation.title} onsave={rename} onclose={close} />
+{:else if dialog === "delete"}
+  <Confirm title="Delete “{title}”?" action="Delete" danger onconfirm={() => chats.remove(id)} onclose={close}>
+    <p>Its messages, results and undo copies are erased for good. History still shows which tools ran.</p>
+  </Confirm>
+{/if}
+
+<style>
+  .conversation {
+    position: relative;
+  }
+  .more {
+    position: absolute;
+    top: 1px;
+    right: 1px;
+    display: flex;
+    opacity: 0;
+  }
+  .conversation:is(:hover, :focus-within) {
+    --row-end: 30px;
+  }
+  .conversation:is(:hover, :focus-within) .more {
+    opacity: 1;
+  }
+</style>

@@ -1,0 +1,41 @@
+import ChartColumn from "@lucide/svelte/icons/chart-column";
+import Folder from "@lucide/svelte/icons/folder";
+import ListChecks from "@lucide/svelte/icons/list-checks";
+import Plug from "@lucide/svelte/icons/plug";
+import ScrollText from "@lucide/svelte/icons/scroll-text";
+import Settings from "@lucide/svelte/icons/settings";
+import type { Component } from "svelte";
+import type { Overview } from "../backend/api";
+import type { Icon } from "../ui/types";
+import type { Screen } from "./app.svelte";
+
+/** A screen that the sidebar leads to. */
+interface Place {
+  screen: Screen;
+  label: string;
+  icon: Icon;
+  /** Counts what awaits the user there. */
+  awaiting?: (overview: Overview) => number;
+}
+
+export const places: Place[] = [
+  {
+    screen: "servers",
+    label: "Servers",
+    icon: Plug,
+    awaiting: ({ servers }) =>
+      servers.filter(({ state, withheld }) => state === "needs_review" || state === "degraded" || withheld).length,
+  },
+  { screen: "folders", label: "Folders", icon: Folder, awaiting: ({ roots }) => roots.filter((r) => r.missing).length },
+  { screen: "rules", label: "Rules", icon: ListChecks },
+  { screen: "history", label: "History", icon: ScrollText, awaiting: ({ unresolved }) => unresolved },
+  { screen: "insights", label: "Insights", icon: ChartColumn },
+  { screen: "settings", label: "Settings", icon: Settings },
+];
+
+const screens = import.meta.glob<Component>(["../*/*Screen.svelte", "!../chat/*"], { import: "default" });
+
+/** Loads a screen from the folder of its name. None of them is in the bundle that the first paint waits for. */
+export async function loadScreen(screen: Screen): Promise<Component | undefined> {
+  return Object.entries(screens).find(([path]) => path.startsWith(`../${screen}/`))?.[1]();
+}

@@ -1,0 +1,62 @@
+<script lang="ts">
+  import type { gate, Offered } from "../backend/api";
+  import { backend, onEvent } from "../backend/backend";
+  import CallCard from "../calls/CallCard.svelte";
+  import Button from "../ui/Button.svelte";
+  import Dialog from "../ui/Dialog.svelte";
+  import ProblemNotice from "../ui/ProblemNotice.svelte";
+  import Tabs from "../ui/Tabs.svelte";
+  import { Task } from "../ui/task.svelte";
+  import TextArea from "../ui/TextArea.svelte";
+  import Verbatim from "../ui/Verbatim.svelte";
+  import { Form } from "./form.svelte";
+  import SchemaForm from "./SchemaForm.svelte";
+
+  let { tool, onback, onclose }: { tool: Offered; onback: () => void; onclose: () => void } = $props();
+  const form = $derived(new Form(tool.schema));
+  const task = new Task();
+  const tabs = [
+    { value: "form", label: "Form" },
+    { value: "json", label: "JSON" },
+  ];
+  let tab = $state("form");
+  let json = $state("{}");
+  let call = $state.raw<gate.Call>();
+
+  $effect(() => onEvent("call", (event) => task.busy && event.call?.tool === tool.name && (call = event.call)));
+
+  async function run() {
+    call = undefined;
+    call = await task.run(() => backend.CallTool(tool.server, tool.name, tab === "json" ? json : form.json()));
+  }
+
+  function reveal(element: HTMLElement) {
+    const growth = new ResizeObserver(() => element.scrollIntoView({ block: "nearest" }));
+    growth.observe(element);
+    return () => growth.disconnect();
+  }
+</script>
+
+<Dialog title={tool.name} description="From {tool.server}" onsubmit={run} {onclose}>
+  {#if tool.description}<p class="small"><Verbatim text={tool.description} /></p>{/if}
+  <Tabs label="Arguments" {tabs} bind:value={tab}>
+    {#if tab === "json"}
+      <TextArea label="Arguments as JSON" hideLabel mono rows={6} bind:value={json} />
+    {:else if form.fields.length}
+      <SchemaForm {form} />
+    {:else}
+      <p class="muted">This tool asks for nothing.</p>
+    {/if}
+  </Tabs>
+  {#if call || task.problem}
+    <div {@attach reveal}>
+      <ProblemNotice problem={task.problem} />
+      {#if call}<CallCard {call} open />{/if}
+    </div>
+  {/if}
+  {#snippet footer()}
+    <Button onclick={onback}>All tools</Button>
+    {#if task.busy}<Button onclick={() => backend.Stop("")}>Stop</Button>{/if}
+    <Button type="submit" variant="primary" busy={task.busy}>Run</Button>
+  {/snippet}
+</Dialog>

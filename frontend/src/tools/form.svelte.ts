@@ -1,0 +1,56 @@
+import type { Problem } from "../backend/problem";
+import { inputsOf, type Input } from "./schema";
+
+function refuse(cause: string, remedy: string): never {
+  throw { cause, remedy } satisfies Problem;
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Gives a field's JSON text, or nothing where it is left out. Numbers and JSON go as typed, so no digit changes. */
+function encode({ kind, label, required }: Input, values: string[]): string | undefined {
+  const [text = ""] = values;
+  if (!text && !required) return;
+  switch (kind) {
+    case "text":
+      return JSON.stringify(text);
+    case "lines":
+      return JSON.stringify(text.split("\n").filter(Boolean));
+    case "choices":
+      return `[${values.join(",")}]`;
+    case "choice":
+      return text || refuse(`“${label}” has no value.`, "Choose one.");
+    case "number":
+      return typeof parsed(text) === "number"
+        ? text.trim()
+        : refuse(`“${label}” is not a number.`, "Write it like 42 or 3.5.");
+    case "json":
+      return parsed(text) === undefined
+        ? refuse(`“${label}” is not valid JSON.`, "Check its quotes, commas and brackets.")
+        : text.trim();
+  }
+}
+
+/** A form for a JSON Schema, and what the user has put in it. */
+export class Form {
+  fields: { input: Input; values: string[] }[];
+
+  constructor(schema?: string) {
+    this.fields = $state(inputsOf(schema || "{}").map((input) => ({ input, values: input.initial })));
+  }
+
+  /** The values as a JSON object. Throws a Problem that names a field which cannot be encoded. */
+  json(): string {
+    const members = this.fields.flatMap(({ input, values }) => {
+      const value = encode(input, values);
+      return value === undefined ? [] : [`${JSON.stringify(input.name)}:${value}`];
+    });
+    return `{${members.join(",")}}`;
+  }
+}

@@ -1,0 +1,129 @@
+<!-- @component First run. Its third step is the chat itself. -->
+<script lang="ts">
+  import Check from "@lucide/svelte/icons/check";
+  import { ModelDraft } from "../models/draft.svelte";
+  import ModelFields from "../models/ModelFields.svelte";
+  import { app } from "../shell/app.svelte";
+  import Button from "../ui/Button.svelte";
+  import ProblemNotice from "../ui/ProblemNotice.svelte";
+  import { Task } from "../ui/task.svelte";
+  import FolderStep from "./FolderStep.svelte";
+
+  const steps = ["Pick a folder", "Choose a model", "Ask something"];
+  const draft = new ModelDraft();
+  const task = new Task();
+  let step = $state(0);
+
+  const finish = () => app.saveSettings({ welcomed: true });
+
+  function save(event: Event) {
+    event.preventDefault();
+    void task.run(() => draft.save().then(finish));
+  }
+</script>
+
+<main>
+  <aside class="stack">
+    <img src="/icon.svg" alt="" width="52" height="52" />
+    <div class="stack tight">
+      <h1>Welcome to Assent</h1>
+      <p class="muted">An assistant that works with your files and tools, and does only what you agree to.</p>
+    </div>
+    <ol class="plain stack" aria-label="Steps">
+      {#each steps as label, index (label)}
+        <li class={["row", { done: index < step }]} aria-current={index === step ? "step" : undefined}>
+          <span>
+            {#if index < step}<Check size={13} strokeWidth={2.5} />{:else}{index + 1}{/if}
+          </span>{label}
+        </li>
+      {/each}
+    </ol>
+  </aside>
+  <div class="step">
+    {#if step === 0}
+      <div class="stack">
+        <h2>Pick a folder to work in</h2>
+        <FolderStep onnext={() => (step = 1)} />
+      </div>
+    {:else}
+      <form class="stack" onsubmit={save}>
+        <div class="stack tight">
+          <h2 tabindex="-1" {@attach (heading) => heading.focus()}>Choose a model</h2>
+          <p class="muted">
+            It sees your messages and what tools read for it. A local model keeps all that on this computer.
+          </p>
+        </div>
+        <ModelFields {draft} />
+        <ProblemNotice problem={task.problem} />
+        <div class="row wrap">
+          <div class="grow"><Button onclick={() => (step = 0)}>Back</Button></div>
+          <Button variant="ghost" onclick={finish}>Skip for now</Button>
+          <Button type="submit" variant="primary" busy={task.busy}>Save model</Button>
+        </div>
+      </form>
+    {/if}
+  </div>
+</main>
+
+<style>
+  main {
+    display: grid;
+    grid-template: 100% / clamp(170px, 32vw, 380px) minmax(0, 1fr);
+    height: 100%;
+  }
+  aside {
+    justify-content: safe center;
+    gap: 18px;
+    padding: 3.5vw;
+    overflow: auto;
+    border-right: 1px solid var(--line);
+    background: var(--sidebar);
+  }
+  img {
+    margin-left: -3px;
+  }
+  h1,
+  h2 {
+    font-size: var(--text-xl);
+    letter-spacing: -0.015em;
+  }
+  ol {
+    margin-top: 14px;
+  }
+  li {
+    gap: 10px;
+    color: var(--muted);
+  }
+  li span {
+    display: grid;
+    flex: none;
+    place-items: center;
+    width: 24px;
+    height: 24px;
+    border-radius: 50%;
+    background: var(--selected);
+    font-size: var(--text-xs);
+    font-weight: 600;
+  }
+  li[aria-current] {
+    color: var(--text);
+    font-weight: 500;
+  }
+  li[aria-current] span {
+    background: var(--accent-fill);
+    color: var(--on-accent);
+  }
+  .done span {
+    background: var(--ok-soft);
+    color: var(--ok);
+  }
+  .step {
+    display: flex;
+    padding: 24px 4vw;
+    overflow: auto;
+  }
+  .step > * {
+    width: 500px;
+    margin: auto;
+  }
+</style>
