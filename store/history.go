@@ -143,6 +143,15 @@ func (s *Store) Unresolved(workspace, serverID, tool, identity string) ([]Record
 	return slices.DeleteFunc(found, running), err
 }
 
+// CountUnresolved counts a workspace's calls whose completion is unknown and which the user has not resolved.
+func (s *Store) CountUnresolved(workspace string) (n int, err error) {
+	s.recoverOrphans()
+	err = s.read(func(t *tx) {
+		t.query(`SELECT count(*) FROM records INDEXED BY unsettled WHERE `+unsettled+` AND status = 'unknown' AND workspace = ?`, workspace).one(&n)
+	})
+	return n, err
+}
+
 func proposalPurpose(id string) string { return "proposal\x00" + id }
 
 // Proposal decrypts a record's proposal, which is not masked. It fails with

@@ -47,6 +47,7 @@ func TestAnUnknownCallStaysOpenUntilResolved(t *testing.T) {
 	require.NoError(t, first.Close())
 	assert.Equal(t, []string{sent.ID}, unresolved(home))
 	assert.Empty(t, unresolved("another"))
+	assert.Equal(t, 1, must(second.CountUnresolved(home))(t))
 	assert.Equal(t, policy.Failed, must(second.Get(looked.ID))(t).Status)
 
 	require.ErrorContains(t, second.Resolve(looked.ID, store.Happened), "already settled")
