@@ -92,7 +92,7 @@ func (w *Window) Environ() []string {
 		theme += ":dark"
 	}
 	return append([]string{
-		"PATH=" + testenv.Path(), "HOME=" + w.Home, "ASSENT_DATA=" + w.Profile, "LANG=C.UTF-8",
+		"PATH=" + testenv.Path(), "HOME=" + w.Home, "ASSENT_DATA=" + w.Profile, "ASSENT_KEYCHAIN=off", "LANG=C.UTF-8",
 		"DISPLAY=" + w.display, "GTK_THEME=" + theme, "GSETTINGS_BACKEND=memory", "NO_AT_BRIDGE=1",
 		// With no address a bus would be launched, and left behind.
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(w.dir, "no-bus"),

@@ -773,7 +773,7 @@ export declare namespace store {
     offTools?: string[];
   }
 
-  /** Filter selects records. Zero fields select everything. */
+  /** Filter selects records. Zero fields select everything. A workspace also selects the records of the profile, and Text those that hold all of its words. */
   export interface Filter {
     workspace?: string;
     conversation?: string;
