@@ -646,7 +646,7 @@ export declare namespace gate {
 }
 
 export declare namespace importer {
-  /** Candidate is a server that an import would add. */
+  /** Candidate is a server that an import would add. Its entry holds ${input:KEY} where an answer belongs. */
   export interface Candidate {
     name: string;
     entry: store.Entry;
@@ -657,6 +657,8 @@ export declare namespace importer {
     inputs?: importer.Input[];
     /** Native is offered in place of an entry that only bridges to a URL. */
     native?: store.Entry;
+    /** Bundle is the path of the bundle that holds the server's files. */
+    bundle?: string;
   }
 
   /** Found is another host's configuration file on this computer. */
@@ -675,6 +677,8 @@ export declare namespace importer {
     default?: string;
     /** Kind is "text", "folder" or "file". */
     kind: string;
+    /** Multiple says that the answer may hold several values, one a line. */
+    multiple?: boolean;
   }
 }
 
