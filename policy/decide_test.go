@@ -143,7 +143,7 @@ func TestOffers(t *testing.T) {
 		{list, []string{"Allow reading under Taxes, in this conversation", "Allow reading under Taxes, for a week", "Allow tool, in this conversation", "Allow tool, for a week", "Block reading under Taxes"}},
 		{visit("https://example.com/a"), []string{"Allow visiting example.com, in this conversation", "Block visiting example.com"}},
 		{request(policy.ReversibleWrite, "repo", "web"), []string{"Allow tool for repo web, in this conversation", "Allow tool for repo web, for a week", "Allow tool, in this conversation", "Allow tool, for a week", "Block tool"}},
-		{request(policy.ExternalCommunication, "to", "eve"), []string{"Block tool for to eve"}},
+		{request(policy.ExternalCommunication, "to", "eve"), []string{"Block tool for eve"}},
 		{request(policy.ReversibleWrite, "path", "/a"), []string{"Block tool"}},
 	} {
 		var labels []string

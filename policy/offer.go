@@ -178,6 +178,9 @@ func (req *Request) condition(group []Field) (c Condition, phrase string) {
 	if len(c.Values) > 1 {
 		c.Kind = OneOf
 	}
+	if group[0].Role == RoleRecipient {
+		return c, "for " + shown
+	}
 	return c, "for " + c.Argument + " " + shown
 }
 

@@ -111,8 +111,9 @@ func TestCheck(t *testing.T) {
 	} {
 		_, err := args.Check([]byte(schema))
 		require.ErrorContains(t, err, want)
+		require.ErrorIs(t, err, args.ErrSchema)
 		_, err = freeze(schema, "{}", args.Host{})
-		require.ErrorContains(t, err, want)
+		require.Error(t, err)
 	}
 }
 
@@ -125,6 +126,15 @@ func TestUnreadablePatternDropsOnlyItself(t *testing.T) {
 	require.NoError(t, err)
 	_, err = freeze(schema, `{"s":"abc"}`, args.Host{})
 	require.ErrorContains(t, err, "maxLength")
+}
+
+func TestValidateTakesTheSchemaAsWritten(t *testing.T) {
+	list := args.NewSchema([]byte(`{"type":"array","items":{"properties":{"n":{"type":"integer"}}}}`))
+	require.NoError(t, list.Validate([]byte(`[{"n":1,"more":true}]`)))
+	err := list.Validate([]byte(`[{"n":"1"}]`))
+	require.ErrorContains(t, err, "at /0/n, got string")
+	require.NotErrorIs(t, err, args.ErrSchema)
+	require.ErrorIs(t, args.NewSchema([]byte(`{"$ref":"#"}`)).Validate([]byte("1")), args.ErrSchema)
 }
 
 func TestRoles(t *testing.T) {

@@ -15,12 +15,18 @@ import (
 // Check says cheaply whether a tool's input schema can be used. The error says why not;
 // the warnings name what will go unchecked. An empty schema takes any object.
 func Check(schema []byte) (warnings []string, err error) {
-	_, warnings, err = inspect(schema)
+	root, warnings, err := inspect(schema)
+	if t := root.get("type"); t != nil && t.kind == '"' && t.text != "object" {
+		return nil, unusable(errors.New("it does not describe an object"))
+	}
 	return warnings, err
 }
 
+// ErrSchema is in the chain of every error that is the schema's fault, and not the value's.
+var ErrSchema = errors.New("schema is invalid")
+
 func unusable(cause error) error {
-	return problem.New("Ask the server's author to correct it.", "The tool's input schema is invalid because %w.", cause)
+	return problem.New("Ask the server's author to correct it.", "The tool's %w because %w.", ErrSchema, cause)
 }
 
 // inspect returns the schema ready to compile.
@@ -54,8 +60,8 @@ type inspection struct {
 }
 
 func (in *inspection) run() error {
-	if t := in.root.get("type"); in.root.kind != '{' || (t != nil && t.kind == '"' && t.text != "object") {
-		return errors.New("it does not describe an object")
+	if in.root.kind != '{' {
+		return errors.New("it is not a JSON object")
 	}
 	if err := in.survey(in.root, "#"); err != nil {
 		return err

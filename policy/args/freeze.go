@@ -58,7 +58,7 @@ func (s *Schema) Freeze(proposed []byte, host Host) (*Frozen, error) {
 	if frozen.bytes = root.appendJSON(make([]byte, 0, len(proposed))); len(frozen.bytes) > limits.ArgumentBytes {
 		return nil, tooLarge()
 	}
-	if err := s.validate(root, schema); err != nil {
+	if err := s.validateArguments(root, schema); err != nil {
 		return nil, err
 	}
 	return frozen, nil

@@ -17,7 +17,7 @@ import (
 	"assent/policy/limits"
 )
 
-// Schema is a tool's input schema, compiled on first use. It is safe for concurrent use.
+// Schema is a tool's input or output schema, compiled on first use. It is safe for concurrent use.
 type Schema struct {
 	compiled func() (*jsonschema.Schema, error)
 

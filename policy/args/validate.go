@@ -23,21 +23,54 @@ const (
 	complaintRunes  = 400
 )
 
-// validate must be called with s.mu held.
-func (s *Schema) validate(root *node, schema *jsonschema.Schema) error {
-	steps := limits.ValidationSteps
-	if !affordable(root, schemas{schema}, &steps) {
-		return problem.New("Send fewer or less deeply nested values.", "Checking these arguments against the tool's schema would take too long.")
+// Validate checks any JSON value, such as a structured result, against the schema as it is
+// written: nothing is decoded or filled, and unlisted fields are allowed.
+func (s *Schema) Validate(data []byte) error {
+	const remedy = "Ask the server's author to correct it."
+	schema, err := s.compiled()
+	if err != nil {
+		return err
 	}
-	value := root.plain()
-	faults := append(unknownFields(root, value, schemas{schema}, ""), complaints(schema.Validate(value))...)
-	if s.patternTime >= limits.PatternTime {
-		return problem.New("Send shorter values.", "Checking these arguments against the tool's patterns took too long.")
+	root, err := parse(data, limits.Depth)
+	if err != nil {
+		return problem.New(remedy, "The value cannot be read as JSON: %.300s.", err)
 	}
-	if len(faults) > 0 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.patternTime = 0
+	faults, inTime := s.faults(root, schema, false)
+	switch {
+	case !inTime:
+		return problem.New(remedy, "Checking the value against its schema takes too long.")
+	case len(faults) > 0:
+		return problem.New(remedy, "The value does not fit its schema: %s.", summarise(faults))
+	}
+	return nil
+}
+
+func (s *Schema) validateArguments(root *node, schema *jsonschema.Schema) error {
+	faults, inTime := s.faults(root, schema, true)
+	switch {
+	case !inTime:
+		return problem.New("Send fewer, shorter or less deeply nested values.", "Checking these arguments against the tool's schema takes too long.")
+	case len(faults) > 0:
 		return problem.New(correctThem, "The arguments do not fit the tool: %s.", summarise(faults))
 	}
 	return nil
+}
+
+// faults must be called with s.mu held. Unless inTime, what it found means nothing.
+func (s *Schema) faults(root *node, schema *jsonschema.Schema, refuseUnknown bool) (faults []string, inTime bool) {
+	steps := limits.ValidationSteps
+	if !affordable(root, schemas{schema}, &steps) {
+		return nil, false
+	}
+	value := root.plain()
+	faults = complaints(schema.Validate(value))
+	if refuseUnknown {
+		faults = append(faults, unknownFields(root, value, schemas{schema}, "")...)
+	}
+	return faults, s.patternTime < limits.PatternTime
 }
 
 func summarise(faults []string) string {

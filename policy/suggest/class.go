@@ -70,7 +70,8 @@ func (t *tool) byWhatItReads() finding {
 			"log output console trace audit request response call session cookie secret credential password token key env environment " +
 			"variable config configuration setting webhook process clipboard screen screenshot snapshot location " +
 			"balance transaction payment invoice order statement payroll salary iban card medical sql code diff sheet spreadsheet " +
-			"task reminder ticket booking reservation notification activity bookmark result"
+			"task reminder ticket booking reservation notification activity bookmark result " +
+			"object resource item entry lead deal comment"
 		public = "public web weather news documentation library package paper wikipedia hotel restaurant flight rental"
 	)
 	isPath := slices.ContainsFunc(t.params, t.isPath)
@@ -114,6 +115,8 @@ func (t *tool) byParam(p *param) finding {
 	case p.isSite(), isRead && p.key.has("url") && p.key.has("is"):
 		return because(policy.ExternalCommunication, "It can contact an address of the caller's choice (%q).", p.name)
 	case p.nested:
+	case isRead && t.isPath(p) && p.about.has("save write"):
+		return because(policy.SensitiveRead, "It reads, and can save what it reads to a file (%q).", p.name)
 	case !isRead && p.isAddressee():
 		return because(policy.ExternalCommunication, "It takes people to contact (%q).", p.name)
 	case p.isText() && !t.onlySelects() && (p.key.has("sql cypher graphql") || (p.key.last().has("query statement") && slices.Concat(p.about, t.summary).has("sql cypher graphql"))):

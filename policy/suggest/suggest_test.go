@@ -25,6 +25,7 @@ func TestClasses(t *testing.T) {
 	for want, tools := range map[policy.Class][][3]string{
 		policy.ReadOnly: {
 			{"get_forecast", "Get the forecast for a city.", "city"},
+			{"convert_time", "Convert a time between zones.", "time"},
 			{"echo", "Return the given text.", "text"},
 			{"listDirectory", "", "path"},
 			{"get_hotel_contact", "", "hotel"},
@@ -32,6 +33,7 @@ func TestClasses(t *testing.T) {
 		},
 		policy.SensitiveRead: {
 			{"search_mail", "", "query"},
+			{"batch_read_objects", "", "ids"},
 			{"get_balance", "", ""},
 			{"read_file", "", "path"},
 			{"get_token_usage", "", ""},
@@ -42,6 +44,7 @@ func TestClasses(t *testing.T) {
 			{"create_note", "", "title"},
 			{"mark_read", "", "id"},
 			{"get_or_create_folder", "", "name"},
+			{"convert_currency", "", "amount"},
 			{"check_in", "", "flight"},
 			{"get_report", "Generates a report and stores it.", ""},
 			{"connect_to_board", "Show your presence on the board.", ""},

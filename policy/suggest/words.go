@@ -143,7 +143,7 @@ var loadVerbs = sync.OnceValue(func() map[string]verb {
 			"initialize init compose download export import sync compress unzip organize snooze mute unmute activate deactivate " +
 			"increment resolve simulate select scroll play turn adjust acknowledge dismiss unsubscribe unlock complete " +
 			"connect disconnect join leave register " +
-			"/ patch archive tag label link pin star fork commit checkout stage draft record log batch schedule lock format",
+			"/ patch archive tag label link pin star fork commit checkout stage draft record log schedule lock format",
 		destroys: "delete remove destroy erase purge wipe clear truncate overwrite replace reset revert discard prune cancel " +
 			"terminate rm unset forget flush rebase rollback pop consume dequeue expire abort / drop merge trash empty",
 		sends: "send reply forward publish share invite notify submit upload pay buy sell withdraw reserve reschedule respond " +
@@ -176,6 +176,8 @@ func (w words) verbAt(i int, prose bool) verb {
 	case v.word == "check" && rest.first(1).has("in out off"):
 		v.kind = changes
 	case v.word == "resolve" && rest.has("id name address path") && !rest.has("thread issue comment ticket incident alert conflict"):
+		v.kind = reads
+	case v.word == "convert" && rest.first(2).has("time timezone date unit"):
 		v.kind = reads
 	case (v.word == "run" || v.word == "execute") && rest.first(4).has("search"):
 		v.kind = reads
