@@ -87,12 +87,15 @@ type grams struct {
 	heads, next []int32
 }
 
+// spread is the multiplier of Fibonacci hashing.
+const spread = 0x9e3779b97f4a7c15
+
 // chainSteps bounds the work on repetitive text.
 const chainSteps = 16
 
 // newGrams makes room for a text of size bytes. A gram's width is at most 8.
 func newGrams(size, width, shortest int) *grams {
-	order := min(max(bits.Len(uint(size))+4, 12), 22)
+	order := min(max(bits.Len(uint(size))+6, 12), 22)
 	return &grams{
 		width: width, stride: shortest - width + 1, mask: 1<<(8*width) - 1, shift: 64 - order,
 		heads: make([]int32, 1<<order), next: make([]int32, size),
@@ -108,7 +111,7 @@ func (g *grams) slot(text string, i int) uint64 {
 		copy(tail[:], text[i:])
 		word = binary.LittleEndian.Uint64(tail[:])
 	}
-	return (word & g.mask) * 0x9e3779b97f4a7c15 >> (g.shift & 63)
+	return (word & g.mask) * spread >> (g.shift & 63)
 }
 
 // add indexes text[start:end].
@@ -122,17 +125,27 @@ func (g *grams) add(text string, start, end int) {
 // scan calls match with each pair of places, in the indexed text and in source, whose grams
 // may be equal, until it returns true.
 func (g *grams) scan(source string, match func(at, sourceAt int) bool) bool {
-	heads, stride, mask, shift := g.heads, g.stride, g.mask, g.shift&63
-	for i := 0; i+g.width <= len(source); i += stride {
-		// This is slot's common case, written out because it runs millions of times.
-		if i+8 <= len(source) && heads[(binary.LittleEndian.Uint64([]byte(source[i:i+8]))&mask)*0x9e3779b97f4a7c15>>shift] == 0 {
-			continue
-		}
-		for at, steps := heads[g.slot(source, i)], 0; at != 0 && steps < chainSteps; at, steps = g.next[at-1], steps+1 {
+	for i := g.skip(source, 0); i+g.width <= len(source); i = g.skip(source, i+g.stride) {
+		for at, steps := g.heads[g.slot(source, i)], 0; at != 0 && steps < chainSteps; at, steps = g.next[at-1], steps+1 {
 			if match(int(at-1), i) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// skip passes over the samples that match nothing. It runs millions of times, so it
+// spells out slot's common case and calls nothing.
+func (g *grams) skip(source string, i int) int {
+	heads, stride, mask, shift := g.heads, g.stride, g.mask, g.shift&63
+	for ; i+8 <= len(source); i += stride {
+		s := source[i : i+8]
+		word := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+			uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+		if heads[(word&mask)*spread>>shift] != 0 {
+			break
+		}
+	}
+	return i
 }
