@@ -103,6 +103,13 @@ func (c *Conn) send(ctx context.Context, method, nameField string, r Request) (j
 	if err != nil && ctx.Err() == nil {
 		err = s.explain(err)
 	}
+	if err == nil && c.State().SignIn {
+		c.update(func() { // What it may do still works, or another process has signed in.
+			if c.current == s {
+				c.state = State{Phase: Ready}
+			}
+		})
+	}
 	return result, delivery, err
 }
 

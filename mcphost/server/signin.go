@@ -20,21 +20,24 @@ func (c *Conn) SignIn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !c.State().SignIn {
+	if c.lastChallenges() == nil {
 		// Its refusal says where to sign in, and for what.
 		_, _, _ = c.Tools(ctx)
 	}
-	c.mu.Lock()
-	challenges := c.challenges
-	c.mu.Unlock()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(c.life, cancel)()
-	if err := oauth.New(address, c.config.Secrets, oauth.System()).SignIn(ctx, entry.OAuth, challenges, c.config.OpenURL); err != nil {
+	if err := oauth.New(address, c.config.Secrets, oauth.System()).SignIn(ctx, entry.OAuth, c.lastChallenges(), c.config.OpenURL); err != nil {
 		return err
 	}
 	c.disconnect()
 	return nil
+}
+
+func (c *Conn) lastChallenges() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.challenges
 }
 
 // SignOut forgets the tokens, and ends the session that used them.
