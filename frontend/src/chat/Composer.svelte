@@ -12,16 +12,20 @@
 
   let { chat }: { chat: Chat } = $props();
   let commands = $state<ReturnType<typeof Commands>>();
-  const hasModel = $derived(app.overview.models.length > 0);
   const commanding = $derived(/^\/\S*$/.test(chat.draft));
 
   $effect(() => onEvent("drop", ({ paths = [] }) => chat.attach(...paths.map(fromPath))));
+
+  function send() {
+    if (app.overview.models.length) void chat.send();
+    else app.addingModel = true;
+  }
 
   function onkeydown(event: KeyboardEvent) {
     if (commands?.handle(event)) event.preventDefault();
     else if (sends(event)) {
       event.preventDefault();
-      void chat.send();
+      send();
     }
   }
 
@@ -57,7 +61,7 @@
     <textarea
       aria-label="Message"
       rows="1"
-      placeholder={hasModel ? "Ask Assent…" : "Add a model in Settings to ask something"}
+      placeholder="Ask Assent…"
       bind:value={() => chat.draft, (text) => (chat.draft = text)}
       {onkeydown}
       {onpaste}
@@ -76,7 +80,7 @@
         aria-label="Send"
         title="Send"
         disabled={!chat.draft.trim() && !chat.attachments.length}
-        onclick={() => chat.send()}
+        onclick={send}
       >
         <ArrowUp size={17} />
       </button>

@@ -105,11 +105,10 @@
   .latest {
     position: absolute;
     bottom: 10px;
-    left: 50%;
+    right: 20px;
     display: flex;
     border-radius: var(--radius-sm);
     background: var(--surface);
     box-shadow: var(--shadow-sm);
-    translate: -50%;
   }
 </style>

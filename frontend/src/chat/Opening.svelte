@@ -20,7 +20,7 @@
   const starts = $derived.by(() => {
     if (!models.length)
       return [
-        { label: "Add a model", icon: Cpu, action: () => app.go("settings") },
+        { label: "Add a model", icon: Cpu, action: () => (app.addingModel = true) },
         { label: "Run a tool by hand", icon: Wrench, action: () => (app.runningByHand = true) },
         roots.length ? addServer : addFolder,
       ];

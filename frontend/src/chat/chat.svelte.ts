@@ -4,7 +4,7 @@ import { problemOf, type Problem } from "../backend/problem";
 import { app } from "../shell/app.svelte";
 import { Transcript } from "./transcript.svelte";
 
-const saveAfterMs = 500;
+const saveAfterMs = 300;
 
 /** An open conversation: its transcript, its switches and what is being typed. It has no id until the first message. */
 export class Chat {

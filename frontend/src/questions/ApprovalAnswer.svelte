@@ -2,23 +2,17 @@
   import type { gate } from "../backend/api";
   import Button from "../ui/Button.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
-  import Select from "../ui/Select.svelte";
   import { Task } from "../ui/task.svelte";
   import TextField from "../ui/TextField.svelte";
   import ApproveButton from "./ApproveButton.svelte";
+  import OfferChoice from "./OfferChoice.svelte";
   import { questions } from "./questions.svelte";
   import TimeLeft from "./TimeLeft.svelte";
 
   let { question, offers }: { question: gate.Question; offers: gate.Offer[] } = $props();
   const task = new Task();
-  let chosen = $state("");
+  let offer = $state.raw<gate.Offer>();
   let note = $state<string>();
-
-  const offer = $derived(offers.find(({ id }) => id === chosen));
-  const options = $derived([
-    { value: "", label: "Ask me again next time" },
-    ...offers.map(({ id, label }) => ({ value: id, label })),
-  ]);
 
   const approve = () => task.run(() => questions.answer({ id: question.id, answer: "approve", offer: offer?.id }));
   const deny = () =>
@@ -29,7 +23,7 @@
 
 <div class="stack">
   <ProblemNotice problem={task.problem} />
-  {#if offers.length}<Select label="Next time" hideLabel {options} bind:value={chosen} />{/if}
+  <OfferChoice {offers} bind:chosen={offer} />
   {#if note !== undefined}
     <TextField
       label="Note for the model"

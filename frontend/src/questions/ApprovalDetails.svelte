@@ -7,7 +7,7 @@
   import Tabs from "../ui/Tabs.svelte";
   import TextBlock from "../ui/TextBlock.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
-  import Arguments from "./Arguments.svelte";
+  import Arguments, { isLong } from "./Arguments.svelte";
 
   let { approval }: { approval: gate.Approval } = $props();
   let tab = $state("details");
@@ -43,9 +43,9 @@
   {#if tab === "json"}
     <TextBlock label="Raw JSON" text={approval.arguments} />
   {:else}
-    <Arguments rows={first} />
+    <Arguments rows={[...first, ...rest.filter(({ value }) => !isLong(value))]} />
     {#if approval.diff}<Diff unified={approval.diff} />{/if}
-    <Arguments rows={rest} />
+    <Arguments rows={rest.filter(({ value }) => isLong(value))} />
     {#if !approval.fields.length}<p class="muted">This call has no arguments.</p>{/if}
   {/if}
 </Tabs>

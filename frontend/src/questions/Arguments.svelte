@@ -1,3 +1,8 @@
+<script lang="ts" module>
+  /** Says that a value needs a box of its own. Such values go last, where they push no short one out of sight. */
+  export const isLong = (value: string) => value.length > 300 || value.includes("\n");
+</script>
+
 <script lang="ts">
   import CircleCheck from "@lucide/svelte/icons/circle-check";
   import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
@@ -14,7 +19,7 @@
     {#each rows as { name, value, origin, trusted, call }, index (index)}
       <dt class="muted"><Verbatim text={name} /></dt>
       <dd>
-        {#if value.length > 300 || value.includes("\n")}
+        {#if isLong(value)}
           <TextBlock label={name} text={value} mono={false} />
         {:else if value}
           <Verbatim text={value} />

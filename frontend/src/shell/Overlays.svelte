@@ -13,6 +13,12 @@
   {/await}
 {/if}
 
+{#if app.addingModel}
+  {#await import("../models/ModelDialog.svelte") then { default: ModelDialog }}
+    <ModelDialog onclose={() => (app.addingModel = false)} />
+  {/await}
+{/if}
+
 {#if questions.current && !questions.aside}
   {#key questions.current.step}<QuestionDialog question={questions.current} />{/key}
 {/if}

@@ -26,6 +26,8 @@ class App {
   call = $state<string>();
   /** The form for running a tool by hand is open. */
   runningByHand = $state(false);
+  /** The form for a first model is open. */
+  addingModel = $state(false);
 
   get ready(): boolean {
     return !!this.#overview;

@@ -6,3 +6,6 @@ HTMLDialogElement.prototype.close = function () {
   this.open = false;
 };
 Element.prototype.scrollIntoView = () => {};
+HTMLElement.prototype.showPopover = function () {
+  this.style.display = "block";
+};

@@ -84,7 +84,7 @@
   div {
     inset: auto;
     min-width: 200px;
-    max-width: 340px;
+    max-width: min(480px, 90vw);
     max-height: 70vh;
     margin: 0;
     padding: 5px;

@@ -1,0 +1,68 @@
+import { fireEvent, render, screen } from "@testing-library/svelte";
+import { expect, test } from "vitest";
+import { app } from "../shell/app.svelte";
+import { highlight } from "./highlight";
+import { lex } from "./lex";
+import Markdown from "./Markdown.svelte";
+
+const draw = (text: string) => render(Markdown, { text }).container;
+
+test.each([
+  "<script>alert(1)</script>",
+  "a <img src=x onerror=alert(1)> b",
+  '<iframe src="https://example.com"></iframe>',
+  "<style>* { display: none }</style>",
+])("markup stays text: %s", (text) => {
+  const page = draw(text);
+  expect(page.textContent).toContain(text);
+  expect(page.querySelector("script, img, iframe, style")).toBeNull();
+});
+
+test("nothing can load or navigate", () => {
+  const page = draw(
+    "![a](https://example.com/a.png) [b](https://example.com) <https://example.com> ![c](data:image/png;base64,AA)",
+  );
+  expect(page.querySelector("[src], [href]")).toBeNull();
+});
+
+test.each(["javascript:alert(1)", "file:///etc/passwd", "data:text/html,x", "/relative", "//example.com"])(
+  "%s is no link",
+  (href) => {
+    expect(draw(`[here](${href})`).textContent).toContain("here");
+    expect(screen.queryByRole("link")).toBeNull();
+  },
+);
+
+test("a link offers its real address, and a citation its call", async () => {
+  draw("[bank.example](https://other.example/x) [1](call:abc)");
+  await fireEvent.click(screen.getByRole("link", { name: "bank.example" }));
+  await fireEvent.click(screen.getByRole("link", { name: "1" }));
+  expect([app.link, app.call]).toEqual(["https://other.example/x", "abc"]);
+});
+
+test("text keeps its spacing, and entities are read outside code alone", () => {
+  expect(draw("un**bold**ed &amp; `&amp;` \\*").textContent).toBe("unbolded & &amp; *");
+});
+
+test("tables, lists and code keep their shape", () => {
+  const page = draw("| a | b |\n|---|---|\n| 1 | 2 |\n\n3. x\n4. y\n\n```\n  one\n\ttwo\n```");
+  expect(screen.getAllByRole("cell").map((cell) => cell.textContent)).toEqual(["1", "2"]);
+  expect(page.querySelector("ol")?.start).toBe(3);
+  expect(page.querySelector("code")?.textContent).toBe("  one\n\ttwo");
+});
+
+test("a growing answer keeps the tokens of its finished blocks", () => {
+  const before = lex("# One\n\nTw", []);
+  const after = lex("# One\n\nTwo", before);
+  expect(after[0]).toBe(before[0]);
+  expect(after.at(-1)?.raw).toBe("Two");
+});
+
+test.each(["js", "no-such-language"])("highlighting as %s changes no character", (language) => {
+  const code = 'const a = "<b>&amp;"; // x\n';
+  expect(
+    highlight(code, language)
+      .map(({ text }) => text)
+      .join(""),
+  ).toBe(code);
+});

@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { Form } from "./form.svelte";
+
+function encode(property: unknown, values?: string[], required = false): string {
+  const form = new Form(JSON.stringify({ properties: { a: property }, required: required ? ["a"] : [] }));
+  for (const field of form.fields) field.values = values ?? field.values;
+  return form.json();
+}
+
+test.each([
+  [{ type: "integer" }, ["12345678901234567890"], '{"a":12345678901234567890}'],
+  [{ type: "number" }, [" 1.10 "], '{"a":1.10}'],
+  [{ type: "object" }, ['{"n": 9007199254740993}'], '{"a":{"n": 9007199254740993}}'],
+  [{ type: "string" }, ['1","b":"2'], '{"a":"1\\",\\"b\\":\\"2"}'],
+  [{ anyOf: [{ type: "string" }, { type: "null" }] }, ["007"], '{"a":"007"}'],
+  [{ type: ["string", "null"] }, ["x"], '{"a":"x"}'],
+  [{ type: "array", items: { type: "string" } }, ["x\ny\n"], '{"a":["x","y"]}'],
+  [{ type: "array", items: { enum: ["x", "y"] }, default: ["y"] }, undefined, '{"a":["y"]}'],
+  [{ type: "boolean", default: false }, undefined, '{"a":false}'],
+  [{ oneOf: [{ const: "x", title: "Ex" }], default: "x" }, undefined, '{"a":"x"}'],
+  [{ type: "string" }, undefined, "{}"],
+  [true, undefined, "{}"],
+])("%j with %j gives %s", (property, values, json) => {
+  expect(encode(property, values)).toBe(json);
+});
+
+test.each([
+  [{ type: "number" }, "1,5", "“a” is not a number."],
+  [{ type: "number" }, '1,"b":2', "“a” is not a number."],
+  [{ type: "object" }, '{},"b":2', "“a” is not valid JSON."],
+  [{ type: "boolean" }, "", "“a” has no value."],
+])("%j refuses %j", (property, value, cause) => {
+  expect(() => encode(property, [value], true)).toThrow(expect.objectContaining({ cause }));
+});
