@@ -163,7 +163,7 @@ func readWord(a *archive, main string, out *output) error {
 		case "tab":
 			err, gap = out.add(gap+"\t"), ""
 		case "p", "br", "cr":
-			if err, gap = out.add(strings.TrimSuffix(gap, " ")), "\n"; e.in("tc") {
+			if err, gap = out.add(gap), "\n"; e.in("tc") {
 				gap = " "
 			}
 		case "tc":

@@ -12,9 +12,11 @@ import (
 
 // pdfText runs only in the reader process, where a panic means a damaged file.
 func pdfText(data []byte, out *output) error {
-	// The library refuses by its header a version 2.0 file that it can read.
-	if starts(data, "%PDF-2.0") {
-		copy(data, "%PDF-1.7")
+	// The library refuses files that it can read for a later version or a space
+	// in their header, or for padding after their end.
+	copy(data, "%PDF-1.7\n")
+	if end := bytes.LastIndex(data, []byte("%%EOF")); end >= 0 {
+		data = data[:end+len("%%EOF")]
 	}
 	reader, err := pdf.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {

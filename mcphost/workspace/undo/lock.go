@@ -42,7 +42,7 @@ func (k *Keeper) lockFile(name string) (*flock.Flock, error) {
 }
 
 // lock waits for a lock, until ctx ends.
-func (k *Keeper) lock(ctx context.Context, name string, alone bool) (release func(), err error) {
+func (k *Keeper) lock(ctx context.Context, name string, alone bool) (func(), error) {
 	file, err := k.lockFile(name)
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (k *Keeper) lock(ctx context.Context, name string, alone bool) (release fun
 	if alone {
 		try, wait = file.TryLock, file.Lock
 	}
-	release = func() { _ = file.Close() }
+	release := func() { _ = file.Close() }
 	got, err := try()
 	if err == nil && !got {
 		// The system's wait cannot be interrupted: an abandoned one lets go at once.

@@ -182,18 +182,45 @@ func listFolder(at spot) ([]fs.FileInfo, error) {
 }
 
 // checkParents holds back what would have to be restored through a file or a
-// link, or into a folder that has been removed since.
+// link. Folders that have been removed since are noted, to be made again.
 func (p *plan) checkParents(s *step) {
 	if !s.before.Exists || s.now.Exists {
 		return
 	}
-	dir := filepath.Dir(s.path)
-	if parent := p.byPath[dir]; parent != nil && parent.due() && parent.before.isDir() {
-		return
+	s.missing = nil
+	for dir := filepath.Dir(s.path); ; dir = filepath.Dir(dir) {
+		parent := p.byPath[dir]
+		if parent != nil && parent.due() && parent.before.isDir() {
+			return
+		}
+		now, err := look(spot{s.root, dir})
+		if err == nil && now.isDir() {
+			return
+		}
+		if err != nil || now.Exists || dir == s.root || parent != nil && parent.due() {
+			s.refuse("%q cannot go back, because %q is no longer a folder.", s.path, dir)
+			return
+		}
+		s.missing = append(s.missing, dir)
 	}
-	if now, err := look(spot{s.root, dir}); err != nil || !now.isDir() {
-		s.refuse("%q cannot go back, because %q is no longer a folder.", s.path, dir)
+}
+
+// deltas returns what undo will do.
+func (p *plan) deltas() (deltas []delta) {
+	made := map[string]bool{}
+	for _, s := range p.steps {
+		if !s.due() {
+			continue
+		}
+		for _, dir := range s.missing {
+			if !made[dir] {
+				deltas = append(deltas, delta{Path: rawText(dir), After: state{Exists: true, Kept: true, Mode: fs.ModeDir | 0o700}})
+			}
+			made[dir] = true
+		}
+		deltas = append(deltas, delta{Path: rawText(s.path), Before: s.now, After: s.before})
 	}
+	return deltas
 }
 
 // copies returns a delta for each earlier version that can stand beside a

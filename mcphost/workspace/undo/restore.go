@@ -75,14 +75,9 @@ func (k *Keeper) Undo(ctx context.Context, target Target, opts Options) (Result,
 		return Result{}, err
 	}
 	p.settle()
-	undo := record{Call: "undo-" + rand.Text(), Conversation: rec.Conversation}
+	undo := record{Call: "undo-" + rand.Text(), Conversation: rec.Conversation, Deltas: p.deltas()}
 	for _, root := range roots {
 		undo.Roots = append(undo.Roots, rawText(root))
-	}
-	for _, s := range p.steps {
-		if s.due() {
-			undo.Deltas = append(undo.Deltas, delta{Path: rawText(s.path), Before: s.now, After: s.before})
-		}
 	}
 	if opts.KeepBoth {
 		undo.Deltas = append(undo.Deltas, p.copies()...)
@@ -125,6 +120,7 @@ func (p *plan) carryOut(undo record) (Result, error) {
 			switch s, cause := p.byPath[string(d.Path)], failed[d.Path]; {
 			case cause == nil:
 				result.ID, result.Restored = undo.Call, append(result.Restored, string(d.Path))
+			case s == nil: // A folder on the way: what it was to hold fails too.
 			case errors.Is(cause, errChanged):
 				s.refuse(changedSince, s.path)
 				s.skipped = false

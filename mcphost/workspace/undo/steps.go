@@ -23,6 +23,8 @@ type step struct {
 	conflict string
 	// beside says that the earlier version could be put next to the present one.
 	beside bool
+	// missing are the folders above the path that have gone since.
+	missing []string
 }
 
 // newSteps joins the deltas of each path and finds the moves. Parents come first.

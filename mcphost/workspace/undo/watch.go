@@ -48,6 +48,9 @@ func (s Scope) share() share {
 // spots lists what to watch, and says why if that leaves out one of the scope's paths.
 func (s Scope) spots() (spots []spot, gap string) {
 	roots := outermost(writable(s.Roots))
+	if len(roots) == 0 {
+		return nil, "This call has no folder that it may change, so there is nothing that undo could watch."
+	}
 	paths := roots
 	if !s.whole() {
 		paths = nil
@@ -129,7 +132,7 @@ func (k *Keeper) Covers(scope Scope) Coverage {
 		bytes, gap = k.foresee(spots[i], scope.whole())
 		needed += bytes
 	}
-	if gap == "" && len(spots) > 0 && k.ledger().room(scope.share()) < max(needed, 1) {
+	if gap == "" && k.ledger().room(scope.share()) < max(needed, 1) {
 		gap = noRoom
 	}
 	return coverage(gap)
