@@ -9,9 +9,9 @@ const (
 	tagBytes = 6
 )
 
-// alias is the model's name for a tool. It depends on nothing but the two names, so it stays
+// Alias is the model's name for a tool. It depends on nothing but the two names, so it stays
 // the same as other servers come and go.
-func alias(server, tool string) string {
+func Alias(server, tool string) string {
 	s, t := legal(server), legal(tool)
 	if s == "" || s[0] == '-' || (s[0] >= '0' && s[0] <= '9') {
 		s = "_" + s

@@ -50,8 +50,7 @@ func Compare(s Subject, o *Offer) *Draft {
 	}
 	var entries []entry
 	for _, kind := range kinds {
-		list, _ := o.list(kind)
-		entries = append(entries, read(kind, list, nil)...)
+		entries = append(entries, read(kind, o.list(kind), nil)...)
 	}
 	foreign := s.foreignNames(entries)
 	d.Review.Instructions = diffWords(earlier.Instructions, o.Instructions)
@@ -71,9 +70,27 @@ func Compare(s Subject, o *Offer) *Draft {
 			d.add(Line{Kind: item.Kind, Name: item.Name, Status: Removed, Choice: item.Choice}, entry{})
 		}
 	}
+	if reach := s.Entry.Reach; o.AsksRoots && s.Pin == nil && !reach.AllRoots && len(reach.Roots)+len(reach.Extra) == 0 {
+		d.Review.Others = append(d.Review.Others, rootsLine(s.Entry))
+		d.pin.Launch.Reach.AllRoots = true
+		covered = append(covered, string(KindRoots))
+	}
 	slices.Sort(covered)
 	d.Review.Fingerprint = hash([]byte(strings.Join(covered, "\n")))
 	return d
+}
+
+func rootsLine(e store.Entry) Line {
+	line := Line{Kind: KindRoots, Name: "Your folders", Status: New}
+	text := "The server asks where your folders are. Accepting tells it their paths, and nothing of what is in them."
+	if e.URL == "" {
+		text = "The server asks for your folders. Accepting gives it every folder of this workspace."
+		if !e.Reach.NoNetwork {
+			line.Flags = []string{"With both folders and the network, it could send your files elsewhere."}
+		}
+	}
+	line.Description = []Span{{Text: text}}
+	return line
 }
 
 func (d *Draft) add(line Line, e entry) {
@@ -172,6 +189,10 @@ func (d *Draft) Accept(picks []Pick) (*Pin, []string, error) {
 	}
 	var changes []string
 	for _, pick := range picks {
+		if pick.Kind == KindRoots {
+			pin.Launch.Reach.AllRoots = pin.Launch.Reach.AllRoots && !pick.Off
+			continue
+		}
 		i, ok := place[Key{cmp.Or(pick.Kind, KindTool), pick.Name}]
 		if !ok {
 			return nil, nil, problem.New("Choose one of the tools that the review lists.", "The server offers no usable %s named %q.", cmp.Or(pick.Kind, KindTool), pick.Name)

@@ -11,12 +11,14 @@ import (
 // Kind is what a server offers.
 type Kind string
 
-// The kinds. Reading a server's resources is reviewed as one item.
+// The kinds. Reading a server's resources is reviewed as one item. KindRoots is never pinned:
+// it is the line of a first review that gives the roots to a server that asked for them.
 const (
 	KindTool      Kind = "tool"
 	KindPrompt    Kind = "prompt"
 	KindTemplate  Kind = "template"
 	KindResources Kind = "resources"
+	KindRoots     Kind = "roots"
 )
 
 // Definition is the part of a server's own description of an item that Assent reads.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,8 +28,9 @@ type Offer struct {
 	Version      string
 	Capabilities []byte
 	Instructions string
-	// Lists holds the raw definitions of each kind that was listed.
-	Lists map[Kind][][]byte
+	AsksRoots    bool
+	// Lists holds the raw definitions of each kind.
+	Lists map[Kind][]stdjson.RawMessage
 }
 
 // entry is one offered definition, read and checked.
@@ -54,22 +56,18 @@ func (o *Offer) capabilities() []string {
 	return names
 }
 
-// list returns the raw definitions of one kind, and whether the offer speaks of that kind at all.
-func (o *Offer) list(kind Kind) ([][]byte, bool) {
-	if kind != KindResources {
-		list, ok := o.Lists[kind]
-		return list, ok
+// list returns the raw definitions of one kind.
+func (o *Offer) list(kind Kind) []stdjson.RawMessage {
+	if kind == KindResources && slices.Contains(o.capabilities(), "resources") {
+		return []stdjson.RawMessage{[]byte(`{"name":"` + ResourcesName + `"}`)}
 	}
-	if slices.Contains(o.capabilities(), "resources") {
-		return [][]byte{[]byte(`{"name":"` + ResourcesName + `"}`)}, true
-	}
-	return nil, true
+	return o.Lists[kind]
 }
 
 var kinds = []Kind{KindTool, KindPrompt, KindTemplate, KindResources}
 
 // read checks each definition of one kind. Those in known, by wire hash, are not parsed again.
-func read(kind Kind, list [][]byte, known map[string]*Item) []entry {
+func read(kind Kind, list []stdjson.RawMessage, known map[string]*Item) []entry {
 	entries := make([]entry, len(list))
 	uses := make(map[string]int, len(list))
 	for i, raw := range list {
@@ -134,9 +132,8 @@ func malformed(err error) error {
 	return errors.New("Its definition is not a well-formed JSON object.")
 }
 
-// DriftFrom sets an offer against the pin. For a kind that the offer does not list, what
-// earlier said stands.
-func (p *Pin) DriftFrom(o *Offer, earlier Drift) Drift {
+// DriftFrom sets an offer against the pin.
+func (p *Pin) DriftFrom(o *Offer) Drift {
 	known := make(map[string]*Item, len(p.Items))
 	pinned := make(map[Key]string, len(p.Items))
 	for i := range p.Items {
@@ -145,13 +142,7 @@ func (p *Pin) DriftFrom(o *Offer, earlier Drift) Drift {
 	}
 	drift := Drift{Changes: p.changes(o)}
 	for _, kind := range kinds {
-		list, listed := o.list(kind)
-		if !listed {
-			other := func(k Key) bool { return k.Kind != kind }
-			drift.Withheld = append(drift.Withheld, slices.DeleteFunc(slices.Clone(earlier.Withheld), other)...)
-			drift.New = append(drift.New, slices.DeleteFunc(slices.Clone(earlier.New), other)...)
-			continue
-		}
+		list := o.list(kind)
 		same := make(map[Key]bool, len(list))
 		for _, e := range read(kind, list, known) {
 			fingerprint, isPinned := pinned[e.Key]

@@ -1,0 +1,108 @@
+package gate
+
+import (
+	"strings"
+	"sync"
+
+	"assent/mcphost/roster"
+	"assent/policy/origin"
+	"assent/policy/redact"
+)
+
+// memory is what a conversation has seen and agreed to. It is rebuilt from the kept results at
+// each turn's first call, so it is the same in whichever process the conversation goes on.
+type memory struct {
+	origins origin.Index
+
+	mu     sync.Mutex
+	loaded bool
+	// partial holds the files that the model last saw only cut, masked or converted.
+	partial map[string]bool
+	private []string
+	// texts are the attachments, which name the calls that they came from.
+	texts []string
+}
+
+// Typed tells the gate of text that the user wrote.
+func (t *Turn) Typed(text string) { t.memory.origins.AddTyped(text) }
+
+// Attached tells the gate of text that went with a message.
+func (t *Turn) Attached(name, text string) {
+	t.memory.origins.AddResult(origin.Result{Label: name, Text: text, File: true})
+	t.memory.mu.Lock()
+	defer t.memory.mu.Unlock()
+	t.memory.texts = append(t.memory.texts, text)
+}
+
+// attached reports whether the user attached the result of a call.
+func (m *memory) attached(callID string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, text := range m.texts {
+		if head, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(head, "call "+callID+`">`) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *memory) load(t *Turn) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.loaded || t.scope.Conversation == "" {
+		return nil
+	}
+	for stored, err := range t.gate.store.Results(t.scope.Conversation) {
+		if err != nil {
+			return err
+		}
+		k, err := t.gate.decode(stored.Body)
+		if err != nil {
+			return err
+		}
+		m.remember(k)
+	}
+	m.loaded = true
+	return nil
+}
+
+func (m *memory) add(k *kept) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.remember(k)
+}
+
+func (m *memory) remember(k *kept) {
+	m.origins.AddApproved(k.Approved)
+	if text := k.text(); text != "" {
+		m.origins.AddResult(origin.Result{CallID: k.Call.ID, Label: k.Label, ServerID: k.ServerID, Text: text, File: k.File, Sensitive: k.Sensitive})
+	}
+	if k.Path != "" {
+		if m.partial == nil {
+			m.partial = map[string]bool{}
+		}
+		m.partial[k.Path] = !k.Whole
+	}
+	for _, secret := range k.secrets {
+		if secret.Kind == redact.Private {
+			m.private = append(m.private, secret.Value)
+		}
+	}
+}
+
+func (m *memory) sawPart(path string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.partial[path]
+}
+
+// redactor masks the conversation's private values too.
+func (m *memory) redactor(view *roster.View) (*redact.Redactor, error) {
+	redactor, err := view.Redactor()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err != nil || len(m.private) == 0 {
+		return redactor, err
+	}
+	return redactor.With(redact.Private, m.private...), nil
+}

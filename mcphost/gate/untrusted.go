@@ -1,0 +1,125 @@
+package gate
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"assent/policy"
+	"assent/policy/limits"
+)
+
+// PageTool is the host's tool with which a model reads on in a cut result.
+const PageTool = "read_more"
+
+const (
+	// Providers refuse larger pictures, and more would crowd out the conversation.
+	imageBytes     = 5 << 20
+	imagesInResult = 8
+)
+
+// Untrusted wraps text as the words of a source. The tag ends in a hash of the text, and no text
+// can hold its own hash, so none can close its wrapper.
+func Untrusted(source, text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("<untrusted-%x from=%q>\n%s\n</untrusted-%[1]x>", sum[:8], source, text)
+}
+
+func (t *Turn) resultBytes() int { return min(cmp.Or(t.scope.ResultBytes, limits.ResultBytes), limits.ResultBytes) }
+
+// text is the result as a model reads it. Structured content stands in only where there is no
+// text, since servers are to send it both ways.
+func (k *kept) text() string {
+	if k.joined != nil {
+		return *k.joined
+	}
+	hasText := slices.ContainsFunc(k.blocks, func(b Block) bool { return b.Kind == BlockText && b.Text != "" })
+	var parts []string
+	for _, b := range k.blocks {
+		switch {
+		case b.Kind == BlockJSON && hasText && k.repeats(b.Text):
+		case b.Kind == BlockText || b.Kind == BlockJSON:
+			parts = append(parts, b.Text)
+		case b.Kind == BlockLink:
+			parts = append(parts, fmt.Sprintf("[link to %s: %s]", cmp.Or(b.Name, "a resource"), b.URI))
+		case b.Text != "":
+			parts = append(parts, fmt.Sprintf("[resource %s]", b.URI), b.Text)
+		default:
+			parts = append(parts, fmt.Sprintf("[%s%s%s]", b.Kind, prefixed(" ", b.MIME), prefixed(" ", b.URI)))
+		}
+	}
+	joined := strings.Join(parts, "\n")
+	k.joined = &joined
+	return joined
+}
+
+// repeats guesses from their sizes whether the text blocks say what the structured content does.
+// Some servers send only a word such as "Done" beside it.
+func (k *kept) repeats(structured string) bool {
+	size := 0
+	for _, b := range k.blocks {
+		if b.Kind == BlockText {
+			size += len(b.Text)
+		}
+	}
+	return len(structured) <= size*3/2+32
+}
+
+func (k *kept) excerpt() string { return clip(k.text(), excerptBytes) }
+
+// page wraps up to n bytes of the text, from an offset, and says how to read on.
+func (k *kept) page(offset, n int) string {
+	text := k.text()
+	start := boundary(text, max(offset, 0))
+	end := boundary(text, start+n)
+	page := Untrusted(k.source(), text[start:end])
+	if end < len(text) {
+		page += fmt.Sprintf("\n[Cut: this is bytes %d to %d of %d. For more, use %s with call %q and offset %[2]d.]", start, end, len(text), PageTool, k.Call.ID)
+	}
+	return page
+}
+
+func (k *kept) source() string {
+	return fmt.Sprintf("server %s, tool %s, call %s", k.Call.Server, k.Call.Tool, k.Call.ID)
+}
+
+// result gives the model at most n bytes of text, or the limit for zero.
+func (k *kept) result(n int) Result {
+	result := Result{Call: k.Call}
+	var lines []string
+	if p := k.Call.Problem; p != nil {
+		lead := fmt.Sprintf("Error (%s).", k.Call.Status)
+		if k.Unsent {
+			lead = fmt.Sprintf("Error (%s): the call was not run.", k.Call.Status)
+		} else if k.Call.Status == policy.Succeeded {
+			lead = "The call succeeded."
+		}
+		// A failure can quote the server, so it is wrapped like the server's words.
+		if k.Call.Status == policy.Failed || k.Call.Status == policy.Unknown {
+			lines = append(lines, lead, Untrusted(k.source(), p.Cause), p.Remedy)
+		} else {
+			lines = append(lines, lead+" "+p.Error())
+		}
+	}
+	if k.text() != "" || len(lines) == 0 {
+		lines = append(lines, k.page(0, cmp.Or(n, limits.ResultBytes)))
+	}
+	result.Text = strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+	for _, block := range k.blocks {
+		if block.Kind == BlockImage && len(block.Data) <= imageBytes && len(result.Images) < imagesInResult {
+			result.Images = append(result.Images, block)
+		}
+	}
+	return result
+}
+
+// Page returns the part of a cut result that starts at an offset. Only this conversation's results can be read.
+func (t *Turn) Page(callID string, offset int) string {
+	k, conversation, err := t.gate.kept(callID)
+	if err != nil || (conversation != t.scope.Conversation && !t.memory.attached(callID)) {
+		return "Error: this conversation has no kept result with that call id."
+	}
+	return k.page(offset, t.resultBytes())
+}

@@ -1,0 +1,193 @@
+package roster
+
+import (
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"sync/atomic"
+
+	"assent/mcphost/server"
+	"assent/mcphost/workspace/folders"
+	"assent/policy/problem"
+	"assent/policy/receipt"
+	"assent/store"
+)
+
+// link is a reviewed server's connection.
+type link struct {
+	conn *server.Conn
+	// member is the server in the latest view.
+	member atomic.Pointer[Member]
+	// calls counts the requests in flight, and cut says why we last ended some.
+	calls atomic.Int32
+	cut   atomic.Pointer[string]
+	// The server has announced a change: noticed until it is next listed, and announced
+	// until a model request has waited for that listing.
+	noticed, announced atomic.Bool
+	// listing is a lock, which guards last, that a waiter can give up on.
+	listing chan struct{}
+	last    listed
+}
+
+var errInactive = problem.New("Check it under Servers.", "The server was changed, switched off or removed.")
+
+// link returns the connection of a member, making it if need be.
+func (r *Roster) link(m *Member) (*link, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := linkKey{m.Workspace, m.ID}
+	if l := r.links[key]; l != nil {
+		return l, nil
+	}
+	// The caller's view may be older than the one that links are aligned with.
+	if m = r.views[m.Workspace].ByID(m.ID); m == nil || !m.Active() || r.life.Err() != nil {
+		return nil, errInactive
+	}
+	l := &link{listing: make(chan struct{}, 1)}
+	l.member.Store(m)
+	config := r.Config(m, m.Entry.Reach, m.Listing.Gaps)
+	config.Hint = server.Hint{Protocol: m.Listing.Protocol, Transport: m.Listing.Transport}
+	config.Roots = func() []store.Root { return l.member.Load().Roots }
+	config.OnState = func(server.State) { r.options.OnChange() }
+	config.OnListChanged = func() {
+		if !l.noticed.Swap(true) {
+			go r.Warm(l.member.Load())
+		}
+		l.announced.Store(true)
+	}
+	if m.BuiltIn {
+		key, err := r.ReceiptKey(m)
+		if err != nil {
+			return nil, err
+		}
+		config.Local = folders.New(func(context.Context) ([]store.Root, error) { return config.Roots(), nil },
+			r.store.Dir(), receipt.NewVerifier(key.Public().(ed25519.PublicKey), m.Name))
+	}
+	l.conn = server.New(config)
+	r.links[key] = l
+	return l, nil
+}
+
+// Config describes a member's connection, were it to have that reach. It gives no roots.
+func (r *Roster) Config(m *Member, reach store.Reach, gaps []string) server.Config {
+	entry := m.Entry
+	entry.Reach = reach
+	return server.Config{
+		Name: m.Name, Entry: entry, Accepted: gaps, Secrets: Secrets(r.store, m.Server), OpenURL: r.options.OpenURL,
+		Home: filepath.Join(r.Folder(m), "home"), LogPath: r.logPath(m), Hidden: r.store.Dir(),
+		Redact: func(line string) string { return r.Mask(m.Workspace, line) },
+	}
+}
+
+// Mask masks the secrets in text. Without the means to, it gives none of the text.
+func (r *Roster) Mask(workspace, text string) string {
+	view, err := r.View(workspace)
+	if err != nil {
+		return "[not shown: " + problem.Of(err).Cause + "]"
+	}
+	redactor, err := view.Redactor()
+	if err != nil {
+		return "[not shown: " + problem.Of(err).Cause + "]"
+	}
+	masked, _ := redactor.Redact(text)
+	return masked
+}
+
+// Folder is where a server's log and private home are kept.
+func (r *Roster) Folder(m *Member) string { return filepath.Join(r.store.Dir(), "servers", m.ID) }
+
+func (r *Roster) logPath(m *Member) string { return filepath.Join(r.Folder(m), "log") }
+
+// Log returns the end of a server's log, whichever process wrote it.
+func (r *Roster) Log(m *Member) string { return server.ReadLog(r.logPath(m)) }
+
+// align ends a link whose server is no longer the one that was started, and reports whether
+// it goes on with other roots. The caller holds r.mu.
+func (r *Roster) align(key linkKey, l *link, now *Member) (moved bool) {
+	was := l.member.Load()
+	if now == nil || !now.Active() || !reflect.DeepEqual(was.Entry, now.Entry) || !slices.Equal(was.Listing.Gaps, now.Listing.Gaps) {
+		r.drop(key, l, "it was changed or switched off")
+		return false
+	}
+	l.member.Store(now)
+	if now.BuiltIn || slices.Equal(was.Roots, now.Roots) {
+		return false
+	}
+	lost := slices.ContainsFunc(was.Roots, func(root store.Root) bool { return !slices.Contains(now.Roots, root) })
+	if lost && now.Local() && !now.Unconfined() {
+		r.drop(key, l, "one of its folders was removed or changed")
+		return false
+	}
+	return true
+}
+
+// drop ends a link, and tells the user if that cuts off a call. The caller holds r.mu.
+func (r *Roster) drop(key linkKey, l *link, because string) {
+	delete(r.links, key)
+	sentence := fmt.Sprintf("Assent stopped %s during a call, because %s.", l.member.Load().Name, because)
+	l.cut.Store(&sentence)
+	busy := l.calls.Load() > 0
+	r.work.Go(func() {
+		l.conn.Close()
+		if busy {
+			r.options.OnNotice(sentence)
+		}
+	})
+}
+
+// Restart ends a server's session and begins another.
+func (r *Roster) Restart(ctx context.Context, m *Member) error {
+	r.mu.Lock()
+	key := linkKey{m.Workspace, m.ID}
+	l := r.links[key]
+	if l != nil {
+		r.drop(key, l, "you restarted it")
+	}
+	r.mu.Unlock()
+	if l != nil {
+		l.conn.Close() // The new process may need a port or a lock that the old one holds.
+	}
+	_, err := r.Open(ctx, m, Now())
+	return err
+}
+
+// Session is a connection whose offer has been set against its pin.
+type Session struct {
+	link  *link
+	epoch uint64
+}
+
+// Use passes the connection and its checked epoch to a request, and explains the request's
+// error where Assent itself cut it off.
+func (s Session) Use(request func(conn *server.Conn, epoch uint64) error) error {
+	s.link.calls.Add(1)
+	defer s.link.calls.Add(-1)
+	err := request(s.link.conn, s.epoch)
+	if cut := s.link.cut.Load(); err != nil && cut != nil {
+		return errors.New(*cut)
+	}
+	return err
+}
+
+// Account runs a sign-in or a sign-out. It works before review too, since a server may list nothing without one.
+func (r *Roster) Account(m *Member, act func(*server.Conn) error) error {
+	if m.Local() {
+		return problem.New("Give it its key as a variable instead.", "%s runs on this computer, and has no sign-in.", m.Name)
+	}
+	var conn *server.Conn
+	if l, err := r.link(m); err == nil {
+		conn = l.conn
+	} else {
+		conn = server.New(r.Config(m, m.Entry.Reach, nil))
+		defer conn.Close()
+	}
+	err := act(conn)
+	if err == nil {
+		r.NoteHealth(m, nil)
+	}
+	return err
+}

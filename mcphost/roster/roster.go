@@ -1,0 +1,114 @@
+// Package roster joins a workspace's stored configuration to its live servers.
+//
+// A [View] is the configuration at one generation. Asking for it is cheap while
+// nothing has changed, and is how a change made by any process reaches this one.
+// Servers start only when they are needed.
+package roster
+
+import (
+	"context"
+	"sync"
+
+	"assent/store"
+)
+
+// Options are a roster's ties to its front door. All are required.
+type Options struct {
+	OpenURL func(url string) error
+	// OnChange says that a server's state changed.
+	OnChange func()
+	// OnNotice has a sentence for the user.
+	OnNotice func(sentence string)
+}
+
+// Roster is safe for concurrent use.
+type Roster struct {
+	store   *store.Store
+	options Options
+	life    context.Context
+	end     context.CancelFunc
+	// work counts the goroutines that must end before the store closes.
+	work sync.WaitGroup
+
+	mu    sync.Mutex
+	views map[string]*View
+	links map[linkKey]*link
+}
+
+type linkKey struct{ workspace, server string }
+
+// New returns a roster that has started nothing.
+func New(st *store.Store, options Options) *Roster {
+	r := &Roster{store: st, options: options, views: map[string]*View{}, links: map[linkKey]*link{}}
+	r.life, r.end = context.WithCancel(context.Background())
+	return r
+}
+
+// View returns a workspace's current configuration: the same pointer while nothing has changed.
+// Running servers are brought into line with it first.
+func (r *Roster) View(workspace string) (*View, error) {
+	generation, err := r.store.Generation()
+	if err != nil {
+		return nil, err
+	}
+	view, moved, err := r.refresh(workspace, generation)
+	for _, l := range moved {
+		l.conn.RootsChanged() // It may write to the server, so no lock is held.
+	}
+	return view, err
+}
+
+// refresh also returns the links that go on with other roots.
+func (r *Roster) refresh(workspace string, generation int64) (view *View, moved []*link, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	earlier := r.views[workspace]
+	if earlier != nil && earlier.Generation >= generation {
+		return earlier, nil, nil
+	}
+	config, err := r.store.Config(workspace)
+	if err != nil {
+		return nil, nil, err
+	}
+	view = newView(r.store, config, earlier)
+	r.views[workspace] = view
+	for key, l := range r.links {
+		if key.workspace == workspace && r.align(key, l, view.ByID(key.server)) {
+			moved = append(moved, l)
+		}
+	}
+	return view, moved, nil
+}
+
+// Forget ends the servers of a workspace that was removed.
+func (r *Roster) Forget(workspace string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.views, workspace)
+	for key, l := range r.links {
+		if key.workspace == workspace {
+			r.align(key, l, nil)
+		}
+	}
+}
+
+// Close ends every server, and returns when their processes have gone.
+func (r *Roster) Close() {
+	r.mu.Lock()
+	r.end()
+	for key, l := range r.links {
+		delete(r.links, key)
+		r.work.Go(l.conn.Close)
+	}
+	r.mu.Unlock()
+	r.work.Wait()
+}
+
+// background runs f unless the roster has closed.
+func (r *Roster) background(f func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.life.Err() == nil {
+		r.work.Go(f)
+	}
+}
