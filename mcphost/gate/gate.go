@@ -2,7 +2,7 @@
 //
 //	look up the pin → freeze → scope → decide → ask → record intent → send → normalise → record outcome
 //
-// Nothing else sends tools/call. A caller begins a [Turn], takes its [Offer] for
+// Nothing else sends tools/call. A caller begins a [Turn], takes its [Offering] for
 // each model request, and hands each step's proposals to [Turn.Run].
 package gate
 
@@ -76,7 +76,7 @@ type Turn struct {
 	mu    sync.Mutex
 	view  *roster.View
 	off   []string
-	offer *Offer
+	offer *Offering
 	// called says, for each server, when the turn's first call to it was proposed.
 	called map[string]roster.Moment
 	warm   *time.Timer
@@ -118,8 +118,8 @@ func switchedOff(off []string, server, tool string) bool {
 	return len(off) > 0 && (slices.Contains(off, server) || slices.Contains(off, server+"/"+tool))
 }
 
-// Offer is all that a model may be told of the workspace. Its server text is pinned text only.
-type Offer struct {
+// Offering is all that a model may be told of the workspace. Its server text is pinned text only.
+type Offering struct {
 	Tools                 []catalog.Tool
 	Instructions          []catalog.Instructions
 	Roots                 []store.Root
@@ -127,7 +127,7 @@ type Offer struct {
 }
 
 // Offer returns the same pointer while nothing has changed. It waits for no server to start.
-func (t *Turn) Offer() (*Offer, error) {
+func (t *Turn) Offer() (*Offering, error) {
 	t.gate.roster.Settle(t.scope.Workspace)
 	if _, _, err := t.current(); err != nil {
 		return nil, err
@@ -140,8 +140,8 @@ func (t *Turn) Offer() (*Offer, error) {
 	return t.offer, nil
 }
 
-func offerOf(view *roster.View, off []string) *Offer {
-	offer := &Offer{Roots: view.Roots, WorkspaceInstructions: view.Workspace.Instructions}
+func offerOf(view *roster.View, off []string) *Offering {
+	offer := &Offering{Roots: view.Roots, WorkspaceInstructions: view.Workspace.Instructions}
 	for _, m := range view.Members {
 		if m.BuiltIn && len(m.Roots) == 0 {
 			continue
