@@ -61,12 +61,14 @@ func isDocument(text string) bool {
 // askForPlaceholders turns <YOUR_TOKEN> and its like into inputs.
 func (c *Candidate) askForPlaceholders() {
 	ask := func(name, text string) string {
+		// The only placeholder in a variable or header is known by that name.
+		named := name != "" && name[0] != '-' && len(placeholder().FindAllString(text, 2)) == 1
 		return replace(text, reference(), func(plain string) string {
 			return placeholder().ReplaceAllStringFunc(plain, func(match string) string {
 				label := strings.Trim(match, "<>")
 				input := Input{Key: keyFor(label), Label: label, Secret: isSecretName(name) || isSecretName(label), Required: true, Kind: kindText}
-				if name != "" && name[0] != '-' {
-					input.Key, input.Label, input.Help = keyFor(name+" "+label), name, "In place of "+match+"."
+				if named {
+					input.Key, input.Label, input.Help = keyFor(name), name, "In place of "+match+"."
 				}
 				return c.ask(input)
 			})

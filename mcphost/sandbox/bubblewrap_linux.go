@@ -51,9 +51,23 @@ func (p *plan) mounts(system []string) []mount {
 		mounts = append(mounts, mount{emptyDir, p.hidden})
 	}
 	mounts = append(mounts, mount{bindWrite, p.Home})
+	// The private /tmp can be written, but the way through it to a real folder must not.
+	for _, m := range slices.Clone(mounts) {
+		if rest, ok := strings.CutPrefix(m.path, "/tmp/"); ok {
+			first, _, _ := strings.Cut(rest, "/")
+			if way := (mount{emptyDir, "/tmp/" + first}); shown(mounts, way.path) == "" && !slices.Contains(mounts, way) {
+				mounts = append(mounts, way)
+			}
+		}
+	}
+	mounts = pinned(mounts)
+	slices.SortStableFunc(mounts, func(a, b mount) int { return cmp.Compare(a.path, b.path) })
+	return mounts
+}
 
-	// A mount point cannot be renamed. Without these, a server could move the folder
-	// around a hidden or read-only one, and find that unguarded at its next start.
+// pinned makes mount points, which cannot be renamed, of the folders around a hidden or
+// read-only one. A server could otherwise move them, and find it unguarded at its next start.
+func pinned(mounts []mount) []mount {
 	for _, m := range slices.Clone(mounts) {
 		for dir := filepath.Dir(m.path); m.option != bindWrite && dir != "/" && shown(mounts, dir) == bindWrite; dir = filepath.Dir(dir) {
 			if pin := (mount{bindWrite, dir}); !slices.Contains(mounts, pin) {
@@ -61,7 +75,6 @@ func (p *plan) mounts(system []string) []mount {
 			}
 		}
 	}
-	slices.SortStableFunc(mounts, func(a, b mount) int { return cmp.Compare(a.path, b.path) })
 	return mounts
 }
 
@@ -112,8 +125,10 @@ func (p *plan) bubblewrapOptions(env []string) []string {
 	if shown(mounts, "/") == "" {
 		options = append(options, "--remount-ro", "/")
 	}
-	if slices.Contains(mounts, mount{emptyDir, p.hidden}) {
-		options = append(options, "--remount-ro", p.hidden)
+	for _, m := range mounts {
+		if m.option == emptyDir && m.path != "/tmp" {
+			options = append(options, "--remount-ro", m.path)
+		}
 	}
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")

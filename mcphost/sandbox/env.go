@@ -43,10 +43,11 @@ func isAmbient(name string) bool {
 	return strings.HasPrefix(name, "XDG_")
 }
 
-func confinedEnv(env []string, home string) []string {
+// confinedEnv keeps an ambient variable only where it points into a folder that the server may change.
+func (p *plan) confinedEnv(env []string) []string {
 	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return isAmbient(name)
+		name, value, _ := strings.Cut(entry, "=")
+		return isAmbient(name) && !isWritable(value, p.Folders)
 	})
-	return append(env, "HOME="+home, "TMPDIR="+filepath.Join(home, tempFolder))
+	return append(env, "HOME="+p.Home, "TMPDIR="+filepath.Join(p.Home, tempFolder))
 }

@@ -53,7 +53,7 @@ func newPlan(spec Spec, sys system) *plan {
 
 	prog := findProgram(spec, p.hidden)
 	p.Program, p.links = prog.outermost(), prog.links
-	p.env = confinedEnv(prog.env, p.Home)
+	p.env = p.confinedEnv(prog.env)
 	return p
 }
 
@@ -82,7 +82,7 @@ func (p *plan) chooseFolders() {
 	}
 	// Landlock's rules only add up, so an inner folder cannot take a right away.
 	for _, f := range p.Folders {
-		if f.ReadOnly && p.writableAbove(f.Path) {
+		if f.ReadOnly && isWritable(f.Path, p.Folders) {
 			p.Gaps = append(p.Gaps, Gap{"read-only:" + f.Path, "The server can change " + f.Path + ", although it is read-only, because it lies inside a folder that the server may change."})
 		}
 	}
@@ -104,10 +104,9 @@ func (p *plan) reasonToWithhold(path string) string {
 	return ""
 }
 
-func (p *plan) writableAbove(path string) bool {
-	return slices.ContainsFunc(p.Folders, func(f store.Root) bool {
-		return !f.ReadOnly && f.Path != path && within(path, f.Path)
-	})
+// isWritable reports whether path lies in any folder that is not read-only.
+func isWritable(path string, folders []store.Root) bool {
+	return slices.ContainsFunc(folders, func(f store.Root) bool { return !f.ReadOnly && within(path, f.Path) })
 }
 
 // makeHome creates the private home. The server controls its contents, so no link in it is followed.

@@ -69,7 +69,7 @@ func meanings(query string) [][]sense {
 		all = append(all, senses)
 	}
 	previous := ""
-	for token := range strings.FieldsSeq(ends(query)) {
+	for token := range strings.FieldsSeq(query) {
 		if kind := kindOf(token); kind != "" {
 			add(kind, false)
 			if kind == "@url" || kind == "@email" {

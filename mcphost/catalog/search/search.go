@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Doc is one tool.
@@ -103,10 +104,12 @@ type builder struct {
 	// words holds the term of each spelling, or -1, so that each is stemmed once.
 	words map[string]int32
 	doc   int32
-	field []int32
+	// field holds the distinct terms of the current field, and inField marks them.
+	field   []int32
+	inField []bool
 }
 
-// addField counts a field's words, for less where it is longer than usual.
+// addField counts each of a field's words once, and for less where it has more than usual.
 func (b *builder) addField(text string, weight, usualWords float32) {
 	b.field = b.field[:0]
 	for word := range words(text) {
@@ -115,12 +118,13 @@ func (b *builder) addField(text string, weight, usualWords float32) {
 			id = b.intern(term(word))
 			b.words[word] = id
 		}
-		if id >= 0 {
-			b.field = append(b.field, id)
+		if id >= 0 && !b.inField[id] {
+			b.field, b.inField[id] = append(b.field, id), true
 		}
 	}
 	weight /= 1 - lengthBias + lengthBias*max(float32(len(b.field))/usualWords, 0.5)
 	for _, id := range b.field {
+		b.inField[id] = false
 		if list := b.postings[id]; len(list) > 0 && list[len(list)-1].doc == b.doc {
 			list[len(list)-1].weight += weight
 		} else {
@@ -137,7 +141,7 @@ func (b *builder) intern(term string) int32 {
 	if !known {
 		id = int32(len(b.postings))
 		b.terms[strings.Clone(term)] = id
-		b.postings = append(b.postings, nil)
+		b.postings, b.inField = append(b.postings, nil), append(b.inField, false)
 	}
 	return id
 }
@@ -147,7 +151,7 @@ func (b *builder) intern(term string) int32 {
 func (x *Index) Rank(query string) []int {
 	scores := make([]float32, len(x.servers))
 	best := make([]float32, len(x.servers))
-	for _, senses := range meanings(query) {
+	for _, senses := range meanings(ends(query)) {
 		// A word counts once for a tool, by the sense that fits it best.
 		for _, sense := range senses {
 			x.match(sense, best)
@@ -200,13 +204,16 @@ func (x *Index) shareWithinServers(scores []float32) {
 
 // liftNamed puts first the tools whose names the query spells out, alone or after their server's.
 func (x *Index) liftNamed(query string, scores []float32) {
-	query = strings.ToLower(query)
-	lifts := map[int]float32{}
+	lifts, seen := map[int]float32{}, map[string]bool{}
 	for token := range strings.FieldsFuncSeq(query, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("_-./", r) }) {
-		token = strings.Trim(token, "-./")
-		for _, i := range x.names[token] {
-			// A name that is one plain word, such as "search", may be meant as that word.
-			if strings.ContainsAny(token, "_-./") || len(token) > 12 || isSetApart(query, token) {
+		spelled := strings.Trim(token, "-./")
+		if seen[spelled] {
+			continue
+		}
+		seen[spelled], token = true, strings.ToLower(spelled)
+		// A name that is one plain word, such as "search", may be meant as that word.
+		if named := x.names[token]; named != nil && (isCompound(spelled) || isSetApart(ends(query), token)) {
+			for _, i := range named {
 				lifts[i] = max(lifts[i], 1)
 			}
 		}
@@ -228,9 +235,15 @@ func (x *Index) liftNamed(query string, scores []float32) {
 	}
 }
 
-// isSetApart reports whether a short query, or the start of a long one, uses word as a name.
+// isCompound reports whether a token is spelled as only a name would be.
+func isCompound(token string) bool {
+	const longestWord = 12
+	return len(token) > longestWord || strings.ContainsAny(token, "_-./") || strings.LastIndexFunc(token, unicode.IsUpper) > 0
+}
+
+// isSetApart reports whether the query uses word as a name.
 func isSetApart(query, word string) bool {
-	query = strings.TrimSpace(query[:min(len(query), 4*detailBytes)])
+	query = strings.ToLower(strings.TrimSpace(query))
 	return query == word || slices.ContainsFunc([]string{"`" + word + "`", `"` + word + `"`, word + " tool", "tool " + word, "use " + word, "call " + word, "run " + word},
 		func(phrase string) bool { return strings.Contains(query, phrase) })
 }
