@@ -96,6 +96,11 @@ func (c *Conn) send(ctx context.Context, method, nameField string, r Request) (j
 			return nil, NeverSent, problem.New("Tell the server's author.", "%s cannot be called: %w.", r.Name, err)
 		}
 	}
+	select {
+	case <-s.listening:
+	case <-ctx.Done():
+		return nil, NeverSent, context.Cause(ctx)
+	}
 	k, done := s.begin(ctx, r)
 	defer done()
 	request.Owner = k

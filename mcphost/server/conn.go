@@ -90,6 +90,7 @@ func (c *Conn) try(a *attempt, wait time.Duration, hint Hint) {
 	a.err = c.stale()
 	if wire.Sleep(c.life, wait) {
 		a.session, a.err = c.establish(hint)
+		c.RootsChanged() // They may have changed while it started.
 	}
 	if a.err != nil && c.life.Err() == nil {
 		c.log.note(a.err.Error())
@@ -108,7 +109,6 @@ func (c *Conn) try(a *attempt, wait time.Duration, hint Hint) {
 		if !s.live() {
 			s.Ended(context.Cause(s.peer.Context()))
 		}
-		c.RootsChanged() // They may have changed while it started.
 		go s.listen()
 	}
 }

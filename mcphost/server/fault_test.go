@@ -79,6 +79,7 @@ func TestFaultsDuringACall(t *testing.T) {
 	t.Parallel()
 	for moment, effects := range map[mcptest.Moment]int{mcptest.BeforeEffect: 0, mcptest.AfterEffect: 1, mcptest.MidAnswer: 1} {
 		t.Run(string(moment), func(t *testing.T) {
+			t.Parallel()
 			eachFault(t, func(t *testing.T, w way, fault mcptest.Behaviour) {
 				script := tools(mcptest.Tool{Name: "pay"})
 				script.Faults = []mcptest.Fault{{On: "tools/call", Do: fault, When: moment}}
@@ -96,7 +97,7 @@ func TestFaultsDuringACall(t *testing.T) {
 	}
 }
 
-// The connection fails on an earlier message. Whether the call then leaves is a race, so the log judges its delivery.
+// The connection fails on an earlier call. A cut or a death ends the session; a hang need not.
 func TestFaultsBeforeDelivery(t *testing.T) {
 	t.Parallel()
 	eachFault(t, func(t *testing.T, w way, fault mcptest.Behaviour) {

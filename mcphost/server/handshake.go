@@ -51,7 +51,7 @@ func (c *Conn) negotiate(ctx context.Context, r route, hint Hint) (*session, err
 		if _, refused := errors.AsType[*RPCError](failure); last && !refused && !wrongTransport(failure) {
 			break // Only a server that refuses initialize can be a newer one that was slow to say so.
 		}
-		s := &session{conn: c, roots: c.config.roots(), expectStateless: hint.Protocol == wire.Stateless}
+		s := &session{conn: c, roots: c.config.roots(), expectStateless: hint.Protocol == wire.Stateless, listening: make(chan struct{})}
 		s.about.Transport = r.transport
 		peer, err := r.dial(ctx, s)
 		if err != nil {
@@ -99,7 +99,12 @@ func (s *session) probe(ctx context.Context) error {
 	if err == nil || final(err) || !s.live() {
 		return err
 	}
-	return within(half, s.initialize)
+	silent := errors.Is(err, errSlowStart)
+	err = within(half, s.initialize)
+	if _, refused := errors.AsType[*RPCError](err); refused && silent && within(patience, s.discover) == nil {
+		return nil // It was only slow to start, and had settled on the newer protocol.
+	}
+	return err
 }
 
 func (s *session) discover(ctx context.Context) error {

@@ -76,6 +76,9 @@ func (c *Conn) listing(ctx context.Context, list func(context.Context, *session)
 		if err != nil {
 			return err
 		}
+		if s.account != nil {
+			s.account.Reload() // Another process may have signed out.
+		}
 		limited, cancel := context.WithTimeoutCause(ctx, c.startTime(), errSlowStart)
 		err = list(limited, s)
 		cancel()

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"assent/mcphost/sandbox"
 	"assent/mcphost/server/internal/wire"
@@ -23,6 +24,8 @@ type session struct {
 	expectStateless bool
 	asksRoots       atomic.Bool
 	account         *oauth.Account
+	// listening is closed once the server has a way to put its questions.
+	listening chan struct{}
 
 	process  *sandbox.Process
 	confined bool
@@ -61,17 +64,27 @@ func (s *session) params(o object) []byte {
 
 // listen keeps a way open for the server's change notices, until the session ends.
 func (s *session) listen() {
-	if !s.stateless() {
-		s.peer.Listen(s.listChanged)
+	if s.stateless() || s.about.Transport != HTTP {
+		close(s.listening)
+		s.subscribe()
 		return
 	}
+	opened := sync.OnceFunc(func() { close(s.listening) })
+	defer opened()
+	// Some servers hold back the stream's headers until they have something to say.
+	defer time.AfterFunc(time.Second, opened).Stop()
+	s.peer.Listen(opened, s.listChanged)
+}
+
+// subscribe asks for change notices, where they come only to those who ask.
+func (s *session) subscribe() {
 	var wanted object
 	for _, list := range []string{"tools", "prompts", "resources"} {
 		if string(member(member(s.about.Capabilities, list), "listChanged")) == "true" {
 			wanted = wanted.with(list+"ListChanged", []byte("true"))
 		}
 	}
-	if wanted == nil {
+	if wanted == nil || !s.stateless() {
 		return
 	}
 	request := wire.Request{Method: "subscriptions/listen", Params: s.params(object{}.with("notifications", wanted.end())), Aside: true}

@@ -37,10 +37,13 @@ func requireCounts(t *testing.T, auth *mcptest.Auth, signIns, refreshes int) {
 func TestSignInLastsUntilSignOut(t *testing.T) {
 	for _, w := range ways()[2:] {
 		_, auth, config, conn := signedIn(t, w)
-		requireWorks(t, open(t, config))
+		other := open(t, config)
+		requireWorks(t, other)
 		requireCounts(t, auth, 1, 0)
 		require.NoError(t, conn.SignOut())
 		_, err := conn.Connect(t.Context())
+		require.ErrorIs(t, err, server.ErrSignIn)
+		_, _, err = other.Tools(t.Context())
 		require.ErrorIs(t, err, server.ErrSignIn)
 	}
 }

@@ -75,7 +75,7 @@ func (a *Account) Token(ctx context.Context) (string, error) {
 	if g == nil {
 		var err error
 		if g, err = a.load(); err != nil {
-			return "", err
+			return "", nil //nolint:nilerr // The server may need no token. If it does, Renew reports this.
 		}
 	}
 	if g.expired() && g.Refresh != "" {

@@ -186,7 +186,7 @@ func (t *streamable) resume(ctx context.Context, e *events, s *sending) {
 			return
 		}
 		before := e.lastID
-		if err := t.follow(ctx, e, s); statusOf(err)/100 == 4 {
+		if err := t.follow(ctx, e, s, nil); statusOf(err)/100 == 4 {
 			return
 		}
 		if e.lastID != before {
@@ -196,7 +196,7 @@ func (t *streamable) resume(ctx context.Context, e *events, s *sending) {
 }
 
 // follow opens a GET stream and relays it to its end. It fails only if it cannot open it.
-func (t *streamable) follow(ctx context.Context, e *events, s *sending) error {
+func (t *streamable) follow(ctx context.Context, e *events, s *sending, opened func()) error {
 	x, _ := t.exchange(http.MethodGet)
 	if e.lastID != "" {
 		x.header.Set("Last-Event-ID", e.lastID)
@@ -206,14 +206,18 @@ func (t *streamable) follow(ctx context.Context, e *events, s *sending) error {
 		return err
 	}
 	defer body.Close()
+	if opened != nil {
+		opened()
+	}
 	e.attach(body)
 	e.relay(t.peer, s)
 	return nil
 }
 
 // Listen keeps open the stream on which a session's HTTP server speaks first, until the peer
-// ends. It calls missed after each gap. Other transports need no such stream.
-func (p *Peer) Listen(missed func()) {
+// ends. It calls opened when the stream first opens, and missed when it opens after a gap.
+// Other transports need no such stream.
+func (p *Peer) Listen(opened, missed func()) {
 	t, ok := p.transport.(*streamable)
 	if !ok {
 		return
@@ -221,12 +225,11 @@ func (p *Peer) Listen(missed func()) {
 	var e events
 	var pace Pace
 	// A server without the stream may say so with any status, 404 included.
-	if t.follow(p.taking, &e, nil) != nil {
+	if t.follow(p.taking, &e, nil, opened) != nil {
 		return
 	}
 	for Sleep(p.taking, max(e.retry, pace.Next())) {
-		missed()
-		err := t.follow(p.taking, &e, nil)
+		err := t.follow(p.taking, &e, nil, missed)
 		switch code := statusOf(err); {
 		case err == nil, code == http.StatusConflict, code == http.StatusTooManyRequests:
 		case code == http.StatusMethodNotAllowed:
