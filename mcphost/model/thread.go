@@ -192,11 +192,10 @@ func (t *Thread) takes(f File) bool {
 	if t.textOnly || len(f.Data) == 0 {
 		return false
 	}
-	switch f.MIME {
-	case "image/png", "image/jpeg", "image/webp", "image/gif":
-		return len(f.Data) <= limits.ImageBytes
-	case pdfType:
-		return t.client.profile.pdf
-	}
-	return false
+	return IsImage(f.MIME) && len(f.Data) <= limits.ImageBytes || f.MIME == pdfType && t.client.profile.pdf
+}
+
+// IsImage reports whether a media type is one of the image formats that models take.
+func IsImage(mime string) bool {
+	return mime == "image/png" || mime == "image/jpeg" || mime == "image/webp" || mime == "image/gif"
 }

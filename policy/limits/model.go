@@ -15,4 +15,6 @@ const (
 	ImageBytes = 5 << 20 / 4 * 3
 	// Attachments bounds the files attached to one message.
 	Attachments = 20
+	// AttachedTextBytes bounds the text of one attached file: few models read more at once.
+	AttachedTextBytes = 1 << 20
 )

@@ -1,0 +1,108 @@
+package model_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"assent/mcphost/model"
+	"assent/test/modeltest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// offered returns a tool as a provider's mock received and accepted it.
+func offered(t *testing.T, mock *modeltest.Server, client *model.Client, schema string) modeltest.Tool {
+	t.Helper()
+	mock.Script(modeltest.Say("OK"))
+	th := client.Thread(model.Setup{Tools: []model.Tool{client.Define("tool", "Does it.", []byte(schema))}})
+	th.Add(user("Go."))
+	ask(t, th)
+	return mock.Last().Tool("tool")
+}
+
+func parameter(schema string) string { return `{"type":"object","properties":{"p":` + schema + `}}` }
+
+type mapping struct{ provider, from, to, note string }
+
+func mappings() map[string]mapping {
+	one := func(provider, from, to string) mapping { return mapping{provider, parameter(from), parameter(to), ""} }
+	return map[string]mapping{
+		"a choice at the top": {
+			"anthropic",
+			`{"oneOf":[{"properties":{"id":{"type":"integer"},"by":{"const":"id"}},"required":["id"]},
+				{"properties":{"slug":{"type":"string"},"by":{"const":"slug"}},"required":["slug"]}]}`,
+			`{"type":"object","properties":{"id":{"type":"integer"},"by":{"type":"string","enum":["id","slug"]},"slug":{"type":"string"}}}`,
+			"Give one of: id; or slug.",
+		},
+		"allOf and a reference at the top": {
+			"anthropic", `{"allOf":[{"$ref":"#/$defs/a~1b"},{"required":["p","ghost"]}],"$defs":{"a/b":{"properties":{"p":{"type":"string"}}}}}`,
+			`{"type":"object","properties":{"p":{"type":"string"}},"required":["p"]}`, "",
+		},
+		"a parameter name that Anthropic refuses": {
+			"anthropic", `{"properties":{"$top":{"type":"integer"},"p":{"type":"string"}},"required":["$top"]}`,
+			parameter(`{"type":"string"}`), `{"$top":{"type":"integer"}},"required":["$top"]`,
+		},
+		"keywords at depth, and properties named like them": one("gemini",
+			`{"type":"array","items":{"$schema":"x","additionalProperties":false,"propertyNames":{},
+				"properties":{"additionalProperties":{"type":"number","exclusiveMinimum":0},"const":{"type":"string","format":"uri"}}}}`,
+			`{"type":"array","items":{"type":"object","properties":{"additionalProperties":{"type":"number"},"const":{"type":"string"}}}}`),
+		"a nullable type":       one("gemini", `{"type":["string","null"]}`, `{"nullable":true,"type":"string"}`),
+		"a choice with null":    one("gemini", `{"anyOf":[{"type":"integer"},{"type":"null"}]}`, `{"nullable":true,"type":"integer"}`),
+		"several types":         one("gemini", `{"type":["string","integer"]}`, `{"anyOf":[{"type":"string"},{"type":"integer"}]}`),
+		"an enum of numbers":    one("gemini", `{"type":"integer","enum":[1,2]}`, `{"type":"integer"}`),
+		"lookahead":             one("openai", `{"type":"string","pattern":"^(?!tmp-)[a-z-]+$"}`, `{"type":"string"}`),
+		"a backreference":       one("openai", `{"type":"string","pattern":"(a)\\1"}`, `{"type":"string"}`),
+		"a plain pattern":       one("openai", `{"type":"string","pattern":"^(?:a|b)\\d$"}`, `{"type":"string","pattern":"^(?:a|b)\\d$"}`),
+		"a list without items":  one("openai", `{"type":"array"}`, `{"type":"array","items":{}}`),
+		"a tuple":               one("openai", `{"items":[{"type":"string"},{"type":"number"}]}`, `{"type":"array","items":{"anyOf":[{"type":"string"},{"type":"number"}]}}`),
+		"digits":                one("openai", `{"type":"integer","maximum":12345678901234567890}`, `{"type":"integer","maximum":12345678901234567890}`),
+		"wrong kinds of value":  one("openai", `{"type":"text","required":true,"minLength":"1","description":3}`, `{}`),
+		"a remote reference":    one("openai", `{"$ref":"other.json#/a","description":"D"}`, `{"description":"D"}`),
+		"what breaks a grammar": one("llamacpp", `{"type":"string","pattern":"\\d+","maxLength":100000}`, `{"type":"string"}`),
+		"recursion": one("openai", `{"$ref":"#"}`,
+			`{"type":"object","properties":{"p":{"type":"object"}}}`),
+		"nothing":  {"openai", ``, `{"type":"object","properties":{}}`, ""},
+		"not JSON": {"openai", `{"type":`, `{"type":"object","properties":{}}`, ""},
+	}
+}
+
+func TestSchemaMapping(t *testing.T) {
+	for name, m := range mappings() {
+		t.Run(name, func(t *testing.T) {
+			mock, client := connect(t, modeltest.Options{Provider: m.provider})
+			tool := offered(t, mock, client, m.from)
+			assert.Equal(t, m.to, string(tool.Schema))
+			assert.Contains(t, tool.Description, m.note)
+		})
+	}
+}
+
+func TestDoublingReferencesStaySmall(t *testing.T) {
+	var defs []string
+	for i := range 60 {
+		next := fmt.Sprintf(`{"$ref":"#/$defs/d%d"}`, i+1)
+		defs = append(defs, fmt.Sprintf(`"d%d":{"allOf":[%[2]s,%[2]s],"properties":{"a":%[2]s,"b":%[2]s,"c":%[2]s}}`, i, next))
+	}
+	mock, client := connect(t, modeltest.Options{})
+	tool := offered(t, mock, client, `{"$ref":"#/$defs/d0","$defs":{`+strings.Join(defs, ",")+`}}`)
+	assert.LessOrEqual(t, len(tool.Schema), 8000)
+	require.Contains(t, string(tool.Schema), `"c":`)
+}
+
+// FuzzSchema checks that no schema fails a request to any provider.
+func FuzzSchema(f *testing.F) {
+	all := mappings()
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		for provider := range providers() {
+			f.Add(all[name].from, uint8(provider))
+		}
+	}
+	f.Fuzz(func(t *testing.T, schema string, provider uint8) {
+		mock, client := connect(t, providers()[int(provider)%len(providers())])
+		offered(t, mock, client, schema)
+	})
+}
