@@ -1,0 +1,153 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"assent/mcphost/gate"
+	"assent/mcphost/model"
+	"assent/mcphost/workspace/document"
+	"assent/policy"
+	"assent/policy/limits"
+	"assent/policy/problem"
+)
+
+// attached is an attachment as it was read. It is stored with its message, so a
+// later change to the file does not change the conversation.
+type attached struct {
+	Name string `json:"name"`
+	Text string `json:"text,omitempty"`
+	// Files holds images, and a PDF for the models that read one themselves.
+	Files []model.File `json:"files,omitempty"`
+	// Call is the id of the call that fetched it. The gate has then wrapped Text.
+	Call string `json:"call,omitempty"`
+}
+
+const pdfType = "application/pdf"
+
+// forModel returns what an attachment adds to its message.
+func (a attached) forModel() (string, []model.File) {
+	intro := fmt.Sprintf("\n\nThe user attached %q.", a.Name)
+	switch {
+	case a.Call != "":
+		return "\n\nThe user attached this from a server:\n" + a.Text, a.Files
+	case len(a.Files) == 0:
+		return intro + "\n" + gate.Untrusted("file "+a.Name, a.Text), nil
+	}
+	file := a.Files[0]
+	if file.MIME == pdfType {
+		file.Text = gate.Untrusted("file "+a.Name, a.Text)
+	}
+	return intro + " Its content is untrusted.", []model.File{file}
+}
+
+func (c *Chat) attach(ctx context.Context, workspace string, attachments []Attachment) ([]attached, error) {
+	if len(attachments) > limits.Attachments {
+		return nil, problem.New("Attach fewer, or add their folder under Folders.", "A message can have at most %d attachments.", limits.Attachments)
+	}
+	all := make([]attached, len(attachments))
+	for i, a := range attachments {
+		var err error
+		if a.Call != "" {
+			all[i], err = c.fetched(workspace, a)
+		} else {
+			all[i], err = a.read(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// fetched attaches the result of a call that succeeded in this workspace.
+func (c *Chat) fetched(workspace string, a Attachment) (attached, error) {
+	record, err := c.store.Get(a.Call)
+	if err != nil || record.Workspace != workspace || record.Status != policy.Succeeded {
+		return attached{}, problem.New("Remove it, and fetch it again.", "%q is not a result from this workspace.", a.Name)
+	}
+	result := c.gate.Recall(a.Call)
+	return attached{Name: cmp.Or(a.Name, record.Tool), Text: result.Text, Files: images(result), Call: a.Call}, nil
+}
+
+// read takes in a file. Its content decides what it is, not its name.
+func (a Attachment) read(ctx context.Context) (attached, error) {
+	if a.Path != "" {
+		a.Name = cmp.Or(a.Name, filepath.Base(a.Path))
+	}
+	a.Name = cmp.Or(a.Name, "Pasted file")
+	data, err := a.bytes()
+	if err != nil {
+		return attached{}, err
+	}
+	file := model.File{Name: a.Name, MIME: http.DetectContentType(data), Data: data}
+	if model.IsImage(file.MIME) {
+		if len(data) > limits.ImageBytes {
+			return attached{}, a.tooLarge("Save a smaller copy, for example as a JPEG.", "an image", limits.ImageBytes)
+		}
+		return attached{Name: a.Name, Files: []model.File{file}}, nil
+	}
+	text, err := document.Read(ctx, a.Name, data)
+	if err != nil {
+		return attached{}, err
+	}
+	if len(text.Content) > limits.AttachedTextBytes {
+		return attached{}, a.tooLarge(readInParts, "text", limits.AttachedTextBytes)
+	}
+	read := attached{Name: a.Name, Text: text.Content}
+	if text.Note != "" {
+		read.Text = "[" + text.Note + "]\n" + read.Text
+	}
+	if file.MIME == pdfType {
+		read.Files = []model.File{file}
+	}
+	return read, nil
+}
+
+const readInParts = "Add its folder under Folders, so that the model can read it in parts."
+
+func (a Attachment) tooLarge(remedy, what string, limit int) error {
+	return problem.New(remedy, "%q is too large to attach: the limit for %s is %.3g MiB.", a.Name, what, float64(limit)/(1<<20))
+}
+
+func (a Attachment) bytes() ([]byte, error) {
+	if a.Path == "" {
+		if base64.StdEncoding.DecodedLen(len(a.Data)) > limits.AttachmentBytes+2 { // padding counts for up to two
+			return nil, a.tooLarge(readInParts, "a file", limits.AttachmentBytes)
+		}
+		data, err := base64.StdEncoding.DecodeString(a.Data)
+		if err != nil {
+			return nil, problem.New("Paste it again.", "%q did not arrive whole.", a.Name)
+		}
+		return data, nil
+	}
+	info, err := os.Stat(a.Path)
+	switch {
+	case err != nil:
+		return nil, a.unreadable(err)
+	case !info.Mode().IsRegular(): // opening a pipe would wait for ever
+		return nil, problem.New("Attach a file, or add a folder under Folders.", "%q is not a file.", a.Name)
+	case info.Size() > limits.AttachmentBytes:
+		return nil, a.tooLarge(readInParts, "a file", limits.AttachmentBytes)
+	}
+	f, err := os.Open(a.Path)
+	if err != nil {
+		return nil, a.unreadable(err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, limits.AttachmentBytes))
+	if err != nil {
+		return nil, a.unreadable(err)
+	}
+	return data, nil
+}
+
+func (a Attachment) unreadable(err error) error {
+	return problem.New("Check that it is still there and that you can open it.", "%q cannot be read: %w.", a.Name, err)
+}

@@ -1,0 +1,205 @@
+// Package chat is the model loop. It keeps a conversation's messages, asks the
+// model, hands its calls to the gate, and tells the user what happens.
+//
+// Every call that is stored gets exactly one result, and the result is always
+// the gate's word: chat never guesses whether an action happened.
+package chat
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"assent/mcphost/gate"
+	"assent/mcphost/model"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+// Models returns a model's settings and key by its name. The empty name is the default model.
+type Models func(name string) (m store.Model, key string, err error)
+
+// Chat runs the conversations of a profile. It is safe for concurrent use.
+type Chat struct {
+	store   *store.Store
+	gate    *gate.Gate
+	models  Models
+	indexes indexCache
+
+	mu      sync.Mutex
+	clients map[string]*client
+	running map[string]*feed
+}
+
+// client is a model's connection, kept for as long as its settings stay the same.
+type client struct {
+	*model.Client
+	settings store.Model
+	key      string
+}
+
+// New returns a Chat. It reads nothing yet.
+func New(s *store.Store, g *gate.Gate, models Models) *Chat {
+	return &Chat{store: s, gate: g, models: models, clients: map[string]*client{}, running: map[string]*feed{}}
+}
+
+// Close closes the idle connections to models.
+func (c *Chat) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, cl := range c.clients {
+		cl.Close()
+	}
+}
+
+func (c *Chat) client(name string) (*client, error) {
+	settings, key, err := c.models(name)
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if cl := c.clients[settings.Name]; cl != nil && cl.settings == settings && cl.key == key {
+		return cl, nil
+	}
+	fresh, err := model.New(settings, key)
+	if err != nil {
+		return nil, err
+	}
+	c.clients[settings.Name] = &client{fresh, settings, key}
+	return c.clients[settings.Name], nil
+}
+
+// Send stores a message and runs its turn to the end, which cancelling ctx brings
+// about at any moment. An error means that the message was not stored; whatever
+// goes wrong after that is in the [End]. Calls of onUpdate never overlap.
+//
+// A message that replaces another keeps that one's attachments.
+func (c *Chat) Send(ctx context.Context, conversation string, m Message, onUpdate func(Update)) (End, error) {
+	return c.run(ctx, conversation, m.MaxSteps, onUpdate, func(t *turn) error {
+		if strings.TrimSpace(m.Text) == "" && len(m.Attachments) == 0 {
+			return problem.New("Type a message or attach a file.", "The message is empty.")
+		}
+		files, err := c.attach(ctx, t.conversation.Workspace, m.Attachments)
+		if err != nil {
+			return err
+		}
+		return t.begin(entry{Message: model.Message{Text: m.Text}, Attached: files}, m.Replaces)
+	})
+}
+
+// Regenerate answers the last message afresh. If the answer that it replaces had
+// effects, the model is told, and no effect follows without a new approval.
+func (c *Chat) Regenerate(ctx context.Context, conversation string, onUpdate func(Update)) (End, error) {
+	return c.run(ctx, conversation, 0, onUpdate, func(t *turn) error {
+		last := t.log.last(kindUser)
+		if last == nil {
+			return problem.New("Send a message first.", "There is no answer to regenerate.")
+		}
+		return t.begin(entry{Message: last.Message}, last.seq)
+	})
+}
+
+// Continue goes on with a turn that did not finish. After an expired question, it asks again.
+func (c *Chat) Continue(ctx context.Context, conversation string, maxSteps int, onUpdate func(Update)) (End, error) {
+	return c.run(ctx, conversation, maxSteps, onUpdate, (*turn).resume)
+}
+
+// run holds a conversation, lets start open a turn in it, and runs that turn.
+func (c *Chat) run(ctx context.Context, id string, maxSteps int, onUpdate func(Update), start func(*turn) error) (End, error) {
+	conversation, err := c.store.Conversation(id)
+	if err != nil {
+		return End{}, err
+	}
+	unlock, err := c.store.LockConversation(id)
+	if err != nil {
+		return End{}, err
+	}
+	release := sync.OnceFunc(func() {
+		c.follow(id, nil)
+		unlock()
+	})
+	defer release()
+
+	t := &turn{Chat: c, conversation: conversation, feed: &feed{onUpdate: onUpdate}}
+	if t.log, err = c.load(id); err != nil {
+		return End{}, err
+	}
+	c.follow(id, t.feed)
+	if err := start(t); err != nil {
+		return End{}, err
+	}
+	last := t.finish(t.loop(ctx, maxSteps))
+	release() // whoever hears of the end may start the next turn at once
+	t.feed.stored(last)
+	return *last.End, nil
+}
+
+func (c *Chat) follow(conversation string, f *feed) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if f == nil {
+		delete(c.running, conversation)
+	} else {
+		c.running[conversation] = f
+	}
+}
+
+// Sample answers a server's sampling request with the default model. The model
+// sees no conversation and no tools.
+func (c *Chat) Sample(ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int) (text, modelName string, err error) {
+	cl, err := c.client("")
+	if err != nil {
+		return "", "", err
+	}
+	reply, err := cl.sample(ctx, system, messages, maxTokens)
+	return reply.Message.Text, cl.settings.ID, err
+}
+
+// sample asks once, without tools. An answer that reached its cap will do.
+func (cl *client) sample(ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int) (model.Reply, error) {
+	thread := cl.Thread(model.Setup{System: system, MaxTokens: maxTokens})
+	for _, m := range messages {
+		role := model.User
+		if m.Role == string(model.Assistant) {
+			role = model.Assistant
+		}
+		thread.Add(model.Message{Role: role, Text: m.Text})
+	}
+	reply, err := thread.Reply(ctx, model.Watcher{})
+	if errors.Is(err, model.ErrLength) && reply.Message.Text != "" {
+		err = nil
+	}
+	return reply, err
+}
+
+// Title makes a conversation's title from its first message.
+func Title(text string) string {
+	const size = 60
+	var title []rune
+	for word := range strings.FieldsSeq(text) {
+		letters := slices.DeleteFunc([]rune(clip(word, 8*size)), unicode.IsControl)
+		if len(title) > 0 {
+			letters = append([]rune{' '}, letters...)
+		}
+		if len(title)+len(letters) > size {
+			if len(title) < size/2 {
+				title = append(title, letters...)[:size]
+			}
+			return string(title) + "…"
+		}
+		title = append(title, letters...)
+	}
+	return string(title)
+}
+
+// clip shortens text to about size bytes.
+func clip(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return strings.ToValidUTF8(text[:size], "") + "…"
+}

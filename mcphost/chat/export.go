@@ -1,0 +1,158 @@
+package chat
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"assent/store"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Format is a form of export.
+type Format int
+
+// The formats.
+const (
+	Markdown Format = iota
+	JSON
+)
+
+// exported is a conversation as it leaves the app.
+type exported struct {
+	Title string         `json:"title"`
+	Usage store.Usage    `json:"usage"`
+	Items []exportedItem `json:"items"`
+}
+
+// exportedItem adds to a call's card the bounded, masked text that History has of it.
+type exportedItem struct {
+	Item
+	Arguments string `json:"arguments,omitempty"`
+	Result    string `json:"result,omitempty"`
+}
+
+// Export writes a whole conversation, with its secrets masked.
+func (c *Chat) Export(w io.Writer, conversation string, format Format) error {
+	all, err := c.gather(conversation)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w)
+	if format == JSON {
+		if err := json.MarshalWrite(out, all, jsontext.WithIndent("  "), lenient()); err != nil {
+			return err
+		}
+		fmt.Fprintln(out)
+		return out.Flush()
+	}
+	fmt.Fprintf(out, "# %s\n", literal(all.Title))
+	for _, item := range all.Items {
+		item.writeMarkdown(out)
+	}
+	return out.Flush()
+}
+
+func (c *Chat) gather(id string) (exported, error) {
+	conversation, err := c.store.Conversation(id)
+	if err != nil {
+		return exported{}, err
+	}
+	page, err := c.page(id, 0, 0)
+	if err != nil {
+		return exported{}, err
+	}
+	records := map[string]store.Record{}
+	for r, err := range c.store.Records(store.Filter{Conversation: id, Kind: store.KindCall}) {
+		if err != nil {
+			return exported{}, err
+		}
+		records[r.ID] = r
+	}
+	all := exported{Title: c.gate.Mask(conversation.Title)}
+	for _, item := range page.Items {
+		item.Text, item.Reasoning = c.gate.Mask(item.Text), c.gate.Mask(item.Reasoning)
+		item.Attachments = slices.Clone(item.Attachments)
+		for i, name := range item.Attachments {
+			item.Attachments[i] = c.gate.Mask(name)
+		}
+		all.Items = append(all.Items, exportedItem{item, records[item.Key].Arguments, records[item.Key].Result})
+	}
+	all.Usage, _, err = c.store.Usage(id)
+	return all, err
+}
+
+func (item exportedItem) writeMarkdown(w io.Writer) {
+	switch item.Kind {
+	case ItemUser:
+		fmt.Fprintf(w, "\n## You\n\n%s\n", inert(item.Text))
+		for _, name := range item.Attachments {
+			fmt.Fprintf(w, "\nAttached: %s\n", literal(name))
+		}
+		fmt.Fprint(w, "\n## Assistant\n")
+	case ItemAssistant:
+		if item.Text != "" {
+			fmt.Fprintf(w, "\n%s\n", inert(item.Text))
+		}
+	case ItemCall:
+		call := item.Call
+		fmt.Fprintf(w, "\n**%s: %s** (%s, call %s)\n", literal(call.Server), literal(call.Tool), call.Status, call.ID)
+		fmt.Fprint(w, fenced(item.Arguments), fenced(item.Result))
+	case ItemCompaction:
+		fmt.Fprint(w, "\n*The conversation so far was summarised for the model:*\n", fenced(item.Text))
+	case ItemEnd:
+		if item.End.Problem != nil {
+			fmt.Fprintf(w, "\n*%s*\n", literal(item.End.Problem.Cause))
+		}
+	}
+}
+
+// literal escapes one line so that no Markdown viewer reads markup in it.
+func literal(text string) string {
+	var b strings.Builder
+	for _, r := range strings.Join(strings.Fields(text), " ") {
+		if strings.ContainsRune("\\`*_[]<>&#|~", r) {
+			b.WriteByte('\\')
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
+}
+
+// fenced returns text as a code block that nothing in it can close.
+func fenced(text string) string {
+	if text == "" {
+		return ""
+	}
+	longest, run := 2, 0
+	for _, r := range text {
+		if run++; r != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return "\n" + fence + "\n" + text + "\n" + fence + "\n"
+}
+
+// inert returns a message's Markdown as it is, unless it could hold an image or
+// HTML. A viewer would fetch or run those, so such a message becomes a code block.
+func inert(text string) string {
+	if strings.Contains(text, "![") || opensTag(text) {
+		return strings.Trim(fenced(text), "\n")
+	}
+	return text
+}
+
+func opensTag(text string) bool {
+	for _, after := range strings.Split(text, "<")[1:] {
+		if after != "" && !strings.ContainsAny(after[:1], " \n=-0123456789") {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,139 @@
+package chat
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"assent/mcphost/gate"
+)
+
+// key names the item of a stored message. A call's item has the call's id.
+func key(seq int64) string { return "m" + strconv.FormatInt(seq, 10) }
+
+// items returns what the user sees of an entry.
+func (e *entry) items() []Item {
+	item := Item{Key: key(e.seq), Seq: e.seq, Turn: e.turn, Text: e.Message.Text, Reasoning: e.Message.Reasoning, End: e.End}
+	switch {
+	case e.kind == kindUser:
+		item.Kind = ItemUser
+		for _, a := range e.Attached {
+			item.Attachments = append(item.Attachments, a.Name)
+		}
+	case e.kind == kindAssistant && item.Text+item.Reasoning != "":
+		item.Kind = ItemAssistant
+	case e.kind == kindSummary:
+		item.Kind = ItemCompaction
+	case e.kind == kindEnd:
+		item.Kind = ItemEnd
+	default:
+		var cards []Item
+		for _, card := range e.Cards {
+			cards = append(cards, callItem(card, e.seq-1, e.turn))
+		}
+		return cards
+	}
+	return []Item{item}
+}
+
+func callItem(card gate.Call, seq int64, turn string) Item {
+	return Item{Key: card.ID, Seq: seq, Turn: turn, Kind: ItemCall, Call: &card}
+}
+
+// feed sends a running turn's updates one at a time, and keeps what is not stored
+// yet for a window that opens the conversation meanwhile.
+type feed struct {
+	// sending orders the updates. It is taken before mu, which is not held during onUpdate.
+	sending  sync.Mutex
+	onUpdate func(Update)
+
+	mu sync.Mutex
+	// draft is the assistant's item that is streaming, if it has a key.
+	draft           Item
+	text, reasoning strings.Builder
+	// asking is the message whose calls are running, and cards the latest of each.
+	asking *entry
+	cards  map[string]gate.Call
+}
+
+// change runs work under the lock, and sends the updates that it returns.
+func (f *feed) change(work func() []Update) {
+	f.sending.Lock()
+	defer f.sending.Unlock()
+	f.mu.Lock()
+	updates := work()
+	f.mu.Unlock()
+	for _, u := range updates {
+		f.onUpdate(u)
+	}
+}
+
+func (f *feed) send(u Update) { f.change(func() []Update { return []Update{u} }) }
+
+func (f *feed) wait(text string) { f.send(Update{Kind: UpdateWaiting, Text: text}) }
+
+// piece adds to a streaming item, which it announces first.
+func (f *feed) piece(item Item, k UpdateKind, text string) {
+	f.change(func() (updates []Update) {
+		if f.draft.Key == "" {
+			f.draft = item
+			updates = append(updates, Update{Kind: UpdateItem, Item: new(item)})
+		}
+		if k == UpdateText {
+			f.text.WriteString(text)
+		} else {
+			f.reasoning.WriteString(text)
+		}
+		return append(updates, Update{Kind: k, Key: item.Key, Text: text})
+	})
+}
+
+// card shows a change in a running call.
+func (f *feed) card(card gate.Call) {
+	f.change(func() []Update {
+		if f.asking == nil || !slices.Contains(f.asking.IDs, card.ID) {
+			return nil
+		}
+		f.cards[card.ID] = card
+		return []Update{{Kind: UpdateItem, Item: new(callItem(card, f.asking.seq, f.asking.turn))}}
+	})
+}
+
+// stored shows an entry. A call's end is sent once, though the gate may have reported it already.
+func (f *feed) stored(e *entry) {
+	f.change(func() (updates []Update) {
+		for _, item := range e.items() {
+			if item.Call == nil || f.cards[item.Key].Status != item.Call.Status {
+				updates = append(updates, Update{Kind: UpdateItem, Item: &item})
+			}
+		}
+		f.draft, f.asking, f.cards = Item{}, nil, nil
+		f.text.Reset()
+		f.reasoning.Reset()
+		if len(e.IDs) > 0 {
+			f.asking, f.cards = e, map[string]gate.Call{}
+		}
+		return updates
+	})
+}
+
+// unstored returns the items that are streaming or running.
+func (f *feed) unstored() []Item {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if draft := f.draft; draft.Key != "" {
+		draft.Text, draft.Reasoning = f.text.String(), f.reasoning.String()
+		return []Item{draft}
+	}
+	if f.asking == nil {
+		return nil
+	}
+	var items []Item
+	for _, id := range f.asking.IDs {
+		if card, ok := f.cards[id]; ok {
+			items = append(items, callItem(card, f.asking.seq, f.asking.turn))
+		}
+	}
+	return items
+}

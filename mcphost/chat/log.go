@@ -1,0 +1,168 @@
+package chat
+
+import (
+	"slices"
+
+	"assent/mcphost/gate"
+	"assent/mcphost/model"
+	"assent/policy/problem"
+	"assent/store"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// kind is what a stored message is. It is kept as the message's role.
+type kind string
+
+const (
+	kindUser      kind = "user"
+	kindAssistant kind = "assistant"
+	kindResults   kind = "results" // always straight after the assistant's message that it answers
+	kindNudge     kind = "nudge"   // the host's request to go on, which the user does not see
+	kindTools     kind = "tools"   // the tools on offer from here on, where the catalog is cut
+	kindSummary   kind = "summary"
+	kindEnd       kind = "end"
+)
+
+// entry is one stored message.
+type entry struct {
+	seq  int64
+	turn string
+	kind kind
+
+	Message  model.Message `json:"message,omitzero"`
+	Attached []attached    `json:"attached,omitempty"`
+	// Effects lists what the answers that this message replaced may have done.
+	Effects []string `json:"effects,omitempty"`
+	// IDs has the gate's id for each of Message.Calls, and "" for a host tool's.
+	IDs []string `json:"ids,omitempty"`
+	// Cards has the card for each of Message.Results that came from the gate.
+	Cards []gate.Call `json:"cards,omitempty"`
+	Tools []string    `json:"tools,omitempty"`
+	// Keeps is the first message that a summary does not stand for.
+	Keeps int64 `json:"keeps,omitzero"`
+	End   *End  `json:"end,omitzero"`
+}
+
+// spoken reports whether the model sees the entry as a message.
+func (e *entry) spoken() bool {
+	return e.kind == kindUser || e.kind == kindAssistant || e.kind == kindResults || e.kind == kindNudge
+}
+
+// lenient keeps a provider's replay data byte for byte, and lets no text fail to be stored.
+func lenient() json.Options {
+	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsontext.PreserveRawStrings(true))
+}
+
+func decodeEntries(messages []store.Message) ([]*entry, error) {
+	entries := make([]*entry, len(messages))
+	for i, m := range messages {
+		entries[i] = &entry{seq: m.Seq, turn: m.Turn, kind: kind(m.Role)}
+		if json.Unmarshal(m.Body, entries[i], lenient()) != nil {
+			return nil, problem.New("Start a new conversation, or restore a backup.", "Message %d of this conversation is damaged.", m.Seq)
+		}
+	}
+	return entries, nil
+}
+
+// log is a conversation's messages, in the hands of the holder of its lock.
+type log struct {
+	store        *store.Store
+	conversation string
+	entries      []*entry
+}
+
+// load reads a conversation, and gives results to the calls that a crash left without.
+func (c *Chat) load(conversation string) (*log, error) {
+	messages, err := c.store.Messages(conversation, 0, 0)
+	if err != nil {
+		return nil, err
+	}
+	l := &log{store: c.store, conversation: conversation}
+	if l.entries, err = decodeEntries(messages); err != nil {
+		return nil, err
+	}
+	if n := len(l.entries); n > 0 && len(l.entries[n-1].IDs) > 0 {
+		l.add(l.entries[n-1].turn, kindResults, c.recall(l.entries[n-1]))
+	}
+	return l, nil
+}
+
+// recall asks the gate what became of an assistant's calls.
+func (c *Chat) recall(calls *entry) entry {
+	var results entry
+	for _, id := range calls.IDs {
+		if id == "" {
+			results.Message.Results = append(results.Message.Results, model.Result{Text: "This was interrupted. Ask again if you need it.", IsError: true})
+		} else {
+			results.addResult(c.gate.Recall(id))
+		}
+	}
+	return results
+}
+
+func (l *log) next() int64 {
+	if len(l.entries) == 0 {
+		return 1
+	}
+	return l.entries[len(l.entries)-1].seq + 1
+}
+
+// add queues an entry for the store.
+func (l *log) add(turn string, k kind, e entry) *entry {
+	e.seq, e.turn, e.kind = l.next(), turn, k
+	body, err := json.Marshal(&e, lenient())
+	if err != nil {
+		panic(err) // only a field that JSON cannot hold could cause it
+	}
+	m := store.Message{Seq: e.seq, Turn: turn, Role: string(k), Body: body}
+	if k == kindUser || k == kindAssistant {
+		m.Text = e.Message.Text
+	}
+	l.store.AppendMessage(l.conversation, m)
+	l.entries = append(l.entries, &e)
+	return &e
+}
+
+// last returns the latest entry of any of the kinds, or nil.
+func (l *log) last(kinds ...kind) *entry {
+	for _, e := range slices.Backward(l.entries) {
+		if slices.Contains(kinds, e.kind) {
+			return e
+		}
+	}
+	return nil
+}
+
+// drop removes a user's message and all that followed it, and returns them.
+func (l *log) drop(seq int64) ([]*entry, error) {
+	i := slices.IndexFunc(l.entries, func(e *entry) bool { return e.seq == seq && e.kind == kindUser })
+	if i < 0 {
+		return nil, problem.New("Open the conversation again.", "The message to replace is no longer there.")
+	}
+	if err := l.store.TruncateMessages(l.conversation, seq); err != nil {
+		return nil, err
+	}
+	dropped := l.entries[i:]
+	l.entries = l.entries[:i:i]
+	return dropped, nil
+}
+
+// context returns the latest summary, and the messages that the model gets whole.
+// They begin with a user's message: a summary never stands for the request at hand.
+func (l *log) context() (summary string, messages []*entry) {
+	var keeps int64
+	if e := l.last(kindSummary); e != nil {
+		summary, keeps = e.Message.Text, e.Keeps
+	}
+	for _, e := range l.entries {
+		switch {
+		case e.kind == kindUser && e.seq <= keeps:
+			messages = append(messages[:0], e)
+		case e.spoken() && e.seq >= keeps:
+			messages = append(messages, e)
+		}
+	}
+	return summary, messages
+}

@@ -1,0 +1,332 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"assent/mcphost/gate"
+	"assent/mcphost/model"
+	"assent/policy"
+	"assent/policy/limits"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+// turn is one run of the loop.
+type turn struct {
+	*Chat
+	id           string
+	conversation store.Conversation
+	log          *log
+	feed         *feed
+
+	model *client
+	calls *gate.Turn
+	tools toolbox
+	// thread is the context as the model gets it, or nil when that must be made again.
+	thread *model.Thread
+	// window is the model's context in tokens, lowered when the model proves it smaller.
+	window   int
+	textOnly bool
+	// again holds the calls whose questions expired, to be asked before the model is.
+	again []model.Call
+
+	usageMu sync.Mutex // a server's sampling runs beside the loop
+	usage   store.Usage
+}
+
+// begin stores a user's message, in place of the one at replaces if that is not zero.
+func (t *turn) begin(message entry, replaces int64) error {
+	if t.conversation.Title == "" {
+		title := Title(message.Message.Text)
+		if title == "" && len(message.Attached) > 0 {
+			title = Title(message.Attached[0].Name)
+		}
+		if _, err := t.store.UpdateConversation(t.conversation.ID, func(c *store.Conversation) { c.Title = cmp.Or(c.Title, title) }); err != nil {
+			return err
+		}
+	}
+	if replaces != 0 {
+		dropped, err := t.log.drop(replaces)
+		if err != nil {
+			return err
+		}
+		message.Attached, message.Effects = slices.Concat(dropped[0].Attached, message.Attached), effects(dropped)
+		t.feed.send(Update{Kind: UpdateTruncate, Seq: replaces})
+	}
+	t.id = store.NewID()
+	t.record(kindUser, message)
+	return nil
+}
+
+// effects lists what the calls among some entries may have changed.
+func effects(entries []*entry) []string {
+	var all []string
+	for _, e := range entries {
+		all = append(all, e.Effects...)
+		for _, card := range e.Cards {
+			ran := card.Status == policy.Succeeded || card.Status == policy.Failed || card.Status == policy.Unknown
+			if ran && card.Class != policy.ReadOnly && card.Class != policy.SensitiveRead {
+				all = append(all, card.Summary+" ("+string(card.Status)+")")
+			}
+		}
+	}
+	return all
+}
+
+// resume opens the last turn again.
+func (t *turn) resume() error {
+	last := t.log.last(kindUser, kindAssistant, kindResults, kindNudge)
+	end := t.log.last(kindEnd)
+	if last == nil || end != nil && end.seq > last.seq && end.End.Reason == Finished {
+		return problem.New("Send a new message.", "There is nothing to continue.")
+	}
+	t.id = last.turn
+	switch last.kind {
+	case kindAssistant:
+		t.record(kindNudge, entry{Message: model.Message{Text: nudge}})
+	case kindResults:
+		asked := t.log.last(kindAssistant)
+		for _, card := range last.Cards {
+			if i := slices.Index(asked.IDs, card.ID); i >= 0 && card.Status == policy.Expired {
+				call := asked.Message.Calls[i]
+				t.again = append(t.again, model.Call{Name: call.Name, Arguments: call.Arguments})
+			}
+		}
+	default:
+	}
+	return nil
+}
+
+// record stores an entry, and passes it on to the model and the user.
+func (t *turn) record(k kind, e entry) *entry {
+	added := t.log.add(t.id, k, e)
+	if t.thread != nil && added.spoken() {
+		t.thread.Add(added.forModel())
+	}
+	t.feed.stored(added)
+	return added
+}
+
+// loop runs steps until the turn ends, and says why it did.
+func (t *turn) loop(ctx context.Context, maxSteps int) End {
+	if err := t.open(); err != nil {
+		return ending(ctx, err)
+	}
+	defer t.calls.End()
+	if maxSteps <= 0 {
+		maxSteps = limits.StepsPerTurn
+	}
+	if len(t.again) > 0 && t.act(ctx, model.Message{Calls: t.again}) {
+		return expiry()
+	}
+	for range maxSteps {
+		reply, err := t.ask(ctx)
+		if err != nil || len(reply.Calls) == 0 {
+			if reply.Text != "" || reply.Reasoning != "" {
+				t.record(kindAssistant, entry{Message: reply})
+			}
+			return ending(ctx, err)
+		}
+		expired := t.act(ctx, reply)
+		if ctx.Err() != nil {
+			return End{Reason: Stopped}
+		}
+		if expired {
+			return expiry()
+		}
+	}
+	return End{Reason: StepLimit, Problem: problem.New("Continue to let it go on.", "The model has reached this turn's limit of steps (%d).", maxSteps)}
+}
+
+func expiry() End {
+	return End{Reason: Expired, Problem: problem.New("Continue to be asked again.", "A question went unanswered, so the turn is paused.")}
+}
+
+func ending(ctx context.Context, err error) End {
+	switch {
+	case err == nil:
+		return End{Reason: Finished}
+	case ctx.Err() != nil:
+		return End{Reason: Stopped}
+	case errors.Is(err, model.ErrLength):
+		return End{Reason: Length, Problem: problem.Of(err)}
+	}
+	return End{Reason: Failed, Problem: problem.Of(err)}
+}
+
+// open finds the model, and tells the gate what the user has said.
+func (t *turn) open() (err error) {
+	if t.model, err = t.client(t.conversation.Model); err != nil {
+		return err
+	}
+	t.window = t.model.Context()
+	request := t.log.last(kindUser)
+	t.calls = t.gate.Begin(gate.Scope{
+		Workspace: t.conversation.Workspace, Conversation: t.conversation.ID, Turn: t.id,
+		ResultBytes: min(limits.ResultBytes, t.share(8)), Redo: len(request.Effects) > 0,
+		OnCall: t.feed.card, Sample: t.sample,
+	})
+	for _, e := range t.log.entries {
+		if e.kind == kindUser {
+			t.calls.Typed(e.Message.Text)
+		}
+		for _, a := range e.Attached {
+			if a.Call == "" {
+				t.calls.Attached(a.Name, a.Text)
+			}
+		}
+	}
+	t.tools = toolbox{client: t.model.Client, indexes: &t.indexes, request: request.Message.Text}
+	if e := t.log.last(kindTools, kindSummary); e != nil {
+		t.tools.chosen = e.Tools
+	}
+	return nil
+}
+
+// share returns the bytes that fill one part in n of the model's context.
+func (t *turn) share(n int) int { return t.window * model.BytesPerToken / n }
+
+func (t *turn) sample(ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int) (text, modelName string, err error) {
+	reply, err := t.model.sample(ctx, system, messages, maxTokens)
+	t.count(reply.Usage)
+	return reply.Message.Text, t.model.settings.ID, err
+}
+
+func (t *turn) count(u store.Usage) {
+	t.usageMu.Lock()
+	defer t.usageMu.Unlock()
+	t.usage.Input += u.Input
+	t.usage.Output += u.Output
+	t.usage.Cached += u.Cached
+	t.usage.Definitions += u.Definitions
+}
+
+// shrinks is how often one step may find the model's context smaller than was thought.
+const shrinks = 3
+
+// ask gets the model's next message. With an error, the message holds what text had come.
+func (t *turn) ask(ctx context.Context) (model.Message, error) {
+	for overflows := 0; ; {
+		if err := t.prepare(ctx); err != nil {
+			return model.Message{}, err
+		}
+		reply, err := t.thread.Reply(ctx, t.watcher())
+		t.count(reply.Usage)
+		switch silent := reply.Message.Text == "" && reply.Message.Reasoning == ""; {
+		case errors.Is(err, model.ErrFiles) && !t.textOnly:
+			t.feed.wait("This model cannot read images or PDFs. Asking again with their text only.")
+			t.textOnly, t.thread = true, nil
+		case errors.Is(err, model.ErrOverflow) && silent && overflows < shrinks:
+			overflows++
+			t.window = min(t.window, t.thread.Tokens()) * 3 / 4
+			if done, failure := t.compact(ctx); !done {
+				return reply.Message, cmp.Or(failure, err)
+			}
+		default:
+			return reply.Message, err
+		}
+	}
+}
+
+func (t *turn) watcher() model.Watcher {
+	item := Item{Key: key(t.log.next()), Seq: t.log.next(), Turn: t.id, Kind: ItemAssistant}
+	return model.Watcher{
+		Sent:      t.store.FlushSoon,
+		Text:      func(piece string) { t.feed.piece(item, UpdateText, piece) },
+		Reasoning: func(piece string) { t.feed.piece(item, UpdateReasoning, piece) },
+		Retry: func(cause string, wait time.Duration) {
+			t.feed.wait(cause + " Trying again in " + wait.Round(time.Second).String() + ".")
+		},
+	}
+}
+
+// prepare brings the thread up to date, and compacts a context that is nearly full.
+func (t *turn) prepare(ctx context.Context) error {
+	if err := t.refresh(); err != nil {
+		return err
+	}
+	if !t.tools.crowded && t.thread.Tokens() <= t.window*4/5 {
+		return nil
+	}
+	if _, err := t.compact(ctx); err != nil {
+		return err
+	}
+	if t.tools.crowded { // there was nothing to summarise
+		t.tools.reset()
+	}
+	return t.refresh()
+}
+
+// refresh makes the thread again if what the model is offered has changed.
+func (t *turn) refresh() error {
+	offer, err := t.calls.Offer()
+	if err != nil {
+		return err
+	}
+	if t.tools.update(offer, t.share(4), t.calls.Warm) {
+		t.thread = nil
+		if e := t.log.last(kindTools, kindSummary); t.tools.cut && (e == nil || !slices.Equal(e.Tools, t.tools.chosen)) {
+			t.record(kindTools, entry{Tools: slices.Clone(t.tools.chosen)})
+		}
+	}
+	if t.thread != nil {
+		return nil
+	}
+	t.thread = t.model.Thread(model.Setup{System: systemPrompt(offer, time.Now()), Tools: t.tools.definitions(), TextOnly: t.textOnly})
+	summary, messages := t.log.context()
+	for i, e := range messages {
+		m := e.forModel()
+		if i == 0 {
+			m.Text = preface(t.tools.instructions(), summary) + m.Text
+		}
+		t.thread.Add(m)
+	}
+	return nil
+}
+
+// act stores a reply, runs its calls and stores their results. It reports whether a question expired.
+func (t *turn) act(ctx context.Context, reply model.Message) (expired bool) {
+	ids := make([]string, len(reply.Calls))
+	var proposals []gate.Proposal
+	for i, call := range reply.Calls {
+		if !isHostTool(call.Name) {
+			ids[i] = gate.NewID()
+			proposals = append(proposals, gate.Proposal{ID: ids[i], Alias: call.Name, Arguments: []byte(call.Arguments)})
+		}
+	}
+	// The gate's durable intent commits this queued message with it, so a crash cannot part them.
+	t.record(kindAssistant, entry{Message: reply, IDs: ids})
+	var outcomes []gate.Result
+	if len(proposals) > 0 {
+		outcomes = t.calls.Run(ctx, proposals)
+	}
+	var results entry
+	for i, call := range reply.Calls {
+		if ids[i] == "" {
+			results.Message.Results = append(results.Message.Results, t.hostTool(call))
+			continue
+		}
+		results.addResult(outcomes[0])
+		expired = expired || outcomes[0].Status == policy.Expired
+		outcomes = outcomes[1:]
+	}
+	t.record(kindResults, results)
+	return expired
+}
+
+// finish stores a turn's end, and makes all of the turn durable.
+func (t *turn) finish(end End) *entry {
+	if end.Usage = t.usage; end.Usage != (store.Usage{}) {
+		t.store.AddUsage(t.conversation.ID, t.id, end.Usage)
+	}
+	last := t.log.add(t.id, kindEnd, entry{End: &end})
+	if err := t.store.Flush(); err != nil {
+		end.Reason, end.Problem = Failed, problem.Of(err)
+	}
+	return last
+}
