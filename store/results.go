@@ -1,6 +1,12 @@
 package store
 
-import "iter"
+import (
+	"database/sql"
+	"iter"
+)
+
+// resultPiece bounds the copies that SQLite makes of a value on its way in or out.
+const resultPiece = 1 << 20
 
 // Result is a call's whole result, kept for paging, citations and origins.
 type Result struct {
@@ -15,8 +21,13 @@ type Result struct {
 // record has been erased. It is queued, so the Body must not change afterwards.
 func (s *Store) PutResult(r Result) {
 	s.enqueue(func(t *tx) {
-		t.exec(`INSERT OR REPLACE INTO results SELECT ?1, ?2, ?3 WHERE NOT EXISTS (SELECT 1 FROM records WHERE id = ?1 AND erasure IS NOT NULL)`,
-			r.CallID, r.Conversation, r.Body)
+		if t.query(`SELECT 1 FROM records WHERE id = ? AND erasure IS NOT NULL`, r.CallID).one(new(int)) {
+			return
+		}
+		t.exec(`DELETE FROM results WHERE call_id = ?`, r.CallID)
+		for start := 0; start == 0 || start < len(r.Body); start += resultPiece {
+			t.exec(`INSERT INTO results VALUES (?, ?, ?, ?)`, r.CallID, start, r.Conversation, r.Body[start:min(start+resultPiece, len(r.Body))])
+		}
 	})
 }
 
@@ -24,8 +35,14 @@ func (s *Store) PutResult(r Result) {
 func (s *Store) Result(callID string) (Result, error) {
 	r := Result{CallID: callID}
 	err := s.read(func(t *tx) {
-		if !t.query(`SELECT conversation, body FROM results WHERE call_id = ?`, callID).one(&r.Conversation, &r.Body) {
+		var size int
+		if !t.query(`SELECT conversation, start + coalesce(length(piece), 0) FROM results WHERE call_id = ? ORDER BY start DESC`, callID).one(&r.Conversation, &size) {
 			t.fail(notFound("kept result for the call", callID))
+		}
+		r.Body = make([]byte, 0, size)
+		var piece sql.RawBytes
+		for rows := t.query(`SELECT piece FROM results WHERE call_id = ? ORDER BY start`, callID); rows.next(&piece); {
+			r.Body = append(r.Body, piece...)
 		}
 	})
 	return r, err
@@ -36,7 +53,7 @@ func (s *Store) Results(conversation string) iter.Seq2[Result, error] {
 	return stream(func(yield func(Result) bool) error {
 		var ids []string
 		err := s.read(func(t *tx) {
-			ids = collect(t.query(`SELECT call_id FROM results WHERE conversation = ? ORDER BY rowid`, conversation), itself[string])
+			ids = collect(t.query(`SELECT call_id FROM results WHERE conversation = ? AND start = 0 ORDER BY rowid`, conversation), itself[string])
 		})
 		for _, id := range ids {
 			r, err := s.Result(id)

@@ -43,12 +43,14 @@ func (s *Store) UpdateServer(server Server, r Record) error {
 	})
 }
 
-// RemoveServer removes a server with its pin, its rules and its secrets: those
-// named by [ServerSecret], and those to which only its entry refers.
+// RemoveServer removes a server with its pin, its rules, the preferences whose keys
+// end in a slash and its id, and its secrets: those named by
+// [ServerSecret], and those to which only its entry refers.
 func (s *Store) RemoveServer(workspace, id string, r Record) error {
 	return s.configure(workspace, r, func(t *tx) {
 		removed := t.encode(t.server(workspace, id))
 		t.exec(`DELETE FROM servers WHERE id = ?`, id)
+		t.exec(`DELETE FROM settings WHERE substr(key, -length(?1)) = ?1`, "/"+id)
 		t.exec(`DELETE FROM pins WHERE workspace = ? AND server_id = ?`, workspace, id)
 		t.exec(`DELETE FROM rules WHERE workspace = ? AND document ->> 'serverId' = ?`, workspace, id)
 		t.exec(`DELETE FROM secrets WHERE workspace = ?1 AND (instr(key, ?2) = 1 OR instr(?3, '${secret:' || key || '}')

@@ -114,7 +114,8 @@ CREATE TABLE messages (
 CREATE VIRTUAL TABLE message_search USING fts5 (facets, words, content = '', columnsize = 0, tokenize = 'unicode61 remove_diacritics 2');
 INSERT INTO message_search (message_search, rank) VALUES ('secure-delete', 1);
 
-CREATE TABLE results (call_id TEXT NOT NULL UNIQUE, conversation TEXT NOT NULL, body BLOB) STRICT;
+-- A result is kept in pieces, each with its place in the whole.
+CREATE TABLE results (call_id TEXT, start INTEGER, conversation TEXT NOT NULL, piece BLOB, PRIMARY KEY (call_id, start)) STRICT;
 CREATE INDEX results_by_conversation ON results (conversation);
 
 CREATE TABLE usage (
