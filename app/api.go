@@ -19,6 +19,8 @@ type API interface {
 	// Overview is what the sidebar and most screens show. Ask again on a "changed" event and on focus.
 	Overview() (Overview, error)
 	SaveSettings(settings Settings) error
+	// Keychain is false where keys are kept in an owner-only file. Asking may prompt to unlock the keychain.
+	Keychain() (bool, error)
 	// Doctor checks models, servers, sandbox, keychain and history.
 	Doctor(ctx context.Context) ([]Check, error)
 

@@ -55,8 +55,6 @@ type Overview struct {
 	Unresolved int      `json:"unresolved"`
 	Settings   Settings `json:"settings"`
 	DataFolder string   `json:"dataFolder"`
-	// Keychain is false where keys are kept in an owner-only file.
-	Keychain bool `json:"keychain"`
 }
 
 // Settings are the profile's preferences.
@@ -120,11 +118,7 @@ type Server struct {
 }
 
 // ImportPreview is what an import would add.
-type ImportPreview struct {
-	Candidates []importer.Candidate `json:"candidates"`
-	// Notes are about the source as a whole, such as entries that were skipped.
-	Notes []string `json:"notes,omitempty"`
-}
+type ImportPreview importer.Preview
 
 // Imported is a candidate as the user settled it.
 type Imported struct {

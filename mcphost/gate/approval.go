@@ -23,10 +23,7 @@ import (
 func (r *run) ask(ctx context.Context) error {
 	g, p := r.turn.gate, r.plan
 	request := p.request
-	request.Folders = slices.DeleteFunc(slices.Clone(p.places), func(path string) bool {
-		info, err := os.Stat(path)
-		return err != nil || !info.IsDir()
-	})
+	request.Folders = p.folders()
 	offers := policy.Offers(request)
 	question := r.question(r.proposal.ID, AskApproval)
 	question.Approval = p.approval(offers)
@@ -57,6 +54,13 @@ func (r *run) ask(ctx context.Context) error {
 	r.approved = p
 	r.report(r.card(policy.Running))
 	return nil
+}
+
+func (p *plan) folders() []string {
+	return slices.DeleteFunc(slices.Clone(p.places), func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !info.IsDir()
+	})
 }
 
 // take turns a grant into a yes with its rule, and makes the rule that an answer names.

@@ -78,7 +78,7 @@ func (r *Roster) Config(m *Member, reach store.Reach, gaps []string) server.Conf
 	entry.Reach = reach
 	return server.Config{
 		Name: m.Name, Entry: entry, Accepted: gaps, Secrets: Secrets(r.store, m.Server), OpenURL: r.options.OpenURL,
-		Home: filepath.Join(r.Folder(m), "home"), LogPath: r.logPath(m), Hidden: r.store.Dir(),
+		Home: filepath.Join(r.Folder(m.ID), HomeName), LogPath: r.logPath(m), Hidden: r.store.Dir(),
 		Redact: func(line string) string { return r.Mask(m.Workspace, line) },
 	}
 }
@@ -98,9 +98,14 @@ func (r *Roster) Mask(workspace, text string) string {
 }
 
 // Folder is where a server's log and private home are kept.
-func (r *Roster) Folder(m *Member) string { return filepath.Join(r.store.Dir(), "servers", m.ID) }
+func (r *Roster) Folder(serverID string) string {
+	return filepath.Join(r.store.Dir(), "servers", serverID)
+}
 
-func (r *Roster) logPath(m *Member) string { return filepath.Join(r.Folder(m), "log") }
+// HomeName is the private home's name in a server's folder.
+const HomeName = "home"
+
+func (r *Roster) logPath(m *Member) string { return filepath.Join(r.Folder(m.ID), "log") }
 
 // Log returns the end of a server's log, whichever process wrote it.
 func (r *Roster) Log(m *Member) string { return server.ReadLog(r.logPath(m)) }
@@ -139,20 +144,18 @@ func (r *Roster) drop(key linkKey, l *link, because string) {
 	})
 }
 
-// Restart ends a server's session and begins another.
-func (r *Roster) Restart(ctx context.Context, m *Member) error {
+// Stop returns once a server's processes have ended. Its next use starts it again.
+func (r *Roster) Stop(m *Member) {
 	r.mu.Lock()
 	key := linkKey{m.Workspace, m.ID}
 	l := r.links[key]
 	if l != nil {
-		r.drop(key, l, "you restarted it")
+		r.drop(key, l, "you restarted, changed or removed it")
 	}
 	r.mu.Unlock()
 	if l != nil {
-		l.conn.Close() // The new process may need a port or a lock that the old one holds.
+		l.conn.Close()
 	}
-	_, err := r.Open(ctx, m, Now())
-	return err
 }
 
 // Session is a connection whose offer has been set against its pin.

@@ -1,0 +1,179 @@
+package app
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"assent/mcphost/catalog"
+	"assent/mcphost/importer"
+	"assent/mcphost/roster"
+	"assent/mcphost/sandbox"
+	"assent/mcphost/server"
+	"assent/mcphost/workspace"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+// commandLine is an entry's whole command, with every word that could mislead quoted, or its address.
+func commandLine(e store.Entry) string {
+	if e.URL != "" {
+		return e.URL
+	}
+	words := slices.Concat([]string{e.Command}, e.Args)
+	for i, word := range words {
+		if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r == ' ' || r == '"' || r == '\'' || !unicode.IsPrint(r) }) {
+			words[i] = strconv.Quote(word)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// ReviewLaunch implements [API].
+func (s *Service) ReviewLaunch(name string, reach *store.Reach) (Launch, error) {
+	view, m, err := s.added(name)
+	if err != nil {
+		return Launch{}, err
+	}
+	chosen := m.Entry.Reach
+	if reach != nil {
+		chosen = *reach
+	} else if !m.Reviewed && m.Local() {
+		chosen = s.suggestReach(view, m)
+	}
+	launch, _, err := s.plan(view, m, chosen)
+	return launch, err
+}
+
+// wants is what a server's command says that it needs.
+func wants(config server.Config) sandbox.Wants {
+	spec, err := config.Spec()
+	if err != nil {
+		return sandbox.Wants{}
+	}
+	named := slices.DeleteFunc(slices.Clone(spec.Env), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		_, own := config.Entry.Env[name]
+		return !own && name != "PATH" && name != "HOME"
+	})
+	return sandbox.Needs(spec.Program, spec.Args, named, spec.Dir)
+}
+
+// suggestReach adds to an entry's reach exactly the files and folders that its command names.
+func (s *Service) suggestReach(view *roster.View, m *roster.Member) store.Reach {
+	reach := m.Entry.Reach
+	reach.Roots, reach.Extra = slices.Clone(reach.Roots), slices.Clone(reach.Extra)
+	roots := workspace.New(view.Roots, s.store.Dir())
+	for _, want := range wants(s.roster.Config(m, reach, nil)).Paths {
+		has := workspace.New(slices.Concat(view.Given(reach), reach.Extra), s.store.Dir())
+		if _, err := has.Locate(want.Path); err == nil || workspace.Within(s.store.Dir(), want.Path) {
+			continue
+		}
+		if _, err := roots.Locate(want.Path); err == nil {
+			reach.Roots = append(reach.Roots, want.Path)
+		} else {
+			reach.Extra = append(reach.Extra, want)
+		}
+	}
+	return reach
+}
+
+// plan says what starting a server with a reach would come to, and returns the connection that
+// agreeing to all of it allows.
+func (s *Service) plan(view *roster.View, m *roster.Member, reach store.Reach) (Launch, server.Config, error) {
+	reach.Extra = slices.Clone(reach.Extra)
+	for i, extra := range reach.Extra {
+		// One that has gone stays as it is, and the sandbox says that it is withheld.
+		if path, err := filepath.EvalSymlinks(extra.Path); err == nil {
+			reach.Extra[i].Path = path
+		}
+		if !filepath.IsAbs(extra.Path) || workspace.Within(s.store.Dir(), reach.Extra[i].Path) {
+			return Launch{}, server.Config{}, problem.New("Pick another folder.", "No server can be given %s.", extra.Path)
+		}
+	}
+	given := view.Given(reach)
+	config := s.roster.Config(m, reach, nil)
+	config.Roots = func() []store.Root { return given }
+	entry := config.Entry
+	launch := Launch{
+		Command: commandLine(entry), Local: m.Local(), Dir: entry.Dir, Env: slices.Sorted(maps.Keys(entry.Env)),
+		Reach: reach, Folders: slices.Concat(given, reach.Extra),
+	}
+	launch.Floating, _ = importer.Floating(entry)
+	if m.Local() {
+		config.Accepted = launch.describeLocal(config)
+	} else {
+		launch.describeRemote(config)
+	}
+	if m.Listing != nil {
+		was := m.Listing.Launch
+		launch.Agreed = was.Equal(catalog.LaunchOf(entry)) && slices.Equal(m.Listing.Gaps, config.Accepted)
+		if previous := commandLine(store.Entry{Command: was.Command, Args: was.Args, URL: was.URL}); previous != launch.Command {
+			launch.Previous = previous
+		}
+	}
+	return launch, config, nil
+}
+
+func (l *Launch) describeRemote(config server.Config) {
+	_, err := config.Expand()
+	l.Problem = problem.Of(err)
+	l.Summary = []string{"It runs elsewhere, and gets only what a call sends it."}
+	if len(l.Folders) > 0 {
+		l.Summary = append(l.Summary, "It is told where your folders are, but cannot read them.")
+	}
+	if names := slices.Sorted(maps.Keys(config.Entry.Headers)); len(names) > 0 {
+		l.Summary = append(l.Summary, "Each request carries the headers "+strings.Join(names, ", ")+".")
+	}
+}
+
+// describeLocal returns the ids of the promises that the sandbox cannot keep, each of which it has warned of.
+func (l *Launch) describeLocal(config server.Config) (gaps []string) {
+	l.Summary = []string{"This runs a program on your computer."}
+	if file := config.Entry.EnvFile; file != "" {
+		l.Summary = append(l.Summary, "It gets the variables in "+file+".")
+	}
+	spec, err := config.Spec()
+	if l.Problem = problem.Of(err); err != nil {
+		return nil
+	}
+	if l.Reach.NoSandbox {
+		l.Warnings = []string{"It runs unconfined: it can read and change all that you can, and use the network."}
+		return nil
+	}
+	confinement := sandbox.Plan(spec)
+	l.Folders = confinement.Folders
+	for _, gap := range confinement.Gaps {
+		gaps, l.Warnings = append(gaps, gap.ID), append(l.Warnings, gap.Text)
+	}
+	if confinement.Layer == sandbox.None {
+		return gaps
+	}
+	for _, folder := range l.Folders {
+		verb := map[bool]string{true: "read", false: "read and change"}[folder.ReadOnly]
+		l.Summary = append(l.Summary, fmt.Sprintf("It can %s %s.", verb, folder.Path))
+	}
+	hasFolders := len(l.Folders) > 0 || l.Reach.AllRoots
+	if l.Reach.AllRoots {
+		l.Summary = append(l.Summary, "It also gets the folders that you add to this workspace later.")
+	} else if !hasFolders {
+		l.Summary = append(l.Summary, "It gets none of your folders.")
+	}
+	l.Summary = append(l.Summary, map[bool]string{true: "It can use the network.", false: "It cannot use the network."}[confinement.Network])
+	if hasFolders && confinement.Network {
+		l.Warnings = append(l.Warnings, "With both folders and the network, it could send your files elsewhere.")
+	}
+	for _, withheld := range confinement.Withheld {
+		l.Warnings = append(l.Warnings, fmt.Sprintf("It does not get %s. %s", withheld.Path, withheld.Reason))
+	}
+	needs := wants(config)
+	l.Warnings = append(l.Warnings, needs.Notes...)
+	if needs.Unconfinable != "" {
+		l.Warnings = append(l.Warnings, needs.Unconfinable)
+	}
+	return gaps
+}

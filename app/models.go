@@ -1,0 +1,144 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"assent/mcphost/model"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+// Presets implements [API].
+func (s *Service) Presets() []model.Preset { return model.Presets() }
+
+func (s *Service) storedModel(name string) (store.Model, error) {
+	models, err := s.store.Models()
+	if err != nil {
+		return store.Model{}, err
+	}
+	switch i := slices.IndexFunc(models, func(m store.Model) bool { return name == "" || m.Name == name }); {
+	case i >= 0:
+		return models[i], nil
+	case name == "":
+		return store.Model{}, problem.New(`Add one in Settings, or with "assent models add".`, "No model has been added yet.")
+	}
+	return store.Model{}, problem.New("Check the name in the list of models.", "There is no model named %q.", name)
+}
+
+// modelNamed returns a model, the default one for an empty name, with its key.
+func (s *Service) modelNamed(name string) (store.Model, string, error) {
+	m, err := s.storedModel(name)
+	if err != nil {
+		return m, "", err
+	}
+	key, err := s.key(ModelForm{Model: m})
+	return m, key, err
+}
+
+// key returns the key for a form. A stored key goes only to the address that it was stored for.
+func (s *Service) key(form ModelForm) (string, error) {
+	if key := strings.TrimSpace(form.Key); key != "" {
+		return key, nil
+	}
+	if form.KeyEnv != "" {
+		if key := os.Getenv(form.KeyEnv); key != "" {
+			return key, nil
+		}
+		return "", problem.New("Set it to the model's key, and try again.", "The variable %s is not set.", form.KeyEnv)
+	}
+	if stored, err := s.storedModel(form.Name); err != nil || stored.Name != form.Name || stored.URL != form.URL {
+		return "", nil
+	}
+	key, err := s.store.Secret(store.ProfileScope, store.ModelSecret(form.Name))
+	if errors.Is(err, store.ErrNotFound) {
+		return "", nil
+	}
+	return key, err
+}
+
+func (form ModelForm) check() error {
+	if err := checkName("model", form.Name); err != nil {
+		return err
+	}
+	_, err := model.New(form.Model, strings.TrimSpace(form.Key))
+	return err
+}
+
+func (s *Service) saveKey(form ModelForm) error {
+	if key := strings.TrimSpace(form.Key); key != "" {
+		return s.store.SetSecret(store.ProfileScope, store.ModelSecret(form.Name), key)
+	}
+	return nil
+}
+
+// AddModel implements [API].
+func (s *Service) AddModel(form ModelForm) error {
+	if err := form.check(); err != nil {
+		return err
+	}
+	if err := s.store.AddModel(form.Model, s.setting("You added the model %s, at %s.", form.Name, s.gate.Mask(form.URL))); err != nil {
+		return err
+	}
+	return s.applied(s.saveKey(form))
+}
+
+// UpdateModel implements [API].
+func (s *Service) UpdateModel(form ModelForm) error {
+	if err := form.check(); err != nil {
+		return err
+	}
+	before, err := s.storedModel(form.Name)
+	if err == nil && before.URL != form.URL {
+		err = s.store.DeleteSecret(store.ProfileScope, store.ModelSecret(form.Name))
+	}
+	if err == nil {
+		err = s.store.UpdateModel(form.Model, s.setting("You changed the model %s, at %s.", form.Name, s.gate.Mask(form.URL)))
+	}
+	if err == nil {
+		err = s.saveKey(form)
+	}
+	return s.applied(err)
+}
+
+// RemoveModel implements [API].
+func (s *Service) RemoveModel(name string) error {
+	return s.applied(s.store.RemoveModel(name, s.setting("You removed the model %s.", name)))
+}
+
+// SetDefaultModel implements [API].
+func (s *Service) SetDefaultModel(name string) error {
+	return s.applied(s.store.SetDefaultModel(name, s.setting("You made %s the default model.", name)))
+}
+
+// TestModel implements [API].
+func (s *Service) TestModel(ctx context.Context, form ModelForm) error {
+	key, err := s.key(form)
+	if err != nil {
+		return err
+	}
+	return model.Test(ctx, form.Model, key)
+}
+
+// ModelIDs implements [API].
+func (s *Service) ModelIDs(ctx context.Context, form ModelForm) ([]string, error) {
+	key, err := s.key(form)
+	if err != nil {
+		return nil, err
+	}
+	return model.List(ctx, form.Model, key)
+}
+
+// FindLocalModels implements [API].
+func (s *Service) FindLocalModels(ctx context.Context) []store.Model {
+	var found []store.Model
+	for _, local := range model.FindLocal(ctx, model.Presets()) {
+		for _, id := range local.Models {
+			found = append(found, store.Model{Name: id, API: local.Preset.API, URL: local.Preset.URL, ID: id, Provider: local.Preset.ID})
+		}
+	}
+	return found
+}

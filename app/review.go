@@ -1,0 +1,142 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"assent/mcphost/catalog"
+	"assent/mcphost/roster"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+// pendingReview is the last review of a server that this process showed.
+type pendingReview struct {
+	draft *catalog.Draft
+	// member is the server as it was stored then, and launch what the user was shown of it.
+	member *roster.Member
+	launch Launch
+}
+
+// ReviewTools implements [API].
+func (s *Service) ReviewTools(ctx context.Context, name string, reach store.Reach) (catalog.Review, error) {
+	ctx, done, err := s.begin(ctx, "")
+	if err != nil {
+		return catalog.Review{}, err
+	}
+	defer done()
+	view, m, err := s.added(name)
+	if err != nil {
+		return catalog.Review{}, err
+	}
+	launch, config, err := s.plan(view, m, reach)
+	if err != nil {
+		return catalog.Review{}, err
+	}
+	if !launch.Agreed && launch.Problem == nil {
+		record := s.serverRecord(m.Server, "You agreed to start %s, to review it: %s", name, s.gate.Mask(launch.Command))
+		record.Kind, record.Why, record.Warnings = store.KindReview, strings.Join(launch.Summary, " "), launch.Warnings
+		if _, err := s.store.Append(record, nil); err != nil {
+			return catalog.Review{}, err
+		}
+	}
+	offer, err := s.roster.Inspect(ctx, config, m)
+	if err != nil {
+		return catalog.Review{}, err
+	}
+	subject := catalog.Subject{Entry: config.Entry, Gaps: config.Accepted, Neighbours: neighbours(view, m)}
+	if m.Listing != nil {
+		subject.Pin = m.Listing.Pin
+	}
+	draft := catalog.Compare(subject, offer)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reviews[m.ID] = &pendingReview{draft, m, launch}
+	return draft.Review, nil
+}
+
+func neighbours(view *roster.View, m *roster.Member) map[string]string {
+	names := map[string]string{}
+	for _, other := range view.Members {
+		if other.ID == m.ID || other.BuiltIn {
+			continue
+		}
+		for _, u := range other.Offered() {
+			if u.Kind == catalog.KindTool {
+				names[u.Name] = other.Name
+			}
+		}
+	}
+	return names
+}
+
+// AcceptReview implements [API].
+func (s *Service) AcceptReview(name, fingerprint string, picks []catalog.Pick) error {
+	_, m, err := s.added(name)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	pending := s.reviews[m.ID]
+	s.mu.Unlock()
+	if pending == nil || pending.draft.Review.Fingerprint != fingerprint || pending.member.Listing != m.Listing || !reflect.DeepEqual(pending.member.Entry, m.Entry) {
+		return problem.New("Review it again.", "%s is no longer as that review showed it.", name)
+	}
+	pin, choices, err := pending.draft.Accept(picks)
+	if err != nil {
+		return err
+	}
+	document, err := catalog.Encode(pin)
+	if err != nil {
+		return err
+	}
+	// Between the two writes the entry and the pin disagree, which only suspends the server.
+	if changed := m.Server; !catalog.LaunchOf(m.Entry).Equal(pin.Launch) {
+		changed.Entry.Reach = pin.Launch.Reach
+		if err := s.store.UpdateServer(changed, s.serverRecord(changed, "You set what %s can reach: %s.", name, reachWords(changed.Entry))); err != nil {
+			return err
+		}
+		m = &roster.Member{Server: changed}
+	}
+	record := s.serverRecord(m.Server, "You accepted %s, with %s. %s", name, tally(pending.draft.Review), strings.Join(choices, " "))
+	record.Kind, record.Digest, record.Summary = store.KindReview, fingerprint, strings.TrimSpace(record.Summary)
+	record.Why, record.Warnings = "It can reach: "+reachWords(m.Entry)+".", pending.launch.Warnings
+	err = s.store.UpdatePin(m.Workspace, m.ID, func(store.Pinned) (store.Pinned, store.Record, error) {
+		return store.Pinned{Pin: document}, record, nil
+	})
+	if err == nil {
+		s.mu.Lock()
+		delete(s.reviews, m.ID)
+		s.mu.Unlock()
+		s.prepareUndo()
+	}
+	return s.applied(err)
+}
+
+func reachWords(e store.Entry) string {
+	if e.URL == "" && e.Reach.NoSandbox {
+		return "anything, since it runs unconfined"
+	}
+	places := slices.Clone(e.Reach.Roots)
+	if e.Reach.AllRoots {
+		places = []string{"all the workspace's folders"}
+	}
+	for _, extra := range e.Reach.Extra {
+		places = append(places, extra.Path)
+	}
+	if len(places) == 0 {
+		places = []string{"no folder"}
+	}
+	return strings.Join(places, ", ") + map[bool]string{true: ", and no network", false: ", and the network"}[e.Reach.NoNetwork]
+}
+
+func tally(review catalog.Review) string {
+	counts := map[catalog.Status]int{}
+	for _, line := range review.Tools {
+		counts[line.Status]++
+	}
+	return fmt.Sprintf("%d new, %d changed, %d removed and %d unchanged tools", counts[catalog.New], counts[catalog.Changed], counts[catalog.Removed], counts[catalog.Accepted])
+}

@@ -1,0 +1,103 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"assent/mcphost/catalog"
+	"assent/policy"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+// Rules implements [API]. Rules that have ended are left out.
+func (s *Service) Rules() ([]Rule, error) {
+	view, err := s.view()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := s.store.Rules(view.Workspace.ID)
+	var rules []Rule
+	for _, r := range stored {
+		m := view.ByID(r.ServerID)
+		if m == nil || r.Ended(time.Now()) {
+			continue
+		}
+		fingerprint, key := "", catalog.Key{Kind: catalog.KindTool, Name: r.Tool}
+		if m.Reviewed && !m.Withheld(key) && m.Listing.Find(key) != nil {
+			fingerprint = m.Listing.Find(key).Fingerprint
+		}
+		rules = append(rules, Rule{Rule: r.Rule, Server: m.Name, Sentence: r.Sentence(), Paused: r.Paused(fingerprint), Uses: r.Uses, LastUsed: r.LastUse})
+	}
+	return rules, err
+}
+
+// RevokeRule implements [API].
+func (s *Service) RevokeRule(id string) error {
+	rules, err := s.Rules()
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(rules, func(r Rule) bool { return r.ID == id })
+	if i < 0 {
+		return problem.New("Take the id from the list of rules.", "This workspace has no rule with the id %q.", id)
+	}
+	r := rules[i]
+	return s.applied(s.store.RemoveRule(r.Workspace, id, store.Record{
+		Kind: store.KindRule, Workspace: r.Workspace, ServerID: r.ServerID, Server: r.Server, Tool: r.Tool,
+		Summary: s.gate.Mask("You revoked a rule: " + r.Sentence),
+	}))
+}
+
+const (
+	// hintApprovals of one kind of call, among the last hintCalls, earn a hint.
+	hintApprovals = 3
+	hintCalls     = 500
+)
+
+type hint struct {
+	Hint
+	offer policy.Offer
+}
+
+func (s *Service) hints() ([]hint, error) {
+	calls, err := s.store.List(store.Filter{Workspace: s.current(), Kind: store.KindCall, Status: policy.Succeeded, Limit: hintCalls})
+	var hints []hint
+	for _, call := range calls {
+		// A call with a warning would ask whatever the rules.
+		if !call.Asked || len(call.Warnings) > 0 {
+			continue
+		}
+		offer, ok := s.gate.RuleFor(call)
+		if !ok {
+			continue
+		}
+		id := fmt.Sprintf("%s %q %q", offer.Rule.ServerID, offer.Rule.Tool, offer.Rule.Conditions)
+		i := slices.IndexFunc(hints, func(h hint) bool { return h.ID == id })
+		if i < 0 {
+			i, hints = len(hints), append(hints, hint{Hint{ID: id, Server: call.Server, Tool: call.Tool, Label: offer.Label}, offer})
+		}
+		hints[i].Approved++
+	}
+	slices.SortStableFunc(hints, func(a, b hint) int { return cmp.Compare(b.Approved, a.Approved) })
+	return slices.DeleteFunc(hints, func(h hint) bool { return h.Approved < hintApprovals }), err
+}
+
+// AcceptHint implements [API].
+func (s *Service) AcceptHint(id string) error {
+	hints, err := s.hints()
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(hints, func(h hint) bool { return h.ID == id })
+	if i < 0 {
+		return problem.New("Look at Insights again.", "That rule is no longer on offer.")
+	}
+	_, m, err := s.member(hints[i].Server)
+	if err != nil {
+		return err
+	}
+	return s.applied(s.gate.AddRule(m.Server, "", hints[i].offer))
+}

@@ -1,0 +1,135 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"assent/mcphost/workspace/undo"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+// progressEvery bounds how often a snapshot's progress redraws the page.
+const progressEvery = 250 * time.Millisecond
+
+// undoable returns every folder in which a workspace's changes may be undone, and those of
+// them that other servers can change, which therefore need a snapshot.
+func (s *Service) undoable(workspace string) (all, shared []store.Root, err error) {
+	view, err := s.roster.View(workspace)
+	if err != nil {
+		return nil, nil, err
+	}
+	all = slices.Clone(view.Roots)
+	for _, m := range view.Members {
+		if !m.BuiltIn && m.Reviewed {
+			all, shared = append(all, m.Entry.Reach.Extra...), append(shared, view.Watched(m)...)
+		}
+	}
+	return all, shared, nil
+}
+
+// prepareUndo takes the first snapshots in the background. Where it fails, dialogs say that undo does not cover the call.
+func (s *Service) prepareUndo() {
+	if !s.options.Window {
+		return
+	}
+	s.background(func() {
+		_, roots, err := s.undoable(s.current())
+		if err != nil || len(roots) == 0 {
+			return
+		}
+		var shown time.Time
+		_ = s.undo.Prepare(s.life, roots, func(p undo.Progress) {
+			s.mu.Lock()
+			s.preparing[p.Root] = p.Done
+			due := time.Since(shown) > progressEvery
+			if due {
+				shown = time.Now()
+			}
+			s.mu.Unlock()
+			if due {
+				s.changed()
+			}
+		})
+		s.mu.Lock()
+		clear(s.preparing)
+		s.mu.Unlock()
+		s.changed()
+	})
+}
+
+// undoTarget finds what an id names: a call or an undo, which has a record, or else a turn.
+func (s *Service) undoTarget(id string) (undo.Target, store.Record, []store.Root, error) {
+	target := undo.Target{Call: id}
+	record, err := s.store.Get(id)
+	if errors.Is(err, store.ErrNotFound) {
+		record, err = s.store.FirstOfTurn(id)
+		target = undo.Target{Conversation: record.Conversation, Turn: id}
+		record.Summary = "the changes of a turn"
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		err = problem.New("Take the id from History.", "No call has the id %q.", id)
+	}
+	if err != nil {
+		return target, record, nil, err
+	}
+	roots, _, err := s.undoable(record.Workspace)
+	return target, record, roots, err
+}
+
+// Changes implements [API].
+func (s *Service) Changes(id string) ([]undo.Change, error) {
+	target, _, roots, err := s.undoTarget(id)
+	if err != nil {
+		return nil, err
+	}
+	return s.undo.Changes(target, roots)
+}
+
+// Undo implements [API].
+func (s *Service) Undo(ctx context.Context, request UndoRequest) (undo.Result, error) {
+	ctx, done, err := s.begin(ctx, "")
+	if err != nil {
+		return undo.Result{}, err
+	}
+	defer done()
+	target, of, roots, err := s.undoTarget(request.ID)
+	if err != nil {
+		return undo.Result{}, err
+	}
+	result, err := s.undo.Undo(ctx, target, undo.Options{Roots: roots, Skip: request.Skip, KeepBoth: request.KeepBoth})
+	if result.ID != "" {
+		_, unrecorded := s.store.Append(store.Record{
+			ID: result.ID, Kind: store.KindUndo, Workspace: of.Workspace, Conversation: of.Conversation, Summary: "You undid: " + of.Summary,
+			Outcome: store.Outcome{Result: fmt.Sprintf("Restored: %d. Left because of a conflict: %d.", len(result.Restored), len(result.Conflicts))},
+		}, nil)
+		err = errors.Join(err, unrecorded)
+	}
+	return result, err
+}
+
+// UndoUsage implements [API].
+func (s *Service) UndoUsage() (undo.Usage, error) { return s.undo.Usage(), nil }
+
+// CleanUpUndo implements [API].
+func (s *Service) CleanUpUndo() error {
+	workspaces, err := s.store.Workspaces()
+	if err != nil {
+		return err
+	}
+	var inUse []store.Root
+	for _, w := range workspaces {
+		_, shared, err := s.undoable(w.ID)
+		if err != nil {
+			return err
+		}
+		inUse = append(inUse, shared...)
+	}
+	if _, err := s.store.Append(s.setting("You cleaned up undo's storage. Earlier changes can no longer be undone."), nil); err != nil {
+		return err
+	}
+	return s.applied(s.undo.CleanUp(s.life, inUse))
+}
