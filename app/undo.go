@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"assent/mcphost/workspace/undo"
-	"assent/policy/problem"
 	"assent/store"
 )
 
@@ -66,14 +65,8 @@ func (s *Service) undoTarget(id string) (undo.Target, store.Record, []store.Root
 	target := undo.Target{Call: id}
 	record, err := s.store.Get(id)
 	if errors.Is(err, store.ErrNotFound) {
-		record, err = s.store.FirstOfTurn(id)
-		target = undo.Target{Conversation: record.Conversation, Turn: id}
-		record.Summary = "the changes of a turn"
-	}
-	if errors.Is(err, store.ErrNotFound) {
-		err = problem.New("Take the id from History.", "No call has the id %q.", id)
-	}
-	if err != nil {
+		target, record = undo.Target{Turn: id}, store.Record{Workspace: s.current(), Summary: "the changes of a turn."}
+	} else if err != nil {
 		return target, record, nil, err
 	}
 	roots, _, err := s.undoable(record.Workspace)
@@ -101,14 +94,14 @@ func (s *Service) Undo(ctx context.Context, request UndoRequest) (undo.Result, e
 		return undo.Result{}, err
 	}
 	result, err := s.undo.Undo(ctx, target, undo.Options{Roots: roots, Skip: request.Skip, KeepBoth: request.KeepBoth})
-	if result.ID != "" {
-		_, unrecorded := s.store.Append(store.Record{
-			ID: result.ID, Kind: store.KindUndo, Workspace: of.Workspace, Conversation: of.Conversation, Summary: "You undid: " + of.Summary,
-			Outcome: store.Outcome{Result: fmt.Sprintf("Restored: %d. Left because of a conflict: %d.", len(result.Restored), len(result.Conflicts))},
-		}, nil)
-		err = errors.Join(err, unrecorded)
+	if result.ID == "" {
+		return result, err
 	}
-	return result, err
+	_, unrecorded := s.store.Append(store.Record{
+		ID: result.ID, Kind: store.KindUndo, Workspace: of.Workspace, Conversation: of.Conversation, Summary: "You undid: " + of.Summary,
+		Outcome: store.Outcome{Result: fmt.Sprintf("Restored: %d. Left because of a conflict: %d.", len(result.Restored), len(result.Conflicts))},
+	}, nil)
+	return result, errors.Join(err, unrecorded)
 }
 
 // UndoUsage implements [API].

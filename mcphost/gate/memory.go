@@ -1,7 +1,7 @@
 package gate
 
 import (
-	"strings"
+	"slices"
 	"sync"
 
 	"assent/mcphost/roster"
@@ -19,8 +19,8 @@ type memory struct {
 	// partial holds the files that the model last saw only cut, masked or converted.
 	partial map[string]bool
 	private []string
-	// texts are the attachments, which name the calls that they came from.
-	texts []string
+	// fetched holds the calls made by hand whose results the user attached.
+	fetched []string
 }
 
 // Typed tells the gate of text that the user wrote.
@@ -29,21 +29,22 @@ func (t *Turn) Typed(text string) { t.memory.origins.AddTyped(text) }
 // Attached tells the gate of text that went with a message.
 func (t *Turn) Attached(name, text string) {
 	t.memory.origins.AddResult(origin.Result{Label: name, Text: text, File: true})
-	t.memory.mu.Lock()
-	defer t.memory.mu.Unlock()
-	t.memory.texts = append(t.memory.texts, text)
 }
 
-// attached reports whether the user attached the result of a call.
-func (m *memory) attached(callID string) bool {
+// AttachedCall tells the gate that a resource or a prompt went with a message.
+func (t *Turn) AttachedCall(id string) {
+	if k, _, err := t.gate.kept(id); err == nil { // Retention may have erased it.
+		t.memory.mu.Lock()
+		defer t.memory.mu.Unlock()
+		t.memory.fetched = append(t.memory.fetched, id)
+		t.memory.remember(k)
+	}
+}
+
+func (m *memory) attached(id string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, text := range m.texts {
-		if head, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(head, "call "+callID+`">`) {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(m.fetched, id)
 }
 
 func (m *memory) load(t *Turn) error {

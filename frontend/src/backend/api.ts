@@ -7,6 +7,8 @@ export interface API {
   /** Overview is what the sidebar and most screens show. Ask again on a "changed" event and on focus. */
   Overview(): Promise<Overview>;
   SaveSettings(settings: Settings): Promise<void>;
+  /** Keychain is false where keys are kept in an owner-only file. Asking may prompt to unlock the keychain. */
+  Keychain(): Promise<boolean>;
   /** Doctor checks models, servers, sandbox, keychain and history. */
   Doctor(): Promise<Check[]>;
   AddWorkspace(name: string): Promise<void>;
@@ -142,11 +144,7 @@ export interface Hint {
 }
 
 /** ImportPreview is what an import would add. */
-export interface ImportPreview {
-  candidates: importer.Candidate[];
-  /** Notes are about the source as a whole, such as entries that were skipped. */
-  notes?: string[];
-}
+export type ImportPreview = importer.Preview;
 
 /** Imported is a candidate as the user settled it. */
 export interface Imported {
@@ -251,8 +249,6 @@ export interface Overview {
   unresolved: number;
   settings: Settings;
   dataFolder: string;
-  /** Keychain is false where keys are kept in an owner-only file. */
-  keychain: boolean;
 }
 
 /** Resource is something that a server can be asked to read. */
@@ -352,7 +348,7 @@ export declare namespace catalog {
   }
 
   /** Kind is what a server offers. */
-  export type Kind = "tool" | "prompt" | "template" | "resources";
+  export type Kind = "tool" | "prompt" | "template" | "resources" | "roots";
 
   /** Line is one item of a review. */
   export interface Line {
@@ -642,7 +638,7 @@ export declare namespace gate {
   }
 
   /** Verdict is the user's word. The zero verdict denies. */
-  export type Verdict = "approve" | "deny" | "grant";
+  export type Verdict = "approve" | "deny" | "grant" | "moot";
 }
 
 export declare namespace importer {
@@ -679,6 +675,13 @@ export declare namespace importer {
     kind: string;
     /** Multiple says that the answer may hold several values, one a line. */
     multiple?: boolean;
+  }
+
+  /** Preview is what an import would add. */
+  export interface Preview {
+    candidates: importer.Candidate[];
+    /** Notes are about the source as a whole, such as entries that were skipped. */
+    notes?: string[];
   }
 }
 
