@@ -13,7 +13,6 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"assent/mcphost/server/internal/wire"
 	"assent/policy/limits"
@@ -179,7 +178,7 @@ func (k *call) rounds(request wire.Request, nameField string) ([]byte, Delivery,
 func (k *call) meta() ([]byte, error) {
 	meta := object{}.with("progressToken", []byte(k.token))
 	if k.session.stateless() {
-		meta = meta.and([]byte(statelessMeta + `,"` + mcp.MetaKeyLogLevel + `":"info"`))
+		meta = meta.and([]byte(statelessMeta + `,"io.modelcontextprotocol/logLevel":"info"`))
 	}
 	if k.Meta == nil {
 		return meta.end(), nil

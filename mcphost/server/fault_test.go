@@ -89,7 +89,7 @@ func TestFaultsDuringACall(t *testing.T) {
 				require.Error(t, err)
 				assert.Equal(t, server.MayHaveCommitted, delivery)
 				s.Await("effect", effects)
-				requireRecovery(t, conn)
+				requireWorks(t, conn)
 				assert.Equal(t, 1, named(s.Calls(), "pay"))
 				assert.Equal(t, effects, named(s.Effects(), "pay"))
 			})

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"assent/mcphost/server/internal/wire"
 	"assent/store"
@@ -39,10 +38,10 @@ func (c *Conn) RootsChanged() {
 
 func (s *session) listRoots() ([]byte, error) {
 	s.asksRoots.Store(true)
-	roots := []mcp.Root{}
+	roots := []map[string]string{}
 	for _, root := range s.conn.config.roots() {
 		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(root.Path), "/")}
-		roots = append(roots, mcp.Root{URI: uri.String(), Name: filepath.Base(root.Path)})
+		roots = append(roots, map[string]string{"uri": uri.String(), "name": filepath.Base(root.Path)})
 	}
 	return json.Marshal(map[string]any{"roots": roots}, wire.Lenient())
 }

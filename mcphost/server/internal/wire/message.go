@@ -188,7 +188,7 @@ func (c *collector) message() Message {
 	}
 	// Text printed without a line end sticks to the front of the next message.
 	if start := bytes.IndexByte(data, '{'); start > 0 && bytes.HasSuffix(data, []byte("}")) {
-		if m, ok := parse(data[start:]); ok && m.Method == "" && m.Result != nil {
+		if m, ok := parse(data[start:]); ok && m.Method == "" && m.ID != nil {
 			m.noise = data[:start]
 			return m
 		}

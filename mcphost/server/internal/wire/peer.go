@@ -81,6 +81,7 @@ type transport interface {
 type Peer struct {
 	handler   Handler
 	transport transport
+	shared    sharedStream
 	// taking ends when no new request may start, and open when those in flight are given up too.
 	taking, open       context.Context
 	stopTaking, giveUp context.CancelCauseFunc
@@ -136,6 +137,9 @@ func (p *Peer) Call(ctx context.Context, r Request) ([]byte, Delivery, error) {
 		err = context.Cause(ctx)
 		if delivery == MayHaveCommitted && !r.Quiet {
 			p.cancel(s.id)
+		}
+		if p.shared.stuck() {
+			p.Retire(ErrStuck)
 		}
 	}
 	return nil, delivery, err

@@ -11,8 +11,8 @@ import (
 var (
 	// ErrExited reports that a server closed its end of the pipes.
 	ErrExited = errors.New("the server's program ended")
-	// ErrStuck reports that a server stopped reading its input.
-	ErrStuck = errors.New("the server stopped reading")
+	// ErrStuck reports that a server stopped in the middle of reading or writing a message.
+	ErrStuck = errors.New("the server stopped in the middle of a message")
 )
 
 const (
@@ -33,8 +33,9 @@ type pipe struct {
 func Pipe(in io.Writer, out io.Reader, stop func(), h Handler) *Peer {
 	p := newPeer(h)
 	p.transport = &pipe{peer: p, in: in, turn: make(chan struct{}, 1), stop: stop}
+	p.shared.from = out
 	go func() {
-		readLines(out, func(m Message) { p.receive(m, nil) })
+		readLines(&p.shared, func(m Message) { p.receive(m, nil) })
 		p.Close(ErrExited)
 	}()
 	return p

@@ -28,7 +28,8 @@ func SSE(ctx context.Context, remote Remote, h Handler) (*Peer, error) {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	var e events
-	e.attach(body)
+	p.shared.from = body
+	e.attach(&p.shared)
 	if t.endpoint, err = readEndpoint(&e, x.url); err != nil {
 		_ = body.Close()
 		return nil, cmp.Or(context.Cause(ctx), err)
@@ -64,7 +65,7 @@ func readEndpoint(e *events, base *url.URL) (*url.URL, error) {
 func (t *sse) send(ctx context.Context, s *sending) (Delivery, error) {
 	life, hangUp := context.WithCancel(t.peer.open)
 	defer context.AfterFunc(ctx, hangUp)()
-	resp, delivery, err := t.remote.do(life, &exchange{method: http.MethodPost, url: t.endpoint, sending: *s})
+	resp, delivery, err := t.remote.do(life, &exchange{method: http.MethodPost, url: t.endpoint, sending: *s}) //nolint:bodyclose // drain closes it.
 	if err == nil {
 		go drain(resp.Body, hangUp)
 		return delivery, nil

@@ -67,7 +67,7 @@ func (t *streamable) send(ctx context.Context, s *sending) (Delivery, error) {
 	life, hangUp := context.WithCancel(t.peer.open)
 	detach := context.AfterFunc(ctx, hangUp)
 	defer detach()
-	resp, delivery, err := t.remote.do(life, x)
+	resp, delivery, err := t.remote.do(life, x) //nolint:bodyclose // drain closes it.
 	if err != nil {
 		hangUp()
 		return t.failed(ctx, x, delivery, err)
