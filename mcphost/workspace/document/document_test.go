@@ -148,3 +148,14 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+// BenchmarkDiff compares the two largest files that share no line.
+func BenchmarkDiff(b *testing.B) {
+	var before, after []byte
+	for i := 0; len(before) < limits.DiffBytes-100; i++ {
+		before, after = fmt.Appendln(before, "old line", i), fmt.Appendln(after, "new line", i)
+	}
+	for b.Loop() {
+		require.NotEmpty(b, document.Diff("file", before, after))
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"assent/mcphost/workspace"
@@ -58,7 +59,7 @@ func (k *Keeper) saveIndex(root string, head summary, top *node) error {
 	if err != nil {
 		return err
 	}
-	data = appendNode(append(data, '\n'), top)
+	data = appendNode(append(slices.Grow(data, head.Entries*(nodeBytes+32)), '\n'), top)
 	grown := onDisk(int64(len(data)))
 	if old, err := os.Stat(k.indexPath(root)); err == nil {
 		grown -= onDisk(old.Size())
@@ -95,7 +96,7 @@ func (k *Keeper) Prepare(ctx context.Context, roots []store.Root, progress func(
 		progress = func(Progress) {}
 	}
 	var errs []error
-	for _, root := range outermost(writable(roots)) {
+	for _, root := range writable(roots) { // A server may have an inner root without the outer.
 		if !k.summary(root).Complete {
 			errs = append(errs, k.prepare(ctx, root, progress))
 		}

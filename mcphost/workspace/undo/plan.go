@@ -29,17 +29,12 @@ func look(at spot) (state, error) {
 }
 
 func lookAt(entry disk.Entry) (state, error) {
-	info, err := entry.Lstat()
-	if absent(err) {
-		return state{}, nil
-	}
-	if err != nil {
+	var n node
+	if err := inFolder(entry, func(dir disk.Folder) error { return n.describe(dir, entry.Name, nil) }); err != nil && !absent(err) {
 		return state{}, err
 	}
-	var n node
-	n.describe(entry, info.Mode(), disk.StampOf(info), nil)
 	n.Kept = n.Kept || n.isDir()
-	if !n.isFile() || info.Size() > limits.UndoFileBytes {
+	if !n.isFile() || n.Stamp.Size > limits.UndoFileBytes {
 		return n.state, nil
 	}
 	file, _, err := entry.Open()

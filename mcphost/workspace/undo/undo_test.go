@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"assent/mcphost/workspace/internal/disk"
 	"assent/mcphost/workspace/internal/tree"
 	"assent/mcphost/workspace/undo"
 	"assent/policy/limits"
@@ -279,6 +280,46 @@ func TestStorageIsSharedCappedAndCleaned(t *testing.T) {
 	assert.Empty(t, d.undo(d.call(func() { d.remove("b") }), undo.Options{}).Conflicts, "the snapshot's copies stay")
 	require.NoError(t, d.keeper().CleanUp(t.Context(), nil))
 	assert.Equal(t, undo.Usage{CapBytes: 2 << 20}, d.keeper().Usage())
+}
+
+func TestAnInnerRootIsCoveredByItself(t *testing.T) {
+	d := desk{t, tree.New(t, tree.Files{"in/a": "a"}), tree.New(t, nil)}
+	inner := store.Root{Path: d.path("in")}
+	require.NoError(t, d.keeper().Prepare(t.Context(), append(d.roots(), inner), nil))
+	assert.True(t, d.keeper().Covers(undo.Scope{Roots: []store.Root{inner}}).Covered)
+}
+
+func TestFoldersWithoutWritePermission(t *testing.T) {
+	d := newDesk(t, tree.Files{"old/file": "first"})
+	chmod := func(name string, mode fs.FileMode) { require.NoError(t, os.Chmod(d.path(name), mode)) }
+	chmod("old/file", 0o444)
+	chmod("old", 0o555)
+	defer chmod("old", 0o755)
+	before := tree.Exact(t, d.root)
+	call := d.call(func() {
+		chmod("old", 0o755)
+		d.remove("old")
+		d.write(tree.Files{"new/file": "server"})
+		chmod("new", 0o555)
+	})
+	assert.Empty(t, d.undo(call, undo.Options{}).Conflicts)
+	assert.Equal(t, before, tree.Exact(t, d.root))
+}
+
+// Once stamps have settled, a snapshot trusts them and reads nothing again.
+func TestChangesToALongUntouchedTreeAreSeen(t *testing.T) {
+	d := desk{t, tree.New(t, tree.Files{"a/same": "1", "b/gone": "2", "c/kept": "3"}), tree.New(t, nil)}
+	info, err := os.Stat(d.path("c/kept"))
+	require.NoError(t, err)
+	require.Eventually(t, func() bool { return disk.StampOf(info).Settled(time.Now()) }, time.Minute, 10*time.Millisecond)
+	require.NoError(t, d.keeper().Prepare(t.Context(), d.roots(), nil))
+	d.write(tree.Files{"c/mine": "before the call"})
+	before := tree.Exact(t, d.root)
+	d.undo(d.call(func() {
+		d.write(tree.Files{"a/same": "9", "b/new": "", "c/mine": "server"})
+		d.remove("b/gone")
+	}), undo.Options{})
+	assert.Equal(t, before, tree.Exact(t, d.root))
 }
 
 func TestTheDataFolderIsNeverWatched(t *testing.T) {

@@ -21,3 +21,13 @@ func identity(info fs.FileInfo) (changed int64, inode uint64) {
 
 // Flush makes all writes to dir's disk durable, at less cost than file by file.
 func Flush(dir *os.File) error { return unix.Syncfs(int(dir.Fd())) }
+
+// Faithful reports whether f's stamp is known to change whenever the names in it do.
+func (f Folder) Faithful() bool {
+	var stat unix.Statfs_t
+	if unix.Fstatfs(f.fd, &stat) != nil {
+		return false
+	}
+	kind := uint32(stat.Type)
+	return kind == unix.EXT4_SUPER_MAGIC || kind == unix.BTRFS_SUPER_MAGIC || kind == unix.XFS_SUPER_MAGIC || kind == unix.TMPFS_MAGIC
+}

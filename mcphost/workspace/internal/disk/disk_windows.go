@@ -27,3 +27,6 @@ func identity(info fs.FileInfo) (changed int64, inode uint64) { return info.ModT
 
 // Flush does nothing: only an administrator may flush a whole disk.
 func Flush(*os.File) error { return nil }
+
+// Faithful reports whether f's stamp is known to change whenever the names in it do.
+func (Folder) Faithful() bool { return false }

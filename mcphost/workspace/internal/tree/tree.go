@@ -4,8 +4,10 @@ package tree
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,8 +30,8 @@ func New(t testing.TB, files Files) string {
 // Write draws files in dir, over what is there.
 func Write(t testing.TB, dir string, files Files) {
 	t.Helper()
-	for name, content := range files {
-		path := filepath.Join(dir, name)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path, content := filepath.Join(dir, name), files[name]
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		if target, ok := strings.CutPrefix(content, "-> "); ok {
 			require.NoError(t, os.Symlink(target, path))

@@ -1,0 +1,43 @@
+package disk
+
+import (
+	"io/fs"
+	"os"
+)
+
+// Folder is an open folder for going through a large tree. It follows no link.
+type Folder struct{ dir *os.Root }
+
+// Folder opens the folder that holds e.
+func (e Entry) Folder() (Folder, error) { return Folder{e.Dir}.Open(".") }
+
+// Open opens a folder in f.
+func (f Folder) Open(name string) (Folder, error) {
+	dir, err := Entry{f.dir, name}.OpenDir()
+	return Folder{dir}, err
+}
+
+// Close closes f.
+func (f Folder) Close() { _ = f.dir.Close() }
+
+// Names lists f, in no order.
+func (f Folder) Names() ([]string, error) {
+	file, err := f.dir.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.Readdirnames(-1)
+}
+
+// Readlink returns the target of a link in f.
+func (f Folder) Readlink(name string) (string, error) { return f.dir.Readlink(name) }
+
+// Lstat describes a name in f.
+func (f Folder) Lstat(name string) (fs.FileMode, Stamp, error) {
+	info, err := f.dir.Lstat(name)
+	if err != nil {
+		return 0, Stamp{}, err
+	}
+	return info.Mode() & (fs.ModeType | ModeBits), StampOf(info), nil
+}

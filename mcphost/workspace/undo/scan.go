@@ -1,0 +1,153 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"assent/mcphost/workspace/internal/disk"
+	"assent/policy/limits"
+)
+
+var errTooMany = errors.New("it holds too many files")
+
+func absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, disk.ErrNotFolder)
+}
+
+// scanner lists a tree, taking the content of unchanged files from an earlier snapshot.
+type scanner struct {
+	ctx     context.Context
+	start   time.Time
+	hidden  string
+	entries atomic.Int64
+	slots   chan struct{}
+	busy    sync.WaitGroup
+}
+
+// scan describes what stands at a spot now. It reads no file: those that differ
+// from old, which may be nil, are not yet kept.
+func (k *Keeper) scan(ctx context.Context, at spot, old *node) (*snapshot, error) {
+	snap := &snapshot{spot: at, top: node{name: filepath.Base(at.path)}}
+	s := &scanner{ctx: ctx, start: time.Now(), hidden: k.data(), slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
+	entry, err := disk.Reach(at.root, at.path)
+	if err == nil {
+		defer entry.Close()
+		err = inFolder(entry, func(dir disk.Folder) error {
+			err := snap.top.describe(dir, entry.Name, old)
+			s.descend(dir, entry.Name, at.path, &snap.top, old)
+			return err
+		})
+	}
+	s.busy.Wait()
+	if err != nil && !absent(err) {
+		return nil, err
+	}
+	if snap.entries = int(s.entries.Load()); snap.entries > limits.UndoEntries {
+		return nil, errTooMany
+	}
+	return snap, ctx.Err()
+}
+
+func inFolder(entry disk.Entry, act func(disk.Folder) error) error {
+	dir, err := entry.Folder()
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return act(dir)
+}
+
+// describe sets n to what stands at a name, with old's content if that is surely the same.
+func (n *node) describe(dir disk.Folder, name string, old *node) error {
+	mode, stamp, err := dir.Lstat(name)
+	if err != nil {
+		return err
+	}
+	n.state = state{Exists: true, Mode: mode, Stamp: stamp}
+	switch {
+	case n.isLink():
+		target, err := dir.Readlink(name)
+		n.Mode, n.Link, n.Kept = fs.ModeSymlink, rawText(target), err == nil
+	case n.isFile() && old != nil && old.isFile() && old.settled && old.Stamp == stamp:
+		n.Hash, n.Kept, n.settled = old.Hash, old.Kept, true
+	}
+	return nil
+}
+
+// descend lists n if it is a folder, on another goroutine if one is free.
+func (s *scanner) descend(parent disk.Folder, name, path string, n, old *node) {
+	if !n.isDir() || s.ctx.Err() != nil || s.entries.Load() > limits.UndoEntries {
+		return
+	}
+	if path == s.hidden {
+		n.Kept = true
+		return
+	}
+	dir, err := parent.Open(name)
+	if err != nil {
+		return
+	}
+	select {
+	case s.slots <- struct{}{}:
+		s.busy.Go(func() {
+			s.list(dir, path, n, old)
+			<-s.slots
+		})
+	default:
+		s.list(dir, path, n, old)
+	}
+}
+
+// list fills in what a folder holds. If it cannot, the folder is not kept.
+func (s *scanner) list(dir disk.Folder, path string, n, old *node) {
+	defer dir.Close()
+	names, err := namesIn(dir, n, old)
+	if err != nil {
+		return
+	}
+	s.entries.Add(int64(len(names)))
+	var earlier []node
+	if old != nil {
+		earlier = old.kids
+	}
+	kids := make([]node, len(names))
+	for i, name := range names {
+		for len(earlier) > 0 && earlier[0].name < name {
+			earlier = earlier[1:]
+		}
+		var was *node
+		if len(earlier) > 0 && earlier[0].name == name {
+			was = &earlier[0]
+		}
+		kid := &kids[i]
+		kid.name = name
+		if err := kid.describe(dir, name, was); err != nil && !absent(err) {
+			return
+		}
+		if kid.isDir() {
+			s.descend(dir, name, filepath.Join(path, name), kid, was)
+		}
+	}
+	n.Kept, n.kids, n.settled = true, kids, n.Stamp.Settled(s.start)
+}
+
+// namesIn lists a folder in order, from the earlier snapshot if no name can have changed.
+func namesIn(dir disk.Folder, n, old *node) ([]string, error) {
+	if old == nil || !old.isDir() || !old.settled || old.Stamp != n.Stamp || !dir.Faithful() {
+		names, err := dir.Names()
+		slices.Sort(names)
+		return names, err
+	}
+	names := make([]string, len(old.kids))
+	for i := range old.kids {
+		names[i] = old.kids[i].name
+	}
+	return names, nil
+}
