@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 	"text/scanner"
 	"unicode/utf8"
@@ -118,21 +119,30 @@ func decodeTOML(text string) (any, error) {
 }
 
 func decodeYAML(text string) (any, error) {
-	var document yaml.Node
-	var root any
-	err := yaml.Unmarshal([]byte(text), &document)
-	if err == nil {
-		keepSpelling(&document)
-		err = document.Decode(&root)
-	}
+	root, err := parseYAML(text)
 	if err == nil {
 		return root, nil
 	}
-	reason := strings.Join(strings.Fields(strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:")), " ")
-	if !strings.HasPrefix(reason, "line ") {
-		reason = "a place that its reader does not name: " + reason
+	// The parser names no column, and often the line where a block began. The
+	// mistake ends the shortest start of the text that fails in the same way.
+	end := sort.Search(len(text), func(n int) bool {
+		_, earlier := parseYAML(text[:n])
+		return earlier != nil && earlier.Error() == err.Error()
+	})
+	first, _, _ := strings.Cut(yamlPreamble().ReplaceAllString(err.Error(), ""), "\n")
+	return nil, fmt.Errorf("%s: %s", position(text, max(end-1, 0)), first)
+}
+
+var yamlPreamble = lazily(`^yaml: (?:unmarshal errors:\s*)?(?:line \d+: )?`)
+
+func parseYAML(text string) (root any, err error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+		return nil, err
 	}
-	return nil, errors.New(reason)
+	keepSpelling(&document)
+	err = document.Decode(&root)
+	return root, err
 }
 
 // keepSpelling stops 1.10 from becoming 1.1, and 0755 from becoming 493.
@@ -207,6 +217,8 @@ func jsonMistake(err error, wrapped string, shift int) error {
 		reason = "it ends before a quote or bracket is closed"
 	case strings.HasPrefix(rest, "“"), strings.HasPrefix(rest, "”"), strings.HasPrefix(rest, "'"):
 		reason = `JSON needs straight double quotes (")`
+	case strings.HasPrefix(rest, "\u00a0"):
+		reason = "this is a no-break space, from a web page, where a plain space belongs"
 	case strings.HasPrefix(reason, "invalid literal") && strings.HasPrefix(rest, `"`):
 		reason = `this text has a line break, a tab or a single backslash in it (write \\ for \)`
 	case strings.HasPrefix(reason, "invalid literal"):

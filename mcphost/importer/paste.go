@@ -29,9 +29,7 @@ func Parse(text string) (Preview, error) {
 		return Preview{}, tooLarge(pasted)
 	}
 	text = unixLines(strings.NewReplacer("\ufeff", "", "\u200b", "", "\u00a0", " ").Replace(text))
-	if block := fenced().FindStringSubmatch(text); block != nil {
-		text = block[1]
-	}
+	text = unfence(text)
 	var root object
 	var err error
 	if isDocument(text) {
@@ -47,6 +45,15 @@ func Parse(text string) (Preview, error) {
 		preview.Candidates[i].askForPlaceholders()
 	}
 	return preview, err
+}
+
+// unfence keeps only the first code block of Markdown, on the lines where it was.
+func unfence(text string) string {
+	at := fenced().FindStringSubmatchIndex(text)
+	if at == nil {
+		return text
+	}
+	return strings.Repeat("\n", strings.Count(text[:at[2]], "\n")) + text[at[2]:at[3]]
 }
 
 func isDocument(text string) bool {

@@ -37,6 +37,9 @@ func Read(path string) (Preview, error) {
 	if err != nil {
 		return Preview{}, err
 	}
+	if extension == ".md" || strings.HasPrefix(strings.TrimSpace(text), "```") {
+		text = unfence(text)
+	}
 	root, err := decode(text, extension, path)
 	if err != nil {
 		return Preview{}, err

@@ -121,9 +121,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 	forms := map[string]func(string) string{
-		"BOM":              func(s string) string { return "\ufeff" + s },
-		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
-		"CR":               func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
+		"BOM":             func(s string) string { return "\ufeff" + s },
+		"CRLF":            func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"CR":              func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
+		"in a code block": func(s string) string { return "```\n" + s + "```\n" },
+		"no-break space": func(s string) string {
+			return strings.ReplaceAll(s, `"Authorization": "Bearer `, "\"Authorization\": \"Bearer\u00a0")
+		},
 		"no final newline": strings.TrimSpace,
 		"UTF-16LE":         wide(unicode.LittleEndian),
 		"UTF-16BE":         wide(unicode.BigEndian),
@@ -153,7 +157,9 @@ func TestBrokenFileNamesThePlace(t *testing.T) {
 		{"a.json", `{"theme": "dark", "proxy": {"url": "http://a"}}`, "lists no server"},
 		{"a.json", `{"mcpServers": {"a": {"command": "a", "args": "-y b"}}}`, `"args" must be a list`},
 		{"a.toml", "[mcp_servers.a]\ncommand = \n", "line 2, column 11"},
-		{"a.yaml", "extensions:\n  a: 1\n   b: 2\n", "line 3"},
+		{"a.yaml", "extensions:\n  a: 1\n   b: 2\n", "line 3, column 5"},
+		{"a.yaml", "extensions:\n  a:\n    cmd: a\n    args: []\n   b: 2\n", "line 5, column 4"},
+		{"a.yaml", "extensions:\n\ta: 1\n", "line 2, column 1"},
 	} {
 		_, err := importer.Read(save(t, test.name, test.text))
 		if assert.ErrorContains(t, err, test.want) {

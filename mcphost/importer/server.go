@@ -189,7 +189,8 @@ func (d *draft) readRemote(kind string) {
 	own := d.table(d.server, "envs")
 	headers := d.table(d.server, "headers", "http_headers")
 	for _, name := range sortedKeys(headers) {
-		value := headers[name]
+		// A no-break space comes from copying a web page, and no header means one.
+		value := strings.TrimSpace(strings.ReplaceAll(headers[name], "\u00a0", " "))
 		for variable, text := range own {
 			value = strings.ReplaceAll(value, "${"+variable+"}", text)
 		}

@@ -15,7 +15,7 @@ type Wants struct {
 	Paths []store.Root `json:"paths"`
 	// Unconfinable says why the command cannot work confined, or is empty.
 	Unconfinable string `json:"unconfinable,omitempty"`
-	// Notes warn of data that the server kept under another host and would not find.
+	// Notes warn of data that the server would not find, or could not keep.
 	Notes []string `json:"notes"`
 }
 
@@ -34,6 +34,8 @@ func Needs(command string, args, env []string, dir string) Wants {
 	for _, named := range p.named() {
 		if path := p.dataAt(named); path != "" {
 			offer(path)
+		} else if dir, _ := trace(filepath.Dir(named)); filepath.Ext(named) != "" && !exists(named) && isFolder(dir) && p.isShared(dir) {
+			wants.Notes = append(wants.Notes, named+" does not exist, and creating it would take all of "+dir+". Confined, the server cannot keep that file. Name one in a folder of its own.")
 		}
 	}
 	for _, path := range p.earlierData() {

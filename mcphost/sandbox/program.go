@@ -74,12 +74,14 @@ func (p *program) isShared(dir string) bool {
 	if within(p.home, dir) || dir == p.hidden || dir == filepath.Clean(os.TempDir()) {
 		return true
 	}
-	switch parent := filepath.Dir(dir); parent {
-	case "/", "/home", "/Users", "/Volumes", "/mnt", "/media", "/private":
-		// Containers keep a program in a folder such as /app.
-		return isFolder(dir) && (parent != "/" || !isPackage(dir) || dir == "/tmp")
-	case "/var", "/private/var", "/dev":
-		return true
+	switch filepath.Dir(dir) {
+	case "/":
+		// Others, such as a container's /app, are a program's own.
+		if slices.Contains(strings.Fields("home root Users Volumes Applications Library private mnt media srv data run var tmp dev sys usr etc opt"), dir[1:]) {
+			return true
+		}
+	case "/home", "/Users", "/Volumes", "/mnt", "/media", "/private", "/var", "/private/var", "/dev", "/run/user":
+		return isFolder(dir)
 	}
 	inHome, _ := filepath.Rel(p.home, dir)
 	switch strings.ToLower(filepath.ToSlash(inHome)) {

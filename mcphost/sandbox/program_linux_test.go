@@ -32,6 +32,7 @@ func TestProgramIsSeenAndNoMore(t *testing.T) {
 		{"program in ~/.local/bin", []string{"home/.local/bin/tool", "home/.local/lib/x"}, "@/home/.local/bin/tool", []string{"home/.local/bin/tool"}},
 		{"program in ~/.cargo/bin", []string{"home/.cargo/bin/tool", "home/.cargo/credentials.toml"}, "@/home/.cargo/bin/tool", []string{"home/.cargo/bin/tool"}},
 		{"nvm", []string{node + "/bin/node", node + "/lib/x"}, "@/" + node + "/bin/node", []string{node + "/bin", node + "/lib"}},
+		{"runtime in ~/.local", []string{"home/.local/bin/python3.12", "home/.local/lib/x"}, "@/home/.local/bin/python3.12", []string{"home/.local/bin/python3.12", "home/.local/lib"}},
 		{"pyenv", []string{"home/.pyenv/shims/python3"}, "@/home/.pyenv/shims/python3", []string{"home/.pyenv"}},
 		{"data is not code", []string{"home/app/main.js", "home/data/package.json", "home/data/a.js"}, "/usr/bin/node @/home/app/main.js @/home/data @/home/data/a.js", []string{"home/app"}},
 		{"data after a package", []string{"home/data/package.json"}, "/none/npx -y some-server @/home/data", []string{}},
@@ -177,6 +178,7 @@ func TestNeeds(t *testing.T) {
 		}
 		assert.Equal(t, test.want, got, "%+v", test)
 	}
+	assert.Contains(t, Needs("server", []string{"~/new.db"}, w.spec("").Env, "").Notes[0], "cannot keep that file")
 	assert.Contains(t, Needs("docker", []string{"run", "image"}, nil, "").Unconfinable, "container")
 }
 

@@ -29,11 +29,16 @@ func (p *program) addInstallation(path string) bool {
 		return p.add(prefix)
 	}
 	// Only the parts of a prefix that hold code: others, such as ~/.local/share, hold data.
-	if !p.isShared(prefix) && exists(prefix, "lib") {
-		for _, part := range []string{"bin", "lib", "lib64", "libexec", "include", "share", "ssl", "conf"} {
-			if path := filepath.Join(prefix, part); isRealFolder(path) {
-				p.add(path)
-			}
+	parts := []string{"bin", "lib", "lib64", "libexec", "include", "share", "ssl", "conf"}
+	if p.isShared(prefix) || !exists(prefix, "lib") {
+		if !isInterpreter(runtimeName(path)) {
+			return true
+		}
+		parts = []string{"lib"}
+	}
+	for _, part := range parts {
+		if path := filepath.Join(prefix, part); isRealFolder(path) {
+			p.add(path)
 		}
 	}
 	return true

@@ -32,8 +32,8 @@ const (
 // server cannot slow the search or win it by writing more.
 const (
 	summaryBytes = 160
-	detailBytes  = 700
-	schemaBytes  = 1200
+	detailBytes  = 600
+	schemaBytes  = 400
 )
 
 const (
@@ -80,8 +80,8 @@ func New(docs []Doc) *Index {
 		b.addField(doc.Server, serverWeight, 2)
 		summary, detail := splitSummary(doc.Description)
 		b.addField(summary, summaryWeight, 8)
-		b.addField(detail, detailWeight, 40)
-		b.addField(string(doc.Schema[:min(len(doc.Schema), schemaBytes)]), schemaWeight, 40)
+		b.addField(detail, detailWeight, 20)
+		b.addField(string(doc.Schema[:min(len(doc.Schema), schemaBytes)]), schemaWeight, 20)
 	}
 	return x
 }

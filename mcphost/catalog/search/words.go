@@ -19,25 +19,37 @@ func isWordRune(r rune) bool {
 // written without spaces, each character is a word.
 func words(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		start, previous := -1, rune(0)
-		for i, r := range text {
-			inWord := isWordRune(r)
-			breaks := !inWord || 'A' <= r && r <= 'Z' && 'a' <= previous && previous <= 'z' || isUnspaced(r) || isUnspaced(previous)
-			if breaks && start >= 0 {
-				if !yield(text[start:i]) {
-					return
-				}
-				start = -1
+		for i := 0; i < len(text); {
+			end, isWord := endOfWord(text, i)
+			if isWord && !yield(text[i:end]) {
+				return
 			}
-			if inWord && start < 0 {
-				start = i
-			}
-			previous = r
-		}
-		if start >= 0 {
-			yield(text[start:])
+			i = end
 		}
 	}
+}
+
+// endOfWord returns the end of the word at start, or of the one character there that is no part of a word.
+func endOfWord(text string, start int) (end int, isWord bool) {
+	for end = start; end < len(text); {
+		// Most of any catalog is lower-case ASCII.
+		if text[end]-'a' < 26 {
+			end++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[end:])
+		switch inWord := isWordRune(r); {
+		case !inWord || isUnspaced(r):
+			if end == start {
+				return end + size, inWord
+			}
+			return end, true
+		case end > start && text[end]-'A' < 26 && text[end-1]-'a' < 26:
+			return end, true
+		}
+		end += size
+	}
+	return end, true
 }
 
 func isUnspaced(r rune) bool {

@@ -1,9 +1,13 @@
 // Command search measures how often tool search puts a right tool within the
 // budget of a first request. The tasks are model-written and model-labelled.
 //
-//	go run ./test/measure/search [-half tune|report] [-misses] CASES
+//	go run ./test/measure/search [-set tune|report|fresh] [-misses] CASES
 //
 // CASES/catalogs holds one tools/list result per server, as SERVER.json.
+//
+// Weights were tuned on "tune" alone. The synonyms were written by the author
+// of "tune" and "report", after both, so "report" flatters them. "fresh" was
+// written after the ranking was final, in less direct words.
 package main
 
 import (
@@ -16,6 +20,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"assent/mcphost/catalog/search"
 	"assent/policy/limits"
@@ -25,22 +30,24 @@ import (
 var tasks string
 
 func main() {
-	half := flag.String("half", "tune", `the tasks to run: "tune" or "report"`)
+	set := flag.String("set", "tune", "the tasks to run: tune, report or fresh")
 	misses := flag.Bool("misses", false, "list the tasks that were missed")
 	flag.Parse()
 	log.SetFlags(0)
 	if flag.NArg() != 1 {
-		log.Fatal("usage: search [-half tune|report] [-misses] CASES")
+		log.Fatal("usage: search [-set tune|report|fresh] [-misses] CASES")
 	}
 	docs, err := load(flag.Arg(0))
 	if err != nil {
 		log.Fatal(err)
 	}
+	began := time.Now()
 	index := search.New(docs)
+	fmt.Println("index built in", time.Since(began).Round(10*time.Microsecond))
 	var total, inBudget, inFive, inThirty, sent int
 	for line := range strings.Lines(tasks) {
 		fields := strings.Split(strings.TrimSpace(line), "\t")
-		if fields[0] != *half {
+		if fields[0] != *set {
 			continue
 		}
 		ranked := index.Rank(fields[1])
@@ -59,7 +66,7 @@ func main() {
 		}
 	}
 	if total == 0 {
-		log.Fatalf("there is no half named %q", *half)
+		log.Fatalf("there is no set named %q", *set)
 	}
 	fmt.Printf("%d tools, %d tasks: right tool within %d bytes (%d tools on average) for %d, in the first 30 for %d, in the first 5 for %d\n",
 		len(docs), total, limits.DefinitionBytes, sent/total, inBudget, inThirty, inFive)
