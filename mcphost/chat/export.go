@@ -74,6 +74,9 @@ func (c *Chat) gather(id string) (exported, error) {
 		records[r.ID] = r
 	}
 	all := exported{Title: c.gate.Mask(conversation.Title)}
+	if len(page.Items) > 0 && conversation.Title == Title(page.Items[0].Text) {
+		all.Title = Title(c.gate.Mask(page.Items[0].Text)) // the cut may have left part of a secret, which no mask finds
+	}
 	for _, item := range page.Items {
 		item.Text, item.Reasoning = c.gate.Mask(item.Text), c.gate.Mask(item.Reasoning)
 		item.Attachments = slices.Clone(item.Attachments)

@@ -37,7 +37,7 @@ func (c *Chat) page(conversation string, before int64, limit int) (Page, error) 
 	if err != nil || len(entries) == 0 {
 		return page, err
 	}
-	if last := entries[len(entries)-1]; before == 0 && !running && last.kind != kindEnd {
+	if last := entries[len(entries)-1]; before == 0 && !running && len(last.IDs) > 0 && c.abandoned(conversation) {
 		results := c.recall(last)
 		results.seq, results.turn = last.seq+1, last.turn
 		entries = append(entries, &results)
@@ -51,6 +51,15 @@ func (c *Chat) page(conversation string, before int64, limit int) (Page, error) 
 		}
 	}
 	return page, nil
+}
+
+// abandoned reports whether no other process is running a conversation either.
+func (c *Chat) abandoned(conversation string) bool {
+	unlock, err := c.store.LockConversation(conversation)
+	if err == nil {
+		unlock()
+	}
+	return err == nil
 }
 
 // live returns the unstored items of a conversation, and whether this process is running it.

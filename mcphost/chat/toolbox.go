@@ -60,10 +60,9 @@ func (b *toolbox) update(offer *gate.Offering, room int, warm func(serverIDs ...
 		for i, tool := range offer.Tools {
 			b.byAlias[tool.Alias] = i
 		}
-		ranked := b.rank(b.request)
-		warm(b.servers(ranked[:min(len(ranked), warmed)])...)
+		warm(b.likelyServers()...)
 		if b.cut = !b.fitsWhole(); b.cut {
-			b.choose(ranked)
+			b.choose(b.rank(b.request))
 		}
 	}
 	changed := b.changed
@@ -75,6 +74,19 @@ func (b *toolbox) update(offer *gate.Offering, room int, warm func(serverIDs ...
 func (b *toolbox) reset() { b.offer, b.chosen, b.crowded = nil, nil, false }
 
 func (b *toolbox) rank(query string) []int { return b.indexes.of(b.offer.Tools).Rank(query) }
+
+// likelyServers returns the servers that the request probably needs. One alone needs no ranking.
+func (b *toolbox) likelyServers() []string {
+	tools := b.offer.Tools
+	if len(tools) == 0 {
+		return nil
+	}
+	if !slices.ContainsFunc(tools, func(t catalog.Tool) bool { return t.ServerID != tools[0].ServerID }) {
+		return []string{tools[0].ServerID}
+	}
+	ranked := b.rank(b.request)
+	return b.servers(ranked[:min(len(ranked), warmed)])
+}
 
 func (b *toolbox) servers(tools []int) []string {
 	var ids []string

@@ -176,9 +176,7 @@ func (t *turn) open() (err error) {
 			t.calls.Typed(e.Message.Text)
 		}
 		for _, a := range e.Attached {
-			if a.Call == "" {
-				t.calls.Attached(a.Name, a.Text)
-			}
+			t.calls.Attached(a.Name, a.Text)
 		}
 	}
 	t.tools = toolbox{client: t.model.Client, indexes: &t.indexes, request: request.Message.Text}

@@ -1,0 +1,102 @@
+package chat_test
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"assent/mcphost/chat"
+	"assent/mcphost/gate"
+	"assent/policy/limits"
+	"assent/policy/problem"
+	"assent/test/mcptest"
+	"assent/test/modeltest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+)
+
+const png = "\x89PNG\r\n\x1a\n"
+
+func pasted(name, content string) chat.Attachment {
+	return chat.Attachment{Name: name, Data: base64.StdEncoding.EncodeToString([]byte(content))}
+}
+
+func TestAttachments(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	book := excelize.NewFile()
+	require.NoError(t, book.SetCellValue("Sheet1", "A1", "quarterly pears"))
+	require.NoError(t, book.SaveAs(h.path("book.xlsx")))
+	h.send(t.Context(), chat.Message{Attachments: []chat.Attachment{
+		{Path: h.write("notes.txt", "\xff\xfeh\x00i\x00\r\x00\n\x00")}, {Path: h.path("book.xlsx")}, pasted("", png),
+	}}, say("Seen."))
+
+	sent := h.mock.Last().Messages[0]
+	assert.Contains(t, sent.Text, gate.Untrusted("file notes.txt", "hi\n"))
+	assert.Contains(t, sent.Text, "quarterly pears")
+	assert.Equal(t, []string{"image/png"}, sent.Files)
+	assert.Equal(t, []string{"notes.txt", "book.xlsx", "Pasted file"}, h.items()[0].Attachments)
+}
+
+func TestABadAttachmentStoresNothing(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	for cause, attachments := range map[string][]chat.Attachment{
+		"cannot be read":     {{Path: h.path("gone.txt")}},
+		"is not a file":      {{Path: h.root}},
+		"not a text":         {pasted("a.bin", "\x00\x01\x02")},
+		"did not arrive":     {{Name: "a", Data: "!"}},
+		"limit for text":     {pasted("a.txt", strings.Repeat("a", limits.AttachedTextBytes+1))},
+		"limit for an image": {pasted("a.png", png+strings.Repeat("a", limits.ImageBytes))},
+		"limit for a file":   {{Path: h.write("big", strings.Repeat("a", limits.AttachmentBytes+1))}},
+		"at most":            make([]chat.Attachment, limits.Attachments+1),
+		"not a result":       {{Name: "a", Call: gate.NewID()}},
+		"message is empty":   nil,
+	} {
+		_, err := h.Send(t.Context(), h.id, chat.Message{Text: " ", Attachments: attachments}, h.update)
+		require.ErrorContains(t, err, cause)
+		assert.NotEmpty(t, problem.Of(err).Remedy, cause)
+	}
+	assert.Empty(t, h.items())
+}
+
+func TestAServersResultCanBeAttached(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	h.write("a.txt", "apples")
+	h.say("Go", h.read("a.txt"), say("Done."))
+	h.send(t.Context(), chat.Message{Text: "This one", Attachments: []chat.Attachment{{Call: h.items()[1].Call.ID}}}, say("Seen."))
+	assert.Contains(t, h.mock.Last().Texts("user")[1], h.mock.Last().Results()[0])
+}
+
+func TestAModelThatTakesNoImagesGoesOnWithout(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	image := `{"content":[{"type":"image","mimeType":"image/png","data":"` + pasted("", png).Data + `"}]}`
+	h.addServer("camera", mcptest.Script{Tools: []mcptest.Tool{{Name: "shoot", Do: mcptest.Fixed, JSON: image}}})
+	h.say("Go", use("shoot", `{}`), modeltest.Step{Status: 400, Body: `{"error":"this model does not support image input"}`}, say("Done."))
+	assert.Equal(t, []string{"image/png"}, h.mock.Requests()[1].Messages[3].Files)
+	assert.Contains(t, h.mock.Last().Results()[0], "left out")
+}
+
+func TestExportsAreMaskedAndInert(t *testing.T) {
+	secret := "ghp_" + strings.Repeat("aB3dE6", 6)
+	h := newHost(t, modeltest.Start(t))
+	h.write("a.txt", "apples\n```\n"+secret)
+	h.say("With <b> and my own key "+secret, h.read("a.txt"), say("See ![x](http://example.invalid/x)"))
+	h.say("Thanks", say("**Welcome**, 1 < 2."))
+
+	var markdown, document strings.Builder
+	require.NoError(t, h.Export(&markdown, h.id, chat.Markdown))
+	require.NoError(t, h.Export(&document, h.id, chat.JSON))
+	for _, text := range []string{markdown.String(), document.String()} {
+		assert.NotContains(t, text, secret[:12])
+		assert.Contains(t, text, "apples")
+	}
+	assert.Contains(t, markdown.String(), `# With \<b\>`)
+	assert.Contains(t, markdown.String(), "````\napples\n```")
+	assert.Contains(t, markdown.String(), "```\nSee ![x]")
+	assert.Contains(t, markdown.String(), "\n\n**Welcome**, 1 < 2.\n")
+	var parsed struct{ Items []chat.Item }
+	require.NoError(t, json.Unmarshal([]byte(document.String()), &parsed))
+	assert.Len(t, parsed.Items, len(h.items()))
+}

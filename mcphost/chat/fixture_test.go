@@ -1,0 +1,199 @@
+package chat_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"assent/mcphost/catalog"
+	"assent/mcphost/chat"
+	"assent/mcphost/gate"
+	"assent/mcphost/roster"
+	"assent/mcphost/workspace/undo"
+	"assent/policy"
+	"assent/store"
+	"assent/store/storetest"
+	"assent/test/mcptest"
+	"assent/test/modeltest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// host is a real store, gate and loop, with one folder, one conversation and a mock model.
+type host struct {
+	testing.TB
+	*chat.Chat
+	store  *store.Store
+	roster *roster.Roster
+	gate   *gate.Gate
+	mock   *modeltest.Server
+	// model is what the next turn uses.
+	model store.Model
+	root  string
+	id    string
+	// verdict answers each question. Empty leaves it waiting.
+	verdict gate.Verdict
+	// onUpdate, if set, sees each update.
+	onUpdate func(chat.Update)
+
+	mu      sync.Mutex
+	asked   int
+	updates []chat.Update
+}
+
+func setting() store.Record { return store.Record{Kind: store.KindSetting, Summary: "Set up a test."} }
+
+func newHost(t testing.TB, mock *modeltest.Server) *host {
+	t.Helper()
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	h := &host{TB: t, store: storetest.Open(t), mock: mock, model: mock.Model(), root: root, verdict: gate.Approve}
+	require.NoError(t, h.store.AddRoot(store.DefaultWorkspace, store.Root{Path: root}, setting()))
+	conversation, err := h.store.CreateConversation(store.Conversation{Workspace: store.DefaultWorkspace})
+	require.NoError(t, err)
+	h.id = conversation.ID
+
+	noBrowser := func(string) error { return os.ErrInvalid }
+	h.roster = roster.New(h.store, roster.Options{OpenURL: noBrowser, OnChange: func() {}, OnNotice: func(string) {}})
+	t.Cleanup(h.roster.Close)
+	h.gate = gate.New(h.store, h.roster, undo.New(h.store.Dir()), gate.Options{OnQuestion: h.answer, OnSettled: func(string) {}, OpenURL: noBrowser})
+	h.restart()
+	return h
+}
+
+// restart forgets all that the loop holds in memory.
+func (h *host) restart() {
+	h.Chat = chat.New(h.store, h.gate, func(string) (store.Model, string, error) { return h.model, "dummy", nil })
+	h.Cleanup(h.Close)
+}
+
+func (h *host) answer(q gate.Question) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.asked++
+	if verdict := h.verdict; verdict != "" {
+		go func() { assert.NoError(h, h.gate.Answer(gate.Answer{ID: q.ID, Verdict: verdict})) }()
+	}
+}
+
+func (h *host) update(u chat.Update) {
+	h.updates = append(h.updates, u)
+	if h.onUpdate != nil {
+		h.onUpdate(u)
+	}
+}
+
+// addServer adds a reviewed server whose tools are all reads.
+func (h *host) addServer(name string, script mcptest.Script) (*mcptest.Server, store.Server) {
+	h.Helper()
+	remote := mcptest.New(h.TB, script)
+	server, err := h.store.AddServer(store.Server{Workspace: store.DefaultWorkspace, Name: name, Entry: remote.HTTP()}, setting())
+	require.NoError(h, err)
+	view, err := h.roster.View(store.DefaultWorkspace)
+	require.NoError(h, err)
+	member := view.ByID(server.ID)
+	offer, err := h.roster.Inspect(h.Context(), h.roster.Config(member, store.Reach{}, nil), member)
+	require.NoError(h, err)
+	var picks []catalog.Pick
+	for _, tool := range script.Tools {
+		picks = append(picks, catalog.Pick{Kind: catalog.KindTool, Name: tool.Name, Choice: catalog.Choice{Traits: policy.Traits{Class: policy.ReadOnly}}})
+	}
+	pin, _, err := catalog.Compare(catalog.Subject{Entry: server.Entry}, offer).Accept(picks)
+	require.NoError(h, err)
+	require.NoError(h, h.store.UpdatePin(store.DefaultWorkspace, server.ID, func(store.Pinned) (store.Pinned, store.Record, error) {
+		document, err := catalog.Encode(pin)
+		return store.Pinned{Pin: document}, setting(), err
+	}))
+	return remote, server
+}
+
+func (h *host) path(name string) string { return filepath.Join(h.root, name) }
+
+func (h *host) write(name, content string) string {
+	h.Helper()
+	require.NoError(h, os.WriteFile(h.path(name), []byte(content), 0o600))
+	return h.path(name)
+}
+
+// say sends a message that the model answers with the steps, and requires the turn to finish.
+func (h *host) say(text string, steps ...modeltest.Step) {
+	h.Helper()
+	end := h.send(h.Context(), chat.Message{Text: text}, steps...)
+	require.Equal(h, chat.Finished, end.Reason, end.Problem)
+}
+
+func (h *host) send(ctx context.Context, m chat.Message, steps ...modeltest.Step) chat.End {
+	h.Helper()
+	h.mock.Script(steps...)
+	end, err := h.Send(ctx, h.id, m, h.update)
+	require.NoError(h, err)
+	return end
+}
+
+// goOn continues the turn, and requires it to finish.
+func (h *host) goOn(steps ...modeltest.Step) {
+	h.Helper()
+	h.mock.Script(steps...)
+	end, err := h.Continue(h.Context(), h.id, 0, h.update)
+	require.NoError(h, err)
+	require.Equal(h, chat.Finished, end.Reason, end.Problem)
+}
+
+func (h *host) items() []chat.Item {
+	h.Helper()
+	var all []chat.Item
+	for before := int64(0); ; {
+		page, err := h.Transcript(h.id, before)
+		require.NoError(h, err)
+		if all, before = append(page.Items, all...), page.Earlier; before == 0 {
+			return all
+		}
+	}
+}
+
+// outline returns the transcript, an item to a line.
+func (h *host) outline() []string {
+	h.Helper()
+	var lines []string
+	for _, item := range h.items() {
+		switch {
+		case item.Call != nil:
+			lines = append(lines, item.Call.Tool+" "+string(item.Call.Status))
+		case item.End != nil:
+			lines = append(lines, string(item.End.Reason))
+		default:
+			lines = append(lines, string(item.Kind)+": "+item.Text)
+		}
+	}
+	return lines
+}
+
+// shown returns what a window would hold that had applied every update.
+func (h *host) shown() []chat.Item {
+	var items []chat.Item
+	at := map[string]int{}
+	for _, u := range h.updates {
+		switch u.Kind {
+		case chat.UpdateItem:
+			if i, ok := at[u.Item.Key]; ok {
+				items[i] = *u.Item
+			} else {
+				at[u.Item.Key], items = len(items), append(items, *u.Item)
+			}
+		case chat.UpdateText:
+			items[at[u.Key]].Text += u.Text
+		case chat.UpdateReasoning:
+			items[at[u.Key]].Reasoning += u.Text
+		case chat.UpdateTruncate:
+			for len(items) > 0 && items[len(items)-1].Seq >= u.Seq {
+				delete(at, items[len(items)-1].Key)
+				items = items[:len(items)-1]
+			}
+		case chat.UpdateWaiting:
+		}
+	}
+	return items
+}
