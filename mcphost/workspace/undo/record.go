@@ -49,13 +49,14 @@ type record struct {
 }
 
 // saveRecord writes a record under a name that sorts by time, and by which
-// [Keeper.find] finds it without opening it.
+// [Keeper.find] finds it without opening it: "-s" and its
+// conversation's tag, "-t" and its turn's, "-i" and its id's.
 func (k *Keeper) saveRecord(dir string, rec record) (path string, err error) {
 	data, err := json.Marshal(rec)
 	if err != nil {
 		return "", err
 	}
-	name := fmt.Sprintf("%020d-%s-%s-%s", time.Now().UnixNano(), tag(rec.Conversation), tag(rec.Turn), tag(rec.Call))
+	name := fmt.Sprintf("%020d-s%s-t%s-i%s", time.Now().UnixNano(), tag(rec.Conversation), tag(rec.Turn), tag(rec.Call))
 	path = filepath.Join(k.dir, dir, name)
 	if err := writeFile(path, bytes.NewReader(data), true); err != nil {
 		return "", err
@@ -66,12 +67,12 @@ func (k *Keeper) saveRecord(dir string, rec record) (path string, err error) {
 // part is what the names of a target's records hold.
 func (t Target) part() string {
 	if t.Call != "" || t.Turn == "" {
-		return "-" + tag(t.Call) + "$"
+		return "-i" + tag(t.Call)
 	}
-	return "-" + tag(t.Conversation) + "-" + tag(t.Turn) + "-"
+	return "-t" + tag(t.Turn)
 }
 
-// find lists the files in dir, oldest first, whose names hold part. A "$" stands for the name's end.
+// find lists the files in dir, oldest first, whose names hold part.
 func (k *Keeper) find(dir, part string) ([]string, error) {
 	entries, err := os.ReadDir(filepath.Join(k.dir, dir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -79,7 +80,7 @@ func (k *Keeper) find(dir, part string) ([]string, error) {
 	}
 	var paths []string
 	for _, entry := range entries {
-		if name := entry.Name(); name[0] != '.' && strings.Contains(name+"$", part) {
+		if name := entry.Name(); name[0] != '.' && strings.Contains(name, part) {
 			paths = append(paths, filepath.Join(k.dir, dir, name))
 		}
 	}

@@ -59,7 +59,7 @@ func (k *Keeper) Undo(ctx context.Context, target Target, opts Options) (Result,
 	}
 	if len(rec.Deltas) == 0 {
 		return Result{}, problem.New("Check the id in History.",
-			"There is nothing to undo: no change to files is recorded for this, or its copies have been cleaned up.")
+			"Nothing is recorded for that id: it changed no file, or its copies were cleaned up.")
 	}
 	roots := slices.DeleteFunc(outermost(writable(opts.Roots)), func(root string) bool {
 		return !slices.ContainsFunc(rec.Deltas, func(d delta) bool { return workspace.Within(root, string(d.Path)) })
@@ -170,11 +170,10 @@ func (k *Keeper) resume(ctx context.Context, journal string) error {
 	}
 	var roots []string
 	for _, root := range undo.Roots {
-		// The journal waits for a drive that is not connected.
-		if err := workspace.Present(store.Root{Path: string(root)}); err != nil {
-			return err
-		}
 		roots = append(roots, string(root))
+	}
+	if slices.ContainsFunc(roots, func(root string) bool { return workspace.Present(store.Root{Path: root}) != nil }) {
+		return nil // The journal waits for a drive that is not connected.
 	}
 	release, err := k.takeTurn(ctx, roots)
 	if err != nil {

@@ -99,7 +99,7 @@ func (k *Keeper) SetCap(bytes int64) error {
 // Forget drops a conversation's changes, and the copies that only they need.
 // While a call or a snapshot is under way, the copies go when a later call ends.
 func (k *Keeper) Forget(conversation string) error {
-	paths, err := k.find(recordsDir, "-"+tag(conversation)+"-")
+	paths, err := k.find(recordsDir, "-s"+tag(conversation))
 	if err != nil || len(paths) == 0 || conversation == "" {
 		return err
 	}

@@ -72,10 +72,9 @@ type Coverage struct {
 	Why string `json:"why,omitempty"`
 }
 
-// Target names a call or an undo by its id, or else a conversation's turn.
+// Target names a call or an undo by its id, or else a turn by its id.
 type Target struct {
-	Call               string
-	Conversation, Turn string
+	Call, Turn string
 }
 
 // Options are the user's choices for one undo.

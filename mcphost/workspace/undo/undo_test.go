@@ -77,7 +77,7 @@ func (d desk) undo(target undo.Target, opts undo.Options) undo.Result {
 	return result
 }
 
-var wholeTurn = undo.Target{Conversation: "talk", Turn: "turn"}
+var wholeTurn = undo.Target{Turn: "turn"}
 
 func TestChangesAreListedAndUndoneAndRedone(t *testing.T) {
 	d := newDesk(t, tree.Files{"edit": "one\n", "gone/": "", "old/kept": "kept", "link": "-> edit", "caf\xe9": "latin"})
