@@ -11,13 +11,12 @@ import (
 	"assent/policy/problem"
 )
 
-// dialect names a host whose files mean something different by the same words.
+// dialect names a host whose files mean something different by the same words. Most have the zero one.
 type dialect int
 
 const (
-	common dialect = iota
 	// literalText is Claude Desktop, Codex and Zed, which expand nothing.
-	literalText
+	literalText dialect = iota + 1
 	// gemini also expands a bare $NAME, and counts milliseconds.
 	gemini
 	// opencode writes {env:NAME}, and counts milliseconds.

@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"bufio"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -157,7 +155,9 @@ func (p *program) addExecutable(path string) {
 
 // interpreter returns the program that a script's first line names, or "".
 func (p *program) interpreter(script string) string {
-	line, ok := strings.CutPrefix(firstLine(script), "#!")
+	const longestShebang = 256
+	line, _, _ := strings.Cut(readStart(script, longestShebang), "\n")
+	line, ok := strings.CutPrefix(line, "#!")
 	words := strings.Fields(line)
 	if !ok || len(words) == 0 {
 		return ""
@@ -171,20 +171,6 @@ func (p *program) interpreter(script string) string {
 		}
 	}
 	return ""
-}
-
-func firstLine(path string) string {
-	const longestShebang = 256
-	if !isFile(path) {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer closeAll(file)
-	line, _ := bufio.NewReaderSize(io.LimitReader(file, longestShebang), longestShebang).ReadString('\n')
-	return line
 }
 
 // lookPath searches the server's PATH, which is not ours.

@@ -128,7 +128,10 @@ func glob(dir, pattern string) []string {
 
 // readSmall returns the start of a settings file, or "" if there is none.
 func readSmall(path string) string {
-	const enough = 64 << 10
+	return readStart(path, 64<<10)
+}
+
+func readStart(path string, enough int64) string {
 	if !isFile(path) {
 		return ""
 	}

@@ -68,6 +68,9 @@ func meanings(query string) [][]sense {
 		}
 		all = append(all, senses)
 	}
+	if strings.Contains(query, "?") {
+		add("@question", false)
+	}
 	previous := ""
 	for token := range strings.FieldsSeq(query) {
 		if kind := kindOf(token); kind != "" {
