@@ -54,6 +54,7 @@ func TestTheWholeLoopOnEachAPI(t *testing.T) {
 			assert.Contains(t, h.mock.Last().Results()[0], "apples")
 			assert.Contains(t, h.mock.Last().Results()[1], "invalid")
 			assert.Contains(t, h.mock.Last().System, h.root)
+			assert.NotEmpty(t, h.mock.Last().Messages[4].Signature)
 			assert.ElementsMatch(t, h.items(), h.shown(), "a reload shows what was streamed")
 
 			before := h.mock.Last()
@@ -240,7 +241,7 @@ func TestPagesJoinUp(t *testing.T) {
 	for range 90 {
 		h.mock.Script(h.read("a.txt"))
 	}
-	h.send(t.Context(), chat.Message{Text: "Go", MaxSteps: 90})
+	h.send(t.Context(), chat.Message{Text: "Go", MaxSteps: 91}, say("Done."))
 	page, err := h.Transcript(h.id, 0)
 	require.NoError(t, err)
 	assert.NotZero(t, page.Earlier)

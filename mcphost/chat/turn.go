@@ -176,7 +176,11 @@ func (t *turn) open() (err error) {
 			t.calls.Typed(e.Message.Text)
 		}
 		for _, a := range e.Attached {
-			t.calls.Attached(a.Name, a.Text)
+			if a.Call != "" {
+				t.calls.AttachedCall(a.Call)
+			} else {
+				t.calls.Attached(a.Name, a.Text)
+			}
 		}
 	}
 	t.tools = toolbox{client: t.model.Client, indexes: &t.indexes, request: request.Message.Text}
@@ -198,10 +202,7 @@ func (t *turn) sample(ctx context.Context, system string, messages []gate.Sample
 func (t *turn) count(u store.Usage) {
 	t.usageMu.Lock()
 	defer t.usageMu.Unlock()
-	t.usage.Input += u.Input
-	t.usage.Output += u.Output
-	t.usage.Cached += u.Cached
-	t.usage.Definitions += u.Definitions
+	t.usage = t.usage.Plus(u)
 }
 
 // shrinks is how often one step may find the model's context smaller than was thought.

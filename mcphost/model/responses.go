@@ -170,8 +170,8 @@ func (d *responsesDecoder) end(e *responsesEvent) {
 }
 
 func (d *responsesDecoder) finish() {
-	misnamed := slices.ContainsFunc(d.calls, func(c Call) bool { return !plainName(c.Name, 64, "_-") })
-	if d.reasoned && !misnamed {
+	malformed := slices.ContainsFunc(d.calls, func(c Call) bool { h := c.asHistory(); return h.Name != c.Name || h.Arguments != c.Arguments })
+	if d.reasoned && !malformed {
 		d.replay = list(d.items)
 	}
 }

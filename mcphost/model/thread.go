@@ -143,6 +143,9 @@ func (t *Thread) portable(m Message) Message {
 		}
 		for n := len(t.ids); call.ID == "" || t.ids[call.ID] || !own && !plainName(call.ID, 40, "_-"); n++ {
 			call.ID = "call_" + strconv.Itoa(n)
+			if t.client.model.API != Chat { // their replay data holds the calls, under the old ids
+				m.Replay = nil
+			}
 		}
 		t.ids[call.ID] = true
 		*call = call.asHistory()
