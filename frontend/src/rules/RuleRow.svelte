@@ -1,0 +1,34 @@
+<script lang="ts">
+  import Ban from "@lucide/svelte/icons/ban";
+  import Check from "@lucide/svelte/icons/check";
+  import Pause from "@lucide/svelte/icons/pause";
+  import type { Rule } from "../backend/api";
+  import { backend } from "../backend/backend";
+  import { app } from "../shell/app.svelte";
+  import Badge from "../ui/Badge.svelte";
+  import Button from "../ui/Button.svelte";
+  import { count, dateTime } from "../ui/format";
+  import Item from "../ui/Item.svelte";
+  import { toast } from "../ui/toast.svelte";
+  import Verbatim from "../ui/Verbatim.svelte";
+
+  let { rule }: { rule: Rule } = $props();
+  const { id, sentence, server, block, paused, conversation, ends, uses, lastUsed } = $derived(rule);
+  const title = $derived(app.conversations.find((each) => each.id === conversation)?.title);
+  const scope = $derived(conversation ? `In ${title ? `“${title}”` : "one conversation"}` : "In this workspace");
+
+  async function revoke() {
+    await backend.RevokeRule(id);
+    toast("Revoked the rule.");
+  }
+</script>
+
+<Item icon={block ? Ban : paused ? Pause : Check} tone={block ? "danger" : paused ? "warn" : "ok"} title={sentence}>
+  <p><Verbatim text={[server, scope, ends ? `Ends ${dateTime(ends)}` : "No end date"].join(" · ")} /></p>
+  <p>{lastUsed ? `Used ${count(uses, "time")}, last on ${dateTime(lastUsed)}` : "Not used yet"}</p>
+  {#if paused}<p>Its tool has changed since you made it, so Assent asks again.</p>{/if}
+  {#snippet end()}
+    {#if paused}<Badge tone="warn">Paused</Badge>{/if}
+    <Button small aria-label="Revoke: {sentence}" onclick={revoke}>Revoke</Button>
+  {/snippet}
+</Item>

@@ -1,0 +1,86 @@
+<script lang="ts">
+  import { untrack } from "svelte";
+  import type { store } from "../backend/api";
+  import { backend } from "../backend/backend";
+  import Confirm from "../ui/Confirm.svelte";
+  import Disclosure from "../ui/Disclosure.svelte";
+  import Select from "../ui/Select.svelte";
+  import Switch from "../ui/Switch.svelte";
+  import TextArea from "../ui/TextArea.svelte";
+  import TextField from "../ui/TextField.svelte";
+  import Pairs, { pairsOf, recordOf } from "./Pairs.svelte";
+  import { timeLimits } from "./timeLimits";
+
+  interface Props {
+    name: string;
+    entry: store.Entry;
+    onsaved?: () => void;
+    onclose: () => void;
+  }
+
+  let { name, entry, onsaved, onclose }: Props = $props();
+  const first = untrack(() => entry);
+  const remote = !!first.url;
+  const draft = $state({ transport: "", ...first, oauth: { ...first.oauth } });
+  let pairs = $state(pairsOf(remote ? first.headers : first.env));
+
+  const transports = [
+    { value: "", label: "Find out" },
+    { value: "http", label: "Streamable HTTP" },
+    { value: "sse", label: "Server-sent events" },
+  ];
+
+  async function save() {
+    await backend.UpdateServer(name, { ...draft, [remote ? "headers" : "env"]: recordOf(pairs) });
+    onsaved?.();
+  }
+</script>
+
+<Confirm title="Edit {name}" action="Save" size="medium" onconfirm={save} {onclose}>
+  {#if remote}
+    <TextField label="Address" mono required bind:value={draft.url} />
+    <Pairs label="Headers" noun="header" bind:pairs />
+    <Disclosure label="Connection and sign-in">
+      <Select label="Transport" options={transports} bind:value={draft.transport} />
+      <Switch label="Sign in with the browser" bind:checked={() => !draft.oauth.off, (on) => (draft.oauth.off = !on)} />
+      {#if !draft.oauth.off}
+        <TextField label="Client ID" hint="Only if the service gave you one." bind:value={draft.oauth.clientId} />
+        <TextField label="Client secret" type="password" bind:value={draft.oauth.clientSecret} />
+        <TextField label="Client metadata address" bind:value={draft.oauth.metadataUrl} />
+      {/if}
+    </Disclosure>
+  {:else}
+    <TextField label="Program" mono required bind:value={draft.command} />
+    <TextArea
+      label="Arguments"
+      hint="One on each line, without quotes."
+      mono
+      rows={3}
+      value={first.args?.join("\n")}
+      oninput={({ currentTarget }) => (draft.args = currentTarget.value.split("\n").filter(Boolean))}
+    />
+    <Pairs label="Environment variables" noun="variable" bind:pairs />
+    <Disclosure label="Working folder and variables file">
+      <TextField label="Working folder" mono bind:value={draft.dir} />
+      <TextField label="File of variables (.env)" mono bind:value={draft.envFile} />
+    </Disclosure>
+  {/if}
+  <Disclosure label="Time limits, in seconds">
+    <div class="row">
+      {#each timeLimits as { key, label, usual } (key)}
+        <div class="grow">
+          <TextField
+            {label}
+            inputmode="numeric"
+            pattern="[0-9]*"
+            placeholder={String(usual)}
+            bind:value={() => String(draft[key] || ""), (text) => (draft[key] = Number(text))}
+          />
+        </div>
+      {/each}
+    </div>
+  </Disclosure>
+  <p class="muted small">
+    If you change {remote ? "the address" : "what runs"}, the server waits until you have reviewed it again.
+  </p>
+</Confirm>

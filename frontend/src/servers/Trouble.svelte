@@ -1,0 +1,54 @@
+<!-- @component Why a server does not work, its own last words, and each way to put it right. -->
+<script lang="ts">
+  import type { Server, store } from "../backend/api";
+  import { backend } from "../backend/backend";
+  import type { Problem } from "../backend/problem";
+  import Button from "../ui/Button.svelte";
+  import ProblemNotice from "../ui/ProblemNotice.svelte";
+  import { Task } from "../ui/task.svelte";
+  import type { Change } from "./review/review.svelte";
+  import ServerLog from "./ServerLog.svelte";
+
+  interface Props {
+    server: Server;
+    problem: Problem;
+    /** What it could reach when it failed. */
+    reach?: store.Reach;
+    busy?: boolean;
+    onretry: () => unknown;
+    /** Takes a wider reach to review. Nothing is granted here. */
+    onchange: (change: Change) => void;
+    onedit: () => void;
+  }
+
+  let { server, problem, reach, busy, onretry, onchange, onedit }: Props = $props();
+  const signing = new Task();
+  const confined = $derived(!!server.entry.command && !reach?.noSandbox);
+
+  async function signIn() {
+    await backend.SignIn(server.name);
+    await onretry();
+  }
+
+  async function allowFolder() {
+    const path = await backend.PickFolder();
+    if (path) onchange({ extra: [...(reach?.extra ?? []).filter((folder) => folder.path !== path), { path }] });
+  }
+</script>
+
+<ProblemNotice problem={signing.problem ?? problem}>
+  {#snippet actions()}
+    {#if server.needsSignIn}
+      <Button small variant="primary" busy={signing.busy} onclick={() => signing.run(signIn)}>Sign in</Button>
+      {#if signing.busy}<span class="small">Finish signing in in your browser.</span>{/if}
+    {:else}
+      <Button small {busy} onclick={onretry}>Try again</Button>
+    {/if}
+    <Button small onclick={onedit}>Edit…</Button>
+    {#if confined}
+      <Button small onclick={allowFolder}>Allow a folder…</Button>
+      <Button small onclick={() => onchange({ noSandbox: true })}>Run unconfined…</Button>
+    {/if}
+  {/snippet}
+</ProblemNotice>
+<ServerLog name={server.name} brief />

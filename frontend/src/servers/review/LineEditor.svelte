@@ -1,0 +1,83 @@
+<!-- @component How Assent will treat a tool: its class, what its arguments mean, and whether it may be sent twice. -->
+<script lang="ts">
+  import type { catalog, policy } from "../../backend/api";
+  import { classes } from "../../ui/classes";
+  import Disclosure from "../../ui/Disclosure.svelte";
+  import Select from "../../ui/Select.svelte";
+  import Switch from "../../ui/Switch.svelte";
+  import TextBlock from "../../ui/TextBlock.svelte";
+  import type { Option } from "../../ui/types";
+  import Verbatim from "../../ui/Verbatim.svelte";
+  import Flags from "./Flags.svelte";
+  import { handling } from "./groups";
+
+  interface Props {
+    line: catalog.Line;
+    choice: catalog.Pick;
+    onchange: (change: Partial<catalog.Pick>) => void;
+  }
+
+  let { line, choice, onchange }: Props = $props();
+  const { suggested = line.class, parameters = [] } = $derived(line);
+  const risks = Object.keys(classes) as policy.Class[];
+  const options = $derived(
+    risks.map((value) => ({ value, label: classes[value].meaning + (value === suggested ? " (suggested)" : "") })),
+  );
+  const isRead = (risk: policy.Class) => risk === "read_only" || risk === "sensitive_read";
+  const alwaysSafe = $derived(isRead(suggested) && isRead(choice.class));
+
+  const roles: Option<policy.Role | "">[] = [
+    { value: "", label: "Nothing special" },
+    { value: "path", label: "A file or folder" },
+    { value: "site", label: "A site to visit" },
+    { value: "recipient", label: "A recipient" },
+    { value: "private", label: "Private: hide it in records" },
+    { value: "idempotency_key", label: "An idempotency key" },
+  ];
+
+  function assign(parameter: string, role: policy.Role | "") {
+    const others = Object.entries(choice.roles ?? {}).filter(([name]) => name !== parameter);
+    onchange({ roles: Object.fromEntries(role ? [...others, [parameter, role]] : others) });
+  }
+</script>
+
+{#if line.kind === "tool"}
+  <Select label="What it does" {options} value={choice.class} onchange={(risk) => onchange({ class: risk })} />
+  <p class="muted small"><Verbatim text="{line.reason ?? ''} {handling[choice.class]}" /></p>
+  {#if risks.indexOf(choice.class) < risks.indexOf(suggested)}
+    <Flags flags={["This is less careful than Assent suggests. History will record the change."]} />
+  {/if}
+  <Switch
+    label="Safe to repeat"
+    hint="If the connection drops, Assent may send the call again without asking."
+    checked={choice.repeatable || alwaysSafe}
+    disabled={alwaysSafe}
+    onchange={(repeatable) => onchange({ repeatable })}
+  />
+  {#if parameters.length}
+    <Disclosure label="What its arguments mean">
+      <div class="roles">
+        {#each parameters as parameter, index (index)}
+          <Verbatim mono text={parameter} />
+          <Select
+            label="Meaning of {parameter}"
+            hideLabel
+            options={roles}
+            value={choice.roles?.[parameter] ?? ""}
+            onchange={(role) => assign(parameter, role)}
+          />
+        {/each}
+      </div>
+    </Disclosure>
+  {/if}
+{/if}
+{#if line.raw}<Disclosure label="Whole definition"><TextBlock label="Definition" text={line.raw} /></Disclosure>{/if}
+
+<style>
+  .roles {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) minmax(0, 1fr);
+    gap: 6px 12px;
+    align-items: center;
+  }
+</style>

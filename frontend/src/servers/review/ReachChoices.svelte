@@ -1,0 +1,71 @@
+<script lang="ts">
+  import FolderPlus from "@lucide/svelte/icons/folder-plus";
+  import X from "@lucide/svelte/icons/x";
+  import type { Launch, store } from "../../backend/api";
+  import { backend } from "../../backend/backend";
+  import { app } from "../../shell/app.svelte";
+  import Button from "../../ui/Button.svelte";
+  import Checkbox from "../../ui/Checkbox.svelte";
+  import IconButton from "../../ui/IconButton.svelte";
+  import Switch from "../../ui/Switch.svelte";
+  import Verbatim from "../../ui/Verbatim.svelte";
+  import type { Change } from "./review.svelte";
+
+  let { launch, onchange }: { launch: Launch; onchange: (change: Change) => void } = $props();
+  const { allRoots, roots = [], extra = [], noNetwork, noSandbox } = $derived(launch.reach);
+  const offered = $derived([...new Set([...app.overview.roots.map(({ path }) => path), ...roots])]);
+
+  function give(path: string, given: boolean) {
+    onchange({ roots: given ? [...roots, path] : roots.filter((each) => each !== path) });
+  }
+
+  function replace(old: store.Root, ...next: store.Root[]) {
+    onchange({ extra: extra.flatMap((each) => (each === old ? next : each)) });
+  }
+
+  async function allow() {
+    const path = await backend.PickFolder();
+    if (path && !extra.some((each) => each.path === path)) onchange({ extra: [...extra, { path }] });
+  }
+</script>
+
+<div class="list">
+  <div class="stack tight">
+    <Switch
+      label="All folders of this workspace"
+      hint={launch.local ? "Those that you add later, too." : "It is told their paths, and nothing of what is in them."}
+      checked={allRoots}
+      onchange={(on) => onchange({ allRoots: on })}
+    />
+    {#each allRoots ? [] : offered as path (path)}
+      <Checkbox checked={roots.includes(path)} onchange={(on) => give(path, on)}><Verbatim text={path} /></Checkbox>
+    {/each}
+  </div>
+  {#if launch.local}
+    <div class="stack tight">
+      {#each extra as folder (folder.path)}
+        <div class="row">
+          <span class="grow"><Verbatim text={folder.path} /></span>
+          <Checkbox checked={folder.readOnly} onchange={(readOnly) => replace(folder, { ...folder, readOnly })}>
+            Read-only
+          </Checkbox>
+          <IconButton label="Remove {folder.path}" icon={X} onclick={() => replace(folder)} />
+        </div>
+      {/each}
+      <div><Button small icon={FolderPlus} onclick={allow}>Allow a folder for this server alone…</Button></div>
+    </div>
+    <Switch
+      label="Network"
+      hint="Needed to reach an online service, or to download the server itself."
+      checked={!noNetwork || noSandbox}
+      disabled={noSandbox}
+      onchange={(on) => onchange({ noNetwork: !on })}
+    />
+    <Switch
+      label="Sandbox"
+      hint="Without it, the server can reach anything that you can, whatever you choose here."
+      checked={!noSandbox}
+      onchange={(on) => onchange({ noSandbox: !on })}
+    />
+  {/if}
+</div>

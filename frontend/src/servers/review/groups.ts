@@ -1,0 +1,52 @@
+import type { catalog, policy } from "../../backend/api";
+import { classes } from "../../ui/classes";
+
+/** Lines that are listed together. */
+export interface Group {
+  title: string;
+  note: string;
+  lines: catalog.Line[];
+  class?: policy.Class;
+}
+
+/** What becomes of a call in each class. */
+export const handling: Record<policy.Class, string> = {
+  read_only: "Runs without asking.",
+  sensitive_read: "Asks first, unless you make a rule.",
+  reversible_write: "Asks first, unless you make a rule.",
+  irreversible_write: "Always asks first.",
+  external_communication: "Asks first. You can allow visits to a site, but sending always asks.",
+  administrative: "Always asks first.",
+};
+
+/** Whether accepting would pin the line. */
+export const usable = ({ status }: catalog.Line) => status !== "removed" && status !== "invalid";
+
+export const textOf = (spans: catalog.Span[] = []) => spans.map((span) => (span.removed ? "" : span.text)).join("");
+
+/**
+ * Sorts a review's lines by how much they need a look: flagged lines and changes come first, then the classes from
+ * most risk to least. A line keeps its place while the user edits it.
+ */
+export function groupsOf({ tools, others }: catalog.Review): Group[] {
+  const lines = [...tools, ...others].filter(({ kind }) => kind !== "roots");
+  const again = lines.some(({ status }) => status !== "new" && status !== "invalid");
+  const group = (title: string, note: string, risk?: policy.Class): Group => ({ title, note, lines: [], class: risk });
+
+  const flagged = group("Look at these closely", "Assent noticed something unusual in their text.");
+  const changed = group("What changed", "New and changed items are held back until you accept.");
+  const risks = (Object.keys(classes) as policy.Class[]).reverse();
+  const byClass = risks.map((risk) => group(classes[risk].meaning, handling[risk], risk));
+  const rest = group("Prompts and resources", "These are fetched only when you ask for them.");
+  const invalid = group("Cannot be used", "These are left out. The others are not affected.");
+
+  function home(line: catalog.Line): Group {
+    if (line.status === "invalid") return invalid;
+    if (line.status !== "accepted" && line.flags?.length) return flagged;
+    if (line.status !== "accepted" && again) return changed;
+    return (line.kind === "tool" && byClass[risks.indexOf(line.class)]) || rest;
+  }
+
+  for (const line of lines) home(line).lines.push(line);
+  return [flagged, changed, ...byClass, rest, invalid].filter((each) => each.lines.length);
+}

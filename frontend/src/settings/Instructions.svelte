@@ -1,0 +1,35 @@
+<script lang="ts">
+  import { onDestroy } from "svelte";
+  import { backend } from "../backend/backend";
+  import { app } from "../shell/app.svelte";
+  import Section from "../ui/Section.svelte";
+  import TextArea from "../ui/TextArea.svelte";
+  import { toast } from "../ui/toast.svelte";
+
+  const { id, name, instructions = "" } = app.overview.workspace;
+  let saved = instructions;
+  let text = $state(instructions);
+
+  async function save() {
+    // Go saves to the current workspace, which may no longer be this one.
+    if (text === saved || app.overview.workspace.id !== id) return;
+    const typed = text;
+    await backend.SetInstructions(typed);
+    saved = typed;
+    toast("Saved the instructions.");
+  }
+
+  // A shortcut can leave the screen while the box still has the focus.
+  onDestroy(save);
+</script>
+
+<Section title="Instructions" description="The model reads these in every conversation of the workspace “{name}”.">
+  <TextArea
+    label="Workspace instructions"
+    hideLabel
+    rows={3}
+    placeholder="For example: Answer briefly, in British English. My invoices are in the folder Accounts."
+    onblur={save}
+    bind:value={text}
+  />
+</Section>
