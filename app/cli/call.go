@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"assent/app"
+	"assent/mcphost/catalog"
+	"assent/mcphost/chat"
+	"assent/mcphost/gate"
+	"assent/policy"
+	"assent/policy/problem"
+)
+
+// byHand is an action that sends one request through the gate and prints its result.
+func (c *cli) byHand(send func(session) (gate.Call, error)) runner {
+	return c.action(func(args []string) error {
+		return c.work(args, func(s session, f *feed) (chat.End, error) {
+			call, err := send(s)
+			if err != nil {
+				return chat.End{}, err
+			}
+			f.call(call)
+			if call.Status == policy.Succeeded || call.Status == policy.Failed {
+				detail, err := s.CallDetail(call.ID)
+				if err != nil {
+					return chat.End{}, err
+				}
+				f.result(call.ID, detail)
+			}
+			return endOf(s, call), nil
+		})
+	})
+}
+
+func endOf(s session, call gate.Call) chat.End {
+	end := chat.End{Reason: chat.Finished}
+	if call.Status == policy.Succeeded {
+		return end
+	}
+	if call.Status == policy.Expired {
+		end.Reason = chat.Expired
+	} else if s.ctx.Err() != nil {
+		end.Reason = chat.Stopped
+	}
+	end.Problem = cmp.Or(call.Problem, problem.New(`"assent audit show `+call.ID+`" has the details.`, "The call ended as %q.", call.Status))
+	return end
+}
+
+func (c *cli) call() *cobra.Command {
+	cmd := command("call SERVER TOOL ARGUMENTS_JSON", "Run one tool yourself, with no model", c.byHand(func(s session) (gate.Call, error) {
+		return s.CallTool(s.ctx, s.args[0], s.args[1], s.args[2])
+	}))
+	return explained(c.withJSON(cmd), askingHelp+"\nThe exit status is 1 unless the call succeeded.", `call folders read_file '{"path":"notes.txt"}'`)
+}
+
+func (c *cli) tools() *cobra.Command {
+	cmd := command("tools [SERVER]", "List the tools that are ready to use", c.serving(func(s session) error {
+		return c.listOffered(s, catalog.KindTool, `No tools are ready. "assent servers review NAME" accepts a server's.`)
+	}))
+	return explained(c.withJSON(cmd), "With --json each has its input schema.", "tools", "tools folders --json")
+}
+
+func (c *cli) listOffered(s session, kind catalog.Kind, empty string) error {
+	offered, err := s.Offered()
+	if err == nil && len(s.args) > 0 {
+		_, err = findServer(s, s.args[0])
+	}
+	if err != nil {
+		return err
+	}
+	offered = slices.DeleteFunc(offered, func(o app.Offered) bool { return o.Kind != kind || len(s.args) > 0 && o.Server != s.args[0] })
+	return list(c, offered, empty, "SERVER,NAME,CLASS,DESCRIPTION", func(o app.Offered) []string {
+		return []string{o.Server, cmp.Or(o.URITemplate, o.Name), string(o.Class), brief(o.Description)}
+	})
+}
+
+func (c *cli) resources() *cobra.Command {
+	return group("resources", "List and read a server's resources",
+		c.withJSON(command("list SERVER", "List a server's resources", c.serving(func(s session) error {
+			resources, err := s.Resources(s.ctx, s.args[0])
+			if err != nil {
+				return err
+			}
+			return list(c, resources, "This server lists no resources.", "URI,NAME,DESCRIPTION", func(r app.Resource) []string {
+				return []string{r.URI, r.Name, brief(r.Description)}
+			})
+		}))),
+		c.withJSON(command("templates [SERVER]", "List the reviewed resource templates", c.serving(func(s session) error {
+			return c.listOffered(s, catalog.KindTemplate, "No resource templates are ready.")
+		}))),
+		c.withJSON(command("read SERVER URI", "Read a resource", c.byHand(func(s session) (gate.Call, error) {
+			return s.ReadResource(s.ctx, s.args[0], s.args[1])
+		}))))
+}
+
+func (c *cli) prompts() *cobra.Command {
+	var arguments map[string]string
+	get := command("get SERVER PROMPT", "Print a server's prompt", c.byHand(func(s session) (gate.Call, error) {
+		return s.GetPrompt(s.ctx, s.args[0], s.args[1], arguments)
+	}))
+	get.Flags().Var(pairs{&arguments, "="}, "arg", "give an argument as `NAME=VALUE` (repeatable)")
+	return c.listing("prompts", "List and fetch servers' prompts",
+		c.withJSON(command("list [SERVER]", "List the reviewed prompts", c.serving(func(s session) error {
+			return c.listOffered(s, catalog.KindPrompt, "No prompts are ready.")
+		}))),
+		explained(c.withJSON(get), "", "prompts get weather forecast --arg city=Oslo"))
+}

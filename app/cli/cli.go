@@ -1,0 +1,207 @@
+// Package cli is the command line: the front door for terminals and scripts.
+//
+// Results go to standard output; progress, questions and errors to standard
+// error. All of it passes through a printer, which lets no text act on a terminal.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"assent/app"
+	"assent/app/opener"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+// The exit statuses.
+const (
+	exitDone = iota
+	exitFailed
+	exitUsage
+)
+
+// cli is one run of the program.
+type cli struct {
+	out, err *printer
+	in       *input
+	// onEvent hears the service, where a command sets it before opening one.
+	onEvent func(app.Event)
+
+	workspace string
+	json      bool
+}
+
+// Main runs the command that args, without the program's name, describe, and returns its exit status.
+func Main(args []string) int {
+	c := &cli{out: &printer{w: os.Stdout}, err: &printer{w: os.Stderr}, in: &input{file: os.Stdin}, onEvent: func(app.Event) {}}
+	root := c.root()
+	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return exitDone
+	}
+	c.err.prose("assent: " + err.Error() + "\n")
+	if _, ran := errors.AsType[failure](err); ran {
+		return exitFailed
+	}
+	c.err.line("Run \"%s --help\" for usage.", cmd.CommandPath())
+	return exitUsage
+}
+
+func (c *cli) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "assent",
+		Short: "An assistant that uses MCP servers for you, and never does what you did not agree to",
+		Long: `Assent uses MCP servers for you, and never does what you did not agree to.
+
+With no command it opens the window. Commands share the window's settings and
+history, and can run while it is open. ASSENT_DATA names another data folder.`,
+		Example: `  assent models add local --api chat --url http://localhost:11434/v1 --model qwen3
+  assent roots add ~/Documents
+  assent run "Summarise my notes into SUMMARY.md"`,
+		Version:       app.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE:          c.action(func([]string) error { return openWindow() }),
+	}
+	root.PersistentFlags().StringVar(&c.workspace, "workspace", "", "use the workspace with this `NAME`, not the default one")
+	for _, g := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Do things:", []*cobra.Command{c.run(), c.call(), c.undo(), c.tools(), c.resources(), c.prompts(), c.conversations()}},
+		{"Set up:", []*cobra.Command{c.models(), c.roots(), c.servers(), c.workspaces(), c.rules()}},
+		{"Look back and look after:", []*cobra.Command{c.audit(), c.stats(), c.doctor(), c.backup(), c.restore()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title})
+		for _, cmd := range g.commands {
+			cmd.GroupID = g.title
+			root.AddCommand(cmd)
+		}
+	}
+	root.AddCommand(command("version", "Print the version", c.action(func([]string) error {
+		c.out.line("assent version %s", app.Version)
+		return nil
+	})))
+	return root
+}
+
+// failure is the error of a command that was rightly used. Any other error is one of usage.
+type failure struct{ error }
+
+// misuse is wrong usage that only the command itself can see.
+type misuse struct{ error }
+
+func misused(format string, args ...any) error { return misuse{fmt.Errorf(format, args...)} }
+
+type runner = func(*cobra.Command, []string) error
+
+func (c *cli) action(do func(args []string) error) runner {
+	return func(_ *cobra.Command, args []string) error {
+		err := do(args)
+		if err == nil {
+			err = c.out.failure()
+		}
+		if _, wrong := errors.AsType[misuse](err); wrong || err == nil {
+			return err
+		}
+		return failure{err}
+	}
+}
+
+// session is what a command that uses the service works with.
+type session struct {
+	*app.Service
+	// ctx ends on a signal, or when nobody reads the output any more.
+	ctx  context.Context
+	args []string
+}
+
+// serving is an action that uses the service.
+func (c *cli) serving(do func(session) error) runner {
+	return c.action(func(args []string) error { return c.serve(args, do) })
+}
+
+func (c *cli) serve(args []string, do func(session) error) error {
+	ctx, stop := interruptible()
+	defer stop()
+	// A closed pipe must end the work in good order, not kill the process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	c.out.onFailure = stop
+
+	dir, err := store.DefaultDir()
+	if err != nil {
+		return err
+	}
+	service, err := app.Open(app.Options{Dir: dir, Workspace: c.workspace, OnEvent: c.onEvent, OpenURL: c.openURL})
+	if err != nil {
+		return err
+	}
+	if err = do(session{service, ctx, args}); errors.Is(err, context.Canceled) {
+		err = errStopped
+	}
+	return errors.Join(err, service.Close())
+}
+
+var errStopped = errors.New("Stopped.")
+
+// interruptible returns a context that the first signal ends. A second one ends the process.
+func interruptible() (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// storing is an action on the stored profile alone, which starts nothing and can be killed at any moment.
+func (c *cli) storing(do func(s *store.Store, workspace string, args []string) error) runner {
+	return c.action(func(args []string) error {
+		dir, err := store.DefaultDir()
+		if err != nil {
+			return err
+		}
+		s, err := store.Open(dir)
+		if err != nil {
+			return err
+		}
+		workspace := store.Workspace{ID: store.DefaultWorkspace}
+		if c.workspace != "" {
+			workspace, err = s.Workspace(c.workspace)
+		}
+		if err == nil {
+			err = do(s, workspace.ID, args)
+		}
+		return errors.Join(err, s.Close())
+	})
+}
+
+// openURL shows the address too, since a command may have no browser within reach.
+func (c *cli) openURL(address string) error {
+	c.err.line("Open this address in your browser: %s", address)
+	if c.in.interactive() && opener.Open(address) == nil {
+		c.err.line("Assent has asked your browser to open it.")
+	}
+	return nil
+}
+
+// confirm prints a sentence for a change that worked.
+func (c *cli) confirm(err error, format string, args ...any) error {
+	if err == nil {
+		c.out.line(format, args...)
+	}
+	return err
+}
+
+func noSuch(what, name, listing string) error {
+	return problem.New(fmt.Sprintf("\"assent %s\" lists them.", listing), "There is no %s %q.", what, name)
+}

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+	"sync"
+
+	"assent/app"
+	"assent/mcphost/chat"
+	"assent/mcphost/gate"
+	"assent/policy"
+)
+
+// The events that --json prints, besides the questions.
+type (
+	textEvent struct {
+		Type string `json:"type"`
+		Text string `json:"text"`
+	}
+	callEvent struct {
+		Type string `json:"type"`
+		gate.Call
+	}
+	resultEvent struct {
+		Type   string       `json:"type"`
+		ID     string       `json:"id"`
+		Blocks []gate.Block `json:"blocks"`
+		Cut    bool         `json:"cut,omitzero"`
+	}
+	doneEvent struct {
+		Type         string `json:"type"`
+		Conversation string `json:"conversation,omitempty"`
+		chat.End
+	}
+)
+
+// feed turns the service's events into output.
+type feed struct {
+	*cli
+	questions *questions
+
+	mu           sync.Mutex
+	conversation string
+	// speaking is the key of the latest assistant's item, and spoken how much of its text is out.
+	speaking string
+	spoken   int
+	// ended holds the calls whose end is out.
+	ended map[string]bool
+}
+
+func newFeed(c *cli) *feed {
+	return &feed{cli: c, questions: newQuestions(c), ended: map[string]bool{}}
+}
+
+func (f *feed) hear(e app.Event) {
+	switch e.Type {
+	case app.EventQuestion:
+		f.questions.add(*e.Question)
+	case app.EventSettled:
+		f.questions.settle(e.Text)
+	case app.EventNotice:
+		f.notice(e.Text)
+	case app.EventCall:
+		f.call(*e.Call)
+	case app.EventUpdate:
+		if item := e.Update.Item; item != nil && item.Call != nil {
+			f.call(*item.Call)
+		} else {
+			f.update(e.Conversation, e.Update)
+		}
+	}
+}
+
+func (f *feed) update(conversation string, u *chat.Update) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.conversation = conversation
+	switch {
+	case u.Kind == chat.UpdateText:
+		f.begin(u.Key)
+		f.say(u.Text)
+	case u.Kind == chat.UpdateWaiting && u.Text != "":
+		f.notice(u.Text)
+	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemAssistant:
+		// An item repeats the pieces that were streamed, and may hold more.
+		f.begin(u.Item.Key)
+		f.say(u.Item.Text[min(f.spoken, len(u.Item.Text)):])
+	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemCompaction:
+		f.notice("The earlier part of the conversation was summarised to fit the model.")
+	}
+}
+
+func (f *feed) begin(key string) {
+	if key != f.speaking {
+		f.speaking, f.spoken = key, 0
+		f.out.endLine()
+	}
+}
+
+func (f *feed) say(text string) {
+	f.spoken += len(text)
+	if !f.json {
+		f.out.prose(text)
+	} else if text != "" {
+		f.emit(textEvent{"text", text})
+	}
+}
+
+// call reports a call's end, once.
+func (f *feed) call(call gate.Call) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if call.Status == "" || call.Status == policy.Asking || call.Status == policy.Running || f.ended[call.ID] {
+		return
+	}
+	f.ended[call.ID] = true
+	if f.json {
+		f.emit(callEvent{"call", call})
+		return
+	}
+	f.out.endLine()
+	f.questions.aside(func() {
+		f.err.line("[%s] %s %s: %s", call.Status, call.Server, call.Tool, call.Summary)
+		if call.Problem != nil && f.conversation != "" {
+			f.err.line("  %s", call.Problem)
+		}
+		if call.Changed > 0 {
+			f.err.line("  To take this back: assent undo %s", call.ID)
+		}
+	})
+}
+
+// result shows what a call made by hand returned.
+func (f *feed) result(id string, d gate.Detail) {
+	if f.json {
+		f.emit(resultEvent{"result", id, d.Blocks, d.Cut})
+		return
+	}
+	for _, block := range d.Blocks {
+		if block.Text != "" {
+			f.out.prose(block.Text)
+		} else {
+			f.out.line("[%s]", strings.TrimSpace(string(block.Kind)+" "+cmp.Or(block.URI, block.Name, block.MIME)))
+		}
+		f.out.endLine()
+	}
+	if d.Cut {
+		f.notice("This is only the start of a long result.")
+	}
+}
+
+func (f *feed) done(end chat.End) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.out.endLine(); f.json {
+		f.emit(doneEvent{"done", f.conversation, end})
+	}
+}
+
+// notice tells the user something that is not a result.
+func (c *cli) notice(text string) {
+	if c.json {
+		c.emit(textEvent{"notice", text})
+		return
+	}
+	c.out.endLine()
+	c.err.line("%s", text)
+}
+
+func (c *cli) emit(event any) {
+	if err := c.out.json(event); err != nil {
+		c.err.line("assent: an event could not be written: %s", err)
+	}
+}

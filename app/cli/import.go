@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"assent/app"
+	"assent/mcphost/importer"
+)
+
+// importing is what "servers import" was asked for.
+type importing struct {
+	only    []string
+	answers map[string]string
+	native  bool
+}
+
+func (c *cli) importServers() *cobra.Command {
+	var how importing
+	cmd := command("import FILE", "Add the servers in another app's configuration file, or in a .mcpb bundle", c.serving(func(s session) error {
+		path, err := filepath.Abs(s.args[0])
+		if err != nil {
+			return err
+		}
+		preview, err := s.ReadImport(path)
+		if err != nil {
+			return err
+		}
+		c.err.lines("", preview.Notes)
+		chosen, err := c.choose(s.ctx, preview.Candidates, how)
+		if err != nil {
+			return err
+		}
+		if err := s.Import(chosen); err != nil {
+			return err
+		}
+		for _, server := range chosen {
+			c.out.line("Added the server %s%s.", server.Candidate.Name, mark(server.Candidate.Off, ", switched off"))
+			c.out.lines("  ", server.Candidate.Notes)
+		}
+		c.out.line("Nothing was started. Next, for each: assent servers review NAME")
+		return nil
+	}))
+	cmd.Flags().StringArrayVar(&how.only, "only", nil, "add just the server with this `NAME` (repeatable)")
+	cmd.Flags().Var(pairs{&how.answers, "="}, "set", "give a setting that a server asks for, as `KEY=VALUE` (repeatable)")
+	cmd.Flags().BoolVar(&how.native, "native", false, "connect straight to the URL where an entry only bridges to one")
+	return explained(cmd, `It adds all of them or none, starts nothing, and leaves the file as it is.
+"assent servers find" lists such files on this computer.`, "servers import ~/.cursor/mcp.json", "servers import weather.mcpb --set units=metric")
+}
+
+func (c *cli) findHosts() *cobra.Command {
+	return c.withJSON(command("find", "List other apps' configuration files that can be imported", c.serving(func(s session) error {
+		return list(c, s.FindHosts(), "No other app's configuration was found.", "APP,FILE", func(f importer.Found) []string { return []string{f.Host, f.Path} })
+	})))
+}
+
+func (c *cli) choose(ctx context.Context, candidates []importer.Candidate, how importing) (chosen []app.Imported, err error) {
+	for _, name := range how.only {
+		if !slices.ContainsFunc(candidates, func(candidate importer.Candidate) bool { return candidate.Name == name }) {
+			return nil, misused("the file has no server %q", name)
+		}
+	}
+	for _, candidate := range candidates {
+		if len(how.only) > 0 && !slices.Contains(how.only, candidate.Name) {
+			continue
+		}
+		answers := map[string]string{}
+		maps.Copy(answers, how.answers)
+		for _, in := range candidate.Inputs {
+			if _, given := answers[in.Key]; !given && in.Required && in.Default == "" && c.in.interactive() {
+				if answers[in.Key], err = c.askInput(ctx, candidate.Name, in); err != nil {
+					return nil, err
+				}
+			}
+		}
+		chosen = append(chosen, app.Imported{Candidate: candidate, Answers: answers, UseNative: how.native && candidate.Native != nil})
+	}
+	return chosen, nil
+}
+
+func (c *cli) askInput(ctx context.Context, server string, in importer.Input) (string, error) {
+	c.err.quote("", in.Help)
+	if in.Secret {
+		return c.secret(server + ": " + in.Label)
+	}
+	answer, ok := c.ask(ctx, server+": "+in.Label+":")
+	if !ok {
+		return "", errStopped
+	}
+	return answer, nil
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"assent/app"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+func (c *cli) models() *cobra.Command {
+	return c.listing("models", "Choose the language models that Assent may use",
+		c.withJSON(command("list", "List the models, the default first", c.overview(func(o app.Overview) error {
+			return list(c, o.Models, `No models yet. "assent models add --help" shows how to add one.`, "NAME,API,MODEL,URL", func(m store.Model) []string {
+				return []string{m.Name + mark(m == o.Models[0], " (default)"), m.API, m.ID, m.URL}
+			})
+		}))),
+		c.addModel(),
+		command("remove NAME", "Remove a model and its stored key", c.serving(func(s session) error {
+			return c.confirm(s.RemoveModel(s.args[0]), "Removed the model %s.", s.args[0])
+		})),
+		command("default NAME", "Make a model the default", c.serving(func(s session) error {
+			return c.confirm(s.SetDefaultModel(s.args[0]), "The default model is now %s.", s.args[0])
+		})),
+		command("test [NAME]", "Check that a model answers", c.serving(func(s session) error {
+			m, err := findModel(s, join(s.args))
+			if err != nil {
+				return err
+			}
+			return c.confirm(s.TestModel(s.ctx, app.ModelForm{Model: m}), "The model %s answers.", m.Name)
+		})))
+}
+
+func (c *cli) addModel() *cobra.Command {
+	var form app.ModelForm
+	var askKey bool
+	cmd := command("add NAME", "Add a model", c.serving(func(s session) (err error) {
+		if form.Name = s.args[0]; askKey {
+			if form.Key, err = c.secret("API key"); err != nil {
+				return err
+			}
+		}
+		return c.confirm(s.AddModel(form), "Added the model %s.", form.Name)
+	}))
+	flags := cmd.Flags()
+	flags.Var(choice[string]{&form.API, []string{"chat", "responses", "anthropic"}}, "api", "the `API` that it speaks: chat, responses or anthropic")
+	flags.StringVar(&form.URL, "url", "", "the base `URL`, as that API's official SDK takes it")
+	flags.StringVar(&form.ID, "model", "", "the provider's `ID` for the model")
+	flags.StringVar(&form.KeyEnv, "key-env", "", "read the key from the variable `VAR` at each run")
+	flags.BoolVar(&askKey, "ask-key", false, "ask for the key, or read it from standard input, and store it")
+	flags.IntVar(&form.Context, "context", 0, "the size of its context window in `TOKENS`")
+	flags.StringVar(&form.Provider, "provider", "", "the provider's `PROFILE`, such as gemini or ollama, where the address does not tell")
+	for _, name := range []string{"api", "url", "model"} {
+		cobra.CheckErr(cmd.MarkFlagRequired(name))
+	}
+	cmd.MarkFlagsMutuallyExclusive("key-env", "ask-key")
+	return explained(cmd, "The first model added is the default.",
+		"models add local --api chat --url http://localhost:11434/v1 --model qwen3",
+		"models add claude --api anthropic --url https://api.anthropic.com --model MODEL_ID --ask-key")
+}
+
+// findModel returns the model of that name, or with no name the default.
+func findModel(s session, name string) (store.Model, error) {
+	o, err := s.Overview()
+	if err != nil {
+		return store.Model{}, err
+	}
+	for _, m := range o.Models {
+		if m.Name == name || name == "" {
+			return m, nil
+		}
+	}
+	if name == "" {
+		return store.Model{}, problem.New(`Add one with "assent models add".`, "There is no model yet.")
+	}
+	return store.Model{}, noSuch("model", name, "models list")
+}

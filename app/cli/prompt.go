@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"assent/mcphost/gate"
+	"assent/policy"
+)
+
+var riskWords = map[policy.Class]string{
+	policy.ReadOnly:              "only reads",
+	policy.SensitiveRead:         "reads something private",
+	policy.ReversibleWrite:       "makes a change that can be taken back",
+	policy.IrreversibleWrite:     "makes a change that cannot be taken back",
+	policy.ExternalCommunication: "sends something outside this computer",
+	policy.Administrative:        "runs code or changes access",
+}
+
+// askPerson shows a question on the terminal. Only a typed yes agrees.
+func (c *cli) askPerson(ctx context.Context, q gate.Question) gate.Answer {
+	c.in.discardTypedAhead(ctx)
+	c.out.endLine()
+	c.err.line("")
+	if q.Approval != nil {
+		c.showApproval(q)
+		return c.askApproval(ctx, q.Approval.Offers)
+	}
+	c.err.line("The server %s asks, in its own words:", q.Server)
+	c.err.quote("  ", q.Message)
+	request := "Answer it?"
+	switch q.Kind {
+	case gate.AskAddress:
+		c.err.field("  ", "Address", q.URL)
+		request = "Open this address?"
+	case gate.AskSampling:
+		request = "Send this to your model, and give the server its reply?"
+	}
+	if reply, _ := c.ask(ctx, request+" [y/N]"); !isYes(reply) {
+		return gate.Answer{}
+	}
+	if q.Kind == gate.AskForm {
+		return c.fillForm(ctx, q.Schema)
+	}
+	return gate.Answer{Verdict: gate.Approve}
+}
+
+// showApproval puts what matters most last, where long arguments cannot push it out of sight.
+func (c *cli) showApproval(q gate.Question) {
+	a := q.Approval
+	c.err.line("Approval needed: %s %s", q.Server, q.Tool)
+	for _, field := range a.Fields {
+		c.err.field("  ", field.Name, field.Value)
+	}
+	if a.Diff != "" {
+		c.err.field("", "The change", a.Diff)
+	}
+	c.err.line("")
+	c.err.line("%s", a.Sentence)
+	c.err.line("  This tool %s (%s).", riskWords[a.Class], a.Class)
+	for _, target := range a.Targets {
+		c.err.line("  Target: %s%s", target.Value, mark(target.Origin != "", " ("+target.Origin+")"))
+	}
+	if note := strings.TrimSpace(a.Why + " " + a.UndoNote); note != "" {
+		c.err.line("  %s", note)
+	}
+	c.err.lines("  WARNING: ", a.Warnings)
+}
+
+func (c *cli) askApproval(ctx context.Context, offers []gate.Offer) gate.Answer {
+	c.err.line("  y  Allow this once")
+	c.err.line("  n  Deny (add a note for the model after a space)")
+	for i, offer := range offers {
+		c.err.line("  %d  %s", i+1, offer.Label)
+	}
+	for {
+		reply, _ := c.ask(ctx, "Your answer [n]:")
+		word, note, _ := strings.Cut(reply, " ")
+		number, _ := strconv.Atoi(reply)
+		switch {
+		case isYes(reply):
+			return gate.Answer{Verdict: gate.Approve}
+		case word == "" || strings.EqualFold(word, "n") || strings.EqualFold(word, "no"):
+			return gate.Answer{Note: note}
+		case number < 1 || number > len(offers):
+		case offers[number-1].Block:
+			return gate.Answer{Offer: offers[number-1].ID}
+		default:
+			return gate.Answer{Verdict: gate.Approve, Offer: offers[number-1].ID}
+		}
+	}
+}

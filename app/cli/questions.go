@@ -1,0 +1,195 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/mcphost/gate"
+	"assent/policy"
+)
+
+// questions puts the gate's questions to the user, one at a time and in order.
+type questions struct {
+	*cli
+	// arrived has a token when the queue may have grown.
+	arrived chan struct{}
+
+	mu    sync.Mutex
+	queue []gate.Question
+	// open has the questions that still wait, each with a way to stop asking it.
+	open map[string]context.CancelFunc
+	// asides are held back while a prompt is on the terminal, and are nil otherwise.
+	asides []func()
+}
+
+func newQuestions(c *cli) *questions {
+	return &questions{cli: c, arrived: make(chan struct{}, 1), open: map[string]context.CancelFunc{}}
+}
+
+func (q *questions) add(question gate.Question) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.queue, q.open[question.ID] = append(q.queue, question), func() {}
+	select {
+	case q.arrived <- struct{}{}:
+	default:
+	}
+}
+
+func (q *questions) settle(id string) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if stop := q.open[id]; stop != nil {
+		stop()
+		delete(q.open, id)
+	}
+}
+
+// take returns the next open question, with a context that ends when it is settled.
+func (q *questions) take(ctx context.Context) (gate.Question, context.Context, bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.queue) > 0 && ctx.Err() == nil {
+		question := q.queue[0]
+		if q.queue = q.queue[1:]; q.open[question.ID] != nil {
+			ctx, q.open[question.ID] = context.WithCancel(ctx)
+			return question, ctx, true
+		}
+	}
+	return gate.Question{}, ctx, false
+}
+
+// putTo answers the session's questions until the function that it returns is called.
+func (q *questions) putTo(s session) (stop func()) {
+	ctx, cancel := context.WithCancel(s.ctx)
+	var asking sync.WaitGroup
+	asking.Go(func() {
+		for ctx.Err() == nil {
+			if question, waiting, ok := q.take(ctx); ok {
+				q.put(waiting, s, question)
+				continue
+			}
+			select {
+			case <-q.arrived:
+			case <-ctx.Done():
+			}
+		}
+	})
+	return func() {
+		cancel()
+		asking.Wait()
+	}
+}
+
+// put gets one answer. Where none can be had, or the gate refuses it, it denies.
+func (q *questions) put(ctx context.Context, s session, question gate.Question) {
+	var answer gate.Answer
+	switch {
+	case q.json:
+		answer = q.askScript(ctx, question)
+	case q.in.interactive():
+		release := q.holdAsides()
+		answer = q.askPerson(ctx, question)
+		release()
+	default:
+		q.notice("This needs your answer, and there is no terminal to ask in, so it is denied. Use a terminal, or --json.")
+	}
+	if ctx.Err() != nil {
+		return // It expired or was stopped, which is not a denial.
+	}
+	answer.ID, answer.Verdict = question.ID, cmp.Or(answer.Verdict, gate.Deny)
+	if err := s.Answer(answer); err != nil {
+		q.notice(err.Error())
+		_ = s.Answer(gate.Answer{ID: question.ID, Verdict: gate.Deny}) // It fails only if the question no longer waits.
+	}
+}
+
+// aside shows something now, or after the prompt that it would otherwise break into.
+func (q *questions) aside(show func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.asides != nil {
+		q.asides = append(q.asides, show)
+	} else {
+		show()
+	}
+}
+
+func (q *questions) holdAsides() (release func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.asides = []func(){}
+	return func() {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		for _, show := range q.asides {
+			show()
+		}
+		q.asides = nil
+	}
+}
+
+// The questions as --json prints them. A question's kind is its type.
+type (
+	questionEvent struct {
+		Type    gate.QuestionKind `json:"type"`
+		ID      string            `json:"id"`
+		Server  string            `json:"server"`
+		Tool    string            `json:"tool"`
+		Expires time.Time         `json:"expires"`
+
+		Message   string         `json:"message,omitempty"`
+		Schema    jsontext.Value `json:"schema,omitzero"`
+		URL       string         `json:"url,omitempty"`
+		MaxTokens int            `json:"maxTokens,omitzero"`
+	}
+	approvalEvent struct {
+		questionEvent
+		Class     policy.Class   `json:"class"`
+		Arguments jsontext.Value `json:"arguments"`
+		Warnings  []string       `json:"warnings"`
+		Sentence  string         `json:"sentence"`
+		Why       string         `json:"why"`
+		Targets   []gate.Target  `json:"targets"`
+		Diff      string         `json:"diff,omitempty"`
+		Undoable  bool           `json:"undoable"`
+		Offers    []gate.Offer   `json:"offers"`
+	}
+)
+
+func eventOf(q gate.Question) any {
+	e := questionEvent{Type: q.Kind, ID: q.ID, Server: q.Server, Tool: q.Tool, Expires: q.Expires, Message: q.Message, URL: q.URL, MaxTokens: q.MaxTokens}
+	if q.Schema != "" {
+		e.Schema = jsontext.Value(q.Schema)
+	}
+	if a := q.Approval; a != nil {
+		return approvalEvent{e, a.Class, jsontext.Value(a.Arguments), a.Warnings, a.Sentence, a.Why, a.Targets, a.Diff, a.Undoable, a.Offers}
+	}
+	return e
+}
+
+// askScript prints the question, and waits for a line that has its id.
+func (c *cli) askScript(ctx context.Context, q gate.Question) gate.Answer {
+	c.emit(eventOf(q))
+	for {
+		line, ok := c.in.next(ctx)
+		if !ok {
+			return gate.Answer{}
+		}
+		var reply struct {
+			ID      string         `json:"id"`
+			Answer  gate.Verdict   `json:"answer"`
+			Offer   string         `json:"offer"`
+			Note    string         `json:"note"`
+			Content jsontext.Value `json:"content"`
+		}
+		if json.Unmarshal([]byte(line), &reply) == nil && reply.ID == q.ID {
+			return gate.Answer{Verdict: reply.Answer, Offer: reply.Offer, Note: reply.Note, Content: string(reply.Content)}
+		}
+	}
+}

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assent/mcphost/chat"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+// turn is what "assent run" was asked for.
+type turn struct {
+	resume       bool
+	conversation string
+	model        string
+	files        []string
+	maxSteps     int
+}
+
+func (c *cli) run() *cobra.Command {
+	var t turn
+	cmd := command("run [PROMPT]", "Ask the model to do something", c.action(func(args []string) error {
+		prompt := strings.Join(args, "")
+		switch {
+		case strings.TrimSpace(prompt) == "" && len(t.files) == 0 && !t.resume && t.conversation == "":
+			return misused("PROMPT is missing")
+		case t.maxSteps < 0:
+			return misused("--max-steps cannot be negative")
+		}
+		return c.work(args, func(s session, _ *feed) (chat.End, error) { return t.take(s, prompt) })
+	}))
+	flags := cmd.Flags()
+	flags.BoolVar(&t.resume, "continue", false, "go on with the workspace's latest conversation; without a prompt, finish its last turn")
+	flags.StringVar(&t.conversation, "conversation", "", "go on with the conversation that has this `ID`")
+	flags.StringVar(&t.model, "model", "", "use the model with this `NAME` from here on")
+	flags.StringArrayVar(&t.files, "attach", nil, "send a `FILE` with the prompt (repeatable)")
+	flags.IntVar(&t.maxSteps, "max-steps", 0, "stop after `N` replies from the model (default 25)")
+	cmd.MarkFlagsMutuallyExclusive("continue", "conversation")
+	return explained(c.withJSON(cmd), askingHelp,
+		`run "Which invoices in my folder are unpaid?"`, `run --continue "Write that to unpaid.md"`, `run --attach photo.jpg "What is this?"`)
+}
+
+const askingHelp = `A call that needs your approval asks in the terminal. With --json it prints an
+"approval" event, which a line on standard input answers:
+
+  {"id":"...","answer":"approve"}      or "deny", or "grant"
+
+Anywhere else it is denied. No flag approves everything.`
+
+func (t turn) take(s session, prompt string) (chat.End, error) {
+	conversation, err := t.open(s)
+	if err != nil {
+		return chat.End{}, err
+	}
+	if t.model != "" {
+		conversation.Model = t.model
+		if err := s.UpdateConversation(conversation); err != nil {
+			return chat.End{}, err
+		}
+	}
+	if strings.TrimSpace(prompt) == "" && len(t.files) == 0 {
+		return s.Continue(s.ctx, conversation.ID, t.maxSteps)
+	}
+	message := chat.Message{Text: prompt, MaxSteps: t.maxSteps}
+	for _, file := range t.files {
+		path, err := filepath.Abs(file)
+		if err != nil {
+			return chat.End{}, err
+		}
+		message.Attachments = append(message.Attachments, chat.Attachment{Name: filepath.Base(path), Path: path})
+	}
+	end, err := s.Send(s.ctx, conversation.ID, message)
+	if err != nil && !t.resume && t.conversation == "" {
+		_ = s.DeleteConversation(conversation.ID) // It holds nothing, and would hide the latest from --continue.
+	}
+	return end, err
+}
+
+func (t turn) open(s session) (none store.Conversation, err error) {
+	if t.model != "" {
+		if _, err := findModel(s, t.model); err != nil {
+			return none, err
+		}
+	}
+	if !t.resume && t.conversation == "" {
+		return s.NewConversation()
+	}
+	all, err := s.Conversations()
+	if err != nil {
+		return none, err
+	}
+	for _, conversation := range all {
+		if t.resume || conversation.ID == t.conversation {
+			return conversation, nil
+		}
+	}
+	if t.resume {
+		return none, problem.New("Leave out --continue to start one.", "This workspace has no conversation to continue.")
+	}
+	return none, noSuch("conversation", t.conversation, "conversations list")
+}
+
+// work runs something that may call tools: it shows what happens, puts the
+// questions, and ends with the "done" event whatever goes wrong.
+func (c *cli) work(args []string, do func(session, *feed) (chat.End, error)) error {
+	f := newFeed(c)
+	c.onEvent = f.hear
+	var end chat.End
+	err := c.serve(args, func(s session) (err error) {
+		defer f.questions.putTo(s)()
+		end, err = do(s, f)
+		return err
+	})
+	switch {
+	case errors.Is(err, errStopped):
+		end.Reason = chat.Stopped
+	case err != nil:
+		end.Reason = chat.Failed
+	case end.Problem != nil:
+		err = end.Problem
+	default:
+		err = unfinished(end.Reason)
+	}
+	end.Problem = problem.Of(err)
+	f.done(end)
+	return err
+}
+
+func unfinished(reason chat.Reason) error {
+	if reason == chat.Finished {
+		return nil
+	}
+	cause := map[chat.Reason]string{
+		chat.Stopped:   "Stopped.",
+		chat.StepLimit: "The model reached the limit on steps.",
+		chat.Expired:   "A question went unanswered.",
+		chat.Length:    "The model's reply reached its length limit.",
+		chat.Failed:    "The model failed.",
+	}[reason]
+	return problem.New(`"assent run --continue" goes on from here.`, "%s", cause)
+}

@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"assent/app"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+func (c *cli) servers() *cobra.Command {
+	change := func(use, short, done string, do func(s session, name string) error) *cobra.Command {
+		return command(use+" NAME", short, c.serving(func(s session) error { return c.confirm(do(s, s.args[0]), done, s.args[0]) }))
+	}
+	show := func(use, short string, get func(*app.Service, string) (string, error)) *cobra.Command {
+		return command(use+" NAME", short, c.serving(func(s session) error {
+			text, err := get(s.Service, s.args[0])
+			c.out.prose(text)
+			c.out.endLine()
+			return err
+		}))
+	}
+	return c.listing("servers", "Add, review and manage MCP servers",
+		c.withJSON(command("list", "List the servers and their states", c.overview(c.listServers))),
+		c.addServer(), c.importServers(), c.findHosts(), c.review(),
+		change("remove", "Remove a server with its rules and secrets", "Removed the server %s.", func(s session, name string) error { return s.RemoveServer(name) }),
+		change("on", "Switch a server on", "The server %s is on.", func(s session, name string) error { return s.SwitchServer(name, true) }),
+		change("off", "Switch a server off, keeping its review", "The server %s is off.", func(s session, name string) error { return s.SwitchServer(name, false) }),
+		change("restart", "Start a server afresh, to see that it works", "The server %s started.", func(s session, name string) error { return s.RestartServer(s.ctx, name) }),
+		change("sign-in", "Sign in to a remote server, in your browser", "Signed in to %s.", func(s session, name string) error { return s.SignIn(s.ctx, name) }),
+		change("sign-out", "Forget a remote server's sign-in", "Signed out of %s.", func(s session, name string) error { return s.SignOut(name) }),
+		show("log", "Print what a server has logged", (*app.Service).ServerLog),
+		show("key", "Print the public key with which a server can check approval receipts", (*app.Service).ReceiptKey))
+}
+
+// serverRow is a server as "servers list --json" prints it.
+type serverRow struct {
+	Name       string           `json:"name"`
+	State      app.ServerState  `json:"state"`
+	Command    string           `json:"command"`
+	Args       []string         `json:"args"`
+	URL        string           `json:"url"`
+	Tools      int              `json:"tools"`
+	Withheld   int              `json:"withheld"`
+	BuiltIn    bool             `json:"builtIn,omitzero"`
+	Unconfined bool             `json:"unconfined,omitzero"`
+	Problem    *problem.Problem `json:"problem,omitzero"`
+}
+
+func (c *cli) listServers(o app.Overview) error {
+	rows := make([]serverRow, len(o.Servers))
+	for i, s := range o.Servers {
+		rows[i] = serverRow{s.Name, s.State, s.Entry.Command, s.Entry.Args, s.Entry.URL, s.Tools, s.Withheld, s.BuiltIn, s.Unconfined, s.Problem}
+	}
+	err := list(c, rows, "", "NAME,STATE,TOOLS,COMMAND OR URL", func(r serverRow) []string {
+		return []string{
+			r.Name, string(r.State) + mark(r.Unconfined, ", unconfined"), strconv.Itoa(r.Tools) + mark(r.Withheld > 0, fmt.Sprintf(" (%d to review)", r.Withheld)),
+			cmp.Or(mark(r.BuiltIn, "(built in)"), r.URL, brief(r.Command+" "+strings.Join(r.Args, " "))),
+		}
+	})
+	for _, r := range rows {
+		if r.Problem != nil && !c.json {
+			c.out.line("%s: %s", r.Name, r.Problem)
+		}
+	}
+	return err
+}
+
+func findServer(s session, name string) (app.Server, error) {
+	o, err := s.Overview()
+	if err != nil {
+		return app.Server{}, err
+	}
+	for _, server := range o.Servers {
+		if server.Name == name {
+			return server, nil
+		}
+	}
+	return app.Server{}, noSuch("server", name, "servers list")
+}
+
+// reachFlags are the flags that say what a local server is given.
+func reachFlags(flags *pflag.FlagSet, reach *store.Reach) {
+	flags.BoolVar(&reach.AllRoots, "folders", false, "give it the workspace's folders")
+	flags.BoolVar(&reach.NoNetwork, "no-network", false, "keep it off the network")
+	flags.BoolVar(&reach.NoSandbox, "no-sandbox", false, "run it unconfined: it can reach anything that you can")
+}
+
+func (c *cli) addServer() *cobra.Command {
+	var entry store.Entry
+	cmd := command("add NAME {--url URL | -- COMMAND [ARG...]}", "Add a server, without starting it", c.serving(func(s session) (err error) {
+		if len(s.args) > 1 {
+			entry.Command, entry.Args = s.args[1], s.args[2:]
+		}
+		// The server will be started from other folders than this one.
+		if _, missing := os.Stat(entry.Command); missing == nil && filepath.Base(entry.Command) != entry.Command {
+			entry.Command, err = filepath.Abs(entry.Command)
+		}
+		if err == nil && entry.Dir != "" {
+			entry.Dir, err = filepath.Abs(entry.Dir)
+		}
+		if err != nil {
+			return err
+		}
+		return c.confirm(s.AddServer(s.args[0], entry), "Added the server %[1]s. Next: assent servers review %[1]s", s.args[0])
+	}))
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		remote := entry.URL != ""
+		switch dash := cmd.ArgsLenAtDash(); {
+		case len(args) == 0 || dash == 0:
+			return misused("NAME is missing")
+		case remote == (len(args) > 1), len(args) > 1 && dash != 1:
+			return misused("after NAME, give either --url, or -- and a command")
+		case !remote && len(entry.Headers) > 0:
+			return misused("--header goes with --url")
+		case remote && len(entry.Env) > 0:
+			return misused("--env goes with a command")
+		}
+		return nil
+	}
+	flags := cmd.Flags()
+	reachFlags(flags, &entry.Reach)
+	flags.Var(pairs{&entry.Env, "="}, "env", "set a variable for it, as `K=V` (repeatable)")
+	flags.StringVar(&entry.Dir, "dir", "", "start it in this `FOLDER`")
+	flags.StringVar(&entry.URL, "url", "", "the `URL` of a remote server")
+	flags.Var(pairs{&entry.Headers, ":"}, "header", "send a header, as `'K: V'` (repeatable)")
+	flags.StringVar(&entry.OAuth.ClientID, "client-id", "", "sign in with this OAuth client `ID`")
+	flags.IntVar(&entry.IdleSeconds, "timeout", 0, "give up on a call after `SECONDS` without progress (default 60)")
+	return explained(cmd, "Keys among the variables and headers move to the secret store. A value of\n${env:NAME} is read from your environment each time that the server starts.",
+		"servers add files --folders -- npx -y @modelcontextprotocol/server-filesystem ~/Documents",
+		"servers add tracker --url https://example.com/mcp --header 'Authorization: Bearer ${env:TOKEN}'")
+}
