@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -145,7 +144,12 @@ func (d *responsesDecoder) item(raw jsontext.Value) error {
 	}
 	switch item.Type {
 	case "function_call":
-		d.calls = append(d.calls, Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments})
+		call, fields := Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments}, parseObject(raw)
+		d.calls = append(d.calls, call)
+		call = call.asHistory()
+		fields.set("name", quoted(nil, "", call.Name, ""))
+		fields.set("arguments", quoted(nil, "", call.Arguments, ""))
+		raw = fields.appendTo(nil)
 	case "reasoning":
 		if item.Encrypted == "" { // it would refer to something that was not stored
 			return nil
@@ -170,8 +174,7 @@ func (d *responsesDecoder) end(e *responsesEvent) {
 }
 
 func (d *responsesDecoder) finish() {
-	malformed := slices.ContainsFunc(d.calls, func(c Call) bool { h := c.asHistory(); return h.Name != c.Name || h.Arguments != c.Arguments })
-	if d.reasoned && !malformed {
+	if d.reasoned {
 		d.replay = list(d.items)
 	}
 }
