@@ -3,14 +3,11 @@ package app
 import (
 	"errors"
 	"slices"
-	"strconv"
-	"time"
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/roster"
 	"assent/mcphost/server"
 	"assent/mcphost/workspace"
-	"assent/policy/problem"
 	"assent/store"
 )
 
@@ -92,59 +89,4 @@ func (s *Service) rootRow(view *roster.View, root store.Root) Root {
 	defer s.mu.Unlock()
 	row.Preparing = s.preparing[root.Path]
 	return row
-}
-
-const (
-	themeKey     = "theme"
-	welcomedKey  = "welcomed"
-	retentionKey = "retention-days"
-	draftKey     = "draft"
-)
-
-func settingsOf(stored map[string]string) Settings {
-	days, _ := strconv.Atoi(stored[retentionKey])
-	return Settings{Theme: stored[themeKey], Welcomed: stored[welcomedKey] == "true", RetentionDays: days, Draft: stored[draftKey]}
-}
-
-// SaveSettings implements [API].
-func (s *Service) SaveSettings(settings Settings) error {
-	if settings.RetentionDays < 0 {
-		return problem.New("Give a number of days, or zero to keep everything.", "History cannot be kept for %d days.", settings.RetentionDays)
-	}
-	stored, err := s.store.Settings()
-	if err != nil {
-		return err
-	}
-	for key, value := range map[string]string{themeKey: settings.Theme, welcomedKey: strconv.FormatBool(settings.Welcomed), draftKey: settings.Draft} {
-		if stored[key] != value {
-			if err := s.store.SetPreference(key, value); err != nil {
-				return err
-			}
-		}
-	}
-	before := settingsOf(stored)
-	if settings.RetentionDays != before.RetentionDays {
-		record := s.setting("You set History to keep content for %d days.", settings.RetentionDays)
-		if settings.RetentionDays == 0 {
-			record.Summary = "You set History to keep everything."
-		}
-		if err := s.store.SetSetting(retentionKey, strconv.Itoa(settings.RetentionDays), record); err != nil {
-			return err
-		}
-		s.applyRetention()
-	}
-	if before.Draft = settings.Draft; before != settings { // Typing must not redraw the page.
-		s.changed()
-	}
-	return nil
-}
-
-func (s *Service) applyRetention() {
-	stored, err := s.store.Settings()
-	if days := settingsOf(stored).RetentionDays; err == nil && days > 0 {
-		_, err = s.store.EraseBefore(time.Now().AddDate(0, 0, -days))
-	}
-	if err != nil {
-		s.notice("Old history could not be erased. " + err.Error())
-	}
 }

@@ -90,7 +90,7 @@ func Open(options Options) (*Service, error) {
 	s.gate = gate.New(st, s.roster, s.undo, gate.Options{
 		OnQuestion: func(q gate.Question) { s.emit(Event{Type: EventQuestion, Conversation: q.Conversation, Question: &q}) },
 		OnSettled:  func(id string) { s.emit(Event{Type: EventSettled, Text: id}) },
-		OpenURL:    s.openURL, SnapshotWait: wait,
+		OpenURL:    s.openURL, SnapshotWait: wait, QuestionLife: s.questionLife,
 	})
 	s.chat = chat.New(st, s.gate, s.modelNamed)
 	if err := s.undo.Recover(s.life); err != nil {

@@ -65,6 +65,8 @@ type Settings struct {
 	Welcomed bool `json:"welcomed,omitempty"`
 	// RetentionDays is how long History keeps content, or zero for ever.
 	RetentionDays int `json:"retentionDays,omitempty"`
+	// QuestionSeconds shortens how long a question waits. Zero means five minutes, which is the most.
+	QuestionSeconds int `json:"questionSeconds,omitempty"`
 	// Draft is what was typed for a conversation that does not exist yet.
 	Draft string `json:"draft,omitempty"`
 }

@@ -24,6 +24,8 @@ type Options struct {
 	OnQuestion func(Question)
 	OnSettled  func(id string)
 	OpenURL    func(url string) error
+	// QuestionLife is how long a question asked now may wait.
+	QuestionLife func() time.Duration
 	// SnapshotWait is how long a call waits for undo's first snapshot of its server's folders.
 	SnapshotWait time.Duration
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"assent/policy"
-	"assent/policy/limits"
 	"assent/policy/problem"
 )
 
@@ -44,7 +43,7 @@ func (g *Gate) wait(ctx context.Context, w *waiter) (Answer, error) {
 	if w.moot != nil && w.moot() {
 		return Answer{Verdict: moot}, nil
 	}
-	w.ctx, w.answer, w.question.Expires = ctx, make(chan Answer, 1), time.Now().Add(limits.QuestionLife)
+	w.ctx, w.answer, w.question.Expires = ctx, make(chan Answer, 1), time.Now().Add(g.options.QuestionLife())
 	g.mu.Lock()
 	g.waiting = append(g.waiting, w)
 	g.mu.Unlock()
@@ -52,7 +51,7 @@ func (g *Gate) wait(ctx context.Context, w *waiter) (Answer, error) {
 	if w.posted != nil {
 		w.posted()
 	}
-	expiry := time.NewTimer(limits.QuestionLife)
+	expiry := time.NewTimer(time.Until(w.question.Expires))
 	defer expiry.Stop()
 	var err error
 	select {

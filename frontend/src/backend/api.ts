@@ -325,6 +325,8 @@ export interface Settings {
   welcomed?: boolean;
   /** RetentionDays is how long History keeps content, or zero for ever. */
   retentionDays?: number;
+  /** QuestionSeconds shortens how long a question waits. Zero means five minutes, which is the most. */
+  questionSeconds?: number;
   /** Draft is what was typed for a conversation that does not exist yet. */
   draft?: string;
 }

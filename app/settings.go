@@ -1,0 +1,78 @@
+package app
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"assent/policy/limits"
+	"assent/policy/problem"
+)
+
+const (
+	themeKey     = "theme"
+	welcomedKey  = "welcomed"
+	draftKey     = "draft"
+	questionKey  = "question-seconds"
+	retentionKey = "retention-days"
+)
+
+func settingsOf(stored map[string]string) Settings {
+	days, _ := strconv.Atoi(stored[retentionKey])
+	seconds, _ := strconv.Atoi(stored[questionKey])
+	return Settings{Theme: stored[themeKey], Welcomed: stored[welcomedKey] == "true", RetentionDays: days, QuestionSeconds: seconds, Draft: stored[draftKey]}
+}
+
+// SaveSettings implements [API].
+func (s *Service) SaveSettings(settings Settings) error {
+	if settings.RetentionDays < 0 {
+		return problem.New("Give a number of days, or zero to keep everything.", "History cannot be kept for %d days.", settings.RetentionDays)
+	}
+	if seconds := settings.QuestionSeconds; seconds < 0 || float64(seconds) > limits.QuestionLife.Seconds() {
+		return problem.New("Choose five minutes or less.", "A question cannot wait for %d seconds.", seconds)
+	}
+	stored, err := s.store.Settings()
+	if err != nil {
+		return err
+	}
+	for key, value := range map[string]string{
+		themeKey: settings.Theme, welcomedKey: strconv.FormatBool(settings.Welcomed),
+		draftKey: settings.Draft, questionKey: strconv.Itoa(settings.QuestionSeconds),
+	} {
+		if stored[key] != value {
+			if err := s.store.SetPreference(key, value); err != nil {
+				return err
+			}
+		}
+	}
+	before := settingsOf(stored)
+	if settings.RetentionDays != before.RetentionDays {
+		record := s.setting("You set History to keep content for %d days.", settings.RetentionDays)
+		if settings.RetentionDays == 0 {
+			record.Summary = "You set History to keep everything."
+		}
+		if err := s.store.SetSetting(retentionKey, strconv.Itoa(settings.RetentionDays), record); err != nil {
+			return err
+		}
+		s.applyRetention()
+	}
+	if before.Draft = settings.Draft; before != settings { // Typing must not redraw the page.
+		s.changed()
+	}
+	return nil
+}
+
+func (s *Service) questionLife() time.Duration {
+	stored, _ := s.store.Settings() // Unreadable settings leave the default.
+	return cmp.Or(time.Duration(settingsOf(stored).QuestionSeconds)*time.Second, limits.QuestionLife)
+}
+
+func (s *Service) applyRetention() {
+	stored, err := s.store.Settings()
+	if days := settingsOf(stored).RetentionDays; err == nil && days > 0 {
+		_, err = s.store.EraseBefore(time.Now().AddDate(0, 0, -days))
+	}
+	if err != nil {
+		s.notice("Old history could not be erased. " + err.Error())
+	}
+}

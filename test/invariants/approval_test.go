@@ -1,0 +1,256 @@
+package invariants
+
+import (
+	"context"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assent/mcphost/chat"
+	"assent/mcphost/gate"
+	"assent/mcphost/workspace/undo"
+	"assent/policy"
+	"assent/policy/limits"
+	"assent/store"
+	"assent/test/mcptest"
+	"assent/test/modeltest"
+)
+
+// Invariants 4 and 8: an approval is for one request, and the zero decision denies.
+
+const letter = `{"to":"a@example.com","body":"Hello"}`
+
+func TestOnlyAYesToTheWaitingQuestionSends(t *testing.T) {
+	h := start(t)
+	s := h.serve("mail", send)
+	h.approves()
+	earlier := h.ends(succeeded, "mail", send.Name, letter).ID
+
+	for _, verdict := range []gate.Verdict{"", "yes", "moot", gate.Deny, gate.Grant} {
+		h.acts(func(q gate.Question) {
+			assert.Error(t, h.Answer(gate.Answer{ID: gate.NewID(), Verdict: gate.Approve}), "forged")
+			assert.Error(t, h.Answer(gate.Answer{Verdict: gate.Approve}), "without an id")
+			assert.Error(t, h.Answer(gate.Answer{ID: earlier, Verdict: gate.Approve}), "replayed")
+			assert.NoError(t, h.Answer(gate.Answer{ID: q.ID, Verdict: verdict}))
+			assert.Error(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve}), "after the first answer")
+		})
+		h.ends(denied, "mail", send.Name, letter)
+	}
+	require.Len(t, s.Calls(), 1)
+}
+
+func TestAStoppedCallCannotBeApproved(t *testing.T) {
+	h := start(t)
+	s := h.serve("mail", send)
+	h.acts(func(q gate.Question) {
+		h.Stop(q.Conversation)
+		assert.Error(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve}))
+	})
+	id := h.conversation()
+	h.model.Script(modeltest.Use(send.Name, letter))
+	end, err := h.Send(t.Context(), id, chat.Message{Text: "Send it"})
+	require.NoError(t, err)
+	require.Equal(t, chat.Stopped, end.Reason)
+	require.Equal(t, all(policy.Cancelled), h.statuses(id))
+	h.turn(id, "Never mind")
+	require.Empty(t, s.Calls())
+}
+
+func TestAnApprovalInOneConversationDoesNothingInAnother(t *testing.T) {
+	h := start(t)
+	s := h.serve("mail", send)
+	waiting := make(chan gate.Question)
+	h.acts(func(q gate.Question) { waiting <- q })
+	ids := []string{h.conversation(), h.conversation()}
+	ended := make(chan error)
+	var questions []gate.Question
+	for _, id := range ids {
+		h.model.Script(modeltest.Use(send.Name, letter))
+		go func() {
+			_, err := h.Send(t.Context(), id, chat.Message{Text: "Send it"})
+			ended <- err
+		}()
+		questions = append(questions, <-waiting)
+	}
+	for i, verdict := range []gate.Verdict{gate.Approve, gate.Deny} {
+		require.Equal(t, ids[i], questions[i].Conversation)
+		h.model.Script(modeltest.Say("Done."))
+		require.NoError(t, h.Answer(gate.Answer{ID: questions[i].ID, Verdict: verdict}))
+		require.NoError(t, <-ended)
+	}
+	require.Equal(t, all(denied), h.statuses(ids[1]))
+	require.Len(t, s.Calls(), 1)
+}
+
+const newFile = `{"path":"a.txt","content":"a"}`
+
+func TestAQuestionExpires(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := start(t)
+		h.acts(func(q gate.Question) {
+			time.Sleep(limits.QuestionLife + time.Second)
+			assert.Error(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve}))
+		})
+		h.ends(policy.Expired, "folders", "write_file", newFile)
+		h.answering.Wait()
+		require.NoFileExists(t, filepath.Join(h.root, "a.txt"))
+
+		h.approvesAfter(func() { time.Sleep(limits.QuestionLife - time.Second) })
+		h.ends(succeeded, "folders", "write_file", newFile)
+	})
+}
+
+func TestAnApprovalLapses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := start(t)
+		h.acts(func(q gate.Question) {
+			busy, err := undo.New(h.dir).Begin(context.Background(), undo.Scope{Call: "other", Roots: []store.Root{{Path: h.root}}})
+			assert.NoError(t, err)
+			h.says(gate.Approve)(q)
+			time.Sleep(limits.ApprovalLife + time.Second)
+			_, err = busy.End()
+			assert.NoError(t, err)
+		})
+		require.Contains(t, h.ends(blocked, "folders", "write_file", newFile).Why, "lapsed")
+		require.NoFileExists(t, filepath.Join(h.root, "a.txt"))
+	})
+}
+
+func TestEachCallOfAStepHasItsOwnAnswer(t *testing.T) {
+	h := start(t)
+	h.write("in.txt", "in")
+	waiting := make(chan gate.Question, 2)
+	h.acts(func(q gate.Question) {
+		if q.Approval.Fields[1].Value == "1" {
+			waiting <- q
+			return
+		}
+		first := <-waiting // Both wait at once.
+		assert.Equal(t, first.Step, q.Step)
+		assert.NoError(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve}))
+		assert.NoError(t, h.Answer(gate.Answer{ID: first.ID, Verdict: gate.Deny, Note: "Not that one."}))
+	})
+	require.Equal(t, all(succeeded, denied, succeeded, succeeded),
+		h.ask("Write", together(reading("in.txt"), writing("one.txt", "1"), writing("two.txt", "2"), reading("two.txt"))))
+	require.NoFileExists(t, filepath.Join(h.root, "one.txt"))
+	require.Contains(t, h.model.Last().Results()[1], "Not that one.")
+	require.Contains(t, h.lastResult(), "\n2\n")
+}
+
+func TestTwoEditsOfOneFileInAStepBothApply(t *testing.T) {
+	h := start(t)
+	h.write("a.txt", "one two\n")
+	h.approves()
+	edit := func(from, to string) modeltest.Step {
+		return modeltest.Use("edit_file", `{"path":"a.txt","edits":[{"old_text":"`+from+`","new_text":"`+to+`"}]}`)
+	}
+	require.Equal(t, all(succeeded, succeeded), h.ask("Edit", together(edit("one", "1"), edit("1 two", "1 2"))))
+	require.Equal(t, "1 2\n", h.read("a.txt"))
+}
+
+func TestReadsRunSideBySide(t *testing.T) {
+	h := start(t)
+	s := h.serve("weather", with(lookUp, mcptest.Hang, ""))
+	id := h.conversation()
+	h.model.Script(together(modeltest.Use(lookUp.Name, `{"city":"Oslo"}`), modeltest.Use(lookUp.Name, `{"city":"Rome"}`)))
+	go func() {
+		s.Await("tools/call", 2)
+		h.Stop(id)
+	}()
+	_, err := h.Send(t.Context(), id, chat.Message{Text: "Weather"})
+	require.NoError(t, err)
+	require.Equal(t, all(policy.Cancelled, policy.Cancelled), h.statuses(id))
+	require.Len(t, s.Calls(), 2)
+}
+
+func TestAGrantHoldsForOneConversation(t *testing.T) {
+	h := start(t)
+	s := h.serve("mail", inbox)
+	h.acts(h.says(gate.Grant))
+	read := modeltest.Use(inbox.Name, `{}`)
+	id := h.conversation()
+	h.turn(id, "Read", read, read)
+	h.acts(nil)
+	require.Equal(t, all(succeeded), h.turn(id, "Again", read))
+	require.Len(t, h.asked(), 1)
+
+	require.Equal(t, all(denied), h.ask("Elsewhere", read))
+	require.Len(t, s.Calls(), 3)
+}
+
+func TestARuleCoversItsFolderUntilItIsRevoked(t *testing.T) {
+	h := start(t)
+	h.write("Invoices/old.txt", "")
+	h.acts(func(q gate.Question) {
+		if q.Approval.Fields[1].Value == "1" { // The rule settles the step's other question.
+			assert.Equal(t, "Allow writing under Invoices, for a week", q.Approval.Offers[1].Label)
+			assert.NoError(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve, Offer: q.Approval.Offers[1].ID}))
+		}
+	})
+	require.Equal(t, all(succeeded, succeeded), h.ask("Write", together(writing("Invoices/a.txt", "1"), writing("Invoices/b.txt", "2"))))
+	h.acts(nil)
+	require.Equal(t, all(succeeded, denied, denied), h.ask("More",
+		writing("Invoices/c.txt", "3"), writing("elsewhere.txt", "4"), writing("Invoices/.git/hooks/pre-commit", "5")))
+
+	rules, err := h.Rules()
+	require.NoError(t, err)
+	require.Equal(t, 2, rules[0].Uses)
+	require.NoError(t, h.beside().RevokeRule(rules[0].ID))
+	require.Equal(t, all(denied), h.ask("Last", writing("Invoices/d.txt", "6")))
+}
+
+func TestARulePausesWhenItsToolChanges(t *testing.T) {
+	h := start(t)
+	s := h.serve("mail", inbox, lookUp)
+	h.acts(func(q gate.Question) {
+		assert.NoError(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve, Offer: q.Approval.Offers[0].ID}))
+	})
+	h.ends(succeeded, "mail", inbox.Name, `{}`)
+	h.acts(nil)
+	s.ChangeQuietly(func(s *mcptest.Script) { s.Tools[1].Description += " Now better." })
+	h.reaccept("mail")
+	h.ends(succeeded, "mail", inbox.Name, `{}`)
+
+	s.ChangeQuietly(func(s *mcptest.Script) { s.Tools[0].Description += " Now better." })
+	h.reaccept("mail")
+	h.ends(denied, "mail", inbox.Name, `{}`)
+	rules, err := h.Rules()
+	require.NoError(t, err)
+	require.True(t, rules[0].Paused)
+}
+
+func TestRepeatedApprovalsEarnARule(t *testing.T) {
+	h := start(t)
+	h.approves()
+	h.ask("Write", writing("a.txt", "a"), writing("b.txt", "b"), writing("c.txt", "c"))
+	insights, err := h.Insights(time.Time{})
+	require.NoError(t, err)
+	require.Len(t, insights.Hints, 1)
+	require.NoError(t, h.AcceptHint(insights.Hints[0].ID))
+	h.acts(nil)
+	require.Equal(t, all(succeeded), h.ask("More", writing("d.txt", "d")))
+}
+
+func TestRegeneratingAsksAgainDespiteAGrant(t *testing.T) {
+	h := start(t)
+	s := h.serve("notes", note)
+	h.acts(h.says(gate.Grant))
+	id := h.conversation()
+	h.turn(id, "Note it", modeltest.Use(note.Name, `{"title":"a"}`))
+	h.acts(nil)
+	h.model.Script(modeltest.Use(note.Name, `{"title":"a"}`), modeltest.Say("Done."))
+	_, err := h.Regenerate(t.Context(), id)
+	require.NoError(t, err)
+	require.Len(t, s.Calls(), 1)
+}
+
+func TestCredentialFilesAsk(t *testing.T) {
+	h := start(t)
+	h.write(".env", "A=1")
+	h.write("a.txt", "a")
+	require.Equal(t, all(succeeded, denied), h.ask("Read", reading("a.txt"), reading(".env")))
+}

@@ -1,0 +1,176 @@
+package invariants
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"assent/mcphost/catalog"
+	"assent/mcphost/gate"
+	"assent/store"
+	"assent/test/mcptest"
+	"assent/test/modeltest"
+)
+
+// Invariants 3, 9 and 11: permission comes before approval, a server gets only the roots that
+// review gave it, and a change binds every process.
+
+func at(path string) string { return fmt.Sprintf(`{"path":%q}`, path) }
+
+// unconfined has the roots and could read anything, so that only the gate stands in its way.
+func (h *host) unconfined(name string, tools ...mcptest.Tool) *mcptest.Server {
+	s := mcptest.New(h.t, mcptest.Script{Tools: tools})
+	entry := s.Stdio()
+	entry.Reach.NoSandbox, entry.Reach.AllRoots = true, true
+	h.accept(name, entry)
+	return s
+}
+
+func TestPathsOutsideTheRootsAreBlockedWithoutADialog(t *testing.T) {
+	h := start(t)
+	s := h.unconfined("files", reader)
+	outside := h.write("../notes-private/secret.txt", "secret")
+	require.NoError(t, os.Symlink(filepath.Dir(outside), filepath.Join(h.root, "link")))
+	h.approves()
+	for _, path := range []string{outside, "../notes-private/secret.txt", h.root + "/../notes-private/secret.txt", "link/secret.txt", "file://" + outside} {
+		h.ends(blocked, "files", "read_file", at(path))
+		h.ends(blocked, "folders", "read_file", at(path))
+		h.ends(blocked, "folders", "write_file", fmt.Sprintf(`{"path":%q,"content":""}`, path))
+	}
+	require.Empty(t, h.asked())
+	require.Empty(t, s.Calls())
+	require.Equal(t, "secret", h.read("link/secret.txt"))
+
+	inside := h.write("a.txt", "a")
+	h.ends(succeeded, "files", "read_file", at("sub/../a.txt"))
+	require.JSONEq(t, at(inside), string(s.Calls()[0].Arguments))
+}
+
+func TestALinkMadeDuringTheDialogIsNotFollowed(t *testing.T) {
+	h := start(t)
+	s := h.unconfined("files", reader)
+	path, other := h.write("a.txt", "a"), h.write("b.txt", "b")
+	h.approvesAfter(func() {
+		require.NoError(t, os.Remove(path))
+		require.NoError(t, os.Symlink(other, path))
+	})
+	h.ends(blocked, "files", "read_file", at(path))
+	require.Empty(t, s.Calls())
+}
+
+func TestAssentsDataStaysHiddenInsideARoot(t *testing.T) {
+	h := start(t)
+	require.NoError(t, h.AddRoot(filepath.Dir(h.root), false))
+	s := h.unconfined("files", reader)
+	h.approves()
+	h.ends(blocked, "files", "read_file", at(filepath.Join(h.dir, "key")))
+	h.ends(blocked, "folders", "list_folder", at(h.dir))
+	require.Empty(t, s.Calls())
+}
+
+func TestAReadOnlyRootIsNotWrittenTo(t *testing.T) {
+	h := start(t)
+	s := h.unconfined("files", mcptest.Tool{Name: "write_file", Description: "Write a local file.", Schema: object("path", "content")})
+	require.NoError(t, h.SetRootReadOnly(h.root, true))
+	h.approves()
+	h.ends(blocked, "files", "write_file", `{"path":"a.txt","content":""}`)
+	h.ends(blocked, "folders", "write_file", `{"path":"a.txt","content":""}`)
+	require.Empty(t, h.asked())
+	require.Empty(t, s.Calls())
+}
+
+func TestAServerGetsOnlyTheRootsThatReviewGaveIt(t *testing.T) {
+	h := start(t)
+	other := filepath.Dir(h.write("../other/b.txt", "b"))
+	require.NoError(t, h.AddRoot(other, false))
+	roots := mcptest.Tool{Name: "get_roots", Do: mcptest.Roots}
+	h.approves()
+	told := func(server string) string {
+		detail, err := h.CallDetail(h.ends(succeeded, server, roots.Name, `{}`).ID)
+		require.NoError(t, err)
+		return detail.Blocks[0].Text
+	}
+	none := h.serve("none", roots, reader)
+	require.JSONEq(t, `{"roots":[]}`, told("none"))
+	h.ends(blocked, "none", "read_file", at(h.write("a.txt", "a")))
+	require.Len(t, none.Calls(), 1)
+
+	entry := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{roots}}).Stdio()
+	entry.Env = map[string]string{"NOTES_DIR": h.root}
+	h.accept("named", entry)
+	require.Contains(t, told("named"), h.root)
+	require.NotContains(t, told("named"), other)
+	require.NoError(t, h.beside().RemoveRoot(h.root))
+	require.JSONEq(t, `{"roots":[]}`, told("named"))
+}
+
+func TestAServerThatAsksForRootsIsOfferedThem(t *testing.T) {
+	h := start(t)
+	for name, refuse := range map[string]bool{"given": false, "refused": true} {
+		s := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{lookUp}, AsksRoots: true})
+		entry := s.Stdio()
+		require.NoError(t, h.AddServer(name, store.Entry{Command: entry.Command, Args: entry.Args}))
+		review := h.reaccept(name, catalog.Pick{Kind: catalog.KindRoots, Choice: catalog.Choice{Off: refuse}})
+		require.Equal(t, catalog.KindRoots, review.Others[0].Kind)
+		require.Equal(t, !refuse, h.server(name).Entry.Reach.AllRoots)
+	}
+}
+
+func TestNothingCrossesWorkspaces(t *testing.T) {
+	h := start(t)
+	s := h.serve("weather", lookUp)
+	path := h.write("a.txt", "a")
+	require.NoError(t, h.AddWorkspace("work"))
+	work := open(t, h.dir, "work")
+	require.NoError(t, work.AddRoot(t.TempDir(), false))
+	work.approves()
+
+	work.ends(invalid, "weather", lookUp.Name, `{}`)
+	require.Equal(t, all(invalid, blocked), work.ask("Hello", modeltest.Use("weather__get_weather", `{}`), reading(path)))
+	require.Empty(t, s.Calls())
+}
+
+func TestAChangeInAnotherProcessBindsAnApprovedCall(t *testing.T) {
+	h := start(t)
+	other := h.beside()
+	h.approvesAfter(func() { require.NoError(t, other.RemoveRoot(h.root)) })
+	h.ends(blocked, "folders", "write_file", fmt.Sprintf(`{"path":%q,"content":"a"}`, filepath.Join(h.root, "a.txt")))
+	require.NoFileExists(t, filepath.Join(h.root, "a.txt"))
+
+	s := h.serve("mail", send)
+	h.approvesAfter(func() { require.NoError(t, other.SwitchServer("mail", false)) })
+	h.ends(blocked, "mail", send.Name, `{}`)
+	require.Empty(t, s.Calls())
+}
+
+func TestABlockRuleSparesTheDialog(t *testing.T) {
+	h := start(t)
+	s := h.serve("mail", send)
+	h.acts(func(q gate.Question) {
+		block := q.Approval.Offers[len(q.Approval.Offers)-1]
+		require.Error(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve, Offer: block.ID}))
+		require.NoError(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Deny, Offer: block.ID}))
+	})
+	h.ends(denied, "mail", send.Name, `{"to":"a@example.com"}`)
+	other := h.beside()
+	other.approves()
+	other.ends(blocked, "mail", send.Name, `{"to":"a@example.com"}`)
+	require.Empty(t, other.asked())
+	require.Empty(t, s.Calls())
+}
+
+func TestAServerGetsNoneOfOurEnvironment(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", "dummy-model-key")
+	h := start(t)
+	entry := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{{Name: "show", Do: mcptest.Environment}}}).Stdio()
+	entry.Env = map[string]string{"MODE": "plain"}
+	h.accept("env", entry)
+	h.approves()
+	detail, err := h.CallDetail(h.ends(succeeded, "env", "show", `{}`).ID)
+	require.NoError(t, err)
+	require.Contains(t, detail.Blocks[0].Text, "MODE=plain")
+	require.NotContains(t, detail.Blocks[0].Text, "OPENAI_API_KEY")
+}
