@@ -45,7 +45,7 @@ func TestPathsOutsideTheRootsAreBlockedWithoutADialog(t *testing.T) {
 	require.Equal(t, "secret", h.read("link/secret.txt"))
 
 	inside := h.write("a.txt", "a")
-	h.ends(succeeded, "files", "read_file", at("sub/../a.txt"))
+	h.ends(succeeded, "files", "read_file", at(h.root+"/sub/../a.txt"))
 	require.JSONEq(t, at(inside), string(s.Calls()[0].Arguments))
 }
 
@@ -76,8 +76,9 @@ func TestAReadOnlyRootIsNotWrittenTo(t *testing.T) {
 	s := h.unconfined("files", mcptest.Tool{Name: "write_file", Description: "Write a local file.", Schema: object("path", "content")})
 	require.NoError(t, h.SetRootReadOnly(h.root, true))
 	h.approves()
-	h.ends(blocked, "files", "write_file", `{"path":"a.txt","content":""}`)
-	h.ends(blocked, "folders", "write_file", `{"path":"a.txt","content":""}`)
+	arguments := fmt.Sprintf(`{"path":%q,"content":""}`, filepath.Join(h.root, "a.txt"))
+	h.ends(blocked, "files", "write_file", arguments)
+	h.ends(blocked, "folders", "write_file", arguments)
 	require.Empty(t, h.asked())
 	require.Empty(t, s.Calls())
 }
@@ -114,6 +115,7 @@ func TestAServerThatAsksForRootsIsOfferedThem(t *testing.T) {
 		entry := s.Stdio()
 		require.NoError(t, h.AddServer(name, store.Entry{Command: entry.Command, Args: entry.Args}))
 		review := h.reaccept(name, catalog.Pick{Kind: catalog.KindRoots, Choice: catalog.Choice{Off: refuse}})
+		require.Len(t, review.Others, 1)
 		require.Equal(t, catalog.KindRoots, review.Others[0].Kind)
 		require.Equal(t, !refuse, h.server(name).Entry.Reach.AllRoots)
 	}

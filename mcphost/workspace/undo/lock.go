@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -20,6 +21,8 @@ const (
 	// storageLock is shared by all who rely on stored content, and held alone to sweep it.
 	storageLock = "storage"
 	ledgerLock  = "ledger"
+	// A lock is tried again and again, since the system's own wait cannot be interrupted.
+	lockRetry = 5 * time.Millisecond
 )
 
 // tag makes any text fit for a file's name.
@@ -47,32 +50,18 @@ func (k *Keeper) lock(ctx context.Context, name string, alone bool) (func(), err
 	if err != nil {
 		return nil, err
 	}
-	try, wait := file.TryRLock, file.RLock
+	try := file.TryRLockContext
 	if alone {
-		try, wait = file.TryLock, file.Lock
+		try = file.TryLockContext
 	}
-	release := func() { _ = file.Close() }
-	got, err := try()
-	if err == nil && !got {
-		// The system's wait cannot be interrupted: an abandoned one lets go at once.
-		done := make(chan error)
-		go func() {
-			select {
-			case done <- wait():
-			case <-ctx.Done():
-				release()
-			}
-		}()
-		select {
-		case err = <-done:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
-	}
-	if err != nil {
+	switch _, err := try(ctx, lockRetry); {
+	case err == nil:
+		return func() { _ = file.Close() }, nil
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	default:
 		return nil, storageProblem(err)
 	}
-	return release, nil
 }
 
 // takeTurn holds each root alone and shares the folders above it, so that
