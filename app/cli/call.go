@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -45,7 +46,11 @@ func endOf(s session, call gate.Call) chat.End {
 	} else if s.ctx.Err() != nil {
 		end.Reason = chat.Stopped
 	}
-	end.Problem = cmp.Or(call.Problem, problem.New(`"assent audit show `+call.ID+`" has the details.`, "The call ended as %q.", call.Status))
+	cause := fmt.Sprintf("The call ended as %q.", call.Status)
+	if call.Status == policy.Denied || call.Status == policy.Expired {
+		cause += " " + call.Why
+	}
+	end.Problem = cmp.Or(call.Problem, problem.New(`"assent audit show `+call.ID+`" has the details.`, "%s", cause))
 	return end
 }
 

@@ -37,7 +37,9 @@ func (c *cli) askPerson(ctx context.Context, q gate.Question) gate.Answer {
 	case gate.AskSampling:
 		request = "Send this to your model, and give the server its reply?"
 	}
-	if reply, _ := c.ask(ctx, request+" [y/N]"); !isYes(reply) {
+	if reply, open := c.ask(ctx, request+" [y/N]"); !open {
+		return inputClosed
+	} else if !isYes(reply) {
 		return gate.Answer{}
 	}
 	if q.Kind == gate.AskForm {
@@ -75,10 +77,12 @@ func (c *cli) askApproval(ctx context.Context, offers []gate.Offer) gate.Answer 
 		c.err.line("  %d  %s", i+1, offer.Label)
 	}
 	for {
-		reply, _ := c.ask(ctx, "Your answer [n]:")
+		reply, open := c.ask(ctx, "Your answer [n]:")
 		word, note, _ := strings.Cut(reply, " ")
 		number, _ := strconv.Atoi(reply)
 		switch {
+		case !open:
+			return inputClosed
 		case isYes(reply):
 			return gate.Answer{Verdict: gate.Approve}
 		case word == "" || strings.EqualFold(word, "n") || strings.EqualFold(word, "no"):

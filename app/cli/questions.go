@@ -97,6 +97,7 @@ func (q *questions) put(ctx context.Context, s session, question gate.Question) 
 		answer = q.askPerson(ctx, question)
 		release()
 	default:
+		answer.Unanswered = "Nobody could be asked: there is no terminal."
 		q.notice("This needs your answer, and there is no terminal to ask in, so it is denied. Use a terminal, or --json.")
 	}
 	if ctx.Err() != nil {
@@ -105,7 +106,7 @@ func (q *questions) put(ctx context.Context, s session, question gate.Question) 
 	answer.ID, answer.Verdict = question.ID, cmp.Or(answer.Verdict, gate.Deny)
 	if err := s.Answer(answer); err != nil {
 		q.notice(err.Error())
-		_ = s.Answer(gate.Answer{ID: question.ID, Verdict: gate.Deny}) // It fails only if the question no longer waits.
+		_ = s.Answer(gate.Answer{ID: question.ID, Unanswered: "The answer could not be used."}) // It fails only if the question no longer waits.
 	}
 }
 
@@ -173,13 +174,15 @@ func eventOf(q gate.Question) any {
 	return e
 }
 
+var inputClosed = gate.Answer{Unanswered: "Nobody could be asked: the input is closed."}
+
 // askScript prints the question, and waits for a line that has its id.
 func (c *cli) askScript(ctx context.Context, q gate.Question) gate.Answer {
 	c.emit(eventOf(q))
 	for {
 		line, ok := c.in.next(ctx)
 		if !ok {
-			return gate.Answer{}
+			return inputClosed
 		}
 		var reply struct {
 			ID      string         `json:"id"`
@@ -188,8 +191,12 @@ func (c *cli) askScript(ctx context.Context, q gate.Question) gate.Answer {
 			Note    string         `json:"note"`
 			Content jsontext.Value `json:"content"`
 		}
-		if json.Unmarshal([]byte(line), &reply) == nil && reply.ID == q.ID {
-			return gate.Answer{Verdict: reply.Answer, Offer: reply.Offer, Note: reply.Note, Content: string(reply.Content)}
+		if json.Unmarshal([]byte(line), &reply) != nil || reply.ID != q.ID {
+			continue
 		}
+		if reply.Answer != gate.Approve && reply.Answer != gate.Deny && reply.Answer != gate.Grant {
+			return gate.Answer{Unanswered: `The answer was none of "approve", "deny" and "grant".`}
+		}
+		return gate.Answer{Verdict: reply.Answer, Offer: reply.Offer, Note: reply.Note, Content: string(reply.Content)}
 	}
 }

@@ -46,6 +46,9 @@ func (r *run) ask(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
+	case answer.Verdict != Approve && answer.Unanswered != "":
+		r.unanswered = true
+		return refuse(policy.Denied, "", "%s", answer.Unanswered)
 	case answer.Verdict != Approve && answer.Note != "":
 		return refuse(policy.Denied, "", "The user said no, with this note: %s", answer.Note)
 	case answer.Verdict != Approve:
@@ -69,7 +72,7 @@ func (r *run) take(answer *Answer, shown *Approval, offers []policy.Offer) error
 	if answer.Verdict == Grant {
 		class := p.decision.Class
 		if class != policy.SensitiveRead && class != policy.ReversibleWrite && !p.item.Choice.VisitOnly {
-			*answer = Answer{Verdict: Deny, Note: "A call of this class cannot be granted, only approved."}
+			*answer = Answer{Verdict: Deny, Unanswered: "A call of this class cannot be granted, only approved."}
 			return nil
 		}
 		answer.Verdict = Approve

@@ -44,7 +44,7 @@ func (a *asker) ask(ctx context.Context, q Question, summary string, take func(*
 	if ended, ok := errors.AsType[*refusal](err); ok {
 		status, why = ended.status, "You did not answer."
 	} else if answer.Verdict != Approve {
-		status, why = policy.Denied, "You said no."
+		status, why = policy.Denied, cmp.Or(answer.Unanswered, "You said no.")
 	}
 	_, err = g.store.Append(store.Record{
 		ID: q.ID, Kind: store.KindQuestion, Workspace: scope.Workspace, Conversation: scope.Conversation, Turn: scope.Turn,

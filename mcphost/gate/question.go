@@ -108,4 +108,6 @@ type Answer struct {
 	Note string `json:"note,omitempty"`
 	// Content is a form's values, as JSON text.
 	Content string `json:"content,omitempty"`
+	// Unanswered is set on a denial that is not the user's word, and says why none could be had.
+	Unanswered string `json:"-"`
 }

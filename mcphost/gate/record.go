@@ -71,7 +71,7 @@ func (r *run) refused(err error) Result {
 	k := &kept{Call: r.card(status), Unsent: true}
 	k.Call.Problem = r.plan.problem(err)
 	k.Call.Why = k.Call.Problem.Cause
-	if why, ok := map[policy.Status]string{policy.Denied: "You said no.", policy.Expired: "You did not answer in time."}[status]; ok {
+	if why, ok := map[policy.Status]string{policy.Denied: "You said no.", policy.Expired: "You did not answer in time."}[status]; ok && !r.unanswered {
 		k.Call.Why = why
 	}
 	record := r.record(status)

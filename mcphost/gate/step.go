@@ -27,14 +27,16 @@ type run struct {
 	approved *plan
 	asked    bool
 	waited   time.Duration
+	// unanswered says that it was denied without the user's having said no.
+	unanswered bool
 
 	// after are the calls of the step that must end before this one is sent.
 	after []*run
 	// earlier must each have asked its question, or have none, before this one asks.
 	earlier []*run
-	posted   chan struct{}
-	post     func()
-	done     chan struct{}
+	posted  chan struct{}
+	post    func()
+	done    chan struct{}
 }
 
 // refusal ends a proposal before it is sent.
