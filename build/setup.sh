@@ -37,6 +37,7 @@ want_test() {
 	want webkit2gtk-driver has WebKitWebDriver
 	want xvfb has Xvfb
 	want xdotool has xdotool
+	want xclip has xclip
 	want imagemagick has import
 	want fonts-dejavu-core has_fonts
 	want dbus has dbus-daemon
