@@ -7,8 +7,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -162,12 +164,14 @@ func revoked(err error) bool {
 	return refusal.ErrorCode == "invalid_grant" || status == http.StatusBadRequest || status == http.StatusUnauthorized
 }
 
-// brief leaves out the response body that oauth2 quotes, which may hold tokens.
+// brief leaves out the response bodies that libraries quote, which may be whole pages or hold tokens.
 func brief(err error) string {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.ErrorCode == "" {
 		return "the sign-in service answered " + refusal.Response.Status
 	}
-	return err.Error()
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	line, _, _ = strings.Cut(line, ": <")
+	return fmt.Sprintf("%.300s", line)
 }
 
 func (a *Account) load() (*grant, error) {
