@@ -1,12 +1,11 @@
 package desktop
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 )
 
 const (
@@ -15,41 +14,49 @@ const (
 	lookFile            = "look.json"
 )
 
+// zooms are the steps of the zoom, in per cent.
+var zooms = []int{80, 90, 100, 110, 125, 150, 175, 200}
+
 // look is how the window was left. It has a file of its own, because the
 // window opens before the database does.
 type look struct {
 	Width     int  `json:"width"`
 	Height    int  `json:"height"`
 	Maximised bool `json:"maximised"`
+	Zoom      int  `json:"zoom"`
+	// Theme is a copy of the setting.
+	Theme string `json:"theme"`
 	// Background is the page's, as RGBA. It shows until the page is painted.
 	Background [4]uint8 `json:"background"`
 }
 
 // loadLook gives the defaults for a missing or damaged file: it holds nothing worth an error.
-func loadLook(dir string) look {
+func loadLook(dir string, systemIsDark func() bool) look {
 	l := look{Width: 1180, Height: 780}
 	if data, err := os.ReadFile(filepath.Join(dir, lookFile)); err == nil {
 		_ = json.Unmarshal(data, &l)
 	}
 	l.Width = min(max(l.Width, minWidth), maxSide)
 	l.Height = min(max(l.Height, minHeight), maxSide)
+	if !slices.Contains(zooms, l.Zoom) {
+		l.Zoom = 100
+	}
+	// At the first start the page has not told its own, and a transparent one would flash black.
 	if l.Background[3] == 0 {
-		l.Background = systemBackground()
+		l.Background = [4]uint8{255, 255, 255, 255}
+		if systemIsDark() {
+			l.Background = [4]uint8{30, 30, 30, 255}
+		}
 	}
 	return l
 }
 
-// systemBackground stands in at the first start, before the page has told its
-// own. A transparent one would flash black. Only GTK's theme is consulted.
-func systemBackground() [4]uint8 {
-	theme := []byte(os.Getenv("GTK_THEME"))
-	if len(theme) == 0 {
-		theme, _ = exec.Command("gsettings", "get", "org.gnome.desktop.interface", "gtk-theme").Output()
+// zoomBy takes a step in or out, or with zero goes back to the actual size.
+func (l *look) zoomBy(steps int) {
+	l.Zoom = zooms[min(max(slices.Index(zooms, l.Zoom)+steps, 0), len(zooms)-1)]
+	if steps == 0 {
+		l.Zoom = 100
 	}
-	if bytes.Contains(bytes.ToLower(theme), []byte("dark")) {
-		return [4]uint8{30, 30, 30, 255}
-	}
-	return [4]uint8{255, 255, 255, 255}
 }
 
 func (l *look) save(dir string) error {

@@ -19,8 +19,8 @@ func (w *window) menu() *menu.Menu {
 		})
 	}
 	file := menu.NewMenuFromItems(
-		item("New Chat", "n", NewChat),
-		item("Search Chats", "k", Search),
+		item("New Conversation", "n", NewChat),
+		item("Search Conversations", "k", Search),
 		menu.Separator(),
 		item("Settings", ",", ShowSettings),
 	)
@@ -31,6 +31,15 @@ func (w *window) menu() *menu.Menu {
 		item("History", "4", ShowHistory),
 		item("Insights", "5", ShowInsights),
 	))
+	if ownZoom {
+		zoom := func(label, key string, steps int) {
+			view.SubMenu.AddText(label, keys.CmdOrCtrl(key), func(*menu.CallbackData) { w.zoomBy(steps) })
+		}
+		view.SubMenu.AddSeparator()
+		zoom("Zoom In", "+", 1)
+		zoom("Zoom Out", "-", -1)
+		zoom("Actual Size", "0", 0)
+	}
 	if goruntime.GOOS == "darwin" {
 		// Quitting and the clipboard's shortcuts come with the standard menus.
 		return menu.NewMenuFromItems(menu.AppMenu(), menu.SubMenu("File", file), menu.EditMenu(), view, menu.WindowMenu())

@@ -12,8 +12,9 @@ type Native interface {
 	CopyText(text string) error
 	// SetFocused says whether the window is in front. When it is not, a question is also announced by the system.
 	SetFocused(focused bool)
-	// SetBackground takes the page's computed background, as "rgb(r, g, b)", so that the next start opens in it.
-	SetBackground(color string) error
+	// SetTheme takes the theme setting, for the menus and pickers, and the page's computed background, as
+	// "rgb(r, g, b)", so that the next start opens in it.
+	SetTheme(theme, background string) error
 }
 
 // Command is the text of a "menu" event.

@@ -20,6 +20,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/options/assetserver"
 	"github.com/wailsapp/wails/v2/pkg/options/linux"
 	"github.com/wailsapp/wails/v2/pkg/options/mac"
+	"github.com/wailsapp/wails/v2/pkg/options/windows"
 
 	"assent/app"
 	"assent/app/opener"
@@ -115,6 +116,7 @@ func show(w *window, page fs.FS, bridge *Bridge) (err error) {
 	if w.look.Maximised {
 		state = options.Maximised
 	}
+	showLook(w.look)
 	return wails.Run(&options.App{
 		Title:            "Assent",
 		Width:            w.look.Width,
@@ -135,7 +137,8 @@ func show(w *window, page fs.FS, bridge *Bridge) (err error) {
 		// Wails shows it only for text: cut, copy and paste.
 		EnableDefaultContextMenu: true,
 		// The GPU would cost 60 MiB and a slower start, for a page of text.
-		Linux: &linux.Options{Icon: icon, ProgramName: "assent", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
-		Mac:   &mac.Options{About: &mac.AboutInfo{Title: "Assent", Message: "Version " + app.Version, Icon: icon}},
+		Linux:   &linux.Options{Icon: icon, ProgramName: "assent", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
+		Windows: &windows.Options{IsZoomControlEnabled: true},
+		Mac:     &mac.Options{About: &mac.AboutInfo{Title: "Assent", Message: "Version " + app.Version, Icon: icon}},
 	})
 }

@@ -31,7 +31,7 @@ type window struct {
 }
 
 func newWindow(dir string) *window {
-	w := &window{dir: dir, started: make(chan struct{}), look: loadLook(dir)}
+	w := &window{dir: dir, started: make(chan struct{}), look: loadLook(dir, systemIsDark)}
 	w.notifications = sync.OnceValue(w.startNotifications)
 	return w
 }
@@ -116,10 +116,19 @@ func (w *window) remember() {
 	}
 }
 
-func (w *window) SetBackground(color string) error {
+func (w *window) zoomBy(steps int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if err := w.look.setBackground(color); err != nil {
+	w.look.zoomBy(steps)
+	showLook(w.look)
+}
+
+func (w *window) SetTheme(theme, background string) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.look.Theme = theme
+	showLook(w.look)
+	if err := w.look.setBackground(background); err != nil {
 		return err
 	}
 	rgba := w.look.Background

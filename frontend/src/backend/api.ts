@@ -213,8 +213,8 @@ export interface Native {
   CopyText(text: string): Promise<void>;
   /** SetFocused says whether the window is in front. When it is not, a question is also announced by the system. */
   SetFocused(focused: boolean): Promise<void>;
-  /** SetBackground takes the page's computed background, as "rgb(r, g, b)", so that the next start opens in it. */
-  SetBackground(color: string): Promise<void>;
+  /** SetTheme takes the theme setting, for the menus and pickers, and the page's computed background, as "rgb(r, g, b)", so that the next start opens in it. */
+  SetTheme(theme: string, background: string): Promise<void>;
 }
 
 /** Offered is a reviewed tool, prompt or template. */

@@ -1,6 +1,5 @@
 <script lang="ts">
   import { backend } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
   import Button from "../ui/Button.svelte";
   import Dialog from "../ui/Dialog.svelte";
   import Facts from "../ui/Facts.svelte";
@@ -27,16 +26,16 @@
     {/snippet}
   </Loaded>
   <p>
-    {#if app.overview.keychain}
-      Detects changes made by anyone without your keychain.
-    {:else}
-      This computer has no keychain, so the key is in a file beside the history. This detects damage, and changes made
-      by anyone without that file.
-    {/if}
+    {#await backend.Keychain().catch(() => true) then keychain}
+      {keychain
+        ? "This detects changes made by anyone without your keychain."
+        : "This computer has no keychain, so the key is in a file beside the history. This detects damage, and changes made by anyone without that file."}
+    {/await}
     A program running as you may be able to rewrite entries made since your last exported checkpoint.
   </p>
   <p class="muted small">
-    A checkpoint is a small file that vouches for the history so far. Keep it somewhere other than this computer.
+    A checkpoint is a small file that vouches for the history so far. Keep it somewhere other than this computer, and
+    check against it with <code>assent audit verify --checkpoint FILE</code>.
   </p>
   {#snippet footer()}
     <Button onclick={saveCheckpoint}>Export a checkpoint…</Button>

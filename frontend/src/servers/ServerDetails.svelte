@@ -6,6 +6,7 @@
   import Button from "../ui/Button.svelte";
   import Disclosure from "../ui/Disclosure.svelte";
   import Facts from "../ui/Facts.svelte";
+  import { seconds } from "../ui/format";
   import Loaded from "../ui/Loaded.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import Section from "../ui/Section.svelte";
@@ -19,7 +20,7 @@
   const { name, entry, builtIn } = $derived(server);
   const launch = live(async () => (builtIn ? undefined : backend.ReviewLaunch(name, entry.reach ?? {})));
   const limits = $derived(
-    Object.fromEntries(timeLimits.map(({ key, label, usual }) => [label, `${entry[key] || usual} seconds`])),
+    Object.fromEntries(timeLimits.map(({ key, label, usual }) => [label, seconds(entry[key] || usual)])),
   );
 
   async function copy(key: string) {

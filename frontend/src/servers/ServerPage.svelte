@@ -66,12 +66,14 @@
 
 <Page title={name} onback={() => app.go("servers")}>
   {#snippet actions()}
-    <Switch
-      label="Use {name}"
-      hideLabel
-      bind:checked={() => server.state !== "off", (on) => task.run(() => backend.SwitchServer(name, !!on))}
-    />
-    {#if !builtIn}<Menu label="More actions" {items} />{/if}
+    {#if !builtIn}
+      <Switch
+        label="Use {name}"
+        hideLabel
+        bind:checked={() => server.state !== "off", (on) => task.run(() => backend.SwitchServer(name, !!on))}
+      />
+      <Menu label="More actions" {items} />
+    {/if}
   {/snippet}
   <div class="row wrap summary">
     <span class="grow muted"><Verbatim text={placeOf(server).word} /></span>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { app } from "../shell/app.svelte";
+  import { seconds } from "../ui/format";
   import Page from "../ui/Page.svelte";
   import Section from "../ui/Section.svelte";
   import Select from "../ui/Select.svelte";
@@ -10,6 +11,9 @@
   import Storage from "./Storage.svelte";
 
   const { settings, version } = $derived(app.overview);
+  const longest = 300;
+  const wait = $derived(settings.questionSeconds || longest);
+  const waits = $derived([...new Set([longest, 120, 60, 30, wait])].map((value) => ({ value, label: seconds(value) })));
   const themes = [
     { value: "", label: "Follow the system" },
     { value: "light", label: "Light" },
@@ -21,15 +25,22 @@
   <div class="stack sections">
     <Models />
     <Instructions />
-    <Section title="Appearance">
+    <Section title="General">
       <div class="list">
+        <Setting name="Time to answer" detail="If you have not answered by then, nothing is done and the turn pauses.">
+          <Select
+            label="Time to answer"
+            hideLabel
+            options={waits}
+            bind:value={() => wait, (questionSeconds) => app.saveSettings({ questionSeconds })}
+          />
+        </Setting>
         <Setting name="Theme">
           <Select
             label="Theme"
             hideLabel
             options={themes}
-            value={settings.theme ?? ""}
-            onchange={(theme) => app.saveSettings({ theme })}
+            bind:value={() => settings.theme ?? "", (theme) => app.saveSettings({ theme })}
           />
         </Setting>
       </div>

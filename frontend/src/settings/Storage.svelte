@@ -7,11 +7,21 @@
   import Confirm from "../ui/Confirm.svelte";
   import CopyButton from "../ui/CopyButton.svelte";
   import { bytes, count } from "../ui/format";
+  import { Latest } from "../ui/latest.svelte";
   import Section from "../ui/Section.svelte";
   import Select from "../ui/Select.svelte";
   import Setting from "./Setting.svelte";
 
-  const { keychain, dataFolder, settings } = $derived(app.overview);
+  const { dataFolder, settings } = $derived(app.overview);
+  const keychain = new Latest<boolean>();
+  void keychain.take(backend.Keychain());
+  const keys = $derived.by(() => {
+    if (keychain.problem) return `${keychain.problem.cause} ${keychain.problem.remedy ?? ""}`;
+    if (keychain.busy) return "Asking the keychain…";
+    return keychain.value
+      ? "Kept in this computer’s keychain."
+      : "No keychain was found, so they are kept in a file that only your account can read.";
+  });
   const kept = $derived(settings.retentionDays ?? 0);
   const periods = $derived(
     [...new Set([0, 365, 90, 30, 7, kept])].map((value) => ({
@@ -38,13 +48,10 @@
 
 <Section title="Your data">
   <div class="list">
-    <Setting
-      name="Keys and sign-ins"
-      detail={keychain
-        ? "Kept in this computer’s keychain."
-        : "No keychain was found, so they are kept in a file that only your account can read."}
-    >
-      <Badge tone={keychain ? "ok" : "warn"}>{keychain ? "Keychain" : "Private file"}</Badge>
+    <Setting name="Keys and sign-ins" detail={keys}>
+      {#if keychain.value !== undefined}
+        <Badge tone={keychain.value ? "ok" : "warn"}>{keychain.value ? "Keychain" : "Private file"}</Badge>
+      {/if}
     </Setting>
     <Setting name="Keep the content of History" detail="After that, a record keeps only its outline.">
       <Select

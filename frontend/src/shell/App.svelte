@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { backend } from "../backend/backend";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
+  import { showTheme } from "../ui/theme";
   import Toasts from "../ui/Toasts.svelte";
   import { app } from "./app.svelte";
   import Workspace from "./Workspace.svelte";
@@ -10,11 +10,7 @@
   const theme = $derived(overview && (overview.settings.theme ?? ""));
   const firstRun = $derived(overview && !overview.settings.welcomed && !overview.models.length);
 
-  $effect(() => {
-    if (theme === undefined) return;
-    document.documentElement.dataset.theme = theme;
-    void backend.SetBackground(getComputedStyle(document.body).backgroundColor);
-  });
+  $effect(() => (theme === undefined ? undefined : showTheme(theme)));
 </script>
 
 {#if firstRun}

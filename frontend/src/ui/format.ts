@@ -16,6 +16,11 @@ export function duration(ms: number): string {
   return ms < 60_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} min`;
 }
 
+/** A time limit: "30 seconds", "5 minutes". */
+export function seconds(n: number): string {
+  return n % 60 ? count(n, "second") : count(n / 60, "minute");
+}
+
 /** A date and time in the user's own manner. */
 export function dateTime(time: string): string {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

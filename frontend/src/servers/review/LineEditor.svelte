@@ -18,7 +18,8 @@
   }
 
   let { line, choice, onchange }: Props = $props();
-  const { suggested = line.class, parameters = [] } = $derived(line);
+  const suggested = $derived(line.suggested ?? line.class);
+  const parameters = $derived(line.parameters ?? []);
   const risks = Object.keys(classes) as policy.Class[];
   const options = $derived(
     risks.map((value) => ({ value, label: classes[value].meaning + (value === suggested ? " (suggested)" : "") })),
