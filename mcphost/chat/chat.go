@@ -13,6 +13,7 @@ import (
 	"sync"
 	"unicode"
 
+	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/gate"
 	"assent/mcphost/model"
 	"assent/policy/problem"
@@ -27,7 +28,7 @@ type Chat struct {
 	store   *store.Store
 	gate    *gate.Gate
 	models  Models
-	indexes indexCache
+	indexes toolbox.Indexes
 
 	mu      sync.Mutex
 	clients map[string]*client

@@ -36,9 +36,22 @@ func (t *turn) compact(ctx context.Context) (bool, error) {
 		}
 	}
 	t.thread = nil
-	t.tools.reset()
+	t.tools.Reset(inUse(messages[keep:]))
 	t.record(kindSummary, entry{Message: model.Message{Text: summary}, Keeps: messages[keep].seq})
 	return true, nil
+}
+
+// inUse returns the tools that some messages call, latest first.
+func inUse(messages []*entry) []string {
+	var names []string
+	for _, e := range slices.Backward(messages) {
+		for _, call := range e.Message.Calls {
+			if !slices.Contains(names, call.Name) {
+				names = append(names, call.Name)
+			}
+		}
+	}
+	return names
 }
 
 // split returns the first of the latest messages that fit a budget, or zero if

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
@@ -59,7 +60,9 @@ func newHost(t testing.TB, mock *modeltest.Server) *host {
 	noBrowser := func(string) error { return os.ErrInvalid }
 	h.roster = roster.New(h.store, roster.Options{OpenURL: noBrowser, OnChange: func() {}, OnNotice: func(string) {}})
 	t.Cleanup(h.roster.Close)
-	h.gate = gate.New(h.store, h.roster, undo.New(h.store.Dir()), gate.Options{OnQuestion: h.answer, OnSettled: func(string) {}, OpenURL: noBrowser})
+	h.gate = gate.New(h.store, h.roster, undo.New(h.store.Dir()), gate.Options{
+		OnQuestion: h.answer, OnSettled: func(string) {}, OpenURL: noBrowser, QuestionLife: func() time.Duration { return 5 * time.Minute },
+	})
 	h.restart()
 	return h
 }

@@ -3,6 +3,7 @@ package chat
 import (
 	"slices"
 
+	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/gate"
 	"assent/mcphost/model"
 	"assent/policy/problem"
@@ -38,8 +39,8 @@ type entry struct {
 	// IDs has the gate's id for each of Message.Calls, and "" for a host tool's.
 	IDs []string `json:"ids,omitempty"`
 	// Cards has the card for each of Message.Results that came from the gate.
-	Cards []gate.Call `json:"cards,omitempty"`
-	Tools []string    `json:"tools,omitempty"`
+	Cards []gate.Call    `json:"cards,omitempty"`
+	Tools []toolbox.Pick `json:"tools,omitempty"`
 	// Keeps is the first message that a summary does not stand for.
 	Keeps int64 `json:"keeps,omitzero"`
 	End   *End  `json:"end,omitzero"`
@@ -131,6 +132,14 @@ func (l *log) last(kinds ...kind) *entry {
 		if slices.Contains(kinds, e.kind) {
 			return e
 		}
+	}
+	return nil
+}
+
+// picks returns the tools that were last on offer, if the catalog was cut.
+func (l *log) picks() []toolbox.Pick {
+	if e := l.last(kindTools, kindSummary); e != nil {
+		return e.Tools
 	}
 	return nil
 }

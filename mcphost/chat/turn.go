@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/gate"
 	"assent/mcphost/model"
 	"assent/policy"
@@ -26,7 +27,7 @@ type turn struct {
 
 	model *client
 	calls *gate.Turn
-	tools toolbox
+	tools *toolbox.Box
 	// thread is the context as the model gets it, or nil when that must be made again.
 	thread *model.Thread
 	// window is the model's context in tokens, lowered when the model proves it smaller.
@@ -183,10 +184,7 @@ func (t *turn) open() (err error) {
 			}
 		}
 	}
-	t.tools = toolbox{client: t.model.Client, indexes: &t.indexes, request: request.Message.Text}
-	if e := t.log.last(kindTools, kindSummary); e != nil {
-		t.tools.chosen = e.Tools
-	}
+	t.tools = toolbox.New(t.model.Client, &t.indexes, request.Message.Text, t.log.picks())
 	return nil
 }
 
@@ -249,14 +247,14 @@ func (t *turn) prepare(ctx context.Context) error {
 	if err := t.refresh(); err != nil {
 		return err
 	}
-	if !t.tools.crowded && t.thread.Tokens() <= t.window*4/5 {
+	if !t.tools.Crowded() && t.thread.Tokens() <= t.window*4/5 {
 		return nil
 	}
 	if _, err := t.compact(ctx); err != nil {
 		return err
 	}
-	if t.tools.crowded { // there was nothing to summarise
-		t.tools.reset()
+	if t.tools.Crowded() { // there was nothing to summarise
+		t.tools.Reset(nil)
 	}
 	return t.refresh()
 }
@@ -267,21 +265,21 @@ func (t *turn) refresh() error {
 	if err != nil {
 		return err
 	}
-	if t.tools.update(offer, t.share(4), t.calls.Warm) {
+	if t.tools.Update(offer, t.share(4), t.calls.Warm) {
 		t.thread = nil
-		if e := t.log.last(kindTools, kindSummary); t.tools.cut && (e == nil || !slices.Equal(e.Tools, t.tools.chosen)) {
-			t.record(kindTools, entry{Tools: slices.Clone(t.tools.chosen)})
+		if picks := t.tools.Picks(); len(picks) > 0 && !slices.Equal(picks, t.log.picks()) {
+			t.record(kindTools, entry{Tools: picks})
 		}
 	}
 	if t.thread != nil {
 		return nil
 	}
-	t.thread = t.model.Thread(model.Setup{System: systemPrompt(offer, time.Now()), Tools: t.tools.definitions(), TextOnly: t.textOnly})
+	t.thread = t.model.Thread(model.Setup{System: systemPrompt(offer, time.Now()), Tools: t.tools.Definitions(), TextOnly: t.textOnly})
 	summary, messages := t.log.context()
 	for i, e := range messages {
 		m := e.forModel()
 		if i == 0 {
-			m.Text = preface(t.tools.instructions(), summary) + m.Text
+			m.Text = preface(t.tools.Instructions(), summary) + m.Text
 		}
 		t.thread.Add(m)
 	}
@@ -293,7 +291,7 @@ func (t *turn) act(ctx context.Context, reply model.Message) (expired bool) {
 	ids := make([]string, len(reply.Calls))
 	var proposals []gate.Proposal
 	for i, call := range reply.Calls {
-		if !isHostTool(call.Name) {
+		if !toolbox.IsHostTool(call.Name) {
 			ids[i] = gate.NewID()
 			proposals = append(proposals, gate.Proposal{ID: ids[i], Alias: call.Name, Arguments: []byte(call.Arguments)})
 		}
@@ -311,6 +309,9 @@ func (t *turn) act(ctx context.Context, reply model.Message) (expired bool) {
 			continue
 		}
 		results.addResult(outcomes[0])
+		if outcomes[0].Status == policy.Invalid { // the model may have lacked the details
+			t.tools.Expand(call.Name)
+		}
 		expired = expired || outcomes[0].Status == policy.Expired
 		outcomes = outcomes[1:]
 	}

@@ -81,7 +81,7 @@ func profileOf(provider string) (profile, bool) {
 	case "anthropic":
 		return profile{context: 200_000, pdf: true, schema: schemaRules{plainKeys: true}}, true
 	case "gemini":
-		return profile{context: 500_000, signed: true, schema: schemaRules{openAPI: true}}, true
+		return profile{context: 500_000, signed: true, schema: schemaRules{openAPI: true, noEmptyProperties: true}}, true
 	case "openrouter": // any upstream may get the schema
 		return profile{context: 128_000, schema: schemaRules{openAPI: true, plainKeys: true}}, true
 	case "ollama", "lmstudio", "llamacpp":

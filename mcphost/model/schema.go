@@ -19,14 +19,18 @@ type schemaRules struct {
 	grammar bool
 	// plainKeys is Anthropic's rule for the names of parameters.
 	plainKeys bool
+	// noEmptyProperties is Gemini's rule for a tool without parameters. OpenAI's is the opposite.
+	noEmptyProperties bool
+	// abridged leaves out descriptions, defaults, bounds and the deeper levels.
+	abridged bool
 }
 
 const (
 	// schemaDepth and schemaWork bound the expansion of references, which can double at each level.
 	schemaDepth = 10
 	schemaWork  = 4 << 20
-	// schemaBytes is the size above which a schema's deepest levels are left out.
-	schemaBytes = 8000
+	// schemaBytes and abridgedBytes are the sizes above which a schema's deepest levels are left out.
+	schemaBytes, abridgedBytes = 8000, 400
 	// schemaWidth bounds the properties, choices or values read from one schema.
 	schemaWidth = 500
 )
@@ -59,9 +63,13 @@ func mapSchema(raw []byte, rules schemaRules) (mapped []byte, note string) {
 	if rules.plainKeys {
 		note += root.dropOddKeys(rules)
 	}
-	for depth := schemaDepth; ; depth-- {
-		mapped = root.appendTo(mapped[:0], rules, depth, true)
-		if len(mapped) <= schemaBytes || depth == 2 {
+	size, depth, least := schemaBytes, schemaDepth, 2
+	if rules.abridged {
+		size, depth, least = abridgedBytes, 3, 1
+	}
+	for ; ; depth-- {
+		mapped = root.appendTo(mapped[:0], rules, depth, !rules.noEmptyProperties)
+		if len(mapped) <= size || depth == least {
 			return mapped, note
 		}
 	}

@@ -18,7 +18,9 @@ import (
 func offered(t *testing.T, mock *modeltest.Server, client *model.Client, schema string) modeltest.Tool {
 	t.Helper()
 	mock.Script(modeltest.Say("OK"))
-	th := client.Thread(model.Setup{Tools: []model.Tool{client.Define("tool", "Does it.", []byte(schema))}})
+	th := client.Thread(model.Setup{Tools: []model.Tool{
+		client.Define("tool", "Does it.", []byte(schema)), client.Abridge("short", schema, []byte(schema)),
+	}})
 	th.Add(user("Go."))
 	ask(t, th)
 	return mock.Last().Tool("tool")
@@ -65,8 +67,10 @@ func mappings() map[string]mapping {
 		"what breaks a grammar": one("llamacpp", `{"type":"string","pattern":"\\d+","maxLength":100000}`, `{"type":"string"}`),
 		"recursion": one("openai", `{"$ref":"#"}`,
 			`{"type":"object","properties":{"p":{"type":"object"}}}`),
-		"nothing":  {"openai", ``, `{"type":"object","properties":{}}`, ""},
-		"not JSON": {"openai", `{"type":`, `{"type":"object","properties":{}}`, ""},
+		"no parameters": {"gemini", `{"type":"object","properties":{}}`, `{"type":"object"}`, ""},
+		"a map":         one("gemini", `{"type":"object","additionalProperties":{"type":"string"}}`, `{"type":"object"}`),
+		"nothing":       {"openai", ``, `{"type":"object","properties":{}}`, ""},
+		"not JSON":      {"openai", `{"type":`, `{"type":"object","properties":{}}`, ""},
 	}
 }
 
@@ -79,6 +83,21 @@ func TestSchemaMapping(t *testing.T) {
 			assert.Contains(t, tool.Description, m.note)
 		})
 	}
+}
+
+func TestAnAbridgedToolKeepsEveryParameter(t *testing.T) {
+	mock, client := connect(t, modeltest.Options{}, modeltest.Say("OK"))
+	wordy := strings.Repeat("More on that. ", 20)
+	schema := `{"properties":{"to":{"type":"array","items":{"type":"string"},"description":"` + wordy + `"},"as":{"enum":["a","b"]}},"required":["to"]}`
+	th := client.Thread(model.Setup{Tools: []model.Tool{
+		client.Abridge("long", "Note.\n\nSends a letter\n  by post. "+wordy, []byte(schema)), client.Abridge("brief", "Waits. Then stops.", nil),
+	}})
+	th.Add(user("Go."))
+	ask(t, th)
+	long := mock.Last().Tool("long")
+	assert.Equal(t, "Note. Sends a letter by post. (abridged)", long.Description)
+	assert.JSONEq(t, `{"type":"object","properties":{"to":{"type":"array","items":{"type":"string"}},"as":{"type":"string","enum":["a","b"]}},"required":["to"]}`, string(long.Schema))
+	assert.Equal(t, "Waits. Then stops.", mock.Last().Tool("brief").Description)
 }
 
 func TestDoublingReferencesStaySmall(t *testing.T) {

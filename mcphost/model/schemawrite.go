@@ -6,8 +6,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// appendTo writes s by a provider's rules, down to the given depth.
-func (s *shape) appendTo(b []byte, rules schemaRules, depth int, root bool) []byte {
+// appendTo writes s by a provider's rules, down to the given depth. With listed, an object
+// has "properties" even if it has none.
+func (s *shape) appendTo(b []byte, rules schemaRules, depth int, listed bool) []byte {
 	if rules.openAPI {
 		s = s.oneType(depth)
 	}
@@ -25,7 +26,7 @@ func (s *shape) appendTo(b []byte, rules schemaRules, depth int, root bool) []by
 		}
 		b = append(items.appendTo(append(b, `"items":`...), rules, depth-1, false), ',')
 	}
-	if depth > 0 && (root || len(s.properties) > 0 || s.values != nil) && slices.Contains(s.types, "object") {
+	if depth > 0 && (listed || len(s.properties) > 0 || s.values != nil && !rules.openAPI) && slices.Contains(s.types, "object") {
 		b = s.appendProperties(b, rules, depth)
 	}
 	if depth > 0 && len(s.choices) > 0 {
@@ -119,6 +120,9 @@ func (s *shape) appendProperties(b []byte, rules schemaRules, depth int) []byte 
 
 // allows reports whether the provider takes a keyword that [wellFormed] let through.
 func (rules schemaRules) allows(m member) bool {
+	if rules.abridged {
+		return false
+	}
 	switch m.name {
 	case "format":
 		return !rules.grammar && (!rules.openAPI || textOf(m.value) == "date-time")

@@ -15,23 +15,6 @@ import (
 // BytesPerToken is the rough size of a token, for estimates.
 const BytesPerToken = 4
 
-// Tool is a definition as one client's provider takes it.
-type Tool struct{ encoded []byte }
-
-// Size returns the bytes that the definition adds to a request.
-func (t Tool) Size() int { return len(t.encoded) + len(",") }
-
-// descriptionBytes keeps one wordy tool from crowding out the others.
-const descriptionBytes = 4000
-
-// Define prepares a tool for this client's threads. Whatever the schema, the
-// provider accepts the result: it may be looser than the original, which is the
-// one to validate against. The name must already suit every provider.
-func (c *Client) Define(name, description string, schema []byte) Tool {
-	mapped, note := mapSchema(schema, c.profile.schema)
-	return Tool{c.dialect.tool(nil, name, clip(description, descriptionBytes)+note, mapped)}
-}
-
 // Setup is what stays the same through a thread.
 type Setup struct {
 	System string

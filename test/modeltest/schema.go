@@ -30,7 +30,7 @@ func checkSchema(raw json.RawMessage, o Options) error {
 		}
 	}
 	properties, ok := root["properties"].(obj)
-	if !ok {
+	if !ok && o.Provider != "gemini" {
 		return errors.New("object schema missing properties")
 	}
 	for key := range properties {
@@ -48,7 +48,12 @@ func checkNode(value any, o Options) error {
 	}
 	err := checkCommon(node)
 	switch o.Provider {
-	case "gemini", "openrouter":
+	case "gemini":
+		if properties, listed := node["properties"].(obj); listed && len(properties) == 0 {
+			err = errors.New("properties: should be non-empty for OBJECT type")
+		}
+		err = errors.Join(err, checkGemini(node))
+	case "openrouter":
 		err = errors.Join(err, checkGemini(node))
 	case "llamacpp":
 		err = errors.Join(err, checkGrammar(node))

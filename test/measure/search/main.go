@@ -1,16 +1,18 @@
-// Command search measures how often tool search puts a right tool within the
-// budget of a first request. The tasks are model-written and model-labelled.
+// Command search measures how often the first request of a conversation holds a
+// right tool. It chooses the tools as the product does, with the built-in server's
+// among them. The tasks are model-written and model-labelled; any tool listed for
+// a task counts.
 //
-//	go run ./test/measure/search [-set tune|report] [-misses] CASES
+//	go run ./test/measure/search [-set tune|heldout] [-misses] CASES
 //
 // CASES/catalogs holds one tools/list result per server, as SERVER.json.
 //
-// The weights and synonyms were written with the "tune" tasks in view. The
-// "report" tasks were written afterwards, by the same model: do not tune on them.
+// The weights and synonyms were written with tune.tsv in view. Do not tune on
+// heldout.tsv: its misses are never listed.
 package main
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -19,107 +21,105 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"assent/mcphost/catalog/search"
+	"assent/mcphost/catalog"
+	"assent/mcphost/chat/toolbox"
+	"assent/mcphost/gate"
 	"assent/mcphost/model"
+	"assent/mcphost/workspace/folders"
 	"assent/policy/limits"
 	"assent/store"
 )
 
-//go:embed tasks.tsv
-var tasks string
-
-// hostToolBytes allows for the search and paging tools, which share the budget.
-const hostToolBytes = 1000
+//go:embed *.tsv
+var sets embed.FS
 
 func main() {
-	set := flag.String("set", "tune", "the tasks to run: tune or report")
-	misses := flag.Bool("misses", false, "list the tasks that were missed")
+	set := flag.String("set", "tune", "the tasks to run: tune or heldout")
+	misses := flag.Bool("misses", false, "list the tune tasks that were missed")
 	flag.Parse()
 	log.SetFlags(0)
-	if flag.NArg() != 1 {
-		log.Fatal("usage: search [-set tune|report] [-misses] CASES")
+	tasks, err := sets.ReadFile(*set + ".tsv")
+	if err != nil || flag.NArg() != 1 || *misses && *set != "tune" {
+		log.Fatal("usage: search [-set tune|heldout] [-misses] CASES")
 	}
-	docs, err := load(flag.Arg(0))
+	offer, err := load(flag.Arg(0))
 	if err != nil {
 		log.Fatal(err)
 	}
 	// The client only shapes definitions. Nothing is sent.
-	client, err := model.New(store.Model{Name: "measure", API: "chat", URL: "http://127.0.0.1:9/v1", ID: "none"}, "")
+	client, err := model.New(store.Model{API: model.Chat, URL: "http://127.0.0.1/v1"}, "")
 	if err != nil {
 		log.Fatal(err)
 	}
-	began := time.Now()
-	index := search.New(docs)
-	fmt.Println("index built in", time.Since(began).Round(10*time.Microsecond))
-	var total, inBudget, inFive, inThirty, sent int
-	for line := range strings.Lines(tasks) {
-		fields := strings.Split(strings.TrimSpace(line), "\t")
-		if fields[0] != *set {
-			continue
+	var indexes toolbox.Indexes
+	var offered, whole, sent, largest int
+	lines := strings.Split(strings.TrimSpace(string(tasks)), "\n")[1:]
+	for _, line := range lines {
+		task, labels, _ := strings.Cut(line, "\t")
+		box := toolbox.New(client, &indexes, task, nil)
+		box.Update(offer, limits.DefinitionBytes, func(...string) {})
+		picks := box.Picks()
+		sent, largest = sent+len(picks), max(largest, toolbox.Size(box.Definitions()))
+		right := slices.DeleteFunc(picks, func(p toolbox.Pick) bool { return !slices.Contains(aliases(labels), p.Alias) })
+		if slices.ContainsFunc(right, func(p toolbox.Pick) bool { return !p.Abridged }) {
+			whole++
 		}
-		ranked := index.Rank(fields[1])
-		place := slices.IndexFunc(ranked, func(i int) bool { return slices.Contains(strings.Fields(fields[2]), docs[i].Server+"/"+docs[i].Name) })
-		fitting := fit(client, docs, ranked)
-		within := func(n int) int {
-			if place >= 0 && place < n {
-				return 1
-			}
-			return 0
-		}
-		total, sent = total+1, sent+fitting
-		inBudget, inFive, inThirty = inBudget+within(fitting), inFive+within(5), inThirty+within(30)
-		if *misses && within(min(fitting, 30)) == 0 {
-			fmt.Printf("place %d, %d fit: %s\n", place+1, fitting, fields[1])
+		if len(right) > 0 {
+			offered++
+		} else if *misses {
+			fmt.Println("missed:", line)
 		}
 	}
-	if total == 0 {
-		log.Fatalf("there is no set named %q", *set)
-	}
-	fmt.Printf("%d tools, %d tasks: right tool within %d bytes (%d tools on average) for %d, in the first 30 for %d, in the first 5 for %d\n",
-		len(docs), total, limits.DefinitionBytes, sent/total, inBudget, inThirty, inFive)
+	fmt.Printf("%d tools, %d tasks: a right tool was offered for %d, and in full for %d; %d tools on average, in at most %d bytes\n",
+		len(offer.Tools), len(lines), offered, whole, sent/len(lines), largest)
 }
 
-// fit counts the leading tools whose definitions, as a model gets them, fit the budget.
-func fit(client *model.Client, docs []search.Doc, ranked []int) int {
-	room := limits.DefinitionBytes - hostToolBytes
-	for n, i := range ranked {
-		doc := docs[i]
-		if room -= client.Define(doc.Server+"__"+doc.Name, doc.Description, doc.Schema).Size(); room < 0 {
-			return n
-		}
+func aliases(labels string) []string {
+	var all []string
+	for label := range strings.FieldsSeq(labels) {
+		server, tool, _ := strings.Cut(label, "/")
+		all = append(all, catalog.Alias(server, tool))
 	}
-	return len(ranked)
+	return all
 }
 
-func load(cases string) ([]search.Doc, error) {
+type definition struct {
+	Name, Description string
+	InputSchema       json.RawMessage
+}
+
+func load(cases string) (*gate.Offering, error) {
 	files, err := filepath.Glob(filepath.Join(cases, "catalogs", "*.json"))
 	if err != nil || len(files) == 0 {
 		return nil, fmt.Errorf("%s has no catalogs/*.json", cases)
 	}
-	var docs []search.Doc
+	offer := &gate.Offering{}
+	add := func(server string, d definition) {
+		offer.Tools = append(offer.Tools, catalog.Tool{
+			Alias: catalog.Alias(server, d.Name), ServerID: server, Server: server, Name: d.Name, Description: d.Description, Schema: d.InputSchema,
+		})
+	}
+	for _, tool := range folders.Tools() {
+		add(folders.Name, definition{tool.Name, tool.Description, tool.Schema})
+	}
 	for _, file := range files {
-		var catalog struct {
-			Tools []struct {
-				Name, Description string
-				InputSchema       json.RawMessage
-			}
-		}
+		var list struct{ Tools []definition }
 		data, err := os.ReadFile(file)
 		if err == nil {
-			err = json.Unmarshal(data, &catalog)
+			err = json.Unmarshal(data, &list)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
-		for _, tool := range catalog.Tools {
-			schema, err := json.Marshal(tool.InputSchema)
+		for _, d := range list.Tools {
+			compact, err := json.Marshal(d.InputSchema)
 			if err != nil {
 				return nil, err
 			}
-			docs = append(docs, search.Doc{Server: strings.TrimSuffix(filepath.Base(file), ".json"), Name: tool.Name, Description: tool.Description, Schema: schema})
+			d.InputSchema = compact
+			add(strings.TrimSuffix(filepath.Base(file), ".json"), d)
 		}
 	}
-	return docs, nil
+	return offer, nil
 }

@@ -1,0 +1,27 @@
+package chat
+
+import (
+	"fmt"
+
+	"assent/mcphost/chat/toolbox"
+	"assent/mcphost/gate"
+	"assent/mcphost/model"
+
+	"github.com/go-json-experiment/json"
+)
+
+// hostTool answers a call that never leaves the process.
+func (t *turn) hostTool(call model.Call) model.Result {
+	var arguments struct {
+		Query  string `json:"query"`
+		Call   string `json:"call"`
+		Offset int    `json:"offset"`
+	}
+	switch err := json.Unmarshal([]byte(call.Arguments), &arguments); {
+	case err == nil && call.Name == toolbox.FindTool && arguments.Query != "":
+		return model.Result{Text: t.tools.Find(arguments.Query)}
+	case err == nil && call.Name == gate.PageTool && arguments.Call != "" && arguments.Offset >= 0:
+		return model.Result{Text: t.calls.Page(arguments.Call, arguments.Offset)}
+	}
+	return model.Result{Text: fmt.Sprintf("The arguments do not fit the schema of %s. Correct them and call it again.", call.Name), IsError: true}
+}

@@ -1,0 +1,42 @@
+package toolbox
+
+import (
+	"slices"
+	"strings"
+
+	"assent/mcphost/gate"
+	"assent/mcphost/model"
+)
+
+// FindTool is the name under which a model reaches [Box.Find].
+const FindTool = "find_tools"
+
+// IsHostTool reports whether a call never leaves the process. No alias can be such a name.
+func IsHostTool(name string) bool { return name == FindTool || name == gate.PageTool }
+
+func (b *Box) hostTools(withSearch bool) []model.Tool {
+	page, find := Pick{Alias: gate.PageTool}, Pick{Alias: FindTool}
+	if _, ok := b.defined[page]; !ok {
+		b.defined[page] = b.client.Define(gate.PageTool, "Read on in a result that was cut, from the offset that its notice gives.",
+			[]byte(`{"properties":{"call":{"type":"string"},"offset":{"type":"integer"}},"required":["call","offset"]}`))
+	}
+	if !withSearch {
+		return []model.Tool{b.defined[page]}
+	}
+	if _, ok := b.defined[find]; !ok {
+		b.defined[find] = b.client.Define(FindTool,
+			"Only some tools are listed. If none fits, search the rest with a few English words; what is found can then be called. "+
+				"Search for the name of an abridged tool to see all of it. Servers: "+b.serverNames(),
+			[]byte(`{"properties":{"query":{"type":"string"}},"required":["query"]}`))
+	}
+	return []model.Tool{b.defined[page], b.defined[find]}
+}
+
+func (b *Box) serverNames() string {
+	const most = 40
+	var names []string
+	for _, tool := range b.offer.Tools {
+		names = append(names, tool.Server)
+	}
+	return strings.Join(first(slices.Compact(names), most), ", ")
+}
