@@ -941,6 +941,8 @@ export declare namespace undo {
     diff?: string;
     /** Conflict is a sentence saying why this change cannot be undone. */
     conflict?: string;
+    /** Undone says that the path is as it was before, so that nothing is left to undo. */
+    undone?: boolean;
   }
 
   /** Kind says what happened to a path. */

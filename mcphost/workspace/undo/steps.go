@@ -130,6 +130,7 @@ func listChanges(steps []*step, diff func(*step) string) []Change {
 		case !s.after.Exists:
 			change.Kind, change.Folder = Deleted, s.before.isDir()
 		}
+		change.Undone = change.Conflict == "" && s.root != "" && s.now.same(s.before) && (s.from == nil || s.from.now.same(s.from.before))
 		if diff != nil && s.from == nil {
 			change.Diff = diff(s)
 		}

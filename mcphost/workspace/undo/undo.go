@@ -38,6 +38,8 @@ type Change struct {
 	Diff string `json:"diff,omitempty"`
 	// Conflict is a sentence saying why this change cannot be undone.
 	Conflict string `json:"conflict,omitempty"`
+	// Undone says that the path is as it was before, so that nothing is left to undo.
+	Undone bool `json:"undone,omitempty"`
 }
 
 // Result is what an undo did.
