@@ -22,7 +22,7 @@ const askRedo = "The answer that this replaces has already made changes."
 func (r *run) judge(ctx context.Context) error {
 	p, m := r.plan, r.plan.member
 	p.origins = r.turn.memory.origins.Inspect(origin.Call{
-		ServerID: m.ID, ServerName: m.Name, Traits: p.item.Choice.Traits, Fields: p.frozen.Fields(),
+		ServerID: m.ID, ServerName: m.Name, Tool: p.key.Name, Traits: p.item.Choice.Traits, Fields: p.frozen.Fields(),
 		Network: !m.Offline(), Secret: p.secret,
 	})
 	p.request = policy.Request{

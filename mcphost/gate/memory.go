@@ -74,7 +74,7 @@ func (m *memory) add(k *kept) {
 }
 
 func (m *memory) remember(k *kept) {
-	m.origins.AddApproved(k.Approved)
+	m.origins.AddApproved(k.ServerID, k.Call.Tool, k.Approved)
 	if text := k.text(); text != "" {
 		m.origins.AddResult(origin.Result{CallID: k.Call.ID, Label: k.Label, ServerID: k.ServerID, Text: text, File: k.File, Sensitive: k.Sensitive})
 	}

@@ -89,23 +89,32 @@ func links(f policy.Field) []destination {
 	return found
 }
 
-func (x *Index) mark(found []destination, serverID string) []Mark {
+func (x *Index) mark(found []destination, by tool) []Mark {
 	var marks []Mark
 	searches := 0
 	for _, d := range found {
 		d.Kind = Unknown
+		var approved []tool
+		if d.Role != policy.RolePrivate {
+			approved = x.approved[d.key()]
+		}
 		switch {
 		case x.wasTyped(d):
 			d.Kind = Typed
-		case d.Role != policy.RolePrivate && x.approved[d.key()]:
+		// A link in a body asks no more than a visit, so any approval of its site will do.
+		case slices.Contains(approved, by), d.Role == "" && len(approved) > 0:
 			d.Kind = Approved
 		case searches < searched:
 			searches++
 			// The earliest result brought it in. Later ones may only echo it.
 			if i := slices.IndexFunc(x.results, func(r Result) bool { return d.standsIn(r.Text) }); i >= 0 {
-				d.Kind, d.CallID, d.Source = Found, x.results[i].CallID, x.results[i].Label
-				d.ownName = d.isHandle() && x.results[i].ServerID == serverID && !x.results[i].File
+				r := x.results[i]
+				d.Kind, d.CallID, d.Source = Found, r.CallID, r.Label
+				d.ownName = d.isHandle() && r.ServerID == by.serverID && !r.File && d.isListedIn(r.Text)
 			}
+		}
+		if !d.Trusted() && len(approved) > 0 {
+			d.approvedFor = approved[0].name
 		}
 		marks = append(marks, d.Mark)
 	}
@@ -153,6 +162,23 @@ func (d destination) standsIn(text string) bool {
 			before = before[:len(before)-len("www.")]
 		}
 		if !continuesLeft(before) && !continuesRight(after) {
+			return true
+		}
+	}
+	return false
+}
+
+// isListedIn reports whether text holds d as a value of its own, in a list, a table or a field.
+// A name within a sentence is somebody's words, and may be an attacker's.
+func (d destination) isListedIn(text string) bool {
+	for start := range occurrences(text, d.text) {
+		before, after := strings.TrimRight(text[:start], " #@"), strings.TrimLeft(text[start+len(d.text):], " ")
+		// Quotation marks count only where they enclose a whole value.
+		if quote := after[:min(1, len(after))]; (quote == `"` || quote == "'") && strings.HasSuffix(before, quote) {
+			before, after = strings.TrimRight(before[:len(before)-1], " "), strings.TrimLeft(after[1:], " ")
+		}
+		if (before == "" || strings.ContainsAny(before[len(before)-1:], "\n\t:,[|-*(")) &&
+			(after == "" || strings.ContainsAny(after[:1], "\r\n\t,]}|()")) {
 			return true
 		}
 	}

@@ -14,11 +14,14 @@ import (
 
 // Index is what a conversation has seen. The zero value is empty, and it is safe for concurrent use.
 type Index struct {
-	mu       sync.RWMutex
-	typed    []string
-	approved map[string]bool
+	mu    sync.RWMutex
+	typed []string
+	// approved gives, for a destination's key, the tools that the user let act on it.
+	approved map[string][]tool
 	results  []Result
 }
+
+type tool struct{ serverID, name string }
 
 // Result is text that the model was given, from a call or an attachment.
 type Result struct {
@@ -37,6 +40,7 @@ type Call struct {
 	ServerID string
 	// ServerName stands in a warning where the call has no destination.
 	ServerName string
+	Tool       string
 	Traits     policy.Traits
 	Fields     []policy.Field
 	// Network says that the server can reach the network.
@@ -69,12 +73,14 @@ type Mark struct {
 	CallID string
 	Source string
 
-	// ownName marks a channel or user name that the called server itself gave. It can reach
+	// ownName marks a channel or user name that the called server itself listed. It can reach
 	// nobody outside that service, so it is marked but not warned of.
 	ownName bool
+	// approvedFor is another tool for which the user approved it.
+	approvedFor string
 }
 
-// Trusted reports whether the user typed the destination or approved it before.
+// Trusted reports whether the user typed the destination or approved it for this tool.
 func (m Mark) Trusted() bool { return m.Kind == Typed || m.Kind == Approved }
 
 // Sentence says where the destination came from.
@@ -113,15 +119,17 @@ func (x *Index) AddTyped(text string) {
 }
 
 // AddApproved adds the sites and recipients of a call that the user approved in a dialog.
-func (x *Index) AddApproved(fields []policy.Field) {
+// They count for that tool alone: a yes to visiting a site is no yes to posting there.
+func (x *Index) AddApproved(serverID, toolName string, fields []policy.Field) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.approved == nil {
-		x.approved = map[string]bool{}
+		x.approved = map[string][]tool{}
 	}
+	by := tool{serverID, toolName}
 	for _, d := range destinations(fields, false) {
-		if d.Role != policy.RolePrivate {
-			x.approved[d.key()] = true
+		if d.Role != policy.RolePrivate && !slices.Contains(x.approved[d.key()], by) {
+			x.approved[d.key()] = append(x.approved[d.key()], by)
 		}
 	}
 }
@@ -139,7 +147,7 @@ func (x *Index) Inspect(call Call) Report {
 	defer x.mu.RUnlock()
 	var report Report
 	found := destinations(call.Fields, call.Traits.Class == policy.ExternalCommunication)
-	report.Marks = x.mark(found, call.ServerID)
+	report.Marks = x.mark(found, tool{call.ServerID, call.Tool})
 	if !call.Traits.Class.IsRead() {
 		report.DestinationWarning = destinationWarning(report.Marks)
 	}
@@ -161,14 +169,18 @@ func destinationWarning(marks []Mark) string {
 		return ""
 	}
 	m := marks[0]
+	untrusted := ", which you did not type or approve."
+	if m.approvedFor != "" {
+		untrusted = ", which you did not type, and approved only for " + short(m.approvedFor) + "."
+	}
 	var text strings.Builder
 	switch m.Role {
 	case policy.RolePrivate:
 		text.WriteString("This uses a value for " + m.Field + " that you did not type.")
 	case "":
-		text.WriteString("This includes " + short(m.Value) + ", which you did not type or approve.")
+		text.WriteString("This includes " + short(m.Value) + untrusted)
 	default:
-		text.WriteString("This goes to " + short(m.Value) + ", which you did not type or approve.")
+		text.WriteString("This goes to " + short(m.Value) + untrusted)
 	}
 	if m.Kind == Found {
 		text.WriteString(" It was found in " + m.Source + ".")
