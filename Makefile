@@ -73,8 +73,9 @@ test: lint build build/bin/automation.so
 conformance: tools cli
 	$(GO_TEST) -v ./test/conformance
 
-replay: cli
-	$(GO_TEST) -v ./test/replay
+replay:
+	test/replay/setup.sh
+	$(GO_TEST) -v -timeout 60m -tags replay ./test/replay
 
 test-live: cli
 	test/live/setup.sh
