@@ -16,7 +16,7 @@ const (
 	// descriptionBytes keeps one wordy tool from crowding out the others.
 	descriptionBytes = 4000
 	// gistBytes bounds an abridged description.
-	gistBytes = 120
+	gistBytes = 100
 )
 
 // Define prepares a tool for this client's threads. Whatever the schema, the

@@ -1,7 +1,7 @@
 // Package search ranks tools against a request in everyday words, offline.
 //
 // It is BM25 over weighted fields. Each word of the request also counts, for
-// less, as its synonyms, and a tool gains a little when its server's other tools match.
+// less, as its synonyms, and a tool gains when the request seems to be about its server.
 package search
 
 import (
@@ -25,7 +25,7 @@ const (
 	serverWeight  = 2.0
 	summaryWeight = 1.5
 	detailWeight  = 0.5
-	schemaWeight  = 0.35
+	schemaWeight  = 0.5
 )
 
 // Only the start of a field is read: it says what the tool is for, and a
@@ -42,6 +42,12 @@ const (
 	lengthBias = 0.5
 	// serverShare is the part of its server's best score that each tool gains.
 	serverShare = 0.2
+	// topicGain multiplies, and topicShare adds to, a tool's score for each word that points at its server.
+	topicGain, topicShare = 3, 4
+	// fewTools and weakMatch keep a tiny server, or a word that matches little, from making a topic.
+	fewTools, weakMatch = 8, 0.2
+	// crowding is the part of its score that a tool loses for each better one on its server.
+	crowding = 0.08
 )
 
 type posting struct {
@@ -58,6 +64,8 @@ type Index struct {
 	// servers holds each tool's place in serverNames.
 	servers     []int
 	serverNames []string
+	// sizes holds each server's count of tools.
+	sizes []float32
 }
 
 // New indexes docs. It keeps no reference to their descriptions or schemas.
@@ -70,8 +78,10 @@ func New(docs []Doc) *Index {
 		if !known {
 			place, places[doc.Server] = len(places), len(places)
 			x.serverNames = append(x.serverNames, strings.ToLower(doc.Server))
+			x.sizes = append(x.sizes, 0)
 		}
 		x.servers[i] = place
+		x.sizes[place]++
 		name := strings.ToLower(doc.Name)
 		x.names[name] = append(x.names[name], i)
 
@@ -149,8 +159,8 @@ func (b *builder) intern(term string) int32 {
 // Rank returns the places in docs of the tools that have anything to do with
 // the query, best first. A tool that the query names outright comes before all others.
 func (x *Index) Rank(query string) []int {
-	scores := make([]float32, len(x.servers))
-	best := make([]float32, len(x.servers))
+	scores, best := make([]float32, len(x.servers)), make([]float32, len(x.servers))
+	topics := make([]float32, len(x.serverNames))
 	for _, senses := range meanings(ends(query)) {
 		// A word counts once for a tool, by the sense that fits it best.
 		for _, sense := range senses {
@@ -159,12 +169,18 @@ func (x *Index) Rank(query string) []int {
 		for i, score := range best {
 			scores[i] += score
 		}
+		x.addTopic(best, topics)
 		clear(best)
 	}
-	x.shareWithinServers(scores)
+	x.shareWithinServers(scores, topics)
+	x.spread(scores)
 	x.liftNamed(query, scores)
+	return order(scores)
+}
 
-	var ranked []int
+// order returns the places of the positive scores, highest first.
+func order(scores []float32) []int {
+	ranked := make([]int, 0, len(scores))
 	for i, score := range scores {
 		if score > 0 {
 			ranked = append(ranked, i)
@@ -191,14 +207,40 @@ func (x *Index) match(s sense, best []float32) {
 	}
 }
 
+// addTopic credits each server for one word of the query. A word that many of its
+// tools match, and few of any other server's, says that the task is about that server.
+func (x *Index) addTopic(matches, topics []float32) {
+	shares := make([]float32, len(topics))
+	for i, score := range matches {
+		shares[x.servers[i]] += score
+	}
+	var all float32
+	for s := range shares {
+		shares[s] /= x.sizes[s] + fewTools
+		all += shares[s]
+	}
+	for s, share := range shares {
+		topics[s] += share / (all + weakMatch)
+	}
+}
+
 // shareWithinServers favours a good match's neighbours: a task about one thing often needs another tool for that thing.
-func (x *Index) shareWithinServers(scores []float32) {
+func (x *Index) shareWithinServers(scores, topics []float32) {
 	best := make([]float32, len(x.serverNames))
 	for i, score := range scores {
 		best[x.servers[i]] = max(best[x.servers[i]], score)
 	}
-	for i := range scores {
-		scores[i] += serverShare * best[x.servers[i]]
+	for i, s := range x.servers {
+		scores[i] = scores[i]*(1+topicGain*topics[s]) + serverShare*best[s] + topicShare*topics[s]
+	}
+}
+
+// spread lowers a tool for each better one on its server, so that a large server cannot crowd out the rest.
+func (x *Index) spread(scores []float32) {
+	ahead := make([]float32, len(x.serverNames))
+	for _, i := range order(scores) {
+		scores[i] /= 1 + crowding*ahead[x.servers[i]]
+		ahead[x.servers[i]]++
 	}
 }
 

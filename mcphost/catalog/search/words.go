@@ -78,6 +78,18 @@ func term(word string) string {
 	return stem(word)
 }
 
+// irregular maps the forms that no suffix rule undoes.
+var irregular = sync.OnceValue(func() map[string]string {
+	table := map[string]string{}
+	for pair := range strings.FieldsSeq(`wrote:write written:write made:make ran:run found:find told:tell said:say took:take taken:take
+		gave:give given:give got:get went:go gone:go came:come kept:keep built:build bought:buy sold:sell paid:pay saw:see seen:see
+		shown:show chose:choose chosen:choose forgot:forget forgotten:forget knew:know known:know thought:think began:begin hid:hide hidden:hide`) {
+		form, plain, _ := strings.Cut(pair, ":")
+		table[form] = plain
+	}
+	return table
+})
+
 // stem strips English inflections. It is lighter than Porter's stemmer, which
 // would take longer than all the rest of building an index.
 func stem(word string) string {
@@ -88,7 +100,9 @@ func stem(word string) string {
 		}
 		return ok
 	}
-	if word == "news" {
+	if plain, ok := irregular()[word]; ok {
+		word = plain
+	} else if word == "news" {
 		return word
 	}
 	if !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us") && !cut("ies", "y", 3) {
@@ -99,7 +113,8 @@ func stem(word string) string {
 			word = word[:n-1]
 		}
 	}
-	_ = cut("ation", "at", 3) || cut("tion", "t", 4) || cut("ssion", "ss", 4) || cut("ment", "", 5) || cut("ise", "iz", 5)
+	_ = cut("ation", "at", 3) || cut("tion", "t", 4) || cut("ssion", "ss", 4) || cut("ment", "", 5) || cut("ise", "iz", 5) ||
+		cut("ly", "", 5) || cut("er", "", 6)
 	cut("e", "", 3)
 	return word
 }
