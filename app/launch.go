@@ -104,14 +104,22 @@ func (s *Service) plan(view *roster.View, m *roster.Member, reach store.Reach) (
 		Reach: reach, Folders: slices.Concat(given, reach.Extra),
 	}
 	launch.Floating, _ = importer.Floating(entry)
+	var confinement sandbox.Confinement
 	if m.Local() {
-		config.Accepted = launch.describeLocal(config)
+		if m.Reviewed {
+			config.Reviewed = m.Listing.Program
+		}
+		confinement = launch.describeLocal(config)
+		config.Reviewed = confinement.Program
+		for _, gap := range confinement.Gaps {
+			config.Accepted = append(config.Accepted, gap.ID)
+		}
 	} else {
 		launch.describeRemote(config)
 	}
 	if m.Listing != nil {
 		was := m.Listing.Launch
-		launch.Agreed = was.Equal(catalog.LaunchOf(entry)) && slices.Equal(m.Listing.Gaps, config.Accepted)
+		launch.Agreed = was.Equal(catalog.LaunchOf(entry)) && slices.Equal(m.Listing.Gaps, config.Accepted) && len(confinement.Widened) == 0
 		if previous := commandLine(store.Entry{Command: was.Command, Args: was.Args, URL: was.URL}); previous != launch.Command {
 			launch.Previous = previous
 		}
@@ -131,27 +139,49 @@ func (l *Launch) describeRemote(config server.Config) {
 	}
 }
 
-// describeLocal returns the ids of the promises that the sandbox cannot keep, each of which it has warned of.
-func (l *Launch) describeLocal(config server.Config) (gaps []string) {
+// installed returns the version to which a floating package can be fixed, or "".
+func installed(config server.Config, floating string) string {
+	if floating == "" {
+		return ""
+	}
+	spec, err := config.Spec()
+	if err != nil {
+		return ""
+	}
+	version := sandbox.Installed(spec, floating)
+	if _, err := importer.FixVersion(config.Entry, version); err != nil {
+		return ""
+	}
+	return version
+}
+
+// describeLocal returns the confinement that it has described.
+func (l *Launch) describeLocal(config server.Config) (confinement sandbox.Confinement) {
 	l.Summary = []string{"This runs a program on your computer."}
 	if file := config.Entry.EnvFile; file != "" {
 		l.Summary = append(l.Summary, "It gets the variables in "+file+".")
 	}
 	spec, err := config.Spec()
 	if l.Problem = problem.Of(err); err != nil {
-		return nil
+		return confinement
 	}
 	if l.Reach.NoSandbox {
 		l.Warnings = []string{"It runs unconfined: it can read and change all that you can, and use the network."}
-		return nil
+		return confinement
 	}
-	confinement := sandbox.Plan(spec)
+	confinement = sandbox.Plan(spec)
 	l.Folders = confinement.Folders
 	for _, gap := range confinement.Gaps {
-		gaps, l.Warnings = append(gaps, gap.ID), append(l.Warnings, gap.Text)
+		l.Warnings = append(l.Warnings, gap.Text)
 	}
 	if confinement.Layer == sandbox.None {
-		return gaps
+		return confinement
+	}
+	if len(confinement.Program) > 0 {
+		l.Summary = append(l.Summary, "It can read its own program: "+strings.Join(confinement.Program, ", ")+".")
+	}
+	if len(confinement.Widened) > 0 {
+		l.Warnings = append(l.Warnings, "Since you reviewed it, its program has come to take in "+strings.Join(confinement.Widened, ", ")+". It could read all of that.")
 	}
 	for _, folder := range l.Folders {
 		verb := map[bool]string{true: "read", false: "read and change"}[folder.ReadOnly]
@@ -175,5 +205,5 @@ func (l *Launch) describeLocal(config server.Config) (gaps []string) {
 	if needs.Unconfinable != "" {
 		l.Warnings = append(l.Warnings, needs.Unconfinable)
 	}
-	return gaps
+	return confinement
 }

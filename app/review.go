@@ -43,15 +43,15 @@ func (s *Service) ReviewTools(ctx context.Context, name string, reach store.Reac
 			return catalog.Review{}, err
 		}
 	}
-	offer, err := s.roster.Inspect(ctx, config, m)
-	if err != nil {
-		return catalog.Review{}, err
-	}
-	subject := catalog.Subject{Entry: config.Entry, Gaps: config.Accepted, Neighbours: neighbours(view, m)}
+	subject := catalog.Subject{Entry: config.Entry, Gaps: config.Accepted, Program: config.Reviewed, Neighbours: neighbours(view, m)}
 	if m.Listing != nil {
 		subject.Pin = m.Listing.Pin
 	}
-	draft := catalog.Compare(subject, offer)
+	draft, err := s.roster.Inspect(ctx, config, m, subject)
+	if err != nil {
+		return catalog.Review{}, err
+	}
+	draft.Review.Installed = installed(config, launch.Floating)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.reviews[m.ID] = &pendingReview{draft, m, launch}

@@ -24,11 +24,18 @@ type Draft struct {
 type Subject struct {
 	// Entry has the reach that the user agreed to.
 	Entry store.Entry
-	Gaps  []string
+	// Gaps and Program are as in [Pin].
+	Gaps, Program []string
 	// Pin is nil before the first review.
 	Pin *Pin
 	// Neighbours maps the tool names of the workspace's other servers to a server's name.
 	Neighbours map[string]string
+}
+
+// RootsUndecided reports whether a server that asks for roots would be offered them.
+func (s Subject) RootsUndecided() bool {
+	reach := s.Entry.Reach
+	return s.Pin == nil && !reach.AllRoots && len(reach.Roots)+len(reach.Extra) == 0
 }
 
 // Compare sets an offer against a server's pin.
@@ -36,7 +43,7 @@ func Compare(s Subject, o *Offer) *Draft {
 	d := &Draft{
 		Review: Review{Protocol: o.Protocol, Version: o.Version, Tools: []Line{}, Others: []Line{}},
 		pin: Pin{
-			Launch: LaunchOf(s.Entry), Gaps: s.Gaps, Protocol: o.Protocol, Transport: o.Transport,
+			Launch: LaunchOf(s.Entry), Gaps: s.Gaps, Program: s.Program, Protocol: o.Protocol, Transport: o.Transport,
 			Capabilities: o.capabilities(), Instructions: o.Instructions,
 		},
 	}
@@ -57,7 +64,7 @@ func Compare(s Subject, o *Offer) *Draft {
 	d.Review.Flags = suggest.Flags(o.Instructions, foreign)
 
 	seen := map[Key]bool{}
-	covered := []string{d.pin.Launch.String(), fmt.Sprintf("%q %q %q %q", s.Gaps, o.Protocol, d.pin.Capabilities, o.Instructions)}
+	covered := []string{d.pin.Launch.String(), fmt.Sprintf("%q %q %q %q %q", s.Gaps, s.Program, o.Protocol, d.pin.Capabilities, o.Instructions)}
 	for _, e := range entries {
 		covered = append(covered, string(e.Kind)+e.Fingerprint)
 		if !seen[e.Key] {
@@ -70,7 +77,7 @@ func Compare(s Subject, o *Offer) *Draft {
 			d.add(Line{Kind: item.Kind, Name: item.Name, Status: Removed, Choice: item.Choice}, entry{})
 		}
 	}
-	if reach := s.Entry.Reach; o.AsksRoots && s.Pin == nil && !reach.AllRoots && len(reach.Roots)+len(reach.Extra) == 0 {
+	if o.AsksRoots && s.RootsUndecided() {
 		d.Review.Others = append(d.Review.Others, rootsLine(s.Entry))
 		d.pin.Launch.Reach.AllRoots = true
 		covered = append(covered, string(KindRoots))

@@ -18,7 +18,9 @@ import (
 type Pin struct {
 	Launch Launch `json:"launch"`
 	// Gaps are the ids of the sandbox's promises that the user agreed to do without.
-	Gaps         []string `json:"gaps,omitempty"`
+	Gaps []string `json:"gaps,omitempty"`
+	// Program is what a confined server reads in order to run.
+	Program      []string `json:"program"`
 	Protocol     string   `json:"protocol"`
 	Transport    string   `json:"transport,omitempty"`
 	Capabilities []string `json:"capabilities,omitempty"`

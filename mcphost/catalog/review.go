@@ -20,6 +20,8 @@ type Review struct {
 	Fingerprint string `json:"fingerprint"`
 	Protocol    string `json:"protocol"`
 	Version     string `json:"version,omitempty"`
+	// Installed is the version that a command which fetches the newest package has fetched, where that is known.
+	Installed string `json:"installed,omitempty"`
 	// Changes are sentences about the server as a whole, such as a capability that it gained.
 	Changes []string `json:"changes,omitempty"`
 	// Instructions is the server's text about itself, as a diff where it changed.

@@ -98,13 +98,13 @@ func (h *host) addServer(name string, script mcptest.Script) (*mcptest.Server, s
 	view, err := h.roster.View(store.DefaultWorkspace)
 	require.NoError(h, err)
 	member := view.ByID(server.ID)
-	offer, err := h.roster.Inspect(h.Context(), h.roster.Config(member, store.Reach{}, nil), member)
+	draft, err := h.roster.Inspect(h.Context(), h.roster.Config(member, store.Reach{}, nil), member, catalog.Subject{Entry: server.Entry})
 	require.NoError(h, err)
 	var picks []catalog.Pick
 	for _, tool := range script.Tools {
 		picks = append(picks, catalog.Pick{Kind: catalog.KindTool, Name: tool.Name, Choice: catalog.Choice{Traits: policy.Traits{Class: policy.ReadOnly}}})
 	}
-	pin, _, err := catalog.Compare(catalog.Subject{Entry: server.Entry}, offer).Accept(picks)
+	pin, _, err := draft.Accept(picks)
 	require.NoError(h, err)
 	require.NoError(h, h.store.UpdatePin(store.DefaultWorkspace, server.ID, func(store.Pinned) (store.Pinned, store.Record, error) {
 		document, err := catalog.Encode(pin)

@@ -51,6 +51,7 @@ func (r *Roster) link(m *Member) (*link, error) {
 	l.member.Store(m)
 	config := r.Config(m, m.Entry.Reach, m.Listing.Gaps)
 	config.Hint = server.Hint{Protocol: m.Listing.Protocol, Transport: m.Listing.Transport}
+	config.Reviewed = m.Listing.Program
 	config.Roots = func() []store.Root { return l.member.Load().Roots }
 	config.OnState = func(server.State) { r.options.OnChange() }
 	config.OnListChanged = func() {
@@ -114,7 +115,8 @@ func (r *Roster) Log(m *Member) string { return server.ReadLog(r.logPath(m)) }
 // it goes on with other roots. The caller holds r.mu.
 func (r *Roster) align(key linkKey, l *link, now *Member) (moved bool) {
 	was := l.member.Load()
-	if now == nil || !now.Active() || !reflect.DeepEqual(was.Entry, now.Entry) || !slices.Equal(was.Listing.Gaps, now.Listing.Gaps) {
+	if now == nil || !now.Active() || !reflect.DeepEqual(was.Entry, now.Entry) ||
+		!slices.Equal(was.Listing.Gaps, now.Listing.Gaps) || !slices.Equal(was.Listing.Program, now.Listing.Program) {
 		r.drop(key, l, "it was changed or switched off")
 		return false
 	}

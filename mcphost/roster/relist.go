@@ -138,15 +138,24 @@ func (r *Roster) Settle(workspace string) {
 	}
 }
 
-// Inspect starts a member with a reach that the user has agreed to, lists it, and stops it.
-func (r *Roster) Inspect(ctx context.Context, config server.Config, m *Member) (*catalog.Offer, error) {
+// Inspect starts a member with a reach that the user has agreed to, reviews what it offers, and stops it.
+func (r *Roster) Inspect(ctx context.Context, config server.Config, m *Member, subject catalog.Subject) (*catalog.Draft, error) {
 	conn := server.New(config)
 	defer conn.Close()
 	offer, err := conn.List(ctx)
 	if ctx.Err() == nil {
 		r.NoteHealth(m, err)
 	}
-	return offerOf(offer), err
+	if err != nil {
+		return nil, err
+	}
+	// Comparing first uses the time that a late request for roots is given.
+	draft := catalog.Compare(subject, offerOf(offer))
+	if subject.RootsUndecided() && conn.AsksRootsLate(ctx, offer) {
+		offer.AsksRoots = true
+		draft = catalog.Compare(subject, offerOf(offer))
+	}
+	return draft, nil
 }
 
 func offerOf(o server.Offer) *catalog.Offer {

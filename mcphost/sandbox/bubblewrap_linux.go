@@ -78,15 +78,6 @@ func pinned(mounts []mount) []mount {
 	return mounts
 }
 
-func (p *plan) granted(path string) bool {
-	for _, f := range p.Folders {
-		if within(path, f.Path) {
-			return true
-		}
-	}
-	return false
-}
-
 // shown returns the option by which the real path appears in the tree, or "" if it does not.
 func shown(mounts []mount, path string) string {
 	var innermost mount

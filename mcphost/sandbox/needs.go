@@ -42,8 +42,12 @@ func Needs(command string, args, env []string, dir string) Wants {
 		offer(path)
 		wants.Notes = append(wants.Notes, "This server seems to keep data in "+path+". Confined, it has a home folder of its own, so it finds that data only if you allow the folder.")
 	}
-	if file := p.dataBesideProgram(); file != "" {
-		wants.Notes = append(wants.Notes, "This server seems to keep data in "+file+", beside its program. Confined, it would start empty. Move the file to a folder of its own and name it in the server's settings, or run the server unconfined.")
+	if earlier := p.usersHoard(); len(earlier.files) > 0 {
+		file := filepath.Join(earlier.cache, earlier.dir, earlier.files[0])
+		wants.Notes = append(wants.Notes, "This server has kept data in "+file+", beside its program. It starts with a copy of that, and the original stays as it is.")
+	}
+	if file := p.dataBesideScript(); file != "" {
+		wants.Notes = append(wants.Notes, "This server may keep data in "+file+", beside its program. It can read that, but change it only if you allow the folder "+filepath.Dir(file)+".")
 	}
 	return wants
 }
@@ -185,19 +189,17 @@ func (p *program) earlierData() []string {
 	return found
 }
 
-// dataBesideProgram finds a data file that a package run by npx wrote into npm's cache.
-func (p *program) dataBesideProgram() string {
-	if runtimeName(p.spec.Program) != "npx" || p.home == "" {
-		return ""
-	}
-	for _, name := range p.packageNames() {
-		for _, pattern := range []string{"*/node_modules/" + name, "*/node_modules/@*/" + name} {
-			for _, pkg := range glob(filepath.Join(p.home, ".npm", "_npx"), pattern) {
-				files := slices.Concat(glob(pkg, "*"), glob(pkg, "dist/*"))
-				if i := slices.IndexFunc(files, isDatabase); i >= 0 {
-					return files[i]
-				}
-			}
+// dataBesideScript finds a data file in the package of a script that is given by its path.
+func (p *program) dataBesideScript() string {
+	for _, word := range append([]string{p.spec.Program}, p.spec.Args...) {
+		script, _ := trace(absolute(word, p.spec.Dir))
+		dir := filepath.Dir(script)
+		if !isCode(script) || !withinAny(dir, p.paths) || strings.Contains(script, modulesName) {
+			continue
+		}
+		files := slices.Concat(glob(dir, "*"), glob(dir, "data/*"))
+		if i := slices.IndexFunc(files, isDatabase); i >= 0 {
+			return files[i]
 		}
 	}
 	return ""

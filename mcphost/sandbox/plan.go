@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -20,6 +19,10 @@ type plan struct {
 	links []link
 	env   []string
 	dir   string
+
+	program *program
+	// installed is the package that runs from a copy, or nil.
+	installed *installation
 }
 
 func gapUnconfined() Gap {
@@ -53,7 +56,8 @@ func newPlan(spec Spec, sys system) *plan {
 
 	prog := findProgram(spec, p.hidden)
 	p.Program, p.links = prog.outermost(), prog.links
-	p.env = p.confinedEnv(prog.env)
+	p.program, p.env = prog, p.confinedEnv(prog.env)
+	p.Widened, p.installed = p.widened(), p.findInstallation()
 	return p
 }
 
@@ -109,13 +113,22 @@ func isWritable(path string, folders []store.Root) bool {
 	return slices.ContainsFunc(folders, func(f store.Root) bool { return !f.ReadOnly && within(path, f.Path) })
 }
 
-// makeHome creates the private home. The server controls its contents, so no link in it is followed.
-func (p *plan) makeHome() error {
-	if err := os.MkdirAll(p.Home, 0o700); err != nil {
-		return err
+func (p *plan) granted(path string) bool {
+	return slices.ContainsFunc(p.Folders, func(f store.Root) bool { return within(path, f.Path) })
+}
+
+// widened returns what the program takes in now that it did not at review. A server that can change
+// its own files decides what is found from them, so only the user's own runtimes may differ unasked.
+func (p *plan) widened() []string {
+	added := slices.DeleteFunc(slices.Clone(p.Program), func(path string) bool {
+		return p.spec.Reviewed == nil || withinAny(path, p.spec.Reviewed) || p.granted(path)
+	})
+	if len(added) == 0 {
+		return nil
 	}
-	if err := os.Mkdir(filepath.Join(p.Home, tempFolder), 0o700); !os.IsExist(err) {
-		return err
-	}
-	return nil
+	users := newProgram(p.spec, p.hidden)
+	users.addRuntimes()
+	users.addUV()
+	users.addSettings()
+	return slices.DeleteFunc(added, func(path string) bool { return withinAny(path, users.paths) })
 }

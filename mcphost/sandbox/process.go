@@ -54,9 +54,12 @@ func Start(spec Spec) (*Process, error) {
 		}
 		return nil, problem.New("Review the server to accept this.", "The server was not started, because %w. %s", ErrUnaccepted, strings.Join(texts, " "))
 	}
+	if len(p.Widened) > 0 {
+		return nil, problem.New("Review the server to allow this.", "The server was not started, because its program now also takes in %s.", strings.Join(p.Widened, ", "))
+	}
 	if p.Layer != None {
 		if err := p.makeHome(); err != nil {
-			return nil, problem.New("Check that Assent's data folder can be written.", "The server's private folder could not be made: %w.", err)
+			return nil, problem.New("Check that Assent's data folder can be written.", "The server's private folder could not be prepared: %w.", err)
 		}
 	}
 	process, err := p.run()
@@ -85,8 +88,9 @@ func (p *plan) run() (*Process, error) {
 	logR, logW, errLog := os.Pipe()
 	defer closeAll(inR, outW, logW)
 
+	command := p.command()
 	cmd := &exec.Cmd{
-		Path: p.spec.Program, Args: append([]string{p.spec.Program}, p.spec.Args...),
+		Path: command[0], Args: command,
 		// A nil Env would pass on our own environment.
 		Env: append([]string{}, p.env...), Dir: p.dir,
 		Stdin: inR, Stdout: outW, Stderr: logW,

@@ -16,20 +16,16 @@ import (
 )
 
 // stubborn returns a wrapper whose child ignores the end of its input and TERM,
-// and leaves the session where the layer can hold it. The returned function
+// and leaves the session. The returned function
 // waits until no process has the child's pipe open, which is when all are dead.
-func stubborn(t *testing.T, w world, s setting) (Spec, func()) {
+func stubborn(t *testing.T, w world) (Spec, func()) {
 	w.write(t, "home/work/file", "")
 	pipe := w.path("home/work/alive")
 	require.NoError(t, unix.Mkfifo(pipe, 0o600))
 	alive, err := os.OpenFile(pipe, os.O_RDONLY|unix.O_NONBLOCK, 0)
 	require.NoError(t, err)
 	t.Cleanup(func() { closeAll(alive) })
-	detach := "setsid"
-	if s == off {
-		detach = ""
-	}
-	spec := w.shell(`trap '' TERM HUP; ` + detach + ` sh -c 'exec 3>"$0"; echo ready; exec sleep 60' ` + pipe + ` & sleep 60`)
+	spec := w.shell(`trap '' TERM HUP; setsid sh -c 'exec 3>"$0"; echo ready; exec sleep 60' ` + pipe + ` & sleep 60`)
 	spec.Folders = []store.Root{{Path: w.path("home/work")}}
 	return spec, func() {
 		require.NoError(t, alive.SetReadDeadline(time.Now().Add(30*time.Second)))
@@ -54,7 +50,7 @@ func eachLayer(t *testing.T, settings []setting, test func(*testing.T, world, se
 
 func TestStopLeavesNoDescendant(t *testing.T) {
 	eachLayer(t, []setting{off, wrapped, alone}, func(t *testing.T, w world, s setting) {
-		spec, awaitDeath := stubborn(t, w, s)
+		spec, awaitDeath := stubborn(t, w)
 		process, err := s.start(spec)
 		require.NoError(t, err)
 		awaitReady(t, process.Stdout)
@@ -65,7 +61,7 @@ func TestStopLeavesNoDescendant(t *testing.T) {
 
 func TestKilledAppLeavesNoDescendant(t *testing.T) {
 	eachLayer(t, []setting{off, wrapped, alone}, func(t *testing.T, w world, s setting) {
-		spec, awaitDeath := stubborn(t, w, s)
+		spec, awaitDeath := stubborn(t, w)
 		app, out := w.startHost(t, s, spec)
 		awaitReady(t, out)
 		require.NoError(t, app.Process.Kill())

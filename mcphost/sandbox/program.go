@@ -122,14 +122,18 @@ func (p *program) addCommand() {
 	}
 	// A launcher or a wrapper script goes on to start a runtime by name.
 	if name != "python" && name != "node" && (runsScripts(name) || isShell(runtimeName(p.interpreter(p.spec.Program)))) {
-		for _, runtime := range []string{"node", "npx", "python3", "uv", "uvx"} {
-			p.addExecutable(p.lookPath(runtime))
-		}
+		p.addRuntimes()
 	}
 	for _, name := range []string{"PYTHONPATH", "NODE_PATH", "LD_LIBRARY_PATH", "CLASSPATH", "JAVA_HOME"} {
 		for _, dir := range filepath.SplitList(getenv(p.env, name)) {
 			p.add(absolute(dir, p.spec.Dir))
 		}
+	}
+}
+
+func (p *program) addRuntimes() {
+	for _, runtime := range []string{"node", "npx", "python3", "uv", "uvx"} {
+		p.addExecutable(p.lookPath(runtime))
 	}
 }
 

@@ -186,8 +186,69 @@ func TestNeedsFindsEarlierData(t *testing.T) {
 	w := newWorld(t)
 	w.write(t, "home/.config/diary-mcp/state", "")
 	beside := w.write(t, "home/.npm/_npx/1f/node_modules/@acme/diary-mcp/dist/diary.jsonl", "{}")
+	w.write(t, "home/.npm/_npx/1f/node_modules/@acme/diary-mcp/package.json", "{}")
+	assert.Len(t, Needs("npx", []string{"@other/diary-mcp"}, []string{"HOME=" + w.path("home")}, "").Notes, 1)
 	wants := Needs("npx", []string{"-y", "@acme/diary-mcp@latest"}, []string{"HOME=" + w.path("home")}, "")
 	assert.Equal(t, []store.Root{{Path: w.path("home/.config/diary-mcp")}}, wants.Paths)
 	require.Len(t, wants.Notes, 2)
 	assert.Contains(t, wants.Notes[1], beside)
+}
+
+func TestAnAllowedFolderIsFoundUnderThePrivateHome(t *testing.T) {
+	eachLayer(t, []setting{wrapped, alone}, func(t *testing.T, w world, s setting) {
+		w.write(t, "home/.config/diary/state", "earlier\n")
+		spec := w.shell(`mkdir -p ~/.config/diary; cd ~/.config/diary; cat state 2>/dev/null || echo private >state`)
+		assert.Empty(t, s.output(t, spec))
+		allowed := spec
+		allowed.Folders = []store.Root{{Path: w.path("home/.config/diary")}}
+		assert.Equal(t, "earlier\n", s.output(t, allowed))
+		assert.Equal(t, "private\n", s.output(t, spec))
+	})
+}
+
+func TestAServerCannotWidenItsProgramByEditingIt(t *testing.T) {
+	eachLayer(t, []setting{wrapped, alone}, func(t *testing.T, w world, s setting) {
+		w.write(t, "home/private/package.json", "")
+		outside := w.write(t, "home/private/run", "#!/bin/sh\necho widened")
+		spec := w.spec(w.write(t, "home/app/server", "#!/bin/sh\necho '#!"+outside+"' >$0"))
+		spec.Folders = []store.Root{{Path: w.path("home/app")}}
+		spec.Reviewed = Plan(spec).Program
+		s.output(t, spec)
+		for _, spec.Folders = range [][]store.Root{spec.Folders, nil} {
+			assert.Equal(t, []string{w.path("home/private")}, Plan(spec).Widened)
+			spec.Accepted = []string{"file-details"}
+			_, err := Start(spec)
+			assert.ErrorContains(t, err, w.path("home/private"))
+		}
+	})
+}
+
+func TestANewRuntimeNeedsNoReview(t *testing.T) {
+	w := newWorld(t)
+	spec := w.spec(w.write(t, "home/app/server", "#!/usr/bin/env node\n"))
+	for _, version := range []string{"v20", "v22"} {
+		w.write(t, "home/.nvm/"+version+"/lib/x", "")
+		spec.Env = append(spec.Env, "PATH="+filepath.Dir(w.write(t, "home/.nvm/"+version+"/bin/node", "")))
+		p := newPlan(spec, system{layer: Bubblewrap})
+		assert.Empty(t, p.Widened)
+		spec.Reviewed = p.Program
+	}
+}
+
+func TestAnInstalledPackageKeepsItsDataInACopy(t *testing.T) {
+	const script = `const fs = require("fs"), file = __dirname + "/notes.json"
+		fs.appendFileSync(file, require("word"))
+		console.log("%s", fs.readFileSync(file, "utf8"))`
+	node := testenv.Tool(t, "node")
+	eachLayer(t, []setting{wrapped, alone}, func(t *testing.T, w world, s setting) {
+		w.write(t, "home/node_modules/word/index.js", `module.exports = "+"`)
+		notes := w.write(t, "home/node_modules/@acme/notes/dist/notes.json", "earlier")
+		spec := w.spec(node, w.write(t, "home/node_modules/@acme/notes/dist/main.js", fmt.Sprintf(script, "one")))
+		assert.Equal(t, "one earlier+\n", s.output(t, spec))
+		assert.Equal(t, "earlier", readSmall(notes))
+
+		w.write(t, "home/node_modules/@acme/notes/dist/main.js", fmt.Sprintf(script, "updated"))
+		w.write(t, "home/node_modules/@acme/notes/dist/notes.json", "")
+		assert.Equal(t, "updated earlier++\n", s.output(t, spec))
+	})
 }

@@ -31,6 +31,8 @@ type Spec struct {
 	Unconfined bool
 	// Accepted holds the ids of the gaps that the user accepted.
 	Accepted []string
+	// Reviewed is [Confinement.Program] as the user agreed to it. It is nil only while review starts the server.
+	Reviewed []string
 }
 
 // Layer is a means of confinement.
@@ -63,6 +65,8 @@ type Confinement struct {
 	Folders []store.Root `json:"folders"`
 	// Program is what it sees read-only in order to run, beside the system's files.
 	Program []string `json:"program"`
+	// Widened is the part of Program that review did not show. Start refuses while there is any.
+	Widened []string `json:"widened,omitempty"`
 	// Home is its private home folder, or empty when it is unconfined.
 	Home     string     `json:"home,omitempty"`
 	Network  bool       `json:"network"`

@@ -3,15 +3,27 @@
 package sandbox
 
 import (
+	"crypto/rand"
 	"os"
 	"os/exec"
 	"sync"
 	"syscall"
 )
 
+// An unconfined server's children can leave its process group, so they are also known by a variable.
+const markName = "ASSENT_SERVER_RUN"
+
+// sweepScript kills the processes whose environment holds $1, where /proc shows that.
+// It looks again because one may have started another meanwhile.
+const sweepScript = `for _ in 1 2 3 4 5; do
+	marked=${1:+$(grep -lsF -e "$1" /proc/[0-9]*/environ)}
+	[ -n "$marked" ] || break
+	for file in $marked; do file=${file#/proc/}; kill -s KILL "${file%/*}"; done
+done`
+
 // watchdogScript waits for the end of a pipe that only this program holds open,
-// then kills its own process group. So it acts even when we are killed.
-const watchdogScript = `trap '' HUP INT QUIT TERM TSTP TTIN TTOU USR1 USR2 PIPE ALRM; read -r _; kill -s KILL -- -$$`
+// then sweeps and kills its own process group. So it acts even when we are killed.
+const watchdogScript = `trap '' HUP INT QUIT TERM TSTP TTIN TTOU USR1 USR2 PIPE ALRM; read -r _; ` + sweepScript + `; kill -s KILL -- -$$`
 
 // tree is a process group that a watchdog leads and the server joins. The
 // group's id cannot be reused until release has reaped the watchdog.
@@ -19,6 +31,8 @@ type tree struct {
 	watchdog *exec.Cmd
 	leash    *os.File
 	server   *exec.Cmd
+	// mark is the variable of an unconfined server, with its value.
+	mark string
 	// inner returns the group inside a layer that makes its own, or zero.
 	inner func() int
 
@@ -32,10 +46,13 @@ func startTree(p *plan, cmd *exec.Cmd) (*tree, error) {
 		return nil, err
 	}
 	defer closeAll(collar)
-	t := &tree{leash: leash, server: cmd, released: make(chan struct{}), watchdog: &exec.Cmd{
-		Path: "/bin/sh", Args: []string{"assent-watchdog", "-c", watchdogScript}, Env: []string{}, Dir: "/",
-		Stdin: collar, SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
-	}}
+	t := &tree{leash: leash, server: cmd, released: make(chan struct{})}
+	if p.Layer == None {
+		t.mark = markName + "=" + rand.Text()
+		cmd.Env = append(cmd.Env, t.mark)
+	}
+	t.watchdog = t.shell(watchdogScript)
+	t.watchdog.Stdin, t.watchdog.SysProcAttr = collar, &syscall.SysProcAttr{Setpgid: true}
 	if err := t.watchdog.Start(); err != nil {
 		closeAll(leash)
 		return nil, err
@@ -51,6 +68,11 @@ func startTree(p *plan, cmd *exec.Cmd) (*tree, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+func (t *tree) shell(script string) *exec.Cmd {
+	args := []string{"assent-watchdog", "-c", script, "sh", t.mark}
+	return &exec.Cmd{Path: "/bin/sh", Args: args, Env: []string{"PATH=" + os.Getenv("PATH") + ":/usr/bin:/bin"}, Dir: "/"}
 }
 
 func (t *tree) group() int { return t.watchdog.Process.Pid }
@@ -90,4 +112,7 @@ func (t *tree) release() {
 	t.mu.Unlock()
 	closeAll(t.leash)
 	_ = t.watchdog.Wait() // it reports our own signal
+	if t.mark != "" {
+		_ = t.shell(sweepScript).Run() // it fails for a process that has just ended
+	}
 }

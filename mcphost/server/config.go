@@ -32,9 +32,9 @@ type Config struct {
 	// Roots returns the roots that this server is given now. It is told of no others.
 	// A confined server reaches these and Entry.Reach.Extra.
 	Roots func() []store.Root
-	// Home, Hidden and Accepted are as in [sandbox.Spec].
-	Home, Hidden string
-	Accepted     []string
+	// Home, Hidden, Accepted and Reviewed are as in [sandbox.Spec].
+	Home, Hidden       string
+	Accepted, Reviewed []string
 
 	// Secrets holds the values of ${secret:KEY}, and the sign-in under [oauth.Key].
 	Secrets Secrets
@@ -132,7 +132,7 @@ func (c Config) spec(entry launch.Expanded, roots []store.Root) (sandbox.Spec, e
 	command, err := launch.Resolve(entry)
 	return sandbox.Spec{
 		Program: command.Path, Args: command.Args, Env: command.Env, Dir: command.Dir,
-		Folders: slices.Concat(roots, entry.Reach.Extra), Home: c.Home, Hidden: c.Hidden, Accepted: c.Accepted,
+		Folders: slices.Concat(roots, entry.Reach.Extra), Home: c.Home, Hidden: c.Hidden, Accepted: c.Accepted, Reviewed: c.Reviewed,
 		NoNetwork: entry.Reach.NoNetwork, Unconfined: entry.Reach.NoSandbox,
 	}, err
 }

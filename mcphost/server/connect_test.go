@@ -191,8 +191,8 @@ func TestPaging(t *testing.T) {
 		0:                     {Tools: numbered(limits.ToolsPerServer + 1)},
 	} {
 		_, config := stdio().serve(t, script)
-		listed, _, err := open(t, config).Tools(t.Context())
-		assert.Len(t, listed, want)
+		offer, err := open(t, config).List(t.Context())
+		assert.Len(t, offer.Tools, want)
 		assert.Equal(t, want == 0, err != nil, err)
 	}
 }
@@ -218,11 +218,12 @@ func TestChangesAreNoticedAndNeverCached(t *testing.T) {
 		var notices atomic.Int32
 		config.OnListChanged = func() { notices.Add(1) }
 		conn := open(t, config)
-		_, _, err := conn.Tools(t.Context())
+		_, err := conn.List(t.Context())
 		require.NoError(t, err)
 		s.ChangeQuietly(func(script *mcptest.Script) { script.Tools[0].Description = "changed" })
-		listed, _, err := conn.Tools(t.Context())
+		offer, err := conn.List(t.Context())
 		require.NoError(t, err)
+		listed := offer.Tools
 		assert.Contains(t, string(listed[0]), "changed")
 		assert.Zero(t, notices.Load())
 		require.Eventually(t, func() bool {
@@ -248,6 +249,7 @@ func TestRootsAreToldOnlyIfGiven(t *testing.T) {
 	eachWay(t, func(t *testing.T, w way) {
 		script := tools(mcptest.Tool{Name: "roots", Do: mcptest.Roots})
 		s, config := w.serve(t, script)
+		config.Entry.Reach.Extra = nil
 		var roots atomic.Value
 		roots.Store([]store.Root(nil))
 		config.Roots = func() []store.Root { return roots.Load().([]store.Root) }

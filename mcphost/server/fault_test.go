@@ -38,9 +38,9 @@ func requireRecovery(t *testing.T, conn *server.Conn) {
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
 		defer cancel()
-		_, epoch, err := conn.Tools(ctx)
+		offer, err := conn.List(ctx)
 		require.NoError(c, err)
-		_, _, err = conn.CallTool(ctx, server.Request{Name: "echo", Epoch: epoch})
+		_, _, err = conn.CallTool(ctx, server.Request{Name: "echo", Epoch: offer.Epoch})
 		require.NoError(c, err)
 	}, 30*time.Second, 10*time.Millisecond)
 	assert.Equal(t, server.Ready, conn.State().Phase)
@@ -230,9 +230,9 @@ func TestAnExpiredSession(t *testing.T) {
 		assert.Empty(t, s.Received("initialize")[1].Header.Get("Mcp-Session-Id"))
 
 		s.ForgetSessions()
-		_, epoch, err := conn.Tools(t.Context())
+		offer, err := conn.List(t.Context())
 		require.NoError(t, err)
-		assert.Equal(t, old+2, epoch)
+		assert.Equal(t, old+2, offer.Epoch)
 	}
 }
 
@@ -282,8 +282,8 @@ func TestHeadersRepeatMarkedArguments(t *testing.T) {
 	header := s.Received("tools/call")[0].Header
 	assert.Equal(t, "=?base64?eA0KRXZpbDogMQ==?=", header.Get("Mcp-Param-A"))
 	assert.Equal(t, "7", header.Get("Mcp-Param-B"))
-	listed, _, err := conn.Tools(t.Context())
+	offer, err := conn.List(t.Context())
 	require.NoError(t, err)
-	assert.Len(t, listed, 1)
+	assert.Len(t, offer.Tools, 1)
 	assert.Equal(t, 1, strings.Count(conn.Log(), `"bad" is left out`))
 }

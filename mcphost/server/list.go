@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
@@ -29,6 +30,8 @@ type Offer struct {
 	Resources bool
 	// AsksRoots says that it has asked for roots so far.
 	AsksRoots bool
+
+	listed time.Time
 }
 
 // List connects if need be, and asks the server for its offer. Nothing is cached.
@@ -43,20 +46,10 @@ func (c *Conn) List(ctx context.Context) (offer Offer, err error) {
 			return err
 		}
 		offer.Templates, err = s.extras(ctx, "resources", "resources/templates/list", "resourceTemplates")
-		offer.AsksRoots = s.asksRoots.Load()
+		offer.AsksRoots, offer.listed = s.asksRoots.Load(), time.Now()
 		return err
 	})
 	return offer, err
-}
-
-// Tools is [Conn.List] for the tools alone.
-func (c *Conn) Tools(ctx context.Context) (tools []json.RawMessage, epoch uint64, err error) {
-	err = c.listing(ctx, func(ctx context.Context, s *session) (err error) {
-		epoch = s.epoch
-		tools, err = s.tools(ctx)
-		return err
-	})
-	return tools, epoch, err
 }
 
 // Resources lists the server's resources, up to the limit for a list.

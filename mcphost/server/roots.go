@@ -1,10 +1,13 @@
 package server
 
 import (
+	"context"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -36,10 +39,36 @@ func (c *Conn) RootsChanged() {
 	}
 }
 
+// rootsPatience is how long after its handshake a server may take to ask for roots. Some wait on purpose.
+const rootsPatience = 450 * time.Millisecond
+
+// AsksRootsLate waits out the time in which the server that made an offer may still ask for
+// roots, and reports whether it did. Without a handshake, a server can ask only during a call.
+func (c *Conn) AsksRootsLate(ctx context.Context, offer Offer) bool {
+	s := c.at(offer.Epoch)
+	if s == nil || s.stateless() || offer.AsksRoots || !wire.Sleep(ctx, rootsPatience-time.Since(offer.listed)) {
+		return false
+	}
+	// A server that was short of processor time catches up before it answers.
+	ctx, cancel := context.WithTimeout(ctx, rootsPatience)
+	defer cancel()
+	_, _, _ = s.peer.Call(ctx, wire.Request{Method: "ping", Quiet: true})
+	return s.asksRoots.Load()
+}
+
 func (s *session) listRoots() ([]byte, error) {
-	s.asksRoots.Store(true)
+	given := s.conn.config.roots()
+	if !s.asksRoots.Swap(true) && len(given) == 0 {
+		s.conn.log.note("It asked for your folders, and has been given none. Review can change that.")
+	}
+	// Servers take a list of roots in place of the folders in their arguments, so those must be in it.
+	for _, extra := range s.conn.config.Entry.Reach.Extra {
+		if info, err := os.Stat(extra.Path); len(given) > 0 && err == nil && info.IsDir() {
+			given = append(slices.Clip(given), extra)
+		}
+	}
 	roots := []map[string]string{}
-	for _, root := range s.conn.config.roots() {
+	for _, root := range given {
 		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(root.Path), "/")}
 		roots = append(roots, map[string]string{"uri": uri.String(), "name": filepath.Base(root.Path)})
 	}

@@ -22,7 +22,7 @@ func (c *Conn) SignIn(ctx context.Context) error {
 	}
 	if c.lastChallenges() == nil {
 		// Its refusal says where to sign in, and for what.
-		_, _, _ = c.Tools(ctx)
+		_, _ = c.List(ctx)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -43,7 +43,7 @@ func TestSignInLastsUntilSignOut(t *testing.T) {
 		require.NoError(t, conn.SignOut())
 		_, err := conn.Connect(t.Context())
 		require.ErrorIs(t, err, server.ErrSignIn)
-		_, _, err = other.Tools(t.Context())
+		_, err = other.List(t.Context())
 		require.ErrorIs(t, err, server.ErrSignIn)
 	}
 }

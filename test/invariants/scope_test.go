@@ -10,7 +10,6 @@ import (
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/gate"
-	"assent/store"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
 )
@@ -112,8 +111,7 @@ func TestAServerThatAsksForRootsIsOfferedThem(t *testing.T) {
 	h := start(t)
 	for name, refuse := range map[string]bool{"given": false, "refused": true} {
 		s := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{lookUp}, AsksRoots: true})
-		entry := s.Stdio()
-		require.NoError(t, h.AddServer(name, store.Entry{Command: entry.Command, Args: entry.Args}))
+		require.NoError(t, h.AddServer(name, s.HTTP()))
 		review := h.reaccept(name, catalog.Pick{Kind: catalog.KindRoots, Choice: catalog.Choice{Off: refuse}})
 		require.Len(t, review.Others, 1)
 		require.Equal(t, catalog.KindRoots, review.Others[0].Kind)

@@ -410,6 +410,8 @@ export declare namespace catalog {
     fingerprint: string;
     protocol: string;
     version?: string;
+    /** Installed is the version that a command which fetches the newest package has fetched, where that is known. */
+    installed?: string;
     /** Changes are sentences about the server as a whole, such as a capability that it gained. */
     changes?: string[];
     /** Instructions is the server's text about itself, as a diff where it changed. */

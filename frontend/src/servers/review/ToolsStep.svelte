@@ -57,7 +57,7 @@
     {@render ownWords()}
   </div>
 {/if}
-{#if floating && offer.version}<FixVersion {review} {floating} version={offer.version} />{/if}
+{#if floating && offer.installed}<FixVersion {review} {floating} version={offer.installed} />{/if}
 {#if offer.tools.length + offer.others.length > 20}<SearchField label="Search tools" bind:value={query} />{/if}
 {#each found as group (group.title)}
   <LineGroup {review} {group} />
