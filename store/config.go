@@ -38,7 +38,16 @@ func (s *Store) Config(workspace string) (Config, error) {
 
 // Generation returns a number that grows whenever any process changes any of the
 // profile's configuration or secrets.
-func (s *Store) Generation() (int64, error) { return peeked(s, (*tx).generation) }
+func (s *Store) Generation() (int64, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.conn == nil {
+		return 0, errClosed
+	}
+	t := tx{session: s.conn} // One statement needs no transaction around it.
+	n := t.generation()
+	return n, s.explain(t.err)
+}
 
 func peeked[T any](s *Store, get func(*tx) T) (v T, err error) {
 	err = s.peek(func(t *tx) { v = get(t) })

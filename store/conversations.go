@@ -77,6 +77,11 @@ func (s *Store) UpdateConversation(id string, change func(*Conversation)) (c Con
 	return c, err
 }
 
+// TitleConversation gives a title to a conversation that has none. It is queued.
+func (s *Store) TitleConversation(id, title string) {
+	s.enqueue(func(t *tx) { t.exec(`UPDATE conversations SET title = ? WHERE id = ? AND title = ''`, title, id) })
+}
+
 // DeleteConversation erases a conversation: its messages, kept results and grants,
 // and the content of its records. It fails with [ErrBusy] while the conversation is locked.
 func (s *Store) DeleteConversation(id string) error {

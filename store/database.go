@@ -26,8 +26,9 @@ const (
 	databaseName = "assent.db"
 	locksName    = "locks"
 	// secure_delete overwrites what is deleted; temp_store keeps it out of temporary files.
+	// An early checkpoint lets the log be written over, which syncs in half the time of a log that grows.
 	connectionOptions = "_pragma=busy_timeout(10000)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)" +
-		"&_pragma=secure_delete(1)&_pragma=temp_store(MEMORY)&_pragma=journal_size_limit(8388608)"
+		"&_pragma=secure_delete(1)&_pragma=temp_store(MEMORY)&_pragma=journal_size_limit(8388608)&_pragma=wal_autocheckpoint(200)"
 )
 
 //go:embed migrations/*.sql

@@ -47,9 +47,7 @@ func (t *turn) begin(message entry, replaces int64) error {
 		if title == "" && len(message.Attached) > 0 {
 			title = Title(message.Attached[0].Name)
 		}
-		if _, err := t.store.UpdateConversation(t.conversation.ID, func(c *store.Conversation) { c.Title = cmp.Or(c.Title, title) }); err != nil {
-			return err
-		}
+		t.store.TitleConversation(t.conversation.ID, title)
 	}
 	if replaces != 0 {
 		dropped, err := t.log.drop(replaces)
