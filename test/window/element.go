@@ -101,7 +101,10 @@ func (e Element) with(action func(ref map[string]string) error) {
 func (e Element) act(command string, body object) {
 	e.w.t.Helper()
 	e.with(func(ref map[string]string) error {
-		err := e.w.script(nil, `if (arguments[0].matches(":disabled, [aria-disabled=true]")) throw new Error("it is disabled")`, ref)
+		// The driver does not scroll to what is inside the window but hidden by a scrolling box.
+		err := e.w.script(nil, `
+			if (arguments[0].matches(":disabled, [aria-disabled=true]")) throw new Error("it is disabled");
+			arguments[0].scrollIntoView({ block: "nearest" })`, ref)
 		if err != nil {
 			return err
 		}

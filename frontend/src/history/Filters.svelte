@@ -51,7 +51,7 @@
 <style>
   .filters {
     display: grid;
-    grid-template-columns: repeat(4, minmax(0, 1fr));
+    grid-template-columns: repeat(auto-fit, minmax(max(125px, 20%), 1fr));
     gap: 8px;
   }
   .text {

@@ -83,6 +83,6 @@
 <style>
   .detail {
     gap: 12px;
-    padding: 12px 0 4px 42px;
+    padding: 12px 0 4px min(42px, 4.7vw);
   }
 </style>

@@ -75,6 +75,7 @@
   <TextField
     label="API key"
     type="password"
+    required={preset?.needsKey && !draft.editing && !draft.form.keyEnv}
     placeholder={draft.editing
       ? "Leave empty to keep the saved key"
       : preset?.needsKey
@@ -97,7 +98,7 @@
     <Select label="Model" options={ids} bind:value={draft.form.id} />
     <Button onclick={() => (draft.ids = [])}>Type a name</Button>
   {:else}
-    <TextField label="Model" required bind:value={draft.form.id} />
+    <TextField label="Model" placeholder="Type its name, or list them" required bind:value={draft.form.id} />
     <Button busy={busy("list")} disabled={!draft.form.url} onclick={() => run("list", () => draft.list())}>
       List models
     </Button>
@@ -147,7 +148,7 @@
   }
   .grid {
     display: grid;
-    grid-template-columns: 1fr 1fr;
+    grid-template-columns: repeat(auto-fit, minmax(max(180px, 40%), 1fr));
     gap: 12px;
   }
 </style>

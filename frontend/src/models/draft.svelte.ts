@@ -36,6 +36,8 @@ export class ModelDraft {
   moveTo(url: string) {
     this.form.url = url;
     this.ids = [];
+    // A variable's key was named for the old address. Go drops a stored key likewise.
+    if (this.editing) this.form.keyEnv = undefined;
     if (this.editing || !this.form.provider) return;
     this.form.provider = undefined;
     this.form.api = "chat";

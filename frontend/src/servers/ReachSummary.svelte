@@ -6,9 +6,9 @@
   let { launch }: { launch: Launch } = $props();
 </script>
 
-<div class="card stack tight">
-  {#each launch.summary as sentence, index (index)}<p><Verbatim text={sentence} /></p>{/each}
-</div>
+{#if launch.summary.length}<div class="card stack tight">
+    {#each launch.summary as sentence, index (index)}<p><Verbatim text={sentence} /></p>{/each}
+  </div>{/if}
 {#if launch.warnings.length}
   <Notice tone="warn">
     <div class="stack tight">

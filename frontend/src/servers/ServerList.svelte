@@ -23,13 +23,14 @@
   {/snippet}
   <ul class="list" aria-label="Servers">
     {#each servers as server (server.id)}
-      {const { name, tools, problem } = $derived(server)}
+      {const { name, tools, withheld, problem } = $derived(server)}
       {const place = $derived(placeOf(server))}
       <li>
         <Item icon={place.icon} title={name} onopen={() => app.go("servers", name)}>
-          <Verbatim text={tools ? `${place.word} · ${count(tools, "tool")}` : place.word} />
-          {#if problem}
-            <p class="problem"><Verbatim text="{problem.cause} {problem.remedy ?? ''}" /></p>
+          {const counts = $derived([tools && count(tools, "tool"), withheld && count(withheld, "change")])}
+          <Verbatim text={[place.word, ...counts].filter(Boolean).join(" · ")} />
+          {#if problem && !server.needsSignIn}
+            <p class="problem"><Verbatim text={problem.cause} /></p>
           {/if}
           {#snippet end()}
             <ServerBadges {server} />
@@ -55,7 +56,7 @@
 
 <style>
   .problem {
-    max-height: 6em;
+    max-height: 4.5em;
     margin-top: 2px;
     overflow: hidden;
     color: var(--text);

@@ -12,7 +12,7 @@
   let { name, brief }: { name: string; brief?: boolean } = $props();
   const log = live(() => backend.ServerLog(name));
   const whole = $derived(log.value?.trimEnd() ?? "");
-  const text = $derived(brief ? whole.split("\n").slice(-12).join("\n") : whole);
+  const text = $derived(brief ? whole.split("\n").slice(-6).join("\n") : whole);
 
   function showEnd(box: HTMLElement) {
     if (text) box.querySelector(".well")?.scrollTo(0, Number.MAX_SAFE_INTEGER);
@@ -24,7 +24,7 @@
   <div class="stack tight" {@attach showEnd}>
     <div class="row">
       <p class="grow muted small">
-        {text ? "The server’s log, in its own words. Secrets are hidden." : "The server has written nothing so far."}
+        {text ? "The server’s log. Secrets are hidden." : "The server has written nothing so far."}
       </p>
       {#if text}<CopyButton text={whole} label="Copy the log" />{/if}
       <IconButton label="Refresh the log" icon={RotateCw} onclick={() => log.take(backend.ServerLog(name))} />

@@ -47,8 +47,13 @@
   }
   const restart = () => act(backend.RestartServer, `Restarted ${name}.`);
 
+  function signIn() {
+    toast("Finish signing in in your browser.");
+    void act(backend.SignIn, `Signed in to ${name}.`);
+  }
+
   const signing: MenuItem[] = [
-    { label: "Sign in…", icon: LogIn, action: () => act(backend.SignIn, `Signed in to ${name}.`) },
+    { label: "Sign in…", icon: LogIn, action: signIn },
     { label: "Sign out", icon: LogOut, action: () => act(backend.SignOut, `Signed out of ${name}.`) },
   ];
   const items: MenuItem[] = $derived([
@@ -85,13 +90,13 @@
       problem={server.problem}
       reach={entry.reach}
       busy={task.busy}
-      onretry={restart}
+      withLog={tab !== "log"}
+      onretry={reviewed ? restart : () => onreview()}
       onchange={onreview}
       onedit={() => (dialog = "edit")}
     />
-  {:else}
-    <ProblemNotice problem={task.problem} />
   {/if}
+  {#if task.problem?.cause !== server.problem?.cause}<ProblemNotice problem={task.problem} />{/if}
   {#if awaitsReview(server)}
     <Notice tone="accent" title={withheld ? `${count(withheld, "change")} to review` : "Review it before it runs"}>
       <p>

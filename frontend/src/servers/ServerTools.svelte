@@ -3,17 +3,25 @@
   import type { Offered, Server } from "../backend/api";
   import { backend } from "../backend/backend";
   import { live } from "../shell/live.svelte";
-  import Picker from "../tools/Picker.svelte";
   import ToolForm from "../tools/ToolForm.svelte";
   import Button from "../ui/Button.svelte";
-  import ClassBadge from "../ui/ClassBadge.svelte";
+  import { classes } from "../ui/classes";
   import EmptyState from "../ui/EmptyState.svelte";
+  import Item from "../ui/Item.svelte";
+  import Paged from "../ui/Paged.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
+  import SearchField from "../ui/SearchField.svelte";
+  import FirstLine from "./FirstLine.svelte";
 
   let { server, onreview }: { server: Server; onreview: () => void } = $props();
   const offered = live(backend.Offered);
   const tools = $derived(offered.value?.filter(({ serverId, kind }) => serverId === server.id && kind === "tool"));
   const choosable = $derived(server.reviewed && !server.builtIn && server.state !== "off");
+  let query = $state("");
+  const wanted = $derived(query.trim().toLowerCase());
+  const found = $derived(
+    tools?.filter(({ name, description = "" }) => `${name} ${description}`.toLowerCase().includes(wanted)) ?? [],
+  );
   let running = $state.raw<Offered>();
   const close = () => (running = undefined);
 
@@ -26,20 +34,29 @@
 </script>
 
 {#snippet choose()}
-  {#if choosable}<Button small onclick={onreview}>Choose tools…</Button>{/if}
+  {#if choosable}<Button onclick={onreview}>Choose tools…</Button>{/if}
 {/snippet}
 
 <ProblemNotice problem={offered.problem} />
 {#if tools?.length}
   <div class="row">
-    <p class="grow muted small">
-      Pick a tool to run it by hand. The same rules and approvals hold as when a model asks.
-    </p>
+    <div class="grow"><SearchField label="Search tools" bind:value={query} /></div>
     {@render choose()}
   </div>
-  <Picker noun="tools" items={tools} onpick={(tool) => (running = tool)}>
-    {#snippet marks(tool)}<ClassBadge value={tool.class} />{/snippet}
-  </Picker>
+  {#if found.length}
+    <Paged label="Tools" items={found} key={({ name }) => name}>
+      {#snippet children(tool)}
+        {const { icon, tone, word } = $derived(classes[tool.class])}
+        <Item {icon} {tone} title={tool.name} onopen={() => (running = tool)}>
+          <FirstLine text={tool.description ?? ""} />
+          {#snippet end()}<span class="muted small">{word}</span>{/snippet}
+        </Item>
+      {/snippet}
+    </Paged>
+    <p class="muted small">Pick a tool to run it by hand. The same rules and approvals hold as when a model asks.</p>
+  {:else}
+    <p class="muted" role="status">No tools match.</p>
+  {/if}
 {:else if tools}
   <EmptyState icon={Wrench} title="No tools in use" description={absence}>{@render choose()}</EmptyState>
 {/if}

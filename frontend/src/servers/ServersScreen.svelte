@@ -27,4 +27,4 @@
   <ServerList onadd={() => (adding = true)} onreview={begin} />
 {/if}
 {#if adding}<AddDialog onadded={added} onclose={() => (adding = false)} />{/if}
-{#if review}<ReviewDialog {review} onclose={() => (review = undefined)} />{/if}
+{#if review}<ReviewDialog bind:review onclose={() => (review = undefined)} />{/if}

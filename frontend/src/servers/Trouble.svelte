@@ -1,9 +1,11 @@
 <!-- @component Why a server does not work, its own last words, and each way to put it right. -->
 <script lang="ts">
+  import LogIn from "@lucide/svelte/icons/log-in";
   import type { Server, store } from "../backend/api";
   import { backend } from "../backend/backend";
   import type { Problem } from "../backend/problem";
   import Button from "../ui/Button.svelte";
+  import Notice from "../ui/Notice.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import { Task } from "../ui/task.svelte";
   import type { Change } from "./review/review.svelte";
@@ -15,13 +17,14 @@
     /** What it could reach when it failed. */
     reach?: store.Reach;
     busy?: boolean;
+    withLog?: boolean;
     onretry: () => unknown;
     /** Takes a wider reach to review. Nothing is granted here. */
     onchange: (change: Change) => void;
     onedit: () => void;
   }
 
-  let { server, problem, reach, busy, onretry, onchange, onedit }: Props = $props();
+  let { server, problem, reach, busy, withLog = true, onretry, onchange, onedit }: Props = $props();
   const signing = new Task();
   const confined = $derived(!!server.entry.command && !reach?.noSandbox);
 
@@ -36,19 +39,33 @@
   }
 </script>
 
-<ProblemNotice problem={signing.problem ?? problem}>
-  {#snippet actions()}
-    {#if server.needsSignIn}
+{#if server.needsSignIn}
+  <Notice tone="accent" icon={LogIn} title={problem.cause}>
+    <p>
+      {signing.busy
+        ? "Finish signing in in your browser."
+        : "This opens your browser. Assent never sees your password."}
+    </p>
+    {#snippet actions()}
       <Button small variant="primary" busy={signing.busy} onclick={() => signing.run(signIn)}>Sign in</Button>
-      {#if signing.busy}<span class="small">Finish signing in in your browser.</span>{/if}
-    {:else}
+      {#if signing.busy}
+        <Button small onclick={() => backend.Stop("")}>Stop waiting</Button>
+      {:else}
+        <Button small onclick={onedit}>Edit…</Button>
+      {/if}
+    {/snippet}
+  </Notice>
+  <ProblemNotice problem={signing.problem} />
+{:else}
+  <ProblemNotice {problem}>
+    {#snippet actions()}
       <Button small {busy} onclick={onretry}>Try again</Button>
-    {/if}
-    <Button small onclick={onedit}>Edit…</Button>
-    {#if confined}
-      <Button small onclick={allowFolder}>Allow a folder…</Button>
-      <Button small onclick={() => onchange({ noSandbox: true })}>Run unconfined…</Button>
-    {/if}
-  {/snippet}
-</ProblemNotice>
-<ServerLog name={server.name} brief />
+      <Button small onclick={onedit}>Edit…</Button>
+      {#if confined}
+        <Button small onclick={allowFolder}>Allow a folder…</Button>
+        <Button small onclick={() => onchange({ noSandbox: true })}>Run unconfined…</Button>
+      {/if}
+    {/snippet}
+  </ProblemNotice>
+  {#if withLog}<ServerLog name={server.name} brief />{/if}
+{/if}

@@ -3,20 +3,24 @@ import CircleAlert from "@lucide/svelte/icons/circle-alert";
 import Folder from "@lucide/svelte/icons/folder";
 import Globe from "@lucide/svelte/icons/globe";
 import Hand from "@lucide/svelte/icons/hand";
+import LogIn from "@lucide/svelte/icons/log-in";
 import Power from "@lucide/svelte/icons/power";
 import SquareTerminal from "@lucide/svelte/icons/square-terminal";
 import type { Server, ServerState, store } from "../backend/api";
 import Spinner from "../ui/Spinner.svelte";
 import type { Icon, Tone } from "../ui/types";
 
-/** How each state of a server is put to a person. */
-export const states: Record<ServerState, { word: string; icon: Icon; tone: Tone }> = {
+const states: Record<ServerState | "sign_in", { word: string; icon: Icon; tone: Tone }> = {
+  sign_in: { word: "Needs sign-in", icon: LogIn, tone: "accent" },
   needs_review: { word: "Needs review", icon: Hand, tone: "accent" },
   starting: { word: "Starting", icon: Spinner, tone: "neutral" },
   ready: { word: "Ready", icon: Check, tone: "ok" },
   degraded: { word: "Not working", icon: CircleAlert, tone: "danger" },
   off: { word: "Off", icon: Power, tone: "neutral" },
 };
+
+/** How a server's state is put to a person. */
+export const stateOf = ({ state, needsSignIn }: Server) => states[needsSignIn ? "sign_in" : state];
 
 /** Where a server runs. */
 export function placeOf({ builtIn, entry }: Pick<Server, "builtIn" | "entry">): { word: string; icon: Icon } {

@@ -6,7 +6,7 @@
   let { name, detail, children }: { name: string; detail?: string; children?: Snippet } = $props();
 </script>
 
-<div class="row">
+<div class="row wrap">
   <div class="grow">
     <p class="name">{name}</p>
     {#if detail}<p class="muted small"><Verbatim text={detail} /></p>{/if}
@@ -16,7 +16,10 @@
 
 <style>
   .row {
-    gap: 20px;
+    gap: 6px 20px;
+  }
+  .grow {
+    flex-basis: 180px;
   }
   .name {
     font-weight: 500;

@@ -27,20 +27,20 @@
     <Instructions />
     <Section title="General">
       <div class="list">
-        <Setting name="Time to answer" detail="If you have not answered by then, nothing is done and the turn pauses.">
-          <Select
-            label="Time to answer"
-            hideLabel
-            options={waits}
-            bind:value={() => wait, (questionSeconds) => app.saveSettings({ questionSeconds })}
-          />
-        </Setting>
         <Setting name="Theme">
           <Select
             label="Theme"
             hideLabel
             options={themes}
             bind:value={() => settings.theme ?? "", (theme) => app.saveSettings({ theme })}
+          />
+        </Setting>
+        <Setting name="Time to answer" detail="An approval then expires, and nothing is done.">
+          <Select
+            label="Time to answer"
+            hideLabel
+            options={waits}
+            bind:value={() => wait, (questionSeconds) => app.saveSettings({ questionSeconds })}
           />
         </Setting>
       </div>

@@ -31,7 +31,7 @@
       <SidebarRow
         {label}
         {icon}
-        aria-label={label}
+        aria-label={waiting ? `${label} ${waiting}` : label}
         title={waiting ? `${count(waiting, "thing needs", "things need")} your attention` : undefined}
         current={app.screen === screen}
         onclick={() => app.go(screen)}

@@ -6,14 +6,15 @@
   import Page from "../ui/Page.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import { app } from "./app.svelte";
+  import Drawer from "./Drawer.svelte";
   import { loadScreen } from "./places";
   import Sidebar from "./Sidebar.svelte";
 
   chats.begin();
 </script>
 
-<div>
-  <Sidebar />
+<div class="workspace">
+  <Drawer><Sidebar /></Drawer>
   <main>
     {#key app.screen}
       <svelte:boundary>
@@ -37,9 +38,9 @@
 </div>
 
 <style>
-  div {
+  .workspace {
     display: grid;
-    grid-template: 100% / clamp(150px, 26vw, 252px) minmax(0, 1fr);
+    grid-template: 100% / auto minmax(0, 1fr);
     height: 100%;
   }
 </style>

@@ -32,15 +32,15 @@
     align-items: center;
     justify-content: center;
     gap: 6px;
-    height: 32px;
+    max-width: 100%;
+    min-height: 32px;
     padding: 0 13px;
     border: 1px solid transparent;
     border-radius: 7px;
     font-weight: 500;
-    white-space: nowrap;
   }
   .small {
-    height: 26px;
+    min-height: 26px;
     padding: 0 9px;
     border-radius: var(--radius-sm);
   }

@@ -25,9 +25,6 @@
     overflow-wrap: anywhere;
   }
   input {
-    flex: none;
-    width: 15px;
-    height: 15px;
     margin-top: 3px;
   }
 </style>

@@ -30,15 +30,18 @@
     children,
     footer,
   }: Props = $props();
+  let scrolled = $state(false);
 
   function open(dialog: HTMLDialogElement) {
     const opener = document.activeElement;
     dialog.showModal();
-    // Left alone, the focus lands on a button, where a key meant for the page would press it.
-    (dialog.querySelector<HTMLElement>("[autofocus]") ?? dialog).focus();
+    // Left alone, the focus lands on a button, where a key meant for the page would press it. On the body, keys scroll.
+    const first = dialog.querySelector<HTMLElement>("[autofocus]") ?? dialog.querySelector<HTMLElement>(".body");
+    (first ?? dialog).focus({ preventScroll: true });
     return () => {
       dialog.close();
-      if (opener instanceof HTMLElement) opener.focus();
+      const back = opener?.isConnected && opener !== document.body ? opener : document.querySelector("main h1");
+      if (back instanceof HTMLElement) back.focus({ preventScroll: true });
     };
   }
 
@@ -52,14 +55,18 @@
 
 <dialog class={size} aria-label={title} tabindex="-1" oncancel={instead(onclose)} {@attach open}>
   <form onsubmit={instead(onsubmit)}>
-    <header>
+    <header class={{ scrolled }}>
       <div class="grow">
         {#if header}{@render header()}{:else}<h2>{title}</h2>{/if}
         {#if description}<p class="muted">{description}</p>{/if}
       </div>
       <IconButton label={closeLabel ?? "Close"} icon={X} onclick={onclose} />
     </header>
-    {#if children}<div class="body stack">{@render children()}</div>{/if}
+    {#if children}
+      <div class="body stack" tabindex="-1" onscroll={(event) => (scrolled = event.currentTarget.scrollTop > 0)}>
+        {@render children()}
+      </div>
+    {/if}
     {#if footer}<footer class="row wrap">{@render footer()}</footer>{/if}
   </form>
 </dialog>
@@ -97,7 +104,11 @@
     display: flex;
     gap: 12px;
     padding: 16px 14px 10px 22px;
+    border-bottom: 1px solid transparent;
     overflow-wrap: anywhere;
+  }
+  .scrolled {
+    border-color: var(--line);
   }
   h2 {
     padding: 4px 0;
@@ -116,5 +127,18 @@
     padding: 12px 22px;
     border-top: 1px solid var(--line);
     background: var(--bg);
+  }
+  /* With little height, a fixed header and footer would leave no room for what they are about. */
+  @media (height < 420px) {
+    dialog {
+      max-width: calc(100vw - 16px);
+    }
+    form {
+      max-height: calc(100vh - 16px);
+      overflow: auto;
+    }
+    .body {
+      overflow: visible;
+    }
   }
 </style>

@@ -22,6 +22,7 @@
     color: var(--muted);
     font-size: var(--text-sm);
     font-weight: 500;
+    overflow-wrap: anywhere;
   }
   button:hover {
     color: var(--text);

@@ -15,9 +15,12 @@
 </dl>
 
 <style>
+  dl:not(:has(dt)) {
+    display: none;
+  }
   dl {
     display: grid;
-    grid-template-columns: max-content minmax(0, 1fr);
+    grid-template-columns: fit-content(45%) minmax(0, 1fr);
     gap: 3px 18px;
   }
 </style>

@@ -18,23 +18,34 @@
   let { icon: Glyph, tone = "neutral", title, onopen, expanded, children, end }: Props = $props();
 </script>
 
-<div class="item row">
-  <span class="glyph" data-tone={tone}><Glyph size={15} /></span>
-  <div class="grow">
-    {#if onopen}
-      <button type="button" class="title" aria-expanded={expanded} onclick={onopen}><Verbatim text={title} /></button>
-    {:else}
-      <p class="title"><Verbatim text={title} /></p>
-    {/if}
-    <div class="muted small">{@render children?.()}</div>
+<div class="item row wrap">
+  <div class="main row">
+    <span class="glyph" data-tone={tone}><Glyph size={15} /></span>
+    <div class="grow">
+      {#if onopen}
+        <button type="button" class="title" aria-expanded={expanded} onclick={onopen}><Verbatim text={title} /></button>
+      {:else}
+        <p class="title"><Verbatim text={title} /></p>
+      {/if}
+      <div class="muted small">{@render children?.()}</div>
+    </div>
   </div>
-  {@render end?.()}
+  {#if end}<div class="end row wrap">{@render end()}</div>{/if}
 </div>
 
 <style>
   .item {
     position: relative;
+    gap: 4px 10px;
+  }
+  .main {
+    flex: 1 1 220px;
     gap: 10px;
+  }
+  .end {
+    justify-content: flex-end;
+    gap: 4px 10px;
+    margin-left: auto;
   }
   .glyph {
     display: grid;

@@ -20,7 +20,7 @@
     <header>
       <div class="row wrap">
         {#if onback}<IconButton label="Back" icon={ArrowLeft} onclick={onback} />{/if}
-        <h1 class="truncate">{title}</h1>
+        <h1 class="truncate" tabindex="-1" {@attach (heading) => heading.focus()}>{title}</h1>
         {@render actions?.()}
       </div>
       {#if description}<p class="muted">{description}</p>{/if}
@@ -50,5 +50,11 @@
   p {
     max-width: 620px;
     margin-top: 2px;
+  }
+  @media (height < 420px) {
+    .column {
+      gap: 14px;
+      padding-top: 10px;
+    }
   }
 </style>

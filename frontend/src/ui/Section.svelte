@@ -12,7 +12,7 @@
 </script>
 
 <section class="stack" aria-label={title}>
-  <div class="row">
+  <div class="row wrap">
     <div class="grow">
       <h2>{title}</h2>
       {#if description}<p class="muted small">{description}</p>{/if}
@@ -25,6 +25,9 @@
 <style>
   section {
     gap: 10px;
+  }
+  .grow {
+    flex-basis: 220px;
   }
   h2 {
     font-size: 14px;

@@ -8,8 +8,8 @@
 {#if toasts.current}
   {const { cause, remedy, failed } = $derived(toasts.current)}
   <!-- A popover, so that it shows above an open dialog. -->
-  <div class="toast" popover="manual" {@attach (node) => node.showPopover()}>
-    <Notice tone={failed ? "danger" : "ok"}>
+  <div class={["toast", { failed }]} popover="manual" {@attach (node) => node.showPopover()}>
+    <Notice tone={failed ? "danger" : "neutral"}>
       <div class="text">
         <p class="grow">{cause} {remedy}</p>
         <IconButton label="Dismiss" icon={X} onclick={() => (toasts.current = undefined)} />
@@ -24,11 +24,21 @@
     max-width: min(520px, 90vw);
     margin: 0 auto;
     padding: 0;
-    border: 1px solid var(--line);
+    border: 1px solid var(--line-strong);
     border-radius: var(--radius);
     background: var(--surface);
     color: var(--text);
     box-shadow: var(--shadow);
+  }
+  /* A screen has its title and actions at the top, where a chat or a dialog has them at the bottom. */
+  :global(body:has(.page):not(:has(dialog))) .toast {
+    inset: auto 0 18px;
+  }
+  .toast:not(.failed) {
+    pointer-events: none;
+  }
+  .toast :global(button) {
+    pointer-events: auto;
   }
   .text {
     display: flex;

@@ -7,6 +7,7 @@
 
 <script lang="ts">
   import Checkbox from "../../ui/Checkbox.svelte";
+  import Facts from "../../ui/Facts.svelte";
   import Switch from "../../ui/Switch.svelte";
   import TextBlock from "../../ui/TextBlock.svelte";
   import TextField from "../../ui/TextField.svelte";
@@ -17,12 +18,14 @@
   let { draft = $bindable(), optional }: { draft: Draft; optional: boolean } = $props();
   const { name, entry, native, off, notes = [], inputs = [] } = $derived(draft.candidate);
   const chosen = $derived((draft.useNative && native) || entry);
+  const namesOf = (values = {}) => Object.keys(values).join(", ");
 </script>
 
 <div class={["stack", { card: optional }]} role="group" aria-label={name}>
   {#if optional}<Checkbox bind:checked={draft.wanted}><strong><Verbatim text={name} /></strong></Checkbox>{/if}
   {#if draft.wanted}
     <TextBlock label={chosen.url ? "Address" : "Command"} text={commandOf(chosen)} />
+    <Facts facts={{ Variables: namesOf(chosen.env), Headers: namesOf(chosen.headers) }} />
     {#if notes.length || off}
       <div class="muted small">
         {#each notes as note, index (index)}<p><Verbatim text={note} /></p>{/each}
@@ -32,7 +35,7 @@
     {#if native}
       <Switch
         label="Connect directly"
-        hint="This command only bridges to an address. Assent can reach that itself, with no program to run."
+        hint="No program then has to run on this computer."
         bind:checked={draft.useNative}
       />
     {/if}

@@ -10,8 +10,14 @@
   import ReachChoices from "./ReachChoices.svelte";
   import type { Change } from "./review.svelte";
 
-  let { launch, onchange, onedit }: { launch: Launch; onchange: (change: Change) => void; onedit: () => void } =
-    $props();
+  interface Props {
+    launch: Launch;
+    choosing: boolean;
+    onchange: (change: Change) => void;
+    onedit: () => void;
+  }
+
+  let { launch, choosing = $bindable(), onchange, onedit }: Props = $props();
 </script>
 
 <ProblemNotice problem={launch.problem}>
@@ -33,5 +39,5 @@
 </Section>
 <Section title="What it can reach">
   <ReachSummary {launch} />
-  <Disclosure label="Change what it can reach"><ReachChoices {launch} {onchange} /></Disclosure>
+  <Disclosure label="Change what it can reach" bind:open={choosing}><ReachChoices {launch} {onchange} /></Disclosure>
 </Section>

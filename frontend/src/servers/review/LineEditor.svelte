@@ -14,10 +14,12 @@
   interface Props {
     line: catalog.Line;
     choice: catalog.Pick;
+    /** The server runs on this computer. */
+    local?: boolean;
     onchange: (change: Partial<catalog.Pick>) => void;
   }
 
-  let { line, choice, onchange }: Props = $props();
+  let { line, choice, local, onchange }: Props = $props();
   const suggested = $derived(line.suggested ?? line.class);
   const parameters = $derived(line.parameters ?? []);
   const risks = Object.keys(classes) as policy.Class[];
@@ -47,6 +49,21 @@
   <p class="muted small"><Verbatim text="{line.reason ?? ''} {handling[choice.class]}" /></p>
   {#if risks.indexOf(choice.class) < risks.indexOf(suggested)}
     <Flags flags={["This is less careful than Assent suggests. History will record the change."]} />
+  {/if}
+  {#if choice.class === "external_communication"}
+    <Switch
+      label="Only visits sites"
+      hint="It fetches an address and sends nothing else, so you can allow one site for a conversation."
+      checked={choice.visitOnly}
+      onchange={(visitOnly) => onchange({ visitOnly })}
+    />
+  {:else if choice.class === "irreversible_write" && local}
+    <Switch
+      label="Only changes files"
+      hint="With the sandbox on and the network off, Undo then covers it, and you can make a rule for it."
+      checked={choice.fileWrite}
+      onchange={(fileWrite) => onchange({ fileWrite })}
+    />
   {/if}
   <Switch
     label="Safe to repeat"

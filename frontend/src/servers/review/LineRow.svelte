@@ -10,6 +10,7 @@
   import Item from "../../ui/Item.svelte";
   import Switch from "../../ui/Switch.svelte";
   import Verbatim from "../../ui/Verbatim.svelte";
+  import FirstLine from "../FirstLine.svelte";
   import Flags from "./Flags.svelte";
   import { textOf, usable } from "./groups";
   import LineChanges from "./LineChanges.svelte";
@@ -27,9 +28,7 @@
 
 {#if usable(line)}
   <Item icon={look.icon} tone={look.tone} title={name} expanded={open} onopen={() => (open = !open)}>
-    {#if !open && !spelledOut}<p class="first">
-        <Verbatim text={textOf(line.description).trim().slice(0, 200)} />
-      </p>{/if}
+    {#if !open && !spelledOut}<FirstLine text={textOf(line.description)} />{/if}
     {#snippet end()}
       {#if kind !== "tool"}
         <Badge>{kind}</Badge>
@@ -47,7 +46,12 @@
     <div class="stack more">
       <Flags flags={line.flags} />
       <LineChanges {line} />
-      {#if open}<LineEditor {line} {choice} onchange={(change) => review.pick(line, change)} />{/if}
+      {#if open}<LineEditor
+          {line}
+          {choice}
+          local={review.launch.value?.local}
+          onchange={(change) => review.pick(line, change)}
+        />{/if}
     </div>
   {/if}
 {:else}
@@ -57,15 +61,8 @@
 {/if}
 
 <style>
-  .first {
-    display: -webkit-box;
-    overflow: hidden;
-    -webkit-box-orient: vertical;
-    -webkit-line-clamp: 1;
-    line-clamp: 1;
-  }
   .more {
     gap: 10px;
-    padding: 8px 0 4px 42px;
+    padding: 8px 0 4px min(42px, 4.7vw);
   }
 </style>

@@ -14,7 +14,7 @@
   import type { Review } from "./review.svelte";
   import ToolsStep from "./ToolsStep.svelte";
 
-  let { review, onclose }: { review: Review; onclose: () => void } = $props();
+  let { review = $bindable(), onclose }: { review: Review; onclose: () => void } = $props();
   const { name, offer } = $derived(review);
   const launch = $derived(review.launch.value);
   const server = $derived(app.overview.servers.find((each) => each.name === name));
@@ -22,6 +22,10 @@
   const on = $derived(tools.filter((line) => !review.choice(line).off).length);
   const accepting = new Task();
   let editing = $state(false);
+  const description = $derived.by(() => {
+    if (!offer) return "Step 1 of 2: check what it is, and what it can reach.";
+    return offer.problem ? "Its tools could not be listed yet." : "Step 2 of 2: choose the tools that Assent may use.";
+  });
 
   async function accept(shown: catalog.Review) {
     await review.accept(shown);
@@ -37,16 +41,12 @@
 
 <!-- Each step is a new dialog, so that the focus never rests on a button whose meaning has changed. -->
 {#key offer}
-  <Dialog
-    title="Review {name}"
-    description={offer ? "Step 2 of 2: choose the tools that Assent may use." : "Step 1 of 2: nothing has started yet."}
-    size="large"
-    {onclose}
-  >
+  <Dialog title="Review {name}" {description} size="large" {onclose}>
     {#if !offer}
       <ProblemNotice problem={review.launch.problem} />
       {#if launch}<LaunchStep
           {launch}
+          bind:choosing={review.choosingReach}
           onchange={(change) => review.change(change)}
           onedit={() => (editing = true)}
         />{/if}

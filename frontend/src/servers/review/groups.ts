@@ -14,7 +14,7 @@ export const handling: Record<policy.Class, string> = {
   read_only: "Runs without asking.",
   sensitive_read: "Asks first, unless you make a rule.",
   reversible_write: "Asks first, unless you make a rule.",
-  irreversible_write: "Always asks first.",
+  irreversible_write: "Always asks first, unless it only changes files and Undo covers it.",
   external_communication: "Asks first. You can allow visits to a site, but sending always asks.",
   administrative: "Always asks first.",
 };

@@ -14,6 +14,8 @@ export class Review {
   readonly launch = new Latest<Launch>();
   /** Set once the user has agreed to start the server. */
   offer = $state.raw<Latest<catalog.Review>>();
+  /** The controls for what it can reach are on show. */
+  choosingReach = $state(false);
   readonly #picks = new SvelteMap<string, catalog.Pick>();
 
   constructor(name: string) {
@@ -22,7 +24,7 @@ export class Review {
 
   /** Goes straight to the tools only where the user has agreed to this launch, and wants no change to it. */
   async begin(change?: Change) {
-    this.offer = undefined;
+    this.choosingReach = !!change;
     await this.launch.take(backend.ReviewLaunch(this.name, null));
     if (change) await this.change(change);
     else if (this.launch.value?.agreed && this.startable) await this.start();
