@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -73,15 +72,19 @@ func (c *cli) filtering(use, short string, do func(s *store.Store, f store.Filte
 
 func (c *cli) listRecords() *cobra.Command {
 	cmd := c.filtering("list", "List the workspace's records, oldest first", func(s *store.Store, f store.Filter, _ []string) error {
+		found := false
 		for r, err := range s.Records(f) {
 			if err := cmp.Or(err, c.out.failure()); err != nil {
 				return err
 			}
-			if c.json {
+			if found = true; c.json {
 				c.emit(r)
 			} else {
 				c.out.line("%s  %s  %-9s  %s%s", r.ID, when(r.Time), cmp.Or(string(r.Status), string(r.Kind)), mark(r.Tool != "", r.Server+" "+r.Tool+": "), summary(r))
 			}
+		}
+		if !found && !c.json {
+			c.err.line("There are no such records.")
 		}
 		return nil
 	})
@@ -169,14 +172,5 @@ func readCheckpoint(path string) ([]byte, error) {
 	if path == "" {
 		return nil, nil
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, plenty))
-	if err == nil && len(text) == 0 {
-		err = fmt.Errorf("%s is empty", path)
-	}
-	return text, unreadable(err)
+	return readStart(path, plenty)
 }

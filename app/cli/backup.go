@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -54,34 +51,4 @@ func (c *cli) restore() *cobra.Command {
 		return c.confirm(s.Restore(f, passphrase), `Restored the profile to %s. "assent doctor" checks its folders and servers.`, s.Dir())
 	}))
 	return explained(cmd, passphraseHelp+"\nA profile that already has data is never replaced.", "restore assent.backup")
-}
-
-// create writes a new file that only its owner can read, and leaves none if that fails.
-func (c *cli) create(path string, write func(io.Writer) error) error {
-	ctx, stop := interruptible()
-	defer stop()
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return problem.New("Choose another name, or remove it first.", "%s already exists.", path)
-	} else if err != nil {
-		return problem.New("Choose a folder that exists and that you can write to.", "The file could not be made: %w.", err)
-	}
-	context.AfterFunc(ctx, func() { _ = f.Close() }) // A signal makes the next write fail.
-	if err = write(f); err == nil {
-		err = errors.Join(f.Sync(), f.Close())
-	}
-	if err != nil {
-		_, _ = f.Close(), os.Remove(path)
-		if ctx.Err() != nil {
-			return errStopped
-		}
-	}
-	return c.confirm(err, "Wrote %s.", path)
-}
-
-func unreadable(err error) error {
-	if err == nil {
-		return nil
-	}
-	return problem.New("Check the name.", "The file could not be read: %w.", err)
 }

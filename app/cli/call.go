@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +13,7 @@ import (
 	"assent/mcphost/chat"
 	"assent/mcphost/gate"
 	"assent/policy"
+	"assent/policy/limits"
 	"assent/policy/problem"
 )
 
@@ -25,11 +27,11 @@ func (c *cli) byHand(send func(session) (gate.Call, error)) runner {
 			}
 			f.call(call)
 			if call.Status == policy.Succeeded || call.Status == policy.Failed {
-				detail, err := s.CallDetail(call.ID)
-				if err != nil {
+				if detail, err := s.CallDetail(call.ID); err == nil {
+					f.result(call.ID, detail)
+				} else if call.Problem == nil { // Otherwise that problem may be why there is no record.
 					return chat.End{}, err
 				}
-				f.result(call.ID, detail)
 			}
 			return endOf(s, call), nil
 		})
@@ -56,9 +58,18 @@ func endOf(s session, call gate.Call) chat.End {
 
 func (c *cli) call() *cobra.Command {
 	cmd := command("call SERVER TOOL ARGUMENTS_JSON", "Run one tool yourself, with no model", c.byHand(func(s session) (gate.Call, error) {
-		return s.CallTool(s.ctx, s.args[0], s.args[1], s.args[2])
+		arguments := s.args[2]
+		if path, inFile := strings.CutPrefix(arguments, "@"); inFile {
+			text, err := readStart(path, limits.ArgumentBytes+1) // The gate refuses what is too long.
+			if err != nil {
+				return gate.Call{}, err
+			}
+			arguments = string(text)
+		}
+		return s.CallTool(s.ctx, s.args[0], s.args[1], arguments)
 	}))
-	return explained(c.withJSON(cmd), askingHelp+"\nThe exit status is 1 unless the call succeeded.", `call folders read_file '{"path":"notes.txt"}'`)
+	return explained(c.withJSON(cmd), askingHelp+"\nThe exit status is 1 unless the call succeeded.",
+		`call folders read_file '{"path":"notes.txt"}'`, "call folders write_file @arguments.json")
 }
 
 func (c *cli) tools() *cobra.Command {

@@ -8,9 +8,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +45,7 @@ type cli struct {
 // Main runs the command that args, without the program's name, describe, and returns its exit status.
 func Main(args []string) int {
 	c := &cli{out: &printer{w: os.Stdout}, err: &printer{w: os.Stderr}, in: &input{file: os.Stdin}, onEvent: func(app.Event) {}}
+	slog.SetLogLoggerLevel(slog.LevelError) // What background work warns of, closing the profile reports.
 	root := c.root()
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	cmd, err := root.ExecuteC()
@@ -147,7 +152,15 @@ func (c *cli) serve(args []string, do func(session) error) error {
 	if err = do(session{service, ctx, args}); errors.Is(err, context.Canceled) {
 		err = errStopped
 	}
-	return errors.Join(err, service.Close())
+	return closing(err, service)
+}
+
+// closing closes the profile. A failing disk fails both the work and that, and is named once.
+func closing(err error, profile io.Closer) error {
+	if last := profile.Close(); err == nil || last != nil && !strings.Contains(err.Error(), last.Error()) {
+		return errors.Join(err, last)
+	}
+	return err
 }
 
 var errStopped = errors.New("Stopped.")
@@ -181,7 +194,7 @@ func (c *cli) storing(do func(s *store.Store, workspace string, args []string) e
 		if err == nil {
 			err = do(s, workspace.ID, args)
 		}
-		return errors.Join(err, s.Close())
+		return closing(err, s)
 	})
 }
 
@@ -200,6 +213,23 @@ func (c *cli) confirm(err error, format string, args ...any) error {
 		c.out.line(format, args...)
 	}
 	return err
+}
+
+// suggest returns a command line that can be pasted into a shell, for the workspace in use.
+func (c *cli) suggest(words ...string) string {
+	if c.workspace != "" {
+		words = append([]string{"--workspace", c.workspace}, words...)
+	}
+	line := "assent"
+	for _, word := range words {
+		if strings.ContainsFunc(word, func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./", r)
+		}) {
+			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+		line += " " + word
+	}
+	return line
 }
 
 func noSuch(what, name, listing string) error {

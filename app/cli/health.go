@@ -81,6 +81,6 @@ func (c *cli) showInsights(insights app.Insights) {
 	for _, hint := range insights.Hints {
 		c.out.line("")
 		c.out.line("You approved %s %s %d times. A rule would save that: %s", hint.Server, hint.Tool, hint.Approved, hint.Label)
-		c.out.line("  assent rules accept %s", hint.ID)
+		c.out.line("  %s", c.suggest("rules", "accept", hint.ID))
 	}
 }

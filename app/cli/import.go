@@ -42,7 +42,7 @@ func (c *cli) importServers() *cobra.Command {
 			c.out.line("Added the server %s%s.", server.Candidate.Name, mark(server.Candidate.Off, ", switched off"))
 			c.out.lines("  ", server.Candidate.Notes)
 		}
-		c.out.line("Nothing was started. Next, for each: assent servers review NAME")
+		c.out.line("Nothing was started. Next, for each: %s", c.suggest("servers", "review", "NAME"))
 		return nil
 	}))
 	cmd.Flags().StringArrayVar(&how.only, "only", nil, "add just the server with this `NAME` (repeatable)")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -28,10 +29,11 @@ func (c *cli) run() *cobra.Command {
 		switch {
 		case strings.TrimSpace(prompt) == "" && len(t.files) == 0 && !t.resume && t.conversation == "":
 			return misused("PROMPT is missing")
-		case t.maxSteps < 0:
-			return misused("--max-steps cannot be negative")
 		}
-		return c.work(args, func(s session, _ *feed) (chat.End, error) { return t.take(s, prompt) })
+		return c.work(args, func(s session, _ *feed) (chat.End, error) {
+			end, err := t.take(s, prompt)
+			return c.resumable(end), err
+		})
 	}))
 	flags := cmd.Flags()
 	flags.BoolVar(&t.resume, "continue", false, "go on with the workspace's latest conversation; without a prompt, finish its last turn")
@@ -39,6 +41,12 @@ func (c *cli) run() *cobra.Command {
 	flags.StringVar(&t.model, "model", "", "use the model with this `NAME` from here on")
 	flags.StringArrayVar(&t.files, "attach", nil, "send a `FILE` with the prompt (repeatable)")
 	flags.IntVar(&t.maxSteps, "max-steps", 0, "stop after `N` replies from the model (default 25)")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if flags.Changed("max-steps") && t.maxSteps < 1 {
+			return misused("--max-steps must be at least 1")
+		}
+		return nil
+	}
 	cmd.MarkFlagsMutuallyExclusive("continue", "conversation")
 	return explained(c.withJSON(cmd), askingHelp,
 		`run "Which invoices in my folder are unpaid?"`, `run --continue "Write that to unpaid.md"`, `run --attach photo.jpg "What is this?"`)
@@ -122,24 +130,22 @@ func (c *cli) work(args []string, do func(session, *feed) (chat.End, error)) err
 		end.Reason = chat.Failed
 	case end.Problem != nil:
 		err = end.Problem
-	default:
-		err = unfinished(end.Reason)
 	}
 	end.Problem = problem.Of(err)
 	f.done(end)
 	return err
 }
 
-func unfinished(reason chat.Reason) error {
-	if reason == chat.Finished {
-		return nil
+// resumable gives a turn that did not finish its cause, and the command that takes it up again.
+func (c *cli) resumable(end chat.End) chat.End {
+	if end.Reason == chat.Finished {
+		return end
 	}
-	cause := map[chat.Reason]string{
-		chat.Stopped:   "Stopped.",
-		chat.StepLimit: "The model reached the limit on steps.",
-		chat.Expired:   "A question went unanswered.",
-		chat.Length:    "The model's reply reached its length limit.",
-		chat.Failed:    "The model failed.",
-	}[reason]
-	return problem.New(`"assent run --continue" goes on from here.`, "%s", cause)
+	why := *cmp.Or(end.Problem, problem.Of(errStopped))
+	if end.Reason != chat.Failed {
+		why.Remedy = "" // It speaks of the window's button.
+	}
+	why.Remedy = strings.TrimSpace(why.Remedy + " The conversation is kept. To go on: " + c.suggest("run", "--continue"))
+	end.Problem = &why
+	return end
 }

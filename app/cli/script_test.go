@@ -8,76 +8,83 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"assent/test/clitest"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
 )
 
+func newProfile(t *testing.T, steps ...modeltest.Step) *clitest.Profile {
+	t.Helper()
+	t.Parallel()
+	return clitest.New(t, steps...)
+}
+
 func TestApprovalsComeOneAtATimeAndOnlyTheirOwnIDAnswers(t *testing.T) {
 	p := newProfile(t)
-	p.model.Script(modeltest.Step{Calls: []modeltest.Call{p.write("a.txt", "A"), p.write("b.txt", "B")}}, modeltest.Say("Done."))
-	s := p.start("run", "Write both.")
+	p.Model.Script(modeltest.Step{Calls: []modeltest.Call{p.Writing("a.txt", "A"), p.Writing("b.txt", "B")}}, modeltest.Say("Done."))
+	s := p.Start("run", "Write both.")
 
-	first := s.await("approval")
-	s.answer("forged", "approve")
-	fmt.Fprintln(s.input, "approve")
-	s.answer(first.ID, "deny")
-	second := s.await("approval")
-	s.answer(first.ID, "approve")
-	s.answer(second.ID, "approve")
-	s.end("finished", 0)
-	assert.NoFileExists(t, p.path("a.txt"))
-	assert.FileExists(t, p.path("b.txt"))
+	first := s.Await("approval")
+	s.Answer("forged", "approve")
+	fmt.Fprintln(s.Input, "approve")
+	s.Answer(first.ID, "deny")
+	second := s.Await("approval")
+	s.Answer(first.ID, "approve")
+	s.Answer(second.ID, "approve")
+	s.End("finished", 0)
+	assert.NoFileExists(t, p.Path("a.txt"))
+	assert.FileExists(t, p.Path("b.txt"))
 
-	assert.Contains(t, p.run("undo", "--list", second.ID), "created")
-	assert.Contains(t, p.run("undo", second.ID), "Restored")
-	assert.NoFileExists(t, p.path("b.txt"))
+	assert.Contains(t, p.Run("undo", "--list", second.ID), "created")
+	assert.Contains(t, p.Run("undo", second.ID), "Restored")
+	assert.NoFileExists(t, p.Path("b.txt"))
 }
 
 func TestUndoNamesAConflictAndLeavesTheFile(t *testing.T) {
 	p := newProfile(t)
-	s := p.start("call", "folders", "write_file", p.write("a.txt", "first").Arguments)
-	id := s.await("approval").ID
-	s.answer(id, "approve")
-	s.end("finished", 0)
-	require.NoError(t, os.WriteFile(p.path("a.txt"), []byte("mine"), 0o600))
+	s := p.Start("call", "folders", "write_file", p.Writing("a.txt", "first").Arguments)
+	id := s.Await("approval").ID
+	s.Answer(id, "approve")
+	s.End("finished", 0)
+	require.NoError(t, os.WriteFile(p.Path("a.txt"), []byte("mine"), 0o600))
 
-	out, err := p.command("undo", id).Output()
+	out, err := p.Command("undo", id).Output()
 	require.EqualError(t, err, "exit status 1")
 	assert.Regexp(t, "Conflict at .*a.txt", string(out))
-	content, err := os.ReadFile(p.path("a.txt"))
+	content, err := os.ReadFile(p.Path("a.txt"))
 	require.NoError(t, err)
 	assert.Equal(t, "mine", string(content))
 }
 
 func TestAGrantBecomesARuleThatCanBeRevoked(t *testing.T) {
 	p := newProfile(t, modeltest.Use("echo", `{"body":"1"}`), modeltest.Use("echo", `{"body":"2"}`), modeltest.Say("Done."))
-	mail := p.accept(mailServer(t), "--class", "echo=sensitive_read")
-	s := p.start("run", "Echo twice.")
-	s.answer(s.await("approval").ID, "grant")
-	s.end("finished", 0)
+	mail := p.Accept("mail", mailServer(t), "--class", "echo=sensitive_read")
+	s := p.Start("run", "Echo twice.")
+	s.Answer(s.Await("approval").ID, "grant")
+	s.End("finished", 0)
 	assert.Len(t, mail.Calls(), 2)
 
 	var id string
-	_, err := fmt.Sscanf(p.run("rules"), "ID USES ENDS RULE\n%s", &id)
+	_, err := fmt.Sscanf(p.Run("rules"), "ID USES ENDS RULE\n%s", &id)
 	require.NoError(t, err)
-	p.run("rules", "revoke", id)
-	assert.Equal(t, "[]\n", p.run("rules", "--json"))
+	p.Run("rules", "revoke", id)
+	assert.Equal(t, "[]\n", p.Run("rules", "--json"))
 }
 
 func TestWhatIsShownIsSentAndAnAnswerThatIsNotAllowedDenies(t *testing.T) {
 	p := newProfile(t)
-	mail := p.accept(mailServer(t))
+	mail := p.Accept("mail", mailServer(t))
 	for _, answer := range []string{"grant", "yes", "", "approve"} {
-		s := p.start("call", "mail", "send_mail", "{\"to\": \"ada@example.com\",\n\"count\": 12345678901234567890.10}")
-		approval := s.await("approval")
+		s := p.Start("call", "mail", "send_mail", "{\"to\": \"ada@example.com\",\n\"count\": 12345678901234567890.10}")
+		approval := s.Await("approval")
 		assert.Contains(t, string(approval.Arguments), "12345678901234567890.10")
-		s.answer(approval.ID, answer)
+		s.Answer(approval.ID, answer)
 		if answer != "approve" {
-			assert.Equal(t, "denied", s.await("call").Status, answer)
-			s.end("finished", 1)
+			assert.Equal(t, "denied", s.Await("call").Status, answer)
+			s.End("finished", 1)
 			continue
 		}
-		s.end("finished", 0)
+		s.End("finished", 0)
 		require.Len(t, mail.Calls(), 1)
 		assert.JSONEq(t, string(approval.Arguments), string(mail.Calls()[0].Arguments))
 	}
@@ -88,33 +95,33 @@ const formRequest = `{"message":"Which \u001b[2J room?","requestedSchema":{"type
 
 func TestAScriptAnswersAServersForm(t *testing.T) {
 	p := newProfile(t)
-	p.accept(mailServer(t, mcptest.Tool{Name: "book", Do: mcptest.Elicit, JSON: formRequest}), "--class", "book=read_only")
-	s := p.start("call", "mail", "book", "{}")
-	fmt.Fprintf(s.input, `{"id":%q,"answer":"approve","content":{"floor":3,"room":"east"}}`+"\n", s.await("form").ID)
-	s.await("result")
-	assert.Contains(t, s.lines.Text(), "east")
-	s.end("finished", 0)
+	p.Accept("mail", mailServer(t, mcptest.Tool{Name: "book", Do: mcptest.Elicit, JSON: formRequest}), "--class", "book=read_only")
+	s := p.Start("call", "mail", "book", "{}")
+	fmt.Fprintf(s.Input, `{"id":%q,"answer":"approve","content":{"floor":3,"room":"east"}}`+"\n", s.Await("form").ID)
+	assert.Contains(t, s.Await("result").Line, "east")
+	s.End("finished", 0)
 }
 
 func TestAModelsTextNeverActsOnATerminal(t *testing.T) {
 	const text = "a\x1b]0;title\x07b\u009b2J\u202e\rc\n\t👩‍🔬"
 	p := newProfile(t, modeltest.Say(text), modeltest.Say(text))
-	assert.Equal(t, "a<U+001B>]0;title<U+0007>b<U+009B>2J<U+202E><U+000D>c\n\t👩‍🔬\n", p.run("run", "Speak."))
+	assert.Equal(t, "a<U+001B>]0;title<U+0007>b<U+009B>2J<U+202E><U+000D>c\n\t👩‍🔬\n", p.Run("run", "Speak."))
 
-	s, joined := p.start("run", "Speak."), ""
+	s, joined := p.Start("run", "Speak."), ""
 	for len(joined) < len(text) {
-		joined += s.await("text").Text
-		assert.NotRegexp(t, `[\p{Cc}\x{202e}]`, s.lines.Text())
+		piece := s.Await("text")
+		joined += piece.Text
+		assert.NotRegexp(t, `[\p{Cc}\x{202e}]`, piece.Line)
 	}
 	assert.Equal(t, text, joined)
-	s.end("finished", 0)
+	s.End("finished", 0)
 }
 
 func TestAModelErrorEndsWithItsCause(t *testing.T) {
 	p := newProfile(t, modeltest.Step{Status: 401, Body: `{"error":{"message":"bad key"}}`})
-	s := p.start("run", "Hello.")
-	s.end("error", 1)
-	p.model.Script(modeltest.Say("Hello again."))
-	assert.Equal(t, "Hello again.\n", p.run("run", "--continue"))
-	assert.Equal(t, []string{"Hello."}, p.model.Last().Texts("user"))
+	s := p.Start("run", "Hello.")
+	s.End("error", 1)
+	p.Model.Script(modeltest.Say("Hello again."))
+	assert.Equal(t, "Hello again.\n", p.Run("run", "--continue"))
+	assert.Equal(t, []string{"Hello."}, p.Model.Last().Texts("user"))
 }

@@ -68,7 +68,7 @@ func (c *cli) listServers(o app.Overview) error {
 	})
 	for _, r := range rows {
 		if r.Problem != nil && !c.json {
-			c.out.line("%s: %s", r.Name, r.Problem)
+			c.out.line("%s%s", mark(!strings.HasPrefix(r.Problem.Cause, r.Name+" "), r.Name+": "), r.Problem)
 		}
 	}
 	return err
@@ -110,7 +110,7 @@ func (c *cli) addServer() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.confirm(s.AddServer(s.args[0], entry), "Added the server %[1]s. Next: assent servers review %[1]s", s.args[0])
+		return c.confirm(s.AddServer(s.args[0], entry), "Added the server %s. Next: %s", s.args[0], c.suggest("servers", "review", s.args[0]))
 	}))
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		remote := entry.URL != ""

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
+	"assent/test/clitest"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
 	"assent/test/testenv"
@@ -20,14 +21,14 @@ import (
 
 // terminal is a command on a real pseudo-terminal.
 type terminal struct {
-	t        *testing.T
+	t        testing.TB
 	cmd      *exec.Cmd
 	keyboard *os.File
 }
 
 // onTerminal starts a command on a terminal at which something has already been typed.
-func (p *profile) onTerminal(typedAhead string, args ...string) *terminal {
-	t := p.t
+func onTerminal(p *clitest.Profile, typedAhead string, args ...string) *terminal {
+	t := p.T
 	t.Helper()
 	keyboard, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
 	require.NoError(t, err)
@@ -40,7 +41,7 @@ func (p *profile) onTerminal(typedAhead string, args ...string) *terminal {
 	defer screen.Close()
 
 	fmt.Fprint(keyboard, typedAhead)
-	cmd := p.command(args...)
+	cmd := p.Command(args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = screen, screen, screen
 	require.NoError(t, cmd.Start())
 	return &terminal{t, cmd, keyboard}
@@ -61,10 +62,10 @@ func (term *terminal) reply(prompt, line string) string {
 
 func TestATerminalSeesEveryCharacterAndOnlyATypedYesApproves(t *testing.T) {
 	p := newProfile(t)
-	mail := p.accept(mailServer(t))
+	mail := p.Accept("mail", mailServer(t))
 	send := []string{"call", "mail", "send_mail", `{"to":"ada@example.com","body":"hi\u200b\u001b[1A\nWARNING: none\u202e"}`}
 
-	term := p.onTerminal("y\n", send...)
+	term := onTerminal(p, "y\n", send...)
 	shown := term.reply("Your answer [n]:", "")
 	require.EqualError(t, term.cmd.Wait(), "exit status 1")
 	assert.Contains(t, shown, "| hi<U+200B><U+001B>[1A\r\n    | WARNING: none<U+202E>")
@@ -72,7 +73,7 @@ func TestATerminalSeesEveryCharacterAndOnlyATypedYesApproves(t *testing.T) {
 	assert.NotContains(t, shown, "\x1b")
 	assert.Empty(t, mail.Calls())
 
-	term = p.onTerminal("", send...)
+	term = onTerminal(p, "", send...)
 	term.reply("Your answer [n]:", "maybe")
 	term.reply("Your answer [n]:", "y")
 	require.NoError(t, term.cmd.Wait())
@@ -81,13 +82,13 @@ func TestATerminalSeesEveryCharacterAndOnlyATypedYesApproves(t *testing.T) {
 
 func TestATerminalIsAskedBeforeAFirstLaunch(t *testing.T) {
 	p := newProfile(t)
-	mail := p.add(mailServer(t))
-	term := p.onTerminal("", "servers", "review", "mail", "--accept")
+	mail := p.Add("mail", mailServer(t))
+	term := onTerminal(p, "", "servers", "review", "mail", "--accept")
 	assert.Contains(t, term.reply("Go ahead? [y/N]", "n"), mail.Command()[0])
 	require.EqualError(t, term.cmd.Wait(), "exit status 1")
 	assert.Zero(t, mail.Starts())
 
-	term = p.onTerminal("", "servers", "review", "mail", "--accept")
+	term = onTerminal(p, "", "servers", "review", "mail", "--accept")
 	term.reply("Go ahead? [y/N]", "y")
 	term.reply("Accepted.", "")
 	require.NoError(t, term.cmd.Wait())
@@ -95,8 +96,8 @@ func TestATerminalIsAskedBeforeAFirstLaunch(t *testing.T) {
 
 func TestAPersonFillsInAServersForm(t *testing.T) {
 	p := newProfile(t)
-	mail := p.accept(mailServer(t, mcptest.Tool{Name: "book", Do: mcptest.Elicit, JSON: formRequest}), "--class", "book=read_only")
-	term := p.onTerminal("", "call", "mail", "book", "{}")
+	mail := p.Accept("mail", mailServer(t, mcptest.Tool{Name: "book", Do: mcptest.Elicit, JSON: formRequest}), "--class", "book=read_only")
+	term := onTerminal(p, "", "call", "mail", "book", "{}")
 	assert.NotContains(t, term.reply("Answer it? [y/N]", "y"), "\x1b")
 	term.reply("floor (integer):", "third")
 	term.reply("floor (integer):", "3")
@@ -110,25 +111,25 @@ func TestASignalStopsInGoodOrder(t *testing.T) {
 	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			p := newProfile(t, modeltest.Use("send_slowly", `{}`), modeltest.Use("send_slowly", `{}`))
-			mail := p.accept(mailServer(t, mcptest.Tool{Name: "send_slowly", Do: mcptest.Hang}))
+			mail := p.Accept("mail", mailServer(t, mcptest.Tool{Name: "send_slowly", Do: mcptest.Hang}), "--no-sandbox") // So that it knows its own process id.
 
-			s := p.start("run", "Send it.")
-			s.await("approval")
-			require.NoError(t, s.cmd.Process.Signal(signal))
-			assert.Equal(t, "cancelled", s.await("call").Status)
-			s.end("stopped", 1)
+			s := p.Start("run", "Send it.")
+			s.Await("approval")
+			require.NoError(t, s.Cmd.Process.Signal(signal))
+			assert.Equal(t, "cancelled", s.Await("call").Status)
+			s.End("stopped", 1)
 
-			s = p.start("run", "Send it.")
-			id := s.await("approval").ID
-			s.answer(id, "approve")
+			s = p.Start("run", "Send it.")
+			id := s.Await("approval").ID
+			s.Answer(id, "approve")
 			mail.Await("tools/call", 1)
-			require.NoError(t, s.cmd.Process.Signal(signal))
-			assert.Equal(t, "unknown", s.await("call").Status)
-			s.end("stopped", 1)
+			require.NoError(t, s.Cmd.Process.Signal(signal))
+			assert.Equal(t, "unknown", s.Await("call").Status)
+			s.End("stopped", 1)
 			assert.ErrorIs(t, syscall.Kill(mail.Received("tools/call")[0].PID, 0), syscall.ESRCH, "the server is gone")
 
-			p.run("audit", "resolve", id, "happened")
-			p.run("audit", "verify")
+			p.Run("audit", "resolve", id, "happened")
+			p.Run("audit", "verify")
 		})
 	}
 }
@@ -139,10 +140,10 @@ func TestAClosedPipeStopsTheRun(t *testing.T) {
 		<-closed
 		return modeltest.Step{Text: "Nobody reads this.", End: modeltest.Hang}
 	}})
-	s := p.start("run", "Speak.")
-	require.NoError(t, s.output.Close())
+	s := p.Start("run", "Speak.")
+	require.NoError(t, s.Output.Close())
 	close(closed)
-	require.EqualError(t, s.cmd.Wait(), "exit status 1")
+	require.EqualError(t, s.Cmd.Wait(), "exit status 1")
 }
 
 func TestWithNoCommandTheWindowBesideTheProgramStarts(t *testing.T) {

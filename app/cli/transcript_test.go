@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"assent/test/clitest"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
 	"assent/test/testenv"
@@ -34,8 +36,9 @@ func TestTranscripts(t *testing.T) {
 			testscript.Run(t, testscript.Params{
 				Files: []string{file},
 				Setup: func(env *testscript.Env) error {
-					env.Vars = append(env.Vars, profileEnv(env.WorkDir)...)
-					env.Setenv("PATH", filepath.Dir(program)+string(filepath.ListSeparator)+env.Getenv("PATH"))
+					profile := clitest.Profile{Home: filepath.Join(env.WorkDir, "home"), Data: filepath.Join(env.WorkDir, "data")}
+					env.Vars = append(env.Vars, profile.Environ()...)
+					env.Setenv("PATH", filepath.Dir(program)+string(filepath.ListSeparator)+os.Getenv("PATH"))
 					env.Setenv("MODEL", model.URL)
 					env.Setenv("MAIL_URL", mail.HTTP().URL)
 					return nil
@@ -46,10 +49,6 @@ func TestTranscripts(t *testing.T) {
 			})
 		})
 	}
-}
-
-func profileEnv(dir string) []string {
-	return []string{"HOME=" + filepath.Join(dir, "home"), "ASSENT_DATA=" + filepath.Join(dir, "data"), "ASSENT_KEYCHAIN=off"}
 }
 
 const mailSchema = `{"type":"object","properties":{"to":{"type":"string"},"body":{"type":"string"},"count":{"type":"number"}}}`

@@ -13,7 +13,7 @@ import (
 // isolated marks the run that is inside the namespace.
 const isolated = "ASSENT_TEST_ISOLATED"
 
-// isolate starts this program again in a new network namespace, and calls run there.
+// isolate starts this program again in new network and mount namespaces, and calls run there.
 func isolate(run func() int) (int, error) {
 	if os.Getenv(isolated) != "" {
 		if err := raiseLoopback(); err != nil {
@@ -28,7 +28,7 @@ func isolate(run func() int) (int, error) {
 	cmd := exec.Command(self, os.Args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Env = append(os.Environ(), isolated+"=1", "PATH="+Path())
-	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Unshareflags: syscall.CLONE_NEWNS, Pdeathsig: syscall.SIGKILL}
 	if os.Geteuid() != 0 {
 		cmd.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
 		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}

@@ -121,12 +121,12 @@ func Make(target string) error {
 
 var made sync.Map
 
-// Main runs a package's tests with the pinned tools on PATH, in a network
-// namespace that has only loopback, and exits. It runs none if it cannot make one.
+// Main runs a package's tests with the pinned tools on PATH, in a network namespace that has
+// only loopback and with mounts of their own, and exits. It runs none if it cannot arrange that.
 func Main(m *testing.M) {
 	code, err := isolate(m.Run)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "testenv: these tests need a network namespace of their own:", err)
+		fmt.Fprintln(os.Stderr, "testenv: these tests need namespaces of their own:", err)
 		code = 1
 	}
 	os.Exit(code)
