@@ -43,6 +43,10 @@ build/bin/automation.so: test/window/preload/automation.c
 	mkdir -p $(@D)
 	cc -shared -fPIC -o $@ $< $$(pkg-config --cflags --libs webkit2gtk-4.1)
 
+build/bin/drag: test/window/drag/drag.c
+	mkdir -p $(@D)
+	cc -o $@ $< $$(pkg-config --cflags --libs gtk+-3.0)
+
 system:
 	@build/setup.sh desktop
 

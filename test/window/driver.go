@@ -62,13 +62,15 @@ func (w *Window) Script(result any, body string, args ...any) {
 // WaitFor waits until a function's body returns true in the page.
 func (w *Window) WaitFor(body string, args ...any) {
 	w.t.Helper()
-	w.Until(body, func() error {
-		var ok bool
-		if err := w.script(&ok, body, args...); err != nil || ok {
-			return err
-		}
-		return errors.New("it is false")
-	})
+	w.Until(body, func() error { return w.holds(body, args...) })
+}
+
+func (w *Window) holds(body string, args ...any) error {
+	var ok bool
+	if err := w.script(&ok, body, args...); err != nil || ok {
+		return err
+	}
+	return errors.New("it is false")
 }
 
 // load gives the page a library from the pinned tools, unless it has it. The driver's scripts are outside the page's policy.
@@ -97,4 +99,15 @@ func (w *Window) Violations() []string {
 				.filter(v => v.impact === "serious" || v.impact === "critical")
 				.flatMap(v => v.nodes.map(n => v.id + " at " + n.html + ": " + n.failureSummary)))`)
 	return found
+}
+
+// Call calls a method of the service as the page does, for set-up that a test is not about.
+func (w *Window) Call(result any, method string, args ...any) {
+	w.t.Helper()
+	var reply struct{ Result, Problem json.RawMessage }
+	w.Script(&reply, "return window.go.desktop.Bridge.Call(arguments[0], arguments[1])", method, append([]any{}, args...))
+	require.Empty(w.t, string(reply.Problem), method)
+	if result != nil {
+		require.NoError(w.t, json.Unmarshal(reply.Result, result))
+	}
 }

@@ -112,3 +112,32 @@ func (w *Window) Screenshot(path string) {
 	_, err := w.x("import", "-silent", "-window", w.awaitNative(mainTitle), "png:"+path)
 	require.NoError(w.t, err)
 }
+
+// Copy puts a file's content on the display's clipboard, as another program would.
+func (w *Window) Copy(mime, path string) {
+	w.t.Helper()
+	w.spawn(w.command("xclip", "-quiet", "-selection", "clipboard", "-target", mime, path))
+	w.Until("the clipboard to hold "+path, func() error {
+		_, err := w.x("xclip", "-out", "-selection", "clipboard", "-target", mime)
+		return err
+	})
+}
+
+// Drop drags a file from another program's window, and lets go in the middle of this one.
+func (w *Window) Drop(path string) {
+	w.t.Helper()
+	source := w.spawn(w.command("env", built(w.t, "drag"), path))
+	w.xdotool("windowmove", "--sync", w.awaitNative("Drag"), "1500", "100")
+	w.Script(nil, `window.hovered = false; addEventListener("dragover", () => { hovered = true }, { once: true })`)
+	w.xdotool("mousemove", "1550", "150", "mousedown", "1", "mousemove", "1510", "170")
+	x := 600
+	w.Until("the page to see the drag", func() error {
+		x ^= 8
+		w.xdotool("mousemove", strconv.Itoa(x), "300")
+		return w.holds("return hovered")
+	})
+	w.Script(nil, `window.dropped = false; addEventListener("drop", () => { dropped = true }, { once: true })`)
+	w.xdotool("mouseup", "1")
+	w.WaitFor("return dropped")
+	_ = source.stop(os.Kill)
+}

@@ -114,7 +114,7 @@ func (w *Window) startDisplay(options ...string) {
 func (w *Window) start() {
 	w.t.Helper()
 	inspector := freeAddress(w.t)
-	w.app = w.spawn(w.command("env", "LD_PRELOAD="+preload(w.t), "WEBKIT_INSPECTOR_SERVER="+inspector, testenv.Desktop(w.t)))
+	w.app = w.spawn(w.command("env", "LD_PRELOAD="+built(w.t, "automation.so"), "WEBKIT_INSPECTOR_SERVER="+inspector, testenv.Desktop(w.t)))
 	w.awaitNative(mainTitle)
 	driver := freeAddress(w.t)
 	_, port, _ := net.SplitHostPort(driver)
@@ -167,11 +167,10 @@ func freeAddress(t testing.TB) string {
 	return listener.Addr().String()
 }
 
-// preload returns the library that lets the driver in.
-func preload(t testing.TB) string {
-	const library = "build/bin/automation.so"
-	require.NoError(t, testenv.Make(library))
-	return testenv.Repo(library)
+// built returns a helper's path: automation.so, which lets the driver in, or drag.
+func built(t testing.TB, name string) string {
+	require.NoError(t, testenv.Make("build/bin/"+name))
+	return testenv.Repo("build", "bin", name)
 }
 
 // command prepares a program that logs to the test, and dies with it even if it times out.

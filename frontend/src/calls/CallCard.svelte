@@ -1,19 +1,16 @@
 <script lang="ts">
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
-  import Undo2 from "@lucide/svelte/icons/undo-2";
   import type { gate } from "../backend/api";
   import { backend } from "../backend/backend";
   import { questions } from "../questions/questions.svelte";
   import Button from "../ui/Button.svelte";
   import { classes } from "../ui/classes";
-  import { count } from "../ui/format";
   import Loaded from "../ui/Loaded.svelte";
   import StatusBadge from "../ui/StatusBadge.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
   import CallResult from "./CallResult.svelte";
-  import ChangeRow from "./ChangeRow.svelte";
+  import ChangedFiles from "./ChangedFiles.svelte";
   import Resolve from "./Resolve.svelte";
-  import UndoDialog from "./UndoDialog.svelte";
 
   interface Props {
     call: gate.Call;
@@ -23,7 +20,6 @@
   }
 
   let { call, open = false, onreveal }: Props = $props();
-  let undoing = $state(false);
   const { id, status } = $derived(call);
   const risk = $derived(classes[call.class || "read_only"]);
   const ended = $derived(status !== "asking" && status !== "running");
@@ -51,28 +47,13 @@
   {/if}
   {#if call.problem}<p class="part small"><Verbatim text="{call.problem.cause} {call.problem.remedy ?? ''}" /></p>{/if}
   {#if status === "unknown"}<div class="part"><Resolve {id} /></div>{/if}
-  {#if call.changed}
-    <div class="part row small">
-      <span class="grow muted">Changed {count(call.changed, "file")}</span>
-      <Button small icon={Undo2} onclick={() => (undoing = true)}>Undo</Button>
-    </div>
-  {/if}
-  {#if open && ended}
-    <div class="detail stack">
-      {#if call.changed}
-        <Loaded from={backend.Changes(id)}>
-          {#snippet children(changes)}
-            <ul class="list" aria-label="Changed files">
-              {#each changes as change, index (index)}<ChangeRow {change} />{/each}
-            </ul>
-          {/snippet}
-        </Loaded>
-      {/if}
-      <CallResult {id} {onreveal} />
-    </div>
-  {/if}
+  {#if call.changed}<div class="files stack tight"><ChangedFiles {id} changed={call.changed} {open} /></div>{/if}
+  {#if open && ended}<div class="detail stack">
+      <Loaded from={backend.CallDetail(id)}>
+        {#snippet children(detail)}<CallResult {detail} {onreveal} />{/snippet}
+      </Loaded>
+    </div>{/if}
 </div>
-{#if undoing}<UndoDialog {id} onclose={() => (undoing = false)} />{/if}
 
 <style>
   .call {
@@ -125,6 +106,9 @@
     max-height: 160px;
     padding: 0 10px 8px 46px;
     overflow: auto;
+  }
+  .files {
+    padding: 0 10px 8px;
   }
   progress {
     flex: none;

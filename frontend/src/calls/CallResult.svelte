@@ -1,38 +1,35 @@
 <!-- @component All that is kept of a call: its result, where that came from, why it ran, and its arguments. -->
 <script lang="ts">
-  import { backend } from "../backend/backend";
+  import type { gate } from "../backend/api";
   import ClassBadge from "../ui/ClassBadge.svelte";
   import Disclosure from "../ui/Disclosure.svelte";
   import { dateTime, duration } from "../ui/format";
-  import Loaded from "../ui/Loaded.svelte";
   import TextBlock from "../ui/TextBlock.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
   import Masks from "./Masks.svelte";
   import ResultBlock from "./ResultBlock.svelte";
 
-  let { id, onreveal }: { id: string; onreveal?: (message: string) => void } = $props();
+  let { detail, onreveal }: { detail: gate.Detail; onreveal?: (message: string) => void } = $props();
+
+  const { record, blocks, cut, masks } = $derived(detail);
 </script>
 
-<Loaded from={backend.CallDetail(id)}>
-  {#snippet children({ record, blocks, cut, masks })}
-    {#each blocks as block, index (index)}
-      <ResultBlock {block} server={record.server ?? ""} />
-    {:else}
-      {#if record.result}<TextBlock label="Result" text={record.result} />{/if}
-    {/each}
-    {#if cut}<p class="muted small">This is only the start of a long result.</p>{/if}
-    {#if masks?.length && onreveal}<Masks call={id} {masks} {onreveal} />{/if}
-    <div class="row wrap muted small">
-      {#if record.class}<ClassBadge value={record.class} />{/if}
-      <Verbatim
-        text={[record.server, record.tool, dateTime(record.time), record.runMs && duration(record.runMs)]
-          .filter(Boolean)
-          .join(" · ")}
-      />
-    </div>
-    {#if record.why}<p class="small"><Verbatim text={record.why} /></p>{/if}
-    {#if record.arguments}
-      <Disclosure label="Arguments"><TextBlock label="Arguments" text={record.arguments} /></Disclosure>
-    {/if}
-  {/snippet}
-</Loaded>
+{#each blocks as block, index (index)}
+  <ResultBlock {block} server={record.server ?? ""} />
+{:else}
+  {#if record.result}<TextBlock label="Result" text={record.result} />{/if}
+{/each}
+{#if cut}<p class="muted small">This is only the start of a long result.</p>{/if}
+{#if masks?.length && onreveal}<Masks call={record.id} {masks} {onreveal} />{/if}
+<div class="row wrap muted small">
+  {#if record.class}<ClassBadge value={record.class} />{/if}
+  <Verbatim
+    text={[record.server, record.tool, dateTime(record.time), record.runMs && duration(record.runMs)]
+      .filter(Boolean)
+      .join(" · ")}
+  />
+</div>
+{#if record.why}<p class="small"><Verbatim text={record.why} /></p>{/if}
+{#if record.arguments}
+  <Disclosure label="Arguments"><TextBlock label="Arguments" text={record.arguments} /></Disclosure>
+{/if}

@@ -12,6 +12,7 @@
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import { Task } from "../ui/task.svelte";
   import ChangeRow from "./ChangeRow.svelte";
+  import { undos } from "./undos.svelte";
 
   let { id, onclose }: { id: string; onclose: () => void } = $props();
   const task = new Task();
@@ -21,6 +22,7 @@
 
   async function restore() {
     result = await task.run(() => backend.Undo({ id, skip: [...skip], keepBoth }));
+    undos.made++;
   }
 
   function takeBack(undone: string) {
@@ -52,7 +54,11 @@
       {#snippet children(changes)}
         <ul class="list" aria-label="Changed files">
           {#each changes as change, index (index)}
-            <ChangeRow {change} ontick={(ticked) => (ticked ? skip.delete(change.path) : skip.add(change.path))} />
+            <ChangeRow
+              {change}
+              open={changes.length === 1}
+              ontick={(ticked) => (ticked ? skip.delete(change.path) : skip.add(change.path))}
+            />
           {:else}
             <li class="muted">There is nothing left to undo.</li>
           {/each}

@@ -3,7 +3,7 @@
   import Square from "@lucide/svelte/icons/square";
   import { onEvent } from "../backend/backend";
   import { app } from "../shell/app.svelte";
-  import { fromFile, fromPath } from "./attachments";
+  import { fromPaste, fromPath } from "./attachments";
   import type { Chat } from "./chat.svelte";
   import Chip from "./Chip.svelte";
   import ComposerOptions from "./ComposerOptions.svelte";
@@ -11,13 +11,16 @@
   import type Commands from "./Commands.svelte";
 
   let { chat }: { chat: Chat } = $props();
+  let box = $state<HTMLElement>();
+  let dragging = $state(false);
   let commands = $state<ReturnType<typeof Commands>>();
   const commanding = $derived(/^\/\S*$/.test(chat.draft));
 
   $effect(() => onEvent("drop", ({ paths = [] }) => chat.attach(...paths.map(fromPath))));
 
   function send() {
-    if (app.overview.models.length) void chat.send();
+    box?.focus();
+    if (chat.answerer) void chat.send();
     else app.addingModel = true;
   }
 
@@ -30,29 +33,32 @@
   }
 
   async function onpaste(event: ClipboardEvent) {
-    const files = [...(event.clipboardData?.files ?? [])];
-    if (!files.length) return;
+    const pasted = event.clipboardData && fromPaste(event.clipboardData);
+    if (!pasted) return;
     event.preventDefault();
-    chat.attach(...(await Promise.all(files.map(fromFile))));
+    chat.attach(...(await pasted));
   }
 
-  function takeFocus(box: HTMLElement) {
+  $effect(() => {
     void chat.proposals;
-    box.focus();
-  }
+    box?.focus();
+  });
 </script>
 
-<div class="composer">
+<svelte:window
+  ondragover={({ dataTransfer }) => (dragging = !!dataTransfer?.types.some((type) => /^Files$|uri-list/.test(type)))}
+  ondragleave={() => (dragging = false)}
+  ondrop={() => (dragging = false)}
+/>
+
+<div class={["composer", { dragging }]}>
   {#if commanding}
     {#await import("./Commands.svelte") then { default: Commands }}<Commands {chat} bind:this={commands} />{/await}
   {/if}
   {#if chat.attachments.length}
     <ul class="plain row wrap" aria-label="Attachments">
       {#each chat.attachments as attachment (attachment)}
-        <Chip
-          name={attachment.name}
-          onremove={() => (chat.attachments = chat.attachments.filter((a) => a !== attachment))}
-        />
+        <Chip name={attachment.name} onremove={() => chat.detach(attachment)} />
       {/each}
     </ul>
   {/if}
@@ -61,11 +67,11 @@
     <textarea
       aria-label="Message"
       rows="1"
-      placeholder="Ask Assent…"
+      placeholder={dragging ? "Drop to attach" : "Ask Assent…"}
       bind:value={() => chat.draft, (text) => (chat.draft = text)}
       {onkeydown}
       {onpaste}
-      {@attach takeFocus}></textarea>
+      bind:this={box}></textarea>
   </div>
   <div class="row bar">
     <ComposerOptions {chat} />
@@ -98,6 +104,10 @@
   }
   .composer:has(textarea:focus) {
     border-color: var(--accent);
+  }
+  .composer.dragging {
+    border: 1px dashed var(--accent);
+    background: var(--accent-soft);
   }
   ul {
     max-height: 90px;

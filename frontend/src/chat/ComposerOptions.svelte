@@ -18,7 +18,7 @@
   let dialog = $state<"tools" | "resource">();
   const close = () => (dialog = undefined);
   const { models } = $derived(app.overview);
-  const model = $derived(models.find(({ name }) => name === chat.model) ?? models[0]);
+  const model = $derived(chat.answerer);
 
   const additions = $derived([
     {

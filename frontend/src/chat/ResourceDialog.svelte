@@ -34,7 +34,12 @@
     <Select label="Server" options={servers} bind:value={server} onchange={() => (picked = undefined)} />
     <div class="stack tight resources">
       <Loaded from={list(server)}>
-        {#snippet children(items)}<Picker noun="resources" {items} onpick={(item) => (picked = item)} />{/snippet}
+        {#snippet children(items)}<Picker
+            noun="resources"
+            {items}
+            {picked}
+            onpick={(item) => (picked = item)}
+          />{/snippet}
       </Loaded>
     </div>
     <TextField

@@ -2,9 +2,9 @@
 <script lang="ts">
   import RefreshCw from "@lucide/svelte/icons/refresh-cw";
   import Undo2 from "@lucide/svelte/icons/undo-2";
+  import { untrack } from "svelte";
   import type * as api from "../backend/api";
   import UndoDialog from "../calls/UndoDialog.svelte";
-  import { app } from "../shell/app.svelte";
   import Button from "../ui/Button.svelte";
   import CopyButton from "../ui/CopyButton.svelte";
   import IconButton from "../ui/IconButton.svelte";
@@ -13,7 +13,8 @@
   import UsageNote from "./UsageNote.svelte";
 
   let { chat, turn, end, last }: { chat: Chat; turn: string; end: api.chat.End; last: boolean } = $props();
-  let undoing = $state(false);
+  let dialog = $state<"undo" | "model">();
+  const close = () => (dialog = undefined);
 
   const early = {
     stopped: { cause: "Stopped.", next: "Continue" },
@@ -26,6 +27,8 @@
   const items = $derived(chat.transcript.items.filter((item) => item.turn === turn));
   const answer = $derived(items.flatMap(({ kind, text }) => (kind === "assistant" && text ? [text] : [])).join("\n\n"));
   const writes = $derived(items.filter(({ call }) => call?.changed).length);
+  // Go's words for a pause are written for the command line too. Here the button is the remedy.
+  const problem = $derived(end.reason === "error" || end.reason === "length" ? end.problem : undefined);
   const open = $derived(last && !chat.running);
 </script>
 
@@ -33,29 +36,35 @@
   {const { cause, next } = $derived(early[end.reason])}
   {#if open}
     <div class="early">
-      <Notice tone={end.reason === "error" ? "danger" : "neutral"} title={end.problem?.cause ?? cause}>
-        {#if end.problem?.remedy}<p>{end.problem.remedy}</p>{/if}
+      <Notice tone={end.reason === "error" ? "danger" : "neutral"} title={problem?.cause ?? cause}>
+        {#if problem?.remedy}<p>{problem.remedy}</p>{/if}
         {#snippet actions()}
           <Button small onclick={() => chat.resume()}>{next}</Button>
-          {#if end.reason === "error"}<Button small variant="ghost" onclick={() => app.go("settings")}>
+          {#if end.reason === "error"}<Button small variant="ghost" onclick={() => (dialog = "model")}>
               Model settings
             </Button>{/if}
         {/snippet}
       </Notice>
     </div>
   {:else}
-    <p class="early muted small">{end.problem?.cause ?? cause}</p>
+    <p class="early muted small">{problem?.cause ?? cause}</p>
   {/if}
 {/if}
 <div class="row tools">
   {#if answer}<CopyButton text={answer} label="Copy answer" />{/if}
   {#if open && answer}<IconButton label="Regenerate" icon={RefreshCw} onclick={() => chat.regenerate()} />{/if}
-  {#if writes > 1}<Button small variant="ghost" icon={Undo2} onclick={() => (undoing = true)}>
+  {#if writes > 1}<Button small variant="ghost" icon={Undo2} onclick={() => (dialog = "undo")}>
       Undo this turn
     </Button>{/if}
   <span class="row usage"><UsageNote usage={end.usage} /></span>
 </div>
-{#if undoing}<UndoDialog id={turn} onclose={() => (undoing = false)} />{/if}
+{#if dialog === "undo"}
+  <UndoDialog id={turn} onclose={close} />
+{:else if dialog === "model"}
+  {#await import("../models/ModelDialog.svelte") then { default: ModelDialog }}
+    <ModelDialog model={untrack(() => chat.answerer)} onclose={close} />
+  {/await}
+{/if}
 
 <style>
   .early {

@@ -36,8 +36,13 @@ export class Chat {
 
   set draft(text: string) {
     this.#draft = text;
-    clearTimeout(this.#saving);
-    this.#saving = setTimeout(() => this.save(), saveAfterMs);
+    this.#saving ??= setTimeout(() => this.save(), saveAfterMs);
+  }
+
+  /** The model that answers here. There is none only where the profile has none. */
+  get answerer(): api.store.Model | undefined {
+    const { models } = app.overview;
+    return models.find(({ name }) => name === this.model) ?? models[0];
   }
 
   /** Says that it holds something that is not stored yet. */
@@ -54,6 +59,11 @@ export class Chat {
   attach(...added: api.chat.Attachment[]) {
     const fresh = added.filter(({ path }) => !path || !this.attachments.some((known) => known.path === path));
     this.attachments = [...this.attachments, ...fresh];
+  }
+
+  detach(attachment: api.chat.Attachment) {
+    this.attachments = this.attachments.filter((other) => other !== attachment);
+    this.problem = undefined;
   }
 
   /** Stores the draft and the switches. */

@@ -45,7 +45,7 @@
           Undo changes to {count(changes.value.length, "file")}…
         </Button>
       {/if}
-      {#if kind === "call" && result && !refused}<Button small onclick={() => (app.call = id)}>
+      {#if kind === "call" && result && !refused}<Button small onclick={() => (app.source = { call: id })}>
           Whole result
         </Button>{/if}
       {#if conversation}<Button small onclick={() => chats.open(conversation.id)}>Open the conversation</Button>{/if}

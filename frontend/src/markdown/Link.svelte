@@ -8,7 +8,7 @@
   const { call, address } = $derived(destination(href));
 
   function follow() {
-    if (call) app.call = call;
+    if (call) app.source = { call };
     else app.link = address;
   }
 </script>

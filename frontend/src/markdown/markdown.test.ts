@@ -37,7 +37,7 @@ test("a link offers its real address, and a citation its call", async () => {
   draw("[bank.example](https://other.example/x) [1](call:abc)");
   await fireEvent.click(screen.getByRole("link", { name: "bank.example" }));
   await fireEvent.click(screen.getByRole("link", { name: "1" }));
-  expect([app.link, app.call]).toEqual(["https://other.example/x", "abc"]);
+  expect([app.link, app.source?.call]).toEqual(["https://other.example/x", "abc"]);
 });
 
 test("text keeps its spacing, and entities are read outside code alone", () => {

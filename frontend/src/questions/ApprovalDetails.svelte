@@ -2,6 +2,7 @@
   import CircleSlash from "@lucide/svelte/icons/circle-slash";
   import Undo2 from "@lucide/svelte/icons/undo-2";
   import type { gate } from "../backend/api";
+  import { diffLines } from "../ui/diff";
   import Diff from "../ui/Diff.svelte";
   import Notice from "../ui/Notice.svelte";
   import Tabs from "../ui/Tabs.svelte";
@@ -28,13 +29,19 @@
     targets.map(({ target, field }) => ({ ...target, name: field?.name ?? roleNames[target.role] ?? "Target" })),
   );
   const rest = $derived(approval.fields.filter((field) => !targets.some((each) => each.field === field)));
+  // The diff of a new file would only repeat its content.
+  const repeats = $derived.by(() => {
+    const lines = diffLines(approval.diff ?? "").filter(({ kind }) => kind !== "note");
+    const text = lines.map((line) => line.text).join("\n");
+    return lines.every(({ kind }) => kind === "added") && rest.some(({ value }) => value.replace(/\n$/, "") === text);
+  });
 </script>
 
 {#each approval.warnings as warning, index (index)}
   <Notice tone="warn"><strong><Verbatim text={warning} /></strong></Notice>
 {/each}
 {#if approval.undoNote}
-  <p class="row undo" data-tone={approval.undoable ? "ok" : "danger"}>
+  <p class="row undo" data-tone={approval.undoable ? "ok" : "warn"}>
     {#if approval.undoable}<Undo2 size={15} />{:else}<CircleSlash size={15} />{/if}
     {approval.undoNote}
   </p>
@@ -44,7 +51,7 @@
     <TextBlock label="Raw JSON" text={approval.arguments} />
   {:else}
     <Arguments rows={[...first, ...rest.filter(({ value }) => !isLong(value))]} />
-    {#if approval.diff}<Diff unified={approval.diff} />{/if}
+    {#if approval.diff && !repeats}<Diff unified={approval.diff} />{/if}
     <Arguments rows={rest.filter(({ value }) => isLong(value))} />
     {#if !approval.fields.length}<p class="muted">This call has no arguments.</p>{/if}
   {/if}

@@ -30,7 +30,9 @@
           <p class="row small" data-tone={trusted ? "ok" : "warn"}>
             {#if trusted}<CircleCheck size={13} />{:else}<TriangleAlert size={13} />{/if}
             <Verbatim text={origin} />
-            {#if call}<button type="button" class="link" onclick={() => (app.call = call)}>Show source</button>{/if}
+            {#if call}<button type="button" class="link" onclick={() => (app.source = { call, value })}>
+                Show source
+              </button>{/if}
           </p>
         {/if}
       </dd>
@@ -41,7 +43,7 @@
 <style>
   dl {
     display: grid;
-    grid-template-columns: 92px minmax(0, 1fr);
+    grid-template-columns: minmax(64px, max-content) minmax(70%, 1fr);
     align-items: baseline;
     gap: 10px 12px;
   }

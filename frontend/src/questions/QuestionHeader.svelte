@@ -46,7 +46,10 @@
     {/if}
   </div>
   <h2 aria-live="polite"><Verbatim text={approval?.sentence ?? sentence} /></h2>
-  <p class="muted small"><Verbatim text={question.server} /> · <Verbatim text={question.tool} /> · {asker}</p>
+  <p class="row muted small">
+    <span class="source"><Verbatim text={question.server} /> · <Verbatim text={question.tool} /></span>
+    <span class="grow truncate">· {asker}</span>
+  </p>
 </div>
 
 <style>
@@ -65,6 +68,11 @@
     letter-spacing: -0.01em;
   }
   p {
+    align-items: baseline;
+    gap: 4px;
+  }
+  .source {
+    max-width: 65%;
     max-height: 3em;
     overflow: hidden;
   }

@@ -2,7 +2,6 @@
 <script lang="ts">
   import QuestionDialog from "../questions/QuestionDialog.svelte";
   import { questions } from "../questions/questions.svelte";
-  import Dialog from "../ui/Dialog.svelte";
   import { app } from "./app.svelte";
   import LinkDialog from "./LinkDialog.svelte";
 </script>
@@ -23,14 +22,10 @@
   {#key questions.current.step}<QuestionDialog question={questions.current} />{/key}
 {/if}
 
-{#if app.call}
-  <Dialog
-    title="Source"
-    description="What a tool returned. These are its words, not Assent’s."
-    onclose={() => (app.call = undefined)}
-  >
-    {#await import("../calls/CallResult.svelte") then { default: CallResult }}<CallResult id={app.call} />{/await}
-  </Dialog>
+{#if app.source}
+  {#await import("../calls/SourceDialog.svelte") then { default: SourceDialog }}
+    <SourceDialog {...app.source} onclose={() => (app.source = undefined)} />
+  {/await}
 {/if}
 
 {#if app.link}<LinkDialog address={app.link} onclose={() => (app.link = undefined)} />{/if}

@@ -22,8 +22,8 @@ class App {
   subject = $state<string>();
   /** An address that waits for the user's word before it is opened. */
   link = $state<string>();
-  /** The id of the call whose result is on show. */
-  call = $state<string>();
+  /** The call whose result is on show, and the value to point out in it. */
+  source = $state.raw<{ call: string; value?: string }>();
   /** The form for running a tool by hand is open. */
   runningByHand = $state(false);
   /** The form for a first model is open. */

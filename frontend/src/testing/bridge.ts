@@ -14,7 +14,6 @@ const overview: Overview = {
   unresolved: 0,
   settings: {},
   dataFolder: "/data",
-  keychain: false,
 };
 
 /** Stands in for Go's side of the bridge, and opens the profile. Returns the arguments that a method was called with. */

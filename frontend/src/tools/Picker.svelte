@@ -8,12 +8,13 @@
     /** What the things are called, in the plural. */
     noun: string;
     items: T[];
+    picked?: T;
     onpick: (item: T) => void;
     /** Marks at the end of a row. */
     marks?: Snippet<[T]>;
   }
 
-  let { noun, items, onpick, marks }: Props = $props();
+  let { noun, items, picked, onpick, marks }: Props = $props();
   const most = 100;
   let query = $state("");
   const found = $derived(
@@ -24,7 +25,7 @@
 {#if items.length > 6}<SearchField label="Search {noun}" bind:value={query} {@attach (box) => box.focus()} />{/if}
 <div class="list">
   {#each found.slice(0, most) as item (item)}
-    <button type="button" class="row" aria-label={item.name} onclick={() => onpick(item)}>
+    <button type="button" class="row" aria-current={item === picked} onclick={() => onpick(item)}>
       <span class="grow">
         <strong><Verbatim text={item.name} /></strong>
         <span class="description muted small truncate">{item.description}</span>
@@ -48,6 +49,9 @@
   }
   button:hover {
     background: var(--hover);
+  }
+  button[aria-current="true"] {
+    background: var(--accent-soft);
   }
   strong {
     font-weight: 500;

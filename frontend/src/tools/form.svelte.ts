@@ -13,8 +13,17 @@ function parsed(text: string): unknown {
   }
 }
 
+/** Go checks all of this too, but in a schema's words. */
+function checkNumber({ label, range: { whole, least = -Infinity, most = Infinity } }: Input, value: unknown) {
+  if (typeof value !== "number") refuse(`“${label}” is not a number.`, `Write it like 42${whole ? "" : " or 3.5"}.`);
+  if (whole && !Number.isInteger(value)) refuse(`“${label}” is not a whole number.`, "Write it like 42.");
+  if (value < least) refuse(`“${label}” is too small.`, `Give ${least} or more.`);
+  if (value > most) refuse(`“${label}” is too large.`, `Give ${most} or less.`);
+}
+
 /** Gives a field's JSON text, or nothing where it is left out. Numbers and JSON go as typed, so no digit changes. */
-function encode({ kind, label, required }: Input, values: string[]): string | undefined {
+function encode(input: Input, values: string[]): string | undefined {
+  const { kind, label, required } = input;
   const [text = ""] = values;
   if (!text && !required) return;
   switch (kind) {
@@ -27,9 +36,8 @@ function encode({ kind, label, required }: Input, values: string[]): string | un
     case "choice":
       return text || refuse(`“${label}” has no value.`, "Choose one.");
     case "number":
-      return typeof parsed(text) === "number"
-        ? text.trim()
-        : refuse(`“${label}” is not a number.`, "Write it like 42 or 3.5.");
+      checkNumber(input, parsed(text));
+      return text.trim();
     case "json":
       return parsed(text) === undefined
         ? refuse(`“${label}” is not valid JSON.`, "Check its quotes, commas and brackets.")

@@ -27,6 +27,9 @@ test.each([
 test.each([
   [{ type: "number" }, "1,5", "“a” is not a number."],
   [{ type: "number" }, '1,"b":2', "“a” is not a number."],
+  [{ type: "integer" }, "1.5", "“a” is not a whole number."],
+  [{ type: "integer", minimum: 1 }, "0", "“a” is too small."],
+  [{ type: "number", maximum: 0 }, "0.1", "“a” is too large."],
   [{ type: "object" }, '{},"b":2', "“a” is not valid JSON."],
   [{ type: "boolean" }, "", "“a” has no value."],
 ])("%j refuses %j", (property, value, cause) => {

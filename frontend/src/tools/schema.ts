@@ -9,6 +9,8 @@ export interface Input {
   kind: "text" | "number" | "choice" | "choices" | "lines" | "json";
   options: Option<string>[];
   initial: string[];
+  /** What a number must be. */
+  range: { whole: boolean; least?: number; most?: number };
 }
 
 type Schema = Record<string, unknown>;
@@ -16,6 +18,7 @@ type Schema = Record<string, unknown>;
 const asSchema = (value: unknown): Schema => (typeof value === "object" && value ? (value as Schema) : {});
 const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const asText = (value: unknown) => (typeof value === "string" ? value : undefined);
+const asNumber = (value: unknown) => (typeof value === "number" ? value : undefined);
 const show = (value: unknown) => asText(value) ?? JSON.stringify(value);
 
 /** Keeps a number's digits where a double would change them, in engines that tell the source text. */
@@ -76,6 +79,7 @@ export function inputsOf(text: string): Input[] {
       hint: asText(schema.description),
       required: asList(required).includes(name),
       initial: initialOf(shape.kind, schema.default),
+      range: { whole: schema.type === "integer", least: asNumber(schema.minimum), most: asNumber(schema.maximum) },
       ...shape,
     };
   });
