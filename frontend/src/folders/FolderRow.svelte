@@ -5,6 +5,7 @@
   import X from "@lucide/svelte/icons/x";
   import type { Root } from "../backend/api";
   import { backend } from "../backend/backend";
+  import { app } from "../shell/app.svelte";
   import Badge from "../ui/Badge.svelte";
   import { baseName, count } from "../ui/format";
   import IconButton from "../ui/IconButton.svelte";
@@ -17,6 +18,7 @@
   let { root }: { root: Root } = $props();
   const { path, readOnly, missing, servers, preparing } = $derived(root);
   const name = $derived(baseName(path));
+  const others = $derived(app.overview.servers.flatMap((s) => (!s.builtIn && servers.includes(s.name) ? s.name : [])));
 
   async function remove() {
     const done = `Assent can no longer reach ${name}.`;
@@ -29,8 +31,8 @@
   <p><Verbatim text={path} /></p>
   {#if missing}
     <p>It was moved or deleted, or its drive is not connected. Bring it back, or remove it here.</p>
-  {:else if servers.length}
-    <p>{servers.length === 1 ? "Server" : "Servers"} with access: <Verbatim text={servers.join(", ")} /></p>
+  {:else if others.length}
+    <p>Also given to the {others.length === 1 ? "server" : "servers"} <Verbatim text={others.join(", ")} /></p>
   {/if}
   {#if preparing}
     <p class="row"><Spinner /> Getting ready to undo changes: {count(preparing, "file")} so far</p>

@@ -19,7 +19,7 @@
 
   let { record }: { record: store.Record } = $props();
   const { id, kind, status = "", why, warnings = [], result, erased, waitMs, runMs } = $derived(record);
-  const refused = $derived(["invalid", "blocked", "denied", "expired"].includes(status));
+  const refused = $derived(["invalid", "blocked", "denied", "expired", "cancelled"].includes(status));
   const conversation = $derived(app.conversations.find((each) => each.id === record.conversation));
   const changes = live(async () => (kind === "call" || kind === "undo" ? backend.Changes(id) : []));
   let undoing = $state(false);
@@ -28,7 +28,7 @@
 <div class="stack detail">
   {#if why}
     <div>
-      <h3 class="small">{refused ? "Why did this not run?" : "Why was this allowed?"}</h3>
+      {#if kind === "call"}<h3 class="small">{refused ? "Why did this not run?" : "Why was this allowed?"}</h3>{/if}
       <p><Verbatim text={why} /></p>
     </div>
   {/if}

@@ -18,14 +18,14 @@
 
 <Dialog title="Verify the history" {onclose}>
   <Loaded from={backend.VerifyHistory()}>
-    {#snippet children({ integrity, message, firstBad })}
+    {#snippet children({ integrity, message, firstBad, links })}
       <Notice {...findings[integrity]}>
         <p><Verbatim text={message} /></p>
-        <Facts facts={{ "First bad record": firstBad }} />
+        <Facts facts={{ "Entries checked": links.toLocaleString(), "First bad record": firstBad }} />
       </Notice>
     {/snippet}
   </Loaded>
-  <p>
+  <p class="muted small">
     {#await backend.Keychain().catch(() => true) then keychain}
       {keychain
         ? "This detects changes made by anyone without your keychain."
@@ -42,3 +42,9 @@
     <Button variant="primary" onclick={onclose}>Done</Button>
   {/snippet}
 </Dialog>
+
+<style>
+  code {
+    display: inline-block;
+  }
+</style>

@@ -1,5 +1,5 @@
 import type { store } from "../backend/api";
-import { backend } from "../backend/backend";
+import { backend, onEvent } from "../backend/backend";
 import { live } from "../shell/live.svelte";
 import type { Latest } from "../ui/latest.svelte";
 
@@ -14,7 +14,10 @@ export class Timeline {
   constructor(filter: () => store.Filter) {
     this.#starts = $derived((filter(), []));
     // One record more than is shown says whether there is an older page.
-    this.page = live(() => backend.History({ ...filter(), before: this.#starts.at(-1), limit: pageSize + 1 }));
+    const ask = () => backend.History({ ...filter(), before: this.#starts.at(-1), limit: pageSize + 1 });
+    this.page = live(ask);
+    // Go reports a change only once a turn is over.
+    $effect(() => onEvent("update", ({ update }) => update?.item?.call && this.page.take(ask())));
   }
 
   get records(): store.Record[] {

@@ -57,6 +57,8 @@
           <rect class="whole" x={x + 0.15} y={100 - height(outer)} width="0.7" height={height(outer)} />
           <rect class="part" x={x + 0.15} y={100 - height(inner)} width="0.7" height={height(inner)} />
         </g>
+      {:else}
+        <rect class="idle" x={x + 0.15} y="97" width="0.7" height="3" />
       {/if}
     {/each}
   </svg>
@@ -81,7 +83,9 @@
     width: 100%;
     height: 64px;
     margin: 8px 0 3px;
-    border-bottom: 1px solid var(--line-strong);
+  }
+  .idle {
+    fill: var(--line);
   }
   .whole {
     background: var(--line-strong);

@@ -18,7 +18,7 @@
   import ToolTable from "./ToolTable.svelte";
 
   const periods = [7, 30, 90].map((value) => ({ value, label: `Last ${value} days` }));
-  let length = $state(30);
+  let length = $state(7);
   const insights = live(() => backend.Insights(midnight(length - 1).toISOString()));
 
   async function accept(id: string) {

@@ -29,7 +29,8 @@
   {/each}
 {/snippet}
 
-<div class="card">
+<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+<div class="card" role="group" aria-label="Figures by tool" tabindex="0">
   <table class="small">
     <thead class="muted">
       <tr>
@@ -64,6 +65,7 @@
 <style>
   .card {
     padding: 4px 14px 6px;
+    overflow-x: auto;
   }
   table {
     width: 100%;
@@ -78,6 +80,7 @@
     white-space: nowrap;
   }
   th:first-child {
+    min-width: 130px;
     padding-left: 0;
     text-align: left;
   }

@@ -24,7 +24,7 @@
 </script>
 
 <Item icon={block ? Ban : paused ? Pause : Check} tone={block ? "danger" : paused ? "warn" : "ok"} title={sentence}>
-  <p><Verbatim text={[server, scope, ends ? `Ends ${dateTime(ends)}` : "No end date"].join(" · ")} /></p>
+  <p><Verbatim text={[server, scope, ends && `Until ${dateTime(ends)}`].filter(Boolean).join(" · ")} /></p>
   <p>{lastUsed ? `Used ${count(uses, "time")}, last on ${dateTime(lastUsed)}` : "Not used yet"}</p>
   {#if paused}<p>Its tool has changed since you made it, so Assent asks again.</p>{/if}
   {#snippet end()}

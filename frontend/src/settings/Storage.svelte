@@ -46,7 +46,7 @@
   }
 </script>
 
-<Section title="Your data">
+<Section title="Your data" description="To move it to another computer, run “assent backup” in a terminal.">
   <div class="list">
     <Setting name="Keys and sign-ins" detail={keys}>
       {#if keychain.value !== undefined}

@@ -43,7 +43,7 @@
     color: var(--tone);
   }
   .title {
-    font-weight: 500;
+    font-weight: 600;
   }
   .row:has(:global(*)) {
     margin: 8px 0 2px;

@@ -8,7 +8,14 @@
 </script>
 
 {#if problem}
-  <Notice tone="danger" title={problem.cause} {actions}>
+  <Notice tone="danger" {actions}>
+    <p class="cause">{problem.cause}</p>
     {#if problem.remedy}<p>{problem.remedy}</p>{/if}
   </Notice>
 {/if}
+
+<style>
+  .cause {
+    font-weight: 500;
+  }
+</style>

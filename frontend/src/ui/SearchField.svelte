@@ -32,6 +32,16 @@
     padding-left: 31px;
     appearance: none;
   }
+  input::-webkit-search-cancel-button {
+    --stroke: transparent 44%, var(--muted) 44% 56%, transparent 56%;
+    width: 17px;
+    height: 17px;
+    padding: 4px;
+    background:
+      linear-gradient(45deg, var(--stroke)) content-box,
+      linear-gradient(-45deg, var(--stroke)) content-box;
+    appearance: none;
+  }
   input::-webkit-search-decoration {
     display: none;
   }
