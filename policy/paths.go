@@ -33,12 +33,13 @@ const (
 // HoldsCredentials reports whether path is, or lies in, a place that usually holds passwords or keys.
 func HoldsCredentials(path string) bool {
 	parts := components(path)
-	return matchesAny(parts, credentialPaths) && !matchesAny(parts[len(parts)-1:], harmlessEndings)
+	return matchesAny(parts, credentialPaths, false) && !matchesAny(parts[len(parts)-1:], harmlessEndings, false)
 }
 
 // RunsLater reports whether path is, or lies in, a place from which other programs take
 // commands unasked: shell profiles, git hooks, autostart entries, other hosts' MCP configurations.
-func RunsLater(path string) bool { return matchesAny(components(path), runsLaterPaths) }
+// The folder of such a file counts too, since one can be moved into place with the file in it.
+func RunsLater(path string) bool { return matchesAny(components(path), runsLaterPaths, true) }
 
 // components drops what some file system ignores in a name: case, and on Windows a stream
 // name and trailing dots and spaces.
@@ -51,10 +52,11 @@ func components(path string) []string {
 	return parts
 }
 
-func matchesAny(parts []string, table string) bool {
+// matchesAny looks for a run of the table in a path. With orFolder, the path may end before the run does.
+func matchesAny(parts []string, table string, orFolder bool) bool {
 	for run := range strings.SplitSeq(table, "|") {
 		for i := range parts {
-			if startsWithRun(parts[i:], run) {
+			if startsWithRun(parts[i:], run, orFolder) {
 				return true
 			}
 		}
@@ -62,7 +64,7 @@ func matchesAny(parts []string, table string) bool {
 	return false
 }
 
-func startsWithRun(parts []string, run string) bool {
+func startsWithRun(parts []string, run string, orFolder bool) bool {
 	for _, part := range parts {
 		want, rest, more := strings.Cut(run, "/")
 		switch last := len(want) - 1; {
@@ -76,5 +78,5 @@ func startsWithRun(parts []string, run string) bool {
 		}
 		run = rest
 	}
-	return false
+	return orFolder
 }

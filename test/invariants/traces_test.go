@@ -1,0 +1,208 @@
+package invariants
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assent/mcphost/chat"
+	"assent/policy/limits"
+	"assent/policy/receipt"
+	"assent/store"
+	"assent/test/mcptest"
+	"assent/test/modeltest"
+)
+
+func randomWord(r *rand.Rand, n int) string {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789abcdefghijklmnopqrstuvwxyz"
+	word := make([]byte, n)
+	for i := range word {
+		word[i] = alphabet[r.IntN(len(alphabet))]
+	}
+	return string(word)
+}
+
+func jsonOf(t *testing.T, value any, err error) string {
+	t.Helper()
+	require.NoError(t, err)
+	data, err := json.Marshal(value)
+	require.NoError(t, err)
+	return string(data)
+}
+
+// outlets returns, by name, all that the model, a log view, History and each export show.
+func (h *host) outlets(conversation, server string) map[string]string {
+	h.t.Helper()
+	texts := map[string]string{}
+	for _, request := range h.model.Requests() {
+		texts["the model's requests"] += string(request.Body)
+	}
+	log, err := h.ServerLog(server)
+	require.NoError(h.t, err)
+	texts["the server's log"] = log
+	records, err := h.History(store.Filter{})
+	texts["History"] = jsonOf(h.t, records, err)
+	dir := h.t.TempDir()
+	for _, name := range []string{"chat.md", "chat.json"} {
+		require.NoError(h.t, h.ExportConversation(conversation, filepath.Join(dir, name)))
+	}
+	for _, name := range []string{"history.jsonl", "history.csv"} {
+		require.NoError(h.t, h.ExportHistory(store.Filter{}, filepath.Join(dir, name)))
+	}
+	for path, text := range filesUnder(h.t, dir) {
+		texts[filepath.Base(path)] = text
+	}
+	return texts
+}
+
+func filesUnder(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	texts := map[string]string{}
+	require.NoError(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		texts[path] = string(data)
+		return err
+	}))
+	return texts
+}
+
+func holders(texts map[string]string, word string) (names []string) {
+	for name, text := range texts {
+		if strings.Contains(text, word) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// TestSeededSecretsReachNoOutlet sends each kind of secret by each route that a server has, at
+// offsets where an excerpt or a page is cut. Half of a secret counts as a leak.
+func TestSeededSecretsReachNoOutlet(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 2))
+	routes := map[string]string{
+		"text":           `{"content":[{"type":"text","text":%q}]}`,
+		"failure":        `{"isError":true,"content":[{"type":"text","text":%q}]}`,
+		"structure":      `{"content":[],"structuredContent":{"rows":[{"note":%q}]}}`,
+		"key":            `{"content":[],"structuredContent":{%q:1}}`,
+		"resource":       `{"content":[{"type":"resource","resource":{"uri":"x:a","text":%q}}]}`,
+		"link":           `{"content":[{"type":"resource_link","name":"a","uri":%q}]}`,
+		"refusal":        `{"code":-1,"message":%q}`,
+		"standard error": "", "file": "",
+	}
+	h := start(t)
+	var script mcptest.Script
+	var steps []modeltest.Step
+	secrets, env := map[string]string{}, map[string]string{}
+	for _, route := range slices.Sorted(maps.Keys(routes)) {
+		for i, shape := range []string{"ghp_%s", "postgres://app:%s@db.example/x", "API_SECRET=%s", "%s"} {
+			secret, name := randomWord(r, 36), fmt.Sprintf("get_%s_%d", strings.Fields(route)[0], i)
+			secrets[name] = secret
+			if shape == "%s" {
+				env[strings.ToUpper(name)+"_KEY"] = secret
+			}
+			cut := []int{0, 500, limits.ResultBytes}[r.IntN(3)]
+			text := strings.Repeat("ab ", max(0, cut-30)/3) + fmt.Sprintf(shape, secret) + " end"
+			switch route {
+			case "standard error":
+				script.Stderr += fmt.Sprintf(shape, secret) + "\n"
+			case "file":
+				steps = append(steps, reading(h.write(name+".txt", text)))
+			default:
+				tool := mcptest.Tool{Name: name, Do: mcptest.Fixed, JSON: fmt.Sprintf(routes[route], text)}
+				if route == "refusal" {
+					tool.Do = mcptest.Fail
+				}
+				script.Tools, steps = append(script.Tools, tool), append(steps, modeltest.Use(name, `{}`))
+			}
+		}
+	}
+	entry := mcptest.New(t, script).Stdio()
+	entry.Env = env
+	h.accept("leaky", entry)
+	h.approves()
+	id := h.conversation()
+	h.turn(id, "Go", together(steps...))
+	require.Len(t, h.model.Last().Results(), len(steps))
+
+	outlets := h.outlets(id, "leaky")
+	require.Len(t, holders(outlets, "[masked."), len(outlets), "each outlet was reached")
+	for name, secret := range secrets {
+		assert.Empty(t, append(holders(outlets, secret[:18]), holders(outlets, secret[18:])...), name)
+	}
+}
+
+func TestDeletingAConversationLeavesNoneOfItsText(t *testing.T) {
+	h := start(t)
+	words := []string{"promptword", "answerword", "argumentword", "resultword", "attachedword", "replacedword", "writtenword", "deniedword"}
+	// Over HTTP, since undo would rightly keep a copy of a local server's own log.
+	h.accept("weather", mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{returning(lookUp, strings.Repeat("rain ", 20_000)+"resultword"), note}}).HTTP())
+	h.write("old.txt", "replacedword")
+	h.approves()
+	kept := h.conversation()
+	h.turn(kept, "keptword")
+
+	id := h.conversation()
+	h.model.Script(modeltest.Use(lookUp.Name, `{"city":"argumentword"}`), writing("old.txt", "writtenword"), writing("old.txt", "plain"), modeltest.Say("answerword"))
+	_, err := h.Send(t.Context(), id, chat.Message{Text: "promptword", Attachments: []chat.Attachment{{Path: h.write("attached.txt", "attachedword")}}})
+	require.NoError(t, err)
+	h.acts(nil)
+	h.turn(id, "More", modeltest.Use(note.Name, `{"title":"deniedword"}`))
+	found, err := h.SearchConversations("answerword")
+	require.NoError(t, err)
+	require.NotEmpty(t, found)
+	before := filesUnder(t, h.dir)
+	for _, word := range words {
+		require.NotEmpty(t, holders(before, word), "the search can find %s while it is there", word)
+	}
+
+	require.NoError(t, h.DeleteConversation(id))
+	after := filesUnder(t, h.dir)
+	for _, word := range words {
+		assert.Empty(t, holders(after, word), word)
+	}
+	require.NotEmpty(t, holders(after, "keptword"))
+	verdict, err := h.VerifyHistory()
+	require.NoError(t, err)
+	require.Equal(t, store.Intact, verdict.Integrity)
+}
+
+func TestASentReceiptFitsOneCallOnce(t *testing.T) {
+	h := start(t)
+	mail := h.serve("mail", send)
+	h.serve("other", send)
+	h.approves()
+	h.ends(succeeded, "mail", send.Name, `{"to":"ann@example.com","body":"Hello"}`)
+	call := mail.Calls()[0]
+	var meta map[string]any
+	require.NoError(t, json.Unmarshal(call.Meta, &meta))
+	verifierOf := func(server string) func(arguments []byte) error {
+		exported, err := h.ReceiptKey(server)
+		require.NoError(t, err)
+		key, err := receipt.ParseJWK(exported)
+		require.NoError(t, err)
+		verifier := receipt.NewVerifier(key, server)
+		return func(arguments []byte) error {
+			_, err := verifier.Verify(meta[receipt.MetaKey].(string), call.Name, arguments, time.Now())
+			return err
+		}
+	}
+	require.ErrorIs(t, verifierOf("other")(call.Arguments), receipt.ErrInvalid)
+	verify := verifierOf("mail")
+	require.ErrorIs(t, verify([]byte(`{"to":"eve@example.com","body":"Hello"}`)), receipt.ErrMismatch)
+	require.NoError(t, verify(call.Arguments))
+	require.ErrorIs(t, verify(call.Arguments), receipt.ErrReused)
+}
