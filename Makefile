@@ -2,6 +2,7 @@
 
 VERSION := 0.1.0
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+FUZZTIME ?= 5s
 export ASSENT_TOOLS ?= $(CURDIR)/build/tools
 
 # One setting for everything but the window, so that builds and tests share Go's cache.
@@ -23,7 +24,7 @@ PAGE := frontend/dist/index.html
 TYPES := frontend/src/backend/api.ts
 PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py')
 
-.PHONY: run build cli desktop types system tools test lint conformance replay test-live bench package package-macos install uninstall clean
+.PHONY: run build cli desktop types system tools test lint conformance replay test-live test-install sturdy race fuzz bench package package-macos install uninstall clean
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 
@@ -85,10 +86,30 @@ test-live: cli
 	test/live/setup.sh
 	$(GO_TEST) -v -timeout 60m -tags live ./test/live
 
+test-install: tools package build/bin/automation.so
+	$(GO_TEST) -v -timeout 60m -tags install ./test/install
+
+sturdy: tools build
+	$(GO_TEST) -v -timeout 60m ./test/sturdy -kills 1000 -calls 10000
+
+race: tools build
+	$(CGO) $(GO_TEST) -race -timeout 60m ./app/... ./mcphost/... ./policy/... ./store/... ./test/invariants
+
+# Go fuzzes one target at a time.
+fuzz:
+	@git grep --untracked -Eo '^func Fuzz\w+' '*_test.go' | while IFS=' :' read -r file _ name; do \
+		echo "$$name in $${file%/*}"; \
+		$(GO_TEST) -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit; \
+	done
+
 bench: tools build
 	$(GO_TEST) -p 1 -timeout 60m -run '^$$' -bench . -benchmem ./...
 
-package: build
+# Go links this into the Windows programs alone. Wails looks for the icon under the number 3.
+rsrc_windows_amd64.syso: build/windows/winres.json build/appicon.png Makefile
+	go run github.com/tc-hib/go-winres@v0.3.3 make --in $< --arch amd64 --product-version $(VERSION) --file-version $(VERSION)
+
+package: build rsrc_windows_amd64.syso
 	@build/setup.sh package
 	GOOS=windows GOARCH=amd64 go build -ldflags '$(LDFLAGS)' -o build/bin/windows/assent.exe .
 	GOOS=windows GOARCH=amd64 go build -tags desktop,production -ldflags '$(LDFLAGS) -H windowsgui' -o build/bin/windows/assent-desktop.exe .
@@ -107,4 +128,4 @@ uninstall:
 	build/package.sh uninstall "$(DESTDIR)$(PREFIX)"
 
 clean:
-	rm -rf build/bin build/dist frontend/dist/*
+	rm -rf build/bin build/dist *.syso frontend/dist/*

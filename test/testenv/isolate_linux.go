@@ -52,6 +52,10 @@ func raiseLoopback() error {
 	if err != nil {
 		return err
 	}
+	// One that is up already may belong to a user who could not raise it.
+	if err := unix.IoctlIfreq(socket, unix.SIOCGIFFLAGS, loopback); err != nil || loopback.Uint16()&unix.IFF_UP != 0 {
+		return err
+	}
 	loopback.SetUint16(unix.IFF_UP)
 	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, loopback)
 }

@@ -6,6 +6,7 @@
 package testenv
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -89,19 +90,26 @@ func Offline() []string {
 	}
 }
 
+// installed names a folder of installed programs. Tests then use those, and build nothing.
+func installed() string { return os.Getenv("ASSENT_TEST_PROGRAMS") }
+
+func program(name string) string {
+	return filepath.Join(cmp.Or(installed(), Repo("build", "bin")), name)
+}
+
 // Assent returns the path of the command-line program, brought up to date.
 func Assent(t testing.TB) string {
 	t.Helper()
 	if err := Make("cli"); err != nil {
 		t.Fatal(err)
 	}
-	return Repo("build", "bin", "assent")
+	return program("assent")
 }
 
 // Desktop returns the path of the production window program. It is too slow to build from a test.
 func Desktop(t testing.TB) string {
 	t.Helper()
-	path := Repo("build", "bin", "assent-desktop")
+	path := program("assent-desktop")
 	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
 		t.Fatal("assent-desktop is not built: run `make build`")
 	}
@@ -110,6 +118,9 @@ func Desktop(t testing.TB) string {
 
 // Make brings a target of the Makefile up to date, once per test binary.
 func Make(target string) error {
+	if installed() != "" {
+		return nil
+	}
 	once, _ := made.LoadOrStore(target, sync.OnceValue(func() error {
 		if out, err := exec.Command("make", "-s", "-C", Repo(), target).CombinedOutput(); err != nil {
 			return fmt.Errorf("make %s: %w\n%s", target, err, out)
