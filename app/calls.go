@@ -9,6 +9,7 @@ import (
 	"assent/mcphost/catalog"
 	"assent/mcphost/gate"
 	"assent/mcphost/server"
+	"assent/policy"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -22,10 +23,13 @@ func (s *Service) Offered() ([]Offered, error) {
 	var all []Offered
 	for _, m := range view.Members {
 		for _, u := range m.Offered() {
-			d := u.Def()
+			d, class := u.Def(), u.Choice.Class
+			if m.BuiltIn && u.Choice.FileWrite && class == policy.IrreversibleWrite {
+				class = policy.ReversibleWrite // As nearly all its calls count. The dialog says where one does not.
+			}
 			all = append(all, Offered{
 				ServerID: m.ID, Server: m.Name, Kind: u.Kind, Name: u.Name, Title: d.Title, Description: d.Description,
-				Class: u.Choice.Class, Schema: string(u.Schema()), Arguments: d.Arguments, URITemplate: d.URITemplate,
+				Class: class, Roles: u.Choice.Roles, Schema: string(u.Schema()), Arguments: d.Arguments, URITemplate: d.URITemplate,
 			})
 		}
 	}

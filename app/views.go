@@ -167,6 +167,7 @@ type Offered struct {
 	Schema      string                `json:"schema,omitempty"`
 	Arguments   []catalog.PromptInput `json:"arguments,omitempty"`
 	URITemplate string                `json:"uriTemplate,omitempty"`
+	Roles       policy.Roles          `json:"roles,omitempty"`
 }
 
 // Resource is something that a server can be asked to read.

@@ -230,6 +230,7 @@ export interface Offered {
   schema?: string;
   arguments?: catalog.PromptInput[];
   uriTemplate?: string;
+  roles?: policy.Roles;
 }
 
 /** Overview is the state of the profile and its current workspace. */
