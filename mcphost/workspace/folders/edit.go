@@ -70,26 +70,30 @@ func (f textFile) rewrite(text, verb, did string) change {
 
 // replace puts data at entry in one step, unless the file changed while data was being written.
 func (f textFile) replace(entry disk.Entry, data []byte) error {
-	var mode *fs.FileMode
-	if f.info != nil {
-		mode = new(f.info.Mode())
+	var err error
+	if spare := ".assent-" + rand.Text(); f.info == nil {
+		err = entry.Create(spare, bytes.NewReader(data))
+	} else {
+		err = f.overwrite(entry, spare, data)
 	}
-	staged, err := entry.Stage(".assent-"+rand.Text(), bytes.NewReader(data), mode)
+	if errors.Is(err, fs.ErrExist) {
+		return stale(f.place.Path)
+	}
+	return err
+}
+
+func (f textFile) overwrite(entry disk.Entry, spare string, data []byte) error {
+	staged, err := entry.Stage(spare, bytes.NewReader(data), new(f.info.Mode()))
 	if err != nil {
 		return err
 	}
-	if f.info == nil {
-		err = staged.MoveTo(entry)
-	} else if now, gone := entry.Lstat(); gone != nil || disk.StampOf(now) != disk.StampOf(f.info) {
+	if now, gone := entry.Lstat(); gone != nil || disk.StampOf(now) != disk.StampOf(f.info) {
 		err = fs.ErrExist
 	} else {
 		err = entry.Dir.Rename(staged.Name, entry.Name)
 	}
 	if err != nil {
 		_ = entry.Dir.Remove(staged.Name)
-	}
-	if errors.Is(err, fs.ErrExist) {
-		return stale(f.place.Path)
 	}
 	return err
 }

@@ -5,7 +5,6 @@ package disk
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -125,32 +124,6 @@ func List(dir *os.Root) ([]fs.FileInfo, error) {
 	infos, err := file.Readdir(-1)
 	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
 	return infos, err
-}
-
-// Stage writes content durably to a new file beside e, to be renamed over it.
-// The file gets e's owner where the system allows that, and the given mode; a
-// nil mode is that of any new file.
-func (e Entry) Stage(name string, content io.Reader, mode *fs.FileMode) (Entry, error) {
-	first := fs.FileMode(0o666)
-	if mode != nil {
-		first = 0o600
-	}
-	file, err := e.Dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, first)
-	if err != nil {
-		return Entry{}, err
-	}
-	_, err = io.Copy(file, content)
-	if old, err := e.Lstat(); err == nil {
-		copyOwner(file, old)
-	}
-	if mode != nil {
-		// A disk that has no modes refuses; the file then stays private.
-		_ = file.Chmod(*mode & ModeBits)
-	}
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return Entry{}, errors.Join(err, e.Dir.Remove(name))
-	}
-	return Entry{e.Dir, name}, nil
 }
 
 // MoveTo renames e, and fails with [fs.ErrExist] rather than overwrite.
