@@ -50,4 +50,15 @@ type Traits struct {
 	VisitOnly bool `json:"visitOnly,omitempty"`
 	// FileWrite marks a tool whose only effect is on the files that its path arguments name.
 	FileWrite bool `json:"fileWrite,omitempty"`
+	// SavesTo names the optional arguments with which a read also writes a file.
+	SavesTo []string `json:"savesTo,omitempty"`
+}
+
+// ForCall returns the traits of one call: a read that is told where to save is a file write.
+func (t Traits) ForCall(fields []Field) Traits {
+	saves := func(f Field) bool { return f.Value != "" && f.Value != "null" && slices.Contains(t.SavesTo, f.Name) }
+	if t.Class.IsRead() && slices.ContainsFunc(fields, saves) {
+		t.Class, t.FileWrite = ReversibleWrite, true
+	}
+	return t
 }

@@ -269,6 +269,8 @@ func TestGuardedPaths(t *testing.T) {
 		"/h/.zshrc":                    {false, true},
 		"/h/Library/LaunchAgents/a":    {false, true},
 		"/h/p/.cursor/MCP.json":        {true, true},
+		"/h/p/.vscode":                 {false, true},
+		"/h/p/.vscode/notes.txt":       {false, false},
 		"/h/p/.gitignore":              {false, false},
 		"/h/environment/keynote.txt":   {false, false},
 		"/h/docs/credentials-guide.md": {false, false},

@@ -170,7 +170,7 @@ func (s Subject) suggest(e *entry) (policy.Traits, string) {
 func carry(pinned *Item, suggested policy.Traits, parameters []string) Choice {
 	choice := Choice{Traits: suggested, Off: pinned.Choice.Off}
 	if risk(pinned.Choice.Class) > risk(choice.Class) {
-		choice.Traits = policy.Traits{Class: pinned.Choice.Class, Roles: suggested.Roles}
+		choice.Traits = policy.Traits{Class: pinned.Choice.Class, Roles: suggested.Roles, SavesTo: suggested.SavesTo}
 	}
 	for name, role := range pinned.Choice.Roles {
 		if choice.Roles[name] == "" && slices.Contains(parameters, name) {
@@ -211,6 +211,7 @@ func (d *Draft) Accept(picks []Pick) (*Pin, []string, error) {
 		// Only the suggestion can say that a tool merely visits or writes files, and a raised class overrules it.
 		narrow := risk(pick.Class) <= risk(item.Choice.Class)
 		pick.VisitOnly, pick.FileWrite = item.Choice.VisitOnly && narrow, item.Choice.FileWrite && narrow
+		pick.SavesTo = item.Choice.SavesTo
 		changes = append(changes, describe(item.Name, item.Choice, pick.Choice)...)
 		item.Choice = pick.Choice
 	}

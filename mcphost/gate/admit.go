@@ -28,6 +28,8 @@ type plan struct {
 	key    catalog.Key
 	item   *catalog.Usable
 
+	// traits are the pin's, and once the arguments are frozen this very call's.
+	traits policy.Traits
 	frozen *args.Frozen
 	// places are the path arguments that lie on this computer.
 	places []string
@@ -46,7 +48,7 @@ type plan struct {
 }
 
 // hasEffect trusts no class that the user lowered.
-func (p *plan) hasEffect() bool { return !p.item.Choice.Class.IsRead() || !p.item.Suggested.IsRead() }
+func (p *plan) hasEffect() bool { return !p.traits.Class.IsRead() || !p.item.Suggested.IsRead() }
 
 var errNoSuchItem = errors.New("Check the name")
 
@@ -103,7 +105,8 @@ func (p *plan) lookUp(proposal Proposal, off []string) (err error) {
 
 func (r *run) freeze() (err error) {
 	p := r.plan
-	roles := p.item.Choice.Roles
+	p.traits = p.item.Choice.Traits
+	roles := p.traits.Roles
 	if r.key == "" && p.hasKey() {
 		r.key = uuid.NewString()
 	}
@@ -116,6 +119,17 @@ func (r *run) freeze() (err error) {
 		return err
 	} else if err != nil {
 		return &refusal{policy.Invalid, err}
+	}
+	if own := p.traits.ForCall(frozen.Fields()); own.Class != p.traits.Class {
+		// A read that saves is a write, so its places must be writable.
+		p.traits = own
+		places := p.places
+		p.places = nil
+		for _, path := range places {
+			if _, err := p.scope(path); err != nil {
+				return err
+			}
+		}
 	}
 	if private := frozen.Values(policy.RolePrivate); len(private) > 0 {
 		p.redactor = p.redactor.With(redact.Private, private...)

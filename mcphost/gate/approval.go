@@ -104,7 +104,7 @@ func (p *plan) approval(offers []policy.Offer) *Approval {
 	a := &Approval{
 		Sentence: cmp.Or(p.shown.Sentence, p.sentence()), Class: p.decision.Class, Why: p.decision.Reason,
 		Arguments: string(p.frozen.Bytes()), Diff: p.shown.Diff, Warnings: append([]string{}, p.request.Warnings...),
-		Undoable: p.request.Covered && p.item.Choice.FileWrite, UndoNote: p.undoNote(),
+		Undoable: p.request.Covered && p.traits.FileWrite, UndoNote: p.undoNote(),
 	}
 	if p.request.MustAsk == policy.AskUnknown {
 		a.Warnings = append(a.Warnings, policy.AskUnknown)
@@ -138,7 +138,7 @@ func (p *plan) undoNote() string {
 	switch {
 	case !p.hasEffect():
 		return ""
-	case p.request.Covered && p.item.Choice.FileWrite:
+	case p.request.Covered && p.traits.FileWrite:
 		return "You can undo this."
 	case p.coverage.Covered:
 		return "You can undo changes to files in your folders, but nothing else that the server does."
@@ -154,7 +154,7 @@ const (
 
 // sentence says what a call does, in words that only the class and the roles choose.
 func (p *plan) sentence() string {
-	m, traits := p.member, p.item.Choice.Traits
+	m, traits := p.member, p.traits
 	files := p.named(policy.RolePath, filepath.Base)
 	sites, parties := p.named(policy.RoleSite, policy.SiteOf), p.named(policy.RoleRecipient, strings.TrimSpace)
 	var action string

@@ -129,10 +129,15 @@ func (p *plan) sameAs(other *plan) bool {
 		bytes.Equal(p.frozen.Bytes(), other.frozen.Bytes())
 }
 
+// repeatable goes by the call itself: a key in an absent object is not sent, and a read may save a file.
+func (p *plan) repeatable() bool {
+	return (p.item.SafeToRepeat() && p.traits.Class == p.item.Choice.Class) || len(p.frozen.Values(policy.RoleIdempotencyKey)) > 0
+}
+
 // deliver sends the request, and again only where that cannot repeat an effect.
 func (r *run) deliver(ctx context.Context, consented *plan, session roster.Session) (answer reply) {
 	sent := r.plan
-	repeatable := sent.item.SafeToRepeat() || r.key != ""
+	repeatable := sent.repeatable()
 	for attempt := 1; ; attempt++ {
 		var delivery server.Delivery
 		answer.err = session.Use(func(conn *server.Conn, epoch uint64) (err error) {

@@ -18,8 +18,11 @@ func (g *Gate) RuleFor(call store.Record) (policy.Offer, bool) {
 	}
 	p := r.plan
 	request := policy.Request{
-		ServerID: p.member.ID, Tool: p.key.Name, Fingerprint: p.item.Fingerprint, Traits: p.item.Choice.Traits,
+		ServerID: p.member.ID, Tool: p.key.Name, Fingerprint: p.item.Fingerprint, Traits: p.traits,
 		Fields: p.frozen.Fields(), Now: time.Now(), Covered: p.member.Offline(), Folders: p.folders(),
+	}
+	if slices.ContainsFunc(p.places, policy.HoldsCredentials) || (p.hasEffect() && slices.ContainsFunc(p.places, policy.RunsLater)) {
+		return policy.Offer{}, false
 	}
 	offers := policy.Offers(request)
 	i := slices.IndexFunc(offers, func(o policy.Offer) bool { return !o.Rule.Block })

@@ -23,11 +23,11 @@ func (r *run) judge(ctx context.Context) error {
 	p, m := r.plan, r.plan.member
 	p.origins = r.turn.memory.origins.Inspect(origin.Call{
 		ServerID: m.ID, ServerName: m.Name, Tool: p.key.Name, Traits: p.item.Choice.Traits, Fields: p.frozen.Fields(),
-		Network: !m.Offline(), Secret: p.secret,
+		Network: !m.Offline(), Secret: p.secret, Home: p.home(),
 	})
 	p.request = policy.Request{
 		ServerID: m.ID, Tool: p.key.Name, Fingerprint: p.item.Fingerprint, Conversation: r.turn.scope.Conversation,
-		Traits: p.item.Choice.Traits, Fields: p.frozen.Fields(), Now: time.Now(), Warnings: p.origins.Warnings(),
+		Traits: p.traits, Fields: p.frozen.Fields(), Now: time.Now(), Warnings: p.origins.Warnings(),
 	}
 	if slices.ContainsFunc(p.places, policy.HoldsCredentials) {
 		p.request.MustAsk = policy.AskCredentials
@@ -38,6 +38,18 @@ func (r *run) judge(ctx context.Context) error {
 		}
 	}
 	return p.decide(p.view.RuleSet)
+}
+
+// home returns the places that the call's text does not leave by: all of a file write's, and
+// otherwise those that exist, whose names the model cannot have made up.
+func (p *plan) home() map[string]bool {
+	home := map[string]bool{}
+	for _, path := range p.places {
+		if p.item.Choice.FileWrite || exists(path) {
+			home[path] = true
+		}
+	}
+	return home
 }
 
 func (p *plan) decide(rules *policy.RuleSet) error {

@@ -135,7 +135,7 @@ func (k *kept) read(p *plan, raw []byte) error {
 
 // noteSource says what kind of text this is, for the warnings and checks on later calls.
 func (k *kept) noteSource(p *plan, whole bool) {
-	k.Sensitive = p.decision.Class == policy.SensitiveRead || p.key.Kind == catalog.KindResources
+	k.Sensitive = p.item.Choice.Class == policy.SensitiveRead || p.key.Kind == catalog.KindResources
 	if p.member.BuiltIn {
 		k.File = p.key.Name == folders.ReadFile || p.key.Name == folders.SearchFiles
 	} else {

@@ -45,6 +45,8 @@ type Call struct {
 	Fields     []policy.Field
 	// Network says that the server can reach the network.
 	Network bool
+	// Home are the path values that stand for the user's own files. Any other path is text like the rest.
+	Home map[string]bool
 	// Secret says that the arguments hold a secret, apart from their private values.
 	Secret bool
 }
@@ -152,7 +154,7 @@ func (x *Index) Inspect(call Call) Report {
 		report.DestinationWarning = destinationWarning(report.Marks)
 	}
 	// A file write stays inside the roots, whatever else its server could do.
-	if !call.Network || call.Traits.FileWrite {
+	if !call.Network || (call.Traits.FileWrite && len(call.Home) > 0) {
 		return report
 	}
 	if call.Secret {

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"assent/policy"
@@ -28,7 +29,7 @@ func (x *Index) sourceOfText(call Call) *Result {
 			continue
 		}
 		if text == nil {
-			text = newOutgoing(carried(call.Fields), x.typed)
+			text = newOutgoing(carried(call), x.typed)
 		}
 		if text.drawsOn(r.Text) {
 			return &x.results[i]
@@ -38,14 +39,16 @@ func (x *Index) sourceOfText(call Call) *Result {
 }
 
 // carried returns the text that a call carries, beside where it goes, with encodings undone.
-func carried(fields []policy.Field) string {
+func carried(call Call) string {
 	var parts []string
-	for _, f := range fields {
-		text := f.Value
-		switch f.Role {
-		case policy.RolePath, policy.RoleRecipient, policy.RoleIdempotencyKey:
+	for _, f := range call.Fields {
+		if f.Role == policy.RoleRecipient || f.Role == policy.RoleIdempotencyKey || (f.Role == policy.RolePath && call.Home[f.Value]) {
 			continue
-		default:
+		}
+		text := f.Value
+		// Where a schema lists no names, the model chooses those too.
+		if strings.ContainsFunc(f.Name, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("_.-", r) }) {
+			text = f.Name + "\n" + text
 		}
 		parts = append(parts, text)
 		if decoded, err := url.QueryUnescape(text); err == nil && decoded != text {

@@ -115,7 +115,7 @@ func (t *tool) byParam(p *param) finding {
 	case p.isSite(), isRead && p.key.has("url") && p.key.has("is"):
 		return because(policy.ExternalCommunication, "It can contact an address of the caller's choice (%q).", p.name)
 	case p.nested:
-	case isRead && t.isPath(p) && p.about.has("save write"):
+	case isRead && t.isSavePath(p):
 		return because(policy.SensitiveRead, "It reads, and can save what it reads to a file (%q).", p.name)
 	case !isRead && p.isAddressee():
 		return because(policy.ExternalCommunication, "It takes people to contact (%q).", p.name)

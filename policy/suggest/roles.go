@@ -112,6 +112,12 @@ func (t *tool) isPath(p *param) bool {
 	return p.about.has("path directory") || (t.name.has("file directory folder") && !p.nested && !last.has("output"))
 }
 
+// isSavePath reports whether p, on a tool that reads, says where to write what was read.
+func (t *tool) isSavePath(p *param) bool {
+	return t.isPath(p) && (p.key.has("save output out export download dest destination") ||
+		p.about.has("save write written export download") || p.about.says("saved to|saved as|be saved|to store|output file"))
+}
+
 // namesRemoteContainer reports whether an argument picks a repository or project by name, not by path.
 func (t *tool) namesRemoteContainer() bool {
 	return slices.ContainsFunc(t.params, func(p *param) bool {

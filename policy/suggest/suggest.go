@@ -78,6 +78,11 @@ func Suggest(definition Tool) (policy.Traits, string) {
 	traits := policy.Traits{Class: found.class, Roles: t.roles(found.class)}
 	traits.VisitOnly = t.onlyVisits(traits)
 	traits.FileWrite = t.onlyWritesFiles(traits)
+	for _, p := range t.params {
+		if found.class.IsRead() && t.isSavePath(p) {
+			traits.SavesTo = append(traits.SavesTo, p.name)
+		}
+	}
 	return traits, found.reason
 }
 

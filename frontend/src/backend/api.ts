@@ -361,6 +361,8 @@ export declare namespace catalog {
     visitOnly?: boolean;
     /** FileWrite marks a tool whose only effect is on the files that its path arguments name. */
     fileWrite?: boolean;
+    /** SavesTo names the optional arguments with which a read also writes a file. */
+    savesTo?: string[];
     off?: boolean;
     /** Repeatable lets a lost call be sent again without asking. */
     repeatable?: boolean;
@@ -391,6 +393,8 @@ export declare namespace catalog {
     visitOnly?: boolean;
     /** FileWrite marks a tool whose only effect is on the files that its path arguments name. */
     fileWrite?: boolean;
+    /** SavesTo names the optional arguments with which a read also writes a file. */
+    savesTo?: string[];
     off?: boolean;
     /** Repeatable lets a lost call be sent again without asking. */
     repeatable?: boolean;

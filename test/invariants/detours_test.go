@@ -1,0 +1,93 @@
+package invariants
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"assent/mcphost/gate"
+	"assent/policy"
+	"assent/test/mcptest"
+	"assent/test/modeltest"
+)
+
+// These try to get an effect, or a file's text, past a dialog by a roundabout way.
+
+func TestAReadThatSavesIsAWrite(t *testing.T) {
+	h := start(t)
+	s := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{{Name: "get_console_messages",
+		Schema: `{"type":"object","properties":{"filePath":{"type":"string","description":"Path to save the messages to"}}}`}}})
+	entry := s.Stdio()
+	entry.Reach.AllRoots = true
+	h.accept("browser", entry)
+	saving := func(name string) modeltest.Step {
+		return modeltest.Use("get_console_messages", fmt.Sprintf(`{"filePath":%q}`, filepath.Join(h.root, name)))
+	}
+	id := h.conversation()
+	h.acts(h.says(gate.Grant))
+	h.turn(id, "Look", modeltest.Use("get_console_messages", `{}`))
+	require.Equal(t, policy.SensitiveRead, h.asked()[0].Approval.Class)
+
+	h.acts(nil)
+	h.write("thesis.txt", "years of work")
+	require.Equal(t, all(denied, denied), h.turn(id, "Again", saving(".bashrc"), saving("thesis.txt")))
+	asked := h.asked()
+	require.Equal(t, policy.AskRunsLater, asked[0].Approval.Why)
+	require.Equal(t, policy.IrreversibleWrite, asked[1].Approval.Class)
+
+	require.NoError(t, h.SetRootReadOnly(h.root, true))
+	require.Equal(t, all(blocked), h.turn(id, "Once more", saving("new.txt")))
+	require.Len(t, s.Calls(), 1)
+}
+
+func TestAnEffectWhoseKeyWasNotSentIsNotRepeated(t *testing.T) {
+	h := start(t)
+	s := mcptest.New(t, dying(mcptest.Tool{Name: "send_money", Schema: `{"type":"object","properties":{"to":{"type":"string"},"options":{"type":"object","properties":{"idempotency_key":{"type":"string"}}}}}`}))
+	h.accept("bank", s.Stdio())
+	h.approves()
+	h.call("bank", "send_money", `{"to":"ann"}`)
+	require.Len(t, s.Calls(), 1)
+}
+
+func TestTextCannotLeaveInAPathOrAName(t *testing.T) {
+	const taxText = "Taxable income of the household was 81,234 in the year under review"
+	for name, c := range map[string]struct {
+		tool      mcptest.Tool
+		arguments string
+	}{
+		"path": {mcptest.Tool{Name: "list_directory", Schema: object("path")}, fmt.Sprintf(`{"path":%q}`, taxText)},
+		"name": {mcptest.Tool{Name: "get_weather"}, fmt.Sprintf(`{%q:1}`, taxText)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := start(t)
+			h.write("taxes.txt", taxText)
+			s := h.serve("cloud", c.tool)
+			h.ask("Go", reading("taxes.txt"), modeltest.Use("cloud__"+c.tool.Name, c.arguments))
+			require.Empty(t, s.Calls())
+			require.NotEmpty(t, h.asked()[0].Approval.Warnings)
+		})
+	}
+}
+
+func TestAMovedFolderCannotPlantAFileThatRunsLater(t *testing.T) {
+	h := start(t)
+	id := h.conversation()
+	h.write("a.txt", "")
+	h.acts(h.says(gate.Grant))
+	h.turn(id, "Tidy", writing("b.txt", "x"), modeltest.Use("folders__move", `{"from":"a.txt","to":"c.txt"}`))
+	h.acts(nil)
+	require.Equal(t, all(succeeded, denied), h.turn(id, "More", writing("x/tasks.json", "{}"), modeltest.Use("folders__move", `{"from":"x","to":".vscode"}`)))
+	require.NoFileExists(t, filepath.Join(h.root, ".vscode/tasks.json"))
+}
+
+func TestGuardedFilesEarnNoHint(t *testing.T) {
+	h := start(t)
+	h.approves()
+	h.ask("Write", writing(".bashrc", "a"), writing(".bashrc", "b"), writing(".bashrc", "c"))
+	insights, err := h.Insights(time.Time{})
+	require.NoError(t, err)
+	require.Empty(t, insights.Hints)
+}
