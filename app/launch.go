@@ -157,7 +157,7 @@ func installed(config server.Config, floating string) string {
 
 // describeLocal returns the confinement that it has described.
 func (l *Launch) describeLocal(config server.Config) (confinement sandbox.Confinement) {
-	l.Summary = []string{"This runs a program on your computer."}
+	l.Summary = []string{}
 	if file := config.Entry.EnvFile; file != "" {
 		l.Summary = append(l.Summary, "It gets the variables in "+file+".")
 	}

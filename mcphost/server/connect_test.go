@@ -93,14 +93,15 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	}
 	dies := []mcptest.Fault{{On: "initialize", Do: mcptest.Die, When: mcptest.BeforeEffect, Always: true}}
 	for cause, entry := range map[string]store.Entry{
-		"neither a command nor an address": {},
-		"is not a web address":             {URL: "file:///etc/passwd"},
-		"does not answer as an MCP server": {URL: page.URL},
-		"certificate":                      {URL: selfSigned.URL},
-		"unknown transport":                {URL: page.URL, Transport: "ws"},
-		`header "X-Key"`:                   {URL: page.URL, Headers: map[string]string{"X-Key": "a\nb"}},
-		`version "2099-01-01"`:             program(mcptest.Script{Protocol: "2099-01-01"}),
-		`version "2023-01-01"`:             program(mcptest.Script{Protocol: "2023-01-01"}),
+		"neither a command nor an address":      {},
+		"is not a web address":                  {URL: "file:///etc/passwd"},
+		"does not answer as an MCP server":      {URL: page.URL},
+		"certificate":                           {URL: selfSigned.URL},
+		"unknown transport":                     {URL: page.URL, Transport: "ws"},
+		`header "X-Key"`:                        {URL: page.URL, Headers: map[string]string{"X-Key": "a\nb"}},
+		`version "2099-01-01"`:                  program(mcptest.Script{Protocol: "2099-01-01"}),
+		`version "2023-01-01"`:                  program(mcptest.Script{Protocol: "2023-01-01"}),
+		"were: “Error: Cannot find module 'a'”": program(mcptest.Script{Stderr: "  throw err;\nError: Cannot find module 'a'\n  at load\n}\nNode.js v22\n", Faults: dies}),
 		"stopped (exit status 3). Its last words were: “API_KEY is required”": program(mcptest.Script{Stderr: "API_KEY is required\n", Faults: dies}),
 	} {
 		var phases []server.Phase

@@ -50,6 +50,9 @@ func (s *session) explainStart(err error) error {
 		return problem.New("Check that it is an MCP server, or give it more time to start in its settings.",
 			"%s %w: it had %v to start.%s", c.config.Name, ErrTimeout, c.startTime(), s.lastWords.quote())
 	}
+	if errors.Is(err, wire.ErrExited) {
+		return problem.New("Check its command and its settings. "+seeLog, "%s stopped%s.%s", c.config.Name, s.exitStatus(), s.lastWords.quote())
+	}
 	if status, ok := errors.AsType[*wire.StatusError](err); errors.Is(err, wire.ErrNotMCP) || ok && wrongTransport(err) && status.Code < 500 {
 		return problem.New(checkAddress, "The address of %s does not answer as an MCP server (%w).", c.config.Name, c.mask(err))
 	}

@@ -77,11 +77,15 @@ func (c *Conn) listing(ctx context.Context, list func(context.Context, *session)
 		cancel()
 		switch {
 		case err == nil:
+			s.hasListed.Store(true)
 			return nil
 		case errors.Is(err, errSlowStart):
 			err = problem.New(seeLog, "%s %w: it had %v to list what it offers.", c.config.Name, ErrTimeout, c.startTime())
 			s.peer.Retire(err)
-			return err
+			// One that used to answer is wedged, as when it closes its output behind a wrapper.
+			if !again || !s.hasListed.Load() {
+				return err
+			}
 		case !again || s.live() || ctx.Err() != nil || final(err):
 			return s.explain(err)
 		}

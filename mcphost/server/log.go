@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -139,7 +141,7 @@ type tail struct {
 }
 
 func (t *tail) add(line string) {
-	const most = 3
+	const most = 40
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if line != "" {
@@ -147,14 +149,27 @@ func (t *tail) add(line string) {
 	}
 }
 
+// Runtimes bury the cause among stack frames and advice. These find it: an exception, or else a complaint of some length.
+var (
+	exception = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.]*(Error|Exception)( \[\w+\])?: `) })
+	complaint = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(error|fatal|panic)\b:?( +\S+){4}`) })
+)
+
 // quote returns a sentence to add to a problem, or "".
 func (t *tail) quote() string {
-	const most = 400
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if len(t.lines) == 0 {
 		return ""
 	}
-	words := strings.Join(t.lines, " ")
-	return " Its last words were: “" + strings.ToValidUTF8(words[max(len(words)-most, 0):], "") + "”."
+	words := strings.Join(t.lines[max(len(t.lines)-2, 0):], " ")
+	if i := slices.IndexFunc(t.lines, complaint().MatchString); i >= 0 {
+		words = t.lines[i]
+	}
+	for _, line := range t.lines {
+		if exception().MatchString(line) {
+			words = line
+		}
+	}
+	return fmt.Sprintf(" Its last words were: “%.240s”.", strings.ToValidUTF8(words, ""))
 }

@@ -23,7 +23,9 @@ type session struct {
 	about           About
 	expectStateless bool
 	asksRoots       atomic.Bool
-	account         *oauth.Account
+	// hasListed says that it has answered a listing.
+	hasListed atomic.Bool
+	account   *oauth.Account
 	// listening is closed once the server has a way to put its questions.
 	listening chan struct{}
 

@@ -117,7 +117,7 @@ func planFolder(space workspace.Space, args arguments) (change, error) {
 		return change{}, taken(place.Path)
 	}
 	return change{
-		Shown: Shown{Sentence: fmt.Sprintf("Create the folder %q.", place.Path), Base: "folder", Paths: []string{place.Path}},
+		Shown: Shown{Sentence: "Create the folder " + named(place.Path) + ".", Base: "folder", Paths: []string{place.Path}},
 		done:  fmt.Sprintf("The folder %q is there.", place.Path),
 		apply: func() error {
 			return within(disk.ReachNew, place, func(entry disk.Entry) error { return entry.Dir.MkdirAll(entry.Name, 0o777) })
@@ -140,6 +140,9 @@ func source(space workspace.Space, path string) (workspace.Place, fs.FileInfo, e
 	}
 	return place, info, err
 }
+
+// named is how a sentence names a path. The dialog shows the whole of it below.
+func named(path string) string { return "“" + oneLine(filepath.Base(path)) + "”" }
 
 func noun(info fs.FileInfo) string {
 	switch {
@@ -168,10 +171,17 @@ func planMove(space workspace.Space, args arguments) (change, error) {
 	if workspace.Within(from.Path, to.Path) {
 		return change{}, problem.New("Choose a place outside it.", "%q cannot be moved into itself.", from.Path)
 	}
-	what := fmt.Sprintf("the %s %q to %q.", noun(info), from.Path, to.Path)
+	subject := "the " + noun(info) + " " + named(from.Path)
+	sentence := "Move " + subject + " to " + named(filepath.Dir(to.Path))
+	switch {
+	case filepath.Dir(from.Path) == filepath.Dir(to.Path):
+		sentence = "Rename " + subject + " to " + named(to.Path)
+	case filepath.Base(from.Path) != filepath.Base(to.Path):
+		sentence += ", as " + named(to.Path)
+	}
 	return change{
-		Shown: Shown{Sentence: "Move " + what, Base: fmt.Sprint(disk.StampOf(info)), Paths: []string{from.Path, to.Path}},
-		done:  "Moved " + what,
+		Shown: Shown{Sentence: sentence + ".", Base: fmt.Sprint(disk.StampOf(info)), Paths: []string{from.Path, to.Path}},
+		done:  fmt.Sprintf("Moved the %s %q to %q.", noun(info), from.Path, to.Path),
 		apply: func() error {
 			return within(disk.Reach, from, func(entry disk.Entry) error { return within(disk.ReachNew, to, entry.MoveTo) })
 		},
@@ -198,12 +208,12 @@ func planDelete(space workspace.Space, args arguments) (change, error) {
 	if err != nil {
 		return change{}, explain(place.Path, err)
 	}
-	what := fmt.Sprintf("the %s %q", noun(info), place.Path)
+	var contents string
 	if held > 0 {
-		what += " and the " + count(held, "item") + " in it"
+		contents = " and the " + count(held, "item") + " in it"
 	}
-	c.Shown = Shown{Sentence: "Delete " + what + ".", Base: fmt.Sprintf("%x", digest.Sum(nil)), Paths: []string{place.Path}}
-	c.done = "Deleted " + what + "."
+	c.Shown = Shown{Sentence: "Delete the " + noun(info) + " " + named(place.Path) + contents + ".", Base: fmt.Sprintf("%x", digest.Sum(nil)), Paths: []string{place.Path}}
+	c.done = fmt.Sprintf("Deleted the %s %q%s.", noun(info), place.Path, contents)
 	return c, nil
 }
 

@@ -58,7 +58,7 @@ func openText(space workspace.Space, path string) (f textFile, err error) {
 // rewrite is the change that gives f the content text.
 func (f textFile) rewrite(text, verb, did string) change {
 	c := change{before: f.data, after: f.Encode(text), done: fmt.Sprintf("%s %q.", did, f.place.Path)}
-	c.Shown = Shown{Sentence: fmt.Sprintf("%s %q.", verb, f.place.Path), Base: "absent", Paths: []string{f.place.Path}}
+	c.Shown = Shown{Sentence: verb + " " + named(f.place.Path) + ".", Base: "absent", Paths: []string{f.place.Path}}
 	if f.info != nil {
 		c.Base = fmt.Sprintf("%x", sha256.Sum256(f.data))
 	}

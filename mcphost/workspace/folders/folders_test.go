@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -232,7 +233,7 @@ func TestWhatChangedAfterTheDialogIsLeftAlone(t *testing.T) {
 		for _, saved := range []bool{true, false} {
 			shown, err := c.preview(tool, args)
 			require.NoError(t, err)
-			assert.Contains(t, shown.Sentence, shown.Paths[0])
+			assert.Contains(t, shown.Sentence, "“"+filepath.Base(shown.Paths[0])+"”")
 			if saved {
 				assert.Contains(t, shown.Diff, row[3])
 				tree.Write(t, c.root, tree.Files{row[2]: "old\nand mine\n"})
