@@ -29,13 +29,58 @@ type scanner struct {
 	entries atomic.Int64
 	slots   chan struct{}
 	busy    sync.WaitGroup
+	// wire, if any, is laid in each folder before it is listed.
+	wire *disk.Tripwire
+	// stirred, if not nil, holds the only folders in or under which anything has changed.
+	stirred map[string]bool
 }
 
 // scan describes what stands at a spot now. It reads no file: those that differ
 // from old, which may be nil, are not yet kept.
 func (k *Keeper) scan(ctx context.Context, at spot, old *node) (*snapshot, error) {
-	snap := &snapshot{spot: at, top: node{name: filepath.Base(at.path)}}
-	s := &scanner{ctx: ctx, start: time.Now(), hidden: k.data(), slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
+	return k.scanner(ctx).scan(at, old)
+}
+
+func (k *Keeper) scanner(ctx context.Context) *scanner {
+	return &scanner{ctx: ctx, start: time.Now(), hidden: k.data(), slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
+}
+
+// scanWired is scan, and lays a tripwire for [Keeper.rescan] where the system has one.
+func (k *Keeper) scanWired(ctx context.Context, at spot, old *node) (*snapshot, error) {
+	s := k.scanner(ctx)
+	s.wire = disk.NewTripwire()
+	snap, err := s.scan(at, old)
+	if err != nil && s.wire != nil {
+		s.wire.Close()
+	}
+	return snap, err
+}
+
+// rescan describes what stands at a snapshot's spot now. With a tripwire it looks only where that was tripped.
+func (k *Keeper) rescan(before *snapshot) (*snapshot, error) {
+	ctx := context.Background()
+	if before.wire == nil {
+		return k.scan(ctx, before.spot, &before.top)
+	}
+	if folders, sure := before.wire.Tripped(); sure {
+		s := k.scanner(ctx)
+		s.stirred = map[string]bool{}
+		for _, dir := range folders {
+			for ; !s.stirred[dir]; dir = filepath.Dir(dir) {
+				s.stirred[dir] = true
+			}
+		}
+		after, err := s.scan(before.spot, &before.top)
+		// A file with other names has changed in other folders too.
+		if err != nil || !slices.ContainsFunc(touched(before, after), func(file pending) bool { return disk.Linked(file.path) }) {
+			return after, err
+		}
+	}
+	return k.scan(ctx, before.spot, &before.top)
+}
+
+func (s *scanner) scan(at spot, old *node) (*snapshot, error) {
+	snap := &snapshot{spot: at, top: node{name: filepath.Base(at.path)}, wire: s.wire}
 	entry, err := disk.Reach(at.root, at.path)
 	if err == nil {
 		defer entry.Close()
@@ -52,7 +97,7 @@ func (k *Keeper) scan(ctx context.Context, at spot, old *node) (*snapshot, error
 	if snap.entries = int(s.entries.Load()); snap.entries > limits.UndoEntries {
 		return nil, errTooMany
 	}
-	return snap, ctx.Err()
+	return snap, s.ctx.Err()
 }
 
 func inFolder(entry disk.Entry, act func(disk.Folder) error) error {
@@ -90,9 +135,16 @@ func (s *scanner) descend(parent disk.Folder, name, path string, n, old *node) {
 		n.Kept = true
 		return
 	}
+	if s.stirred != nil && !s.stirred[path] && old != nil && old.isDir() && old.Kept && old.Stamp == n.Stamp {
+		n.Kept, n.kids, n.settled = true, old.kids, old.settled
+		return
+	}
 	dir, err := parent.Open(name)
 	if err != nil {
 		return
+	}
+	if s.wire != nil {
+		s.wire.Add(dir, path)
 	}
 	select {
 	case s.slots <- struct{}{}:

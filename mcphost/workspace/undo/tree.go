@@ -64,6 +64,8 @@ type snapshot struct {
 	spot
 	top     node
 	entries int
+	// wire, if any, has been watching since before each folder was listed.
+	wire *disk.Tripwire
 }
 
 func (s *snapshot) walk(visit func(dir string, n *node)) { s.top.walk(filepath.Dir(s.path), visit) }
@@ -78,6 +80,9 @@ func compare(deltas []delta, dir string, before, after *node) []delta {
 	// Nothing can be said about what a folder holds if it could not be listed.
 	if len(a)+len(b) == 0 || before.isDir() && !before.Kept || after.isDir() && !after.Kept {
 		return deltas
+	}
+	if len(a) == len(b) && &a[0] == &b[0] {
+		return deltas // They are the same listing.
 	}
 	dir = filepath.Join(dir, max(before.name, after.name))
 	var nothing node

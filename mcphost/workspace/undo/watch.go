@@ -14,7 +14,7 @@ import (
 	"assent/store"
 )
 
-// quickEntries is the size up to which Covers looks at a whole root afresh.
+// quickEntries is the size up to which a whole root is always looked at afresh.
 const quickEntries = 20_000
 
 func writable(roots []store.Root) (paths []string) {
@@ -192,6 +192,11 @@ func (k *Keeper) Begin(ctx context.Context, scope Scope) (*Recording, error) {
 		}
 	}
 	if ctx.Err() != nil {
+		for _, snap := range r.before {
+			if snap.wire != nil {
+				snap.wire.Close()
+			}
+		}
 		release()
 		return nil, context.Cause(ctx)
 	}
@@ -203,13 +208,18 @@ func (k *Keeper) Begin(ctx context.Context, scope Scope) (*Recording, error) {
 func (r *Recording) capture(ctx context.Context, at spot) (gap string) {
 	k := r.keeper
 	var old *node
+	scan := k.scan
 	if r.scope.whole() {
-		if head := k.summary(at.root); !head.Complete {
+		head := k.summary(at.root)
+		if !head.Complete {
 			return notYet(at.root, head)
+		}
+		if head.Entries > quickEntries {
+			scan = k.scanWired
 		}
 		old = readIndex(k.indexPath(at.root))
 	}
-	snap, err := k.scan(ctx, at, old)
+	snap, err := scan(ctx, at, old)
 	if err != nil {
 		return cannotScan(at.path, err)
 	}
@@ -234,7 +244,7 @@ func (r *Recording) End() ([]Change, error) {
 	rec := record{Call: r.scope.Call, Turn: r.scope.Turn, Conversation: r.scope.Conversation}
 	var errs []error
 	for _, before := range r.before {
-		after, err := k.scan(context.Background(), before.spot, &before.top)
+		after, err := k.rescan(before)
 		if err != nil {
 			errs = append(errs, errors.New(cannotScan(before.path, err)))
 			continue
