@@ -30,6 +30,9 @@ type Subject struct {
 	Pin *Pin
 	// Neighbours maps the tool names of the workspace's other servers to a server's name.
 	Neighbours map[string]string
+
+	// stock says that its tools all carry the same annotations.
+	stock bool
 }
 
 // RootsUndecided reports whether a server that asks for roots would be offered them.
@@ -60,6 +63,7 @@ func Compare(s Subject, o *Offer) *Draft {
 		entries = append(entries, read(kind, o.list(kind), nil)...)
 	}
 	foreign := s.foreignNames(entries)
+	s.stock = stockAnnotations(entries)
 	d.Review.Instructions = diffWords(earlier.Instructions, o.Instructions)
 	d.Review.Flags = suggest.Flags(o.Instructions, foreign)
 
@@ -85,6 +89,16 @@ func Compare(s Subject, o *Offer) *Draft {
 	slices.Sort(covered)
 	d.Review.Fingerprint = hash([]byte(strings.Join(covered, "\n")))
 	return d
+}
+
+func stockAnnotations(entries []entry) bool {
+	var annotations [][]byte
+	for _, e := range entries {
+		if e.Kind == KindTool {
+			annotations = append(annotations, e.def.Annotations)
+		}
+	}
+	return suggest.StockAnnotations(annotations)
 }
 
 func rootsLine(e store.Entry) Line {
@@ -157,7 +171,7 @@ func (s Subject) suggest(e *entry) (policy.Traits, string) {
 	case KindTool:
 		return suggest.Suggest(suggest.Tool{
 			Name: e.Name, Title: e.def.Title, Description: e.def.Description,
-			Schema: e.def.InputSchema, Annotations: e.def.Annotations, Local: s.Entry.URL == "",
+			Schema: e.def.InputSchema, Annotations: e.def.Annotations, Local: s.Entry.URL == "", Stock: s.stock,
 		})
 	case KindPrompt:
 		return policy.Traits{Class: policy.ReadOnly}, "A prompt is text that you fetch yourself."

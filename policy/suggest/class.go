@@ -37,6 +37,8 @@ func (t *tool) byWhatItChanges() finding {
 		return because(policy.Administrative, "It changes settings or access (%q).", t.name.find(access))
 	case t.name.says("api key|api keys|ssh key|access key|deploy key"), t.name.has("user account") && t.name.has("add create invite remove delete disable"):
 		return because(policy.Administrative, "It changes who has access.")
+	case t.name.has("filter rule") && t.summary.speaksOfMail(), t.name.has("forwarding"):
+		return because(policy.Administrative, "It changes what happens to messages that arrive later.")
 	case t.verb.kind == sends:
 		return because(policy.ExternalCommunication, "It can reach other people or sites (%q).", t.verb.word)
 	case t.verb.kind == changes && !t.name.has("draft") && (object != "" && t.name.has("create add write make open schedule start feedback") || t.name.says("pull request|merge request") && t.name.has("create open")):
@@ -71,11 +73,16 @@ func (t *tool) byWhatItReads() finding {
 			"variable config configuration setting webhook process clipboard screen screenshot snapshot location " +
 			"balance transaction payment invoice order statement payroll salary iban card medical sql code diff sheet spreadsheet " +
 			"task reminder ticket booking reservation notification activity bookmark result " +
-			"object resource item entry lead deal comment"
-		public = "public web weather news documentation library package paper wikipedia hotel restaurant flight rental"
+			"object resource item entry lead deal comment " +
+			"span incident error exception crash replay run execution manifest cell vector embedding journal diary todo voicemail sms " +
+			"follower friend guest candidate applicant student client address phone expense bill receipt budget portfolio holding wallet " +
+			"subscription contract health sleep workout ui accessibility window tab dom"
+		public = "public web weather news documentation library package paper wikipedia hotel restaurant flight rental geocode geographic"
+		// personal words mark a tool as private wherever they stand in its first sentence.
+		personal = "private personal confidential secret password credential inbox mailbox screen body"
 	)
 	isPath := slices.ContainsFunc(t.params, t.isPath)
-	name, summary := t.name.without("pull request|merge request"), t.summary.without("pull request|merge request|the user|the account").first(6)
+	name, summary := t.name.without("pull request|merge request"), t.summary.without("pull request|merge request|the user|current user|authenticated user|the account").first(6)
 	switch {
 	case t.name.has("secret credential password token env"):
 	case t.name.last().has(aboutThings), isPath && (t.name.has("info list tree") || t.summary.first(8).has("pattern name")) && !t.summary.has("content"):
@@ -90,6 +97,8 @@ func (t *tool) byWhatItReads() finding {
 		return because(policy.SensitiveRead, "It only reads, but it can return content that may be private.")
 	case summary.has(private):
 		return because(policy.SensitiveRead, "It only reads, but its description speaks of private data (%q).", summary.find(private))
+	case t.summary.has(personal) || summary.speaksOfMail():
+		return because(policy.SensitiveRead, "It only reads, but its description speaks of private data.")
 	}
 	return because(policy.ReadOnly, "It only reads, and nothing suggests private data.")
 }
@@ -143,6 +152,15 @@ func byChoices(p *param) finding {
 		found = found.raise(because(class, "One of its operations is %q.", choice))
 	}
 	return found
+}
+
+// hintsExplained reports whether a read's server has a reason to mark it as more, other than a hidden effect.
+func (t *tool) hintsExplained() bool {
+	if t.Stock {
+		return t.nameVerb(verb{}).kind == reads && leadVerb(t.summary).kind == reads
+	}
+	// Saving is judged call by call.
+	return !t.hints.Destructive && slices.ContainsFunc(t.params, t.isSavePath)
 }
 
 // byAnnotations takes a server's word only against its own tool.

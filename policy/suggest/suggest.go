@@ -4,6 +4,7 @@
 package suggest
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -22,6 +23,15 @@ type Tool struct {
 	Annotations []byte
 	// Local says that the server runs on this computer.
 	Local bool
+	// Stock says that every tool of its server has these annotations. See [StockAnnotations].
+	Stock bool
+}
+
+// StockAnnotations reports whether a server's tools all carry the same annotations. Some
+// libraries write out the protocol's cautious defaults, which then say nothing of any one tool.
+func StockAnnotations(annotations [][]byte) bool {
+	const fewest = 3
+	return len(annotations) >= fewest && !slices.ContainsFunc(annotations, func(a []byte) bool { return !bytes.Equal(a, annotations[0]) })
 }
 
 type tool struct {
@@ -74,7 +84,11 @@ func Suggest(definition Tool) (policy.Traits, string) {
 	}
 	t.verb = t.mainVerb()
 	found := t.byVerb().raise(t.byParams())
-	found = found.raise(t.byAnnotations())
+	if !found.class.IsRead() || !t.hintsExplained() {
+		found = found.raise(t.byAnnotations())
+	} else if t.byAnnotations().class != "" {
+		found = found.raise(because(policy.SensitiveRead, "It seems only to read, but its server does not say so."))
+	}
 	traits := policy.Traits{Class: found.class, Roles: t.roles(found.class)}
 	traits.VisitOnly = t.onlyVisits(traits)
 	traits.FileWrite = t.onlyWritesFiles(traits)
@@ -99,6 +113,10 @@ func (t *tool) mainVerb() verb {
 	}
 	// In "connect_to_editor" the first word is a verb, known or not, and may be more than a read.
 	if v.kind == noVerb && (lead.kind != reads || !t.name.first(2).last().has("to in into on off up out from a an the")) {
+		v = lead
+	}
+	// In "query_tune" the word that reads is a noun, and the verb is one that we do not know.
+	if v.kind == reads && v.alsoNoun && len(t.summary) > 0 && !t.summary.hasRead() {
 		v = lead
 	}
 	if v.kind == noVerb {

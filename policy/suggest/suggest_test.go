@@ -56,6 +56,7 @@ func TestClasses(t *testing.T) {
 			{"read_queue", "Reads one item. It also deletes the item.", ""},
 			{"query", "Query the database.", "sql"},
 			{"frobnicate", "", ""},
+			{"query_tune", "Tunes a saved query.", ""},
 			{"beam_up", "Returns the outcome.", ""},
 			{"löschen", "Löscht eine Datei.", ""},
 		},
@@ -71,6 +72,7 @@ func TestClasses(t *testing.T) {
 			{"get_output", "", "command"},
 			{"run_tests", "", ""},
 			{"change_password", "", "password"},
+			{"create_filter", "Creates a mail filter.", "action"},
 			{"add_user_to_group", "", "user"},
 		},
 	} {
@@ -97,6 +99,27 @@ func TestHintsAndOperationsRaise(t *testing.T) {
 		traits, _ := suggest.Suggest(*definition)
 		require.Equal(t, want, traits.Class, definition.Name)
 	}
+}
+
+func TestAHintWithAnotherExplanationLeavesAReadThatAsks(t *testing.T) {
+	cautious := []byte(`{"readOnlyHint":false,"destructiveHint":true}`)
+	require.True(t, suggest.StockAnnotations([][]byte{cautious, cautious, cautious}))
+	require.False(t, suggest.StockAnnotations([][]byte{cautious, cautious, nil}))
+	for definition, want := range map[*suggest.Tool]policy.Class{
+		{Name: "get_time", Description: "Get the time.", Annotations: cautious, Stock: true}: policy.SensitiveRead,
+		{Name: "get_time", Description: "Get the time.", Annotations: cautious}:              policy.IrreversibleWrite,
+		{Name: "get_time", Annotations: cautious, Stock: true}:                               policy.IrreversibleWrite,
+		{Name: "add_note", Description: "Add a note.", Annotations: cautious, Stock: true}:   policy.IrreversibleWrite,
+	} {
+		traits, _ := suggest.Suggest(*definition)
+		require.Equal(t, want, traits.Class, "%+v", definition)
+	}
+
+	saves := tool("screenshot", "Takes a screenshot.", "output_path")
+	saves.Annotations = []byte(`{"readOnlyHint":false}`)
+	traits, _ := suggest.Suggest(saves)
+	require.Equal(t, policy.SensitiveRead, traits.ForCall(nil).Class)
+	require.Equal(t, policy.ReversibleWrite, traits.ForCall([]policy.Field{{Name: "output_path", Value: "/a.png"}}).Class)
 }
 
 func TestTraits(t *testing.T) {

@@ -80,6 +80,11 @@ func (w words) without(phrases string) words {
 	return rest
 }
 
+// speaksOfMail also knows the many services whose names end in the word.
+func (w words) speaksOfMail() bool {
+	return slices.ContainsFunc(w, func(word string) bool { return strings.HasSuffix(singular(word), "mail") || word == "inbox" })
+}
+
 func (w words) first(n int) words { return w[:min(n, len(w))] }
 func (w words) last() words       { return w[max(0, len(w)-1):] }
 
@@ -136,23 +141,25 @@ var loadVerbs = sync.OnceValue(func() map[string]verb {
 	for kind, list := range map[verbKind]string{
 		reads: "get list read search find fetch retrieve show describe lookup look inspect view return count browse explore " +
 			"calculate compute compare analyze analyse summarize summarise explain estimate parse extract echo think grep ls cat " +
-			"enumerate display obtain provide peek wait translate whoami recall / query check preview diff screenshot snapshot",
+			"enumerate display obtain provide peek wait translate whoami recall measure subtract multiply divide decode " +
+			"geocode determine detect discover locate examine / query check preview diff screenshot snapshot",
 		changes: "create add insert append update edit modify change set put save store write rename move copy duplicate clone " +
 			"make mkdir touch generate convert unarchive restore mark assign unassign attach detach unlink unpin toggle enable " +
 			"disable start stop pause resume open close reopen apply upsert remember manage resize hover emulate switch undo redo " +
 			"initialize init compose download export import sync compress unzip organize snooze mute unmute activate deactivate " +
 			"increment resolve simulate select scroll play turn adjust acknowledge dismiss unsubscribe unlock complete " +
-			"connect disconnect join leave register " +
+			"connect disconnect join leave register refresh rebuild reindex regenerate reorder reassign reload retry fix repair " +
+			"optimize compile bump promote finish ingest embed persist swap increase decrease " +
 			"/ patch archive tag label link pin star fork commit checkout stage draft record log schedule lock format",
 		destroys: "delete remove destroy erase purge wipe clear truncate overwrite replace reset revert discard prune cancel " +
-			"terminate rm unset forget flush rebase rollback pop consume dequeue expire abort / drop merge trash empty",
+			"terminate rm clean cleanup vacuum evict invalidate drain unset forget flush rebase rollback pop consume dequeue expire abort / drop merge trash empty",
 		sends: "send reply forward publish share invite notify submit upload pay buy sell withdraw reserve reschedule respond " +
-			"click press fill drag navigate visit scrape crawl approve reject accept decline subscribe follow unfollow retweet " +
+			"click press swipe fill drag navigate visit scrape crawl approve reject accept decline subscribe follow unfollow retweet " +
 			"react announce rsvp give dial donate resend / post push email mail message comment tweet broadcast transfer deposit " +
 			"refund charge purchase order book trade call request type tap vote like ping",
 		controls: "execute exec eval evaluate install uninstall spawn kill reboot restart shutdown grant revoke authorize " +
 			"authenticate login impersonate ban unban kick suspend deploy provision configure migrate rotate invoke launch " +
-			"interact sudo / run trigger scale",
+			"interact sudo rerun redeploy / run trigger scale",
 	} {
 		alsoNoun := false
 		for word := range strings.FieldsSeq(list) {
@@ -177,12 +184,23 @@ func (w words) verbAt(i int, prose bool) verb {
 		v.kind = changes
 	case v.word == "resolve" && rest.has("id name address path") && !rest.has("thread issue comment ticket incident alert conflict"):
 		v.kind = reads
-	case v.word == "convert" && rest.first(2).has("time timezone date unit"):
+	case v.word == "convert" && rest.first(2).has("time timezone date unit coordinate"):
 		v.kind = reads
 	case (v.word == "run" || v.word == "execute") && rest.first(4).has("search"):
 		v.kind = reads
 	}
 	return v
+}
+
+// hasRead reports whether a sentence's first words hold one that can be a verb of reading.
+func (w words) hasRead() bool {
+	w = w.first(5)
+	for i := range w {
+		if w.verbAt(i, true).kind == reads && (!w.verbAt(i, true).alsoNoun || i == 0 || w.first(1).has("take capture run execute perform")) {
+			return true
+		}
+	}
+	return false
 }
 
 // leadVerb returns the verb with which a sentence starts, past any preamble.

@@ -105,9 +105,13 @@ func readCatalog(path string) (map[string]suggest.Tool, error) {
 	if err := json.Unmarshal(data, &catalog); err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}
-	tools := map[string]suggest.Tool{}
+	var annotations [][]byte
 	for _, t := range catalog.Tools {
-		tools[t.Name] = suggest.Tool{Name: t.Name, Title: t.Title, Description: t.Description, Schema: t.InputSchema, Annotations: t.Annotations, Local: true}
+		annotations = append(annotations, t.Annotations)
+	}
+	tools, stock := map[string]suggest.Tool{}, suggest.StockAnnotations(annotations)
+	for _, t := range catalog.Tools {
+		tools[t.Name] = suggest.Tool{Name: t.Name, Title: t.Title, Description: t.Description, Schema: t.InputSchema, Annotations: t.Annotations, Local: true, Stock: stock}
 	}
 	return tools, nil
 }
