@@ -48,11 +48,8 @@ def add_tensors(out: Any, config: dict[str, Any], weights: bytes) -> None:
         if count := heads.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring rows, where the original rotates a head's two halves.
             values = values.reshape(count, 2, -1, tensor["shape"][1]).swapaxes(1, 2)
-        values = values.reshape(tensor["shape"])
-        out.add_tensor(
-            names.get_name(name, try_suffixes=(".weight",)),
-            values.astype(np.float16 if values.ndim == 2 else np.float32),
-        )
+        # The conda build has no instructions for half floats, so full ones run faster.
+        out.add_tensor(names.get_name(name, try_suffixes=(".weight",)), values.reshape(tensor["shape"]))
 
 
 def main(model: str, target: str) -> None:
