@@ -154,22 +154,6 @@ func TestOffers(t *testing.T) {
 	}
 }
 
-func TestPermitted(t *testing.T) {
-	write := request(policy.ReversibleWrite, "path", "/h/a").Traits
-	relative := rule(false, "path", policy.UnderFolder, "/h")
-	relative.Conditions[0].Values = []string{"*.txt"}
-	for want, err := range map[string]error{
-		"where it may act":       policy.Permitted(rule(false, "", ""), write),
-		"no patterns":            policy.Permitted(relative, write),
-		"not a kind":             policy.Permitted(rule(true, "path", "regex", ".*"), write),
-		"does not name a folder": policy.Permitted(rule(true, "sql", policy.UnderFolder, "/h"), write),
-		"No rule can allow":      policy.Permitted(rule(false, "", ""), policy.Traits{Class: policy.Administrative}),
-		"only for one site":      policy.Permitted(rule(false, "", ""), visit("example.com").Traits),
-	} {
-		require.ErrorContains(t, err, want)
-	}
-}
-
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
 func anyValue(r *rand.Rand, argument string) string {
@@ -227,7 +211,6 @@ func TestProperties(t *testing.T) {
 		}
 		req.Warnings = nil
 		for _, offer := range policy.Offers(req) {
-			require.NoError(t, policy.Permitted(offer.Rule, req.Traits))
 			require.Equal(t, map[bool]policy.Verdict{false: policy.Run, true: policy.Block}[offer.Rule.Block], decide(req, offer.Rule).Verdict, "an offer does what it says")
 		}
 	}

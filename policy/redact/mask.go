@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/hex"
 	"slices"
 	"strings"
@@ -15,19 +16,32 @@ const (
 )
 
 // HasMask reports whether data holds a mask, with or without its brackets, and even if
-// JSON escapes spell it.
+// JSON escapes or Base64 spell it.
 func HasMask(data []byte) bool {
 	data = unescapeASCII(data)
-	return bytes.Contains(data, []byte(maskWord)) && len(masks(string(data))) > 0
+	return (bytes.Contains(data, []byte(maskWord)) && len(masks(string(data))) > 0) || hasMaskInBase64(data)
 }
 
-// MaskIDs returns the id of each mask in text, in order.
-func MaskIDs(text string) []string {
-	var ids []string
-	for _, m := range masks(text) {
-		ids = append(ids, text[m.end-len(idLetter)-idDigits:m.end])
+// hasMaskInBase64 decodes only from where a group of three of the mask's first bytes stands.
+// One of the first three such groups is aligned, wherever the mask starts.
+func hasMaskInBase64(data []byte) bool {
+	const window = 64
+	for skipped := range 3 {
+		group := base64.StdEncoding.AppendEncode(nil, []byte(maskWord[skipped:skipped+3]))
+		for rest := data; ; rest = rest[1:] {
+			i := bytes.Index(rest, group)
+			if i < 0 {
+				break
+			}
+			rest = rest[i:]
+			text := string(rest[:min(len(rest), window)])
+			decoded, _ := base64.RawStdEncoding.DecodeString(text[:run(text, 0, isAlnum)]) // What precedes a fault is enough.
+			if len(masks(maskWord[:skipped]+string(decoded))) > 0 {
+				return true
+			}
+		}
 	}
-	return ids
+	return false
 }
 
 // masks finds the masks in text, less their brackets.

@@ -61,7 +61,8 @@ func TestNoSeededSecretSurvives(t *testing.T) {
 			require.NotContains(t, masked, c[1])
 			require.True(t, redact.HasMask([]byte(masked)))
 			require.Equal(t, text, reveal(masked, secrets), "a mask loses nothing")
-			require.Equal(t, secrets[0].ID, redact.MaskIDs(masked)[0])
+			require.True(t, redact.HasMask([]byte(base64.StdEncoding.EncodeToString([]byte(masked)))), "a file is often sent in Base64")
+			require.False(t, redact.HasMask([]byte(base64.StdEncoding.EncodeToString([]byte(text+" masked.")))))
 
 			again, _ := redactor.Redact(masked)
 			require.Equal(t, masked, again)
