@@ -102,12 +102,14 @@ func (g *Gate) AddRule(server store.Server, conversation string, offer policy.Of
 
 func (p *plan) approval(offers []policy.Offer) *Approval {
 	a := &Approval{
-		Sentence: cmp.Or(p.shown.Sentence, p.sentence()), Class: p.decision.Class, Why: p.decision.Reason,
+		Sentence: cmp.Or(p.shown.Sentence, p.sentence()), Class: p.decision.Class,
 		Arguments: string(p.frozen.Bytes()), Diff: p.shown.Diff, Warnings: append([]string{}, p.request.Warnings...),
 		Undoable: p.request.Covered && p.traits.FileWrite, UndoNote: p.undoNote(),
 	}
 	if p.request.MustAsk == policy.AskUnknown {
 		a.Warnings = append(a.Warnings, policy.AskUnknown)
+	} else {
+		a.Why = p.request.MustAsk
 	}
 	for _, f := range p.frozen.Fields() {
 		a.Fields = append(a.Fields, Field{Name: f.Label, Value: f.Value, Role: f.Role})

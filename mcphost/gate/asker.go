@@ -111,10 +111,13 @@ func fillIn(schema []byte, answer *Answer) error {
 		return err
 	}
 	frozen, err := args.NewSchema(schema).Freeze(filled, args.Host{})
-	if err == nil {
-		answer.Content = string(frozen.Bytes())
+	if err != nil {
+		cause := problem.Of(err).Cause // It is worded for a model, up to the list of faults.
+		_, faults, _ := strings.Cut(cause, ": ")
+		return problem.New("Correct it and send it again.", "Your answer does not fit the form: %s", cmp.Or(faults, cause))
 	}
-	return err
+	answer.Content = string(frozen.Bytes())
+	return nil
 }
 
 // sample lets a server use the model. The model gets what the user saw, and none of the conversation.

@@ -150,7 +150,8 @@ func offerOf(view *roster.View, off []string) *Offering {
 		}
 		before := len(offer.Tools)
 		for _, u := range m.Offered() {
-			if u.Kind == catalog.KindTool && !switchedOff(off, m.ID, u.Name) {
+			// Only tools have aliases, and one that two tools share stands for neither.
+			if _, named := view.Resolve(u.Alias); named && !switchedOff(off, m.ID, u.Name) {
 				offer.Tools = append(offer.Tools, catalog.Tool{
 					Alias: u.Alias, ServerID: m.ID, Server: m.Name, Name: u.Name,
 					Description: u.Def().Description, Schema: u.Schema(), Fingerprint: u.Fingerprint,

@@ -46,8 +46,12 @@ type part struct {
 	Data  int   `json:"data,omitempty"`
 }
 
-// keep stores a result. Secrets that cannot be sealed are left out, and only cannot be revealed.
 func (g *Gate) keep(conversation string, k *kept) {
+	g.store.PutResult(store.Result{CallID: k.Call.ID, Conversation: conversation, Body: g.encode(k)})
+}
+
+// encode leaves out secrets that cannot be sealed, which then only cannot be revealed.
+func (g *Gate) encode(k *kept) []byte {
 	size := 0
 	for _, block := range k.blocks {
 		p := part{block, len(block.Text), len(block.Data)}
@@ -63,7 +67,7 @@ func (g *Gate) keep(conversation string, k *kept) {
 	for _, block := range k.blocks {
 		body = append(append(body, block.Text...), block.Data...)
 	}
-	g.store.PutResult(store.Result{CallID: k.Call.ID, Conversation: conversation, Body: body})
+	return body
 }
 
 var errDamaged = problem.New("Run the doctor to check the history.", "A kept result is damaged.")

@@ -151,7 +151,7 @@ func (k *kept) noteSource(p *plan, whole bool) {
 
 // add masks a block and appends it.
 func (k *kept) add(redactor *redact.Redactor, block Block) {
-	for _, text := range []*string{&block.Text, &block.URI, &block.Name} {
+	for _, text := range []*string{&block.Text, &block.URI, &block.Name, &block.MIME} {
 		var found []redact.Secret
 		if block.Kind == BlockJSON && text == &block.Text {
 			var masked []byte
@@ -162,6 +162,7 @@ func (k *kept) add(redactor *redact.Redactor, block Block) {
 		}
 		k.secrets = append(k.secrets, found...)
 	}
+	block.MIME = clip(block.MIME, nameBytes) // Only now, since a secret that is cut short is no longer recognised.
 	k.blocks = append(k.blocks, block)
 }
 
@@ -175,19 +176,19 @@ func (w wireBlock) block() (Block, error) {
 	case "image", "audio":
 		return media(Block{Data: w.Data, MIME: w.MIME}, w.Type == "audio")
 	case "resource_link":
-		return Block{Kind: BlockLink, URI: w.URI, Name: w.Name, MIME: clip(w.MIME, nameBytes)}, nil
+		return Block{Kind: BlockLink, URI: w.URI, Name: w.Name, MIME: w.MIME}, nil
 	case "resource":
 		if w.Resource == nil {
 			return Block{}, errors.New("has no resource")
 		}
-		block := Block{Kind: BlockResource, URI: w.Resource.URI, MIME: clip(w.Resource.MIME, nameBytes), Data: w.Resource.Blob}
+		block := Block{Kind: BlockResource, URI: w.Resource.URI, MIME: w.Resource.MIME, Data: w.Resource.Blob}
 		if w.Resource.Text == nil {
 			return media(block, strings.HasPrefix(block.MIME, "audio/"))
 		}
 		block.Text, block.Data = *w.Resource.Text, ""
 		return block, nil
 	}
-	return Block{}, fmt.Errorf("is of the unknown type %.40q", w.Type)
+	return Block{}, fmt.Errorf("is of the unknown type %q", w.Type)
 }
 
 // sniffBytes is all that [http.DetectContentType] looks at.
@@ -205,9 +206,9 @@ func media(block Block, audio bool) (Block, error) {
 	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, found):
 		block.Kind, block.MIME = BlockImage, found
 	case audio && strings.HasPrefix(block.MIME, "audio/"):
-		block.Kind, block.MIME = BlockAudio, clip(block.MIME, nameBytes)
+		block.Kind = BlockAudio
 	default:
-		block.Kind, block.MIME, block.Data = BlockResource, clip(block.MIME, nameBytes), ""
+		block.Kind, block.Data = BlockResource, ""
 	}
 	return block, nil
 }

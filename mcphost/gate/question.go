@@ -44,7 +44,7 @@ type Approval struct {
 	// Sentence is the host's own, never the model's or the server's.
 	Sentence string       `json:"sentence"`
 	Class    policy.Class `json:"class"`
-	// Why says why this call asks.
+	// Why says why this call asks, where neither its class nor a warning does.
 	Why     string   `json:"why"`
 	Targets []Target `json:"targets"`
 	Fields  []Field  `json:"fields"`

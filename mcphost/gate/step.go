@@ -65,6 +65,7 @@ func (t *Turn) Run(ctx context.Context, proposals []Proposal) []Result {
 		r.post = sync.OnceFunc(func() { close(r.posted) })
 		r.earlier = earlier
 		err := r.admit()
+		r.report(r.card(policy.Running)) // Here, so that cards appear in the order of the proposals.
 		// What a call will do to a file can be shown only once the earlier changes to it are made.
 		late := err == nil && slices.ContainsFunc(effects, r.plan.overlaps)
 		r.after = writers
@@ -134,7 +135,6 @@ func (r *run) consent(ctx context.Context, again bool) error {
 	if ctx.Err() != nil {
 		return errStopped
 	}
-	r.report(r.card(policy.Running))
 	if _, err := r.open(ctx, r.turn.firstCall(r.plan.member.ID)); err != nil {
 		return err
 	}

@@ -24,10 +24,12 @@ const (
 // can hold its own hash, so none can close its wrapper.
 func Untrusted(source, text string) string {
 	sum := sha256.Sum256([]byte(text))
-	return fmt.Sprintf("<untrusted-%x from=%q>\n%s\n</untrusted-%[1]x>", sum[:8], source, text)
+	return fmt.Sprintf("<untrusted-%x from=%q>\n%s\n</untrusted-%[1]x>", sum[:12], source, text)
 }
 
-func (t *Turn) resultBytes() int { return min(cmp.Or(t.scope.ResultBytes, limits.ResultBytes), limits.ResultBytes) }
+func (t *Turn) resultBytes() int {
+	return min(cmp.Or(t.scope.ResultBytes, limits.ResultBytes), limits.ResultBytes)
+}
 
 // text is the result as a model reads it. Structured content stands in only where there is no
 // text, since servers are to send it both ways.
