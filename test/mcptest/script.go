@@ -58,7 +58,7 @@ type Tool struct {
 	Raw string
 
 	Do Behaviour
-	// JSON is the result for Fixed, the error for Fail, or the params for Elicit and Sample.
+	// JSON is the result for Fixed, the error for Fail, the params for Elicit and Sample, or the escaped text that Huge repeats.
 	JSON string
 	// Size is the length of Huge's text.
 	Size int

@@ -77,7 +77,8 @@ func (t Tool) run(ctx context.Context, r *request, l link) string {
 	case Fail:
 		return `"error":` + cmp.Or(oneLine(t.JSON), `{"code":-32603,"message":"it failed"}`)
 	case Huge:
-		return `"result":{"content":[{"type":"text","text":"` + strings.Repeat("x", t.Size) + `"}]}`
+		unit := cmp.Or(t.JSON, "x")
+		return `"result":{"content":[{"type":"text","text":"` + strings.Repeat(unit, t.Size/len(unit)) + `"}]}`
 	case Environment:
 		return textResult(strings.Join(os.Environ(), "\n"))
 	case ReadFile:

@@ -8,6 +8,7 @@ package wire
 import (
 	"bytes"
 	"errors"
+	"runtime/debug"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -165,6 +166,8 @@ func (c *collector) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+const largeMessage = 8 << 20
+
 // bytes returns what was gathered, and empties the collector.
 func (c *collector) bytes() []byte {
 	pieces := c.pieces
@@ -172,7 +175,11 @@ func (c *collector) bytes() []byte {
 	if len(pieces) == 1 {
 		return pieces[0]
 	}
-	return bytes.Join(pieces, nil)
+	whole := bytes.Join(pieces, nil)
+	if len(whole) > largeMessage {
+		debug.FreeOSMemory() // The collector would keep the pieces until its reader had made copies of its own.
+	}
+	return whole
 }
 
 // message returns what was gathered, and empties the collector.
