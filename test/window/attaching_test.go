@@ -1,9 +1,6 @@
 package window
 
 import (
-	"bytes"
-	"image"
-	"image/png"
 	"net/url"
 	"testing"
 
@@ -14,9 +11,7 @@ import (
 
 func TestAttaching(t *testing.T) {
 	s := settled(t)
-	var picture bytes.Buffer
-	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))))
-	s.write("wall.png", picture.String())
+	s.write("wall.png", string(picture(t)))
 	s.write("program.bin", "\x00\x01\x02\xff")
 
 	t.Log("a dropped file that cannot be attached says so, and nothing typed is lost")

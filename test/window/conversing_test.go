@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assent/test/modeltest"
+	"assent/test/testenv"
 )
 
 func TestConversing(t *testing.T) {
@@ -133,4 +134,41 @@ func TestSeveralConversations(t *testing.T) {
 	require.Equal(t, 100, top)
 	s.press("Make a list.")
 	s.answered("Listed.")
+}
+
+func TestLongConversation(t *testing.T) {
+	s := firstRun(t, modeltest.Options{})
+	small := s.model.Model()
+	small.Context = 8000
+	s.Call(nil, "AddModel", small)
+	s.ask("Start with the pantry.", modeltest.Say("Started."))
+	s.answered("Started.")
+
+	t.Log("the command line goes on with it, and the window catches up")
+	var reply modeltest.Step
+	reply.Func = func(r modeltest.Request) modeltest.Step {
+		s.model.Script(reply)
+		if strings.HasPrefix(r.System, "You summarise") {
+			return modeltest.Say("So far: **many walls**.")
+		}
+		return modeltest.Say(strings.Repeat("Another coat. ", 40))
+	}
+	s.model.Script(reply)
+	var conversations []struct{ ID string }
+	s.Call(&conversations, "Conversations")
+	for range 55 {
+		s.Call(nil, "Send", conversations[0].ID, object{"text": "The next wall."})
+	}
+	out, err := s.x(testenv.Assent(t), "run", "--continue", "And from the terminal.")
+	require.NoError(t, err, out)
+	s.Script(nil, `dispatchEvent(new Event("focus"))`)
+	s.log().Text("And from the terminal.").Wait()
+
+	t.Log("the summary is in sight, and the originals stay")
+	s.log().Text("Earlier messages were summarised").Nth(-1).Click()
+	s.log().Text("many walls").Wait()
+	require.NotContains(t, string(s.model.Last().Body), "pantry")
+	require.Zero(t, s.log().Text("Started.").Count())
+	s.log().Text("Show earlier messages").Click()
+	s.log().Text("Started.").Wait()
 }

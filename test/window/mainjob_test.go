@@ -92,7 +92,7 @@ func TestMainJob(t *testing.T) {
 	s.dialog().Text("- budget.csv: 138 in all").Wait()
 	s.look("undo")
 	s.press("Undo changes")
-	s.dialog().Text("Undid the changes to 1 file.").Wait()
+	s.dialog().Text("Undone. This changed 1 file").Wait()
 	require.Equal(t, summary, s.read("SUMMARY.md"))
 	s.press("Done")
 	s.card("write_file").Text("Undone").Wait()

@@ -22,6 +22,8 @@
   let { call, open = false, onreveal }: Props = $props();
   const { id, status } = $derived(call);
   const risk = $derived(classes[call.class || "read_only"]);
+  const { cause, remedy = "" } = $derived(call.problem ?? { cause: "" });
+  const why = $derived(call.why === cause ? "" : call.why);
   const ended = $derived(status !== "asking" && status !== "running");
 </script>
 
@@ -31,7 +33,9 @@
       <span class="glyph" data-tone={risk.tone} title={risk.meaning}><risk.icon size={14} /></span>
       <span class="grow">
         <span class="summary"><Verbatim text={call.summary || call.tool} /></span>
-        <span class="source muted truncate">{[call.server, call.tool, call.why].filter(Boolean).join(" · ")}</span>
+        <span class="source muted">
+          <Verbatim text={[call.server, call.tool, why].filter(Boolean).join(" · ")} />
+        </span>
       </span>
       <StatusBadge value={status} />
       {#if ended}<span class="chevron muted"><ChevronRight size={14} /></span>{/if}
@@ -45,7 +49,8 @@
       <span class="truncate">{message}</span>
     </div>
   {/if}
-  {#if call.problem}<p class="part small"><Verbatim text="{call.problem.cause} {call.problem.remedy ?? ''}" /></p>{/if}
+  <!-- The remedy for an invalid call is addressed to the model. -->
+  {#if cause}<p class="part small"><Verbatim text={status === "invalid" ? cause : `${cause} ${remedy}`} /></p>{/if}
   {#if status === "unknown"}<div class="part"><Resolve {id} /></div>{/if}
   {#if call.changed}<div class="files stack tight"><ChangedFiles {id} changed={call.changed} {open} /></div>{/if}
   {#if open && ended}<div class="detail stack">
@@ -82,18 +87,22 @@
   }
   .summary,
   .source {
-    display: block;
+    display: -webkit-box;
+    overflow: hidden;
     line-height: 1.35;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: var(--lines);
+    line-clamp: var(--lines);
   }
   .summary {
-    max-height: 2.7em;
-    overflow: hidden;
-  }
-  [aria-expanded="true"] .summary {
-    max-height: none;
+    --lines: 2;
   }
   .source {
+    --lines: 1;
     font-size: var(--text-xs);
+  }
+  [aria-expanded="true"] .summary {
+    display: block;
   }
   .chevron {
     display: flex;

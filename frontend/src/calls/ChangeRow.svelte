@@ -39,7 +39,9 @@
 
 <li>
   {#if ontick && !undone}<Checkbox checked onchange={ontick}>{@render name()}</Checkbox>{:else}{@render name()}{/if}
-  {#if conflict}<p class="small"><Verbatim text={conflict} /></p>{/if}
+  {#if conflict}<p class="small">
+      <Verbatim text={conflict.replace(JSON.stringify(path), () => `“${baseName(path)}”`)} />
+    </p>{/if}
   {#if diff}<Disclosure label="What changed" {open}><Diff unified={diff} /></Disclosure>{/if}
 </li>
 

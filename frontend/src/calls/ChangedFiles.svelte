@@ -35,7 +35,7 @@
 </script>
 
 <div class="row small line" {@attach watch}>
-  <span class="grow muted truncate">
+  <span class="grow muted">
     <Verbatim text={only ? `${kinds[only.kind].word} ${baseName(only.path)}` : `Changed ${count(changed, "file")}`} />
   </span>
   {#if changes.length && changes.every(({ undone }) => undone)}

@@ -11,10 +11,13 @@
   import Notice from "../ui/Notice.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import { Task } from "../ui/task.svelte";
+  import Verbatim from "../ui/Verbatim.svelte";
   import ChangeRow from "./ChangeRow.svelte";
   import { undos } from "./undos.svelte";
 
   let { id, onclose }: { id: string; onclose: () => void } = $props();
+  /** How many of the restored paths are named. Among them is any copy that was made to keep both. */
+  const named = 20;
   const task = new Task();
   const skip = new SvelteSet<string>();
   let keepBoth = $state(true);
@@ -41,9 +44,12 @@
     <Notice
       tone={result.restored.length ? "ok" : "neutral"}
       title={result.restored.length
-        ? `Undid the changes to ${count(result.restored.length, "file")}.`
+        ? `Undone. This changed ${count(result.restored.length, "file")}:`
         : "Nothing was changed."}
-    />
+    >
+      {#each result.restored.slice(0, named) as path (path)}<p class="small"><Verbatim text={path} /></p>{/each}
+      {#if result.restored.length > named}<p class="small">and {count(result.restored.length - named, "other")}</p>{/if}
+    </Notice>
     {#if result.conflicts.length}
       <ul class="list" aria-label="Files left as they are">
         {#each result.conflicts as change, index (index)}<ChangeRow {change} />{/each}

@@ -75,6 +75,7 @@
     height: 100%;
     overflow: auto;
     outline-offset: -2px;
+    scrollbar-gutter: stable both-edges;
   }
   .column {
     display: flex;
@@ -90,6 +91,10 @@
   .call + .call,
   .end {
     margin-top: -6px;
+  }
+  .compaction {
+    padding: 4px 0;
+    border-block: 1px dashed var(--line-strong);
   }
   .sought {
     border-radius: var(--radius-sm);

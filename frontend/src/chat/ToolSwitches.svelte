@@ -6,6 +6,7 @@
   import { count } from "../ui/format";
   import Loaded from "../ui/Loaded.svelte";
   import Switch from "../ui/Switch.svelte";
+  import Verbatim from "../ui/Verbatim.svelte";
   import { app } from "../shell/app.svelte";
   import type { Chat } from "./chat.svelte";
 
@@ -35,7 +36,7 @@
               {#each tools as tool (tool.name)}
                 {const key = $derived(`${id}/${tool.name}`)}
                 <div class="row">
-                  <span class="grow truncate" title={tool.description}>{tool.name}</span>
+                  <span class="grow" title={tool.description}><Verbatim text={tool.name} /></span>
                   <ClassBadge value={tool.class} />
                   <Switch
                     label={tool.name}

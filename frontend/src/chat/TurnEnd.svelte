@@ -10,6 +10,7 @@
   import IconButton from "../ui/IconButton.svelte";
   import Notice from "../ui/Notice.svelte";
   import type { Chat } from "./chat.svelte";
+  import { total } from "./transcript.svelte";
   import UsageNote from "./UsageNote.svelte";
 
   let { chat, turn, end, last }: { chat: Chat; turn: string; end: api.chat.End; last: boolean } = $props();
@@ -24,7 +25,10 @@
     error: { cause: "The model did not answer.", next: "Try again" },
   };
 
-  const items = $derived(chat.transcript.items.filter((item) => item.turn === turn));
+  const items = $derived(chat.transcript.turns[turn] ?? []);
+  // A turn that was continued has several ends, and the last speaks for all.
+  const closes = $derived(items.at(-1)?.end === end);
+  const usage = $derived(total(items.flatMap((item) => item.end?.usage ?? [])));
   const answer = $derived(items.flatMap(({ kind, text }) => (kind === "assistant" && text ? [text] : [])).join("\n\n"));
   const writes = $derived(items.filter(({ call }) => call?.changed).length);
   // Go's words for a pause are written for the command line too. Here the button is the remedy.
@@ -50,14 +54,14 @@
     <p class="early muted small">{problem?.cause ?? cause}</p>
   {/if}
 {/if}
-<div class="row tools">
-  {#if answer}<CopyButton text={answer} label="Copy answer" />{/if}
-  {#if open && answer}<IconButton label="Regenerate" icon={RefreshCw} onclick={() => chat.regenerate()} />{/if}
-  {#if writes > 1}<Button small variant="ghost" icon={Undo2} onclick={() => (dialog = "undo")}>
-      Undo this turn
-    </Button>{/if}
-  <span class="row usage"><UsageNote usage={end.usage} /></span>
-</div>
+{#if closes}<div class="row tools">
+    {#if answer}<CopyButton text={answer} label="Copy answer" />{/if}
+    {#if open && answer}<IconButton label="Regenerate" icon={RefreshCw} onclick={() => chat.regenerate()} />{/if}
+    {#if writes > 1}<Button small variant="ghost" icon={Undo2} onclick={() => (dialog = "undo")}>
+        Undo this turn
+      </Button>{/if}
+    <span class="row usage"><UsageNote {usage} /></span>
+  </div>{/if}
 {#if dialog === "undo"}
   <UndoDialog id={turn} onclose={close} />
 {:else if dialog === "model"}

@@ -26,6 +26,17 @@ class Chats {
     else if (chat.id) chat.transcript.load(id, seq).catch((error) => (chat.problem = problemOf(error)));
   }
 
+  /** Takes in what the command line may have done to the profile, and to the conversation on show. */
+  async catchUp() {
+    const chat = this.current;
+    const stored = () => app.conversations.find(({ id }) => id === chat?.id);
+    const before = stored();
+    await app.refresh();
+    if (!chat || !before || chat !== this.current || chat.running) return;
+    if (!stored()) this.begin();
+    else if (stored()?.updated !== before.updated) await chat.transcript.load(chat.id);
+  }
+
   apply(conversation: string, update: api.chat.Update) {
     this.#kept.find(({ id }) => id === conversation)?.transcript.apply(update);
   }

@@ -6,19 +6,30 @@ const drawEveryMs = 60;
 /** How many messages follow the one that a search found. */
 const afterMatch = 12;
 
+/** Adds up token counts. */
+export function total(all: api.store.Usage[]): api.store.Usage {
+  const sum = (part: keyof api.store.Usage) => all.reduce((tokens, usage) => tokens + usage[part], 0);
+  return { input: sum("input"), output: sum("output"), cached: sum("cached"), definitions: sum("definitions") };
+}
+
 /** The part of a conversation that is on show, kept up with a running turn. */
 export class Transcript {
   #queue: api.chat.Update[] = [];
   #timer?: ReturnType<typeof setTimeout>;
 
   items = $state<api.chat.Item[]>([]);
+  turns = $derived.by(() => {
+    const turns: Record<string, api.chat.Item[]> = {};
+    for (const item of this.items) (turns[item.turn] ??= []).push(item);
+    return turns;
+  });
   /** The seq to ask for the page before these items, or zero at the start. */
   earlier = $state(0);
   /** The items end before the conversation does, because a search opened it further up. */
   partial = $state(false);
   /** The seq of the message to bring into view. */
   sought = $state(0);
-  usage = $state<api.store.Usage>({ input: 0, output: 0, cached: 0, definitions: 0 });
+  usage = $state<api.store.Usage>(total([]));
   /** What a running turn waits for, such as a rate limit. */
   waiting = $state("");
 
@@ -66,7 +77,6 @@ export class Transcript {
   #put(item: api.chat.Item) {
     const at = this.items.findLastIndex(({ key }) => key === item.key);
     this.items[at < 0 ? this.items.length : at] = item;
-    if (at >= 0 || !item.end) return;
-    for (const part of ["input", "output", "cached", "definitions"] as const) this.usage[part] += item.end.usage[part];
+    if (at < 0 && item.end) this.usage = total([this.usage, item.end.usage]);
   }
 }

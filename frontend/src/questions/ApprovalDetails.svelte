@@ -37,7 +37,7 @@
   });
 </script>
 
-{#each approval.warnings as warning, index (index)}
+{#each [...approval.warnings, approval.why].filter((text) => !!text) as warning, index (index)}
   <Notice tone="warn"><strong><Verbatim text={warning} /></strong></Notice>
 {/each}
 {#if approval.undoNote}
@@ -56,7 +56,6 @@
     {#if !approval.fields.length}<p class="muted">This call has no arguments.</p>{/if}
   {/if}
 </Tabs>
-<p class="muted small"><Verbatim text={approval.why} /></p>
 
 <style>
   .undo {

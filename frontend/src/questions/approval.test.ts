@@ -23,7 +23,7 @@ function question(id: string, approval?: Partial<gate.Approval>): gate.Question 
     approval: {
       sentence: `Send ${id}`,
       class: "external_communication",
-      why: "Sending always asks.",
+      why: "",
       targets: [],
       fields: [],
       arguments: "{}",

@@ -12,10 +12,16 @@
   let dialog = $state<"add" | "remove">();
   const { workspace, workspaces } = $derived(app.overview);
   const other = $derived(workspaces.find(({ id }) => id !== workspace.id));
+  /** The one that always exists is named for the command line. */
+  const shown = (name: string) => (name === "default" ? "Default" : name);
   const close = () => (dialog = undefined);
 
   const items: MenuItem[] = $derived([
-    ...workspaces.map(({ id, name }) => ({ label: name, checked: id === workspace.id, action: () => enter(name) })),
+    ...workspaces.map(({ id, name }) => ({
+      label: shown(name),
+      checked: id === workspace.id,
+      action: () => enter(name),
+    })),
     { label: "New workspace…", icon: Plus, divided: true, action: () => (dialog = "add") },
     ...(other
       ? [{ label: "Remove this workspace…", icon: Trash, danger: true, action: () => (dialog = "remove") }]
@@ -42,9 +48,9 @@
 
 <Menu label="Workspaces" {items}>
   {#snippet trigger(button)}
-    <button type="button" class="row" aria-label="Workspace: {workspace.name}" {...button}>
+    <button type="button" class="row" aria-label="Workspace: {shown(workspace.name)}" {...button}>
       <img src="/icon.svg" alt="" width="22" height="22" />
-      <strong class="truncate">{workspace.name}</strong>
+      <strong class="truncate">{shown(workspace.name)}</strong>
       <ChevronsUpDown size={13} />
     </button>
   {/snippet}

@@ -26,8 +26,7 @@ export function connect() {
   addEventListener("blur", () => backend.SetFocused(false));
   addEventListener("focus", () => {
     void backend.SetFocused(true);
-    // The command line may have changed the profile meanwhile.
-    void app.refresh();
+    void chats.catchUp();
   });
   // A failure that no view caught still reaches the user.
   addEventListener("unhandledrejection", ({ reason }) => toastProblem(reason));

@@ -1,11 +1,13 @@
 <script lang="ts">
+  import type { policy } from "../backend/api";
   import Checkbox from "../ui/Checkbox.svelte";
   import Select from "../ui/Select.svelte";
   import TextArea from "../ui/TextArea.svelte";
   import TextField from "../ui/TextField.svelte";
   import type { Form } from "./form.svelte";
+  import PathField from "./PathField.svelte";
 
-  let { form }: { form: Form } = $props();
+  let { form, roles = {} }: { form: Form; roles?: policy.Roles } = $props();
   const placeholders: Record<string, string> = { lines: "One on each line", json: "JSON" };
 </script>
 
@@ -35,6 +37,8 @@
       {/each}
       {#if hint}<p class="muted small">{hint}</p>{/if}
     </fieldset>
+  {:else if kind === "text" && roles[field.input.name] === "path"}
+    <PathField {label} {hint} bind:value={() => value, set} />
   {:else if kind === "number"}
     <TextField {label} {hint} inputmode="decimal" bind:value={() => value, set} />
   {:else}

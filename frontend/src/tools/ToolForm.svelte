@@ -43,7 +43,7 @@
     {#if tab === "json"}
       <TextArea label="Arguments as JSON" hideLabel mono rows={6} bind:value={json} />
     {:else if form.fields.length}
-      <SchemaForm {form} />
+      <SchemaForm {form} roles={tool.roles} />
     {:else}
       <p class="muted">This tool asks for nothing.</p>
     {/if}

@@ -79,6 +79,9 @@
     border-right: 1px solid var(--line);
     background: var(--sidebar);
   }
+  aside p {
+    text-wrap: balance;
+  }
   img {
     margin-left: -3px;
   }
@@ -125,5 +128,26 @@
   .step > * {
     width: 500px;
     margin: auto;
+  }
+  @media (width < 700px) {
+    main {
+      grid-template: auto minmax(0, 1fr) / 100%;
+    }
+    aside {
+      flex-direction: row;
+      align-items: center;
+      justify-content: start;
+      gap: 10px;
+      padding: 8px 4vw;
+      border: 0;
+    }
+    img {
+      width: 28px;
+      height: 28px;
+    }
+    aside p,
+    ol {
+      display: none;
+    }
   }
 </style>
