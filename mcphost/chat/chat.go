@@ -156,12 +156,12 @@ func (c *Chat) Sample(ctx context.Context, system string, messages []gate.Sample
 	if err != nil {
 		return "", "", err
 	}
-	reply, err := cl.sample(ctx, system, messages, maxTokens)
+	reply, err := cl.sample(ctx, system, messages, maxTokens, model.Watcher{})
 	return reply.Message.Text, cl.settings.ID, err
 }
 
 // sample asks once, without tools. An answer that reached its cap will do.
-func (cl *client) sample(ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int) (model.Reply, error) {
+func (cl *client) sample(ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int, w model.Watcher) (model.Reply, error) {
 	thread := cl.Thread(model.Setup{System: system, MaxTokens: maxTokens})
 	for _, m := range messages {
 		role := model.User
@@ -170,7 +170,7 @@ func (cl *client) sample(ctx context.Context, system string, messages []gate.Sam
 		}
 		thread.Add(model.Message{Role: role, Text: m.Text})
 	}
-	reply, err := thread.Reply(ctx, model.Watcher{})
+	reply, err := thread.Reply(ctx, w)
 	if errors.Is(err, model.ErrLength) && reply.Message.Text != "" {
 		err = nil
 	}

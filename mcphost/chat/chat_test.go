@@ -73,6 +73,26 @@ func TestTheWholeLoopOnEachAPI(t *testing.T) {
 	}
 }
 
+func TestReasoningThatAProviderDisownsIsLeftOut(t *testing.T) {
+	h := newHost(t, modeltest.StartAs(t, modeltest.Options{API: "anthropic"}))
+	h.write("a.txt", "apples")
+	read := h.read("a.txt")
+	read.Reasoning = "Look first."
+	h.say("Go", read, say("Done."))
+	disowned := modeltest.Step{Status: 400, Body: "{\"error\":{\"message\":\"messages.1.content.0: Invalid `signature` in `thinking` block\"}}"}
+	h.say("Again", disowned, read, say("Done."))
+	messages := h.mock.Last().Messages
+	assert.Empty(t, messages[1].Signature)
+	assert.NotEmpty(t, messages[len(messages)-2].Signature, "new reasoning is still replayed")
+}
+
+func TestARetryIsShown(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	h.say("Go", modeltest.Step{Status: 429, Header: map[string]string{"Retry-After": "0"}}, say("Done."))
+	assert.Equal(t, chat.UpdateWaiting, h.updates[1].Kind)
+	assert.Contains(t, h.updates[1].Text, "Trying again")
+}
+
 func TestThePromptOutlivesAFailedModel(t *testing.T) {
 	h := newHost(t, modeltest.Start(t))
 	h.model.URL = "not an address"
@@ -252,22 +272,4 @@ func TestTitle(t *testing.T) {
 	assert.Equal(t, "Two lines[2J", chat.Title("  Two\r\n\tlines\x1b[2J "))
 	assert.Equal(t, strings.Repeat("word ", 11)+"word…", chat.Title(strings.Repeat("word ", 100)))
 	assert.Equal(t, "A "+strings.Repeat("語", 58)+"…", chat.Title("A "+strings.Repeat("語", 1000)))
-}
-
-func BenchmarkOpen5000Messages(b *testing.B) {
-	h := newHost(b, modeltest.Start(b))
-	h.write("a.txt", strings.Repeat("apples ", 500))
-	h.say("Go", h.read("a.txt"), say(strings.Repeat("Done. ", 200)))
-	turn, err := h.store.Messages(h.id, 0, 0)
-	require.NoError(b, err)
-	for i := range 5000 {
-		m := turn[i%len(turn)]
-		m.Seq = int64(i + 1)
-		h.store.AppendMessage(h.id, m)
-	}
-	require.NoError(b, h.store.Flush())
-	for b.Loop() {
-		_, err := h.Transcript(h.id, 0)
-		require.NoError(b, err)
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"assent/mcphost/gate"
 )
@@ -72,6 +73,10 @@ func (f *feed) change(work func() []Update) {
 func (f *feed) send(u Update) { f.change(func() []Update { return []Update{u} }) }
 
 func (f *feed) wait(text string) { f.send(Update{Kind: UpdateWaiting, Text: text}) }
+
+func (f *feed) retry(cause string, wait time.Duration) {
+	f.wait(cause + " Trying again in " + wait.Round(time.Second).String() + ".")
+}
 
 // piece adds to a streaming item, which it announces first.
 func (f *feed) piece(item Item, k UpdateKind, text string) {

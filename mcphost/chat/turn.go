@@ -33,6 +33,8 @@ type turn struct {
 	// window is the model's context in tokens, lowered when the model proves it smaller.
 	window   int
 	textOnly bool
+	// staleBefore is the first message whose replay data the provider may still accept.
+	staleBefore int64
 	// again holds the calls whose questions expired, to be asked before the model is.
 	again []model.Call
 
@@ -190,7 +192,7 @@ func (t *turn) open() (err error) {
 func (t *turn) share(n int) int { return t.window * model.BytesPerToken / n }
 
 func (t *turn) sample(ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int) (text, modelName string, err error) {
-	reply, err := t.model.sample(ctx, system, messages, maxTokens)
+	reply, err := t.model.sample(ctx, system, messages, maxTokens, model.Watcher{Retry: t.feed.retry})
 	t.count(reply.Usage)
 	return reply.Message.Text, t.model.settings.ID, err
 }
@@ -216,6 +218,8 @@ func (t *turn) ask(ctx context.Context) (model.Message, error) {
 		case errors.Is(err, model.ErrFiles) && !t.textOnly:
 			t.feed.wait("This model cannot read images or PDFs. Asking again with their text only.")
 			t.textOnly, t.thread = true, nil
+		case errors.Is(err, model.ErrReplay) && t.staleBefore == 0:
+			t.staleBefore, t.thread = t.log.next(), nil
 		case errors.Is(err, model.ErrOverflow) && silent && overflows < shrinks:
 			overflows++
 			t.window = min(t.window, t.thread.Tokens()) * 3 / 4
@@ -234,9 +238,7 @@ func (t *turn) watcher() model.Watcher {
 		Sent:      t.store.FlushSoon,
 		Text:      func(piece string) { t.feed.piece(item, UpdateText, piece) },
 		Reasoning: func(piece string) { t.feed.piece(item, UpdateReasoning, piece) },
-		Retry: func(cause string, wait time.Duration) {
-			t.feed.wait(cause + " Trying again in " + wait.Round(time.Second).String() + ".")
-		},
+		Retry:     t.feed.retry,
 	}
 }
 
@@ -276,6 +278,9 @@ func (t *turn) refresh() error {
 	summary, messages := t.log.context()
 	for i, e := range messages {
 		m := e.forModel()
+		if e.seq < t.staleBefore {
+			m = m.WithoutReplay()
+		}
 		if i == 0 {
 			m.Text = preface(t.tools.Instructions(), summary) + m.Text
 		}

@@ -27,6 +27,9 @@ var (
 	ErrOverflow = errors.New("longer than the model can read")
 	// ErrFiles means that the thread must be made again with [Setup.TextOnly].
 	ErrFiles = errors.New("could not take an image or a PDF")
+	// ErrReplay means that the thread must be made again without the messages' replay data,
+	// as happens when the key has changed to another account's.
+	ErrReplay = errors.New("no longer accepts the model's earlier reasoning")
 	// ErrLength means that the reply's text is good as far as it goes.
 	ErrLength = errors.New("reached its length limit")
 )
@@ -109,6 +112,9 @@ func retryDelay(err error, retries int) (time.Duration, bool) {
 		return 0, false
 	}
 	wait, asked := time.Second<<retries, r.header.Get("Retry-After")
+	if _, detail, ok := strings.Cut(r.lower, `"retrydelay"`); ok && asked == "" { // Gemini says it in the body
+		asked, _, _ = strings.Cut(strings.TrimLeft(detail, `:" `), `s"`)
+	}
 	if seconds, err := time.ParseDuration(asked + "s"); err == nil {
 		wait = seconds
 	} else if at, err := http.ParseTime(asked); err == nil {
@@ -178,6 +184,8 @@ func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {
 	case r.status == http.StatusRequestEntityTooLarge, r.mentions("context_length", "context length", "context size",
 		"context window", "context limit", "prompt is too long", "maximum number of tokens"):
 		return overflow(said)
+	case r.mentions("invalid_encrypted_content", "thought signature", "thought_signature", "`signature`", "`thinking`"):
+		return problem.New("Start a new conversation, or choose another model.", "%s %w.%s", c.host, ErrReplay, said)
 	case hasFiles && r.mentions("image", "pdf", "multimodal", "vision"):
 		return problem.New("Choose a model that can read them.", "The model %w.%s", ErrFiles, said)
 	case r.mentions("model_not_found", "not a valid model", "invalid model"), r.status == http.StatusNotFound && c.model.ID != "" && strings.Contains(r.message, c.model.ID):

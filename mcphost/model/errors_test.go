@@ -139,6 +139,9 @@ func TestRefusals(t *testing.T) {
 	}{
 		{slices.Repeat([]modeltest.Step{refusal(503, "")}, limits.ModelRetries+1), "overloaded", nil},
 		{[]modeltest.Step{{Status: 429, Header: map[string]string{"Retry-After": "3600"}}}, "limiting requests", nil},
+		{[]modeltest.Step{{Status: 429, Body: `[{"error":{"details":[{"retryDelay": "3600s"}]}}]`}}, "limiting requests", nil},
+		{[]modeltest.Step{refusal(400, `{"error":{"code":"invalid_encrypted_content"}}`)}, "earlier reasoning", model.ErrReplay},
+		{[]modeltest.Step{refusal(400, `[{"error":{"message":"Corrupted thought signature."}}]`)}, "earlier reasoning", model.ErrReplay},
 		{[]modeltest.Step{refusal(429, `{"error":{"code":"insufficient_quota"}}`)}, "no credit", nil},
 		{[]modeltest.Step{refusal(400, `[{"error":{"message":"API key not valid."}}]`)}, "It said: “API key not valid.”", nil},
 		{[]modeltest.Step{refusal(400, `{"error":"bad\u001b[2J\nthing"}`)}, "“bad [2J thing”", nil},

@@ -51,6 +51,12 @@ type Message struct {
 	Replay jsontext.Value `json:"replay,omitzero"`
 }
 
+// WithoutReplay returns the message as if another model had written it.
+func (m Message) WithoutReplay() Message {
+	m.Origin = ""
+	return m
+}
+
 // File is an image or a document.
 type File struct {
 	Name string `json:"name,omitempty"`

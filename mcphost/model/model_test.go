@@ -3,6 +3,8 @@ package model_test
 import (
 	"bytes"
 	"encoding/json"
+	"image"
+	"image/png"
 	"strings"
 	"testing"
 
@@ -161,9 +163,12 @@ func TestNoHistoryFailsARequest(t *testing.T) {
 }
 
 func TestFiles(t *testing.T) {
-	image := model.File{MIME: "image/png", Data: []byte("png")}
+	var tall bytes.Buffer
+	require.NoError(t, png.Encode(&tall, image.NewGray(image.Rect(0, 0, 1, 8001))))
+	shot := model.File{MIME: "image/png", Data: []byte("png")}
 	attached := model.Message{Role: model.User, Text: "Look.", Files: []model.File{
-		image,
+		shot,
+		{MIME: "image/png", Data: tall.Bytes()},
 		{Name: "a.pdf", MIME: "application/pdf", Data: []byte("pdf"), Text: "words of the PDF"},
 		{MIME: "image/tiff", Data: []byte("tiff")},
 		{MIME: "image/png", Data: make([]byte, limits.ImageBytes+1)},
@@ -172,7 +177,7 @@ func TestFiles(t *testing.T) {
 		mock, client := connect(t, o, twoCalls(), modeltest.Say("Done."))
 		th := thread(client, attached)
 		th.Add(ask(t, th))
-		th.Add(model.Message{Role: model.Tools, Results: []model.Result{{Text: "shot", Files: []model.File{image}}, {Text: "no", IsError: true}}})
+		th.Add(model.Message{Role: model.Tools, Results: []model.Result{{Text: "shot", Files: []model.File{shot}}, {Text: "no", IsError: true}}})
 		ask(t, th)
 
 		sent := mock.Last().Messages
@@ -182,7 +187,7 @@ func TestFiles(t *testing.T) {
 			assert.Equal(t, []string{"image/png"}, sent[0].Files)
 			assert.Contains(t, sent[0].Text, "words of the PDF")
 		}
-		assert.Equal(t, 2, strings.Count(sent[0].Text, "left out"))
+		assert.Equal(t, 3, strings.Count(sent[0].Text, "left out"))
 		if o.API == model.Anthropic {
 			assert.Equal(t, []string{"image/png"}, sent[2].Files)
 			return

@@ -1,9 +1,12 @@
 package model
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
+	"image/jpeg"
+	"image/png"
 	"slices"
 	"strconv"
 
@@ -178,7 +181,19 @@ func (t *Thread) takes(f File) bool {
 	if t.textOnly || len(f.Data) == 0 {
 		return false
 	}
-	return IsImage(f.MIME) && len(f.Data) <= limits.ImageBytes || f.MIME == pdfType && t.client.profile.pdf
+	return IsImage(f.MIME) && len(f.Data) <= limits.ImageBytes && !tooManyPixels(f) || f.MIME == pdfType && t.client.profile.pdf
+}
+
+// tooManyPixels reports whether an image has a side for which providers refuse the
+// whole request, as the screenshot of a long page often does.
+func tooManyPixels(f File) bool {
+	const longestSide = 8000
+	read := png.DecodeConfig
+	if f.MIME == "image/jpeg" {
+		read = jpeg.DecodeConfig
+	}
+	size, err := read(bytes.NewReader(f.Data))
+	return err == nil && max(size.Width, size.Height) > longestSide
 }
 
 // IsImage reports whether a media type is one of the image formats that models take.

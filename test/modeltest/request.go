@@ -1,10 +1,12 @@
 package modeltest
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image/png"
 	"net/http"
 	"regexp"
 	"slices"
@@ -81,7 +83,11 @@ func strictly(data []byte, into any) error {
 // addFile notes a file, given as a data URL.
 func (m *Message) addFile(dataURL string, allowed ...string) error {
 	kind, data, _ := strings.Cut(strings.TrimPrefix(dataURL, "data:"), ";base64,")
-	if _, err := base64.StdEncoding.DecodeString(data); err != nil || data == "" || !slices.Contains(allowed, kind) {
+	file, err := base64.StdEncoding.DecodeString(data)
+	if size, err := png.DecodeConfig(bytes.NewReader(file)); err == nil && max(size.Width, size.Height) > 8000 {
+		return errors.New("at least one of the image dimensions exceed max allowed size: 8000 pixels")
+	}
+	if err != nil || data == "" || !slices.Contains(allowed, kind) {
 		return fmt.Errorf("invalid or unsupported file of type %.40q", kind)
 	}
 	m.Files = append(m.Files, kind)
