@@ -3,12 +3,14 @@ package gate
 import (
 	"bytes"
 	"errors"
+	"runtime/debug"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"assent/policy"
+	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/policy/redact"
 	"assent/store"
@@ -63,6 +65,9 @@ func (g *Gate) encode(k *kept) []byte {
 		k.Sealed, _ = g.store.Seal(plain)
 	}
 	head, _ := json.Marshal(k, jsontext.AllowInvalidUTF8(true))
+	if size > limits.LargeBytes {
+		debug.FreeOSMemory() // Decoding has left copies behind.
+	}
 	body := append(slices.Grow(head, size+1), '\n')
 	for _, block := range k.blocks {
 		body = append(append(body, block.Text...), block.Data...)

@@ -166,8 +166,6 @@ func (c *collector) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-const largeMessage = 8 << 20
-
 // bytes returns what was gathered, and empties the collector.
 func (c *collector) bytes() []byte {
 	pieces := c.pieces
@@ -176,7 +174,7 @@ func (c *collector) bytes() []byte {
 		return pieces[0]
 	}
 	whole := bytes.Join(pieces, nil)
-	if len(whole) > largeMessage {
+	if len(whole) > limits.LargeBytes {
 		debug.FreeOSMemory() // The collector would keep the pieces until its reader had made copies of its own.
 	}
 	return whole
