@@ -85,15 +85,18 @@ func TestPageLoadsNothingForeign(t *testing.T) {
 	require.Zero(t, requests.Load())
 }
 
-func TestInspectorStaysClosed(t *testing.T) {
-	plain, web := freeAddress(t), freeAddress(t)
+func TestListensOnNoPort(t *testing.T) {
+	control, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer control.Close()
+	require.NotEmpty(t, ports([]string{"/proc/self"}), "the check sees no port at all")
+
 	w := prepare(t, Options{})
-	w.app = w.spawn(w.command("env", "WEBKIT_INSPECTOR_SERVER="+plain, "WEBKIT_INSPECTOR_HTTP_SERVER="+web, testenv.Desktop(t)))
-	w.awaitNative(mainTitle)
-	for _, address := range []string{plain, web} {
-		_, err := net.Dial("tcp", address)
-		require.ErrorIs(t, err, syscall.ECONNREFUSED)
-	}
+	w.startDisplay("-fbdir", w.dir)
+	// Not even where the environment asks for an inspector or a development server.
+	w.Env = []string{"WEBKIT_INSPECTOR_SERVER=" + freeAddress(t), "WEBKIT_INSPECTOR_HTTP_SERVER=" + freeAddress(t), "devserver=" + freeAddress(t)}
+	w.paint(testenv.Desktop(t))
+	require.Empty(t, ports(family(w.app.cmd.Process.Pid)))
 }
 
 func TestWithoutDisplay(t *testing.T) {
