@@ -48,11 +48,23 @@ func (s *Store) AppendMessage(conversation string, m Message) {
 func (s *Store) Messages(conversation string, before int64, limit int) (page []Message, err error) {
 	err = s.read(func(t *tx) {
 		page = collect(t.query(`SELECT seq, turn, role, time, text, body FROM messages WHERE conversation = ? AND seq < ? ORDER BY seq DESC LIMIT ?`,
-			conversation, cmp.Or(before, lastSeq), cmp.Or(limit, -1)),
-			func(m *Message) []any { return []any{&m.Seq, &m.Turn, &m.Role, instant{&m.Time}, &m.Text, &m.Body} })
+			conversation, cmp.Or(before, lastSeq), cmp.Or(limit, -1)), messageFields)
 	})
 	slices.Reverse(page)
 	return page, err
+}
+
+// MessagesOfRole returns, oldest first, the messages with a role that come before a Seq.
+func (s *Store) MessagesOfRole(conversation, role string, before int64) (all []Message, err error) {
+	err = s.read(func(t *tx) {
+		all = collect(t.query(`SELECT seq, turn, role, time, text, body FROM messages WHERE conversation = ? AND seq < ? AND role = ? ORDER BY seq`,
+			conversation, before, role), messageFields)
+	})
+	return all, err
+}
+
+func messageFields(m *Message) []any {
+	return []any{&m.Seq, &m.Turn, &m.Role, instant{&m.Time}, &m.Text, &m.Body}
 }
 
 // TruncateMessages removes the message with that Seq and all after it.

@@ -26,7 +26,8 @@ type attached struct {
 	// Files holds images, and a PDF for the models that read one themselves.
 	Files []model.File `json:"files,omitempty"`
 	// Call is the id of the call that fetched it. The gate has then wrapped Text.
-	Call string `json:"call,omitempty"`
+	Call   string `json:"call,omitempty"`
+	Prompt bool   `json:"prompt,omitzero"`
 }
 
 const pdfType = "application/pdf"
@@ -35,6 +36,8 @@ const pdfType = "application/pdf"
 func (a attached) forModel() (string, []model.File) {
 	intro := fmt.Sprintf("\n\nThe user attached %q.", a.Name)
 	switch {
+	case a.Prompt:
+		return "\n\nThe user picked this prompt from a server, and asks you to carry it out:\n" + a.Text, a.Files
 	case a.Call != "":
 		return "\n\nThe user attached this from a server:\n" + a.Text, a.Files
 	case len(a.Files) == 0:
@@ -73,7 +76,7 @@ func (c *Chat) fetched(workspace string, a Attachment) (attached, error) {
 		return attached{}, problem.New("Remove it, and fetch it again.", "%q is not a result from this workspace.", a.Name)
 	}
 	result := c.gate.Recall(a.Call)
-	return attached{Name: cmp.Or(a.Name, record.Tool), Text: result.Text, Files: images(result), Call: a.Call}, nil
+	return attached{Name: cmp.Or(a.Name, record.Tool), Text: result.Text, Files: images(result), Call: a.Call, Prompt: a.Prompt}, nil
 }
 
 // read takes in a file. Its content decides what it is, not its name.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
 	"assent/mcphost/gate"
 	"assent/policy/limits"
@@ -59,6 +60,27 @@ func TestALargeCatalogIsCutAndOnlyGrows(t *testing.T) {
 	h.say("Now paint the fence", say("Done."))
 	assert.Equal(t, grown.Tools, h.mock.Last().Tools[:len(grown.Tools)])
 	assert.NotZero(t, h.mock.Last().Tool("paint"))
+}
+
+func TestAnAbridgedToolRunsAndIsExpandedWhenMisused(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	script := manyTools("Measures the humidity of a room. " + strings.Repeat("It has details. ", 40))
+	for i := range script.Tools {
+		script.Tools[i].Schema = `{"type":"object","properties":{"room":{"type":"integer","minimum":1}}}`
+	}
+	remote, _ := h.addServer("shop", script)
+	h.say("Measure the humidity", use("gauge20", `{"room":1}`), use("gauge20", `{"room":0}`), use("find_tools", `{"query":"gauge30"}`), say("Done."))
+	requests := h.mock.Requests()
+	assert.Len(t, remote.Calls(), 1)
+	assert.Contains(t, requests[0].Tool("gauge0").Description, "details")
+	assert.Contains(t, requests[1].Tool("gauge20").Description, "abridged")
+	assert.Contains(t, string(requests[2].Tool("gauge20").Schema), "minimum")
+	assert.Contains(t, requests[2].Tool("gauge30").Description, "abridged")
+	assert.Contains(t, requests[3].Tool("gauge30").Description, "details")
+
+	h.say("Measure it again", say("The same."))
+	assert.True(t, slices.EqualFunc(requests[3].Tools, h.mock.Last().Tools, func(a, b modeltest.Tool) bool { return a.Description == b.Description }),
+		"a message that needs nothing new keeps the cache")
 }
 
 func TestSearchingNeverOutgrowsARequest(t *testing.T) {
@@ -175,6 +197,32 @@ func TestALongTurnIsCompacted(t *testing.T) {
 	h.model.URL, h.model.API = h.mock.URL, "chat"
 	h.say("And now?", say("Nothing."))
 	assert.Equal(t, request.Results(), h.mock.Last().Results(), "a reload, with another model, gives the same context")
+}
+
+func TestWhatASummaryStandsForIsStillThere(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	h.addServer("notes", mcptest.Script{Resources: map[string]string{"note://a": "pears"}})
+	resource := h.fetch("notes", catalog.KindResources, catalog.ResourcesName, `{"uri":"note://a"}`)
+	h.send(t.Context(), chat.Message{Text: "First", Attachments: []chat.Attachment{{Call: resource}}}, say("1"))
+	for range 30 {
+		h.say(strings.Repeat("words ", 100), say("2"))
+	}
+	h.model.Context = 4000
+	h.mock = modeltest.Start(t)
+	h.model.URL = h.mock.URL
+	h.chatter()
+	h.say("Make room")
+	require.Contains(t, h.outline(), "compaction: In short, apples.")
+
+	h.mock = modeltest.Start(t)
+	h.model.URL, h.model.Context = h.mock.URL, 100_000
+	h.say("Look again", use(gate.PageTool, `{"call":"`+resource+`","offset":0}`), say("Done."))
+	assert.NotContains(t, h.mock.Requests()[0].Texts("user")[0], "First")
+	assert.Contains(t, h.mock.Last().Results()[0], "pears", "the gate knows of the first message's attachment")
+
+	h.send(t.Context(), chat.Message{Text: "Second", Replaces: h.items()[3].Seq}, say("II"))
+	assert.Equal(t, []string{"user: First", "assistant: 1", "finished", "user: Second", "assistant: II", "finished"}, h.outline())
+	assert.Len(t, h.mock.Last().Messages, 3)
 }
 
 func TestAnOverflowCompactsOrSaysSo(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
 	"assent/mcphost/gate"
 	"assent/policy/limits"
@@ -61,12 +62,25 @@ func TestABadAttachmentStoresNothing(t *testing.T) {
 	assert.Empty(t, h.items())
 }
 
-func TestAServersResultCanBeAttached(t *testing.T) {
+func TestAResourceAndAPromptCanBeAttached(t *testing.T) {
 	h := newHost(t, modeltest.Start(t))
-	h.write("a.txt", "apples")
-	h.say("Go", h.read("a.txt"), say("Done."))
-	h.send(t.Context(), chat.Message{Text: "This one", Attachments: []chat.Attachment{{Call: h.items()[1].Call.ID}}}, say("Seen."))
-	assert.Contains(t, h.mock.Last().Texts("user")[1], h.mock.Last().Results()[0])
+	h.addServer("notes", mcptest.Script{
+		Prompts:   []json.RawMessage{json.RawMessage(`{"name":"review"}`)},
+		Resources: map[string]string{"note://a": "apples " + strings.Repeat("filler ", 7000) + "the very end"},
+	})
+	resource := h.fetch("notes", catalog.KindResources, catalog.ResourcesName, `{"uri":"note://a"}`)
+	prompt := h.fetch("notes", catalog.KindPrompt, "review", `{}`)
+	more := use(gate.PageTool, `{"call":"`+resource+`","offset":40000}`)
+
+	h.say("Not attached yet", more, say("No."))
+	assert.NotContains(t, h.mock.Last().Results()[0], "the very end")
+
+	h.send(t.Context(), chat.Message{Attachments: []chat.Attachment{{Name: "a", Call: resource}, {Call: prompt, Prompt: true}}}, say("Seen."))
+	assert.Regexp(t, `(?s)attached this from a server:\n.*<untrusted-.*apples.*carry it out:\n.*<untrusted-.*review`, h.mock.Last().Texts("user")[1])
+
+	h.restart()
+	h.say("Read the rest", more, say("Done."))
+	assert.Contains(t, h.mock.Last().Results()[1], "the very end")
 }
 
 func TestAModelThatTakesNoImagesGoesOnWithout(t *testing.T) {

@@ -89,7 +89,7 @@ func (h *host) update(u chat.Update) {
 	}
 }
 
-// addServer adds a reviewed server whose tools are all reads.
+// addServer adds a reviewed server whose tools are all reads. Its prompt, if any, is called "review".
 func (h *host) addServer(name string, script mcptest.Script) (*mcptest.Server, store.Server) {
 	h.Helper()
 	remote := mcptest.New(h.TB, script)
@@ -104,6 +104,12 @@ func (h *host) addServer(name string, script mcptest.Script) (*mcptest.Server, s
 	for _, tool := range script.Tools {
 		picks = append(picks, catalog.Pick{Kind: catalog.KindTool, Name: tool.Name, Choice: catalog.Choice{Traits: policy.Traits{Class: policy.ReadOnly}}})
 	}
+	if len(script.Prompts) > 0 {
+		picks = append(picks, catalog.Pick{Kind: catalog.KindPrompt, Name: "review", Choice: catalog.Choice{Traits: policy.Traits{Class: policy.ReadOnly}}})
+	}
+	if len(script.Resources) > 0 {
+		picks = append(picks, catalog.Pick{Kind: catalog.KindResources, Name: catalog.ResourcesName, Choice: catalog.Choice{Traits: policy.Traits{Class: policy.ReadOnly}}})
+	}
 	pin, _, err := draft.Accept(picks)
 	require.NoError(h, err)
 	require.NoError(h, h.store.UpdatePin(store.DefaultWorkspace, server.ID, func(store.Pinned) (store.Pinned, store.Record, error) {
@@ -111,6 +117,16 @@ func (h *host) addServer(name string, script mcptest.Script) (*mcptest.Server, s
 		return store.Pinned{Pin: document}, setting(), err
 	}))
 	return remote, server
+}
+
+// fetch makes a call by hand, and returns its id.
+func (h *host) fetch(server string, kind catalog.Kind, name, arguments string) string {
+	h.Helper()
+	turn := h.gate.Begin(gate.Scope{Workspace: store.DefaultWorkspace})
+	defer turn.End()
+	result := turn.Run(h.Context(), []gate.Proposal{{ID: gate.NewID(), Server: server, Kind: kind, Name: name, Arguments: []byte(arguments)}})[0]
+	require.Equal(h, policy.Succeeded, result.Status, result.Text)
+	return result.ID
 }
 
 func (h *host) path(name string) string { return filepath.Join(h.root, name) }

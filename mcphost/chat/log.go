@@ -67,27 +67,68 @@ func decodeEntries(messages []store.Message) ([]*entry, error) {
 	return entries, nil
 }
 
-// log is a conversation's messages, in the hands of the holder of its lock.
+// log is a conversation's latest messages, in the hands of the holder of its lock. It
+// reaches back as far as the model's context, so that a turn's cost does not grow with the past.
 type log struct {
 	store        *store.Store
 	conversation string
 	entries      []*entry
+	// whole says that no message comes before entries.
+	whole bool
 }
 
 // load reads a conversation, and gives results to the calls that a crash left without.
 func (c *Chat) load(conversation string) (*log, error) {
-	messages, err := c.store.Messages(conversation, 0, 0)
-	if err != nil {
-		return nil, err
-	}
 	l := &log{store: c.store, conversation: conversation}
-	if l.entries, err = decodeEntries(messages); err != nil {
+	if err := l.readBack(l.holdsContext); err != nil {
 		return nil, err
 	}
 	if n := len(l.entries); n > 0 && len(l.entries[n-1].IDs) > 0 {
 		l.add(l.entries[n-1].turn, kindResults, c.recall(l.entries[n-1]))
 	}
 	return l, nil
+}
+
+// readBack reads earlier messages until there are enough, or no more.
+func (l *log) readBack(enough func() bool) error {
+	for !l.whole && !enough() {
+		var before int64
+		if len(l.entries) > 0 {
+			before = l.entries[0].seq
+		}
+		limit := max(len(l.entries), 64)
+		messages, err := l.store.Messages(l.conversation, before, limit)
+		if err != nil {
+			return err
+		}
+		earlier, err := decodeEntries(messages)
+		if err != nil {
+			return err
+		}
+		l.entries, l.whole = append(earlier, l.entries...), len(earlier) < limit
+	}
+	return nil
+}
+
+// holdsContext reports whether the log reaches the user's message with which the latest summary's context begins.
+func (l *log) holdsContext() bool {
+	summary := l.last(kindSummary)
+	return summary != nil && slices.ContainsFunc(l.entries, func(e *entry) bool { return e.kind == kindUser && e.seq <= summary.Keeps })
+}
+
+// requests returns all the user's messages, also those that a summary stands for.
+func (l *log) requests() ([]*entry, error) {
+	var all []*entry
+	if !l.whole {
+		messages, err := l.store.MessagesOfRole(l.conversation, string(kindUser), l.entries[0].seq)
+		if err != nil {
+			return nil, err
+		}
+		if all, err = decodeEntries(messages); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(append(all, l.entries...), func(e *entry) bool { return e.kind != kindUser }), nil
 }
 
 // recall asks the gate what became of an assistant's calls.
@@ -146,6 +187,9 @@ func (l *log) picks() []toolbox.Pick {
 
 // drop removes a user's message and all that followed it, and returns them.
 func (l *log) drop(seq int64) ([]*entry, error) {
+	if err := l.readBack(func() bool { return l.entries[0].seq <= seq }); err != nil {
+		return nil, err
+	}
 	i := slices.IndexFunc(l.entries, func(e *entry) bool { return e.seq == seq && e.kind == kindUser })
 	if i < 0 {
 		return nil, problem.New("Open the conversation again.", "The message to replace is no longer there.")
@@ -155,7 +199,7 @@ func (l *log) drop(seq int64) ([]*entry, error) {
 	}
 	dropped := l.entries[i:]
 	l.entries = l.entries[:i:i]
-	return dropped, nil
+	return dropped, l.readBack(l.holdsContext) // the summary may have gone with them
 }
 
 // context returns the latest summary, and the messages that the model gets whole.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"assent/mcphost/chat"
+	"assent/store"
 	"assent/test/modeltest"
 
 	"github.com/stretchr/testify/require"
@@ -23,6 +24,9 @@ func (h *host) repeatTurn(messages int) {
 		m := turn[i%len(turn)]
 		m.Seq = int64(i + 1)
 		h.store.AppendMessage(h.id, m)
+		if i%len(turn) == 0 {
+			h.store.AddUsage(h.id, fmt.Sprint(i), store.Usage{Input: 1000})
+		}
 	}
 	require.NoError(h, h.store.Flush())
 }

@@ -92,6 +92,8 @@ type Attachment struct {
 	Data string `json:"data,omitempty"`
 	// Call is the id of a resource read or a prompt fetch. Its result is attached as that server's words.
 	Call string `json:"call,omitempty"`
+	// Prompt says that Call fetched a prompt which the user picked to be carried out.
+	Prompt bool `json:"prompt,omitempty"`
 }
 
 // Message is what the user sends.

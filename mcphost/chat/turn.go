@@ -25,9 +25,10 @@ type turn struct {
 	log          *log
 	feed         *feed
 
-	model *client
-	calls *gate.Turn
-	tools *toolbox.Box
+	model   *client
+	calls   *gate.Turn
+	briefed bool
+	tools   *toolbox.Box
 	// thread is the context as the model gets it, or nil when that must be made again.
 	thread *model.Thread
 	// window is the model's context in tokens, lowered when the model proves it smaller.
@@ -122,8 +123,10 @@ func (t *turn) loop(ctx context.Context, maxSteps int) End {
 	if maxSteps <= 0 {
 		maxSteps = limits.StepsPerTurn
 	}
-	if len(t.again) > 0 && t.act(ctx, model.Message{Calls: t.again}) {
-		return expiry()
+	if len(t.again) > 0 {
+		if end, over := t.step(ctx, model.Message{Calls: t.again}); over {
+			return end
+		}
 	}
 	for range maxSteps {
 		reply, err := t.ask(ctx)
@@ -133,19 +136,25 @@ func (t *turn) loop(ctx context.Context, maxSteps int) End {
 			}
 			return ending(ctx, err)
 		}
-		expired := t.act(ctx, reply)
-		if ctx.Err() != nil {
-			return End{Reason: Stopped}
-		}
-		if expired {
-			return expiry()
+		if end, over := t.step(ctx, reply); over {
+			return end
 		}
 	}
 	return End{Reason: StepLimit, Problem: problem.New("Continue to let it go on.", "The model has reached this turn's limit of steps (%d).", maxSteps)}
 }
 
-func expiry() End {
-	return End{Reason: Expired, Problem: problem.New("Continue to be asked again.", "A question went unanswered, so the turn is paused.")}
+// step runs a reply's calls, and says whether that ends the turn.
+func (t *turn) step(ctx context.Context, reply model.Message) (end End, over bool) {
+	if err := t.brief(); err != nil {
+		return ending(ctx, err), true
+	}
+	switch expired := t.act(ctx, reply); {
+	case ctx.Err() != nil:
+		return End{Reason: Stopped}, true
+	case expired:
+		return End{Reason: Expired, Problem: problem.New("Continue to be asked again.", "A question went unanswered, so the turn is paused.")}, true
+	}
+	return End{}, false
 }
 
 func ending(ctx context.Context, err error) End {
@@ -160,7 +169,7 @@ func ending(ctx context.Context, err error) End {
 	return End{Reason: Failed, Problem: problem.Of(err)}
 }
 
-// open finds the model, and tells the gate what the user has said.
+// open finds the model, and begins the gate's turn.
 func (t *turn) open() (err error) {
 	if t.model, err = t.client(t.conversation.Model); err != nil {
 		return err
@@ -172,10 +181,18 @@ func (t *turn) open() (err error) {
 		ResultBytes: min(limits.ResultBytes, t.share(8)), Redo: len(request.Effects) > 0,
 		OnCall: t.feed.card, Sample: t.sample,
 	})
-	for _, e := range t.log.entries {
-		if e.kind == kindUser {
-			t.calls.Typed(e.Message.Text)
-		}
+	t.tools = toolbox.New(t.model.Client, &t.indexes, request.Message.Text, t.log.picks())
+	return nil
+}
+
+// brief tells the gate what the user has typed and attached. A turn without calls never needs that.
+func (t *turn) brief() error {
+	if t.briefed {
+		return nil
+	}
+	requests, err := t.log.requests()
+	for _, e := range requests {
+		t.calls.Typed(e.Message.Text)
 		for _, a := range e.Attached {
 			if a.Call != "" {
 				t.calls.AttachedCall(a.Call)
@@ -184,8 +201,8 @@ func (t *turn) open() (err error) {
 			}
 		}
 	}
-	t.tools = toolbox.New(t.model.Client, &t.indexes, request.Message.Text, t.log.picks())
-	return nil
+	t.briefed = err == nil
+	return err
 }
 
 // share returns the bytes that fill one part in n of the model's context.

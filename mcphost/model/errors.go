@@ -36,6 +36,7 @@ var (
 
 var (
 	errCut      = errors.New("stream ended early")
+	errHuge     = errors.New("stream too large")
 	errStalled  = errors.New("stream stalled")
 	errDeclined = errors.New("model declined")
 	errEmpty    = errors.New("empty reply")
@@ -149,6 +150,8 @@ func (c *Client) explain(err error, hasFiles bool) *problem.Problem {
 		return problem.New("Continue, or ask for less at a time.", "The answer %w before it was finished.", ErrLength)
 	case errors.Is(err, errCut):
 		return problem.New(tryAgain, "The answer from %s was cut off before it was finished.", c.host)
+	case errors.Is(err, errHuge):
+		return problem.New("Ask for less at a time, or choose another model.", "The answer from %s is larger than %d MiB.", c.host, limits.ModelStreamBytes>>20)
 	case errors.Is(err, errStalled), errors.Is(err, context.DeadlineExceeded):
 		return problem.New("Check that the model is running and the address is right, then try again.", "%s did not answer in time.", c.host)
 	case errors.Is(err, errDeclined):

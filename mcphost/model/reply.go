@@ -173,6 +173,9 @@ func (c *Client) read(res *http.Response, d *draft, watchdog *time.Timer) error 
 		}
 		watchdog.Reset(limits.ModelIdle)
 	}
+	if _, ok := errors.AsType[*http.MaxBytesError](events.Err()); ok {
+		return errHuge
+	}
 	if !started && !strings.HasPrefix(res.Header.Get("Content-Type"), "text/event-stream") {
 		return errNotModel
 	}
