@@ -448,6 +448,8 @@ export declare namespace chat {
     data?: string;
     /** Call is the id of a resource read or a prompt fetch. Its result is attached as that server's words. */
     call?: string;
+    /** Prompt says that Call fetched a prompt which the user picked to be carried out. */
+    prompt?: boolean;
   }
 
   /** End is how a turn ended, and what it used. */
@@ -529,7 +531,7 @@ export declare namespace gate {
     /** Sentence is the host's own, never the model's or the server's. */
     sentence: string;
     class: policy.Class;
-    /** Why says why this call asks. */
+    /** Why says why this call asks, where neither its class nor a warning does. */
     why: string;
     targets: gate.Target[];
     fields: gate.Field[];
