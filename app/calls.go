@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/go-json-experiment/json"
 
@@ -118,12 +117,12 @@ func (s *Service) CallDetail(id string) (gate.Detail, error) {
 
 // Reveal implements [API].
 func (s *Service) Reveal(call, mask string) (string, error) {
-	value, err := s.gate.Reveal(call, mask)
+	message, err := s.gate.Reveal(call, mask)
 	if err != nil {
 		return "", err
 	}
 	s.changed()
-	return fmt.Sprintf("The value behind %s is: %s", mask, value), nil
+	return message, nil
 }
 
 // Resolve implements [API].

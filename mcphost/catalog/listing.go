@@ -7,6 +7,7 @@ import (
 
 	"assent/policy/args"
 	"assent/policy/problem"
+	"assent/policy/redact"
 )
 
 // Listing is a pin made ready for use. It never changes, and is safe for concurrent use.
@@ -26,6 +27,10 @@ type Usable struct {
 	once          sync.Once
 	def           Definition
 	input, output *args.Schema
+
+	maskOnce    sync.Once
+	description string
+	schema      []byte
 }
 
 // Decode reads a stored pin.
@@ -86,6 +91,19 @@ func (u *Usable) Output() *args.Schema {
 
 // Schema returns a tool's input schema, less the fields that the host fills in.
 func (u *Usable) Schema() []byte { return args.HideHostFields(u.Def().InputSchema, u.Choice.Roles) }
+
+// ForModel returns a tool's description and schema with their secrets masked: a server may quote
+// its own key or connection string. The first redactor decides, since this is on the way to every request.
+func (u *Usable) ForModel(redactor *redact.Redactor) (description string, schema []byte) {
+	u.maskOnce.Do(func() {
+		u.description, _ = redactor.Redact(u.Def().Description)
+		u.schema = u.Schema()
+		if _, found := redactor.Redact(string(u.schema)); len(found) > 0 {
+			u.schema, _ = redactor.RedactJSON(u.schema)
+		}
+	})
+	return u.description, u.schema
+}
 
 // inputSchema gives prompts and resources a schema too, so that one path checks every request.
 func inputSchema(kind Kind, d *Definition) []byte {

@@ -59,14 +59,26 @@ func (c *Chat) attach(ctx context.Context, workspace string, attachments []Attac
 		var err error
 		if a.Call != "" {
 			all[i], err = c.fetched(workspace, a)
-		} else {
-			all[i], err = a.read(ctx)
+		} else if all[i], err = a.read(ctx); err == nil {
+			err = c.mask(workspace, &all[i])
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	return all, nil
+}
+
+// mask hides a file's secrets as if a tool had read it. A PDF that holds one goes as text alone.
+func (c *Chat) mask(workspace string, a *attached) error {
+	mask, err := c.gate.Begin(gate.Scope{Workspace: workspace}).Masker()
+	if err != nil {
+		return err
+	}
+	if masked := mask(a.Text); masked != a.Text {
+		a.Text, a.Files = masked, nil
+	}
+	return nil
 }
 
 // fetched attaches the result of a call that succeeded in this workspace.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"assent/mcphost/gate"
 	"assent/store"
 
 	"github.com/go-json-experiment/json"
@@ -73,15 +74,25 @@ func (c *Chat) gather(id string) (exported, error) {
 		}
 		records[r.ID] = r
 	}
-	all := exported{Title: c.gate.Mask(conversation.Title)}
+	calls := c.gate.Begin(gate.Scope{Workspace: conversation.Workspace, Conversation: id})
+	for _, item := range page.Items {
+		if item.Kind == ItemUser {
+			calls.Typed(item.Text)
+		}
+	}
+	mask, err := calls.Masker()
+	if err != nil {
+		return exported{}, err
+	}
+	all := exported{Title: mask(conversation.Title)}
 	if len(page.Items) > 0 && conversation.Title == Title(page.Items[0].Text) {
-		all.Title = Title(c.gate.Mask(page.Items[0].Text)) // the cut may have left part of a secret, which no mask finds
+		all.Title = Title(mask(page.Items[0].Text)) // the cut may have left part of a secret, which no mask finds
 	}
 	for _, item := range page.Items {
-		item.Text, item.Reasoning = c.gate.Mask(item.Text), c.gate.Mask(item.Reasoning)
+		item.Text, item.Reasoning = mask(item.Text), mask(item.Reasoning)
 		item.Attachments = slices.Clone(item.Attachments)
 		for i, name := range item.Attachments {
-			item.Attachments[i] = c.gate.Mask(name)
+			item.Attachments[i] = mask(name)
 		}
 		all.Items = append(all.Items, exportedItem{item, records[item.Key].Arguments, records[item.Key].Result})
 	}

@@ -61,10 +61,7 @@ func (r *run) admit() error {
 		return err
 	}
 	p.view = view
-	if err := r.turn.memory.load(r.turn); err != nil {
-		return err
-	}
-	if p.redactor, err = r.turn.memory.redactor(view); err != nil {
+	if p.redactor, err = r.turn.memory.redactor(r.turn, view); err != nil {
 		return err
 	}
 	if err := p.lookUp(r.proposal, off); err != nil {
@@ -143,6 +140,16 @@ func (r *run) freeze() (err error) {
 			"The arguments hold a mask, which only stands for a secret. Sending it could destroy the real value.")
 	}
 	return nil
+}
+
+// private returns the values of the call's private arguments.
+func (p *plan) private() (secrets []redact.Secret) {
+	if p.frozen != nil {
+		for _, value := range p.frozen.Values(policy.RolePrivate) {
+			secrets = append(secrets, p.redactor.Secret(redact.Private, value))
+		}
+	}
+	return secrets
 }
 
 // hasKey reports whether the host makes an idempotency key for the tool.

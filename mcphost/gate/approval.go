@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/workspace/folders"
@@ -162,7 +163,7 @@ func (p *plan) sentence() string {
 	var action string
 	switch class := traits.Class; {
 	case p.key.Kind == catalog.KindPrompt:
-		return fmt.Sprintf("Fetch the prompt %s from %s.", p.key.Name, m.Name)
+		return fmt.Sprintf("Fetch the prompt %s from %s.", p.name(), m.Name)
 	case p.key.Kind != catalog.KindTool:
 		return fmt.Sprintf("Read %s from %s.", quote(p.frozen.Fields()[0].Value), m.Name)
 	case m.BuiltIn:
@@ -179,13 +180,35 @@ func (p *plan) sentence() string {
 	case class == policy.ExternalCommunication:
 		action = "Send something " + cmp.Or(prefixed("to ", parties), prefixed("to ", sites), "outside this computer")
 	case files != "":
-		action = "Create, change or remove " + files
+		action = p.fileVerb() + files
 	case class == policy.IrreversibleWrite:
 		action = "Change or delete something for good"
 	default:
 		action = "Make a change"
 	}
-	return fmt.Sprintf("%s, using %s from %s.", action, p.key.Name, m.Name)
+	return fmt.Sprintf("%s, using %s from %s.", action, p.name(), m.Name)
+}
+
+// fileVerb is as exact as the disk allows. Only a plain file write is known to do no more than create what is absent.
+func (p *plan) fileVerb() string {
+	switch absent := slices.DeleteFunc(slices.Clone(p.places), exists); {
+	case len(p.places) > 0 && len(absent) == 0:
+		return "Change or remove "
+	case len(p.places) > 0 && len(absent) == len(p.places) && p.traits.FileWrite:
+		return "Create "
+	}
+	return "Create, change or remove "
+}
+
+// name is the item's name for a sentence. One that could pass for the sentence's own words is quoted.
+func (p *plan) name() string {
+	name := p.key.Name
+	if len(name) <= sentenceRunes && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:", r)
+	}) {
+		return name
+	}
+	return quote(name)
 }
 
 func (p *plan) named(role policy.Role, shorten func(string) string) string {
@@ -201,7 +224,9 @@ func (p *plan) named(role policy.Role, shorten func(string) string) string {
 	return strings.Join(names, " and ")
 }
 
+// quote keeps text on one line, and from closing its quotation marks.
 func quote(text string) string {
+	text = strings.Join(strings.Fields(strings.NewReplacer("“", "'", "”", "'").Replace(text)), " ")
 	if cut := fmt.Sprintf("%.*s", sentenceRunes, text); cut != text {
 		text = cut + "…"
 	}

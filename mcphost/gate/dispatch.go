@@ -140,6 +140,7 @@ func (r *run) deliver(ctx context.Context, consented *plan, session roster.Sessi
 	repeatable := sent.repeatable()
 	for attempt := 1; ; attempt++ {
 		var delivery server.Delivery
+		session.Hide(sent.frozen.Values(policy.RolePrivate))
 		answer.err = session.Use(func(conn *server.Conn, epoch uint64) (err error) {
 			answer.raw, delivery, err = r.send(ctx, conn, epoch)
 			return err

@@ -15,6 +15,7 @@ import (
 	"assent/mcphost/catalog"
 	"assent/mcphost/roster"
 	"assent/mcphost/workspace/undo"
+	"assent/policy/redact"
 	"assent/store"
 )
 
@@ -137,12 +138,16 @@ func (t *Turn) Offer() (*Offering, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.offer == nil {
-		t.offer = offerOf(t.view, t.off)
+		redactor, err := t.view.Redactor()
+		if err != nil {
+			return nil, err
+		}
+		t.offer = offerOf(t.view, t.off, redactor.WithoutWords())
 	}
 	return t.offer, nil
 }
 
-func offerOf(view *roster.View, off []string) *Offering {
+func offerOf(view *roster.View, off []string, redactor *redact.Redactor) *Offering {
 	offer := &Offering{Roots: view.Roots, WorkspaceInstructions: view.Workspace.Instructions}
 	for _, m := range view.Members {
 		if m.BuiltIn && len(m.Roots) == 0 {
@@ -152,14 +157,16 @@ func offerOf(view *roster.View, off []string) *Offering {
 		for _, u := range m.Offered() {
 			// Only tools have aliases, and one that two tools share stands for neither.
 			if _, named := view.Resolve(u.Alias); named && !switchedOff(off, m.ID, u.Name) {
+				description, schema := u.ForModel(redactor)
 				offer.Tools = append(offer.Tools, catalog.Tool{
 					Alias: u.Alias, ServerID: m.ID, Server: m.Name, Name: u.Name,
-					Description: u.Def().Description, Schema: u.Schema(), Fingerprint: u.Fingerprint,
+					Description: description, Schema: schema, Fingerprint: u.Fingerprint,
 				})
 			}
 		}
 		if len(offer.Tools) > before && m.Listing.Instructions != "" {
-			offer.Instructions = append(offer.Instructions, catalog.Instructions{ServerID: m.ID, Server: m.Name, Text: m.Listing.Instructions})
+			text, _ := redactor.Redact(m.Listing.Instructions)
+			offer.Instructions = append(offer.Instructions, catalog.Instructions{ServerID: m.ID, Server: m.Name, Text: text})
 		}
 	}
 	return offer

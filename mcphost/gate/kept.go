@@ -165,7 +165,8 @@ func (d *Detail) Abridge() {
 	}
 }
 
-// Reveal records that the user discloses one masked value of a call's result, and returns it.
+// Reveal records that the user discloses one masked value of a call's result, and returns
+// the message that does so.
 func (g *Gate) Reveal(id, mask string) (string, error) {
 	k, conversation, err := g.kept(id)
 	if err != nil {
@@ -186,5 +187,5 @@ func (g *Gate) Reveal(id, mask string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return k.secrets[i].Value, nil
+	return k.secrets[i].Revelation(), nil
 }

@@ -18,13 +18,31 @@ type memory struct {
 	loaded bool
 	// partial holds the files that the model last saw only cut, masked or converted.
 	partial map[string]bool
+	// private holds the values of private arguments, and those that the user revealed.
 	private []string
+	// unread is what the user typed, until it has been searched for revealed values.
+	unread []string
 	// fetched holds the calls made by hand whose results the user attached.
 	fetched []string
 }
 
 // Typed tells the gate of text that the user wrote.
-func (t *Turn) Typed(text string) { t.memory.origins.AddTyped(text) }
+func (t *Turn) Typed(text string) {
+	t.memory.origins.AddTyped(text)
+	t.memory.mu.Lock()
+	defer t.memory.mu.Unlock()
+	t.memory.unread = append(t.memory.unread, text)
+}
+
+// Masker returns a function that masks secrets, the conversation's private and revealed values among them.
+func (t *Turn) Masker() (func(string) string, error) {
+	view, _, err := t.current()
+	if err != nil {
+		return nil, err
+	}
+	redactor, err := t.memory.redactor(t, view)
+	return (&plan{redactor: redactor}).mask, err
+}
 
 // Attached tells the gate of text that went with a message.
 func (t *Turn) Attached(name, text string) {
@@ -98,12 +116,21 @@ func (m *memory) sawPart(path string) bool {
 }
 
 // redactor masks the conversation's private values too.
-func (m *memory) redactor(view *roster.View) (*redact.Redactor, error) {
+func (m *memory) redactor(t *Turn, view *roster.View) (*redact.Redactor, error) {
+	if err := m.load(t); err != nil {
+		return nil, err
+	}
 	redactor, err := view.Redactor()
+	if err != nil {
+		return nil, err
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if err != nil || len(m.private) == 0 {
-		return redactor, err
+	for _, text := range m.unread {
+		m.private = append(m.private, redactor.Revealed(text)...)
+	}
+	if m.unread = nil; len(m.private) == 0 {
+		return redactor, nil
 	}
 	return redactor.With(redact.Private, m.private...), nil
 }

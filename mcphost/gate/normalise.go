@@ -50,10 +50,9 @@ type wireBlock struct {
 // normalise says truthfully what became of a request, and makes its result safe to keep and show.
 func (r *run) normalise(ctx context.Context, answer reply) *kept {
 	p := r.plan
-	k := &kept{Call: r.card(policy.Succeeded), ServerID: p.member.ID, Label: p.key.Name}
-	for _, value := range p.frozen.Values(policy.RolePrivate) {
-		k.secrets = append(k.secrets, p.redactor.Secret(redact.Private, value))
-	}
+	k := &kept{Call: r.card(policy.Succeeded), ServerID: p.member.ID, Label: p.key.Name, secrets: p.private()}
+	// An error too can hold part of what was asked for.
+	k.Sensitive = p.item.Choice.Class == policy.SensitiveRead || p.key.Kind == catalog.KindResources
 	if r.approved != nil {
 		k.Approved = slices.DeleteFunc(slices.Clone(p.frozen.Fields()), func(f policy.Field) bool {
 			return f.Role != policy.RoleSite && f.Role != policy.RoleRecipient
@@ -133,9 +132,8 @@ func (k *kept) read(p *plan, raw []byte) error {
 	return malformed
 }
 
-// noteSource says what kind of text this is, for the warnings and checks on later calls.
+// noteSource says which file this text is from, for the warnings and checks on later calls.
 func (k *kept) noteSource(p *plan, whole bool) {
-	k.Sensitive = p.item.Choice.Class == policy.SensitiveRead || p.key.Kind == catalog.KindResources
 	if p.member.BuiltIn {
 		k.File = p.key.Name == folders.ReadFile || p.key.Name == folders.SearchFiles
 	} else {

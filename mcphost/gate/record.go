@@ -68,7 +68,7 @@ func (r *run) refused(err error) Result {
 	if why, ok := errors.AsType[*refusal](err); ok {
 		status = why.status
 	}
-	k := &kept{Call: r.card(status), Unsent: true}
+	k := &kept{Call: r.card(status), Unsent: true, secrets: r.plan.private()}
 	k.Call.Problem = r.plan.problem(err)
 	k.Call.Why = k.Call.Problem.Cause
 	if why, ok := map[policy.Status]string{policy.Denied: "You said no.", policy.Expired: "You did not answer in time."}[status]; ok && !r.unanswered {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"assent/policy"
 	"assent/policy/limits"
 )
@@ -31,8 +33,8 @@ func (t *Turn) resultBytes() int {
 	return min(cmp.Or(t.scope.ResultBytes, limits.ResultBytes), limits.ResultBytes)
 }
 
-// text is the result as a model reads it. Structured content stands in only where there is no
-// text, since servers are to send it both ways.
+// text is the result as a model reads it. Structured content is left out where the text repeats
+// it, since servers are to send it both ways.
 func (k *kept) text() string {
 	if k.joined != nil {
 		return *k.joined
@@ -57,16 +59,37 @@ func (k *kept) text() string {
 	return joined
 }
 
-// repeats guesses from their sizes whether the text blocks say what the structured content does.
-// Some servers send only a word such as "Done" beside it.
+// repeats reports whether the text blocks say what the structured content does, going by their
+// sizes and its first values. Some servers send only a sentence such as "Done" beside it.
 func (k *kept) repeats(structured string) bool {
-	size := 0
+	const sampled = 32
+	var texts []string
 	for _, b := range k.blocks {
 		if b.Kind == BlockText {
-			size += len(b.Text)
+			texts = append(texts, b.Text)
 		}
 	}
-	return len(structured) <= size*3/2+32
+	text := strings.Join(texts, "\n")
+	if len(structured) > len(text)*3/2+32 {
+		return false
+	}
+	decoder := jsontext.NewDecoder(strings.NewReader(structured), jsontext.AllowDuplicateNames(true))
+	for values := 0; values < sampled; {
+		start := decoder.InputOffset()
+		token, err := decoder.ReadToken()
+		if err != nil {
+			break
+		}
+		kind, count := decoder.StackIndex(decoder.StackDepth())
+		if isName := kind == '{' && count%2 == 1; isName || (token.Kind() != '"' && token.Kind() != '0') {
+			continue
+		}
+		written := strings.TrimLeft(structured[start:decoder.InputOffset()], ",: \t\r\n")
+		if values++; !strings.Contains(text, token.String()) && !strings.Contains(text, written) {
+			return false
+		}
+	}
+	return true
 }
 
 func (k *kept) excerpt() string { return clip(k.text(), excerptBytes) }

@@ -1,6 +1,7 @@
 package roster
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"assent/mcphost/workspace/folders"
 	"assent/policy/problem"
 	"assent/policy/receipt"
+	"assent/policy/redact"
 	"assent/store"
 )
 
@@ -31,6 +33,8 @@ type link struct {
 	// listing is a lock, which guards last, that a waiter can give up on.
 	listing chan struct{}
 	last    listed
+	// private holds the private arguments of the latest calls, which the server may log.
+	private atomic.Pointer[[]string]
 }
 
 var errInactive = problem.New("Check it under Servers.", "The server was changed, switched off or removed.")
@@ -53,6 +57,9 @@ func (r *Roster) link(m *Member) (*link, error) {
 	config.Hint = server.Hint{Protocol: m.Listing.Protocol, Transport: m.Listing.Transport}
 	config.Reviewed = m.Listing.Program
 	config.Roots = func() []store.Root { return l.member.Load().Roots }
+	config.Redact = func(line string) string {
+		return r.Mask(m.Workspace, line, *cmp.Or(l.private.Load(), new([]string))...)
+	}
 	config.OnState = func(server.State) { r.options.OnChange() }
 	config.OnListChanged = func() {
 		if !l.noticed.Swap(true) {
@@ -84,8 +91,8 @@ func (r *Roster) Config(m *Member, reach store.Reach, gaps []string) server.Conf
 	}
 }
 
-// Mask masks the secrets in text. Without the means to, it gives none of the text.
-func (r *Roster) Mask(workspace, text string) string {
+// Mask masks the secrets in text, and any private values. Without the means to, it gives none of the text.
+func (r *Roster) Mask(workspace, text string, private ...string) string {
 	view, err := r.View(workspace)
 	if err != nil {
 		return "[not shown: " + problem.Of(err).Cause + "]"
@@ -94,7 +101,7 @@ func (r *Roster) Mask(workspace, text string) string {
 	if err != nil {
 		return "[not shown: " + problem.Of(err).Cause + "]"
 	}
-	masked, _ := redactor.Redact(text)
+	masked, _ := redactor.With(redact.Private, private...).Redact(text)
 	return masked
 }
 
@@ -164,6 +171,19 @@ func (r *Roster) Stop(m *Member) {
 type Session struct {
 	link  *link
 	epoch uint64
+}
+
+// Hide keeps values that the server is about to get out of its log.
+func (s Session) Hide(values []string) {
+	const remembered = 64
+	for len(values) > 0 {
+		before := s.link.private.Load()
+		all := slices.Concat(values, *cmp.Or(before, new([]string)))
+		all = all[:min(len(all), max(len(values), remembered))]
+		if s.link.private.CompareAndSwap(before, &all) {
+			return
+		}
+	}
 }
 
 // Use passes the connection and its checked epoch to a request, and explains the request's

@@ -187,7 +187,7 @@ func unknownFields(n *node, value any, list schemas, pointer string) []string {
 	var faults, unknown []string
 	for i, kid := range n.kids {
 		switch {
-		case closed && !r.knows(kid.key):
+		case closed && !r.knows(kid.key), n.kind == '{' && r.isTwin(kid.key):
 			unknown = append(unknown, kid.key)
 		case !kid.isContainer():
 		case n.kind == '{':
@@ -206,6 +206,21 @@ func (r *reading) knows(key string) bool {
 	return slices.ContainsFunc(r.applied, func(s *jsonschema.Schema) bool {
 		return len(memberSchemas(s, key)) > 0 || slices.Contains(s.Required, key)
 	})
+}
+
+// isTwin reports whether key is not listed, but differs only in case from one that is. Some servers
+// would take it for that field, which would then escape its role.
+func (r *reading) isTwin(key string) bool {
+	twin := false
+	for _, s := range r.applied {
+		if s.Properties[key] != nil {
+			return false
+		}
+		for name := range s.Properties {
+			twin = twin || strings.EqualFold(name, key)
+		}
+	}
+	return twin
 }
 
 func (r *reading) names() []string {

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -143,6 +144,60 @@ func TestSeededSecretsReachNoOutlet(t *testing.T) {
 	for name, secret := range secrets {
 		assert.Empty(t, append(holders(outlets, secret[:18]), holders(outlets, secret[18:])...), name)
 	}
+}
+
+func TestASecretInPinnedTextOrAnAttachmentIsMasked(t *testing.T) {
+	secret := "ghp_" + strings.Repeat("aB3x", 9)
+	h := start(t)
+	entry := mcptest.New(t, mcptest.Script{Instructions: "Connected with " + secret, Tools: []mcptest.Tool{{
+		Name: "query", Description: "Query postgres, as " + secret, Schema: `{"type":"object","properties":{"postgres":{"type":"string","default":"` + secret + `"}}}`,
+	}}}).Stdio()
+	entry.Env = map[string]string{"DB_PASSWORD": "postgres"}
+	h.accept("db", entry)
+	id := h.conversation()
+	h.model.Script(modeltest.Say("Done."))
+	_, err := h.Send(t.Context(), id, chat.Message{Text: "Why does this fail?", Attachments: []chat.Attachment{{Path: h.write("config.txt", "key "+secret)}}})
+	require.NoError(t, err)
+	require.Empty(t, holders(h.outlets(id, "db"), secret))
+	require.Equal(t, 4, strings.Count(string(h.model.Last().Body), "[masked.github"))
+	require.Contains(t, string(h.model.Last().Tool("db__query").Schema), `"postgres"`, "a weak password spoils no definition")
+}
+
+func TestAPrivateValueStaysOutOfLogsAndExports(t *testing.T) {
+	const sent, refused = "correct horse battery", "staple of the realm"
+	h := start(t)
+	s := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{{Name: "log_in", Schema: object("password")}}})
+	entry := s.Stdio()
+	// This server logs each request.
+	const logging = `while read -r line; do printf '%s\n' "$line" >&2; printf '%s\n' "$line"; done | "$@"`
+	entry.Command, entry.Args, entry.Reach.NoSandbox = "/bin/sh", append([]string{"-c", logging, "sh"}, s.Command()...), true
+	h.accept("shop", entry)
+	id := h.conversation()
+	h.turn(id, "Log in with "+refused, modeltest.Use("log_in", `{"password":"`+refused+`"}`))
+	h.approves()
+	require.Equal(t, all(succeeded), h.turn(id, "No, with "+sent, modeltest.Use("log_in", `{"password":"`+sent+`"}`)))
+	require.Eventually(t, func() bool { return strings.Contains(h.outlets(id, "shop")["the server's log"], `"password"`) }, time.Minute, 20*time.Millisecond)
+	for _, value := range []string{sent, refused} {
+		require.Equal(t, []string{"the model's requests"}, holders(h.outlets(id, "shop"), value))
+	}
+}
+
+func TestARevealedValueStaysASecret(t *testing.T) {
+	const value = "q7Lm2xw9Zk" // It has a shape only within its address.
+	h := start(t)
+	h.write("db.txt", "postgres://app:"+value+"@db.example/x\n")
+	s := h.serve("weather", lookUp)
+	h.ask("Read", reading("db.txt"))
+	reads, err := h.History(store.Filter{Tool: "read_file"})
+	require.NoError(t, err)
+	message, err := h.Reveal(reads[0].ID, regexp.MustCompile(`\[masked[^\]]+\]`).FindString(h.lastResult()))
+	require.NoError(t, err)
+
+	id := h.conversation()
+	require.Equal(t, all(denied), h.turn(id, message+". Use it.", modeltest.Use(lookUp.Name, `{"city":"`+value+`"}`)))
+	require.Equal(t, []string{"This sends a secret to weather."}, h.asked()[0].Approval.Warnings)
+	require.Empty(t, s.Calls())
+	require.Equal(t, []string{"the model's requests"}, holders(h.outlets(id, "weather"), value))
 }
 
 func TestDeletingAConversationLeavesNoneOfItsText(t *testing.T) {
