@@ -25,6 +25,7 @@ const reportFault = "This is a fault in Assent. If it happens again, restart Ass
 type Bridge struct {
 	ctx     context.Context
 	native  Native
+	events  *outbox
 	service func() (app.API, error) // waits until the profile is open
 }
 
@@ -45,6 +46,7 @@ func (b *Bridge) Call(method string, args []json.RawMessage) (reply Reply) {
 		}
 	}()
 	result, err := b.call(method, args)
+	b.events.flush()
 	return Reply{Result: result, Problem: problem.Of(err)}
 }
 

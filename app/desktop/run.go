@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -33,6 +34,9 @@ const Linked = true
 
 //go:embed icon.png
 var icon []byte
+
+// The window's toolkit belongs on the first thread, and Wails keeps whichever one it is started on.
+func init() { runtime.LockOSThread() }
 
 // Main shows the page in a window until it is closed, and returns the exit status.
 func Main(page fs.FS) int {
@@ -79,7 +83,7 @@ func run(page fs.FS) error {
 	})
 	go exitOnSignal(w, shutDown)
 
-	bridge := &Bridge{ctx: ctx, native: w, service: func() (app.API, error) { return open() }}
+	bridge := &Bridge{ctx: ctx, native: w, events: &w.events, service: func() (app.API, error) { return open() }}
 	return errors.Join(show(w, page, bridge), shutDown())
 }
 

@@ -20,6 +20,7 @@ type window struct {
 	dir     string
 	started chan struct{}
 	wails   context.Context // set before started is closed
+	events  outbox
 
 	background    atomic.Bool
 	notified      atomic.Bool // since the window was last in front
@@ -32,6 +33,7 @@ type window struct {
 
 func newWindow(dir string) *window {
 	w := &window{dir: dir, started: make(chan struct{}), look: loadLook(dir, systemIsDark)}
+	w.events.deliver = w.deliver
 	w.notifications = sync.OnceValue(w.startNotifications)
 	return w
 }
@@ -50,7 +52,9 @@ func (w *window) ctx() context.Context {
 	return w.wails
 }
 
-func (w *window) emit(event app.Event) {
+func (w *window) emit(event app.Event) { w.events.send(event) }
+
+func (w *window) deliver(event app.Event) {
 	select {
 	case <-w.started:
 	default:

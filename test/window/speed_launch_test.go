@@ -87,6 +87,7 @@ func BenchmarkLaunch(b *testing.B) {
 				// The first round fills the caches.
 				if took := w.paint(programs[name]); round > 0 {
 					all.time(name+"-paint", took)
+					all.time(name+"-cpu", w.processorTime())
 				}
 				if round == 1 || round == 2 {
 					time.Sleep(3 * time.Second)

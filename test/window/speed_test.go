@@ -53,17 +53,21 @@ const stopwatch = `
 		watch.observe(document.body, { subtree: true, childList: true, characterData: true });
 	}).then(painted);`
 
-// timeUntil clicks a button, or types a text into a field, and times in the page how long another text takes to be painted.
-func (e Element) timeUntil(typed, selector, text string) time.Duration {
+// measure clicks a button, or types a text into a field, and times in the page how long another text takes to be
+// painted. The processor time beside it, which includes the driver's script, says more on a busy machine.
+func (s samples) measure(name string, e Element, typed, selector, text string) {
 	e.w.t.Helper()
+	e.Script(nil, stopwatch+"window.control = arguments[0]; return painted()")
 	var ms float64
-	e.Script(&ms, stopwatch+`
-		const [control, typed, selector, text] = arguments;
+	before := e.w.processorTime()
+	e.w.Script(&ms, stopwatch+`
+		const [typed, selector, text] = arguments;
 		const start = performance.now(), end = shown(selector, text);
 		if (control.matches("button")) control.click();
 		else Object.assign(control, { value: typed }).dispatchEvent(new Event("input", { bubbles: true }));
 		return end.then(() => performance.now() - start)`, typed, selector, text)
-	return time.Duration(ms * float64(time.Millisecond))
+	s.time(name+"-cpu", e.w.processorTime()-before)
+	s.add(name+"-ms", ms)
 }
 
 func bySize(b *testing.B, usual int, run func(b *testing.B, s *scene, size int, all samples)) {
@@ -89,7 +93,7 @@ func (s *scene) fill(write func(db *store.Store)) {
 }
 
 const answer = "The budget has **two** lines, and `paint` is the larger.\n\n- Paint costs 120.\n- Brushes cost 18.\n\n" +
-	"| Item | Cost |\n|---|---|\n| Paint | 120 |\n\n```python\ntotal = sum([120, 18])\n```\n\nThat leaves room for a second coat in topicX."
+	"| Item | Cost |\n|---|---|\n| Paint | 120 |\n\n```python\ntotal = sum([120, 18])\n```\n\nThat leaves room for a second coat."
 
 // converse makes conversations called "Budget 0" and on, by repeating a real turn that has a call and Markdown.
 func (s *scene) converse(conversations, messages int) {
@@ -107,7 +111,7 @@ func (s *scene) converse(conversations, messages int) {
 			for i := range messages {
 				m, id := turn[i%len(turn)], fmt.Sprintf("%d-%d", n, i/len(turn))
 				m.Seq, m.Turn, m.Body = int64(i+1), id, bytes.ReplaceAll(m.Body, []byte(call), []byte(id))
-				m.Text = strings.ReplaceAll(m.Text, "topicX", fmt.Sprintf("topic%dx", n))
+				m.Text = fmt.Sprintf("What does the budget come to, with a second coat for topic%dx?", n)
 				db.AppendMessage(c.ID, m)
 			}
 		}
@@ -119,15 +123,17 @@ func BenchmarkDialog(b *testing.B) {
 	s, all := settled(b), samples{}
 	for b.Loop() {
 		for range 7 {
-			proposed := make(chan time.Time, 1)
+			proposed, used := make(chan time.Time, 1), make(chan time.Duration, 1)
 			s.Script(nil, stopwatch+`window.asked = shown("dialog", "plan.md").then(Date.now)`)
 			s.ask("Plan it", modeltest.Step{Func: func(modeltest.Request) modeltest.Step {
 				time.Sleep(300 * time.Millisecond) // A model takes longer than the page does to show the message.
+				used <- s.processorTime()
 				proposed <- time.Now()
 				return calls(use("write_file", "path", s.path("plan.md"), "content", answer))
 			}}, modeltest.Say("As you wish."))
 			var painted int64
 			s.Script(&painted, "return asked")
+			all.time("dialog-cpu", s.processorTime()-<-used)
 			all.time("dialog", time.UnixMilli(painted).Sub(<-proposed))
 			s.press("Deny")
 			s.answered("As you wish.")
@@ -142,7 +148,7 @@ func BenchmarkConversation(b *testing.B) {
 		s.converse(1, size)
 		for b.Loop() {
 			for range 3 {
-				all.time("open", s.Role("button", "Budget 0").timeUntil("", "[role=log] article", "second coat"))
+				all.measure("open", s.Role("button", "Budget 0"), "", "[role=log] article", "second coat")
 				s.Restart()
 			}
 		}
@@ -155,8 +161,8 @@ func BenchmarkSearch(b *testing.B) {
 		s.converse(size/100, 100)
 		search := s.Role("searchbox", "Search conversations")
 		for b.Loop() {
-			all.time("rare", search.timeUntil("topic7x", "aside nav", "topic7x"))
-			all.time("common", search.timeUntil("come t", "aside nav", "come to"))
+			all.measure("rare", search, "topic7x", "aside nav", "topic7x")
+			all.measure("common", search, "come t", "aside nav", "come to")
 		}
 	})
 }
@@ -179,15 +185,17 @@ func BenchmarkTyping(b *testing.B) {
 		window.waits = [];
 		addEventListener("keydown", event => painted().then(() => waits.push(performance.now() - event.timeStamp)))`)
 	const typed = "now do the same for the bathroom and then for the hall and for the stairs up to the loft"
+	all := samples{}
 	for b.Loop() {
 		s.ask("Go on")
 		s.log().Text("second coat").Wait()
 		s.message().Click()
+		before, start := s.processorTime(), time.Now()
 		s.xdotool("type", "--delay", "200", typed) // xdotool waits half of that between keys.
 		s.WaitFor("return document.activeElement.value === arguments[0]", typed)
+		all.add("%-of-a-core", 100*float64(s.processorTime()-before)/float64(time.Since(start)))
 		s.press("Stop")
 	}
-	all := samples{}
 	var waits []float64
 	s.Script(&waits, "return waits")
 	all["key-ms"] = waits
@@ -209,10 +217,10 @@ func BenchmarkHistory(b *testing.B) {
 		})
 		screens, search := s.CSS("[aria-label=Screens]"), s.CSS("main [type=search]")
 		for b.Loop() {
-			all.time("open", screens.Role("button", "History").timeUntil("", "main li", "quarterly"))
-			all.time("rare", search.timeUntil("report7x", "main li", "report7x"))
-			all.time("common", search.timeUntil("quart", "main li", fmt.Sprintf("report%dx", size-1)))
-			all.time("insights", screens.Role("button", "Insights").timeUntil("", "main table", "tool"))
+			all.measure("open", screens.Role("button", "History"), "", "main li", "quarterly")
+			all.measure("rare", search, "report7x", "main li", "report7x")
+			all.measure("common", search, "quart", "main li", fmt.Sprintf("report%dx", size-1))
+			all.measure("insights", screens.Role("button", "Insights"), "", "main table", "tool")
 		}
 	})
 }
@@ -234,10 +242,10 @@ func BenchmarkTools(b *testing.B) {
 			s.Press("ctrl+1")
 			s.press("Review big")
 			s.Text("It runs elsewhere").Wait()
-			all.time("review", s.Role("button", "Connect and see").timeUntil("", "dialog li", "item"))
-			all.time("search", s.CSS("[type=search]").timeUntil(last, "dialog li", last))
-			all.time("accept", s.Role("button", "Accept").timeUntil("", "main li:last-child", " tools"))
-			all.time("list", s.Role("button", "big").timeUntil("", "main li", "item"))
+			all.measure("review", s.Role("button", "Connect and see"), "", "dialog li", "item")
+			all.measure("search", s.CSS("[type=search]"), last, "dialog li", last)
+			all.measure("accept", s.Role("button", "Accept"), "", "main li:last-child", " tools")
+			all.measure("list", s.Role("button", "big"), "", "main li", "item")
 			s.Call(nil, "RemoveServer", "big")
 		}
 	})
