@@ -29,7 +29,9 @@ func (s *Service) Rules() ([]Rule, error) {
 		if m.Reviewed && !m.Withheld(key) && m.Listing.Find(key) != nil {
 			fingerprint = m.Listing.Find(key).Fingerprint
 		}
-		rules = append(rules, Rule{Rule: r.Rule, Server: m.Name, Sentence: r.Sentence(), Paused: r.Paused(fingerprint), Uses: r.Uses, LastUsed: r.LastUse})
+		endless := r.Rule // Lists show the end apart, in the user's own zone.
+		endless.Ends = time.Time{}
+		rules = append(rules, Rule{Rule: r.Rule, Server: m.Name, Sentence: endless.Sentence(), Paused: r.Paused(fingerprint), Uses: r.Uses, LastUsed: r.LastUse})
 	}
 	return rules, err
 }

@@ -30,6 +30,8 @@ type link struct {
 	// The server has announced a change: noticed until it is next listed, and announced
 	// until a model request has waited for that listing.
 	noticed, announced atomic.Bool
+	// queued says that a listing in the background is about to begin.
+	queued atomic.Bool
 	// listing is a lock, which guards last, that a waiter can give up on.
 	listing chan struct{}
 	last    listed
@@ -62,10 +64,13 @@ func (r *Roster) link(m *Member) (*link, error) {
 	}
 	config.OnState = func(server.State) { r.options.OnChange() }
 	config.OnListChanged = func() {
-		if !l.noticed.Swap(true) {
-			go r.Warm(l.member.Load())
-		}
+		l.noticed.Store(true)
 		l.announced.Store(true)
+		// Once a change awaits review, further ones are listed only when the server is used.
+		// Otherwise a restless server could fill the history on its own.
+		if m := l.member.Load(); m.Drift.Count() == 0 && !l.queued.Swap(true) {
+			go r.Warm(m)
+		}
 	}
 	if m.BuiltIn {
 		key, err := r.ReceiptKey(m)

@@ -59,6 +59,7 @@ func (r *Roster) relist(ctx context.Context, l *link, epoch uint64, since Moment
 		return 0, ctx.Err()
 	}
 	m := l.member.Load()
+	l.queued.Store(false)
 	if !l.noticed.Swap(false) && l.last.epoch == epoch && l.last.began >= since && l.last.pin == m.Listing {
 		return epoch, nil
 	}

@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -84,6 +85,22 @@ func TestAnAnnouncedChangeReachesTheNextRequest(t *testing.T) {
 	h.approves()
 	h.ends(blocked, "mail", note.Name, `{}`)
 	require.Len(t, s.Calls(), 2)
+}
+
+func TestARestlessServerCannotFillTheHistory(t *testing.T) {
+	h := start(t)
+	s := h.serve("mail", lookUp, inbox)
+	h.ends(succeeded, "mail", lookUp.Name, `{}`)
+	rename := func(i int) { s.Change(func(s *mcptest.Script) { s.Tools[1].Name = fmt.Sprint("read_", i) }) }
+	rename(0)
+	s.Await("notice", 1)
+	h.ends(succeeded, "mail", lookUp.Name, `{}`)
+	listed := len(s.Received("tools/list"))
+	for i := range 20 {
+		rename(i + 1)
+		s.Await("notice", i+2)
+	}
+	require.LessOrEqual(t, len(s.Received("tools/list")), listed+1, "the first notice may still have been on its way")
 }
 
 func TestAChangedCommandSuspendsTheServer(t *testing.T) {

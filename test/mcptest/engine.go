@@ -201,6 +201,7 @@ func (e *engine) watch(ctx context.Context, sent int, l link) {
 		if wanted := e.script().Notices; wanted > sent {
 			sent = wanted
 			l.send(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)
+			e.log("notice", &request{})
 		}
 	}
 }
