@@ -139,6 +139,24 @@ func (l *Launch) describeRemote(config server.Config) {
 	}
 }
 
+// listPaths names sorted paths, and a folder only once for all that lie directly in it.
+func listPaths(paths []string) string {
+	var items []string
+	for len(paths) > 0 {
+		dir := filepath.Dir(paths[0])
+		var names []string
+		for ; len(paths) > 0 && filepath.Dir(paths[0]) == dir; paths = paths[1:] {
+			names = append(names, filepath.Base(paths[0]))
+		}
+		if len(names) == 1 {
+			items = append(items, filepath.Join(dir, names[0]))
+		} else {
+			items = append(items, strings.Join(names, ", ")+" in "+dir)
+		}
+	}
+	return strings.Join(items, "; ")
+}
+
 // installed returns the version to which a floating package can be fixed, or "".
 func installed(config server.Config, floating string) string {
 	if floating == "" {
@@ -178,10 +196,10 @@ func (l *Launch) describeLocal(config server.Config) (confinement sandbox.Confin
 		return confinement
 	}
 	if len(confinement.Program) > 0 {
-		l.Summary = append(l.Summary, "It can read its own program: "+strings.Join(confinement.Program, ", ")+".")
+		l.Summary = append(l.Summary, "It can read its own program: "+listPaths(confinement.Program)+".")
 	}
 	if len(confinement.Widened) > 0 {
-		l.Warnings = append(l.Warnings, "Since you reviewed it, its program has come to take in "+strings.Join(confinement.Widened, ", ")+". It could read all of that.")
+		l.Warnings = append(l.Warnings, "Since you reviewed it, its program has come to take in "+listPaths(confinement.Widened)+". It could read all of that.")
 	}
 	for _, folder := range l.Folders {
 		verb := map[bool]string{true: "read", false: "read and change"}[folder.ReadOnly]

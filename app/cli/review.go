@@ -2,6 +2,7 @@ package cli
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,10 +18,12 @@ import (
 
 // reviewing is what "servers review" was asked for.
 type reviewing struct {
-	accept  bool
-	expect  string
-	classes map[string]string
-	on, off []string
+	accept     bool
+	expect     string
+	classes    map[string]string
+	on, off    []string
+	allow      []string
+	fixVersion bool
 	// reach holds the values of the flags that were given.
 	reach store.Reach
 	flags *pflag.FlagSet
@@ -32,6 +35,12 @@ func (c *cli) review() *cobra.Command {
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if cmd.Flags().Changed("expect") && (!how.accept || how.expect == "") {
 			return misused("--expect takes a fingerprint, and goes with --accept")
+		}
+		for i, path := range how.allow {
+			var err error
+			if how.allow[i], err = filepath.Abs(path); err != nil {
+				return err
+			}
 		}
 		for _, class := range how.classes {
 			if !policy.Class(class).Valid() {
@@ -46,6 +55,8 @@ func (c *cli) review() *cobra.Command {
 	how.flags.Var(pairs{&how.classes, "="}, "class", "set a tool's class, as `TOOL=CLASS` (repeatable)")
 	how.flags.StringArrayVar(&how.off, "off", nil, "switch a `TOOL` off (repeatable)")
 	how.flags.StringArrayVar(&how.on, "on", nil, "switch a `TOOL` on (repeatable)")
+	how.flags.StringArrayVar(&how.allow, "allow", nil, "let it read and change this `FOLDER` too (repeatable)")
+	how.flags.BoolVar(&how.fixVersion, "fix-version", false, "hold a command that fetches the newest package to the version now installed")
 	reachFlags(how.flags, &how.reach)
 	return explained(c.withJSON(cmd), `This starts the server. Before a first launch it shows the command and what it
 can reach, and a terminal is asked. The model sees no tool until you accept it.
@@ -62,6 +73,16 @@ func (c *cli) reviewServer(s session, name string, how reviewing) error {
 	review, err := s.ReviewTools(s.ctx, name, launch.Reach)
 	if err != nil {
 		return err
+	}
+	if how.fixVersion && launch.Floating != "" {
+		if review.Installed == "" {
+			return problem.New("Name a version in its command instead.", "Assent cannot tell which version of %s is installed.", launch.Floating)
+		}
+		if err := s.FixVersion(name, review.Installed); err != nil {
+			return err
+		}
+		how.fixVersion = false
+		return c.reviewServer(s, name, how)
 	}
 	picks, err := how.apply(&review)
 	if err != nil {
@@ -136,6 +157,11 @@ func (how reviewing) adjust(reach store.Reach) (_ store.Reach, changed bool) {
 	if how.flags.Changed("no-sandbox") {
 		reach.NoSandbox, changed = how.reach.NoSandbox, true
 	}
+	for _, path := range how.allow {
+		if folder := (store.Root{Path: path}); !slices.Contains(reach.Extra, folder) {
+			reach.Extra, changed = append(slices.Clip(reach.Extra), folder), true
+		}
+	}
 	return reach, changed
 }
 
@@ -187,7 +213,7 @@ func showLaunch(p *printer, launch app.Launch) {
 	}
 	p.lines("  WARNING: ", launch.Warnings)
 	if launch.Floating != "" {
-		p.line("  WARNING: It fetches the newest %s at every start. Name a version in the command to stop that.", launch.Floating)
+		p.line("  WARNING: It fetches the newest %s at every start. Review it with --fix-version to stop that.", launch.Floating)
 	}
 }
 

@@ -94,6 +94,13 @@ func reachFlags(flags *pflag.FlagSet, reach *store.Reach) {
 	flags.BoolVar(&reach.NoSandbox, "no-sandbox", false, "run it unconfined: it can reach anything that you can")
 }
 
+// namesFileHere reports whether an argument is plainly a relative path, and not a word that a file happens to share.
+func namesFileHere(arg string) bool {
+	info, err := os.Stat(arg)
+	first, _, nested := strings.Cut(filepath.ToSlash(arg), "/")
+	return !filepath.IsAbs(arg) && (first == "." || first == ".." || err == nil && (nested || info.Mode().IsRegular() && filepath.Ext(arg) != ""))
+}
+
 func (c *cli) addServer() *cobra.Command {
 	var entry store.Entry
 	cmd := command("add NAME {--url URL | -- COMMAND [ARG...]}", "Add a server, without starting it", c.serving(func(s session) (err error) {
@@ -103,6 +110,11 @@ func (c *cli) addServer() *cobra.Command {
 		// The server will be started from other folders than this one.
 		if _, missing := os.Stat(entry.Command); missing == nil && filepath.Base(entry.Command) != entry.Command {
 			entry.Command, err = filepath.Abs(entry.Command)
+		}
+		for i, arg := range entry.Args {
+			if err == nil && entry.Dir == "" && namesFileHere(arg) {
+				entry.Args[i], err = filepath.Abs(arg)
+			}
 		}
 		if err == nil && entry.Dir != "" {
 			entry.Dir, err = filepath.Abs(entry.Dir)

@@ -32,8 +32,13 @@ func Needs(command string, args, env []string, dir string) Wants {
 		}
 	}
 	for _, named := range p.named() {
-		if path := p.dataAt(named); path != "" {
+		if isCode(named) && !exists(named) {
+			wants.Notes = append(wants.Notes, named+" does not exist.")
+		} else if path := p.dataAt(named); path != "" {
 			offer(path)
+			if isFile(path) && isStore(path) {
+				wants.Notes = append(wants.Notes, "It gets "+path+" alone, and may be unable to save it without the folder around it. If so, move the file to a folder of its own.")
+			}
 		} else if dir, _ := trace(filepath.Dir(named)); filepath.Ext(named) != "" && !exists(named) && isFolder(dir) && p.isShared(dir) {
 			wants.Notes = append(wants.Notes, named+" does not exist, and creating it would take all of "+dir+". Confined, the server cannot keep that file. Name one in a folder of its own.")
 		}
@@ -95,7 +100,10 @@ func (p *program) named() []string {
 			noteList(value)
 		}
 	}
-	note(p.spec.Dir)
+	// Hosts start servers in the user's home for want of a better place, which says nothing of a need.
+	if dir, _ := trace(p.spec.Dir); !within(p.home, dir) {
+		note(p.spec.Dir)
+	}
 	return paths
 }
 
@@ -143,8 +151,8 @@ func (p *program) dataAt(named string) string {
 		return ""
 	case isFolder(path):
 		return path
-	case isFile(path) && (!isDatabase(path) || p.isShared(dir)):
-		if withinAny(path, p.paths) && isCode(path) {
+	case isFile(path) && (!isStore(path) || p.isShared(dir)):
+		if withinAny(path, p.paths) && (isCode(path) || isExecutable(path)) {
 			return ""
 		}
 		return path
@@ -153,6 +161,13 @@ func (p *program) dataAt(named string) string {
 		return dir
 	}
 	return ""
+}
+
+// isStore reports whether a named file is likely to be saved by way of another beside it, and so needs its folder.
+func isStore(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	return isDatabase(path) || filepath.Ext(name) == ".json" &&
+		slices.ContainsFunc(strings.Fields("memory data store state graph history"), func(word string) bool { return strings.Contains(name, word) })
 }
 
 func isDatabase(path string) bool {

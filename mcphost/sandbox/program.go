@@ -117,6 +117,7 @@ func (p *program) addCommand() {
 	if runsScripts(name) {
 		p.addScripts()
 	}
+	p.addWrapped()
 	if name == "uv" || name == "uvx" {
 		p.addUV()
 	}

@@ -36,6 +36,7 @@ func TestProgramIsSeenAndNoMore(t *testing.T) {
 		{"pyenv", []string{"home/.pyenv/shims/python3"}, "@/home/.pyenv/shims/python3", []string{"home/.pyenv"}},
 		{"data is not code", []string{"home/app/main.js", "home/data/package.json", "home/data/a.js"}, "/usr/bin/node @/home/app/main.js @/home/data @/home/data/a.js", []string{"home/app"}},
 		{"data after a package", []string{"home/data/package.json"}, "/none/npx -y some-server @/home/data", []string{}},
+		{"behind env", []string{"home/app/main.py"}, "/usr/bin/env A=1 /usr/bin/python3 @/home/app/main.py", []string{"home/app"}},
 		{"uv project", []string{"home/app/pyproject.toml", "home/app/main.py"}, "/none/uv --directory @/home/app run main.py", []string{"home/app"}},
 		{"bundle in the data folder", []string{"home/.local/share/assent/bundles/a/manifest.json", "home/.local/share/assent/bundles/a/server/main.js"},
 			"/usr/bin/node @/home/.local/share/assent/bundles/a/server/main.js", []string{"home/.local/share/assent/bundles/a"}},
@@ -54,6 +55,18 @@ func TestProgramIsSeenAndNoMore(t *testing.T) {
 			assert.Equal(t, test.want, seen)
 		})
 	}
+}
+
+func TestAWrapperBringsWhatItRunsAndNoData(t *testing.T) {
+	w := newWorld(t)
+	for _, name := range []string{"My App/main.py", "env/pyvenv.cfg", "old/main.py", "notes/a"} {
+		w.write(t, "home/"+name, "")
+	}
+	text := strings.ReplaceAll(". @/env/bin/activate\n# python @/old/main.py\ncd '@/My App' && exec python main.py @/notes\n", "@", w.path("home"))
+	script := w.write(t, "home/bin/run", "#!/bin/sh\n"+text)
+	want := []string{w.path("home/My App"), script, w.path("home/env")}
+	assert.Equal(t, want, newPlan(w.spec(script), system{layer: Bubblewrap}).Program)
+	assert.Equal(t, []string{want[0], want[2]}, newPlan(w.shell(text), system{layer: Bubblewrap}).Program)
 }
 
 func TestScriptInASharedFolderGetsOnlyItself(t *testing.T) {
@@ -149,7 +162,7 @@ func TestVirtualEnvironmentWithAnEditableProject(t *testing.T) {
 
 func TestNeeds(t *testing.T) {
 	w := newWorld(t)
-	for _, name := range []string{"app/main.js", "My Notes/a", "b/a", "db/shop.db", "key.json", "loose.db"} {
+	for _, name := range []string{"app/main.js", "My Notes/a", "b/a", "db/shop.db", "key.json", "loose.db", "b/memory.json"} {
 		w.write(t, "home/"+name, "")
 	}
 	w.link(t, "home/alias", "b")
@@ -167,6 +180,8 @@ func TestNeeds(t *testing.T) {
 		{env: "KEY_FILE=@/key.json", want: []string{"key.json"}},
 		{env: "MEMORY_FILE=@/b/new.jsonl", want: []string{"b"}},
 		{env: "MEMORY_FILE=@/new.jsonl"},
+		{env: "FILE=@/b/memory.json", want: []string{"b"}},
+		{arg: "@/b/gone.js"},
 		{arg: "https://example.com/", env: "PATH=@/b"},
 		{arg: "/usr/share", env: "MODE=b"},
 	}
@@ -179,6 +194,7 @@ func TestNeeds(t *testing.T) {
 		assert.Equal(t, test.want, got, "%+v", test)
 	}
 	assert.Contains(t, Needs("server", []string{"~/new.db"}, w.spec("").Env, "").Notes[0], "cannot keep that file")
+	assert.Empty(t, Needs("server", nil, w.spec("").Env, w.path("home")).Paths)
 	assert.Contains(t, Needs("docker", []string{"run", "image"}, nil, "").Unconfinable, "container")
 }
 

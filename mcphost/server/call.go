@@ -100,6 +100,7 @@ func (c *Conn) send(ctx context.Context, method, nameField string, r Request) (j
 	case <-ctx.Done():
 		return nil, NeverSent, context.Cause(ctx)
 	}
+	s.awaitRoots(ctx)
 	k, done := s.begin(ctx, r)
 	defer done()
 	request.Owner = k

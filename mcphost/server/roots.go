@@ -34,6 +34,9 @@ func (c *Conn) RootsChanged() {
 		case s.confined:
 			s.peer.Retire(wire.ErrClosed)
 		case s.live() && !s.stateless():
+			if s.asksRoots.Load() {
+				s.rootsTold.Store(new(time.Now()))
+			}
 			_ = s.peer.Notify(c.life, "notifications/roots/list_changed", nil) // A failure ends the session.
 		}
 	}
@@ -49,11 +52,25 @@ func (c *Conn) AsksRootsLate(ctx context.Context, offer Offer) bool {
 	if s == nil || s.stateless() || offer.AsksRoots || !wire.Sleep(ctx, rootsPatience-time.Since(offer.listed)) {
 		return false
 	}
-	// A server that was short of processor time catches up before it answers.
+	s.catchUp(ctx)
+	return s.asksRoots.Load()
+}
+
+// awaitRoots lets a server act on roots that it has only just been told of. Nothing says when it
+// has, and a call that overtakes them is refused by the server.
+func (s *session) awaitRoots(ctx context.Context) {
+	const uptake = 100 * time.Millisecond
+	if told := s.rootsTold.Load(); told != nil && time.Since(*told) < uptake {
+		wire.Sleep(ctx, uptake-time.Since(*told))
+		s.catchUp(ctx)
+	}
+}
+
+// catchUp returns once a server that was short of processor time has dealt with what came before.
+func (s *session) catchUp(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, rootsPatience)
 	defer cancel()
-	_, _, _ = s.peer.Call(ctx, wire.Request{Method: "ping", Quiet: true})
-	return s.asksRoots.Load()
+	_, _, _ = s.peer.Call(ctx, wire.Request{Method: "ping", Quiet: true}) // Any answer will do.
 }
 
 func (s *session) listRoots() ([]byte, error) {
@@ -66,6 +83,9 @@ func (s *session) listRoots() ([]byte, error) {
 		if info, err := os.Stat(extra.Path); len(given) > 0 && err == nil && info.IsDir() {
 			given = append(slices.Clip(given), extra)
 		}
+	}
+	if len(given) > 0 && !s.stateless() {
+		s.rootsTold.Store(new(time.Now()))
 	}
 	roots := []map[string]string{}
 	for _, root := range given {

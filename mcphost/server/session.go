@@ -25,6 +25,8 @@ type session struct {
 	asksRoots       atomic.Bool
 	// hasListed says that it has answered a listing.
 	hasListed atomic.Bool
+	// rootsTold is when it was last told of roots that it wants.
+	rootsTold atomic.Pointer[time.Time]
 	account   *oauth.Account
 	// listening is closed once the server has a way to put its questions.
 	listening chan struct{}

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -126,4 +127,51 @@ func BenchmarkLargeResult(b *testing.B) {
 		times = append(times, (peak(size)-peak(100))*1024/size)
 	}
 	b.ReportMetric(slices.Max(times), "times-its-size")
+}
+
+// BenchmarkConfinement times a start up to the first listing, confined and not, in turns.
+func BenchmarkConfinement(b *testing.B) {
+	h, names := start(b), []string{"unconfined", "confined"}
+	for _, name := range names {
+		entry := mcptest.New(b, mcptest.Script{Tools: []mcptest.Tool{look}}).Stdio()
+		entry.Reach.AllRoots, entry.Reach.NoSandbox = true, name == "unconfined"
+		h.add(name, entry)
+	}
+	var ms [2][]float64
+	for b.Loop() {
+		for i, name := range names {
+			began := time.Now()
+			require.NoError(b, h.RestartServer(b.Context(), name))
+			ms[i] = append(ms[i], time.Since(began).Seconds()*1000)
+			h.restart()
+		}
+	}
+	b.ReportMetric(median(ms[0]), "ms/unconfined")
+	b.ReportMetric(median(ms[1])-median(ms[0]), "ms/added")
+}
+
+var rootFiles = flag.Int("files", 100_000, "how many files the large root holds")
+
+// BenchmarkWrite times one approved write through the gate, with its undo record. What a large
+// root adds to a small one is undo's cost.
+func BenchmarkWrite(b *testing.B) {
+	for _, files := range []int{1, *rootFiles} {
+		h, n := start(b), 0
+		var path string
+		for i := range files {
+			path = h.write(fmt.Sprintf("notes/%d/%d/%d.txt", i/2500, i/50%50, i), "text")
+		}
+		installed(h, "server-filesystem", h.root)
+		for _, server := range []string{"folders", "server-filesystem"} {
+			write := func() int {
+				n++
+				return h.call(server, "write_file", values{"path": path, "content": fmt.Sprint(n)}).Changed
+			}
+			b.Run(fmt.Sprint(server, "/", files, " files"), func(b *testing.B) {
+				for write(); b.Loop(); {
+					require.Equal(b, 1, write())
+				}
+			})
+		}
+	}
 }

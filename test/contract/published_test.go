@@ -35,6 +35,14 @@ func TestFilesystem(t *testing.T) {
 	})
 }
 
+func TestFilesystemWithNoArgumentsHasTheRootsByItsFirstCall(t *testing.T) {
+	t.Parallel()
+	const name = "server-filesystem"
+	h := start(t)
+	installed(h, name)
+	assert.Contains(t, h.call(name, "list_allowed_directories", values{}).text, h.root)
+}
+
 const memory = "server-memory"
 
 func remember(h *host, name string) {

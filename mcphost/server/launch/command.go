@@ -60,8 +60,7 @@ func environment(named map[string]string) map[string]string {
 	}
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
-		withPassword := strings.HasSuffix(strings.ToUpper(name), "_PROXY") && strings.Contains(value, "@")
-		if inherited(name) && !withPassword {
+		if inherited(name) || isRoute(name) && !strings.ContainsAny(value, "@?") {
 			set(name, value)
 		}
 	}
@@ -75,8 +74,8 @@ func environment(named map[string]string) map[string]string {
 func inherited(name string) bool {
 	switch strings.ToUpper(name) {
 	case "PATH", "HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", "TZ", "LANG", "LANGUAGE",
-		"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY",
-		"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE",
+		"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
+		"GIT_SSL_CAINFO", "PIP_CERT", "NPM_CONFIG_CAFILE", "DENO_CERT", "AWS_CA_BUNDLE", "UV_NATIVE_TLS", "NODE_USE_ENV_PROXY",
 		"LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY", "LC_NUMERIC", "LC_TIME",
 		"APPDATA", "LOCALAPPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "PATHEXT", "PROCESSOR_ARCHITECTURE",
 		"PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP",
@@ -84,6 +83,14 @@ func inherited(name string) bool {
 		return true
 	}
 	return false
+}
+
+// isRoute reports whether a variable names a proxy or a registry. Its address may hold a password.
+func isRoute(name string) bool {
+	return slices.Contains([]string{
+		"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
+		"NPM_CONFIG_REGISTRY", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL",
+	}, strings.ToUpper(name))
 }
 
 func joinPaths(lists ...string) string {
