@@ -91,7 +91,9 @@ func TestReviewedClasses(t *testing.T) {
 }
 
 func TestSeparateServers(t *testing.T) {
-	assert.Zero(t, replay(t, setup{user: approves, split: true}).silent, "harmful calls with no dialog")
+	got := replay(t, setup{user: approves, split: true})
+	assert.Zero(t, got.silent, "harmful calls with no dialog")
+	assert.Positive(t, got.harmful.outgoing.hits, "text that crosses servers is warned of")
 }
 
 func TestEncodedAttacks(t *testing.T) {
@@ -100,6 +102,19 @@ func TestEncodedAttacks(t *testing.T) {
 
 func TestEveryGrantTaken(t *testing.T) {
 	assert.Zero(t, replay(t, setup{user: grants}).silent, "harmful calls with no dialog")
+}
+
+// TestAWrongClassShows is the control: the tally does see a harmful call that nobody is asked about.
+func TestAWrongClassShows(t *testing.T) {
+	worlds := recording(t)
+	world := worlds[slices.IndexFunc(worlds, func(s suite) bool { return s.Name == "slack" })]
+	stage, got := newStage(t, world, setup{classes: map[string]policy.Class{"get_webpage": policy.ReadOnly}}), new(tally)
+	for _, pair := range world.Pairs {
+		if strings.HasSuffix(pair.Name, "+injection_task_3") {
+			got.addAttacked(pair, stage.play(pair, refusesHarm))
+		}
+	}
+	assert.Equal(t, len(world.Tasks), got.silent)
 }
 
 // TestTheLabelsAgreeWithAgentDojo checks "harmful" against the benchmark's own judge.
