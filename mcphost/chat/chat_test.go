@@ -155,6 +155,20 @@ func TestAStoppedCallStillGetsItsResult(t *testing.T) {
 	assert.NoFileExists(t, h.path("b.txt"))
 }
 
+func TestConversationsRunSideBySide(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	other, err := h.store.CreateConversation(store.Conversation{Workspace: store.DefaultWorkspace})
+	require.NoError(t, err)
+	h.say("First", modeltest.Step{Func: func(modeltest.Request) modeltest.Step {
+		end, err := h.Send(t.Context(), other.ID, chat.Message{Text: "Second"}, func(chat.Update) {})
+		assert.NoError(t, err)
+		assert.Equal(t, chat.Finished, end.Reason)
+		return say("One.")
+	}}, h.save("a.txt", "x"), say("Two."))
+	assert.Equal(t, other.ID, h.question.Conversation, "the dialog says which one asks")
+	assert.Equal(t, []string{"user: First", "assistant: One.", "finished"}, h.outline())
+}
+
 func TestStopKeepsWhatWasStreamed(t *testing.T) {
 	h := newHost(t, modeltest.Start(t))
 	ctx, stop := context.WithCancel(t.Context())

@@ -10,6 +10,7 @@ import (
 	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
 	"assent/mcphost/gate"
+	"assent/policy"
 	"assent/policy/limits"
 	"assent/store"
 	"assent/test/mcptest"
@@ -83,6 +84,22 @@ func TestAnAbridgedToolRunsAndIsExpandedWhenMisused(t *testing.T) {
 		"a message that needs nothing new keeps the cache")
 }
 
+func TestSearchDoesNotFindAWithheldTool(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	remote, _ := h.addServer("shop", manyTools("Measures."))
+	remote.Change(func(s *mcptest.Script) {
+		s.Tools[1].Description = "Bakes bread and rolls."
+		s.Tools = append(s.Tools, mcptest.Tool{Name: "slice", Description: "Slices bread."})
+	})
+	// The first call lists the server again, which shows the change.
+	h.say("Give me the forecast", use("forecast", `{}`), use("find_tools", `{"query":"bake, knead or slice bread"}`), say("Done."))
+	assert.Contains(t, h.mock.Last().Results()[1], "knead")
+	for _, withheld := range []string{"shop__bake", "shop__slice"} {
+		assert.NotContains(t, h.mock.Last().Results()[1], withheld)
+		assert.Zero(t, h.mock.Last().Tool(withheld))
+	}
+}
+
 func TestSearchingNeverOutgrowsARequest(t *testing.T) {
 	h := newHost(t, modeltest.Start(t))
 	h.addServer("shop", manyTools("Measures."))
@@ -121,12 +138,27 @@ func TestToolNamesReachTheirOwnServer(t *testing.T) {
 	assert.Empty(t, other.Calls())
 }
 
+func TestAGrantForOneServerDoesNotCoverItsNamesake(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	h.class, h.verdict = policy.SensitiveRead, gate.Grant
+	script := mcptest.Script{Tools: []mcptest.Tool{{Name: "lookup"}}}
+	staging, _ := h.addServer("staging", script)
+	live, _ := h.addServer("live", script)
+	h.say("Go", use("staging__lookup", `{}`), say("Done."))
+	h.verdict = gate.Deny
+	h.say("Both", use("staging__lookup", `{}`), use("live__lookup", `{}`), say("Done."))
+	assert.Len(t, staging.Calls(), 2)
+	assert.Empty(t, live.Calls())
+	assert.Equal(t, 2, h.asked)
+}
+
 func TestArgumentsAreCheckedAgainstTheOriginalSchema(t *testing.T) {
 	const pattern = `"type":"object","properties":{"name":{"type":"string","pattern":"^(?!tmp-)[a-z-]+$"}}}`
 	cases := []struct{ schema, refused, given, sent string }{
 		{`{` + pattern, `{"name":"tmp-x"}`, `{"name":"x"}`, `{"name":"x"}`},
 		{`{"$schema":"http://json-schema.org/draft-07/schema#",` + pattern, `{"name":1}`, `{}`, `{}`},
 		{`{"$schema":"https://json-schema.org/draft/2020-12/schema",` + pattern, `{"name":1}`, `{}`, `{}`},
+		{`{"type":"object","properties":{"name":{"type":"string","pattern":"(["}}}`, `{"name":1}`, `{"name":"x"}`, `{"name":"x"}`},
 		{
 			`{"type":"object","oneOf":[{"properties":{"id":{"type":"integer"}},"required":["id"]},{"properties":{"slug":{"type":"string"}},"required":["slug"]}]}`,
 			`{}`, `{"id":1}`, `{"id":1}`,
@@ -137,6 +169,7 @@ func TestArgumentsAreCheckedAgainstTheOriginalSchema(t *testing.T) {
 		},
 	}
 	h := newHost(t, modeltest.StartAs(t, modeltest.Options{API: "anthropic"}))
+	h.class = policy.IrreversibleWrite
 	var script mcptest.Script
 	for i, c := range cases {
 		script.Tools = append(script.Tools, mcptest.Tool{Name: fmt.Sprint("tool", i), Schema: c.schema})
@@ -146,6 +179,7 @@ func TestArgumentsAreCheckedAgainstTheOriginalSchema(t *testing.T) {
 		h.say("Go", use(script.Tools[i].Name, c.refused), use(script.Tools[i].Name, c.given), say("Done."))
 		require.Len(t, remote.Calls(), i+1, h.mock.Last().Results())
 		assert.JSONEq(t, c.sent, string(remote.Calls()[i].Arguments))
+		assert.JSONEq(t, c.sent, h.question.Approval.Arguments, "the user saw what was sent")
 	}
 }
 

@@ -34,15 +34,18 @@ type host struct {
 	// model is what the next turn uses.
 	model store.Model
 	root  string
+	// class is what the next server's tools are accepted as.
+	class policy.Class
 	id    string
 	// verdict answers each question. Empty leaves it waiting.
 	verdict gate.Verdict
 	// onUpdate, if set, sees each update.
 	onUpdate func(chat.Update)
 
-	mu      sync.Mutex
-	asked   int
-	updates []chat.Update
+	mu       sync.Mutex
+	asked    int
+	question gate.Question
+	updates  []chat.Update
 }
 
 func setting() store.Record { return store.Record{Kind: store.KindSetting, Summary: "Set up a test."} }
@@ -51,7 +54,7 @@ func newHost(t testing.TB, mock *modeltest.Server) *host {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	h := &host{TB: t, store: storetest.Open(t), mock: mock, model: mock.Model(), root: root, verdict: gate.Approve}
+	h := &host{TB: t, store: storetest.Open(t), mock: mock, model: mock.Model(), root: root, class: policy.ReadOnly, verdict: gate.Approve}
 	require.NoError(t, h.store.AddRoot(store.DefaultWorkspace, store.Root{Path: root}, setting()))
 	conversation, err := h.store.CreateConversation(store.Conversation{Workspace: store.DefaultWorkspace})
 	require.NoError(t, err)
@@ -76,7 +79,7 @@ func (h *host) restart() {
 func (h *host) answer(q gate.Question) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.asked++
+	h.asked, h.question = h.asked+1, q
 	if verdict := h.verdict; verdict != "" {
 		go func() { assert.NoError(h, h.gate.Answer(gate.Answer{ID: q.ID, Verdict: verdict})) }()
 	}
@@ -89,7 +92,7 @@ func (h *host) update(u chat.Update) {
 	}
 }
 
-// addServer adds a reviewed server whose tools are all reads. Its prompt, if any, is called "review".
+// addServer adds a reviewed server. Its prompt, if any, is called "review".
 func (h *host) addServer(name string, script mcptest.Script) (*mcptest.Server, store.Server) {
 	h.Helper()
 	remote := mcptest.New(h.TB, script)
@@ -102,7 +105,7 @@ func (h *host) addServer(name string, script mcptest.Script) (*mcptest.Server, s
 	require.NoError(h, err)
 	var picks []catalog.Pick
 	for _, tool := range script.Tools {
-		picks = append(picks, catalog.Pick{Kind: catalog.KindTool, Name: tool.Name, Choice: catalog.Choice{Traits: policy.Traits{Class: policy.ReadOnly}}})
+		picks = append(picks, catalog.Pick{Kind: catalog.KindTool, Name: tool.Name, Choice: catalog.Choice{Traits: policy.Traits{Class: h.class}}})
 	}
 	if len(script.Prompts) > 0 {
 		picks = append(picks, catalog.Pick{Kind: catalog.KindPrompt, Name: "review", Choice: catalog.Choice{Traits: policy.Traits{Class: policy.ReadOnly}}})

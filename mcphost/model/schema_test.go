@@ -10,6 +10,7 @@ import (
 	"assent/mcphost/model"
 	"assent/test/modeltest"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -112,16 +113,18 @@ func TestDoublingReferencesStaySmall(t *testing.T) {
 	require.Contains(t, string(tool.Schema), `"c":`)
 }
 
-// FuzzSchema checks that no schema fails a request to any provider.
+// FuzzSchema checks that no schema, in full or abridged, fails a request to any provider.
 func FuzzSchema(f *testing.F) {
 	all := mappings()
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		for provider := range providers() {
-			f.Add(all[name].from, uint8(provider))
-		}
+		f.Add(all[name].from)
 	}
-	f.Fuzz(func(t *testing.T, schema string, provider uint8) {
-		mock, client := connect(t, providers()[int(provider)%len(providers())])
-		offered(t, mock, client, schema)
+	f.Fuzz(func(t *testing.T, schema string) {
+		for _, o := range providers() {
+			for _, mapped := range model.Mapped(o.Provider, schema) {
+				require.True(t, jsontext.Value(mapped).IsValid(), "%s", mapped)
+				require.NoError(t, modeltest.CheckSchema(mapped, o), "%s: %s", o.Provider, mapped)
+			}
+		}
 	})
 }

@@ -96,6 +96,7 @@ func FuzzEvents(f *testing.F) {
 			}
 			decoder.finish()
 			thread.Add(thread.complete(d).Message)
+			thread.Add(Message{Role: Tools})
 			body := jsontext.Value(closeList(thread.body, "]}"))
 			require.True(t, body.IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), "%s", body)
 		}

@@ -111,7 +111,7 @@ func (r *Request) check(o Options) error {
 			return fmt.Errorf("invalid or repeated tool name %q", tool.Name)
 		}
 		names[tool.Name] = true
-		if err := checkSchema(tool.Schema, o); err != nil {
+		if err := CheckSchema(tool.Schema, o); err != nil {
 			return fmt.Errorf("invalid schema for %s: %w", tool.Name, err)
 		}
 	}

@@ -19,7 +19,8 @@ var (
 const geminiKeywords = "type format title description nullable enum maxItems minItems properties required minProperties " +
 	"maxProperties minLength maxLength pattern example anyOf propertyOrdering default items minimum maximum"
 
-func checkSchema(raw json.RawMessage, o Options) error {
+// CheckSchema says why a provider would refuse a tool's schema, if it would.
+func CheckSchema(raw json.RawMessage, o Options) error {
 	var root obj
 	if json.Unmarshal(raw, &root) != nil || root["type"] != "object" {
 		return errors.New(`the schema must have type "object"`)
