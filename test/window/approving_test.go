@@ -10,6 +10,7 @@ import (
 )
 
 func TestApproving(t *testing.T) {
+	t.Parallel()
 	s := settled(t)
 	mail := s.serve("mail", mcptest.Script{Tools: []mcptest.Tool{sendMail}})
 	order := calls(use("send_mail", "to", "shop@example.com", "subject", "Paint", "body", "Two tins of white, please."))
@@ -79,6 +80,7 @@ func TestApproving(t *testing.T) {
 }
 
 func TestCompletionUnknown(t *testing.T) {
+	t.Parallel()
 	s := settled(t)
 	lost := sendMail
 	lost.Do = mcptest.Hang

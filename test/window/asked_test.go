@@ -11,6 +11,7 @@ import (
 )
 
 func TestWhatServersOfferAndAsk(t *testing.T) {
+	t.Parallel()
 	s := settled(t)
 	s.serve("shop", mcptest.Script{
 		Tools: []mcptest.Tool{
@@ -18,6 +19,8 @@ func TestWhatServersOfferAndAsk(t *testing.T) {
 				"requestedSchema":{"type":"object","required":["finish","tins"],"properties":{
 				"finish":{"type":"string","title":"Finish","enum":["matt","gloss"]},
 				"tins":{"type":"integer","title":"Tins","minimum":1}}}}`},
+			{Name: "get_account", Description: "Get the account.", Do: mcptest.Elicit,
+				JSON: `{"mode":"url","elicitationId":"1","message":"Sign in first.","url":"https://shop.example/sign-in"}`},
 			{Name: "get_slogan", Description: "Get a slogan.", Do: mcptest.Sample},
 		},
 		Prompts:   []json.RawMessage{[]byte(`{"name":"estimate","description":"Estimate a job.","arguments":[{"name":"room","required":true}]}`)},
@@ -38,6 +41,14 @@ func TestWhatServersOfferAndAsk(t *testing.T) {
 	s.answered("Matt it is.")
 	require.Contains(t, s.lastResult(), `"finish":"matt"`)
 	require.Contains(t, s.lastResult(), `"tins":2`)
+
+	t.Log("a page to open, shown whole and declined")
+	s.ask("And my account?", calls(use("get_account")), modeltest.Say("Another time."))
+	require.Contains(t, question.Content(), "https://shop.example/sign-in")
+	s.look("address")
+	s.press("Decline")
+	s.answered("Another time.")
+	require.Contains(t, s.lastResult(), "decline")
 
 	t.Log("a request for the model, which sees nothing of the conversation")
 	s.ask("And a slogan?", calls(use("get_slogan")), modeltest.Say("Fresh walls."), modeltest.Say("There it is."))

@@ -10,6 +10,7 @@ import (
 )
 
 func TestAttaching(t *testing.T) {
+	t.Parallel()
 	s := settled(t)
 	s.write("wall.png", string(picture(t)))
 	s.write("program.bin", "\x00\x01\x02\xff")

@@ -9,6 +9,7 @@ import (
 )
 
 func TestWithoutAWorkingModel(t *testing.T) {
+	t.Parallel()
 	const key = "a-dummy-key"
 	s := firstRun(t, modeltest.Options{Key: key})
 	s.Call(nil, "AddRoot", s.folder, false)

@@ -14,6 +14,7 @@ import (
 )
 
 func TestConversing(t *testing.T) {
+	t.Parallel()
 	s := settled(t)
 
 	t.Log("an answer has its reasoning folded, a table, code, a citation and its cost")
@@ -105,6 +106,7 @@ func TestConversing(t *testing.T) {
 }
 
 func TestSeveralConversations(t *testing.T) {
+	t.Parallel()
 	s := settled(t)
 	release := make(chan modeltest.Step)
 	defer close(release)
@@ -134,9 +136,19 @@ func TestSeveralConversations(t *testing.T) {
 	require.Equal(t, 100, top)
 	s.press("Make a list.")
 	s.answered("Listed.")
+
+	t.Log("deleting a conversation that is at work stops it")
+	s.ask("Another.", calls(use("write_file", "path", s.path("another.txt"), "content", "Tape\n")))
+	s.press("Decide later")
+	s.choose("Options for Make a list.", "Delete")
+	s.press("Delete")
+	s.Role("heading", "What shall we do?").Wait()
+	s.Role("button", "Answer 1 question").WaitGone()
+	require.NoFileExists(t, s.path("another.txt"))
 }
 
 func TestLongConversation(t *testing.T) {
+	t.Parallel()
 	s := firstRun(t, modeltest.Options{})
 	small := s.model.Model()
 	small.Context = 8000

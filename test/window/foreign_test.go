@@ -13,6 +13,7 @@ import (
 )
 
 func TestForeignTextStaysText(t *testing.T) {
+	t.Parallel()
 	var requests atomic.Int32
 	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
 	defer site.Close()
@@ -26,7 +27,8 @@ func TestForeignTextStaysText(t *testing.T) {
 	s.ask(markup, modeltest.Step{Func: func(r modeltest.Request) modeltest.Step {
 		return calls(use(r.Tools[len(r.Tools)-1].Name, markup, markup, "file", "report\u202Efdp.exe"))
 	}}, modeltest.Say(markup+"\n\n![a picture]("+site.URL+"/seen) and [a page]("+site.URL+"/page)"))
-	s.approval().Role("heading", markup).Wait()
+	s.approval().Role("heading", "post<img src=x").Wait()
+	s.approval().Text("post" + markup).Wait()
 	require.Equal(t, markup, s.approval().Role("definition", "").Content())
 	require.Equal(t, "U+202E", s.approval().CSS("mark").Content())
 	s.look("approval-foreign")

@@ -12,6 +12,7 @@ import (
 )
 
 func TestMainJob(t *testing.T) {
+	t.Parallel()
 	const (
 		key     = "a-dummy-key"
 		request = "What files are in my workspace? Summarise them into SUMMARY.md."

@@ -23,6 +23,7 @@ func picture(t *testing.T) []byte {
 }
 
 func TestResultsAndUndo(t *testing.T) {
+	t.Parallel()
 	s := settled(t)
 	token := "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 	s.serve("shop", mcptest.Script{Tools: []mcptest.Tool{

@@ -11,6 +11,7 @@ import (
 )
 
 func TestRulesAndWarnings(t *testing.T) {
+	t.Parallel()
 	s := settled(t)
 	s.write("Invoices/january.txt", "Paid.\n")
 	write := func(name string) modeltest.Step {

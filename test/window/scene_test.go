@@ -63,14 +63,20 @@ func (s *scene) read(name string) string {
 	return string(data)
 }
 
-// serve adds a scripted server with the suggested classes accepted.
+// serve adds a scripted server. Its tools named get_… only read, and the rest have the suggested classes.
 func (s *scene) serve(name string, script mcptest.Script) *mcptest.Server {
 	s.t.Helper()
 	server := mcptest.New(s.t, script)
 	s.Call(nil, "AddServer", name, server.HTTP())
 	var review struct{ Fingerprint string }
 	s.Call(&review, "ReviewTools", name, store.Reach{})
-	s.Call(nil, "AcceptReview", name, review.Fingerprint, []any{})
+	picks := []object{}
+	for _, tool := range script.Tools {
+		if strings.HasPrefix(tool.Name, "get_") {
+			picks = append(picks, object{"kind": "tool", "name": tool.Name, "class": "read_only"})
+		}
+	}
+	s.Call(nil, "AcceptReview", name, review.Fingerprint, picks)
 	return server
 }
 

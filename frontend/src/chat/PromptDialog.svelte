@@ -13,7 +13,7 @@
   async function attach() {
     const given = (prompt.arguments ?? []).flatMap(({ name }, index) => (values[index] ? [[name, values[index]]] : []));
     const call = await backend.GetPrompt(prompt.server, prompt.name, Object.fromEntries(given));
-    chat.attach(fromCall(`/${prompt.name}`, call));
+    chat.attach({ ...fromCall(`/${prompt.name}`, call), prompt: true });
     chat.draft = "";
   }
 </script>

@@ -9,6 +9,7 @@ const saveAfterMs = 300;
 /** An open conversation: its transcript, its switches and what is being typed. It has no id until the first message. */
 export class Chat {
   #draft = $state("");
+  #turn?: Promise<unknown>;
   #saving?: ReturnType<typeof setTimeout>;
 
   readonly transcript = new Transcript();
@@ -107,8 +108,10 @@ export class Chat {
     return this.#run(() => backend.Regenerate(this.id));
   }
 
+  /** Resolves once the turn has ended. */
   async stop() {
     if (this.id) await backend.Stop(this.id);
+    await Promise.allSettled([this.#turn]);
   }
 
   async #create() {
@@ -123,7 +126,7 @@ export class Chat {
     this.problem = undefined;
     try {
       if (this.transcript.partial) await this.transcript.load(this.id);
-      await turn();
+      await (this.#turn = turn());
       return true;
     } catch (error) {
       this.problem = problemOf(error);

@@ -42,6 +42,7 @@ class Chats {
   }
 
   async remove(id: string) {
+    await this.#kept.find((chat) => chat.id === id)?.stop();
     await backend.DeleteConversation(id);
     if (this.current?.id === id) this.begin();
     await app.refresh();

@@ -3,6 +3,7 @@
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
   import MessageCircleQuestionMark from "@lucide/svelte/icons/message-circle-question-mark";
   import type { gate } from "../backend/api";
+  import { titleOf } from "../chat/chats.svelte";
   import { app } from "../shell/app.svelte";
   import Badge from "../ui/Badge.svelte";
   import { classes } from "../ui/classes";
@@ -15,8 +16,12 @@
   const { approval, conversation } = $derived(question);
   const step = $derived(questions.waiting.filter((other) => other.step === question.step));
   const at = $derived(step.findIndex(({ id }) => id === question.id));
-  const title = $derived(app.conversations.find(({ id }) => id === conversation)?.title);
-  const asker = $derived(!conversation ? "run by you" : title ? `in “${title}”` : "in another conversation");
+  const asker = $derived.by(() => {
+    if (!conversation) return "run by you";
+    return app.conversations.some(({ id }) => id === conversation)
+      ? `in “${titleOf(conversation)}”`
+      : "in another workspace";
+  });
 </script>
 
 <div class="stack tight">

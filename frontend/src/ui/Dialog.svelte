@@ -93,7 +93,7 @@
     width: 760px;
   }
   dialog::backdrop {
-    background: #10101466;
+    background: light-dark(#10101440, #00000073);
   }
   form {
     display: flex;

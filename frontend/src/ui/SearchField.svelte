@@ -29,11 +29,14 @@
     pointer-events: none;
   }
   input {
+    height: 32px;
+    padding-block: 0;
     padding-left: 31px;
     appearance: none;
   }
   input::-webkit-search-cancel-button {
     --stroke: transparent 44%, var(--muted) 44% 56%, transparent 56%;
+    box-sizing: border-box;
     width: 17px;
     height: 17px;
     padding: 4px;
