@@ -32,10 +32,14 @@ int gnome_is_dark(void) {
 // GTK 3 predates GNOME's setting. Its own preference darkens the menus and pickers, and WebKit passes it to the page.
 static void apply_theme(GSettings *gnome) {
 	const char *property = "gtk-application-prefer-dark-theme";
-	if (look.theme == THEME_SYSTEM && !prefers_dark(gnome)) {
+	static int applied = THEME_SYSTEM;
+	int theme = look.theme == THEME_SYSTEM && prefers_dark(gnome) ? THEME_DARK : look.theme;
+	if (theme == applied) return; // GTK would read its whole theme again.
+	applied = theme;
+	if (theme == THEME_SYSTEM) {
 		gtk_settings_reset_property(gtk_settings_get_default(), property);
 	} else {
-		g_object_set(gtk_settings_get_default(), property, look.theme != THEME_LIGHT, NULL);
+		g_object_set(gtk_settings_get_default(), property, theme == THEME_DARK, NULL);
 	}
 }
 

@@ -132,7 +132,8 @@ func (w *window) SetTheme(theme, background string) error {
 	defer w.mu.Unlock()
 	w.look.Theme = theme
 	showLook(w.look)
-	if err := w.look.setBackground(background); err != nil {
+	before := w.look.Background
+	if err := w.look.setBackground(background); err != nil || w.look.Background == before {
 		return err
 	}
 	rgba := w.look.Background

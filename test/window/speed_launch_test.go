@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"assent/test/testenv"
 )
@@ -77,10 +78,23 @@ func buildEmptyApp(b *testing.B) string {
 	return program
 }
 
+// uncache has a program read from the disk, as an installed one is. Straight from the linker it is cached in
+// such large pieces that nearly all of the file counts as its memory.
+func uncache(b *testing.B, program string) {
+	file, err := os.Open(program)
+	require.NoError(b, err)
+	defer file.Close()
+	require.NoError(b, file.Sync())
+	require.NoError(b, unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED))
+}
+
 // BenchmarkLaunch takes turns between Assent and an empty Wails app. Assent's first paint has the profile's data in it.
 func BenchmarkLaunch(b *testing.B) {
 	programs := map[string]string{"assent": testenv.Desktop(b), "empty": buildEmptyApp(b)}
 	w, all := unaided(b), samples{}
+	for _, program := range programs {
+		uncache(b, program)
+	}
 	for b.Loop() {
 		for round := range 8 {
 			for _, name := range []string{"assent", "empty"} {

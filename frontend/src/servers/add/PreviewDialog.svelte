@@ -52,7 +52,7 @@
     </Notice>
   {/if}
   {#each drafts, index (index)}
-    <Candidate bind:draft={drafts[index]!} optional={drafts.length > 1} />
+    <Candidate bind:draft={drafts[index] as Draft} optional={drafts.length > 1} />
   {/each}
   {#if task.problem}
     <div {@attach (notice) => notice.scrollIntoView()}><ProblemNotice problem={task.problem} /></div>
