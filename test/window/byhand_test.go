@@ -12,8 +12,9 @@ func TestWithoutAWorkingModel(t *testing.T) {
 	t.Parallel()
 	const key = "a-dummy-key"
 	s := firstRun(t, modeltest.Options{Key: key})
-	s.Call(nil, "AddRoot", s.folder, false)
-	s.press("Continue")
+	s.Role("heading", "Pick a folder").Wait()
+	s.Drop(s.folder)
+	s.Role("heading", "Choose a model").Wait()
 	s.press("Skip for now")
 	s.Role("heading", "No model yet").Wait()
 	s.look("no-model")

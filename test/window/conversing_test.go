@@ -31,6 +31,11 @@ func TestConversing(t *testing.T) {
 	s.Role("link", "1").Click()
 	s.Role("dialog", "Source").Text("brushes,18").Wait()
 	s.press("Close")
+	s.press("Copy code")
+	s.Until("the code on the clipboard", func() error {
+		copied, _ := s.x("xclip", "-out", "-selection", "clipboard")
+		return expect(copied == "print(sum([120, 18]))  # total")
+	})
 
 	t.Log("a rate limit is waited out in sight, and Stop keeps what had come")
 	s.ask("Tell me more.", modeltest.Step{Status: http.StatusTooManyRequests, Header: map[string]string{"Retry-After": "30"}})
