@@ -42,7 +42,7 @@ func Presets() []Preset {
 		},
 		{
 			ID: "ollama", Name: "Ollama", API: Chat, URL: "http://127.0.0.1:11434/v1", Local: true,
-			KeyHelp: "No key is needed. Start Ollama and download a model that can use tools.",
+			KeyHelp: "No key is needed. Start Ollama, download a model that can use tools, and set its context length to 32k or more.",
 		},
 		{
 			ID: "lmstudio", Name: "LM Studio", API: Chat, URL: "http://127.0.0.1:1234/v1", Local: true,

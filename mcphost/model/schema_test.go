@@ -3,6 +3,7 @@ package model_test
 import (
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -119,12 +120,46 @@ func FuzzSchema(f *testing.F) {
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		f.Add(all[name].from)
 	}
-	f.Fuzz(func(t *testing.T, schema string) {
-		for _, o := range providers() {
-			for _, mapped := range model.Mapped(o.Provider, schema) {
-				require.True(t, jsontext.Value(mapped).IsValid(), "%s", mapped)
-				require.NoError(t, modeltest.CheckSchema(mapped, o), "%s: %s", o.Provider, mapped)
-			}
+	f.Fuzz(requireAccepted)
+}
+
+func requireAccepted(t *testing.T, schema string) {
+	for _, o := range providers() {
+		for _, mapped := range model.Mapped(o.Provider, schema) {
+			require.True(t, jsontext.Value(mapped).IsValid(), "%s\n%s", schema, mapped)
+			require.NoError(t, modeltest.CheckSchema(mapped, o), "%s\n%s: %s", schema, o.Provider, mapped)
 		}
-	})
+	}
+}
+
+// TestNoMixOfKeywordsFailsARequest reaches the combinations that mutating bytes rarely does.
+func TestNoMixOfKeywordsFailsARequest(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 1500 {
+		requireAccepted(t, randomSchema(random, 5))
+	}
+}
+
+// randomSchema has, for each keyword, some forms of its value. An @ stands for a schema.
+func randomSchema(random *rand.Rand, depth int) string {
+	keywords := [][]string{
+		{"type", `"object"`, `"array"`, `"string"`, `"null"`, `["array","null"]`, `["object","string","null"]`, `[]`},
+		{"properties", `{}`, `{"a":@}`, `{"a":@,"$b":@}`, `{"a":false,"type":true}`},
+		{"required", `["a"]`, `["a","$b","c"]`},
+		{"items", `@`, `[@,@]`, `[]`, `true`},
+		{"anyOf", `[@,@]`, `[@,{"type":"null"}]`, `[]`}, {"oneOf", `[@]`, `[@,@]`}, {"allOf", `[@,@]`},
+		{"enum", `["a","b"]`, `["",1,null]`, `[null]`, `[]`}, {"const", `"a"`, `{}`},
+		{"additionalProperties", `@`, `false`},
+		{"$ref", `"#"`, `"#/properties/a"`, `"#/anyOf/0"`},
+		{"format", `"uri"`, `"date-time"`}, {"pattern", `"\\d"`, `"(?=a)"`}, {"maxItems", `5000`}, {"exclusiveMinimum", `0`, `true`},
+	}
+	var members []string
+	for _, i := range random.Perm(len(keywords))[:random.IntN(depth+1)] {
+		value := keywords[i][1+random.IntN(len(keywords[i])-1)]
+		for strings.Contains(value, "@") {
+			value = strings.Replace(value, "@", randomSchema(random, depth-1), 1)
+		}
+		members = append(members, `"`+keywords[i][0]+`":`+value)
+	}
+	return "{" + strings.Join(members, ",") + "}"
 }
