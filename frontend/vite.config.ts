@@ -4,6 +4,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   plugins: [svelte(), svelteTesting()],
+  // Each of lucide's icons imports this path.
+  resolve: { alias: { "../Icon.svelte": "/src/ui/Icon.svelte" } },
   build: {
     target: "safari17",
     modulePreload: { polyfill: false },

@@ -167,16 +167,18 @@ func BenchmarkSearch(b *testing.B) {
 	})
 }
 
-// BenchmarkTyping times each real key, from the display's event to the next frame, while a long answer streams at 500 tokens a second.
+// BenchmarkTyping times each real key, from the display's event to the next frame, while an answer of 6,000 tokens streams at 500 tokens a second.
 func BenchmarkTyping(b *testing.B) {
-	tokens := strings.SplitAfter(answer+"\n\n", " ")
+	prose := strings.Repeat("A second coat hides the old colour, and it wears better in a room with steam. ", 4) + "\n\n"
+	tokens := strings.SplitAfter(prose+prose+answer+"\n\n", " ")
 	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")
-		for i, start := 0, time.Now(); r.Context().Err() == nil; i++ {
+		for i, start := 0, time.Now(); i < 6000 && r.Context().Err() == nil; i++ {
 			time.Sleep(time.Until(start.Add(time.Duration(i) * 2 * time.Millisecond)))
 			_, _ = fmt.Fprintf(w, "data: {\"choices\":[{\"index\":0,\"delta\":{\"content\":%q}}]}\n\n", tokens[i%len(tokens)])
 			_ = http.NewResponseController(w).Flush()
 		}
+		<-r.Context().Done()
 	}))
 	b.Cleanup(model.Close)
 	s := firstRun(b, modeltest.Options{})
@@ -188,11 +190,11 @@ func BenchmarkTyping(b *testing.B) {
 	all := samples{}
 	for b.Loop() {
 		s.ask("Go on")
-		s.log().Text("second coat").Wait()
-		s.message().Click()
+		s.WaitFor(`return !!document.querySelector("[role=log] table")`)
+		s.Script(nil, `document.querySelector("textarea").focus()`)
 		before, start := s.processorTime(), time.Now()
 		s.xdotool("type", "--delay", "200", typed) // xdotool waits half of that between keys.
-		s.WaitFor("return document.activeElement.value === arguments[0]", typed)
+		s.WaitFor("return waits.length > 0 && document.activeElement.value.endsWith(arguments[0])", "loft")
 		all.add("%-of-a-core", 100*float64(s.processorTime()-before)/float64(time.Since(start)))
 		s.press("Stop")
 	}

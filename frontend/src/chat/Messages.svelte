@@ -4,10 +4,12 @@
   import { questions } from "../questions/questions.svelte";
   import Button from "../ui/Button.svelte";
   import Notice from "../ui/Notice.svelte";
+  import { painted } from "../ui/painted";
   import Spinner from "../ui/Spinner.svelte";
   import type { Chat } from "./chat.svelte";
   import Message from "./Message.svelte";
   import { Scroller } from "./scroller.svelte";
+  import { drawAtOnce } from "./transcript.svelte";
 
   let { chat }: { chat: Chat } = $props();
   const { transcript } = $derived(chat);
@@ -22,6 +24,17 @@
   $effect(() => {
     if (chat.running) scroller.follow();
   });
+
+  $effect(() => {
+    if (transcript.undrawn) void painted().then(drawMore);
+  });
+
+  async function drawMore() {
+    const restore = scroller.keepPlace();
+    transcript.undrawn = Math.max(0, transcript.undrawn - drawAtOnce);
+    await tick();
+    restore();
+  }
 
   async function showEarlier() {
     const restore = scroller.keepPlace();
@@ -46,10 +59,10 @@
   {@attach scroller.attach}
 >
   <div class="column">
-    {#if transcript.earlier}
+    {#if transcript.earlier && !transcript.undrawn}
       <div class="centre"><Button small onclick={showEarlier}>Show earlier messages</Button></div>
     {/if}
-    {#each transcript.items as item (item.key)}
+    {#each transcript.items.slice(transcript.undrawn) as item (item.key)}
       <div class={[item.kind, { sought: item.key === sought }]} {@attach item.key === sought && scroller.reveal}>
         <Message {chat} {item} last={item === last && !transcript.partial} />
       </div>

@@ -1,17 +1,18 @@
 <script lang="ts">
   import type * as api from "../backend/api";
+  import { compact, whole } from "../ui/format";
 
   let { usage }: { usage: api.store.Usage } = $props();
   const total = $derived(usage.input + usage.output);
   const detail = $derived(
-    `${usage.input.toLocaleString()} sent, of which ${usage.cached.toLocaleString()} were cached and about ` +
-      `${usage.definitions.toLocaleString()} described tools. ${usage.output.toLocaleString()} received.`,
+    `${whole(usage.input)} sent, of which ${whole(usage.cached)} were cached and about ` +
+      `${whole(usage.definitions)} described tools. ${whole(usage.output)} received.`,
   );
 </script>
 
 {#if total}
   <span class="muted truncate" title={detail}>
-    {total.toLocaleString(undefined, { notation: "compact" })} tokens
+    {compact(total)} tokens
     {#if usage.definitions}· {Math.round((100 * usage.definitions) / total)}% on tool definitions{/if}
   </span>
 {/if}

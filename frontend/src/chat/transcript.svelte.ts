@@ -3,6 +3,8 @@ import { backend } from "../backend/backend";
 
 /** Streamed text is drawn this often, however fast it comes, which leaves the page time for typing. */
 const drawEveryMs = 60;
+/** How many items are drawn at a time when a conversation opens, from its end backwards. */
+export const drawAtOnce = 10;
 /** How many messages follow the one that a search found. */
 const afterMatch = 12;
 
@@ -23,6 +25,8 @@ export class Transcript {
     for (const item of this.items) (turns[item.turn] ??= []).push(item);
     return turns;
   });
+  /** How many of the first items are still to be drawn. */
+  undrawn = $state(0);
   /** The seq to ask for the page before these items, or zero at the start. */
   earlier = $state(0);
   /** The items end before the conversation does, because a search opened it further up. */
@@ -38,6 +42,7 @@ export class Transcript {
     const last = await backend.Transcript(conversation, 0);
     const partial = seq > 0 && seq < (last.items[0]?.seq ?? 0);
     const page = partial ? await backend.Transcript(conversation, seq + afterMatch) : last;
+    this.undrawn = seq || this.items.length ? 0 : Math.max(0, page.items.length - drawAtOnce);
     this.items = page.items;
     this.earlier = page.earlier ?? 0;
     this.usage = last.usage;

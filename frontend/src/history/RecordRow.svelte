@@ -2,6 +2,7 @@
   import type { store } from "../backend/api";
   import Badge from "../ui/Badge.svelte";
   import { classes } from "../ui/classes";
+  import { clock } from "../ui/format";
   import Item from "../ui/Item.svelte";
   import StatusBadge from "../ui/StatusBadge.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
@@ -29,7 +30,7 @@
       <StatusBadge value={status} />
     {/if}
     <time class="muted small" datetime={time}>
-      {new Date(time).toLocaleTimeString(undefined, { timeStyle: "short" })}
+      {clock(time)}
     </time>
   {/snippet}
 </Item>

@@ -15,8 +15,8 @@ function dayName(time: Date): string {
 export function byDay(records: store.Record[]): [string, store.Record[]][] {
   const days = new Map<string, store.Record[]>();
   for (const record of records) {
-    const name = dayName(new Date(record.time));
-    days.set(name, [...(days.get(name) ?? []), record]);
+    const day = new Date(record.time).toDateString();
+    days.set(day, [...(days.get(day) ?? []), record]);
   }
-  return [...days];
+  return [...days].map(([day, all]) => [dayName(new Date(day)), all]);
 }

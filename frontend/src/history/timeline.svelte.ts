@@ -3,7 +3,7 @@ import { backend, onEvent } from "../backend/backend";
 import { live } from "../shell/live.svelte";
 import type { Latest } from "../ui/latest.svelte";
 
-const pageSize = 50;
+const pageSize = 30;
 
 /** One page of the records that a filter selects. Only that page is built, however far back the user goes. */
 export class Timeline {

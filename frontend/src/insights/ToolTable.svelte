@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { store } from "../backend/api";
   import Button from "../ui/Button.svelte";
-  import { duration } from "../ui/format";
+  import { duration, whole } from "../ui/format";
   import Verbatim from "../ui/Verbatim.svelte";
   import { share, sum } from "./series";
 
@@ -18,7 +18,7 @@
 
 {#snippet counts(rows: store.ToolStats[])}
   {const calls = $derived(sum(rows, (row) => row.calls))}
-  <td>{calls.toLocaleString()}</td>
+  <td>{whole(calls)}</td>
   {#each ["asked", "denied", "errors"] as const as key (key)}
     <td>
       {share(

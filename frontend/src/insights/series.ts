@@ -1,5 +1,6 @@
 import type { store } from "../backend/api";
 import { midnight } from "../history/days";
+import { shortDay } from "../ui/format";
 
 /** One day of a chart. An idle day has no figures. */
 export interface Day {
@@ -14,7 +15,7 @@ export function lastDays(length: number, busy: store.DayStats[]): Day[] {
   return Array.from({ length }, (_, index) => {
     const date = midnight(length - 1 - index);
     const key = `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`;
-    const label = date.toLocaleDateString(undefined, { month: "short", day: "numeric" });
+    const label = shortDay(date);
     return { label, stats: busy.find(({ day }) => day === key) };
   });
 }

@@ -1,5 +1,6 @@
 <script lang="ts">
   import CopyButton from "../ui/CopyButton.svelte";
+  import { painted } from "../ui/painted";
   import Well from "../ui/Well.svelte";
 
   let { text, language, complete }: { text: string; language?: string; complete: boolean } = $props();
@@ -16,7 +17,7 @@
   <Well label="Code">
     <code>
       {#if language && complete && text.length < longest}
-        {#await import("./highlight")}
+        {#await painted().then(() => import("./highlight"))}
           {text}
         {:then { highlight }}
           {#each highlight(text, language) as span, index (index)}<span class={span.style}>{span.text}</span>{/each}

@@ -1,9 +1,19 @@
 import { Lexer, type MarkedToken } from "marked";
 
+const sourceOf = (tokens: MarkedToken[]) => tokens.map(({ raw }) => raw).join("");
+
+/** The leading blocks that no further text can change. A list can still take in the blank line and the block after it. */
+function settled(text: string, previous: MarkedToken[]): MarkedToken[] {
+  if (text.includes("]:")) return []; // A link's definition acts on the whole text.
+  const kept = previous.slice(0, previous.slice(0, -3).findLastIndex(({ type }) => type === "space") + 1);
+  return text.startsWith(sourceOf(kept)) ? kept : [];
+}
+
 /** Reads Markdown. A block that has not changed keeps its token, so a streamed answer redraws only its end. */
 export function lex(text: string, previous: MarkedToken[]): MarkedToken[] {
   try {
-    const tokens = Lexer.lex(text) as MarkedToken[];
+    const kept = settled(text, previous);
+    const tokens = [...kept, ...(Lexer.lex(text.slice(sourceOf(kept).length)) as MarkedToken[])];
     return tokens.map((token, index) => (previous[index]?.raw === token.raw ? previous[index] : token));
   } catch {
     // Nesting deep enough to exhaust the stack is still worth reading as text.

@@ -58,6 +58,24 @@ test("a growing answer keeps the tokens of its finished blocks", () => {
   expect(after.at(-1)?.raw).toBe("Two");
 });
 
+test("an answer reads the same whether it streams or comes whole", () => {
+  const blocks = [
+    "Text",
+    "1. a",
+    "2. b\n\n   more",
+    "- c",
+    "> d",
+    "```\n\ne\n\n```",
+    "| f |\n|---|\n| g |",
+    "H\n---",
+    "    i",
+  ];
+  const text = blocks.flatMap((first) => blocks.flatMap((second) => [first, second])).join("\n\n");
+  let tokens = lex("", []);
+  for (let end = 1; end <= text.length; end++) tokens = lex(text.slice(0, end), tokens);
+  expect(tokens).toEqual(lex(text, []));
+});
+
 test.each(["js", "no-such-language"])("highlighting as %s changes no character", (language) => {
   const code = 'const a = "<b>&amp;"; // x\n';
   expect(

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { painted } from "../ui/painted";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import { showTheme } from "../ui/theme";
   import Toasts from "../ui/Toasts.svelte";
@@ -18,7 +19,7 @@
 {:else if workspace}
   <!-- Nothing on a screen crosses to another workspace. -->
   {#key workspace}<Workspace />{/key}
-  {#await import("./Overlays.svelte") then { default: Overlays }}<Overlays />{/await}
+  {#await painted().then(() => import("./Overlays.svelte")) then { default: Overlays }}<Overlays />{/await}
 {:else if app.problem}
   <main class="stack">
     <h1>Assent could not open your profile</h1>

@@ -1,14 +1,16 @@
 <!-- @component Someone else's text, exactly as it is: nothing in it can hide, or reorder the words around it. -->
 <script lang="ts">
-  import { pieces } from "./hidden";
+  import { isPlain, pieces } from "./hidden";
 
   let { text, mono }: { text: string; mono?: boolean } = $props();
 </script>
 
 <span class={{ mono }}>
-  {#each pieces(text) as piece, index (index)}
-    {#if piece.hidden}<mark title="A hidden character">{piece.text}</mark>{:else}{piece.text}{/if}
-  {/each}
+  {#if isPlain(text)}{text}{:else}
+    {#each pieces(text) as piece, index (index)}
+      {#if piece.hidden}<mark title="A hidden character">{piece.text}</mark>{:else}{piece.text}{/if}
+    {/each}
+  {/if}
 </span>
 
 <style>

@@ -1,6 +1,29 @@
+/** Keeps what `make` returns. A formatter is slow to make, and toLocaleString makes one at each call. */
+function once<T>(make: () => T): () => T {
+  let made: T;
+  return () => (made ??= make());
+}
+
+const formats = {
+  whole: once(() => new Intl.NumberFormat()),
+  compact: once(() => new Intl.NumberFormat(undefined, { notation: "compact" })),
+  time: once(() => new Intl.DateTimeFormat(undefined, { timeStyle: "short" })),
+  day: once(() => new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" })),
+  dateTime: once(() => new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" })),
+};
+
+/** "1,200". */
+export const whole = (n: number) => (n < 1000 ? String(n) : formats.whole().format(n));
+/** "1.2K". */
+export const compact = (n: number) => formats.compact().format(n);
+/** "1:55 PM". */
+export const clock = (time: string) => formats.time().format(new Date(time));
+/** "Jan 4". */
+export const shortDay = (date: Date) => formats.day().format(date);
+
 /** "1 file", "1,200 files". */
 export function count(n: number, one: string, many = `${one}s`): string {
-  return `${n.toLocaleString()} ${n === 1 ? one : many}`;
+  return `${whole(n)} ${n === 1 ? one : many}`;
 }
 
 /** "512 B", "1.5 MB". */
@@ -23,7 +46,7 @@ export function seconds(n: number): string {
 
 /** A date and time in the user's own manner. */
 export function dateTime(time: string): string {
-  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  return formats.dateTime().format(new Date(time));
 }
 
 /** The last part of a path, on any system. */

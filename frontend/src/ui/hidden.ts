@@ -11,6 +11,9 @@ function spell(run: string): string {
   return Array.from(run, (c) => `U+${c.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`).join(" ");
 }
 
+/** Whether nothing in the text is hidden. */
+export const isPlain = (text: string) => !hidden.test(text);
+
 /** Splits text so that every invisible or direction-changing character can be shown by its code. */
 export function pieces(text: string): Piece[] {
   return text

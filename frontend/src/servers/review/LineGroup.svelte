@@ -1,5 +1,6 @@
 <script lang="ts">
   import Button from "../../ui/Button.svelte";
+  import { whole } from "../../ui/format";
   import Paged from "../../ui/Paged.svelte";
   import Section from "../../ui/Section.svelte";
   import { usable, type Group } from "./groups";
@@ -20,12 +21,17 @@
   {#snippet actions()}
     {#if switchable.length > 1}
       <Button small variant="ghost" onclick={switchAll}>
-        Switch all {switchable.length.toLocaleString()}
+        Switch all {whole(switchable.length)}
         {anyOn ? "off" : "on"}
       </Button>
     {/if}
   {/snippet}
-  <Paged label={group.title} items={group.lines} key={keyOf}>
+  <Paged
+    label={group.title}
+    items={group.lines}
+    first={group.class && group.lines.length > 15 ? 8 : undefined}
+    key={keyOf}
+  >
     {#snippet children(line)}<LineRow {review} {line} grouped={group.class} />{/snippet}
   </Paged>
 </Section>

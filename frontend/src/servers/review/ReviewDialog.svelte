@@ -3,6 +3,7 @@
   import { app } from "../../shell/app.svelte";
   import Button from "../../ui/Button.svelte";
   import Dialog from "../../ui/Dialog.svelte";
+  import { whole } from "../../ui/format";
   import ProblemNotice from "../../ui/ProblemNotice.svelte";
   import Spinner from "../../ui/Spinner.svelte";
   import { Task } from "../../ui/task.svelte";
@@ -79,7 +80,7 @@
       {#if offer}<Button variant="ghost" onclick={() => review.change({})}>Back</Button>{/if}
       <span class="grow"></span>
       {#if tools.length}
-        <span class="muted small" role="status">{on.toLocaleString()} of {tools.length.toLocaleString()} on</span>
+        <span class="muted small" role="status">{whole(on)} of {whole(tools.length)} on</span>
       {/if}
       <Button onclick={onclose}>Not now</Button>
       {#if !offer}
