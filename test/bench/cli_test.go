@@ -36,10 +36,10 @@ func measure(b *testing.B, name string, shared *clitest.Profile, setUp func(p *c
 		for b.Loop() {
 			b.StopTimer()
 			cmd := p.Command(setUp(&p)...)
-			var said strings.Builder
-			cmd.Stdin, cmd.Stderr = strings.NewReader(p.Input), &said
+			cmd.Stdin = strings.NewReader(p.Input)
 			b.StartTimer()
-			require.NoError(b, cmd.Run(), &said)
+			out, err := cmd.CombinedOutput()
+			require.NoError(b, err, "%.20000s", out)
 			cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 		}
 		b.ReportMetric(cpu.Seconds()*1000/float64(b.N), "cpu-ms/op")
@@ -76,11 +76,10 @@ func BenchmarkLaunch(b *testing.B) {
 func BenchmarkServers(b *testing.B) {
 	scaled(b, 10, "servers", func(b *testing.B, size int) {
 		p := clitest.New(b)
-		url, entries := mcptest.New(b, mcptest.Script{Tools: tools(20)}).HTTP().URL, map[string]any{}
+		fillServers(b, p, size)
+		entries := map[string]any{}
 		for i := range size {
 			name := fmt.Sprint("server", i)
-			p.Run("servers", "add", name, "--url", url)
-			p.Run("servers", "review", name, "--accept")
 			entries[name] = map[string]any{"command": "npx", "args": []string{"-y", name}, "env": map[string]string{"API_KEY": "the key of " + name}}
 		}
 		measure(b, "servers list", p, just("servers", "list"))

@@ -53,12 +53,33 @@ func tools(count int) []mcptest.Tool {
 	return all
 }
 
-// fillHistory gives a profile a month of calls, and a conversation for every twenty.
-func fillHistory(b *testing.B, p *clitest.Profile, records int) {
+// open lets a profile be filled without a launch for every item.
+func open(b *testing.B, p *clitest.Profile) *app.Service {
 	b.Helper()
 	b.Setenv("ASSENT_KEYCHAIN", "off")
 	service, err := app.Open(app.Options{Dir: p.Data})
 	require.NoError(b, err)
+	return service
+}
+
+// fillServers gives a profile reviewed remote servers, each with twenty tools.
+func fillServers(b *testing.B, p *clitest.Profile, count int) {
+	b.Helper()
+	service, entry := open(b, p), mcptest.New(b, mcptest.Script{Tools: tools(20)}).HTTP()
+	for i := range count {
+		name := fmt.Sprint("server", i)
+		require.NoError(b, service.AddServer(name, entry))
+		review, err := service.ReviewTools(b.Context(), name, entry.Reach)
+		require.NoError(b, err)
+		require.NoError(b, service.AcceptReview(name, review.Fingerprint, nil))
+	}
+	require.NoError(b, service.Close())
+}
+
+// fillHistory gives a profile a month of calls, and a conversation for every twenty.
+func fillHistory(b *testing.B, p *clitest.Profile, records int) {
+	b.Helper()
+	service := open(b, p)
 	s, err := store.Open(p.Data)
 	require.NoError(b, err)
 	const month = 29 * 24 * time.Hour

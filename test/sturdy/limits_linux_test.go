@@ -239,7 +239,7 @@ var modelLimits = []limitCase{
 	{"ModelWait", 1, "(?i)limit|busy", replying(modeltest.Step{
 		Status: 429, Header: map[string]string{"Retry-After": fmt.Sprint(limits.ModelWait.Seconds() + 1)},
 	})},
-	{"ModelStreamBytes", 1, "cut off|128 MiB", func(p *clitest.Profile) []string {
+	{"ModelStreamBytes", 1, "larger than 128 MiB", func(p *clitest.Profile) []string {
 		padding := clitest.Object("choices", []int{}, "padding", strings.Repeat("x", 1<<20))
 		return replying(modeltest.Step{Events: slices.Repeat([]string{padding}, limits.ModelStreamBytes>>20)})(p)
 	}},
