@@ -1,6 +1,7 @@
 package mcptest
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -197,7 +198,14 @@ func (e *engine) answer(ctx context.Context, script *Script, r *request, l link)
 
 // watch sends a notice whenever the script asks for another.
 func (e *engine) watch(ctx context.Context, sent int, l link) {
+	var seen []byte
 	for sleep(ctx, pollTime) {
+		// Parsing an unchanged script in every session would load the machine.
+		now, _ := os.ReadFile(filepath.Join(e.dir, scriptFile))
+		if bytes.Equal(now, seen) {
+			continue
+		}
+		seen = now
 		if wanted := e.script().Notices; wanted > sent {
 			sent = wanted
 			l.send(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)
