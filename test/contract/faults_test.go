@@ -90,3 +90,13 @@ func moments(fault mcptest.Behaviour) map[string]func(*testing.T, *host, *mcptes
 	}
 	return tests
 }
+
+func TestAForgottenSessionCostsNoCall(t *testing.T) {
+	t.Parallel()
+	h, s := start(t), mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{pay}})
+	h.add("bank", s.HTTP())
+	h.call("bank", pay.Name, values{})
+	s.ForgetSessions()
+	h.call("bank", pay.Name, values{})
+	assert.Equal(t, 2, payments(s.Effects()))
+}
