@@ -88,8 +88,8 @@ func (p *program) npxPackage() string {
 // hoard is what a package has written beside its code, in one of npx's downloads.
 type hoard struct {
 	// dir lies within cache, and files within dir.
-	cache, dir string
-	files      []string
+	cache, dir        string
+	files             []string
 	installed, latest time.Time
 }
 

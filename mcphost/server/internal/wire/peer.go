@@ -187,8 +187,11 @@ func (p *Peer) Notify(ctx context.Context, method string, params []byte) error {
 }
 
 func (p *Peer) post(ctx context.Context, s *sending) error {
-	ctx, cancel := context.WithTimeout(ctx, noticeTime)
-	defer cancel()
+	if _, bounded := ctx.Deadline(); !bounded {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, noticeTime)
+		defer cancel()
+	}
 	_, err := p.transport.send(ctx, s)
 	return err
 }
