@@ -9,6 +9,9 @@ import (
 	"assent/test/modeltest"
 )
 
+// armed throws until the button takes a click.
+const armed = `if (arguments[0].disabled) throw new Error("it is disabled")`
+
 func TestApproving(t *testing.T) {
 	t.Parallel()
 	s := settled(t)
@@ -19,7 +22,7 @@ func TestApproving(t *testing.T) {
 	s.ask("Order paint from shop@example.com.", order, modeltest.Say("I will wait."))
 	s.approval().Text("You typed this.").Wait()
 	s.look("approval-mail")
-	s.Role("button", "Approve").Script(nil, `const [button] = arguments; button.focus(); if (button.disabled) throw new Error("not yet")`)
+	s.Role("button", "Approve").Script(nil, armed+"; arguments[0].focus()")
 	s.Press("Return", "KP_Enter", "Escape")
 	s.card("send_mail").Text("Waiting for you").Wait()
 	s.look("put-aside")
@@ -77,6 +80,17 @@ func TestApproving(t *testing.T) {
 	s.ask("What can you do?", modeltest.Say("Only files."))
 	s.answered("Only files.")
 	require.Empty(t, s.model.Last().Tool("send_mail").Name)
+
+	t.Log("in a small, zoomed window the dialog opens at its sentence")
+	s.Resize(900, 600)
+	s.zoomTo200()
+	s.model.Script(calls(use("write_file", "path", s.path("three.txt"), "content", "3")))
+	s.message().Fill("One more list.")
+	s.Press("Return")
+	s.Role("button", "Approve").Script(nil, armed)
+	var top float64
+	s.approval().Role("heading", "three.txt").Script(&top, "return arguments[0].getBoundingClientRect().top")
+	require.Positive(t, top)
 }
 
 func TestCompletionUnknown(t *testing.T) {

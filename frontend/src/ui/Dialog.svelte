@@ -36,7 +36,10 @@
     const opener = document.activeElement;
     dialog.showModal();
     // Left alone, the focus lands on a button, where a key meant for the page would press it. On the body, keys scroll.
-    const first = dialog.querySelector<HTMLElement>("[autofocus]") ?? dialog.querySelector<HTMLElement>(".body");
+    // In a low window the whole form scrolls, and WebKit would move past the title to show a focused body.
+    const form = dialog.querySelector("form");
+    const scrolling = form && form.scrollHeight > form.clientHeight ? form : dialog.querySelector<HTMLElement>(".body");
+    const first = dialog.querySelector<HTMLElement>("[autofocus]") ?? scrolling;
     (first ?? dialog).focus({ preventScroll: true });
     return () => {
       dialog.close();
@@ -54,7 +57,7 @@
 </script>
 
 <dialog class={size} aria-label={title} tabindex="-1" oncancel={instead(onclose)} {@attach open}>
-  <form onsubmit={instead(onsubmit)}>
+  <form tabindex="-1" onsubmit={instead(onsubmit)}>
     <header class={{ scrolled }}>
       <div class="grow">
         {#if header}{@render header()}{:else}<h2>{title}</h2>{/if}
