@@ -170,10 +170,9 @@ func TestStats(t *testing.T) {
 		s.AddUsage(c.ID, turn, store.Usage{Input: 10, Output: 2, Cached: 1, Definitions: 4})
 	}
 
-	total, byTurn, err := s.Usage(c.ID)
+	total, err := s.Usage(c.ID)
 	require.NoError(t, err)
 	assert.Equal(t, store.Usage{Input: 30, Output: 6, Cached: 3, Definitions: 12}, total)
-	assert.Equal(t, 20, byTurn["one"].Input)
 	stats := must(s.Stats(home, time.Time{}))(t)
 	assert.Equal(t, []store.ToolStats{
 		{Server: "mail", Tool: "list", CallStats: store.CallStats{Calls: 20, MedianMS: 10, P95MS: 19}},

@@ -26,17 +26,13 @@ func (s *Store) AddUsage(conversation, turn string, u Usage) {
 	})
 }
 
-// Usage returns the tokens that a conversation has used, in all and by turn.
-func (s *Store) Usage(conversation string) (total Usage, byTurn map[string]Usage, err error) {
-	byTurn = map[string]Usage{}
+// Usage returns the tokens that a conversation has used.
+func (s *Store) Usage(conversation string) (u Usage, err error) {
 	err = s.read(func(t *tx) {
-		var turn string
-		rows := t.query(`SELECT turn, input, output, cached, definitions FROM usage WHERE conversation = ?`, conversation)
-		for u := (Usage{}); rows.next(&turn, &u.Input, &u.Output, &u.Cached, &u.Definitions); {
-			total, byTurn[turn] = total.Plus(u), u
-		}
+		t.query(`SELECT sum(input), sum(output), sum(cached), sum(definitions) FROM usage WHERE conversation = ? GROUP BY conversation`,
+			conversation).one(&u.Input, &u.Output, &u.Cached, &u.Definitions)
 	})
-	return total, byTurn, err
+	return u, err
 }
 
 // tally gathers the calls and tokens of a day or a tool.

@@ -96,7 +96,7 @@ func (c *Chat) gather(id string) (exported, error) {
 		}
 		all.Items = append(all.Items, exportedItem{item, records[item.Key].Arguments, records[item.Key].Result})
 	}
-	all.Usage, _, err = c.store.Usage(id)
+	all.Usage, err = c.store.Usage(id)
 	return all, err
 }
 

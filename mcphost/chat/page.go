@@ -13,7 +13,7 @@ func (c *Chat) Transcript(conversation string, before int64) (Page, error) {
 	}
 	page, err := c.page(conversation, before, pageMessages)
 	if err == nil {
-		page.Usage, _, err = c.store.Usage(conversation)
+		page.Usage, err = c.store.Usage(conversation)
 	}
 	return page, err
 }
