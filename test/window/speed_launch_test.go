@@ -120,15 +120,19 @@ func BenchmarkLaunch(b *testing.B) {
 
 // BenchmarkIdle leaves the window in front, with the cursor in the message box.
 func BenchmarkIdle(b *testing.B) {
+	programs := map[string]string{"assent": testenv.Desktop(b), "empty": buildEmptyApp(b)}
 	w, all := unaided(b), samples{}
-	w.paint(testenv.Desktop(b))
-	w.focus(mainTitle)
-	time.Sleep(12 * time.Second) // until the cursor stops blinking, where it does
 	for b.Loop() {
-		const span = 5 * time.Second
-		before := w.processorTime()
-		time.Sleep(span)
-		all.add("%-of-a-core", 100*float64(w.processorTime()-before)/float64(span))
+		for name, program := range programs {
+			w.paint(program)
+			w.focus(mainTitle)
+			time.Sleep(12 * time.Second) // GTK's cursor blinks for ten.
+			const span = 5 * time.Second
+			before := w.processorTime()
+			time.Sleep(span)
+			all.add(name+"-%-of-a-core", 100*float64(w.processorTime()-before)/float64(span))
+			require.NoError(b, w.app.stop(syscall.SIGTERM))
+		}
 	}
 	all.report(b)
 }

@@ -1,8 +1,9 @@
 import type * as api from "../backend/api";
 import { backend } from "../backend/backend";
+import { painted } from "../ui/painted";
 
-/** Streamed text is drawn this often, however fast it comes, which leaves the page time for typing. */
-const drawEveryMs = 60;
+/** The bounds on the pause between two drawings of streamed text, however fast it comes. */
+const pauseMs = { least: 60, most: 1500 };
 /** How many items are drawn at a time when a conversation opens, from its end backwards. */
 export const drawAtOnce = 10;
 /** How many messages follow the one that a search found. */
@@ -18,6 +19,7 @@ export function total(all: api.store.Usage[]): api.store.Usage {
 export class Transcript {
   #queue: api.chat.Update[] = [];
   #timer?: ReturnType<typeof setTimeout>;
+  #pause = pauseMs.least;
 
   items = $state<api.chat.Item[]>([]);
   turns = $derived.by(() => {
@@ -61,8 +63,16 @@ export class Transcript {
   apply(update: api.chat.Update) {
     this.#queue.push(update);
     if (update.kind === "text" || update.kind === "reasoning")
-      this.#timer ??= setTimeout(() => this.#flush(), drawEveryMs);
+      this.#timer ??= setTimeout(() => this.#drawStreamed(), this.#pause);
     else this.#flush();
+  }
+
+  /** The longer a drawing takes, the longer the pause after it, so that a slow computer still has time for typing. */
+  async #drawStreamed() {
+    const start = performance.now();
+    this.#flush();
+    await painted();
+    this.#pause = Math.min(Math.max(4 * (performance.now() - start), pauseMs.least), pauseMs.most);
   }
 
   #flush() {

@@ -27,6 +27,7 @@ test("streamed text is drawn in batches, and leaves no timer", () => {
   expect(transcript.items[0]?.text).toBeUndefined();
   vi.runOnlyPendingTimers();
   expect(transcript.items[0]?.text).toBe("abc");
+  vi.advanceTimersByTime(20); // the frame that shows it
   expect(vi.getTimerCount()).toBe(0);
 });
 

@@ -1,6 +1,8 @@
 <script lang="ts">
   import Search from "@lucide/svelte/icons/search";
+  import X from "@lucide/svelte/icons/x";
   import type { HTMLInputAttributes } from "svelte/elements";
+  import IconButton from "./IconButton.svelte";
 
   interface Props extends HTMLInputAttributes {
     label: string;
@@ -13,6 +15,9 @@
 <div>
   <span><Search size={14} /></span>
   <input class="input" type="search" aria-label={label} placeholder={label} spellcheck="false" bind:value {...rest} />
+  {#if value}
+    <div class="clear"><IconButton label="Clear" icon={X} tabindex={-1} onclick={() => (value = "")} /></div>
+  {/if}
 </div>
 
 <style>
@@ -34,17 +39,14 @@
     padding-left: 31px;
     appearance: none;
   }
-  input::-webkit-search-cancel-button {
-    --stroke: transparent 44%, var(--muted) 44% 56%, transparent 56%;
-    box-sizing: border-box;
-    width: 17px;
-    height: 17px;
-    padding: 4px;
-    background:
-      linear-gradient(45deg, var(--stroke)) content-box,
-      linear-gradient(-45deg, var(--stroke)) content-box;
-    appearance: none;
+  input:not(:placeholder-shown) {
+    padding-right: 30px;
   }
+  .clear {
+    position: absolute;
+    inset: 2px 2px auto auto;
+  }
+  input::-webkit-search-cancel-button,
   input::-webkit-search-decoration {
     display: none;
   }

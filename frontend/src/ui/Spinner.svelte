@@ -1,29 +1,38 @@
-<!-- @component Shows only while work is under way: an idle window runs no animation. -->
+<!-- @component Shows only while work is under way: an idle window runs no timer. -->
+<script lang="ts" module>
+  import { createSubscriber } from "svelte/reactivity";
+
+  // Without a GPU, a CSS animation lays the page out sixty times a second. This only repaints, and all spinners at once.
+  const stepMs = 125;
+  const follow = createSubscriber((update) => {
+    const timer = setInterval(update, stepMs);
+    return () => clearInterval(timer);
+  });
+
+  function angle(): number {
+    follow();
+    return (Math.round(performance.now() / stepMs) % 12) * 30;
+  }
+</script>
+
 <script lang="ts">
   let { size = 12 }: { size?: number } = $props();
 </script>
 
-<span aria-hidden="true" style:width="{size}px"></span>
+<span aria-hidden="true" style:width="{size}px" style:--angle="{angle()}deg"></span>
 
 <style>
   span {
     display: inline-block;
     flex: none;
     aspect-ratio: 1;
-    border: 1.5px solid currentColor;
-    border-right-color: transparent;
     border-radius: 50%;
-    /* Steps keep the repaints few where there is no GPU. */
-    animation: turn 1s steps(12) infinite;
-  }
-  @keyframes turn {
-    to {
-      rotate: 1turn;
-    }
+    background: conic-gradient(from var(--angle), transparent, currentColor);
+    mask: radial-gradient(closest-side, transparent calc(100% - 2.25px), black calc(100% - 1.5px));
   }
   @media (prefers-reduced-motion) {
     span {
-      animation: none;
+      background: conic-gradient(transparent, currentColor);
     }
   }
 </style>
