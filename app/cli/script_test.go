@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"assent/app"
 	"assent/test/clitest"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
@@ -124,4 +125,26 @@ func TestAModelErrorEndsWithItsCause(t *testing.T) {
 	p.Model.Script(modeltest.Say("Hello again."))
 	assert.Equal(t, "Hello again.\n", p.Run("run", "--continue"))
 	assert.Equal(t, []string{"Hello."}, p.Model.Last().Texts("user"))
+}
+
+func TestAnExpiredQuestionEndsTheRunAndContinueAsksAgain(t *testing.T) {
+	t.Setenv("ASSENT_KEYCHAIN", "off")
+	p := clitest.New(t)
+	setWait := func(seconds int) {
+		service, err := app.Open(app.Options{Dir: p.Data})
+		require.NoError(t, err)
+		require.NoError(t, service.SaveSettings(app.Settings{QuestionSeconds: seconds}))
+		require.NoError(t, service.Close())
+	}
+	p.Model.Script(modeltest.Step{Calls: []modeltest.Call{p.Writing("a.txt", "A")}}, modeltest.Say("Done."))
+
+	setWait(1)
+	s := p.Start("run", "Write it.")
+	assert.Equal(t, "expired", s.Await("call").Status)
+	s.End("expired", 1)
+	assert.NoFileExists(t, p.Path("a.txt"))
+
+	setWait(0)
+	assert.Len(t, p.Approving("run", "--continue"), 1)
+	assert.FileExists(t, p.Path("a.txt"))
 }
