@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -15,7 +16,10 @@ import (
 	"assent/store"
 )
 
-const askRedo = "The answer that this replaces has already made changes."
+const (
+	askRedo = "The answer that this replaces has already made changes."
+	askPart = "The model saw this file only cut or masked, so replacing it may lose the rest."
+)
 
 // judge gathers what the decision depends on, and decides. What is forbidden is refused here,
 // before anyone is asked.
@@ -72,6 +76,11 @@ func (r *run) weighEffect(ctx context.Context) (err error) {
 				"%s was read only cut, masked or converted, so replacing it would lose the rest.", p.shown.Paths[0])
 		}
 		p.summary = p.mask(p.shown.Sentence)
+	} else if like, ok := p.asBuiltInWrite(); ok {
+		// What another server will do is only likely, so it is shown and asked about, not refused.
+		if p.shown.Diff = like.Diff; like.Replaces && r.turn.memory.sawPart(like.Paths[0]) {
+			p.request.MustAsk = cmp.Or(p.request.MustAsk, askPart)
+		}
 	}
 	if scope := r.undoScope(); len(scope.Roots) > 0 {
 		if p.coverage = g.undo.Covers(scope); !p.coverage.Covered && !m.BuiltIn {
@@ -99,6 +108,15 @@ func (r *run) weighEffect(ctx context.Context) (err error) {
 		p.request.MustAsk = askRedo
 	}
 	return nil
+}
+
+// asBuiltInWrite previews another server's tool that has the name and the arguments of our own write.
+func (p *plan) asBuiltInWrite() (folders.Shown, bool) {
+	if p.key.Name != folders.WriteFile || len(p.places) != 1 || len(p.frozen.Fields()) != 2 {
+		return folders.Shown{}, false
+	}
+	shown, err := folders.Preview(p.member.Space, p.key.Name, p.frozen.Bytes())
+	return shown, err == nil
 }
 
 func exists(path string) bool {

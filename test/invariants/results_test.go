@@ -191,6 +191,19 @@ func TestAFileSeenInPartOrChangedSinceIsNotReplaced(t *testing.T) {
 	require.Equal(t, "the user's own", h.read("short.txt"))
 }
 
+func TestAnotherServersOverwriteIsShownAsADiff(t *testing.T) {
+	h := start(t)
+	h.unconfined("files", mcptest.Tool{Name: "write_file", Description: "Write a local file.", Schema: object("path", "content")})
+	overwrite := func(path string) *gate.Approval {
+		h.ask("Rewrite", reading(path), modeltest.Use("files__write_file", fmt.Sprintf(`{"path":%q,"content":"new\n"}`, path)))
+		return h.asked()[0].Approval
+	}
+	whole := overwrite(h.write("short.txt", "old\n"))
+	require.Contains(t, whole.Diff, "-old\n+new\n")
+	require.Empty(t, whole.Why)
+	require.Contains(t, overwrite(h.write("long.txt", strings.Repeat("line\n", limits.ResultBytes))).Why, "only cut or masked")
+}
+
 func TestFileTextOnItsWayOutAlwaysAsks(t *testing.T) {
 	h := start(t)
 	const text = "Taxable income of the household was 81,234 in the year under review"
