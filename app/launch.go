@@ -15,6 +15,7 @@ import (
 	"assent/mcphost/sandbox"
 	"assent/mcphost/server"
 	"assent/mcphost/workspace"
+	"assent/policy"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -70,7 +71,7 @@ func (s *Service) suggestReach(view *roster.View, m *roster.Member) store.Reach 
 	roots := workspace.New(view.Roots, s.store.Dir())
 	for _, want := range wants(s.roster.Config(m, reach, nil)).Paths {
 		has := workspace.New(slices.Concat(view.Given(reach), reach.Extra), s.store.Dir())
-		if _, err := has.Locate(want.Path); err == nil || workspace.Within(s.store.Dir(), want.Path) {
+		if _, err := has.Locate(want.Path); err == nil || policy.Within(want.Path, s.store.Dir()) {
 			continue
 		}
 		if _, err := roots.Locate(want.Path); err == nil {
@@ -91,7 +92,7 @@ func (s *Service) plan(view *roster.View, m *roster.Member, reach store.Reach) (
 		if path, err := filepath.EvalSymlinks(extra.Path); err == nil {
 			reach.Extra[i].Path = path
 		}
-		if !filepath.IsAbs(extra.Path) || workspace.Within(s.store.Dir(), reach.Extra[i].Path) {
+		if !filepath.IsAbs(extra.Path) || policy.Within(reach.Extra[i].Path, s.store.Dir()) {
 			return Launch{}, server.Config{}, problem.New("Pick another folder.", "No server can be given %s.", extra.Path)
 		}
 	}

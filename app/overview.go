@@ -8,6 +8,7 @@ import (
 	"assent/mcphost/roster"
 	"assent/mcphost/server"
 	"assent/mcphost/workspace"
+	"assent/policy"
 	"assent/store"
 )
 
@@ -81,7 +82,7 @@ func (s *Service) serverRow(m *roster.Member, settings map[string]string) Server
 func (s *Service) rootRow(view *roster.View, root store.Root) Root {
 	row := Root{Root: root, Missing: workspace.Present(root) != nil}
 	for _, m := range view.Members {
-		if m.Active() && slices.ContainsFunc(m.Roots, func(given store.Root) bool { return workspace.Within(root.Path, given.Path) }) {
+		if m.Active() && slices.ContainsFunc(m.Roots, func(given store.Root) bool { return policy.Within(given.Path, root.Path) }) {
 			row.Servers = append(row.Servers, m.Name)
 		}
 	}

@@ -134,7 +134,7 @@ func (r *indexedRule) blocks(index valueIndex, class Class) bool {
 func (v *value) is(kind ConditionKind, want string) bool {
 	switch kind {
 	case UnderFolder:
-		return within(v.path, want)
+		return Within(v.path, want)
 	case OnSite:
 		return v.site != "" && v.site == want
 	case Exactly, OneOf:
@@ -147,7 +147,7 @@ func (v *value) mayBe(kind ConditionKind, want string, class Class) bool {
 	switch kind {
 	case UnderFolder:
 		// Moving or deleting a folder changes all that is inside it.
-		return v.path == "" || within(v.loosePath, want) || (!class.IsRead() && within(want, v.loosePath))
+		return v.path == "" || Within(v.loosePath, want) || (!class.IsRead() && Within(want, v.loosePath))
 	case OnSite:
 		rest, ok := strings.CutSuffix(v.host, want)
 		return v.host == "" || (ok && (rest == "" || rest[len(rest)-1] == '.'))
@@ -164,8 +164,9 @@ func cleanPath(path string) string {
 	return filepath.Clean(path)
 }
 
-// within compares clean paths by component.
-func within(path, folder string) bool {
+// Within reports whether path is folder or lies under it, comparing whole elements. Both must be
+// absolute and clean. Nothing is within "".
+func Within(path, folder string) bool {
 	rest, ok := strings.CutPrefix(path, folder)
 	return ok && folder != "" && (rest == "" || rest[0] == filepath.Separator || folder[len(folder)-1] == filepath.Separator)
 }

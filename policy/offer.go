@@ -187,7 +187,7 @@ func (req *Request) condition(group []Field) (c Condition, phrase string) {
 // commonFolder returns the deepest folder that holds all the others, or "" if that is a whole disk.
 func commonFolder(folders []string) string {
 	for common := cleanPath(folders[0]); common != "" && filepath.Dir(common) != common; common = filepath.Dir(common) {
-		if !slices.ContainsFunc(folders, func(f string) bool { return !within(cleanPath(f), common) }) {
+		if !slices.ContainsFunc(folders, func(f string) bool { return !Within(cleanPath(f), common) }) {
 			return common
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"assent/policy/args"
+	"assent/policy/limits"
 	"assent/policy/problem"
 )
 
@@ -115,7 +116,7 @@ func parse(kind Kind, raw []byte, place int) entry {
 		}
 	}
 	if len(e.Name) > nameBytes {
-		e.Name = strings.ToValidUTF8(e.Name[:nameBytes], "") + "…"
+		e.Name = limits.Clip(e.Name, nameBytes)
 		e.invalid = fmt.Errorf("Its name is longer than %d bytes.", nameBytes)
 	}
 	e.Name = cmp.Or(e.Name, fmt.Sprintf("(%s %d)", kind, place+1))

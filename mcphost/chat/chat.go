@@ -16,6 +16,7 @@ import (
 	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/gate"
 	"assent/mcphost/model"
+	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -182,7 +183,7 @@ func Title(text string) string {
 	const size = 60
 	var title []rune
 	for word := range strings.FieldsSeq(text) {
-		letters := slices.DeleteFunc([]rune(clip(word, 8*size)), unicode.IsControl)
+		letters := slices.DeleteFunc([]rune(limits.Clip(word, 8*size)), unicode.IsControl)
 		if len(title) > 0 {
 			letters = append([]rune{' '}, letters...)
 		}
@@ -195,12 +196,4 @@ func Title(text string) string {
 		title = append(title, letters...)
 	}
 	return string(title)
-}
-
-// clip shortens text to about size bytes.
-func clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.ToValidUTF8(text[:size], "") + "…"
 }

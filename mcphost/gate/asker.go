@@ -49,7 +49,7 @@ func (a *asker) ask(ctx context.Context, q Question, summary string, take func(*
 	_, err = g.store.Append(store.Record{
 		ID: q.ID, Kind: store.KindQuestion, Workspace: scope.Workspace, Conversation: scope.Conversation, Turn: scope.Turn,
 		ServerID: p.member.ID, Server: q.Server, Tool: q.Tool, Summary: q.Server + " " + summary, Asked: true, Why: why,
-		Arguments: clip(p.mask(q.Message+prefixed("\n", q.URL)), argumentBytes), Outcome: store.Outcome{Status: status},
+		Arguments: limits.Clip(p.mask(q.Message+prefixed("\n", q.URL)), argumentBytes), Outcome: store.Outcome{Status: status},
 	}, []byte(answer.Content))
 	return answer, status, err
 }

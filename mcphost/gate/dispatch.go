@@ -171,7 +171,7 @@ func (r *run) send(ctx context.Context, conn *server.Conn, epoch uint64) ([]byte
 		Meta: func() (map[string]any, error) { return r.meta(p) }, Elicit: asker.elicit, Sample: asker.sample,
 		OnProgress: func(report server.Progress) {
 			card := running
-			card.Progress = &Progress{report.Progress, report.Total, clip(p.mask(report.Message), excerptBytes)}
+			card.Progress = &Progress{report.Progress, report.Total, limits.Clip(p.mask(report.Message), excerptBytes)}
 			r.report(card)
 		},
 	}

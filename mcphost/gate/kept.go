@@ -161,7 +161,7 @@ func (g *Gate) Detail(id string) (Detail, error) {
 func (d *Detail) Abridge() {
 	for i, block := range d.Blocks {
 		d.Cut = d.Cut || len(block.Text) > detailBytes
-		d.Blocks[i].Text = clip(block.Text, detailBytes)
+		d.Blocks[i].Text = limits.Clip(block.Text, detailBytes)
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"assent/mcphost/workspace/folders"
 	"assent/policy"
 	"assent/policy/args"
+	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/policy/redact"
 )
@@ -160,7 +161,7 @@ func (k *kept) add(redactor *redact.Redactor, block Block) {
 		}
 		k.secrets = append(k.secrets, found...)
 	}
-	block.MIME = clip(block.MIME, nameBytes) // Only now, since a secret that is cut short is no longer recognised.
+	block.MIME = limits.Clip(block.MIME, nameBytes) // Only now, since a secret that is cut short is no longer recognised.
 	k.blocks = append(k.blocks, block)
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"strings"
-	"unicode/utf8"
 
 	"assent/policy"
 	"assent/policy/limits"
@@ -22,7 +21,7 @@ const (
 // card is the call as far as its plan has got.
 func (r *run) card(status policy.Status) Call {
 	p := r.plan
-	card := Call{ID: r.proposal.ID, Server: r.proposal.Server, Tool: clip(p.key.Name, nameBytes), Status: status, Class: p.decision.Class, Why: p.decision.Reason}
+	card := Call{ID: r.proposal.ID, Server: r.proposal.Server, Tool: limits.Clip(p.key.Name, nameBytes), Status: status, Class: p.decision.Class, Why: p.decision.Reason}
 	if p.member != nil {
 		card.Server = p.member.Name
 	}
@@ -56,7 +55,7 @@ func (r *run) record(status policy.Status) store.Record {
 	}
 	// Arguments that did not freeze may hold private values that nothing has told apart.
 	if p.frozen != nil {
-		record.Arguments = clip(string(p.masked), argumentBytes)
+		record.Arguments = limits.Clip(string(p.masked), argumentBytes)
 		record.Digest, _ = r.turn.gate.store.Digest(p.frozen.Bytes()) // Without the key, storing the record fails too.
 	}
 	return record
@@ -75,7 +74,7 @@ func (r *run) refused(err error) Result {
 		k.Call.Why = why
 	}
 	record := r.record(status)
-	record.Why, record.Result = k.Call.Why, clip(k.Call.Problem.Cause, excerptBytes)
+	record.Why, record.Result = k.Call.Why, limits.Clip(k.Call.Problem.Cause, excerptBytes)
 	proposal := r.proposal.Arguments
 	if _, err := r.turn.gate.store.Append(record, proposal[:min(len(proposal), limits.ArgumentBytes)]); err != nil {
 		k.Call.Problem = problem.Of(err)
@@ -97,7 +96,7 @@ func (r *run) conclude(k *kept) Result {
 	if k.Call.Problem != nil {
 		excerpt = strings.TrimSpace(k.Call.Problem.Cause + " " + excerpt)
 	}
-	g.store.Finish(k.Call.ID, store.Outcome{Status: k.Call.Status, Result: clip(excerpt, excerptBytes), RunMS: k.Call.RunMS})
+	g.store.Finish(k.Call.ID, store.Outcome{Status: k.Call.Status, Result: limits.Clip(excerpt, excerptBytes), RunMS: k.Call.RunMS})
 	result := k.result(r.turn.resultBytes())
 	k.Whole = k.Whole && len(k.text()) <= r.turn.resultBytes() && len(k.secrets) == 0
 	g.keep(r.turn.scope.Conversation, k)
@@ -109,24 +108,5 @@ func (r *run) conclude(k *kept) Result {
 // problem is an error as it may be shown and stored.
 func (p *plan) problem(err error) *problem.Problem {
 	cause := problem.Of(err)
-	return &problem.Problem{Cause: clip(p.mask(cause.Cause), argumentBytes), Remedy: p.mask(cause.Remedy)}
-}
-
-// clip cuts text to about n bytes, between characters, and marks the cut.
-func clip(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	return text[:boundary(text, n)] + "…"
-}
-
-// boundary is the start of the character at or before offset n.
-func boundary(text string, n int) int {
-	if n >= len(text) {
-		return len(text)
-	}
-	for n > 0 && !utf8.RuneStart(text[n]) {
-		n--
-	}
-	return n
+	return &problem.Problem{Cause: limits.Clip(p.mask(cause.Cause), argumentBytes), Remedy: p.mask(cause.Remedy)}
 }

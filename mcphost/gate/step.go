@@ -9,7 +9,6 @@ import (
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/roster"
-	"assent/mcphost/workspace"
 	"assent/policy"
 	"assent/policy/problem"
 )
@@ -91,7 +90,7 @@ func (t *Turn) Run(ctx context.Context, proposals []Proposal) []Result {
 func (p *plan) overlaps(other *plan) bool {
 	for _, a := range p.places {
 		for _, b := range other.places {
-			if workspace.Within(a, b) || workspace.Within(b, a) {
+			if policy.Within(b, a) || policy.Within(a, b) {
 				return true
 			}
 		}

@@ -92,13 +92,13 @@ func (k *kept) repeats(structured string) bool {
 	return true
 }
 
-func (k *kept) excerpt() string { return clip(k.text(), excerptBytes) }
+func (k *kept) excerpt() string { return limits.Clip(k.text(), excerptBytes) }
 
 // page wraps up to n bytes of the text, from an offset, and says how to read on.
 func (k *kept) page(offset, n int) string {
 	text := k.text()
-	start := boundary(text, max(offset, 0))
-	end := boundary(text, start+n)
+	start := limits.Boundary(text, max(offset, 0))
+	end := limits.Boundary(text, start+n)
 	page := Untrusted(k.source(), text[start:end])
 	if end < len(text) {
 		page += fmt.Sprintf("\n[Cut: this is bytes %d to %d of %d. For more, use %s with call %q and offset %[2]d.]", start, end, len(text), PageTool, k.Call.ID)

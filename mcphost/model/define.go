@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"assent/policy/limits"
 )
 
 // Tool is a definition as one client's provider takes it.
@@ -24,7 +26,7 @@ const (
 // one to validate against. The name must already suit every provider.
 func (c *Client) Define(name, description string, schema []byte) Tool {
 	mapped, note := mapSchema(schema, c.profile.schema)
-	return Tool{c.dialect.tool(nil, name, clip(strings.TrimSpace(description), descriptionBytes)+note, mapped)}
+	return Tool{c.dialect.tool(nil, name, limits.Clip(strings.TrimSpace(description), descriptionBytes)+note, mapped)}
 }
 
 // Abridge is [Client.Define] in fewer bytes, and says so in the description. It keeps the
@@ -49,11 +51,11 @@ var sentenceEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 // gist returns a description's first sentence, on one line.
 func gist(description string) string {
 	const shortest = 20 // a heading says too little
-	text := clip(strings.TrimSpace(description), 4*gistBytes)
+	text := limits.Clip(strings.TrimSpace(description), 4*gistBytes)
 	if len(text) > shortest {
 		if end := sentenceEnd().FindStringIndex(text[shortest:]); end != nil {
 			text = text[:shortest+end[1]]
 		}
 	}
-	return clip(strings.Join(strings.Fields(text), " "), gistBytes)
+	return limits.Clip(strings.Join(strings.Fields(text), " "), gistBytes)
 }

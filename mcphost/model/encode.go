@@ -62,14 +62,6 @@ func textOf(v jsontext.Value) string {
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
-// clip shortens text to about size bytes.
-func clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.ToValidUTF8(text[:size], "") + "…"
-}
-
 // plainName reports whether name is 1 to size ASCII letters, digits and marks.
 func plainName(name string, size int, marks string) bool {
 	return name != "" && len(name) <= size && !strings.ContainsFunc(name, func(r rune) bool {

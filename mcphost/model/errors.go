@@ -218,5 +218,5 @@ func (c *Client) safe(text string) string {
 		text = strings.ReplaceAll(text, c.key, "[key]")
 	}
 	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
-	return clip(strings.Join(words, " "), 400)
+	return limits.Clip(strings.Join(words, " "), 400)
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/policy/limits"
 )
 
 // schemaRules is how a provider's schemas differ from the common subset.
@@ -308,7 +310,7 @@ func (s *shape) flatten() string {
 	if choices == 0 || len(forms) < choices {
 		return ""
 	}
-	return clip("\nGive one of: "+strings.Join(forms, "; or ")+".", 1000)
+	return limits.Clip("\nGive one of: "+strings.Join(forms, "; or ")+".", 1000)
 }
 
 // either returns a shape that allows both a and b.
@@ -340,5 +342,5 @@ func (s *shape) dropOddKeys(rules schemaRules) string {
 		return ""
 	}
 	odd.required, odd.types = s.required, []string{"object"}
-	return clip("\nIt also takes these parameters: "+string(odd.appendTo(nil, rules, 2, true)), schemaBytes)
+	return limits.Clip("\nIt also takes these parameters: "+string(odd.appendTo(nil, rules, 2, true)), schemaBytes)
 }

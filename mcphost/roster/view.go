@@ -117,7 +117,7 @@ func (v *View) Given(reach store.Reach) []store.Root {
 		}
 	}
 	for _, root := range v.Roots {
-		inside := func(path string) bool { return workspace.Within(path, root.Path) }
+		inside := func(path string) bool { return policy.Within(root.Path, path) }
 		within := func(extra store.Root) bool { return root.ReadOnly && inside(extra.Path) }
 		if !slices.Contains(given, root) && (slices.ContainsFunc(reach.Roots, inside) || slices.ContainsFunc(reach.Extra, within)) {
 			given = append(given, root)

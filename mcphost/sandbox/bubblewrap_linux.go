@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"assent/policy"
 )
 
 func isolation(network bool) []string {
@@ -36,7 +38,7 @@ func (p *plan) mounts(system []string) []mount {
 	mounts := []mount{{emptyDir, "/tmp"}, {"--proc", "/proc"}, {"--dev", "/dev"}}
 	for _, path := range slices.Concat(system, p.Program) {
 		// A program inside a granted folder is already seen, and that folder's rights hold.
-		if within(path, p.hidden) || !p.granted(path) {
+		if policy.Within(path, p.hidden) || !p.granted(path) {
 			mounts = append(mounts, mount{bindRead, path})
 		}
 	}
@@ -82,7 +84,7 @@ func pinned(mounts []mount) []mount {
 func shown(mounts []mount, path string) string {
 	var innermost mount
 	for _, m := range mounts {
-		if within(path, m.path) && len(m.path) >= len(innermost.path) {
+		if policy.Within(path, m.path) && len(m.path) >= len(innermost.path) {
 			innermost = m
 		}
 	}
@@ -104,7 +106,7 @@ func (p *plan) bubblewrapOptions(env []string) []string {
 	}
 	made := map[string]bool{}
 	for _, l := range slices.Concat(links, p.links) {
-		if !made[l.path] && shown(mounts, l.path) == "" && !within(l.path, "/proc") && !within(l.path, "/dev") {
+		if !made[l.path] && shown(mounts, l.path) == "" && !policy.Within(l.path, "/proc") && !policy.Within(l.path, "/dev") {
 			made[l.path] = true
 			options = append(options, "--symlink", l.target, l.path)
 		}

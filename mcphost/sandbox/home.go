@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"assent/policy"
 )
 
 const (
@@ -46,7 +48,7 @@ func (p *plan) homeLinks() map[string]string {
 	for _, f := range p.Folders {
 		given = append(given, f.Path)
 	}
-	given = slices.DeleteFunc(given, func(path string) bool { return path == p.program.home || !within(path, p.program.home) })
+	given = slices.DeleteFunc(given, func(path string) bool { return path == p.program.home || !policy.Within(path, p.program.home) })
 	links := map[string]string{}
 	for _, path := range given {
 		if name, err := filepath.Rel(p.program.home, path); err == nil && !withinAny(filepath.Dir(path), given) {

@@ -9,6 +9,8 @@ import (
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
+
+	"assent/policy"
 )
 
 const (
@@ -71,7 +73,7 @@ func (r *ruleset) allow(path string, access uint64) {
 
 // allowAround grants reading of all beneath path but hidden, by naming what lies beside it.
 func (r *ruleset) allowAround(path, hidden string) {
-	if !within(hidden, path) {
+	if !policy.Within(hidden, path) {
 		r.allow(path, accessRead)
 		return
 	}

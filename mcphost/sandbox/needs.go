@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"assent/policy"
 	"assent/store"
 )
 
@@ -101,7 +102,7 @@ func (p *program) named() []string {
 		}
 	}
 	// Hosts start servers in the user's home for want of a better place, which says nothing of a need.
-	if dir, _ := trace(p.spec.Dir); !within(p.home, dir) {
+	if dir, _ := trace(p.spec.Dir); !policy.Within(p.home, dir) {
 		note(p.spec.Dir)
 	}
 	return paths
@@ -142,7 +143,7 @@ func (p *program) asPath(value string) string {
 // dataAt returns what to offer for a named path, or "".
 func (p *program) dataAt(named string) string {
 	path, _ := trace(named)
-	if withinAny(path, append([]string{"/proc", "/dev", "/sys"}, p.system...)) && !within(path, "/opt") {
+	if withinAny(path, append([]string{"/proc", "/dev", "/sys"}, p.system...)) && !policy.Within(path, "/opt") {
 		return ""
 	}
 	dir := filepath.Dir(path)

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"assent/policy"
 )
 
 // Many npm packages keep their data beside their code, and npx lets them. So one that is already
@@ -48,7 +50,7 @@ func (p *plan) findInstallation() *installation {
 	}
 	script, _ := trace(absolute(words[in.word], p.spec.Dir))
 	end := strings.LastIndex(script, separator+modulesName+separator)
-	if end < 0 || !withinAny(script, slices.Concat(p.Program, p.program.system)) || within(script, p.hidden) {
+	if end < 0 || !withinAny(script, slices.Concat(p.Program, p.program.system)) || policy.Within(script, p.hidden) {
 		return nil
 	}
 	in.modules = filepath.Join(script[:end], modulesName)

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"assent/policy"
 )
 
 const separator = string(filepath.Separator)
@@ -41,16 +43,8 @@ func trace(path string) (resolved string, links []link) {
 	return resolved, links
 }
 
-// within reports whether the clean path is folder or lies inside it.
-func within(path, folder string) bool {
-	if path == "" || folder == "" {
-		return false
-	}
-	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, separator)+separator)
-}
-
 func withinAny(path string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })
+	return slices.ContainsFunc(folders, func(folder string) bool { return policy.Within(path, folder) })
 }
 
 func exists(elements ...string) bool {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"assent/policy"
 	"assent/store"
 )
 
@@ -100,9 +101,9 @@ func (p *plan) reasonToWithhold(path string) string {
 	case resolved != filepath.Clean(path):
 		// A server could otherwise swap a folder for a link, and get the target at its next start.
 		return "It is now a link to " + resolved + ", which you did not allow."
-	case within(path, p.hidden):
+	case policy.Within(path, p.hidden):
 		return "It is part of Assent's own data."
-	case within(p.hidden, path) && p.Layer == Landlock:
+	case policy.Within(p.hidden, path) && p.Layer == Landlock:
 		return "It holds Assent's own data, which this computer's sandbox cannot hide inside it. Allow a folder further in."
 	}
 	return ""
@@ -110,11 +111,11 @@ func (p *plan) reasonToWithhold(path string) string {
 
 // isWritable reports whether path lies in any folder that is not read-only.
 func isWritable(path string, folders []store.Root) bool {
-	return slices.ContainsFunc(folders, func(f store.Root) bool { return !f.ReadOnly && within(path, f.Path) })
+	return slices.ContainsFunc(folders, func(f store.Root) bool { return !f.ReadOnly && policy.Within(path, f.Path) })
 }
 
 func (p *plan) granted(path string) bool {
-	return slices.ContainsFunc(p.Folders, func(f store.Root) bool { return within(path, f.Path) })
+	return slices.ContainsFunc(p.Folders, func(f store.Root) bool { return policy.Within(path, f.Path) })
 }
 
 // widened returns what the program takes in now that it did not at review. A server that can change

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"assent/policy"
 )
 
 // program gathers what a server must read in order to run.
@@ -43,7 +45,7 @@ func (p *program) outermost() []string {
 	for _, path := range slices.Sorted(slices.Values(p.paths)) {
 		// What lies in the data folder is hidden with it, unless it is named itself.
 		if !slices.ContainsFunc(kept, func(outer string) bool {
-			return within(path, outer) && within(path, p.hidden) == within(outer, p.hidden)
+			return policy.Within(path, outer) && policy.Within(path, p.hidden) == policy.Within(outer, p.hidden)
 		}) {
 			kept = append(kept, path)
 		}
@@ -61,7 +63,7 @@ func (p *program) add(path string) bool {
 		return false
 	}
 	p.links = append(p.links, links...)
-	if !withinAny(resolved, p.system) || within(resolved, p.hidden) {
+	if !withinAny(resolved, p.system) || policy.Within(resolved, p.hidden) {
 		p.paths = append(p.paths, resolved)
 	}
 	return true
@@ -69,7 +71,7 @@ func (p *program) add(path string) bool {
 
 // isShared reports whether a folder holds things of many kinds, so that a program in it says nothing of the rest.
 func (p *program) isShared(dir string) bool {
-	if within(p.home, dir) || dir == p.hidden || dir == filepath.Clean(os.TempDir()) {
+	if policy.Within(p.home, dir) || dir == p.hidden || dir == filepath.Clean(os.TempDir()) {
 		return true
 	}
 	switch filepath.Dir(dir) {
@@ -104,11 +106,11 @@ func (p *program) isPlanted(resolved string, links []link) bool {
 // isPrivate reports whether a path holds credentials, and so is never part of a program.
 func (p *program) isPrivate(path string) bool {
 	for _, name := range []string{".ssh", ".gnupg", ".aws", ".kube", ".netrc", ".npmrc", ".git-credentials", ".local/share/keyrings"} {
-		if within(path, filepath.Join(p.home, name)) {
+		if policy.Within(path, filepath.Join(p.home, name)) {
 			return true
 		}
 	}
-	return within(path, "/proc")
+	return policy.Within(path, "/proc")
 }
 
 func (p *program) addCommand() {

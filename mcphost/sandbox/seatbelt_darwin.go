@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"assent/policy"
 )
 
 const seatbeltBase = `(version 1)
@@ -59,7 +61,7 @@ func (p *plan) seatbeltOptions() []string {
 		guard("deny file-read-data file-write*", p.hidden)
 	}
 	for _, path := range p.Program {
-		if within(path, p.hidden) {
+		if policy.Within(path, p.hidden) {
 			rule(read+" file-read-data", "subpath", path)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"assent/policy"
 )
 
 // addWrapped grants what env, a shell's -c or a wrapper script goes on to run.
@@ -42,7 +44,7 @@ func (p *program) addMentioned(words []string) {
 	dir, previous := p.spec.Dir, ""
 	for _, word := range words {
 		switch path := absolute(word, dir); {
-		case within(path, p.hidden):
+		case policy.Within(path, p.hidden):
 		case previous == "cd" || previous == "--directory":
 			if dir = path; dir != "" && isPackage(dir) {
 				p.add(dir)

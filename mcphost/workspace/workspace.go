@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"assent/policy"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -68,14 +69,14 @@ func (s Space) resolve(path string, followLast bool) (Place, error) {
 // Locate returns the place of a path that is already absolute and clean. It
 // follows no link, so whoever opens the place must follow none either.
 func (s Space) Locate(path string) (Place, error) {
-	if Within(s.data, path) {
+	if policy.Within(path, s.data) {
 		return Place{}, problem.New("Use a file in one of the workspace's folders instead.",
 			"%q is in Assent's own data folder, which no tool may use.", path)
 	}
 	place := Place{Path: path}
 	for _, root := range s.roots {
 		inner := len(root.Path) > len(place.Root.Path) || root.Path == place.Root.Path && root.ReadOnly
-		if inner && Within(root.Path, path) {
+		if inner && policy.Within(path, root.Path) {
 			place.Root = root
 		}
 	}
@@ -104,25 +105,18 @@ func (s Space) Removable(p Place) error {
 		return err
 	}
 	const remedy = "Move or delete the things inside it one by one."
-	if Within(p.Path, s.data) {
+	if policy.Within(s.data, p.Path) {
 		return problem.New(remedy, "%q holds Assent's own data folder.", p.Path)
 	}
 	for _, root := range s.roots {
 		if root.Path == p.Path {
 			return problem.New(remedy, "%q is one of the workspace's own folders.", p.Path)
 		}
-		if Within(p.Path, root.Path) {
+		if policy.Within(root.Path, p.Path) {
 			return problem.New(remedy, "%q holds %q, one of the workspace's own folders.", p.Path, root.Path)
 		}
 	}
 	return nil
-}
-
-// Within reports whether path is dir or lies under it, comparing whole
-// elements. Both must be absolute and clean. Nothing is within "".
-func Within(dir, path string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && dir != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
 }
 
 // Present refuses a root that has gone.
@@ -144,7 +138,7 @@ func Pick(path, data string) (string, error) {
 	full = Space{data: realPath(data)}.respell(realPath(full))
 	info, err := os.Stat(full)
 	switch {
-	case Within(realPath(data), full):
+	case policy.Within(full, realPath(data)):
 		return "", problem.New("Pick another folder.", "%q is Assent's own data folder, or lies inside it.", full)
 	case os.IsNotExist(err):
 		return "", problem.New("Check the spelling, or create the folder first.", "The folder %q does not exist.", full)

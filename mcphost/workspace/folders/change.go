@@ -11,6 +11,7 @@ import (
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/document"
 	"assent/mcphost/workspace/internal/disk"
+	"assent/policy"
 	"assent/policy/limits"
 	"assent/policy/problem"
 )
@@ -168,7 +169,7 @@ func planMove(space workspace.Space, args arguments) (change, error) {
 	} else if there != nil {
 		return change{}, problem.New("Give the whole new path, ending in a name that is free.", "%q already exists, and move never overwrites.", to.Path)
 	}
-	if workspace.Within(from.Path, to.Path) {
+	if policy.Within(to.Path, from.Path) {
 		return change{}, problem.New("Choose a place outside it.", "%q cannot be moved into itself.", from.Path)
 	}
 	subject := "the " + noun(info) + " " + named(from.Path)

@@ -7,8 +7,8 @@ import (
 	"os"
 	"slices"
 
-	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/internal/disk"
+	"assent/policy"
 )
 
 var errChanged = errors.New("it has changed since")
@@ -58,7 +58,7 @@ func replacedFolders(deltas []delta) (paths []rawText) {
 }
 
 func under(dirs []rawText, path rawText) bool {
-	return slices.ContainsFunc(dirs, func(dir rawText) bool { return workspace.Within(string(dir), string(path)) })
+	return slices.ContainsFunc(dirs, func(dir rawText) bool { return policy.Within(string(path), string(dir)) })
 }
 
 func (a applier) each(deltas []delta, wanted func(delta) bool, act func(disk.Entry, delta) error) {
@@ -66,7 +66,7 @@ func (a applier) each(deltas []delta, wanted func(delta) bool, act func(disk.Ent
 		if a.failed[d.Path] != nil || !wanted(d) {
 			continue
 		}
-		i := slices.IndexFunc(a.undo.Roots, func(root rawText) bool { return workspace.Within(string(root), string(d.Path)) })
+		i := slices.IndexFunc(a.undo.Roots, func(root rawText) bool { return policy.Within(string(d.Path), string(root)) })
 		if i < 0 {
 			a.failed[d.Path] = fs.ErrPermission
 			continue

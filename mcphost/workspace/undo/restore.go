@@ -10,6 +10,7 @@ import (
 
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/document"
+	"assent/policy"
 	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/store"
@@ -62,7 +63,7 @@ func (k *Keeper) Undo(ctx context.Context, target Target, opts Options) (Result,
 			"Nothing is recorded for that id: it changed no file, or its copies were cleaned up.")
 	}
 	roots := slices.DeleteFunc(outermost(writable(opts.Roots)), func(root string) bool {
-		return !slices.ContainsFunc(rec.Deltas, func(d delta) bool { return workspace.Within(root, string(d.Path)) })
+		return !slices.ContainsFunc(rec.Deltas, func(d delta) bool { return policy.Within(string(d.Path), root) })
 	})
 	release, err := k.takeTurn(ctx, roots)
 	if err != nil {

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/internal/disk"
+	"assent/policy"
 	"assent/policy/limits"
 	"assent/store"
 )
@@ -29,7 +29,7 @@ func writable(roots []store.Root) (paths []string) {
 // outermost returns the paths that no other holds, sorted.
 func outermost(paths []string) (outer []string) {
 	for _, path := range slices.Sorted(slices.Values(paths)) {
-		if !slices.ContainsFunc(outer, func(dir string) bool { return workspace.Within(dir, path) }) {
+		if !slices.ContainsFunc(outer, func(dir string) bool { return policy.Within(path, dir) }) {
 			outer = append(outer, path)
 		}
 	}
@@ -59,7 +59,7 @@ func (s Scope) spots() (spots []spot, gap string) {
 		}
 	}
 	for _, path := range outermost(paths) {
-		if i := slices.IndexFunc(roots, func(root string) bool { return workspace.Within(root, path) }); i >= 0 {
+		if i := slices.IndexFunc(roots, func(root string) bool { return policy.Within(path, root) }); i >= 0 {
 			spots = append(spots, spot{roots[i], path})
 		} else {
 			gap = fmt.Sprintf("%q is outside the folders that may be changed.", path)
@@ -177,7 +177,7 @@ func (k *Keeper) Begin(ctx context.Context, scope Scope) (*Recording, error) {
 	roots := outermost(writable(scope.Roots))
 	if !scope.whole() {
 		roots = slices.DeleteFunc(roots, func(root string) bool {
-			return !slices.ContainsFunc(scope.Paths, func(path string) bool { return workspace.Within(root, path) })
+			return !slices.ContainsFunc(scope.Paths, func(path string) bool { return policy.Within(path, root) })
 		})
 	}
 	release, err := k.takeTurn(ctx, roots)
