@@ -1,5 +1,3 @@
-//go:build linux
-
 package window
 
 import (
@@ -14,7 +12,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"assent/test/testenv"
 )
@@ -87,7 +84,7 @@ func uncache(b *testing.B, program string) {
 	require.NoError(b, err)
 	defer file.Close()
 	require.NoError(b, file.Sync())
-	require.NoError(b, unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED))
+	require.NoError(b, exec.Command("dd", "if="+program, "iflag=nocache", "count=0").Run())
 }
 
 // BenchmarkLaunch takes turns between Assent and an empty Wails app. Assent's first paint has the profile's data in it.
