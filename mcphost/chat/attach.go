@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"assent/mcphost/gate"
 	"assent/mcphost/model"
@@ -120,9 +122,19 @@ func (a Attachment) read(ctx context.Context) (attached, error) {
 		read.Text = "[" + text.Note + "]\n" + read.Text
 	}
 	if file.MIME == pdfType {
+		file.Pages = lastPage(text.Content)
 		read.Files = []model.File{file}
 	}
 	return read, nil
+}
+
+// lastPage returns the number that heads the last page of a PDF's text. Pages without text have none.
+func lastPage(text string) int {
+	const heading = "\n[Page "
+	text = "\n" + text
+	number, _, _ := strings.Cut(text[max(0, strings.LastIndex(text, heading)):], "]")
+	page, _ := strconv.ParseUint(strings.TrimPrefix(number, heading), 10, 16) // zero if there is none
+	return int(page)
 }
 
 const readInParts = "Add its folder under Folders, so that the model can read it in parts."

@@ -164,6 +164,14 @@ func (c *Chat) Sample(ctx context.Context, system string, messages []gate.Sample
 // sample asks once, without tools. An answer that reached its cap will do.
 func (cl *client) sample(ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int, w model.Watcher) (model.Reply, error) {
 	thread := cl.Thread(model.Setup{System: system, MaxTokens: maxTokens})
+	// A server may order its messages as it likes, but providers want the user's first and last.
+	user := string(model.User)
+	if len(messages) == 0 || messages[0].Role != user {
+		messages = slices.Concat([]gate.SampleMessage{{Role: user, Text: "Begin."}}, messages)
+	}
+	if messages[len(messages)-1].Role != user {
+		messages = append(slices.Clip(messages), gate.SampleMessage{Role: user, Text: "Continue from where you stopped."})
+	}
 	for _, m := range messages {
 		role := model.User
 		if m.Role == string(model.Assistant) {

@@ -3,6 +3,7 @@ package chat_test
 import (
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -39,6 +40,32 @@ func TestAttachments(t *testing.T) {
 	assert.Contains(t, sent.Text, "quarterly pears")
 	assert.Equal(t, []string{"image/png"}, sent.Files)
 	assert.Equal(t, []string{"notes.txt", "book.xlsx", "Pasted file"}, h.items()[0].Attachments)
+}
+
+// book returns a PDF with a word on each of its pages.
+func book(pages int) string {
+	const words = "BT /F 9 Tf (pears) Tj ET"
+	objects := []string{"<</Type/Catalog/Pages 2 0 R>>", "", fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(words), words)}
+	kids := ""
+	for range pages {
+		objects = append(objects, "<</Type/Page/Parent 2 0 R/Contents 3 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1>>>>>>>>")
+		kids += fmt.Sprintf("%d 0 R ", len(objects))
+	}
+	objects[1] = fmt.Sprintf("<</Type/Pages/Count %d/Kids[%s]>>", pages, kids)
+	body, table := "%PDF-1.4\n", fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
+	for i, object := range objects {
+		table += fmt.Sprintf("%010d 00000 n \n", len(body))
+		body += fmt.Sprintf("%d 0 obj\n%s\nendobj\n", i+1, object)
+	}
+	return fmt.Sprintf("%s%strailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF", body, table, len(objects)+1, len(body))
+}
+
+func TestAPDFWithTooManyPagesGoesAsText(t *testing.T) {
+	h := newHost(t, modeltest.StartAs(t, modeltest.Options{API: "anthropic"}))
+	h.send(t.Context(), chat.Message{Attachments: []chat.Attachment{pasted("short.pdf", book(100)), pasted("long.pdf", book(101))}}, say("Seen."))
+	sent := h.mock.Last().Messages[0]
+	assert.Equal(t, []string{"application/pdf"}, sent.Files)
+	assert.Equal(t, 101, strings.Count(sent.Text, "pears"))
 }
 
 func TestABadAttachmentStoresNothing(t *testing.T) {

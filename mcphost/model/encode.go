@@ -37,7 +37,7 @@ func inside(b []byte, v jsontext.Value) []byte {
 	return append(append(b, v[1:len(v)-1]...), ',')
 }
 
-// dataURL appends a file as a quoted data URL. Only the fixed types that [Thread.takes] lists come here.
+// dataURL appends a file as a quoted data URL. Only the fixed types that [Thread.prepare] lists come here.
 func dataURL(b []byte, before string, f File, after string) []byte {
 	b = append(b, before+`"data:`+f.MIME+";base64,"...)
 	return append(append(base64.StdEncoding.AppendEncode(b, f.Data), '"'), after...)

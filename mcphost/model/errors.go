@@ -185,7 +185,7 @@ func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {
 	case r.status == http.StatusUnauthorized, r.status == http.StatusForbidden, r.mentions("api key"):
 		return problem.New("Check the model's key in Settings, and that it may use this model.", "%s did not accept the key.%s", c.host, said)
 	case r.status == http.StatusRequestEntityTooLarge, r.mentions("context_length", "context length", "context size",
-		"context window", "context limit", "prompt is too long", "maximum number of tokens"):
+		"context window", "context limit", "prompt is too long", "maximum number of tokens", "payload size exceeds"):
 		return overflow(said)
 	case r.mentions("invalid_encrypted_content", "thought signature", "thought_signature", "`signature`", "`thinking`"):
 		return problem.New("Start a new conversation, or choose another model.", "%s %w.%s", c.host, ErrReplay, said)

@@ -64,6 +64,8 @@ type File struct {
 	Data []byte `json:"data,omitempty"`
 	// Text is sent in place of Data to a model that cannot take the file itself.
 	Text string `json:"text,omitempty"`
+	// Pages is how many a PDF is known to have.
+	Pages int `json:"pages,omitzero"`
 }
 
 // Call is a model's request to use a tool.

@@ -58,6 +58,7 @@ func Presets() []Preset {
 // profile is what one provider accepts.
 type profile struct {
 	schema schemaRules
+	files  fileRules
 	// context is the window assumed, in tokens, where the user gave none.
 	context int
 	// pdf says that it reads PDF files itself.
@@ -73,21 +74,26 @@ const maxTools = 128
 
 // profileOf returns a provider's profile. The empty name is any compatible server.
 func profileOf(provider string) (profile, bool) {
+	// Anthropic takes requests of 32 MB and Gemini of 20. OpenAI takes more.
+	const usualBytes, geminiBytes = 29e6, 17e6
+	p := profile{context: 128_000, files: fileRules{bytes: usualBytes}}
 	switch provider {
 	case "":
-		return profile{context: 128_000}, true
 	case "openai":
-		return profile{context: 128_000, pdf: true, completionTokens: true}, true
+		p.pdf, p.completionTokens = true, true
 	case "anthropic":
-		return profile{context: 200_000, pdf: true, schema: schemaRules{plainKeys: true}}, true
+		p.context, p.pdf, p.files.claude, p.schema = 200_000, true, true, schemaRules{plainKeys: true}
 	case "gemini":
-		return profile{context: 500_000, signed: true, schema: schemaRules{openAPI: true, noEmptyProperties: true}}, true
-	case "openrouter": // any upstream may get the schema
-		return profile{context: 128_000, schema: schemaRules{openAPI: true, plainKeys: true}}, true
+		p.context, p.signed, p.files.bytes = 500_000, true, geminiBytes
+		p.schema = schemaRules{openAPI: true, noEmptyProperties: true, plainKeys: true, wordKeys: true}
+	case "openrouter": // any upstream may get the request
+		p.files, p.schema = fileRules{bytes: geminiBytes, claude: true}, schemaRules{openAPI: true, plainKeys: true}
 	case "ollama", "lmstudio", "llamacpp":
-		return profile{context: 32_000, schema: schemaRules{grammar: true}}, true
+		p.context, p.schema = 32_000, schemaRules{grammar: true}
+	default:
+		return profile{}, false
 	}
-	return profile{}, false
+	return p, true
 }
 
 // providerAt names the provider that an address belongs to, if it tells.

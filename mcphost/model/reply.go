@@ -75,7 +75,7 @@ func (t *Thread) Reply(ctx context.Context, w Watcher) (Reply, error) {
 		if c.dropExtra(err) {
 			continue
 		}
-		explained := c.explain(err, t.hasFiles)
+		explained := c.explain(err, len(t.files) > t.retired)
 		wait, again := retryDelay(err, retries)
 		if !again || errors.Is(explained, ErrFiles) || errors.Is(explained, ErrOverflow) {
 			return partial, explained

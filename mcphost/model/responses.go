@@ -52,8 +52,8 @@ func (responsesAPI) assistant(b []byte, m Message) []byte {
 	if m.Replay != nil {
 		return inside(b, m.Replay)
 	}
-	if !blank(m.Text) {
-		b = quoted(b, `{"type":"message","role":"assistant","content":[{"type":"output_text","annotations":[],"text":`, m.Text, "}]},")
+	if !blank(m.Text) { // as a list of parts it would need the id of a message that the provider made
+		b = quoted(b, `{"type":"message","role":"assistant","content":`, m.Text, "},")
 	}
 	for _, call := range m.Calls {
 		b = quoted(b, `{"type":"function_call","call_id":`, call.ID, "")

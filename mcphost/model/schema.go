@@ -21,6 +21,8 @@ type schemaRules struct {
 	grammar bool
 	// plainKeys is Anthropic's rule for the names of parameters.
 	plainKeys bool
+	// wordKeys narrows that to Gemini's: no dot, no dash, and no digit first.
+	wordKeys bool
 	// noEmptyProperties is Gemini's rule for a tool without parameters. OpenAI's is the opposite.
 	noEmptyProperties bool
 	// abridged leaves out descriptions, defaults, bounds and the deeper levels.
@@ -332,7 +334,7 @@ func either(a, b *shape) *shape {
 func (s *shape) dropOddKeys(rules schemaRules) string {
 	var odd shape
 	s.properties = slices.DeleteFunc(s.properties, func(p property) bool {
-		if plainName(p.name, 64, "_.-") {
+		if plainName(p.name, 64, "_.-") && (!rules.wordKeys || plainName(p.name, 64, "_") && p.name[0] > '9') {
 			return false
 		}
 		odd.properties = append(odd.properties, p)

@@ -50,6 +50,11 @@ func mappings() map[string]mapping {
 			"anthropic", `{"properties":{"$top":{"type":"integer"},"p":{"type":"string"}},"required":["$top"]}`,
 			parameter(`{"type":"string"}`), `{"$top":{"type":"integer"}},"required":["$top"]`,
 		},
+		"a parameter name that Gemini refuses": {
+			"gemini", `{"properties":{"page-id":{"type":"integer"},"2fa":{"type":"string"},"p":{"type":"string"}}}`,
+			parameter(`{"type":"string"}`), `"page-id":{"type":"integer"},"2fa"`,
+		},
+		"repeats": one("anthropic", `{"type":["string","string"]}`, `{"type":"string"}`),
 		"keywords at depth, and properties named like them": one("gemini",
 			`{"type":"array","items":{"$schema":"x","additionalProperties":false,"propertyNames":{},
 				"properties":{"additionalProperties":{"type":"number","exclusiveMinimum":0},"const":{"type":"string","format":"uri"}}}}`,

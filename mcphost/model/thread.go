@@ -1,16 +1,11 @@
 package model
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
-	"image/jpeg"
-	"image/png"
 	"slices"
 	"strconv"
-
-	"assent/policy/limits"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -28,16 +23,19 @@ type Setup struct {
 	TextOnly bool
 }
 
-// Thread is a conversation encoded for one model. It only grows, so each request
-// begins with the one before and the provider's cache holds. It is not safe for
-// concurrent use.
+// Thread is a conversation encoded for one model. Each request begins with the one
+// before, so that the provider's cache holds, except when old files must make room.
+// It is not safe for concurrent use.
 type Thread struct {
 	client   *Client
-	textOnly bool
+	setup    Setup
+	messages []Message
+	// files has the load of each file that the model could take, in order. The first retired go as text.
+	files   []load
+	retired int
 	// body is the request up to the last message, and a comma.
 	body      []byte
 	toolBytes int
-	hasFiles  bool
 
 	last    Role
 	pending []Call
@@ -52,7 +50,10 @@ type Thread struct {
 
 // Thread starts an empty conversation.
 func (c *Client) Thread(setup Setup) *Thread {
-	t := &Thread{client: c, textOnly: setup.TextOnly, ids: map[string]bool{}}
+	if blank(setup.System) {
+		setup.System = ""
+	}
+	t := &Thread{client: c, setup: setup, ids: map[string]bool{}}
 	b := quoted(make([]byte, 0, 16<<10), `{"model":`, c.model.ID, `,"stream":true,`)
 	if len(setup.Tools) > 0 {
 		b = append(b, `"tools":[`...)
@@ -71,6 +72,20 @@ func (t *Thread) Tokens() int { return t.tokens + (len(t.body)-t.counted)/BytesP
 
 // Add appends a message, leaving out what this model would refuse.
 func (t *Thread) Add(m Message) {
+	earlier := len(t.files)
+	t.encode(m)
+	if retired := t.client.profile.files.retire(t.files, t.retired, earlier); retired > t.retired {
+		messages := t.messages
+		*t = *t.client.Thread(t.setup)
+		t.retired = retired
+		for _, m := range messages {
+			t.encode(m)
+		}
+	}
+}
+
+func (t *Thread) encode(m Message) {
+	t.messages = append(t.messages, m)
 	api := t.client.dialect
 	switch m.Role {
 	case User:
@@ -148,55 +163,4 @@ func (c Call) asHistory() Call {
 		c.Arguments = "{}"
 	}
 	return c
-}
-
-// fileTokens is about what an image or a short PDF costs, which its size does not tell.
-const fileTokens = 1500
-
-// sortFiles keeps the files that the model can take, and turns the others into
-// text. The text that it returns is never blank, which some providers refuse.
-func (t *Thread) sortFiles(text string, files []File) (string, []File) {
-	var kept []File
-	for _, f := range files {
-		switch {
-		case t.takes(f):
-			kept = append(kept, f)
-			t.hasFiles = true
-			t.tokens += fileTokens + len(f.Text)/BytesPerToken - len(f.Data)*4/3/BytesPerToken
-		case f.Text != "":
-			text += "\n\n" + f.Text
-		default:
-			text += "\n\n[A file was left out here, because this model cannot take its type or size.]"
-		}
-	}
-	if blank(text) {
-		text = "(No text.)"
-	}
-	return text, kept
-}
-
-const pdfType = "application/pdf"
-
-func (t *Thread) takes(f File) bool {
-	if t.textOnly || len(f.Data) == 0 {
-		return false
-	}
-	return IsImage(f.MIME) && len(f.Data) <= limits.ImageBytes && !tooManyPixels(f) || f.MIME == pdfType && t.client.profile.pdf
-}
-
-// tooManyPixels reports whether an image has a side for which providers refuse the
-// whole request, as the screenshot of a long page often does.
-func tooManyPixels(f File) bool {
-	const longestSide = 8000
-	read := png.DecodeConfig
-	if f.MIME == "image/jpeg" {
-		read = jpeg.DecodeConfig
-	}
-	size, err := read(bytes.NewReader(f.Data))
-	return err == nil && max(size.Width, size.Height) > longestSide
-}
-
-// IsImage reports whether a media type is one of the image formats that models take.
-func IsImage(mime string) bool {
-	return mime == "image/png" || mime == "image/jpeg" || mime == "image/webp" || mime == "image/gif"
 }

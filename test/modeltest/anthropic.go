@@ -50,11 +50,14 @@ func (anthropicAPI) parse(_ *Server, r *Request) error {
 	if err := strictly(r.Body, &body); err != nil {
 		return err
 	}
-	if !body.Stream || body.MaxTokens < 1 || r.Header.Get("Anthropic-Version") == "" {
-		return errors.New("the mock only streams, and max_tokens and anthropic-version are required")
+	if err := errors.Join(body.checkSettings(), oneOf("anthropic-version", r.Header.Get("Anthropic-Version"), "2023-06-01", "2026-10-21")); err != nil {
+		return err
 	}
 	r.model, r.MaxTokens = body.Model, body.MaxTokens
 	for _, block := range body.System {
+		if block.Type != "text" || strings.TrimSpace(block.Text) == "" {
+			return errors.New("system: a block must hold text that is not blank")
+		}
 		r.System += block.Text
 	}
 	list, err := tools[anthropicTool](r, body.Tools)
@@ -65,6 +68,9 @@ func (anthropicAPI) parse(_ *Server, r *Request) error {
 		r.Tools = append(r.Tools, Tool(tool))
 	}
 	for i, raw := range body.Messages {
+		if err := oneOf("role", raw.Role, "user", "assistant"); err != nil {
+			return err
+		}
 		m := Message{Role: raw.Role}
 		for _, block := range raw.Content {
 			if err := block.addTo(r, &m); err != nil {
@@ -78,6 +84,19 @@ func (anthropicAPI) parse(_ *Server, r *Request) error {
 	return nil
 }
 
+func (body anthropicRequest) checkSettings() (err error) {
+	if !body.Stream || body.MaxTokens < 1 || len(body.Messages) > 100_000 {
+		return errors.New("the mock only streams, max_tokens is required, and messages are at most 100,000")
+	}
+	if c := body.CacheControl; c != nil {
+		err = errors.Join(oneOf("cache_control.type", c["type"], "ephemeral"), oneOf("cache_control.ttl", c["ttl"], nil, "5m", "1h"))
+	}
+	if t := body.Thinking; t != nil { // as the newer models have it
+		err = errors.Join(err, oneOf("thinking.type", t["type"], "adaptive"), oneOf("thinking.display", t["display"], nil, "summarized", "omitted"))
+	}
+	return err
+}
+
 // addTo adds a block to m, or a result to r.
 func (b anthropicBlock) addTo(r *Request, m *Message) error {
 	switch {
@@ -87,11 +106,11 @@ func (b anthropicBlock) addTo(r *Request, m *Message) error {
 		return m.addFile(b.Source["media_type"]+";base64,"+b.Source["data"], imageTypes()...)
 	case b.Type == "document" && m.Role != "assistant":
 		return m.addFile(b.Source["media_type"]+";base64,"+b.Source["data"], pdfType)
-	case b.Type == "thinking" && b.Signature == bind(*r, b.Thinking):
+	case b.Type == "thinking" && m.Role == "assistant" && b.Signature == bind(*r, b.Thinking):
 		m.Signature = b.Signature
 	case b.Type == "tool_use" && m.Role == "assistant" && toolName.MatchString(b.ID):
 		m.Calls = append(m.Calls, Call{b.ID, b.Name, string(b.Input)})
-	case b.Type == "tool_result" && m.Role == "user" && m.Text == "":
+	case b.Type == "tool_result" && m.Role == "user" && m.Text == "" && m.Files == nil:
 		result := Message{Role: "tool", CallID: b.ToolUseID}
 		for _, part := range b.Content {
 			if err := part.addTo(r, &result); err != nil || b.IsError && part.Type != "text" {

@@ -12,11 +12,15 @@ type chatAPI struct{}
 type chatRequest struct {
 	Model               string          `json:"model"`
 	Stream              bool            `json:"stream"`
-	StreamOptions       obj             `json:"stream_options"`
+	StreamOptions       chatStreaming   `json:"stream_options"`
 	MaxTokens           int             `json:"max_tokens"`
 	MaxCompletionTokens int             `json:"max_completion_tokens"`
 	Tools               json.RawMessage `json:"tools"`
 	Messages            []chatMessage   `json:"messages"`
+}
+
+type chatStreaming struct {
+	IncludeUsage bool `json:"include_usage"`
 }
 
 type chatTool struct {
@@ -78,6 +82,9 @@ func (chatAPI) parse(s *Server, r *Request) error {
 		return err
 	}
 	for _, tool := range list {
+		if err := oneOf("tools.type", tool.Type, "function"); err != nil {
+			return err
+		}
 		r.Tools = append(r.Tools, Tool{tool.Function.Name, tool.Function.Description, tool.Function.Parameters})
 	}
 	for i, raw := range body.Messages {
@@ -99,10 +106,15 @@ func (c chatMessage) read(provider string) (Message, error) {
 	if c.ReasoningDetails != nil {
 		m.Signature = encode(c.ReasoningDetails)
 	}
+	if m.Signature != "" && (provider == "openai" || provider == "gemini") {
+		return m, errors.New("a message has no member for reasoning")
+	}
 	for i, call := range c.ToolCalls {
 		m.Calls = append(m.Calls, Call{call.ID, call.Function.Name, call.Function.Arguments})
 		signature := call.Extra["google"]["thought_signature"]
 		switch {
+		case call.Type != "function":
+			return m, errors.New("tool_calls.type: expected function")
 		case len(call.ID) > 40:
 			return m, errors.New("tool_calls.id: string too long")
 		case provider != "gemini" && call.Extra != nil:

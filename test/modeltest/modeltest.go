@@ -6,11 +6,29 @@
 //
 // A mock is strict: a request that its provider is documented or reported to
 // refuse gets that refusal, and fails the test. It shares no code with the adapters.
+//
+// The documented refusals come from these sources. Where two versions of a page
+// give different limits, a mock has the lower.
+//
+//   - OpenAI: openapi.json in github.com/openai/openai-openapi (f85dbe2), for the
+//     members, values and lengths of both APIs. The limits on files (still GIFs,
+//     50 MB in all) are from its guides as others quote them.
+//   - Anthropic: the request types in anthropic-sdk-go v2.27.0, and excerpts of
+//     the pages Versions, Errors, Vision, PDF support, Handle tool calls and
+//     Thinking with tool use at platform.claude.com/docs.
+//   - Gemini: FunctionDeclaration and Schema in github.com/googleapis/go-genai
+//     (6fd3e65), and excerpts of Thought signatures at ai.google.dev, of Vertex AI's
+//     Image understanding and of Firebase AI Logic's input file requirements. These
+//     describe the native API, into which the compatible endpoint translates.
+//
+// The rest is from public reports: most rules for schemas, for empty text and for
+// call ids, the 128 tools, and all that is particular to OpenRouter and local servers.
 package modeltest
 
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -245,6 +263,9 @@ func (s *Server) reply(w http.ResponseWriter, req *http.Request) {
 func (s *Server) accept(r *Request) (Step, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+		return Step{}, errors.New("the content type must be application/json")
+	}
 	if err := s.api.parse(s, r); err != nil {
 		return Step{}, err
 	}

@@ -1,13 +1,11 @@
 package modeltest
 
 import (
-	"bytes"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"image/png"
 	"net/http"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,6 +45,8 @@ type Message struct {
 	CallID string
 	// Signature is the opaque reasoning data that came back with an assistant's message.
 	Signature string
+
+	files []file
 }
 
 // Tool returns the offered tool with a name, or else one whose name ends so, or else the zero tool.
@@ -80,23 +80,13 @@ func strictly(data []byte, into any) error {
 	return strictjson.Unmarshal(data, into, strictjson.RejectUnknownMembers(true))
 }
 
-// addFile notes a file, given as a data URL.
-func (m *Message) addFile(dataURL string, allowed ...string) error {
-	kind, data, _ := strings.Cut(strings.TrimPrefix(dataURL, "data:"), ";base64,")
-	file, err := base64.StdEncoding.DecodeString(data)
-	if size, err := png.DecodeConfig(bytes.NewReader(file)); err == nil && max(size.Width, size.Height) > 8000 {
-		return errors.New("at least one of the image dimensions exceed max allowed size: 8000 pixels")
+// oneOf says that a member's value is not among those that it may have.
+func oneOf(name string, value any, allowed ...any) error {
+	if slices.ContainsFunc(allowed, func(a any) bool { return reflect.DeepEqual(a, value) }) {
+		return nil
 	}
-	if err != nil || data == "" || !slices.Contains(allowed, kind) {
-		return fmt.Errorf("invalid or unsupported file of type %.40q", kind)
-	}
-	m.Files = append(m.Files, kind)
-	return nil
+	return fmt.Errorf("%s: %v is not one of %v", name, value, allowed)
 }
-
-func imageTypes() []string { return []string{"image/png", "image/jpeg", "image/gif", "image/webp"} }
-
-const pdfType = "application/pdf"
 
 var toolName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 
@@ -118,7 +108,7 @@ func (r *Request) check(o Options) error {
 	if len(r.Messages) == 0 || r.Messages[0].Role != "user" || r.Messages[len(r.Messages)-1].Role == "assistant" {
 		return errors.New("the conversation must begin with a user message, and not end with an assistant's")
 	}
-	return r.checkPairs()
+	return errors.Join(r.checkPairs(), r.checkFiles(o))
 }
 
 // checkPairs demands one result for each call, straight after it, and no empty message.
@@ -126,6 +116,8 @@ func (r *Request) checkPairs() error {
 	open, seen := map[string]bool{}, map[string]bool{}
 	for i, m := range r.Messages {
 		switch {
+		case m.Role != "user" && m.Role != "assistant" && m.Role != "tool", m.Role != "assistant" && len(m.Calls) > 0:
+			return fmt.Errorf("message %d cannot have the role %q", i, m.Role)
 		case m.Role == "tool" && !open[m.CallID]:
 			return fmt.Errorf("message %d answers %q, which is no open call", i, m.CallID)
 		case m.Role != "tool" && len(open) > 0:

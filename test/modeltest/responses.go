@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 type responsesAPI struct{}
@@ -41,15 +42,19 @@ type responsesItem struct {
 	Output    string `json:"output"`
 	Summary   []obj  `json:"summary"`
 	Encrypted string `json:"encrypted_content"`
-	Content   []struct {
-		Type        string `json:"type"`
-		Text        string `json:"text"`
-		Annotations []obj  `json:"annotations"`
-		Detail      string `json:"detail"`
-		ImageURL    string `json:"image_url"`
-		Filename    string `json:"filename"`
-		FileData    string `json:"file_data"`
-	} `json:"content"`
+	// Content is a string or a list of parts.
+	Content json.RawMessage `json:"content"`
+}
+
+type responsesPart struct {
+	Type        string `json:"type"`
+	Text        string `json:"text"`
+	Annotations []obj  `json:"annotations"`
+	Logprobs    []obj  `json:"logprobs"`
+	Detail      string `json:"detail"`
+	ImageURL    string `json:"image_url"`
+	Filename    string `json:"filename"`
+	FileData    string `json:"file_data"`
 }
 
 func (responsesAPI) parse(s *Server, r *Request) error {
@@ -60,12 +65,19 @@ func (responsesAPI) parse(s *Server, r *Request) error {
 	if !body.Stream || body.Store == nil || *body.Store || body.MaxOutputTokens != 0 && body.MaxOutputTokens < 16 {
 		return errors.New("the mock only streams and stores nothing, and max_output_tokens is at least 16")
 	}
+	if err := errors.Join(oneOf("reasoning.summary", body.Reasoning["summary"], nil, "auto", "concise", "detailed"),
+		oneOf("include", strings.Join(body.Include, ","), "", "reasoning.encrypted_content")); err != nil {
+		return err
+	}
 	r.model, r.System, r.MaxTokens = body.Model, body.Instructions, body.MaxOutputTokens
 	list, err := tools[responsesTool](r, body.Tools)
 	if err != nil {
 		return err
 	}
 	for _, tool := range list {
+		if err := oneOf("tools.type", tool.Type, "function"); err != nil {
+			return err
+		}
 		if tool.Strict == nil || *tool.Strict {
 			return fmt.Errorf("%s is strict by default, which makes every parameter required", tool.Name)
 		}
@@ -80,8 +92,12 @@ func (responsesAPI) parse(s *Server, r *Request) error {
 }
 
 // addTo adds an item to r. The items of one reply become one message.
-func (item responsesItem) addTo(r *Request) (err error) {
+func (item responsesItem) addTo(r *Request) error {
 	switch n := len(r.Messages); {
+	case !slices.Contains([]string{"", "message", "reasoning", "function_call", "function_call_output"}, item.Type):
+		return fmt.Errorf("%q is not a type of item", item.Type)
+	case len(item.CallID) > 64, utf8.RuneCountInString(item.Output) > 10<<20:
+		return errors.New("call_id or output: string too long")
 	case item.Type == "function_call_output":
 		r.Messages = append(r.Messages, Message{Role: "tool", CallID: item.CallID, Text: item.Output})
 		return nil
@@ -92,7 +108,7 @@ func (item responsesItem) addTo(r *Request) (err error) {
 	}
 	m := &r.Messages[len(r.Messages)-1]
 	switch {
-	case item.Type == "reasoning" && (item.Encrypted == "" || item.Summary == nil):
+	case item.Type == "reasoning" && (item.ID == "" || item.Encrypted == "" || item.Summary == nil):
 		return errors.New("item not found: items are not persisted when store is false")
 	case item.Type == "reasoning":
 		m.Signature = item.Encrypted
@@ -101,12 +117,28 @@ func (item responsesItem) addTo(r *Request) (err error) {
 	case item.Type == "function_call":
 		m.Calls = append(m.Calls, Call{item.CallID, item.Name, item.Arguments})
 	}
-	for _, part := range item.Content {
+	return item.addContent(m)
+}
+
+func (item responsesItem) addContent(m *Message) error {
+	var text string
+	if item.Content == nil || json.Unmarshal(item.Content, &text) == nil {
+		m.Text += text
+		return nil
+	}
+	var parts []responsesPart
+	err := strictly(item.Content, &parts)
+	for _, part := range parts {
 		switch m.Role + " " + part.Type {
-		case "user input_text", "assistant output_text":
+		case "user input_text":
+			m.Text += part.Text
+		case "assistant output_text":
+			if item.ID == "" || item.Status == "" || part.Annotations == nil || part.Logprobs == nil {
+				return errors.New("an output message needs its id, status, annotations and logprobs")
+			}
 			m.Text += part.Text
 		case "user input_image":
-			err = errors.Join(err, m.addFile(part.ImageURL, imageTypes()...))
+			err = errors.Join(err, oneOf("detail", part.Detail, "auto", "low", "high", "original"), m.addFile(part.ImageURL, imageTypes()...))
 		case "user input_file":
 			err = errors.Join(err, m.addFile(part.FileData, pdfType))
 		default:
@@ -138,7 +170,7 @@ func (responsesAPI) events(s *Server, r Request, step Step) (body, ending []any)
 		send(item, "reasoning_summary_text", step.Reasoning)
 	}
 	if step.Text != "" {
-		content := []obj{{"type": "output_text", "annotations": []obj{}, "text": step.Text}}
+		content := []obj{{"type": "output_text", "annotations": []obj{}, "logprobs": []obj{}, "text": step.Text}}
 		send(obj{"type": "message", "role": "assistant", "status": "completed", "content": content}, "output_text", step.Text)
 	}
 	for _, call := range step.Calls {

@@ -8,12 +8,21 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
 var (
 	propertyKey = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
+	geminiKey   = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_]{0,63}$`)
 	lookaround  = regexp.MustCompile(`\(\?<?[=!]|\\[1-9pP]`)
 )
+
+// draft2020 is the schema of schemas, of which the library holds a copy.
+var draft2020 = sync.OnceValue(func() *jsonschema.Schema {
+	return jsonschema.NewCompiler().MustCompile("https://json-schema.org/draft/2020-12/schema")
+})
 
 // geminiKeywords are the fields of Gemini's Schema message.
 const geminiKeywords = "type format title description nullable enum maxItems minItems properties required minProperties " +
@@ -37,6 +46,14 @@ func CheckSchema(raw json.RawMessage, o Options) error {
 	for key := range properties {
 		if (o.API == "anthropic" || o.Provider == "openrouter") && !propertyKey.MatchString(key) {
 			return fmt.Errorf("property key %q should match %s", key, propertyKey)
+		}
+		if o.Provider == "gemini" && !geminiKey.MatchString(key) {
+			return fmt.Errorf("parameter name %q should match %s", key, geminiKey)
+		}
+	}
+	if o.API == "anthropic" {
+		if err := draft2020().Validate(root); err != nil {
+			return err
 		}
 	}
 	return checkNode(root, o)
