@@ -67,6 +67,8 @@ static gboolean apply(gpointer wanted) {
 		g_list_foreach(windows, (GFunc)find_view, &view);
 		if (!view) return G_SOURCE_REMOVE;
 		g_object_ref(view);
+		// GTK's cursor comes to rest after a while. WebKit's would keep an idle window drawing for ever.
+		g_object_set(gtk_settings_get_default(), "gtk-cursor-blink", FALSE, NULL);
 		g_signal_connect(gtk_widget_get_toplevel(view), "key-press-event", G_CALLBACK(zoom_alias), NULL);
 		if ((gnome = gnome_settings())) g_signal_connect(gnome, "changed::color-scheme", G_CALLBACK(apply_theme), NULL);
 	}

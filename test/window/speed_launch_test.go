@@ -125,11 +125,11 @@ func BenchmarkIdle(b *testing.B) {
 		for name, program := range programs {
 			w.paint(program)
 			w.focus(mainTitle)
-			time.Sleep(12 * time.Second) // GTK's cursor blinks for ten.
+			time.Sleep(10 * time.Second) // for what the start left to tidy up
 			const span = 5 * time.Second
 			before := w.processorTime()
 			time.Sleep(span)
-			all.add(name+"-%-of-a-core", 100*float64(w.processorTime()-before)/float64(span))
+			all.add(name+"-%-of-a-core", 100*float64(max(w.processorTime()-before, 0))/float64(span))
 			require.NoError(b, w.app.stop(syscall.SIGTERM))
 		}
 	}
