@@ -142,13 +142,17 @@ func BenchmarkDialog(b *testing.B) {
 	all.report(b)
 }
 
-// BenchmarkConversation opens a conversation of so many messages, in a window that has just started.
+// BenchmarkConversation opens a conversation of so many messages, in a window that has just started and then again.
 func BenchmarkConversation(b *testing.B) {
 	bySize(b, 5000, func(b *testing.B, s *scene, size int, all samples) {
 		s.converse(1, size)
 		for b.Loop() {
 			for range 3 {
-				all.measure("open", s.Role("button", "Budget 0"), "", "[role=log] article", "second coat")
+				for _, name := range []string{"first", "again"} {
+					all.measure(name, s.Role("button", "Budget 0"), "", "[role=log] article", "second coat")
+					s.Text("Show earlier messages").Wait()
+					s.press("New conversation")
+				}
 				s.Restart()
 			}
 		}
