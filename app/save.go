@@ -11,7 +11,9 @@ import (
 	"assent/policy/problem"
 )
 
-func hasExtension(path, extension string) bool { return strings.EqualFold(filepath.Ext(path), extension) }
+func hasExtension(path, extension string) bool {
+	return strings.EqualFold(filepath.Ext(path), extension)
+}
 
 // save writes an owner-only file whole, or leaves what was at path as it was.
 func save(path string, write func(io.Writer) error) error {
