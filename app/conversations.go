@@ -5,7 +5,9 @@ import (
 	"io"
 	"slices"
 
+	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
+	"assent/mcphost/chat/toolbox"
 	"assent/store"
 )
 
@@ -17,6 +19,24 @@ func (s *Service) Conversations() ([]store.Conversation, error) {
 // NewConversation implements [API].
 func (s *Service) NewConversation() (store.Conversation, error) {
 	return s.store.CreateConversation(store.Conversation{Workspace: s.current()})
+}
+
+// Anticipate starts the server that a new conversation's first message most likely needs. A command
+// calls it before it stores anything, since a server's start is the longest part of a short run.
+func (s *Service) Anticipate(text string) {
+	view, err := s.view()
+	if err != nil {
+		return // The turn reports it.
+	}
+	var tools []catalog.Tool
+	for _, m := range view.Members {
+		for _, u := range m.Offered() {
+			tools = append(tools, catalog.Tool{Alias: u.Alias, Server: m.Name, ServerID: m.ID})
+		}
+	}
+	if likely := toolbox.LikelyServers(tools, text); len(likely) > 0 {
+		s.roster.Warm(view.ByID(likely[0]))
+	}
 }
 
 // UpdateConversation implements [API].

@@ -60,6 +60,9 @@ const askingHelp = `A call that needs your approval asks in the terminal. With -
 Anywhere else it is denied. No flag approves everything.`
 
 func (t turn) take(s session, prompt string) (chat.End, error) {
+	if !t.resume && t.conversation == "" {
+		s.Anticipate(prompt)
+	}
 	conversation, err := t.open(s)
 	if err != nil {
 		return chat.End{}, err

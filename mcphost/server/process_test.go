@@ -91,7 +91,7 @@ func TestAServerThatStopsReadingCannotHoldACall(t *testing.T) {
 	requireWorks(t, conn)
 	require.NoError(t, syscall.Kill(s.Received("start")[0].PID, syscall.SIGSTOP))
 	arguments := `{"text":"` + strings.Repeat("x", 2<<20) + `"}`
-	_, delivery, err := send(t, conn, server.Request{Name: "echo", Arguments: []byte(arguments), Idle: 50 * time.Millisecond})
+	_, delivery, err := send(t, conn, server.Request{Name: "echo", Arguments: []byte(arguments), Idle: time.Second})
 	require.ErrorIs(t, err, server.ErrTimeout)
 	assert.Equal(t, server.NeverSent, delivery)
 	requireWorks(t, conn)

@@ -33,9 +33,9 @@ func (c *Indexes) of(tools []catalog.Tool) *search.Index {
 	return c.index
 }
 
-// likelyServers guesses which servers of a small catalog a request needs, likeliest
+// LikelyServers guesses which servers a request needs, likeliest
 // first: the only one, or those whose tools' names hold its words. It builds no index.
-func likelyServers(tools []catalog.Tool, request string) []string {
+func LikelyServers(tools []catalog.Tool, request string) []string {
 	words := strings.Fields(strings.ToLower(request[:min(len(request), 500)]))
 	var ids []string
 	best := map[string]int{}

@@ -71,7 +71,7 @@ func (b *Box) Update(offer *gate.Offering, room int, warm func(serverIDs ...stri
 			warm(b.servers(first(ranked, leading))...)
 			b.choose(ranked)
 		} else {
-			warm(likelyServers(offer.Tools, b.request)...)
+			warm(LikelyServers(offer.Tools, b.request)...)
 		}
 	}
 	changed := b.changed
