@@ -68,7 +68,8 @@ static gboolean apply(gpointer wanted) {
 		if (!view) return G_SOURCE_REMOVE;
 		g_object_ref(view);
 		// GTK's cursor comes to rest after a while. WebKit's would keep an idle window drawing for ever.
-		g_object_set(gtk_settings_get_default(), "gtk-cursor-blink", FALSE, NULL);
+		// Told not to blink, it wakes for every frame instead, so it blinks once a week.
+		g_object_set(gtk_settings_get_default(), "gtk-cursor-blink", TRUE, "gtk-cursor-blink-time", 7 * 24 * 3600 * 1000, NULL);
 		g_signal_connect(gtk_widget_get_toplevel(view), "key-press-event", G_CALLBACK(zoom_alias), NULL);
 		if ((gnome = gnome_settings())) g_signal_connect(gnome, "changed::color-scheme", G_CALLBACK(apply_theme), NULL);
 	}

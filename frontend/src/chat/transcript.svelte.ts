@@ -5,7 +5,7 @@ import { painted } from "../ui/painted";
 /** The bounds on the pause between two drawings of streamed text, however fast it comes. */
 const pauseMs = { least: 60, most: 1500 };
 /** How many items are drawn at a time when a conversation opens, from its end backwards. */
-export const drawAtOnce = 10;
+export const drawAtOnce = 6;
 /** How many messages follow the one that a search found. */
 const afterMatch = 12;
 

@@ -4,6 +4,9 @@
   import { questions } from "../questions/questions.svelte";
   import { app } from "./app.svelte";
   import LinkDialog from "./LinkDialog.svelte";
+
+  // The next thing that anyone does is to open a conversation or to start one.
+  void import("../chat/Messages.svelte");
 </script>
 
 {#if app.runningByHand}
