@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"strings"
@@ -17,6 +18,7 @@ import (
 
 const (
 	seeLog       = "Its log may say why."
+	reconnects   = "Assent connects again when it is next needed."
 	checkAddress = "Check the address in its settings."
 )
 
@@ -80,6 +82,8 @@ func (s *session) explain(err error) error {
 		return problem.New("", "%s answered with an error: %w.", name, c.mask(err))
 	case errors.Is(err, wire.ErrExited):
 		return problem.New("It starts again when it is next needed. "+seeLog, "%s stopped%s.%s", name, s.exitStatus(), s.lastWords.quote())
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return problem.New(reconnects, "The connection to %s failed: %w.", name, masked{"it closed before the answer was whole", err})
 	case errors.Is(err, wire.ErrTooLarge):
 		return problem.New("Ask it for less at a time.", "%s answered, but %w: the limit is %d MiB.", name, err, limits.MessageBytes>>20)
 	case errors.Is(err, wire.ErrMalformed):
@@ -87,7 +91,7 @@ func (s *session) explain(err error) error {
 	case errors.Is(err, wire.ErrElsewhere):
 		return problem.New("If you trust that site, put its address in the server's settings.", "Assent did not follow %s: %w.", name, c.mask(err))
 	}
-	return problem.New("Assent connects again when it is next needed.", "The connection to %s failed: %w.", name, c.mask(err))
+	return problem.New(reconnects, "The connection to %s failed: %w.", name, c.mask(err))
 }
 
 func (s *session) exitStatus() string {
