@@ -129,5 +129,6 @@ type API interface {
 	// ExportHistory writes JSON Lines, or CSV where the path ends in .csv.
 	ExportHistory(filter store.Filter, path string) error
 	ExportCheckpoint(path string) error
-	Insights(since time.Time) (Insights, error)
+	// Insights narrows the calls of its days to a server or a tool that is not empty.
+	Insights(since time.Time, server string, tool string) (Insights, error)
 }

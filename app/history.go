@@ -45,8 +45,8 @@ func (s *Service) ExportCheckpoint(path string) error {
 }
 
 // Insights implements [API].
-func (s *Service) Insights(since time.Time) (Insights, error) {
-	stats, err := s.store.Stats(s.current(), since)
+func (s *Service) Insights(since time.Time, server, tool string) (Insights, error) {
+	stats, err := s.store.Stats(s.current(), since, server, tool)
 	if err != nil {
 		return Insights{}, err
 	}

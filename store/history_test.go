@@ -173,12 +173,19 @@ func TestStats(t *testing.T) {
 	total, err := s.Usage(c.ID)
 	require.NoError(t, err)
 	assert.Equal(t, store.Usage{Input: 30, Output: 6, Cached: 3, Definitions: 12}, total)
-	stats := must(s.Stats(home, time.Time{}))(t)
+	stats := must(s.Stats(home, time.Time{}, "", ""))(t)
 	assert.Equal(t, []store.ToolStats{
 		{Server: "mail", Tool: "list", CallStats: store.CallStats{Calls: 20, MedianMS: 10, P95MS: 19}},
 		{Server: "mail", Tool: "send", CallStats: store.CallStats{Calls: 2, Asked: 2, Denied: 1, Errors: 1}},
 	}, stats.Tools)
 	assert.Equal(t, total, stats.Days[len(stats.Days)-1].Usage)
-	assert.Len(t, must(s.Stats(home, now.Add(-time.Hour)))(t).Tools, 1)
-	assert.Empty(t, must(s.Stats("another", time.Time{}))(t).Days)
+	assert.Len(t, must(s.Stats(home, now.Add(-time.Hour), "", ""))(t).Tools, 1)
+	assert.Empty(t, must(s.Stats("another", time.Time{}, "", ""))(t).Days)
+	for only, want := range map[[2]string]int{{"mail", ""}: 22, {"mail", "send"}: 2, {"other", "send"}: 0} {
+		calls := 0
+		for _, day := range must(s.Stats(home, time.Time{}, only[0], only[1]))(t).Days {
+			calls += day.Calls
+		}
+		assert.Equal(t, want, calls, only)
+	}
 }

@@ -77,7 +77,8 @@ func (m tallies[K]) at(key K) *tally {
 
 // Stats sums up a workspace from since on, or over all time if that is zero. Days
 // come in order, without the idle ones, and tools with the most called first.
-func (s *Store) Stats(workspace string, since time.Time) (Stats, error) {
+// A server or a tool that is not empty narrows the calls that the days count.
+func (s *Store) Stats(workspace string, since time.Time, server, tool string) (Stats, error) {
 	if err := s.index(); err != nil {
 		return Stats{}, err
 	}
@@ -88,7 +89,9 @@ func (s *Store) Stats(workspace string, since time.Time) (Stats, error) {
 		calls := t.query(`SELECT time, server, tool, asked, status, run_ms FROM records WHERE seq >= ? AND time >= ? AND workspace = ? AND kind = 'call'`,
 			first, since.UnixMicro(), workspace)
 		for calls.next(instant{&r.Time}, &r.Server, &r.Tool, &r.Asked, (*string)(&r.Status), &r.RunMS) {
-			days.at(r.Time.Format(time.DateOnly)).add(&r)
+			if cmp.Or(server, r.Server) == r.Server && cmp.Or(tool, r.Tool) == r.Tool {
+				days.at(r.Time.Format(time.DateOnly)).add(&r)
+			}
 			tools.at([2]string{r.Server, r.Tool}).add(&r)
 		}
 		turns := t.query(`SELECT time, input, output, cached, definitions FROM usage WHERE time >= ? AND workspace = ?`, since.UnixMicro(), workspace)

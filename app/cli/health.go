@@ -40,12 +40,13 @@ func (c *cli) doctor() *cobra.Command {
 
 func (c *cli) stats() *cobra.Command {
 	var days uint16
+	var server, tool string
 	cmd := command("stats", "Show calls, approvals, errors, latency and tokens, by tool and by day", c.serving(func(s session) error {
 		var since time.Time
 		if now := time.Now(); days > 0 {
 			since = time.Date(now.Year(), now.Month(), now.Day()+1-int(days), 0, 0, 0, 0, time.Local)
 		}
-		insights, err := s.Insights(since)
+		insights, err := s.Insights(since, server, tool)
 		if err != nil {
 			return err
 		} else if c.json {
@@ -55,6 +56,8 @@ func (c *cli) stats() *cobra.Command {
 		return nil
 	}))
 	cmd.Flags().Uint16Var(&days, "days", 30, "cover the last `N` days, or with 0 all time")
+	cmd.Flags().StringVar(&server, "server", "", "count only the calls to the server `NAME` in each day")
+	cmd.Flags().StringVar(&tool, "tool", "", "count only the calls to the tool `NAME` in each day")
 	return c.withJSON(cmd)
 }
 

@@ -227,7 +227,7 @@ func TestRepeatedApprovalsEarnARule(t *testing.T) {
 	h := start(t)
 	h.approves()
 	h.ask("Write", writing("a.txt", "a"), writing("b.txt", "b"), writing("c.txt", "c"))
-	insights, err := h.Insights(time.Time{})
+	insights, err := h.Insights(time.Time{}, "", "")
 	require.NoError(t, err)
 	require.Len(t, insights.Hints, 1)
 	require.NoError(t, h.AcceptHint(insights.Hints[0].ID))

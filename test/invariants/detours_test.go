@@ -91,7 +91,7 @@ func TestGuardedFilesEarnNoHint(t *testing.T) {
 	h := start(t)
 	h.approves()
 	h.ask("Write", writing(".bashrc", "a"), writing(".bashrc", "b"), writing(".bashrc", "c"))
-	insights, err := h.Insights(time.Time{})
+	insights, err := h.Insights(time.Time{}, "", "")
 	require.NoError(t, err)
 	require.Empty(t, insights.Hints)
 }

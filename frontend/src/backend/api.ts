@@ -106,7 +106,8 @@ export interface API {
   /** ExportHistory writes JSON Lines, or CSV where the path ends in .csv. */
   ExportHistory(filter: store.Filter, path: string): Promise<void>;
   ExportCheckpoint(path: string): Promise<void>;
-  Insights(since: string): Promise<Insights>;
+  /** Insights narrows the calls of its days to a server or a tool that is not empty. */
+  Insights(since: string, server: string, tool: string): Promise<Insights>;
 }
 
 /** Check is one finding of the doctor. */

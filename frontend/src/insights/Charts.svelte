@@ -4,7 +4,7 @@
   import Chart from "./Chart.svelte";
   import { lastDays, share, sum } from "./series";
 
-  let { stats, length }: { stats: store.DayStats[]; length: number } = $props();
+  let { stats, length, narrowed }: { stats: store.DayStats[]; length: number; narrowed: boolean } = $props();
   const days = $derived(lastDays(length, stats));
   const calls = { label: "Calls", of: (day: store.DayStats) => day.calls };
   const asked = { label: "Asked you", of: (day: store.DayStats) => day.asked };
@@ -45,7 +45,7 @@
   <Chart
     title="Token overhead"
     figure={share(sum(stats, definitions.of), sum(stats, input.of))}
-    caption="of tokens sent describe tools"
+    caption={narrowed ? "of tokens, for all tools together" : "of tokens sent describe tools"}
     {days}
     part={definitions}
     whole={input}

@@ -19,7 +19,24 @@
 
   const periods = [7, 30, 90].map((value) => ({ value, label: `Last ${value} days` }));
   let length = $state(7);
-  const insights = live(() => backend.Insights(midnight(length - 1).toISOString()));
+  /** The server and the tool that the charts count, as JSON, since an option's value is text. */
+  const key = (server = "", tool = "") => JSON.stringify([server, tool]);
+  let only = $state(key());
+  const insights = live(() =>
+    backend.Insights(midnight(length - 1).toISOString(), ...(JSON.parse(only) as [string, string])),
+  );
+  const named = $derived(insights.value?.tools.filter(({ server, tool }) => server && tool) ?? []);
+  const subjects = $derived([
+    { value: key(), label: "All tools" },
+    ...named
+      .filter(({ server }, i) => named.findIndex((other) => other.server === server) === i)
+      .flatMap(({ server }) => [
+        { value: key(server), label: server },
+        ...named
+          .filter((other) => other.server === server)
+          .map(({ tool }) => ({ value: key(server, tool), label: `${server} · ${tool}` })),
+      ]),
+  ]);
 
   async function accept(id: string) {
     await backend.AcceptHint(id);
@@ -28,7 +45,9 @@
 </script>
 
 <Page title="Insights" description="How your tools are doing. These figures never leave this computer.">
-  {#snippet actions()}<Select label="Period" hideLabel options={periods} bind:value={length} />{/snippet}
+  {#snippet actions()}
+    <Select label="Period" hideLabel options={periods} bind:value={length} onchange={() => (only = key())} />
+  {/snippet}
   <ProblemNotice problem={insights.problem} />
   {#if insights.value}
     {const { days, tools, hints } = $derived(insights.value)}
@@ -49,7 +68,8 @@
       </Section>
     {/if}
     {#if days.length}
-      <Charts stats={days} {length} />
+      <Select label="Chart the calls of" options={subjects} bind:value={only} />
+      <Charts stats={days} {length} narrowed={only !== key()} />
     {:else}
       <EmptyState
         icon={ChartColumn}
