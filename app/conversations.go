@@ -31,7 +31,9 @@ func (s *Service) Anticipate(text string) {
 	var tools []catalog.Tool
 	for _, m := range view.Members {
 		for _, u := range m.Offered() {
-			tools = append(tools, catalog.Tool{Alias: u.Alias, Server: m.Name, ServerID: m.ID})
+			if u.Kind == catalog.KindTool {
+				tools = append(tools, catalog.Tool{Alias: u.Alias, Server: m.Name, ServerID: m.ID})
+			}
 		}
 	}
 	if likely := toolbox.LikelyServers(tools, text); len(likely) > 0 {
