@@ -26,16 +26,15 @@
     backend.Insights(midnight(length - 1).toISOString(), ...(JSON.parse(only) as [string, string])),
   );
   const named = $derived(insights.value?.tools.filter(({ server, tool }) => server && tool) ?? []);
+  const servers = $derived([...new Set(named.map(({ server }) => server))]);
   const subjects = $derived([
     { value: key(), label: "All tools" },
-    ...named
-      .filter(({ server }, i) => named.findIndex((other) => other.server === server) === i)
-      .flatMap(({ server }) => [
-        { value: key(server), label: server },
-        ...named
-          .filter((other) => other.server === server)
-          .map(({ tool }) => ({ value: key(server, tool), label: `${server} · ${tool}` })),
-      ]),
+    ...servers.flatMap((server) => [
+      { value: key(server), label: server },
+      ...named
+        .filter((row) => row.server === server)
+        .map(({ tool }) => ({ value: key(server, tool), label: `${server} · ${tool}` })),
+    ]),
   ]);
 
   async function accept(id: string) {
