@@ -108,10 +108,18 @@ func (r *Redactor) Redact(text string) (string, []Secret) {
 	return r.apply(text, r.spans(text), &found), found.list
 }
 
+// RedactLines is like [Redactor.Redact], but the result has as many lines as text: each line of
+// a secret becomes that secret's mask. Lines can then be numbered, picked out and compared safely.
+func (r *Redactor) RedactLines(text string) (string, []Secret) {
+	found := findings{keepLines: true}
+	return r.apply(text, r.spans(text), &found), found.list
+}
+
 // findings gathers the secrets of one text or document.
 type findings struct {
-	list  []Secret
-	masks map[string]string
+	list      []Secret
+	masks     map[string]string
+	keepLines bool
 }
 
 func (r *Redactor) spans(text string) []span {
@@ -147,6 +155,9 @@ func (r *Redactor) apply(text string, spans []span, found *findings) string {
 		if found.masks[value] == "" {
 			secret := r.Secret(s.kind, strings.Clone(value))
 			found.masks[value] = secret.Mask()
+			if found.keepLines {
+				found.masks[value] = onEachLine(value, secret.Mask())
+			}
 			found.list = append(found.list, secret)
 		}
 		out.WriteString(text[done:s.start])
@@ -154,6 +165,16 @@ func (r *Redactor) apply(text string, spans []span, found *findings) string {
 		done = s.end
 	}
 	out.WriteString(text[done:])
+	return out.String()
+}
+
+// onEachLine replaces each line of value by mask, and keeps the line endings.
+func onEachLine(value, mask string) string {
+	var out strings.Builder
+	for line := range strings.Lines(value) {
+		out.WriteString(mask)
+		out.WriteString(line[len(strings.TrimRight(line, "\r\n")):])
+	}
 	return out.String()
 }
 

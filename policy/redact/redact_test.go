@@ -64,6 +64,11 @@ func TestNoSeededSecretSurvives(t *testing.T) {
 			require.True(t, redact.HasMask([]byte(base64.StdEncoding.EncodeToString([]byte(masked)))), "a file is often sent in Base64")
 			require.False(t, redact.HasMask([]byte(base64.StdEncoding.EncodeToString([]byte(text+" masked.")))))
 
+			byLine, same := redactor.RedactLines(text)
+			require.NotContains(t, byLine, c[1])
+			require.Equal(t, strings.Count(text, "\n"), strings.Count(byLine, "\n"))
+			require.Equal(t, secrets, same)
+
 			again, _ := redactor.Redact(masked)
 			require.Equal(t, masked, again)
 
@@ -113,6 +118,12 @@ func TestKnownValues(t *testing.T) {
 	masked, _ = plain.Redact("4711")
 	require.Equal(t, "4711", masked, "With leaves its receiver alone")
 	require.NotEqual(t, secrets[1].ID, redact.New([]byte("other")).Secret(redact.Private, "4711").ID)
+}
+
+func TestEachLineOfASecretShowsItsMask(t *testing.T) {
+	masked, secrets := redact.New(nil, "first half\r\nsecond half").RedactLines("a\r\nkey: first half\r\nsecond half.\r\nz")
+	require.Len(t, secrets, 1)
+	require.Equal(t, "a\r\nkey: "+secrets[0].Mask()+"\r\n"+secrets[0].Mask()+".\r\nz", masked)
 }
 
 func TestRedactJSON(t *testing.T) {
