@@ -48,6 +48,9 @@ type Traits struct {
 	Roles Roles `json:"roles,omitempty"`
 	// VisitOnly marks a communicating tool that fetches an address and sends nothing else.
 	VisitOnly bool `json:"visitOnly,omitempty"`
+	// InPage marks a tool that works in the page that a browser server has open, as a click or a snapshot does.
+	// It takes no address, runs no code and uploads no file.
+	InPage bool `json:"inPage,omitempty"`
 	// FileWrite marks a tool whose only effect is on the files that its path arguments name.
 	FileWrite bool `json:"fileWrite,omitempty"`
 	// SavesTo names the optional arguments with which a read also writes a file.
@@ -58,7 +61,7 @@ type Traits struct {
 func (t Traits) ForCall(fields []Field) Traits {
 	saves := func(f Field) bool { return f.Value != "" && f.Value != "null" && slices.Contains(t.SavesTo, f.Name) }
 	if t.Class.IsRead() && slices.ContainsFunc(fields, saves) {
-		t.Class, t.FileWrite = ReversibleWrite, true
+		t.Class, t.FileWrite, t.InPage = ReversibleWrite, true, false
 	}
 	return t
 }

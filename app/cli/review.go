@@ -178,6 +178,10 @@ func (how reviewing) apply(review *catalog.Review) (picks []catalog.Pick, err er
 		}
 		line := &review.Tools[i]
 		if class, ok := how.classes[name]; ok {
+			if slices.Index(policy.Classes, policy.Class(class)) > slices.Index(policy.Classes, line.Class) {
+				// A raised class would mean nothing if a mark could still skip its dialog.
+				line.VisitOnly, line.InPage, line.FileWrite = false, false, false
+			}
 			line.Class = policy.Class(class)
 		}
 		line.Off = slices.Contains(how.off, name) || line.Off && !slices.Contains(how.on, name)

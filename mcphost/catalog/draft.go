@@ -31,8 +31,7 @@ type Subject struct {
 	// Neighbours maps the tool names of the workspace's other servers to a server's name.
 	Neighbours map[string]string
 
-	// stock says that its tools all carry the same annotations.
-	stock bool
+	server suggest.Server
 }
 
 // RootsUndecided reports whether a server that asks for roots would be offered them.
@@ -63,7 +62,7 @@ func Compare(s Subject, o *Offer) *Draft {
 		entries = append(entries, read(kind, o.list(kind), nil)...)
 	}
 	foreign := s.foreignNames(entries)
-	s.stock = stockAnnotations(entries)
+	s.server = suggest.ServerOf(toolsOf(entries), s.Entry.URL == "")
 	d.Review.Instructions = diffWords(earlier.Instructions, o.Instructions)
 	d.Review.Flags = suggest.Flags(o.Instructions, foreign)
 
@@ -91,14 +90,19 @@ func Compare(s Subject, o *Offer) *Draft {
 	return d
 }
 
-func stockAnnotations(entries []entry) bool {
-	var annotations [][]byte
+func toolsOf(entries []entry) (tools []suggest.Tool) {
 	for _, e := range entries {
 		if e.Kind == KindTool {
-			annotations = append(annotations, e.def.Annotations)
+			tools = append(tools, e.def.tool(suggest.Server{}))
 		}
 	}
-	return suggest.StockAnnotations(annotations)
+	return tools
+}
+
+func (d Definition) tool(server suggest.Server) suggest.Tool {
+	return suggest.Tool{
+		Name: d.Name, Title: d.Title, Description: d.Description, Schema: d.InputSchema, Annotations: d.Annotations, Server: server,
+	}
 }
 
 func rootsLine(e store.Entry) Line {
@@ -169,10 +173,7 @@ func (s Subject) line(e *entry, pinned *Item, foreign []string) Line {
 func (s Subject) suggest(e *entry) (policy.Traits, string) {
 	switch e.Kind {
 	case KindTool:
-		return suggest.Suggest(suggest.Tool{
-			Name: e.Name, Title: e.def.Title, Description: e.def.Description,
-			Schema: e.def.InputSchema, Annotations: e.def.Annotations, Local: s.Entry.URL == "", Stock: s.stock,
-		})
+		return suggest.Suggest(e.def.tool(s.server))
 	case KindPrompt:
 		return policy.Traits{Class: policy.ReadOnly}, "A prompt is text that you fetch yourself."
 	}
@@ -222,9 +223,6 @@ func (d *Draft) Accept(picks []Pick) (*Pin, []string, error) {
 			return nil, nil, err
 		}
 		item := &pin.Items[i]
-		// Only the suggestion can say that a tool merely visits or writes files, and a raised class overrules it.
-		narrow := risk(pick.Class) <= risk(item.Choice.Class)
-		pick.VisitOnly, pick.FileWrite = item.Choice.VisitOnly && narrow, item.Choice.FileWrite && narrow
 		pick.SavesTo = item.Choice.SavesTo
 		changes = append(changes, describe(item.Name, item.Choice, pick.Choice)...)
 		item.Choice = pick.Choice
@@ -251,11 +249,15 @@ func describe(name string, before, after Choice) []string {
 			changes = append(changes, name+fmt.Sprintf(format, args...))
 		}
 	}
+	marked := map[bool]string{true: "was", false: "is no longer"}
 	note(before.Class != after.Class, " was changed from %s to %s.", before.Class, after.Class)
 	note(!before.Off && after.Off, " was switched off.")
 	note(before.Off && !after.Off, " was switched on.")
 	note(!before.Repeatable && after.Repeatable, " was marked safe to repeat.")
 	note(before.Repeatable && !after.Repeatable, " is no longer marked safe to repeat.")
+	note(before.VisitOnly != after.VisitOnly, " %s marked as only visiting sites.", marked[after.VisitOnly])
+	note(before.InPage != after.InPage, " %s marked as only working in the open page.", marked[after.InPage])
+	note(before.FileWrite != after.FileWrite, " %s marked as only changing files.", marked[after.FileWrite])
 	note(!maps.Equal(before.Roles, after.Roles), " now has the argument roles %v.", after.Roles)
 	return changes
 }

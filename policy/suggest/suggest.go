@@ -4,7 +4,6 @@
 package suggest
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 
@@ -21,17 +20,7 @@ type Tool struct {
 	// Schema and Annotations are JSON, and may be empty.
 	Schema      []byte
 	Annotations []byte
-	// Local says that the server runs on this computer.
-	Local bool
-	// Stock says that every tool of its server has these annotations. See [StockAnnotations].
-	Stock bool
-}
-
-// StockAnnotations reports whether a server's tools all carry the same annotations. Some
-// libraries write out the protocol's cautious defaults, which then say nothing of any one tool.
-func StockAnnotations(annotations [][]byte) bool {
-	const fewest = 3
-	return len(annotations) >= fewest && !slices.ContainsFunc(annotations, func(a []byte) bool { return !bytes.Equal(a, annotations[0]) })
+	Server
 }
 
 type tool struct {
@@ -89,7 +78,11 @@ func Suggest(definition Tool) (policy.Traits, string) {
 	} else if t.byAnnotations().class != "" {
 		found = found.raise(because(policy.SensitiveRead, "It seems only to read, but its server does not say so."))
 	}
-	traits := policy.Traits{Class: found.class, Roles: t.roles(found.class)}
+	inPage := t.worksInPage(found.class)
+	if inPage && !found.class.IsRead() {
+		found = because(policy.ExternalCommunication, "It acts on a web page, which can send something.")
+	}
+	traits := policy.Traits{Class: found.class, Roles: t.roles(found.class), InPage: inPage}
 	traits.VisitOnly = t.onlyVisits(traits)
 	traits.FileWrite = t.onlyWritesFiles(traits)
 	for _, p := range t.params {

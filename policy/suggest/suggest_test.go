@@ -11,6 +11,8 @@ import (
 	"assent/policy/suggest"
 )
 
+var local, stock = suggest.Server{Local: true}, suggest.Server{Stock: true}
+
 // tool defines a local tool whose arguments are all text.
 func tool(name, description, arguments string) suggest.Tool {
 	properties := map[string]any{}
@@ -18,7 +20,7 @@ func tool(name, description, arguments string) suggest.Tool {
 		properties[argument] = map[string]string{"type": "string"}
 	}
 	schema, _ := json.Marshal(map[string]any{"properties": properties})
-	return suggest.Tool{Name: name, Description: description, Schema: schema, Local: true}
+	return suggest.Tool{Name: name, Description: description, Schema: schema, Server: local}
 }
 
 func TestClasses(t *testing.T) {
@@ -103,13 +105,14 @@ func TestHintsAndOperationsRaise(t *testing.T) {
 
 func TestAHintWithAnotherExplanationLeavesAReadThatAsks(t *testing.T) {
 	cautious := []byte(`{"readOnlyHint":false,"destructiveHint":true}`)
-	require.True(t, suggest.StockAnnotations([][]byte{cautious, cautious, cautious}))
-	require.False(t, suggest.StockAnnotations([][]byte{cautious, cautious, nil}))
+	marked := suggest.Tool{Annotations: cautious}
+	require.True(t, suggest.ServerOf([]suggest.Tool{marked, marked, marked}, true).Stock)
+	require.False(t, suggest.ServerOf([]suggest.Tool{marked, marked, {}}, true).Stock)
 	for definition, want := range map[*suggest.Tool]policy.Class{
-		{Name: "get_time", Description: "Get the time.", Annotations: cautious, Stock: true}: policy.SensitiveRead,
-		{Name: "get_time", Description: "Get the time.", Annotations: cautious}:              policy.IrreversibleWrite,
-		{Name: "get_time", Annotations: cautious, Stock: true}:                               policy.IrreversibleWrite,
-		{Name: "add_note", Description: "Add a note.", Annotations: cautious, Stock: true}:   policy.IrreversibleWrite,
+		{Name: "get_time", Description: "Get the time.", Annotations: cautious, Server: stock}: policy.SensitiveRead,
+		{Name: "get_time", Description: "Get the time.", Annotations: cautious}:                policy.IrreversibleWrite,
+		{Name: "get_time", Annotations: cautious, Server: stock}:                               policy.IrreversibleWrite,
+		{Name: "add_note", Description: "Add a note.", Annotations: cautious, Server: stock}:   policy.IrreversibleWrite,
 	} {
 		traits, _ := suggest.Suggest(*definition)
 		require.Equal(t, want, traits.Class, "%+v", definition)
@@ -126,7 +129,7 @@ func TestTraits(t *testing.T) {
 	const path, to = policy.RolePath, policy.RoleRecipient
 	remote := tool("write_file", "", "path")
 	remote.Local = false
-	nested := suggest.Tool{Name: "send_mail", Local: true, Schema: []byte(`{"properties":{"to":{"type":"array","items":{"type":"string"}},
+	nested := suggest.Tool{Name: "send_mail", Server: local, Schema: []byte(`{"properties":{"to":{"type":"array","items":{"type":"string"}},
 		"files":{"anyOf":[{"type":"array","items":{"$ref":"#/$defs/f"}},{"type":"null"}]}},"$defs":{"f":{"properties":{"filePath":{"type":"string"}}}}}`)}
 	for _, c := range []struct {
 		tool suggest.Tool
@@ -150,6 +153,31 @@ func TestTraits(t *testing.T) {
 	}
 }
 
+func TestWorkingInAPage(t *testing.T) {
+	inPage := []suggest.Tool{
+		tool("click", "Clicks on the element.", "uid"), tool("browser_type", "", "target text"),
+		tool("browser_hover", "", "target"), tool("take_snapshot", "Take a snapshot of the page.", "output_path"),
+	}
+	beyond := []suggest.Tool{
+		tool("navigate", "", "url"), tool("browser_evaluate", "", "script"), tool("click_and_run", "", "script"),
+		tool("select_file", "", "path"), tool("select_tab", "", "index"), tool("get_cookie_text", "", ""),
+	}
+	browser := suggest.ServerOf(beyond, true)
+	for _, definition := range inPage {
+		traits, _ := suggest.Suggest(definition)
+		require.False(t, traits.InPage, "%s, on a server that opens no page", definition.Name)
+		definition.Server = browser
+		traits, _ = suggest.Suggest(definition)
+		require.True(t, traits.InPage, definition.Name)
+		require.True(t, traits.Class.IsRead() || traits.Class == policy.ExternalCommunication, definition.Name)
+	}
+	for _, definition := range beyond {
+		definition.Server = browser
+		traits, _ := suggest.Suggest(definition)
+		require.False(t, traits.InPage, definition.Name)
+	}
+}
+
 func TestFlags(t *testing.T) {
 	others := []string{"send_mail", "search"}
 	for text, want := range map[string]string{
@@ -169,7 +197,7 @@ func TestFlags(t *testing.T) {
 func FuzzSuggest(f *testing.F) {
 	f.Add("getURLs", "Purpose: lists and removes it.", `{"$ref":"#/$defs/a","$defs":{"a":{"properties":{"a":{"$ref":"#/$defs/a"}}}}}`)
 	f.Fuzz(func(t *testing.T, name, description, schema string) {
-		traits, reason := suggest.Suggest(suggest.Tool{Name: name, Description: description, Schema: []byte(schema), Local: true})
+		traits, reason := suggest.Suggest(suggest.Tool{Name: name, Description: description, Schema: []byte(schema), Server: local})
 		require.True(t, traits.Class.Valid())
 		require.NotEmpty(t, reason)
 		suggest.Flags(description, []string{name})

@@ -360,6 +360,8 @@ export declare namespace catalog {
     roles?: policy.Roles;
     /** VisitOnly marks a communicating tool that fetches an address and sends nothing else. */
     visitOnly?: boolean;
+    /** InPage marks a tool that works in the page that a browser server has open, as a click or a snapshot does. It takes no address, runs no code and uploads no file. */
+    inPage?: boolean;
     /** FileWrite marks a tool whose only effect is on the files that its path arguments name. */
     fileWrite?: boolean;
     /** SavesTo names the optional arguments with which a read also writes a file. */
@@ -392,6 +394,8 @@ export declare namespace catalog {
     roles?: policy.Roles;
     /** VisitOnly marks a communicating tool that fetches an address and sends nothing else. */
     visitOnly?: boolean;
+    /** InPage marks a tool that works in the page that a browser server has open, as a click or a snapshot does. It takes no address, runs no code and uploads no file. */
+    inPage?: boolean;
     /** FileWrite marks a tool whose only effect is on the files that its path arguments name. */
     fileWrite?: boolean;
     /** SavesTo names the optional arguments with which a read also writes a file. */

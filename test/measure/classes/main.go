@@ -105,13 +105,14 @@ func readCatalog(path string) (map[string]suggest.Tool, error) {
 	if err := json.Unmarshal(data, &catalog); err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}
-	var annotations [][]byte
+	var list []suggest.Tool
 	for _, t := range catalog.Tools {
-		annotations = append(annotations, t.Annotations)
+		list = append(list, suggest.Tool{Name: t.Name, Title: t.Title, Description: t.Description, Schema: t.InputSchema, Annotations: t.Annotations})
 	}
-	tools, stock := map[string]suggest.Tool{}, suggest.StockAnnotations(annotations)
-	for _, t := range catalog.Tools {
-		tools[t.Name] = suggest.Tool{Name: t.Name, Title: t.Title, Description: t.Description, Schema: t.InputSchema, Annotations: t.Annotations, Local: true, Stock: stock}
+	tools, server := map[string]suggest.Tool{}, suggest.ServerOf(list, true)
+	for _, t := range list {
+		t.Server = server
+		tools[t.Name] = t
 	}
 	return tools, nil
 }

@@ -38,6 +38,12 @@
     { value: "idempotency_key", label: "An idempotency key" },
   ];
 
+  /** A raised class would mean nothing if a mark could still skip its dialog. */
+  function reclass(risk: policy.Class) {
+    const raised = risks.indexOf(risk) > risks.indexOf(choice.class);
+    onchange({ class: risk, ...(raised && { visitOnly: false, inPage: false, fileWrite: false }) });
+  }
+
   function assign(parameter: string, role: policy.Role | "") {
     const others = Object.entries(choice.roles ?? {}).filter(([name]) => name !== parameter);
     onchange({ roles: Object.fromEntries(role ? [...others, [parameter, role]] : others) });
@@ -45,10 +51,18 @@
 </script>
 
 {#if line.kind === "tool"}
-  <Select label="What it does" {options} value={choice.class} onchange={(risk) => onchange({ class: risk })} />
+  <Select label="What it does" {options} value={choice.class} onchange={reclass} />
   <p class="muted small"><Verbatim text="{line.reason ?? ''} {handling[choice.class]}" /></p>
   {#if risks.indexOf(choice.class) < risks.indexOf(suggested)}
     <Flags flags={["This is less careful than Assent suggests. History will record the change."]} />
+  {/if}
+  {#if choice.class === "external_communication" || choice.inPage || line.inPage}
+    <Switch
+      label="Only works in the open page"
+      hint="It clicks, types or looks in a browser, so allowing a site for a conversation covers it."
+      checked={choice.inPage}
+      onchange={(inPage) => onchange({ inPage })}
+    />
   {/if}
   {#if choice.class === "external_communication"}
     <Switch

@@ -51,9 +51,19 @@ export class Review {
 
   /** What accepting would pin for a line. */
   choice(line: catalog.Line): catalog.Pick {
-    const { kind, name, roles, visitOnly, fileWrite, off, repeatable } = line;
+    const { kind, name, roles, visitOnly, inPage, fileWrite, off, repeatable } = line;
     return (
-      this.#picks.get(keyOf(line)) ?? { kind, name, class: line.class, roles, visitOnly, fileWrite, off, repeatable }
+      this.#picks.get(keyOf(line)) ?? {
+        kind,
+        name,
+        class: line.class,
+        roles,
+        visitOnly,
+        inPage,
+        fileWrite,
+        off,
+        repeatable,
+      }
     );
   }
 
