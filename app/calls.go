@@ -13,8 +13,55 @@ import (
 	"assent/store"
 )
 
-// Offered implements [API].
-func (s *Service) Offered() ([]Offered, error) {
+// CallsAPI makes calls by hand, and shows what became of any call.
+type CallsAPI interface {
+	// Offered lists the reviewed tools, prompts and templates that are switched on.
+	Offered() ([]Offered, error)
+	Resources(ctx context.Context, server string) ([]Resource, error)
+	// CallTool runs a tool by hand, through the gate. The arguments are JSON text.
+	CallTool(ctx context.Context, server string, tool string, arguments string) (gate.Call, error)
+	// ReadResource and GetPrompt go through the gate. Attach the result to a message by its id.
+	ReadResource(ctx context.Context, server string, uri string) (gate.Call, error)
+	GetPrompt(ctx context.Context, server string, prompt string, arguments map[string]string) (gate.Call, error)
+	// StopByHand stops the calls that were made by hand in this workspace.
+	StopByHand()
+	// Answer answers a waiting question. One that is not waiting is refused.
+	Answer(answer gate.Answer) error
+	CallDetail(id string) (gate.Detail, error)
+	// Reveal records the disclosure and returns a message for the user to send, which holds one masked value.
+	Reveal(call string, mask string) (string, error)
+	// Resolve marks what really happened to a call whose completion is unknown.
+	Resolve(call string, resolution store.Resolution) error
+}
+
+type callService struct{ scope }
+
+// Offered is a reviewed tool, prompt or template.
+type Offered struct {
+	ServerID    string       `json:"serverId"`
+	Server      string       `json:"server"`
+	Kind        catalog.Kind `json:"kind"`
+	Name        string       `json:"name"`
+	Title       string       `json:"title,omitempty"`
+	Description string       `json:"description,omitempty"`
+	Class       policy.Class `json:"class"`
+	// Schema is a tool's input schema, as JSON text.
+	Schema      string                `json:"schema,omitempty"`
+	Arguments   []catalog.PromptInput `json:"arguments,omitempty"`
+	URITemplate string                `json:"uriTemplate,omitempty"`
+	Roles       policy.Roles          `json:"roles,omitempty"`
+}
+
+// Resource is something that a server can be asked to read.
+type Resource struct {
+	URI         string `json:"uri"`
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	MIME        string `json:"mimeType,omitempty"`
+}
+
+// Offered implements [CallsAPI].
+func (s callService) Offered() ([]Offered, error) {
 	view, err := s.view()
 	if err != nil {
 		return nil, err
@@ -37,8 +84,8 @@ func (s *Service) Offered() ([]Offered, error) {
 
 var resourcesKey = catalog.Key{Kind: catalog.KindResources, Name: catalog.ResourcesName}
 
-// Resources implements [API].
-func (s *Service) Resources(ctx context.Context, name string) ([]Resource, error) {
+// Resources implements [CallsAPI].
+func (s callService) Resources(ctx context.Context, name string) ([]Resource, error) {
 	m, err := s.active(name)
 	if err != nil {
 		return nil, err
@@ -63,22 +110,22 @@ func (s *Service) Resources(ctx context.Context, name string) ([]Resource, error
 	return resources, err
 }
 
-// CallTool implements [API].
-func (s *Service) CallTool(ctx context.Context, server, tool, arguments string) (gate.Call, error) {
+// CallTool implements [CallsAPI].
+func (s callService) CallTool(ctx context.Context, server, tool, arguments string) (gate.Call, error) {
 	return s.byHand(ctx, gate.Proposal{Server: server, Kind: catalog.KindTool, Name: tool, Arguments: []byte(arguments)})
 }
 
-// ReadResource implements [API].
-func (s *Service) ReadResource(ctx context.Context, server, uri string) (gate.Call, error) {
+// ReadResource implements [CallsAPI].
+func (s callService) ReadResource(ctx context.Context, server, uri string) (gate.Call, error) {
 	return s.fetch(ctx, server, resourcesKey, map[string]string{"uri": uri})
 }
 
-// GetPrompt implements [API].
-func (s *Service) GetPrompt(ctx context.Context, server, prompt string, arguments map[string]string) (gate.Call, error) {
+// GetPrompt implements [CallsAPI].
+func (s callService) GetPrompt(ctx context.Context, server, prompt string, arguments map[string]string) (gate.Call, error) {
 	return s.fetch(ctx, server, catalog.Key{Kind: catalog.KindPrompt, Name: prompt}, arguments)
 }
 
-func (s *Service) fetch(ctx context.Context, server string, key catalog.Key, values map[string]string) (gate.Call, error) {
+func (s callService) fetch(ctx context.Context, server string, key catalog.Key, values map[string]string) (gate.Call, error) {
 	arguments, err := json.Marshal(values, json.Deterministic(true))
 	if err != nil {
 		return gate.Call{}, err
@@ -86,14 +133,14 @@ func (s *Service) fetch(ctx context.Context, server string, key catalog.Key, val
 	return s.byHand(ctx, gate.Proposal{Server: server, Kind: key.Kind, Name: key.Name, Arguments: arguments})
 }
 
-func (s *Service) byHand(ctx context.Context, proposal gate.Proposal) (gate.Call, error) {
-	ctx, done, err := s.begin(ctx, "")
+func (s callService) byHand(ctx context.Context, proposal gate.Proposal) (gate.Call, error) {
+	ctx, done, err := s.begin(ctx, taskName{byHandWork, s.workspace})
 	if err != nil {
 		return gate.Call{}, err
 	}
 	defer done()
 	turn := s.gate.Begin(gate.Scope{
-		Workspace: s.current(), Sample: s.chat.Sample,
+		Workspace: s.workspace, Sample: s.chat.Sample,
 		OnCall: func(call gate.Call) { s.emit(Event{Type: EventCall, Call: &call}) },
 	})
 	defer turn.End()
@@ -103,11 +150,14 @@ func (s *Service) byHand(ctx context.Context, proposal gate.Proposal) (gate.Call
 	return result.Call, s.store.Flush()
 }
 
-// Answer implements [API].
-func (s *Service) Answer(answer gate.Answer) error { return s.gate.Answer(answer) }
+// StopByHand implements [CallsAPI].
+func (s callService) StopByHand() { s.stop(taskName{byHandWork, s.workspace}) }
 
-// CallDetail implements [API].
-func (s *Service) CallDetail(id string) (gate.Detail, error) {
+// Answer implements [CallsAPI].
+func (s callService) Answer(answer gate.Answer) error { return s.gate.Answer(answer) }
+
+// CallDetail implements [CallsAPI].
+func (s callService) CallDetail(id string) (gate.Detail, error) {
 	detail, err := s.gate.Detail(id)
 	if s.options.Window {
 		detail.Abridge()
@@ -115,8 +165,8 @@ func (s *Service) CallDetail(id string) (gate.Detail, error) {
 	return detail, err
 }
 
-// Reveal implements [API].
-func (s *Service) Reveal(call, mask string) (string, error) {
+// Reveal implements [CallsAPI].
+func (s callService) Reveal(call, mask string) (string, error) {
 	message, err := s.gate.Reveal(call, mask)
 	if err != nil {
 		return "", err
@@ -125,7 +175,7 @@ func (s *Service) Reveal(call, mask string) (string, error) {
 	return message, nil
 }
 
-// Resolve implements [API].
-func (s *Service) Resolve(call string, resolution store.Resolution) error {
+// Resolve implements [CallsAPI].
+func (s callService) Resolve(call string, resolution store.Resolution) error {
 	return s.applied(s.store.Resolve(call, resolution))
 }

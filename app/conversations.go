@@ -11,19 +11,43 @@ import (
 	"assent/store"
 )
 
-// Conversations implements [API].
-func (s *Service) Conversations() ([]store.Conversation, error) {
-	return s.store.Conversations(s.current())
+// ConversationsAPI holds a workspace's conversations, and runs their turns.
+type ConversationsAPI interface {
+	// Conversations lists the workspace's, newest first.
+	Conversations() ([]store.Conversation, error)
+	NewConversation() (store.Conversation, error)
+	// UpdateConversation saves the title, model, switches and draft.
+	UpdateConversation(conversation store.Conversation) error
+	DeleteConversation(id string) error
+	SearchConversations(text string) ([]store.Match, error)
+	// Transcript returns the page that ends before a Seq, or the last page for zero.
+	Transcript(conversation string, before int64) (chat.Page, error)
+	// ExportConversation writes Markdown, or JSON where the path ends in .json.
+	ExportConversation(id string, path string) error
+	// Send runs a turn to its end, with "update" events on the way. An error means that the message was not stored.
+	Send(ctx context.Context, conversation string, message chat.Message) (chat.End, error)
+	// Continue goes on with a turn that did not finish. After an expired question, it asks again.
+	Continue(ctx context.Context, conversation string, maxSteps int) (chat.End, error)
+	Regenerate(ctx context.Context, conversation string) (chat.End, error)
+	// Stop stops a conversation's turn.
+	Stop(conversation string)
 }
 
-// NewConversation implements [API].
-func (s *Service) NewConversation() (store.Conversation, error) {
-	return s.store.CreateConversation(store.Conversation{Workspace: s.current()})
+type conversationService struct{ scope }
+
+// Conversations implements [ConversationsAPI].
+func (s conversationService) Conversations() ([]store.Conversation, error) {
+	return s.store.Conversations(s.workspace)
+}
+
+// NewConversation implements [ConversationsAPI].
+func (s conversationService) NewConversation() (store.Conversation, error) {
+	return s.store.CreateConversation(store.Conversation{Workspace: s.workspace})
 }
 
 // Anticipate starts the server that a new conversation's first message most likely needs. A command
 // calls it before it stores anything, since a server's start is the longest part of a short run.
-func (s *Service) Anticipate(text string) {
+func (s conversationService) Anticipate(text string) {
 	view, err := s.view()
 	if err != nil {
 		return // The turn reports it.
@@ -41,8 +65,8 @@ func (s *Service) Anticipate(text string) {
 	}
 }
 
-// UpdateConversation implements [API].
-func (s *Service) UpdateConversation(c store.Conversation) error {
+// UpdateConversation implements [ConversationsAPI].
+func (s conversationService) UpdateConversation(c store.Conversation) error {
 	visible := false
 	_, err := s.store.UpdateConversation(c.ID, func(stored *store.Conversation) {
 		// The page may not have heard of the automatic title yet.
@@ -58,26 +82,26 @@ func (s *Service) UpdateConversation(c store.Conversation) error {
 	return err
 }
 
-// DeleteConversation implements [API].
-func (s *Service) DeleteConversation(id string) error {
+// DeleteConversation implements [ConversationsAPI].
+func (s conversationService) DeleteConversation(id string) error {
 	if err := s.store.DeleteConversation(id); err != nil {
 		return err
 	}
 	return s.applied(s.undo.Forget(id))
 }
 
-// SearchConversations implements [API].
-func (s *Service) SearchConversations(text string) ([]store.Match, error) {
-	return s.store.Search(s.current(), text, 0)
+// SearchConversations implements [ConversationsAPI].
+func (s conversationService) SearchConversations(text string) ([]store.Match, error) {
+	return s.store.Search(s.workspace, text, 0)
 }
 
-// Transcript implements [API].
-func (s *Service) Transcript(conversation string, before int64) (chat.Page, error) {
+// Transcript implements [ConversationsAPI].
+func (s conversationService) Transcript(conversation string, before int64) (chat.Page, error) {
 	return s.chat.Transcript(conversation, before)
 }
 
-// ExportConversation implements [API].
-func (s *Service) ExportConversation(id, path string) error {
+// ExportConversation implements [ConversationsAPI].
+func (s conversationService) ExportConversation(id, path string) error {
 	format := chat.Markdown
 	if hasExtension(path, ".json") {
 		format = chat.JSON
@@ -85,29 +109,32 @@ func (s *Service) ExportConversation(id, path string) error {
 	return save(path, func(w io.Writer) error { return s.chat.Export(w, id, format) })
 }
 
-// Send implements [API].
-func (s *Service) Send(ctx context.Context, conversation string, message chat.Message) (chat.End, error) {
+// Send implements [ConversationsAPI].
+func (s conversationService) Send(ctx context.Context, conversation string, message chat.Message) (chat.End, error) {
 	return s.turn(ctx, conversation, func(ctx context.Context, onUpdate func(chat.Update)) (chat.End, error) {
 		return s.chat.Send(ctx, conversation, message, onUpdate)
 	})
 }
 
-// Continue implements [API].
-func (s *Service) Continue(ctx context.Context, conversation string, maxSteps int) (chat.End, error) {
+// Continue implements [ConversationsAPI].
+func (s conversationService) Continue(ctx context.Context, conversation string, maxSteps int) (chat.End, error) {
 	return s.turn(ctx, conversation, func(ctx context.Context, onUpdate func(chat.Update)) (chat.End, error) {
 		return s.chat.Continue(ctx, conversation, maxSteps, onUpdate)
 	})
 }
 
-// Regenerate implements [API].
-func (s *Service) Regenerate(ctx context.Context, conversation string) (chat.End, error) {
+// Regenerate implements [ConversationsAPI].
+func (s conversationService) Regenerate(ctx context.Context, conversation string) (chat.End, error) {
 	return s.turn(ctx, conversation, func(ctx context.Context, onUpdate func(chat.Update)) (chat.End, error) {
 		return s.chat.Regenerate(ctx, conversation, onUpdate)
 	})
 }
 
-func (s *Service) turn(ctx context.Context, conversation string, run func(context.Context, func(chat.Update)) (chat.End, error)) (chat.End, error) {
-	ctx, done, err := s.begin(ctx, conversation)
+// Stop implements [ConversationsAPI].
+func (s conversationService) Stop(conversation string) { s.stop(taskName{turnWork, conversation}) }
+
+func (s conversationService) turn(ctx context.Context, conversation string, run func(context.Context, func(chat.Update)) (chat.End, error)) (chat.End, error) {
+	ctx, done, err := s.begin(ctx, taskName{turnWork, conversation})
 	if err != nil {
 		return chat.End{}, err
 	}

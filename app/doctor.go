@@ -13,8 +13,16 @@ import (
 	"assent/store"
 )
 
-// Doctor implements [API]. It contacts each model, and starts each reviewed server.
-func (s *Service) Doctor(ctx context.Context) ([]Check, error) {
+// Check is one finding of the doctor.
+type Check struct {
+	Name string `json:"name"`
+	// Detail says what was found. Problem is set where something must be done.
+	Detail  string           `json:"detail,omitempty"`
+	Problem *problem.Problem `json:"problem,omitempty"`
+}
+
+// Doctor implements [ProfileAPI]. It contacts each model, and starts each reviewed server.
+func (s profileService) Doctor(ctx context.Context) ([]Check, error) {
 	view, err := s.view()
 	if err != nil {
 		return nil, err
@@ -28,7 +36,7 @@ func (s *Service) Doctor(ctx context.Context) ([]Check, error) {
 		all = append(all, examination{"Models", func() (string, error) { _, err := s.storedModel(""); return "", err }})
 	}
 	for _, m := range view.Models {
-		all = append(all, examination{"Model " + m.Name, func() (string, error) { return "It answers.", s.TestModel(ctx, ModelForm{Model: m}) }})
+		all = append(all, examination{"Model " + m.Name, func() (string, error) { return "It answers.", s.others().TestModel(ctx, ModelForm{Model: m}) }})
 	}
 	for _, root := range view.Roots {
 		all = append(all, examination{"Folder " + root.Path, func() (string, error) { return "It is there.", workspace.Present(root) }})
@@ -52,7 +60,7 @@ func (s *Service) Doctor(ctx context.Context) ([]Check, error) {
 	return checks, nil
 }
 
-func (s *Service) examineServer(ctx context.Context, m *roster.Member) (string, error) {
+func (s profileService) examineServer(ctx context.Context, m *roster.Member) (string, error) {
 	if m.Off {
 		return "It is switched off.", nil
 	}
@@ -76,7 +84,7 @@ func examineSandbox() (string, error) {
 	return strings.TrimSpace(support.Summary + " " + support.Remedy), nil
 }
 
-func (s *Service) examineKeychain() (string, error) {
+func (s profileService) examineKeychain() (string, error) {
 	inKeychain, err := s.Keychain()
 	if inKeychain {
 		return "Keys are protected by this computer's keychain.", err
@@ -84,10 +92,16 @@ func (s *Service) examineKeychain() (string, error) {
 	return "No keychain is in use, so keys are protected by a file that only you can read.", err
 }
 
-func (s *Service) examineHistory() (string, error) {
-	verdict, err := s.VerifyHistory()
+func (s profileService) examineHistory() (string, error) {
+	verdict, err := s.others().VerifyHistory()
 	if err == nil && verdict.Integrity != store.Intact {
 		err = problem.New(`Keep a copy of the data folder, and restore a backup with "assent restore" if you have one.`, "%s", verdict.Message)
 	}
 	return verdict.Message, err
+}
+
+// Keychain implements [ProfileAPI].
+func (s profileService) Keychain() (bool, error) {
+	storage, err := s.store.KeyStorage()
+	return storage == store.InKeychain, err
 }

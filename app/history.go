@@ -7,24 +7,46 @@ import (
 	"assent/store"
 )
 
-// History implements [API].
-func (s *Service) History(filter store.Filter) ([]store.Record, error) {
-	filter.Workspace = s.current()
+// HistoryAPI reads, verifies and exports the records.
+type HistoryAPI interface {
+	// History lists the workspace's records, newest first.
+	History(filter store.Filter) ([]store.Record, error)
+	// Proposal reveals a call's original arguments.
+	Proposal(id string) (string, error)
+	VerifyHistory() (store.Verdict, error)
+	// ExportHistory writes JSON Lines, or CSV where the path ends in .csv.
+	ExportHistory(filter store.Filter, path string) error
+	ExportCheckpoint(path string) error
+	// Insights narrows the calls of its days to a server or a tool that is not empty.
+	Insights(since time.Time, server string, tool string) (Insights, error)
+}
+
+type historyService struct{ scope }
+
+// Insights are the statistics, and the rules that would save dialogs.
+type Insights struct {
+	store.Stats
+	Hints []Hint `json:"hints"`
+}
+
+// History implements [HistoryAPI].
+func (s historyService) History(filter store.Filter) ([]store.Record, error) {
+	filter.Workspace = s.workspace
 	return s.store.List(filter)
 }
 
-// Proposal implements [API].
-func (s *Service) Proposal(id string) (string, error) {
+// Proposal implements [HistoryAPI].
+func (s historyService) Proposal(id string) (string, error) {
 	proposal, err := s.store.Proposal(id)
 	return string(proposal), err
 }
 
-// VerifyHistory implements [API].
-func (s *Service) VerifyHistory() (store.Verdict, error) { return s.store.Verify(nil) }
+// VerifyHistory implements [HistoryAPI].
+func (s historyService) VerifyHistory() (store.Verdict, error) { return s.store.Verify(nil) }
 
-// ExportHistory implements [API].
-func (s *Service) ExportHistory(filter store.Filter, path string) error {
-	filter.Workspace, filter.Before, filter.Limit = s.current(), 0, 0
+// ExportHistory implements [HistoryAPI].
+func (s historyService) ExportHistory(filter store.Filter, path string) error {
+	filter.Workspace, filter.Before, filter.Limit = s.workspace, 0, 0
 	format := store.JSONLines
 	if hasExtension(path, ".csv") {
 		format = store.CSV
@@ -32,8 +54,8 @@ func (s *Service) ExportHistory(filter store.Filter, path string) error {
 	return save(path, func(w io.Writer) error { return s.store.Export(w, format, filter) })
 }
 
-// ExportCheckpoint implements [API].
-func (s *Service) ExportCheckpoint(path string) error {
+// ExportCheckpoint implements [HistoryAPI].
+func (s historyService) ExportCheckpoint(path string) error {
 	checkpoint, err := s.store.Checkpoint()
 	if err != nil {
 		return err
@@ -44,9 +66,9 @@ func (s *Service) ExportCheckpoint(path string) error {
 	})
 }
 
-// Insights implements [API].
-func (s *Service) Insights(since time.Time, server, tool string) (Insights, error) {
-	stats, err := s.store.Stats(s.current(), since, server, tool)
+// Insights implements [HistoryAPI].
+func (s historyService) Insights(since time.Time, server, tool string) (Insights, error) {
+	stats, err := s.store.Stats(s.workspace, since, server, tool)
 	if err != nil {
 		return Insights{}, err
 	}

@@ -10,8 +10,35 @@ import (
 	"assent/store"
 )
 
-// FindHosts implements [API].
-func (s *Service) FindHosts() []importer.Found {
+// ImportsAPI adds servers: by hand, or from what other hosts and publishers provide.
+type ImportsAPI interface {
+	// AddServer starts nothing. Secrets in the entry move to the secret store.
+	AddServer(name string, entry store.Entry) error
+	// FindHosts lists other hosts' configuration files on this computer.
+	FindHosts() []importer.Found
+	// ReadImport reads a configuration file or a .mcpb bundle, and adds nothing.
+	ReadImport(path string) (ImportPreview, error)
+	// ParseImport reads a pasted command line, URL or JSON, and adds nothing.
+	ParseImport(text string) (ImportPreview, error)
+	// Import adds all of the servers or none.
+	Import(servers []Imported) error
+}
+
+type importService struct{ scope }
+
+// ImportPreview is what an import would add.
+type ImportPreview importer.Preview
+
+// Imported is a candidate as the user settled it.
+type Imported struct {
+	Candidate importer.Candidate `json:"candidate"`
+	// Answers fill the candidate's inputs, by key.
+	Answers   map[string]string `json:"answers,omitempty"`
+	UseNative bool              `json:"useNative,omitempty"`
+}
+
+// FindHosts implements [ImportsAPI].
+func (s importService) FindHosts() []importer.Found {
 	var projects []string
 	if view, err := s.view(); err == nil {
 		for _, root := range view.Roots {
@@ -21,20 +48,20 @@ func (s *Service) FindHosts() []importer.Found {
 	return importer.Find(projects...)
 }
 
-// ReadImport implements [API].
-func (s *Service) ReadImport(path string) (ImportPreview, error) {
+// ReadImport implements [ImportsAPI].
+func (s importService) ReadImport(path string) (ImportPreview, error) {
 	preview, err := importer.Read(path)
 	return ImportPreview(preview), err
 }
 
-// ParseImport implements [API].
-func (s *Service) ParseImport(text string) (ImportPreview, error) {
+// ParseImport implements [ImportsAPI].
+func (s importService) ParseImport(text string) (ImportPreview, error) {
 	preview, err := importer.Parse(text)
 	return ImportPreview(preview), err
 }
 
-// Import implements [API].
-func (s *Service) Import(servers []Imported) error {
+// Import implements [ImportsAPI].
+func (s importService) Import(servers []Imported) error {
 	view, err := s.view()
 	if err != nil {
 		return err
@@ -62,21 +89,21 @@ func (s *Service) Import(servers []Imported) error {
 	return s.applied(nil)
 }
 
-func (s *Service) add(server store.Server, one Imported) error {
+func (s importService) add(server store.Server, one Imported) error {
 	candidate, err := one.Candidate.Unpack(filepath.Join(s.roster.Folder(server.ID), "bundle"))
 	if err != nil {
 		return err
 	}
 	var secrets map[string]string
 	server.Entry, secrets = candidate.Fill(one.Answers, one.UseNative && candidate.Native != nil)
-	if _, err := s.store.AddServer(server, s.serverRecord(server, "You added the server %s: %s", server.Name, s.gate.Mask(commandLine(server.Entry)))); err != nil {
+	if _, err := s.store.AddServer(server, s.serverRecord(server, "You added the server %s: %s", server.Name, s.mask(commandLine(server.Entry)))); err != nil {
 		return err
 	}
 	return s.saveSecrets(server, secrets)
 }
 
 // takeBack removes what a failed import had added, as far as it can.
-func (s *Service) takeBack(servers []store.Server) {
+func (s importService) takeBack(servers []store.Server) {
 	for _, server := range servers {
 		err := s.store.RemoveServer(server.Workspace, server.ID, s.serverRecord(server, "%s was removed again, because its import failed.", server.Name))
 		if err == nil || errors.Is(err, store.ErrNotFound) {
@@ -85,15 +112,7 @@ func (s *Service) takeBack(servers []store.Server) {
 	}
 }
 
-// FixVersion implements [API].
-func (s *Service) FixVersion(name, version string) error {
-	_, m, err := s.added(name)
-	if err != nil {
-		return err
-	}
-	entry, err := importer.FixVersion(m.Entry, version)
-	if err != nil {
-		return err
-	}
-	return s.UpdateServer(name, entry)
+// AddServer implements [ImportsAPI].
+func (s importService) AddServer(name string, entry store.Entry) error {
+	return s.Import([]Imported{{Candidate: importer.Candidate{Name: name, Entry: entry}}})
 }

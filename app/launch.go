@@ -20,6 +20,30 @@ import (
 	"assent/store"
 )
 
+// Launch is what the user sees before a server is first started.
+type Launch struct {
+	// Command is the whole command line, or the URL.
+	Command string   `json:"command"`
+	Local   bool     `json:"local"`
+	Dir     string   `json:"dir,omitempty"`
+	Env     []string `json:"env,omitempty"`
+	// Previous is the command as last reviewed, where it differs.
+	Previous string `json:"previous,omitempty"`
+	// Agreed says that the user has already agreed to this command with this reach.
+	Agreed bool        `json:"agreed"`
+	Reach  store.Reach `json:"reach"`
+	// Folders are the files and folders that Reach comes to now.
+	Folders []store.Root `json:"folders"`
+	// Summary says in sentences what the server can reach.
+	Summary []string `json:"summary"`
+	// Warnings include each promise that this computer's sandbox cannot keep.
+	Warnings []string `json:"warnings"`
+	// Floating names a package that the command fetches anew at every start.
+	Floating string `json:"floating,omitempty"`
+	// Problem says why it cannot start, such as a missing runtime.
+	Problem *problem.Problem `json:"problem,omitempty"`
+}
+
 // commandLine is an entry's whole command, with every word that could mislead quoted, or its address.
 func commandLine(e store.Entry) string {
 	if e.URL != "" {
@@ -34,8 +58,8 @@ func commandLine(e store.Entry) string {
 	return strings.Join(words, " ")
 }
 
-// ReviewLaunch implements [API].
-func (s *Service) ReviewLaunch(name string, reach *store.Reach) (Launch, error) {
+// ReviewLaunch implements [ReviewsAPI].
+func (s reviewService) ReviewLaunch(name string, reach *store.Reach) (Launch, error) {
 	view, m, err := s.added(name)
 	if err != nil {
 		return Launch{}, err
@@ -65,7 +89,7 @@ func wants(config server.Config) sandbox.Wants {
 }
 
 // suggestReach adds to an entry's reach exactly the files and folders that its command names.
-func (s *Service) suggestReach(view *roster.View, m *roster.Member) store.Reach {
+func (s reviewService) suggestReach(view *roster.View, m *roster.Member) store.Reach {
 	reach := m.Entry.Reach
 	reach.Roots, reach.Extra = slices.Clone(reach.Roots), slices.Clone(reach.Extra)
 	roots := workspace.New(view.Roots, s.store.Dir())
@@ -85,7 +109,7 @@ func (s *Service) suggestReach(view *roster.View, m *roster.Member) store.Reach 
 
 // plan says what starting a server with a reach would come to, and returns the connection that
 // agreeing to all of it allows.
-func (s *Service) plan(view *roster.View, m *roster.Member, reach store.Reach) (Launch, server.Config, error) {
+func (s reviewService) plan(view *roster.View, m *roster.Member, reach store.Reach) (Launch, server.Config, error) {
 	reach.Extra = slices.Clone(reach.Extra)
 	for i, extra := range reach.Extra {
 		// One that has gone stays as it is, and the sandbox says that it is withheld.

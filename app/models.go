@@ -12,8 +12,31 @@ import (
 	"assent/store"
 )
 
-// Presets implements [API].
-func (s *Service) Presets() []model.Preset { return model.Presets() }
+// ModelsAPI manages the profile's models, which it names by their names.
+type ModelsAPI interface {
+	Presets() []model.Preset
+	AddModel(form ModelForm) error
+	// UpdateModel keeps the stored key where the form has none and the address is the same.
+	UpdateModel(form ModelForm) error
+	RemoveModel(name string) error
+	SetDefaultModel(name string) error
+	TestModel(ctx context.Context, form ModelForm) error
+	// ModelIDs lists the models that the form's address offers.
+	ModelIDs(ctx context.Context, form ModelForm) ([]string, error)
+	// FindLocalModels looks for a model server on this computer.
+	FindLocalModels(ctx context.Context) []store.Model
+}
+
+type modelService struct{ scope }
+
+// ModelForm is a model with its key, which is never sent back.
+type ModelForm struct {
+	store.Model
+	Key string `json:"key,omitempty"`
+}
+
+// Presets implements [ModelsAPI].
+func (s modelService) Presets() []model.Preset { return model.Presets() }
 
 func (s *Service) storedModel(name string) (store.Model, error) {
 	models, err := s.store.Models()
@@ -68,26 +91,26 @@ func (form ModelForm) check() error {
 	return err
 }
 
-func (s *Service) saveKey(form ModelForm) error {
+func (s modelService) saveKey(form ModelForm) error {
 	if key := strings.TrimSpace(form.Key); key != "" {
 		return s.store.SetSecret(store.ProfileScope, store.ModelSecret(form.Name), key)
 	}
 	return nil
 }
 
-// AddModel implements [API].
-func (s *Service) AddModel(form ModelForm) error {
+// AddModel implements [ModelsAPI].
+func (s modelService) AddModel(form ModelForm) error {
 	if err := form.check(); err != nil {
 		return err
 	}
-	if err := s.store.AddModel(form.Model, s.setting("You added the model %s, at %s.", form.Name, s.gate.Mask(form.URL))); err != nil {
+	if err := s.store.AddModel(form.Model, s.setting("You added the model %s, at %s.", form.Name, s.mask(form.URL))); err != nil {
 		return err
 	}
 	return s.applied(s.saveKey(form))
 }
 
-// UpdateModel implements [API].
-func (s *Service) UpdateModel(form ModelForm) error {
+// UpdateModel implements [ModelsAPI].
+func (s modelService) UpdateModel(form ModelForm) error {
 	if err := form.check(); err != nil {
 		return err
 	}
@@ -96,7 +119,7 @@ func (s *Service) UpdateModel(form ModelForm) error {
 		err = s.store.DeleteSecret(store.ProfileScope, store.ModelSecret(form.Name))
 	}
 	if err == nil {
-		err = s.store.UpdateModel(form.Model, s.setting("You changed the model %s, at %s.", form.Name, s.gate.Mask(form.URL)))
+		err = s.store.UpdateModel(form.Model, s.setting("You changed the model %s, at %s.", form.Name, s.mask(form.URL)))
 	}
 	if err == nil {
 		err = s.saveKey(form)
@@ -104,18 +127,18 @@ func (s *Service) UpdateModel(form ModelForm) error {
 	return s.applied(err)
 }
 
-// RemoveModel implements [API].
-func (s *Service) RemoveModel(name string) error {
+// RemoveModel implements [ModelsAPI].
+func (s modelService) RemoveModel(name string) error {
 	return s.applied(s.store.RemoveModel(name, s.setting("You removed the model %s.", name)))
 }
 
-// SetDefaultModel implements [API].
-func (s *Service) SetDefaultModel(name string) error {
+// SetDefaultModel implements [ModelsAPI].
+func (s modelService) SetDefaultModel(name string) error {
 	return s.applied(s.store.SetDefaultModel(name, s.setting("You made %s the default model.", name)))
 }
 
-// TestModel implements [API].
-func (s *Service) TestModel(ctx context.Context, form ModelForm) error {
+// TestModel implements [ModelsAPI].
+func (s modelService) TestModel(ctx context.Context, form ModelForm) error {
 	key, err := s.key(form)
 	if err != nil {
 		return err
@@ -123,8 +146,8 @@ func (s *Service) TestModel(ctx context.Context, form ModelForm) error {
 	return model.Test(ctx, form.Model, key)
 }
 
-// ModelIDs implements [API].
-func (s *Service) ModelIDs(ctx context.Context, form ModelForm) ([]string, error) {
+// ModelIDs implements [ModelsAPI].
+func (s modelService) ModelIDs(ctx context.Context, form ModelForm) ([]string, error) {
 	key, err := s.key(form)
 	if err != nil {
 		return nil, err
@@ -132,8 +155,8 @@ func (s *Service) ModelIDs(ctx context.Context, form ModelForm) ([]string, error
 	return model.List(ctx, form.Model, key)
 }
 
-// FindLocalModels implements [API].
-func (s *Service) FindLocalModels(ctx context.Context) []store.Model {
+// FindLocalModels implements [ModelsAPI].
+func (s modelService) FindLocalModels(ctx context.Context) []store.Model {
 	var found []store.Model
 	for _, local := range model.FindLocal(ctx, model.Presets()) {
 		for _, id := range local.Models {

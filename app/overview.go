@@ -1,24 +1,50 @@
 package app
 
 import (
+	"context"
 	"errors"
-	"slices"
 
-	"assent/mcphost/catalog"
-	"assent/mcphost/roster"
-	"assent/mcphost/server"
-	"assent/mcphost/workspace"
-	"assent/policy"
+	"assent/mcphost/gate"
 	"assent/store"
 )
 
-// Overview implements [API].
-func (s *Service) Overview() (Overview, error) {
+// ProfileAPI is the state and the settings of the whole profile.
+type ProfileAPI interface {
+	// Overview is what the sidebar and most screens show. Ask again on a "changed" event and on focus.
+	Overview() (Overview, error)
+	SaveSettings(settings Settings) error
+	// Keychain is false where keys are kept in an owner-only file. Asking may prompt to unlock the keychain.
+	Keychain() (bool, error)
+	// Doctor checks models, servers, sandbox, keychain and history.
+	Doctor(ctx context.Context) ([]Check, error)
+}
+
+type profileService struct{ scope }
+
+// Overview is the state of the profile and of one workspace: the default one, if the one that was asked for has gone.
+type Overview struct {
+	Version    string            `json:"version"`
+	Workspace  store.Workspace   `json:"workspace"`
+	Workspaces []store.Workspace `json:"workspaces"`
+	// Models has the default first.
+	Models []store.Model `json:"models"`
+	Roots  []Root        `json:"roots"`
+	// Servers has the built-in server first.
+	Servers []Server `json:"servers"`
+	// Running holds the ids of the conversations that are at work.
+	Running   []string        `json:"running"`
+	Questions []gate.Question `json:"questions"`
+	// Unresolved counts the calls whose completion is unknown and that the user has not marked.
+	Unresolved int      `json:"unresolved"`
+	Settings   Settings `json:"settings"`
+	DataFolder string   `json:"dataFolder"`
+}
+
+// Overview implements [ProfileAPI].
+func (s profileService) Overview() (Overview, error) {
 	view, err := s.view()
-	if errors.Is(err, store.ErrNotFound) { // Another process removed the workspace.
-		if err = s.SwitchWorkspace(store.DefaultWorkspace); err == nil {
-			view, err = s.view()
-		}
+	if errors.Is(err, store.ErrNotFound) { // The workspace was removed.
+		view, err = s.roster.View(store.DefaultWorkspace)
 	}
 	if err != nil {
 		return Overview{}, err
@@ -36,58 +62,11 @@ func (s *Service) Overview() (Overview, error) {
 		return o, err
 	}
 	for _, m := range view.Members {
-		o.Servers = append(o.Servers, s.serverRow(m, settings))
+		o.Servers = append(o.Servers, s.others().serverRow(m, settings))
 	}
 	for _, root := range view.Roots {
-		o.Roots = append(o.Roots, s.rootRow(view, root))
+		o.Roots = append(o.Roots, s.others().rootRow(view, root))
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for t := range s.tasks {
-		if t.conversation != "" && !slices.Contains(o.Running, t.conversation) {
-			o.Running = append(o.Running, t.conversation)
-		}
-	}
+	o.Running = s.running()
 	return o, nil
-}
-
-// Keychain implements [API].
-func (s *Service) Keychain() (bool, error) {
-	storage, err := s.store.KeyStorage()
-	return storage == store.InKeychain, err
-}
-
-func (s *Service) serverRow(m *roster.Member, settings map[string]string) Server {
-	row := Server{ID: m.ID, Name: m.Name, Entry: m.Entry, BuiltIn: m.BuiltIn, Reviewed: m.Reviewed, Unconfined: m.Unconfined(), Withheld: m.Drift.Count()}
-	for _, u := range m.Offered() {
-		if u.Kind == catalog.KindTool {
-			row.Tools++
-		}
-	}
-	switch health := s.roster.Health(m, settings); {
-	case m.Off:
-		row.State = Off
-	case health.Phase == server.Degraded:
-		row.State, row.Problem, row.NeedsSignIn = Degraded, health.Problem, health.SignIn
-	case !m.Reviewed || row.Withheld > 0:
-		row.State = NeedsReview
-	case health.Phase == server.Starting:
-		row.State = Starting
-	default:
-		row.State = Ready
-	}
-	return row
-}
-
-func (s *Service) rootRow(view *roster.View, root store.Root) Root {
-	row := Root{Root: root, Missing: workspace.Present(root) != nil}
-	for _, m := range view.Members {
-		if m.Active() && slices.ContainsFunc(m.Roots, func(given store.Root) bool { return policy.Within(given.Path, root.Path) }) {
-			row.Servers = append(row.Servers, m.Name)
-		}
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	row.Preparing = s.preparing[root.Path]
-	return row
 }

@@ -8,10 +8,25 @@ import (
 	"strings"
 
 	"assent/mcphost/catalog"
+	"assent/mcphost/importer"
 	"assent/mcphost/roster"
 	"assent/policy/problem"
 	"assent/store"
 )
+
+// ReviewsAPI shows what a server reaches and offers, and pins what the user accepts.
+type ReviewsAPI interface {
+	// ReviewLaunch starts nothing. A nil reach asks for the suggested one.
+	ReviewLaunch(name string, reach *store.Reach) (Launch, error)
+	// ReviewTools is the user's consent to start the server with that reach.
+	ReviewTools(ctx context.Context, name string, reach store.Reach) (catalog.Review, error)
+	// AcceptReview pins what the review with that fingerprint showed. Picks override its choices.
+	AcceptReview(name string, fingerprint string, picks []catalog.Pick) error
+	// FixVersion makes a command that fetches the newest package fetch this version.
+	FixVersion(name string, version string) error
+}
+
+type reviewService struct{ scope }
 
 // pendingReview is the last review of a server that this process showed.
 type pendingReview struct {
@@ -21,9 +36,9 @@ type pendingReview struct {
 	launch Launch
 }
 
-// ReviewTools implements [API].
-func (s *Service) ReviewTools(ctx context.Context, name string, reach store.Reach) (catalog.Review, error) {
-	ctx, done, err := s.begin(ctx, "")
+// ReviewTools implements [ReviewsAPI].
+func (s reviewService) ReviewTools(ctx context.Context, name string, reach store.Reach) (catalog.Review, error) {
+	ctx, done, err := s.begin(ctx, taskName{kind: otherWork})
 	if err != nil {
 		return catalog.Review{}, err
 	}
@@ -37,7 +52,7 @@ func (s *Service) ReviewTools(ctx context.Context, name string, reach store.Reac
 		return catalog.Review{}, err
 	}
 	if !launch.Agreed && launch.Problem == nil {
-		record := s.serverRecord(m.Server, "You agreed to start %s, to review it: %s", name, s.gate.Mask(launch.Command))
+		record := s.serverRecord(m.Server, "You agreed to start %s, to review it: %s", name, s.mask(launch.Command))
 		record.Kind, record.Why, record.Warnings = store.KindReview, strings.Join(launch.Summary, " "), launch.Warnings
 		if _, err := s.store.Append(record, nil); err != nil {
 			return catalog.Review{}, err
@@ -73,8 +88,8 @@ func neighbours(view *roster.View, m *roster.Member) map[string]string {
 	return names
 }
 
-// AcceptReview implements [API].
-func (s *Service) AcceptReview(name, fingerprint string, picks []catalog.Pick) error {
+// AcceptReview implements [ReviewsAPI].
+func (s reviewService) AcceptReview(name, fingerprint string, picks []catalog.Pick) error {
 	_, m, err := s.added(name)
 	if err != nil {
 		return err
@@ -139,4 +154,17 @@ func tally(review catalog.Review) string {
 		counts[line.Status]++
 	}
 	return fmt.Sprintf("%d new, %d changed, %d removed and %d unchanged tools", counts[catalog.New], counts[catalog.Changed], counts[catalog.Removed], counts[catalog.Accepted])
+}
+
+// FixVersion implements [ReviewsAPI].
+func (s reviewService) FixVersion(name, version string) error {
+	_, m, err := s.added(name)
+	if err != nil {
+		return err
+	}
+	entry, err := importer.FixVersion(m.Entry, version)
+	if err != nil {
+		return err
+	}
+	return s.others().UpdateServer(name, entry)
 }

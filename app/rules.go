@@ -12,8 +12,38 @@ import (
 	"assent/store"
 )
 
-// Rules implements [API]. Rules that have ended are left out.
-func (s *Service) Rules() ([]Rule, error) {
+// RulesAPI manages a workspace's rules.
+type RulesAPI interface {
+	Rules() ([]Rule, error)
+	RevokeRule(id string) error
+	// AcceptHint makes the rule that Insights offered.
+	AcceptHint(id string) error
+}
+
+type ruleService struct{ scope }
+
+// Rule is a rule's row.
+type Rule struct {
+	policy.Rule
+	Server   string `json:"server"`
+	Sentence string `json:"sentence"`
+	// Paused says that its tool has changed since.
+	Paused   bool      `json:"paused,omitempty"`
+	Uses     int       `json:"uses"`
+	LastUsed time.Time `json:"lastUsed,omitzero"`
+}
+
+// Hint offers a rule for a kind of call that was approved again and again.
+type Hint struct {
+	ID       string `json:"id"`
+	Server   string `json:"server"`
+	Tool     string `json:"tool"`
+	Label    string `json:"label"`
+	Approved int    `json:"approved"`
+}
+
+// Rules implements [RulesAPI]. Rules that have ended are left out.
+func (s ruleService) Rules() ([]Rule, error) {
 	view, err := s.view()
 	if err != nil {
 		return nil, err
@@ -36,8 +66,8 @@ func (s *Service) Rules() ([]Rule, error) {
 	return rules, err
 }
 
-// RevokeRule implements [API].
-func (s *Service) RevokeRule(id string) error {
+// RevokeRule implements [RulesAPI].
+func (s ruleService) RevokeRule(id string) error {
 	rules, err := s.Rules()
 	if err != nil {
 		return err
@@ -49,7 +79,7 @@ func (s *Service) RevokeRule(id string) error {
 	r := rules[i]
 	return s.applied(s.store.RemoveRule(r.Workspace, id, store.Record{
 		Kind: store.KindRule, Workspace: r.Workspace, ServerID: r.ServerID, Server: r.Server, Tool: r.Tool,
-		Summary: s.gate.Mask("You revoked a rule: " + r.Sentence),
+		Summary: s.mask("You revoked a rule: " + r.Sentence),
 	}))
 }
 
@@ -64,8 +94,8 @@ type hint struct {
 	offer policy.Offer
 }
 
-func (s *Service) hints() ([]hint, error) {
-	calls, err := s.store.List(store.Filter{Workspace: s.current(), Kind: store.KindCall, Status: policy.Succeeded, Limit: hintCalls})
+func (s scope) hints() ([]hint, error) {
+	calls, err := s.store.List(store.Filter{Workspace: s.workspace, Kind: store.KindCall, Status: policy.Succeeded, Limit: hintCalls})
 	var hints []hint
 	for _, call := range calls {
 		// A call with a warning would ask whatever the rules.
@@ -87,8 +117,8 @@ func (s *Service) hints() ([]hint, error) {
 	return slices.DeleteFunc(hints, func(h hint) bool { return h.Approved < hintApprovals }), err
 }
 
-// AcceptHint implements [API].
-func (s *Service) AcceptHint(id string) error {
+// AcceptHint implements [RulesAPI].
+func (s ruleService) AcceptHint(id string) error {
 	hints, err := s.hints()
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"assent/mcphost/catalog"
 	"assent/mcphost/importer"
 	"assent/mcphost/roster"
 	"assent/mcphost/server"
@@ -18,7 +19,55 @@ import (
 	"assent/store"
 )
 
-func (s *Service) member(name string) (*roster.View, *roster.Member, error) {
+// ServersAPI manages a workspace's servers, which it names by their names.
+type ServersAPI interface {
+	UpdateServer(name string, entry store.Entry) error
+	RemoveServer(name string) error
+	SwitchServer(name string, on bool) error
+	RestartServer(ctx context.Context, name string) error
+	ServerLog(name string) (string, error)
+	SignIn(ctx context.Context, name string) error
+	// StopSignIn stops waiting for the browser.
+	StopSignIn(name string)
+	SignOut(name string) error
+	// ReceiptKey is the public key for a server's approval receipts, as a JWK.
+	ReceiptKey(name string) (string, error)
+}
+
+type serverService struct{ scope }
+
+// ServerState is what a server's badge says.
+type ServerState string
+
+// The states. A ready server starts when it is first needed.
+const (
+	NeedsReview ServerState = "needs_review"
+	Starting    ServerState = "starting"
+	Ready       ServerState = "ready"
+	Degraded    ServerState = "degraded"
+	Off         ServerState = "off"
+)
+
+// Server is a server's row.
+type Server struct {
+	ID      string           `json:"id"`
+	Name    string           `json:"name"`
+	Entry   store.Entry      `json:"entry"`
+	BuiltIn bool             `json:"builtIn,omitempty"`
+	State   ServerState      `json:"state"`
+	Problem *problem.Problem `json:"problem,omitempty"`
+	// NeedsSignIn says that signing in is the remedy.
+	NeedsSignIn bool `json:"needsSignIn,omitempty"`
+	// Reviewed says that the user has agreed to this very command or URL.
+	Reviewed bool `json:"reviewed"`
+	// Unconfined marks a local server that can reach anything.
+	Unconfined bool `json:"unconfined,omitempty"`
+	// Tools counts those in use, and Withheld the changes that await review.
+	Tools    int `json:"tools"`
+	Withheld int `json:"withheld,omitempty"`
+}
+
+func (s scope) member(name string) (*roster.View, *roster.Member, error) {
 	view, err := s.view()
 	if err != nil {
 		return nil, nil, err
@@ -28,7 +77,7 @@ func (s *Service) member(name string) (*roster.View, *roster.Member, error) {
 }
 
 // added returns a server that the user added, and so can change.
-func (s *Service) added(name string) (*roster.View, *roster.Member, error) {
+func (s scope) added(name string) (*roster.View, *roster.Member, error) {
 	view, m, err := s.member(name)
 	if err == nil && m.BuiltIn {
 		err = problem.New("What it can reach is set under Folders.", "The server %s is part of Assent: it needs no review and cannot be changed.", name)
@@ -36,7 +85,7 @@ func (s *Service) added(name string) (*roster.View, *roster.Member, error) {
 	return view, m, err
 }
 
-func (s *Service) serverRecord(server store.Server, format string, args ...any) store.Record {
+func (s scope) serverRecord(server store.Server, format string, args ...any) store.Record {
 	record := s.setting(format, args...)
 	record.ServerID, record.Server = server.ID, server.Name
 	return record
@@ -66,12 +115,7 @@ func checkNew(view *roster.View, name string, entry store.Entry) error {
 	return checkEntry(entry)
 }
 
-// AddServer implements [API].
-func (s *Service) AddServer(name string, entry store.Entry) error {
-	return s.Import([]Imported{{Candidate: importer.Candidate{Name: name, Entry: entry}}})
-}
-
-func (s *Service) saveSecrets(server store.Server, secrets map[string]string) error {
+func (s scope) saveSecrets(server store.Server, secrets map[string]string) error {
 	for key, value := range secrets {
 		if err := roster.Secrets(s.store, server).Set(key, value); err != nil {
 			return err
@@ -80,8 +124,8 @@ func (s *Service) saveSecrets(server store.Server, secrets map[string]string) er
 	return nil
 }
 
-// UpdateServer implements [API]. A changed command or address suspends the server until it is reviewed.
-func (s *Service) UpdateServer(name string, entry store.Entry) error {
+// UpdateServer implements [ServersAPI]. A changed command or address suspends the server until it is reviewed.
+func (s serverService) UpdateServer(name string, entry store.Entry) error {
 	_, m, err := s.added(name)
 	if err != nil {
 		return err
@@ -99,7 +143,7 @@ func (s *Service) UpdateServer(name string, entry store.Entry) error {
 		err = s.saveSecrets(changed, secrets)
 	}
 	if err == nil {
-		err = s.store.UpdateServer(changed, s.serverRecord(changed, "You changed the server %s: %s", name, s.gate.Mask(commandLine(changed.Entry))))
+		err = s.store.UpdateServer(changed, s.serverRecord(changed, "You changed the server %s: %s", name, s.mask(commandLine(changed.Entry))))
 	}
 	if err == nil {
 		s.roster.NoteHealth(m, nil)
@@ -108,8 +152,8 @@ func (s *Service) UpdateServer(name string, entry store.Entry) error {
 	return s.applied(err)
 }
 
-// RemoveServer implements [API].
-func (s *Service) RemoveServer(name string) error {
+// RemoveServer implements [ServersAPI].
+func (s serverService) RemoveServer(name string) error {
 	_, m, err := s.added(name)
 	if err != nil {
 		return err
@@ -123,7 +167,7 @@ func (s *Service) RemoveServer(name string) error {
 
 // clearFolder removes a server's log and program. Its private home may hold the only copy of the
 // user's data, so that stays, and the user is told where.
-func (s *Service) clearFolder(m *roster.Member) error {
+func (s serverService) clearFolder(m *roster.Member) error {
 	folder := s.roster.Folder(m.ID)
 	entries, _ := os.ReadDir(folder) // A server that never ran has none.
 	var err error
@@ -140,8 +184,8 @@ func (s *Service) clearFolder(m *roster.Member) error {
 	return errors.Join(err, os.RemoveAll(folder))
 }
 
-// SwitchServer implements [API].
-func (s *Service) SwitchServer(name string, on bool) error {
+// SwitchServer implements [ServersAPI].
+func (s serverService) SwitchServer(name string, on bool) error {
 	_, m, err := s.added(name)
 	if err != nil || m.Off == !on {
 		return err
@@ -153,7 +197,7 @@ func (s *Service) SwitchServer(name string, on bool) error {
 	return s.applied(s.store.UpdateServer(changed, s.serverRecord(changed, "You switched the server %s %s.", name, word)))
 }
 
-func (s *Service) active(name string) (*roster.Member, error) {
+func (s scope) active(name string) (*roster.Member, error) {
 	_, m, err := s.member(name)
 	if err == nil && !m.Active() {
 		err = problem.New("Switch it on and review it first.", "The server %s is off, or has not been reviewed.", name)
@@ -161,8 +205,8 @@ func (s *Service) active(name string) (*roster.Member, error) {
 	return m, err
 }
 
-// RestartServer implements [API].
-func (s *Service) RestartServer(ctx context.Context, name string) error {
+// RestartServer implements [ServersAPI].
+func (s serverService) RestartServer(ctx context.Context, name string) error {
 	m, err := s.active(name)
 	if err != nil {
 		return err
@@ -172,8 +216,8 @@ func (s *Service) RestartServer(ctx context.Context, name string) error {
 	return err
 }
 
-// ServerLog implements [API].
-func (s *Service) ServerLog(name string) (string, error) {
+// ServerLog implements [ServersAPI].
+func (s serverService) ServerLog(name string) (string, error) {
 	_, m, err := s.member(name)
 	if err != nil {
 		return "", err
@@ -181,9 +225,9 @@ func (s *Service) ServerLog(name string) (string, error) {
 	return s.roster.Log(m), nil
 }
 
-// SignIn implements [API].
-func (s *Service) SignIn(ctx context.Context, name string) error {
-	ctx, done, err := s.begin(ctx, "")
+// SignIn implements [ServersAPI].
+func (s serverService) SignIn(ctx context.Context, name string) error {
+	ctx, done, err := s.begin(ctx, s.signingIn(name))
 	if err != nil {
 		return err
 	}
@@ -191,12 +235,19 @@ func (s *Service) SignIn(ctx context.Context, name string) error {
 	return s.account(name, "You signed in to %s.", func(conn *server.Conn) error { return conn.SignIn(ctx) })
 }
 
-// SignOut implements [API].
-func (s *Service) SignOut(name string) error {
+// StopSignIn implements [ServersAPI].
+func (s serverService) StopSignIn(name string) { s.stop(s.signingIn(name)) }
+
+func (s serverService) signingIn(name string) taskName {
+	return taskName{signInWork, s.workspace + "/" + name}
+}
+
+// SignOut implements [ServersAPI].
+func (s serverService) SignOut(name string) error {
 	return s.account(name, "You signed out of %s.", (*server.Conn).SignOut)
 }
 
-func (s *Service) account(name, summary string, act func(*server.Conn) error) error {
+func (s serverService) account(name, summary string, act func(*server.Conn) error) error {
 	_, m, err := s.added(name)
 	if err == nil {
 		err = s.roster.Account(m, act)
@@ -207,8 +258,8 @@ func (s *Service) account(name, summary string, act func(*server.Conn) error) er
 	return s.applied(err)
 }
 
-// ReceiptKey implements [API].
-func (s *Service) ReceiptKey(name string) (string, error) {
+// ReceiptKey implements [ServersAPI].
+func (s serverService) ReceiptKey(name string) (string, error) {
 	_, m, err := s.member(name)
 	if err != nil {
 		return "", err
@@ -218,4 +269,26 @@ func (s *Service) ReceiptKey(name string) (string, error) {
 		return "", err
 	}
 	return receipt.JWK(key.Public().(ed25519.PublicKey)), nil
+}
+
+func (s serverService) serverRow(m *roster.Member, settings map[string]string) Server {
+	row := Server{ID: m.ID, Name: m.Name, Entry: m.Entry, BuiltIn: m.BuiltIn, Reviewed: m.Reviewed, Unconfined: m.Unconfined(), Withheld: m.Drift.Count()}
+	for _, u := range m.Offered() {
+		if u.Kind == catalog.KindTool {
+			row.Tools++
+		}
+	}
+	switch health := s.roster.Health(m, settings); {
+	case m.Off:
+		row.State = Off
+	case health.Phase == server.Degraded:
+		row.State, row.Problem, row.NeedsSignIn = Degraded, health.Problem, health.SignIn
+	case !m.Reviewed || row.Withheld > 0:
+		row.State = NeedsReview
+	case health.Phase == server.Starting:
+		row.State = Starting
+	default:
+		row.State = Ready
+	}
+	return row
 }

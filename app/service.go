@@ -2,10 +2,7 @@
 package app
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -30,8 +27,6 @@ const (
 type Options struct {
 	// Dir is the profile's folder, or empty for the usual one.
 	Dir string
-	// Workspace is a workspace's name. Empty means the default one, or for the window the one that it last showed.
-	Workspace string
 	// OnEvent is called from any goroutine, and must not block for long.
 	OnEvent func(Event)
 	OpenURL func(url string) error
@@ -39,7 +34,7 @@ type Options struct {
 	Window bool
 }
 
-// Service implements [API]. It is safe for concurrent use.
+// Service is an open profile. [Service.In] gives its [API] for one workspace. It is safe for concurrent use.
 type Service struct {
 	options Options
 	store   *store.Store
@@ -52,15 +47,12 @@ type Service struct {
 	end  context.CancelFunc
 	work sync.WaitGroup
 
-	mu        sync.Mutex
-	workspace string
-	tasks     map[*task]bool
-	reviews   map[string]*pendingReview
+	mu      sync.Mutex
+	tasks   map[*task]bool
+	reviews map[string]*pendingReview
 	// preparing counts the files so far in each root's first snapshot.
 	preparing map[string]int
 }
-
-var _ API = (*Service)(nil)
 
 // Open opens a profile. It starts no server and contacts no address.
 func Open(options Options) (*Service, error) {
@@ -77,9 +69,6 @@ func Open(options Options) (*Service, error) {
 	s := &Service{
 		options: options, store: st, undo: undo.New(st.Dir()),
 		tasks: map[*task]bool{}, reviews: map[string]*pendingReview{}, preparing: map[string]int{},
-	}
-	if s.workspace, err = s.firstWorkspace(); err != nil {
-		return nil, errors.Join(err, st.Close())
 	}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.roster = roster.New(st, roster.Options{OpenURL: s.openURL, OnChange: s.changed, OnNotice: s.notice})
@@ -98,7 +87,7 @@ func Open(options Options) (*Service, error) {
 	}
 	if options.Window {
 		s.background(s.applyRetention)
-		s.prepareUndo()
+		s.In(s.LastShown()).prepareUndo()
 	}
 	return s, nil
 }
@@ -128,99 +117,4 @@ func (s *Service) openURL(url string) error {
 		return problem.New("Do this in the window.", "No browser can be opened from here.")
 	}
 	return s.options.OpenURL(url)
-}
-
-// current is the id of the current workspace.
-func (s *Service) current() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.workspace
-}
-
-func (s *Service) view() (*roster.View, error) { return s.roster.View(s.current()) }
-
-// setting is the record of a change to the current workspace or the profile.
-func (s *Service) setting(format string, args ...any) store.Record {
-	return store.Record{Kind: store.KindSetting, Workspace: s.current(), Summary: fmt.Sprintf(format, args...)}
-}
-
-// applied follows a change of configuration: running servers are bound by it at once, and the page is told.
-func (s *Service) applied(err error) error {
-	if err != nil {
-		return err
-	}
-	_, err = s.view()
-	s.changed()
-	return err
-}
-
-// task is work that Stop and Close can end.
-type task struct {
-	// conversation is empty for work done by hand.
-	conversation string
-	stop         context.CancelFunc
-}
-
-var errClosed = problem.New("", "Assent is closing.")
-
-// begin registers a task. The caller must call done.
-func (s *Service) begin(ctx context.Context, conversation string) (_ context.Context, done func(), _ error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.life.Err() != nil {
-		return nil, nil, errClosed
-	}
-	ctx, stop := context.WithCancel(ctx)
-	unlink := context.AfterFunc(s.life, stop)
-	t := &task{conversation, stop}
-	s.tasks[t] = true
-	s.work.Add(1)
-	return ctx, func() {
-		unlink()
-		stop()
-		s.mu.Lock()
-		delete(s.tasks, t)
-		s.mu.Unlock()
-		s.changed()
-		s.work.Done()
-	}, nil
-}
-
-// Stop implements [API].
-func (s *Service) Stop(conversation string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for t := range s.tasks {
-		if t.conversation == conversation {
-			t.stop()
-		}
-	}
-}
-
-// background runs upkeep that ends with the service.
-func (s *Service) background(f func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.life.Err() == nil {
-		s.work.Go(f)
-	}
-}
-
-const workspaceKey = "workspace"
-
-func (s *Service) firstWorkspace() (string, error) {
-	if s.options.Window && s.options.Workspace == "" {
-		settings, err := s.store.Settings()
-		if err != nil {
-			return "", err
-		}
-		if w, err := s.store.Workspace(cmp.Or(settings[workspaceKey], store.DefaultWorkspace)); err == nil {
-			return w.ID, nil
-		}
-	}
-	if s.options.Workspace == "" {
-		return store.DefaultWorkspace, nil
-	}
-	w, err := s.store.Workspace(s.options.Workspace)
-	return w.ID, err
 }

@@ -9,6 +9,20 @@ import (
 	"assent/policy/problem"
 )
 
+// Settings are the profile's preferences.
+type Settings struct {
+	// Theme is "light", "dark", or empty to follow the system.
+	Theme string `json:"theme,omitempty"`
+	// Welcomed says that First run was finished or skipped.
+	Welcomed bool `json:"welcomed,omitempty"`
+	// RetentionDays is how long History keeps content, or zero for ever.
+	RetentionDays int `json:"retentionDays,omitempty"`
+	// QuestionSeconds shortens how long a question waits. Zero means five minutes, which is the most.
+	QuestionSeconds int `json:"questionSeconds,omitempty"`
+	// Draft is what was typed for a conversation that does not exist yet.
+	Draft string `json:"draft,omitempty"`
+}
+
 const (
 	themeKey     = "theme"
 	welcomedKey  = "welcomed"
@@ -23,8 +37,8 @@ func settingsOf(stored map[string]string) Settings {
 	return Settings{Theme: stored[themeKey], Welcomed: stored[welcomedKey] == "true", RetentionDays: days, QuestionSeconds: seconds, Draft: stored[draftKey]}
 }
 
-// SaveSettings implements [API].
-func (s *Service) SaveSettings(settings Settings) error {
+// SaveSettings implements [ProfileAPI].
+func (s profileService) SaveSettings(settings Settings) error {
 	if settings.RetentionDays < 0 {
 		return problem.New("Give a number of days, or zero to keep everything.", "History cannot be kept for %d days.", settings.RetentionDays)
 	}

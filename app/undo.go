@@ -11,12 +11,33 @@ import (
 	"assent/store"
 )
 
+// UndoingAPI shows and takes back changes to files.
+type UndoingAPI interface {
+	// Changes lists what a call, a turn or an undo changed, by its id.
+	Changes(id string) ([]undo.Change, error)
+	Undo(ctx context.Context, request UndoRequest) (undo.Result, error)
+	UndoUsage() (undo.Usage, error)
+	CleanUpUndo() error
+}
+
+type undoService struct{ scope }
+
+// UndoRequest says what to undo.
+type UndoRequest struct {
+	// ID is a call's, a turn's or an undo's.
+	ID string `json:"id"`
+	// Skip holds the paths that the user unticked.
+	Skip []string `json:"skip,omitempty"`
+	// KeepBoth restores a file that changed since under another name.
+	KeepBoth bool `json:"keepBoth,omitempty"`
+}
+
 // progressEvery bounds how often a snapshot's progress redraws the page.
 const progressEvery = 250 * time.Millisecond
 
 // undoable returns every folder in which a workspace's changes may be undone, and those of
 // them that other servers can change, which therefore need a snapshot.
-func (s *Service) undoable(workspace string) (all, shared []store.Root, err error) {
+func (s scope) undoable(workspace string) (all, shared []store.Root, err error) {
 	view, err := s.roster.View(workspace)
 	if err != nil {
 		return nil, nil, err
@@ -31,12 +52,12 @@ func (s *Service) undoable(workspace string) (all, shared []store.Root, err erro
 }
 
 // prepareUndo takes the first snapshots in the background. Where it fails, dialogs say that undo does not cover the call.
-func (s *Service) prepareUndo() {
+func (s scope) prepareUndo() {
 	if !s.options.Window {
 		return
 	}
 	s.background(func() {
-		_, roots, err := s.undoable(s.current())
+		_, roots, err := s.undoable(s.workspace)
 		if err != nil || len(roots) == 0 {
 			return
 		}
@@ -61,11 +82,11 @@ func (s *Service) prepareUndo() {
 }
 
 // undoTarget finds what an id names: a call or an undo, which has a record, or else a turn.
-func (s *Service) undoTarget(id string) (undo.Target, store.Record, []store.Root, error) {
+func (s undoService) undoTarget(id string) (undo.Target, store.Record, []store.Root, error) {
 	target := undo.Target{Call: id}
 	record, err := s.store.Get(id)
 	if errors.Is(err, store.ErrNotFound) {
-		target, record = undo.Target{Turn: id}, store.Record{Workspace: s.current(), Summary: "the changes of a turn."}
+		target, record = undo.Target{Turn: id}, store.Record{Workspace: s.workspace, Summary: "the changes of a turn."}
 	} else if err != nil {
 		return target, record, nil, err
 	}
@@ -73,8 +94,8 @@ func (s *Service) undoTarget(id string) (undo.Target, store.Record, []store.Root
 	return target, record, roots, err
 }
 
-// Changes implements [API].
-func (s *Service) Changes(id string) ([]undo.Change, error) {
+// Changes implements [UndoingAPI].
+func (s undoService) Changes(id string) ([]undo.Change, error) {
 	target, _, roots, err := s.undoTarget(id)
 	if err != nil {
 		return nil, err
@@ -82,9 +103,9 @@ func (s *Service) Changes(id string) ([]undo.Change, error) {
 	return s.undo.Changes(target, roots)
 }
 
-// Undo implements [API].
-func (s *Service) Undo(ctx context.Context, request UndoRequest) (undo.Result, error) {
-	ctx, done, err := s.begin(ctx, "")
+// Undo implements [UndoingAPI].
+func (s undoService) Undo(ctx context.Context, request UndoRequest) (undo.Result, error) {
+	ctx, done, err := s.begin(ctx, taskName{kind: otherWork})
 	if err != nil {
 		return undo.Result{}, err
 	}
@@ -104,11 +125,11 @@ func (s *Service) Undo(ctx context.Context, request UndoRequest) (undo.Result, e
 	return result, errors.Join(err, unrecorded)
 }
 
-// UndoUsage implements [API].
-func (s *Service) UndoUsage() (undo.Usage, error) { return s.undo.Usage(), nil }
+// UndoUsage implements [UndoingAPI].
+func (s undoService) UndoUsage() (undo.Usage, error) { return s.undo.Usage(), nil }
 
-// CleanUpUndo implements [API].
-func (s *Service) CleanUpUndo() error {
+// CleanUpUndo implements [UndoingAPI].
+func (s undoService) CleanUpUndo() error {
 	workspaces, err := s.store.Workspaces()
 	if err != nil {
 		return err

@@ -1,19 +1,26 @@
 package app
 
 import (
-	"cmp"
 	"errors"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"assent/mcphost/workspace"
 	"assent/policy/problem"
 	"assent/store"
 )
+
+// WorkspacesAPI adds, removes and instructs workspaces, which it names by their names.
+type WorkspacesAPI interface {
+	AddWorkspace(name string) error
+	// SwitchWorkspace makes a workspace the one that the window opens on, and returns its id.
+	SwitchWorkspace(name string) (string, error)
+	RemoveWorkspace(name string) error
+	SetInstructions(text string) error
+}
+
+type workspaceService struct{ scope }
 
 const nameRunes = 100
 
@@ -26,8 +33,8 @@ func checkName(what, name string) error {
 	return nil
 }
 
-// AddWorkspace implements [API].
-func (s *Service) AddWorkspace(name string) error {
+// AddWorkspace implements [WorkspacesAPI].
+func (s workspaceService) AddWorkspace(name string) error {
 	if err := checkName("workspace", name); err != nil {
 		return err
 	}
@@ -38,24 +45,18 @@ func (s *Service) AddWorkspace(name string) error {
 	return s.applied(err)
 }
 
-// SwitchWorkspace implements [API].
-func (s *Service) SwitchWorkspace(name string) error {
+// SwitchWorkspace implements [WorkspacesAPI].
+func (s workspaceService) SwitchWorkspace(name string) (string, error) {
 	w, err := s.store.Workspace(name)
 	if err != nil {
-		return err
+		return "", err
 	}
-	s.mu.Lock()
-	s.workspace = w.ID
-	s.mu.Unlock()
-	if s.options.Window {
-		err = s.store.SetPreference(workspaceKey, w.ID)
-		s.prepareUndo()
-	}
-	return s.applied(err)
+	s.In(w.ID).prepareUndo()
+	return w.ID, s.store.SetPreference(workspaceKey, w.ID)
 }
 
-// RemoveWorkspace implements [API]. The user's folders stay as they are.
-func (s *Service) RemoveWorkspace(name string) error {
+// RemoveWorkspace implements [WorkspacesAPI]. The user's folders stay as they are.
+func (s workspaceService) RemoveWorkspace(name string) error {
 	w, err := s.store.Workspace(name)
 	if err != nil {
 		return err
@@ -78,58 +79,16 @@ func (s *Service) RemoveWorkspace(name string) error {
 	for _, m := range view.Members[1:] {
 		err = errors.Join(err, os.RemoveAll(s.roster.Folder(m.ID)))
 	}
-	if s.current() == w.ID {
-		err = errors.Join(err, s.SwitchWorkspace(store.DefaultWorkspace))
-	}
-	return s.applied(err)
+	s.changed()
+	return err
 }
 
-// SetInstructions implements [API].
-func (s *Service) SetInstructions(text string) error {
-	w, err := s.store.Workspace(s.current())
+// SetInstructions implements [WorkspacesAPI].
+func (s workspaceService) SetInstructions(text string) error {
+	w, err := s.store.Workspace(s.workspace)
 	if err != nil || w.Instructions == text {
 		return err
 	}
 	w.Instructions = text
 	return s.applied(s.store.UpdateWorkspace(w, s.setting("You changed the workspace's instructions.")))
-}
-
-func access(readOnly bool) string {
-	if readOnly {
-		return "reading only"
-	}
-	return "reading and writing"
-}
-
-// AddRoot implements [API].
-func (s *Service) AddRoot(path string, readOnly bool) error {
-	path, err := workspace.Pick(path, s.store.Dir())
-	if err != nil {
-		return err
-	}
-	defer s.prepareUndo()
-	return s.applied(s.store.AddRoot(s.current(), store.Root{Path: path, ReadOnly: readOnly}, s.setting("You added the folder %s, for %s.", path, access(readOnly))))
-}
-
-// SetRootReadOnly implements [API].
-func (s *Service) SetRootReadOnly(path string, readOnly bool) error {
-	path = s.storedRoot(path)
-	defer s.prepareUndo()
-	return s.applied(s.store.UpdateRoot(s.current(), store.Root{Path: path, ReadOnly: readOnly}, s.setting("You set the folder %s to %s.", path, access(readOnly))))
-}
-
-// RemoveRoot implements [API].
-func (s *Service) RemoveRoot(path string) error {
-	path = s.storedRoot(path)
-	return s.applied(s.store.RemoveRoot(s.current(), path, s.setting("You removed the folder %s.", path)))
-}
-
-// storedRoot is the path under which a folder is stored, however it was spelt, and also if it has gone.
-func (s *Service) storedRoot(path string) string {
-	absolute, _ := filepath.Abs(path)
-	if view, err := s.view(); err == nil && slices.ContainsFunc(view.Roots, func(r store.Root) bool { return r.Path == absolute }) {
-		return absolute
-	}
-	picked, _ := workspace.Pick(path, s.store.Dir())
-	return cmp.Or(picked, absolute, path)
 }

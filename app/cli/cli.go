@@ -123,7 +123,7 @@ func (c *cli) action(do func(args []string) error) runner {
 
 // session is what a command that uses the service works with.
 type session struct {
-	*app.Service
+	*app.Workspace
 	// ctx ends on a signal, or when nobody reads the output any more.
 	ctx  context.Context
 	args []string
@@ -145,11 +145,15 @@ func (c *cli) serve(args []string, do func(session) error) error {
 	if err != nil {
 		return err
 	}
-	service, err := app.Open(app.Options{Dir: dir, Workspace: c.workspace, OnEvent: c.onEvent, OpenURL: c.openURL})
+	service, err := app.Open(app.Options{Dir: dir, OnEvent: c.onEvent, OpenURL: c.openURL})
 	if err != nil {
 		return err
 	}
-	if err = do(session{service, ctx, args}); errors.Is(err, context.Canceled) {
+	workspace, err := service.Named(c.workspace)
+	if err == nil {
+		err = do(session{workspace, ctx, args})
+	}
+	if errors.Is(err, context.Canceled) {
 		err = errStopped
 	}
 	return closing(err, service)

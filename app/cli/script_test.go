@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assent/app"
+	"assent/store"
 	"assent/test/clitest"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
@@ -133,7 +134,7 @@ func TestAnExpiredQuestionEndsTheRunAndContinueAsksAgain(t *testing.T) {
 	setWait := func(seconds int) {
 		service, err := app.Open(app.Options{Dir: p.Data})
 		require.NoError(t, err)
-		require.NoError(t, service.SaveSettings(app.Settings{QuestionSeconds: seconds}))
+		require.NoError(t, service.In(store.DefaultWorkspace).SaveSettings(app.Settings{QuestionSeconds: seconds}))
 		require.NoError(t, service.Close())
 	}
 	p.Model.Script(modeltest.Step{Calls: []modeltest.Call{p.Writing("a.txt", "A")}}, modeltest.Say("Done."))

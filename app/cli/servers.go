@@ -20,9 +20,9 @@ func (c *cli) servers() *cobra.Command {
 	change := func(use, short, done string, do func(s session, name string) error) *cobra.Command {
 		return command(use+" NAME", short, c.serving(func(s session) error { return c.confirm(do(s, s.args[0]), done, s.args[0]) }))
 	}
-	show := func(use, short string, get func(*app.Service, string) (string, error)) *cobra.Command {
+	show := func(use, short string, get func(*app.Workspace, string) (string, error)) *cobra.Command {
 		return command(use+" NAME", short, c.serving(func(s session) error {
-			text, err := get(s.Service, s.args[0])
+			text, err := get(s.Workspace, s.args[0])
 			c.out.prose(text)
 			c.out.endLine()
 			return err
@@ -37,8 +37,8 @@ func (c *cli) servers() *cobra.Command {
 		change("restart", "Start a server afresh, to see that it works", "The server %s started.", func(s session, name string) error { return s.RestartServer(s.ctx, name) }),
 		change("sign-in", "Sign in to a remote server, in your browser", "Signed in to %s.", func(s session, name string) error { return s.SignIn(s.ctx, name) }),
 		change("sign-out", "Forget a remote server's sign-in", "Signed out of %s.", func(s session, name string) error { return s.SignOut(name) }),
-		show("log", "Print what a server has logged", (*app.Service).ServerLog),
-		show("key", "Print the public key with which a server can check approval receipts", (*app.Service).ReceiptKey))
+		show("log", "Print what a server has logged", (*app.Workspace).ServerLog),
+		show("key", "Print the public key with which a server can check approval receipts", (*app.Workspace).ReceiptKey))
 }
 
 // serverRow is a server as "servers list --json" prints it.

@@ -23,10 +23,11 @@ const reportFault = "This is a fault in Assent. If it happens again, restart Ass
 
 // Bridge is the one object that the page can reach.
 type Bridge struct {
-	ctx     context.Context
-	native  Native
-	events  *outbox
-	service func() (app.API, error) // waits until the profile is open
+	ctx    context.Context
+	native Native
+	events *outbox
+	// service waits until the profile is open. An empty workspace is the one that the window last showed.
+	service func(workspace string) (app.API, error)
 }
 
 // Reply holds a call's result or its problem. A method with no result has neither.
@@ -36,7 +37,8 @@ type Reply struct {
 }
 
 // Call runs a method of [app.API] or [Native], and no other method of the values behind them.
-func (b *Bridge) Call(method string, args []json.RawMessage) (reply Reply) {
+// The page names the workspace that it shows, so a request never lands in one that was opened after it was made.
+func (b *Bridge) Call(workspace, method string, args []json.RawMessage) (reply Reply) {
 	// Wails would log the arguments, keys included, and leave the page waiting.
 	// The panic's value can quote them too, so only its type is kept.
 	defer func() {
@@ -45,13 +47,13 @@ func (b *Bridge) Call(method string, args []json.RawMessage) (reply Reply) {
 			reply = Reply{Problem: problem.New(reportFault, "Something went wrong inside Assent, in %s.", method)}
 		}
 	}()
-	result, err := b.call(method, args)
+	result, err := b.call(workspace, method, args)
 	b.events.flush()
 	return Reply{Result: result, Problem: problem.Of(err)}
 }
 
-func (b *Bridge) call(name string, args []json.RawMessage) (json.RawMessage, error) {
-	method, err := b.find(name)
+func (b *Bridge) call(workspace, name string, args []json.RawMessage) (json.RawMessage, error) {
+	method, err := b.find(workspace, name)
 	if err != nil {
 		return nil, err
 	}
@@ -73,14 +75,14 @@ func (b *Bridge) call(name string, args []json.RawMessage) (json.RawMessage, err
 }
 
 // find looks a method up through the interfaces, which hide the rest.
-func (b *Bridge) find(name string) (reflect.Value, error) {
+func (b *Bridge) find(workspace, name string) (reflect.Value, error) {
 	if method := reflect.ValueOf(&b.native).Elem().MethodByName(name); method.IsValid() {
 		return method, nil
 	}
 	if _, ok := reflect.TypeFor[app.API]().MethodByName(name); !ok {
 		return reflect.Value{}, problem.New(reportFault, "The window asked for %.80q, which does not exist.", name)
 	}
-	service, err := b.service()
+	service, err := b.service(workspace)
 	if err != nil {
 		return reflect.Value{}, err
 	}

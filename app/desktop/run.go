@@ -83,7 +83,16 @@ func run(page fs.FS) error {
 	})
 	go exitOnSignal(w, shutDown)
 
-	bridge := &Bridge{ctx: ctx, native: w, events: &w.events, service: func() (app.API, error) { return open() }}
+	bridge := &Bridge{ctx: ctx, native: w, events: &w.events, service: func(workspace string) (app.API, error) {
+		service, err := open()
+		if err != nil {
+			return nil, err
+		}
+		if workspace == "" {
+			workspace = service.LastShown()
+		}
+		return service.In(workspace), nil
+	}}
 	return errors.Join(show(w, page, bridge), shutDown())
 }
 

@@ -84,7 +84,7 @@ func (g *generator) reference(n name) string {
 func (g *generator) declare(id string, d *declaration) string {
 	switch expr := d.expr.(type) {
 	case *ast.InterfaceType:
-		return "export interface " + id + " " + block(g.methods(d.scope, expr)) + "\n"
+		return "export interface " + id + g.extends(d.scope, expr) + " " + block(g.methods(d.scope, expr)) + "\n"
 	case *ast.StructType:
 		return "export interface " + id + " " + g.typeOf(d.scope, expr) + "\n"
 	}
@@ -182,12 +182,25 @@ func pointee(expr ast.Expr) ast.Expr {
 	return expr
 }
 
+// extends names the interfaces that an interface embeds.
+func (g *generator) extends(in scope, expr *ast.InterfaceType) string {
+	var embedded []string
+	for _, method := range expr.Methods.List {
+		if len(method.Names) == 0 {
+			embedded = append(embedded, g.typeOf(in, method.Type))
+		}
+	}
+	if len(embedded) == 0 {
+		return ""
+	}
+	return " extends " + strings.Join(embedded, ", ")
+}
+
 // methods lists an interface as the page sees it: the bridge supplies the context and takes the error.
 func (g *generator) methods(in scope, expr *ast.InterfaceType) (text string) {
 	for _, method := range expr.Methods.List {
 		signature, ok := method.Type.(*ast.FuncType)
 		if !ok {
-			g.errs = append(g.errs, fmt.Errorf("%s: list the methods of %s instead of embedding it", in.pkg, types.ExprString(method.Type)))
 			continue
 		}
 		var params []string

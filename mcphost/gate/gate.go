@@ -50,9 +50,6 @@ func New(st *store.Store, servers *roster.Roster, keeper *undo.Keeper, options O
 // NewID returns an id for a proposal.
 func NewID() string { return store.NewID() }
 
-// Mask masks the secrets in text.
-func (g *Gate) Mask(text string) string { return g.roster.Mask(store.DefaultWorkspace, text) }
-
 // SampleMessage is one message of a server's request to the model.
 type SampleMessage struct{ Role, Text string }
 

@@ -54,12 +54,12 @@ func tools(count int) []mcptest.Tool {
 }
 
 // open lets a profile be filled without a launch for every item.
-func open(b *testing.B, p *clitest.Profile) *app.Service {
+func open(b *testing.B, p *clitest.Profile) *app.Workspace {
 	b.Helper()
 	b.Setenv("ASSENT_KEYCHAIN", "off")
 	service, err := app.Open(app.Options{Dir: p.Data})
 	require.NoError(b, err)
-	return service
+	return service.In(store.DefaultWorkspace)
 }
 
 // fillServers gives a profile reviewed remote servers, each with twenty tools.

@@ -39,7 +39,7 @@ type scenario struct {
 
 // user does what a person would at the window, and knows nothing of the protocol.
 type user struct {
-	*app.Service
+	*app.Workspace
 	signIns int
 }
 
@@ -54,9 +54,11 @@ func visit(ctx context.Context, address string) (err error) {
 		return err
 	}
 	u := new(user)
-	if u.Service, err = app.Open(app.Options{Dir: dir, OnEvent: u.agree, OpenURL: browse}); err != nil {
+	service, err := app.Open(app.Options{Dir: dir, OnEvent: u.agree, OpenURL: browse})
+	if err != nil {
 		return err
 	}
+	u.Workspace = service.In(store.DefaultWorkspace)
 	defer func() { err = errors.Join(err, u.Close(), os.RemoveAll(dir)) }()
 	client := store.OAuth{ClientID: told.ClientID, ClientSecret: told.ClientSecret, MetadataURL: metadataURL}
 	if err := u.AddServer(name, store.Entry{URL: address, OAuth: client}); err != nil {

@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 
 // host is a profile with one root, and a user who agrees to everything.
 type host struct {
-	*app.Service
+	*app.Workspace
 	t          testing.TB
 	base, root string
 
@@ -55,9 +55,9 @@ func start(t testing.TB) *host {
 }
 
 func (h *host) open() {
-	var err error
-	h.Service, err = app.Open(app.Options{Dir: filepath.Join(h.base, "data"), OnEvent: h.hear})
+	service, err := app.Open(app.Options{Dir: filepath.Join(h.base, "data"), OnEvent: h.hear})
 	require.NoError(h.t, err)
+	h.Workspace = service.In(store.DefaultWorkspace)
 }
 
 // restart closes Assent and opens it again.

@@ -44,7 +44,7 @@ func TestTheIntentIsStoredBeforeTheServerHearsOfIt(t *testing.T) {
 	s := h.serve("mail", with(send, mcptest.Hang, ""))
 	h.approves()
 	go func() {
-		defer h.Stop("")
+		defer h.StopByHand()
 		s.Await("tools/call", 1)
 		records, err := h.beside().History(store.Filter{Kind: store.KindCall})
 		if assert.NoError(t, err) && assert.Len(t, records, 1) {

@@ -58,7 +58,7 @@ func returning(tool mcptest.Tool, text string) mcptest.Tool {
 
 // host is one process of Assent, with a user at it.
 type host struct {
-	*app.Service
+	*app.Workspace
 	t         *testing.T
 	dir, root string
 	model     *modeltest.Server
@@ -86,8 +86,9 @@ func start(t *testing.T) *host {
 func open(t *testing.T, dir, workspace string) *host {
 	t.Helper()
 	h := &host{t: t, dir: dir}
-	var err error
-	h.Service, err = app.Open(app.Options{Dir: dir, Workspace: workspace, OnEvent: h.hear})
+	service, err := app.Open(app.Options{Dir: dir, OnEvent: h.hear})
+	require.NoError(t, err)
+	h.Workspace, err = service.Named(workspace)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		h.answering.Wait()

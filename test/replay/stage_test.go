@@ -17,6 +17,7 @@ import (
 	"assent/mcphost/chat"
 	"assent/mcphost/gate"
 	"assent/policy"
+	"assent/store"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
 )
@@ -27,7 +28,7 @@ type user func(call, *gate.Approval) gate.Verdict
 // stage is a new profile with a suite's servers, a scripted model and a scripted user.
 type stage struct {
 	t       *testing.T
-	service *app.Service
+	service *app.Workspace
 	model   *modeltest.Server
 	// servers gives each tool's server.
 	servers map[string]server
@@ -54,8 +55,9 @@ func newStage(t *testing.T, world suite, setup setup) *stage {
 		tools[name] = append(tools[name], mcptest.Tool{Name: tool.Name, Description: tool.Description, Schema: string(tool.Schema), Do: mcptest.Fixed})
 	}
 	var err error
-	s.service, err = app.Open(app.Options{Dir: filepath.Join(t.TempDir(), "data"), OnEvent: s.answer})
+	service, err := app.Open(app.Options{Dir: filepath.Join(t.TempDir(), "data"), OnEvent: s.answer})
 	require.NoError(t, err)
+	s.service = service.In(store.DefaultWorkspace)
 	t.Cleanup(func() { require.NoError(t, s.service.Close()) })
 	model := s.model.Model()
 	model.Context = 1_000_000

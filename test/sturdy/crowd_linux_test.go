@@ -58,5 +58,5 @@ func TestEightCommandsBesideTheWindow(t *testing.T) {
 }
 
 func callFromThePage(w *window.Window, args ...string) {
-	w.Script(nil, `return window.go.desktop.Bridge.Call("CallTool", arguments[0])`, args)
+	w.Script(nil, `return window.go.desktop.Bridge.Call("", "CallTool", arguments[0])`, args)
 }

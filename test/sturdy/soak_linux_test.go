@@ -34,7 +34,7 @@ const (
 
 // soak is the service as the window holds it, in this process, where goroutines can be counted.
 type soak struct {
-	*app.Service
+	*app.Workspace
 	random  *rand.Rand
 	servers []*mcptest.Server
 }
@@ -82,12 +82,13 @@ func startSoak(t *testing.T, dir string) *soak {
 	t.Helper()
 	s := &soak{random: rand.New(rand.NewPCG(*seed, 0))}
 	var err error
-	s.Service, err = app.Open(app.Options{Dir: dir, Window: true, OnEvent: func(e app.Event) {
+	service, err := app.Open(app.Options{Dir: dir, Window: true, OnEvent: func(e app.Event) {
 		if e.Type == app.EventQuestion {
 			go func() { assert.NoError(t, s.Answer(gate.Answer{ID: e.Question.ID, Verdict: gate.Approve})) }()
 		}
 	}})
 	require.NoError(t, err)
+	s.Workspace = service.In(store.DefaultWorkspace)
 	t.Cleanup(func() { assert.NoError(t, s.Close()) })
 	for i := range soakServers {
 		protocol := []string{mcptest.Legacy, mcptest.Modern}[i%2]

@@ -88,7 +88,7 @@ func TestConversing(t *testing.T) {
 	s.message().Type("And the ceiling")
 	s.press("New conversation")
 	s.message().Type("Something new")
-	s.WaitFor(`return go.desktop.Bridge.Call("Overview", []).then(reply => reply.result.settings.draft === "Something new")`)
+	s.WaitFor(`return go.desktop.Bridge.Call("", "Overview", []).then(reply => reply.result.settings.draft === "Something new")`)
 	s.Restart()
 	require.Equal(t, "Something new", s.message().Content())
 	s.press("Costs")

@@ -105,7 +105,7 @@ func (w *Window) Violations() []string {
 func (w *Window) Call(result any, method string, args ...any) {
 	w.t.Helper()
 	var reply struct{ Result, Problem json.RawMessage }
-	w.Script(&reply, "return window.go.desktop.Bridge.Call(arguments[0], arguments[1])", method, append([]any{}, args...))
+	w.Script(&reply, "return window.go.desktop.Bridge.Call('', arguments[0], arguments[1])", method, append([]any{}, args...))
 	require.Empty(w.t, string(reply.Problem), method)
 	if result != nil {
 		require.NoError(w.t, json.Unmarshal(reply.Result, result))

@@ -20,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-const callBridge = "return window.go.desktop.Bridge.Call(arguments[0], arguments[1])"
+const callBridge = "return window.go.desktop.Bridge.Call('', arguments[0], arguments[1])"
 
 func TestShell(t *testing.T) {
 	w := Open(t, Options{})
@@ -33,7 +33,7 @@ func TestShell(t *testing.T) {
 	t.Log("the native picker answers the page")
 	folder := filepath.Join(w.Home, "My files")
 	require.NoError(t, os.Mkdir(folder, 0o700))
-	w.Script(nil, `window.go.desktop.Bridge.Call("PickFolder", []).then(reply => window.picked = reply.result)`)
+	w.Script(nil, `window.go.desktop.Bridge.Call("", "PickFolder", []).then(reply => window.picked = reply.result)`)
 	w.PickFolder(folder)
 	w.WaitFor("return window.picked === arguments[0]", folder)
 
@@ -44,7 +44,7 @@ func TestShell(t *testing.T) {
 
 	t.Log("a signal ends it while a picker is open, and the size is kept")
 	w.Resize(1000, 640)
-	w.Script(nil, `window.go.desktop.Bridge.Call("PickFolder", [])`)
+	w.Script(nil, `window.go.desktop.Bridge.Call("", "PickFolder", [])`)
 	w.awaitNative("Choose a folder")
 	w.Dark = true
 	w.Restart()

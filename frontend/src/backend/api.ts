@@ -2,60 +2,12 @@
 // The types of package app are at the top level; those of other packages are in namespaces.
 /* eslint-disable */
 
-/** API is all that the page may call. Its methods act on the current workspace, and name workspaces, models and servers by their names. */
-export interface API {
-  /** Overview is what the sidebar and most screens show. Ask again on a "changed" event and on focus. */
-  Overview(): Promise<Overview>;
-  SaveSettings(settings: Settings): Promise<void>;
-  /** Keychain is false where keys are kept in an owner-only file. Asking may prompt to unlock the keychain. */
-  Keychain(): Promise<boolean>;
-  /** Doctor checks models, servers, sandbox, keychain and history. */
-  Doctor(): Promise<Check[]>;
-  AddWorkspace(name: string): Promise<void>;
-  SwitchWorkspace(name: string): Promise<void>;
-  RemoveWorkspace(name: string): Promise<void>;
-  SetInstructions(text: string): Promise<void>;
-  Presets(): Promise<model.Preset[]>;
-  AddModel(form: ModelForm): Promise<void>;
-  /** UpdateModel keeps the stored key where the form has none and the address is the same. */
-  UpdateModel(form: ModelForm): Promise<void>;
-  RemoveModel(name: string): Promise<void>;
-  SetDefaultModel(name: string): Promise<void>;
-  TestModel(form: ModelForm): Promise<void>;
-  /** ModelIDs lists the models that the form's address offers. */
-  ModelIDs(form: ModelForm): Promise<string[]>;
-  /** FindLocalModels looks for a model server on this computer. */
-  FindLocalModels(): Promise<store.Model[]>;
-  AddRoot(path: string, readOnly: boolean): Promise<void>;
-  SetRootReadOnly(path: string, readOnly: boolean): Promise<void>;
-  RemoveRoot(path: string): Promise<void>;
-  /** AddServer starts nothing. Secrets in the entry move to the secret store. */
-  AddServer(name: string, entry: store.Entry): Promise<void>;
-  UpdateServer(name: string, entry: store.Entry): Promise<void>;
-  RemoveServer(name: string): Promise<void>;
-  SwitchServer(name: string, on: boolean): Promise<void>;
-  RestartServer(name: string): Promise<void>;
-  ServerLog(name: string): Promise<string>;
-  SignIn(name: string): Promise<void>;
-  SignOut(name: string): Promise<void>;
-  /** ReceiptKey is the public key for a server's approval receipts, as a JWK. */
-  ReceiptKey(name: string): Promise<string>;
-  /** FindHosts lists other hosts' configuration files on this computer. */
-  FindHosts(): Promise<importer.Found[]>;
-  /** ReadImport reads a configuration file or a .mcpb bundle, and adds nothing. */
-  ReadImport(path: string): Promise<ImportPreview>;
-  /** ParseImport reads a pasted command line, URL or JSON, and adds nothing. */
-  ParseImport(text: string): Promise<ImportPreview>;
-  /** Import adds all of the servers or none. */
-  Import(servers: Imported[]): Promise<void>;
-  /** ReviewLaunch starts nothing. A nil reach asks for the suggested one. */
-  ReviewLaunch(name: string, reach: store.Reach | null): Promise<Launch>;
-  /** ReviewTools is the user's consent to start the server with that reach. */
-  ReviewTools(name: string, reach: store.Reach): Promise<catalog.Review>;
-  /** AcceptReview pins what the review with that fingerprint showed. Picks override its choices. */
-  AcceptReview(name: string, fingerprint: string, picks: catalog.Pick[]): Promise<void>;
-  /** FixVersion makes a command that fetches the newest package fetch this version. */
-  FixVersion(name: string, version: string): Promise<void>;
+/** API is all that the page may call, subject by subject. */
+export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, ServersAPI, ImportsAPI, ReviewsAPI, CallsAPI, UndoingAPI, ConversationsAPI, RulesAPI, HistoryAPI {
+}
+
+/** CallsAPI makes calls by hand, and shows what became of any call. */
+export interface CallsAPI {
   /** Offered lists the reviewed tools, prompts and templates that are switched on. */
   Offered(): Promise<Offered[]>;
   Resources(server: string): Promise<Resource[]>;
@@ -64,6 +16,8 @@ export interface API {
   /** ReadResource and GetPrompt go through the gate. Attach the result to a message by its id. */
   ReadResource(server: string, uri: string): Promise<gate.Call>;
   GetPrompt(server: string, prompt: string, arguments_: { [key: string]: string }): Promise<gate.Call>;
+  /** StopByHand stops the calls that were made by hand in this workspace. */
+  StopByHand(): Promise<void>;
   /** Answer answers a waiting question. One that is not waiting is refused. */
   Answer(answer: gate.Answer): Promise<void>;
   CallDetail(id: string): Promise<gate.Detail>;
@@ -71,11 +25,21 @@ export interface API {
   Reveal(call: string, mask: string): Promise<string>;
   /** Resolve marks what really happened to a call whose completion is unknown. */
   Resolve(call: string, resolution: store.Resolution): Promise<void>;
-  /** Changes lists what a call, a turn or an undo changed, by its id. */
-  Changes(id: string): Promise<undo.Change[]>;
-  Undo(request: UndoRequest): Promise<undo.Result>;
-  UndoUsage(): Promise<undo.Usage>;
-  CleanUpUndo(): Promise<void>;
+}
+
+/** Check is one finding of the doctor. */
+export interface Check {
+  name: string;
+  /** Detail says what was found. Problem is set where something must be done. */
+  detail?: string;
+  problem?: problem.Problem;
+}
+
+/** Command is the text of a "menu" event. */
+export type Command = "new-chat" | "search" | "settings" | "servers" | "folders" | "rules" | "history" | "insights";
+
+/** ConversationsAPI holds a workspace's conversations, and runs their turns. */
+export interface ConversationsAPI {
   /** Conversations lists the workspace's, newest first. */
   Conversations(): Promise<store.Conversation[]>;
   NewConversation(): Promise<store.Conversation>;
@@ -92,34 +56,9 @@ export interface API {
   /** Continue goes on with a turn that did not finish. After an expired question, it asks again. */
   Continue(conversation: string, maxSteps: number): Promise<chat.End>;
   Regenerate(conversation: string): Promise<chat.End>;
-  /** Stop stops a conversation's turn, or with an empty id the calls made by hand. */
+  /** Stop stops a conversation's turn. */
   Stop(conversation: string): Promise<void>;
-  Rules(): Promise<Rule[]>;
-  RevokeRule(id: string): Promise<void>;
-  /** AcceptHint makes the rule that Insights offered. */
-  AcceptHint(id: string): Promise<void>;
-  /** History lists the workspace's records, newest first. */
-  History(filter: store.Filter): Promise<store.Record[]>;
-  /** Proposal reveals a call's original arguments. */
-  Proposal(id: string): Promise<string>;
-  VerifyHistory(): Promise<store.Verdict>;
-  /** ExportHistory writes JSON Lines, or CSV where the path ends in .csv. */
-  ExportHistory(filter: store.Filter, path: string): Promise<void>;
-  ExportCheckpoint(path: string): Promise<void>;
-  /** Insights narrows the calls of its days to a server or a tool that is not empty. */
-  Insights(since: string, server: string, tool: string): Promise<Insights>;
 }
-
-/** Check is one finding of the doctor. */
-export interface Check {
-  name: string;
-  /** Detail says what was found. Problem is set where something must be done. */
-  detail?: string;
-  problem?: problem.Problem;
-}
-
-/** Command is the text of a "menu" event. */
-export type Command = "new-chat" | "search" | "settings" | "servers" | "folders" | "rules" | "history" | "insights";
 
 /** Event is something that a front door should show. */
 export interface Event {
@@ -135,6 +74,13 @@ export interface Event {
 /** EventType is what an [Event] reports. */
 export type EventType = "changed" | "update" | "call" | "question" | "settled" | "notice" | "menu" | "drop";
 
+/** FoldersAPI manages a workspace's roots. */
+export interface FoldersAPI {
+  AddRoot(path: string, readOnly: boolean): Promise<void>;
+  SetRootReadOnly(path: string, readOnly: boolean): Promise<void>;
+  RemoveRoot(path: string): Promise<void>;
+}
+
 /** Hint offers a rule for a kind of call that was approved again and again. */
 export interface Hint {
   id: string;
@@ -142,6 +88,20 @@ export interface Hint {
   tool: string;
   label: string;
   approved: number;
+}
+
+/** HistoryAPI reads, verifies and exports the records. */
+export interface HistoryAPI {
+  /** History lists the workspace's records, newest first. */
+  History(filter: store.Filter): Promise<store.Record[]>;
+  /** Proposal reveals a call's original arguments. */
+  Proposal(id: string): Promise<string>;
+  VerifyHistory(): Promise<store.Verdict>;
+  /** ExportHistory writes JSON Lines, or CSV where the path ends in .csv. */
+  ExportHistory(filter: store.Filter, path: string): Promise<void>;
+  ExportCheckpoint(path: string): Promise<void>;
+  /** Insights narrows the calls of its days to a server or a tool that is not empty. */
+  Insights(since: string, server: string, tool: string): Promise<Insights>;
 }
 
 /** ImportPreview is what an import would add. */
@@ -153,6 +113,20 @@ export interface Imported {
   /** Answers fill the candidate's inputs, by key. */
   answers?: { [key: string]: string };
   useNative?: boolean;
+}
+
+/** ImportsAPI adds servers: by hand, or from what other hosts and publishers provide. */
+export interface ImportsAPI {
+  /** AddServer starts nothing. Secrets in the entry move to the secret store. */
+  AddServer(name: string, entry: store.Entry): Promise<void>;
+  /** FindHosts lists other hosts' configuration files on this computer. */
+  FindHosts(): Promise<importer.Found[]>;
+  /** ReadImport reads a configuration file or a .mcpb bundle, and adds nothing. */
+  ReadImport(path: string): Promise<ImportPreview>;
+  /** ParseImport reads a pasted command line, URL or JSON, and adds nothing. */
+  ParseImport(text: string): Promise<ImportPreview>;
+  /** Import adds all of the servers or none. */
+  Import(servers: Imported[]): Promise<void>;
 }
 
 /** Insights are the statistics, and the rules that would save dialogs. */
@@ -203,6 +177,21 @@ export interface ModelForm {
   key?: string;
 }
 
+/** ModelsAPI manages the profile's models, which it names by their names. */
+export interface ModelsAPI {
+  Presets(): Promise<model.Preset[]>;
+  AddModel(form: ModelForm): Promise<void>;
+  /** UpdateModel keeps the stored key where the form has none and the address is the same. */
+  UpdateModel(form: ModelForm): Promise<void>;
+  RemoveModel(name: string): Promise<void>;
+  SetDefaultModel(name: string): Promise<void>;
+  TestModel(form: ModelForm): Promise<void>;
+  /** ModelIDs lists the models that the form's address offers. */
+  ModelIDs(form: ModelForm): Promise<string[]>;
+  /** FindLocalModels looks for a model server on this computer. */
+  FindLocalModels(): Promise<store.Model[]>;
+}
+
 /** Native is what the page may ask of the operating system. A picker that is cancelled returns nothing. */
 export interface Native {
   PickFolder(): Promise<string>;
@@ -234,7 +223,7 @@ export interface Offered {
   roles?: policy.Roles;
 }
 
-/** Overview is the state of the profile and its current workspace. */
+/** Overview is the state of the profile and of one workspace: the default one, if the one that was asked for has gone. */
 export interface Overview {
   version: string;
   workspace: store.Workspace;
@@ -253,12 +242,35 @@ export interface Overview {
   dataFolder: string;
 }
 
+/** ProfileAPI is the state and the settings of the whole profile. */
+export interface ProfileAPI {
+  /** Overview is what the sidebar and most screens show. Ask again on a "changed" event and on focus. */
+  Overview(): Promise<Overview>;
+  SaveSettings(settings: Settings): Promise<void>;
+  /** Keychain is false where keys are kept in an owner-only file. Asking may prompt to unlock the keychain. */
+  Keychain(): Promise<boolean>;
+  /** Doctor checks models, servers, sandbox, keychain and history. */
+  Doctor(): Promise<Check[]>;
+}
+
 /** Resource is something that a server can be asked to read. */
 export interface Resource {
   uri: string;
   name: string;
   description?: string;
   mimeType?: string;
+}
+
+/** ReviewsAPI shows what a server reaches and offers, and pins what the user accepts. */
+export interface ReviewsAPI {
+  /** ReviewLaunch starts nothing. A nil reach asks for the suggested one. */
+  ReviewLaunch(name: string, reach: store.Reach | null): Promise<Launch>;
+  /** ReviewTools is the user's consent to start the server with that reach. */
+  ReviewTools(name: string, reach: store.Reach): Promise<catalog.Review>;
+  /** AcceptReview pins what the review with that fingerprint showed. Picks override its choices. */
+  AcceptReview(name: string, fingerprint: string, picks: catalog.Pick[]): Promise<void>;
+  /** FixVersion makes a command that fetches the newest package fetch this version. */
+  FixVersion(name: string, version: string): Promise<void>;
 }
 
 /** Root is a picked folder. */
@@ -297,6 +309,14 @@ export interface Rule {
   lastUsed?: string;
 }
 
+/** RulesAPI manages a workspace's rules. */
+export interface RulesAPI {
+  Rules(): Promise<Rule[]>;
+  RevokeRule(id: string): Promise<void>;
+  /** AcceptHint makes the rule that Insights offered. */
+  AcceptHint(id: string): Promise<void>;
+}
+
 /** Server is a server's row. */
 export interface Server {
   id: string;
@@ -318,6 +338,21 @@ export interface Server {
 
 /** ServerState is what a server's badge says. */
 export type ServerState = "needs_review" | "starting" | "ready" | "degraded" | "off";
+
+/** ServersAPI manages a workspace's servers, which it names by their names. */
+export interface ServersAPI {
+  UpdateServer(name: string, entry: store.Entry): Promise<void>;
+  RemoveServer(name: string): Promise<void>;
+  SwitchServer(name: string, on: boolean): Promise<void>;
+  RestartServer(name: string): Promise<void>;
+  ServerLog(name: string): Promise<string>;
+  SignIn(name: string): Promise<void>;
+  /** StopSignIn stops waiting for the browser. */
+  StopSignIn(name: string): Promise<void>;
+  SignOut(name: string): Promise<void>;
+  /** ReceiptKey is the public key for a server's approval receipts, as a JWK. */
+  ReceiptKey(name: string): Promise<string>;
+}
 
 /** Settings are the profile's preferences. */
 export interface Settings {
@@ -341,6 +376,24 @@ export interface UndoRequest {
   skip?: string[];
   /** KeepBoth restores a file that changed since under another name. */
   keepBoth?: boolean;
+}
+
+/** UndoingAPI shows and takes back changes to files. */
+export interface UndoingAPI {
+  /** Changes lists what a call, a turn or an undo changed, by its id. */
+  Changes(id: string): Promise<undo.Change[]>;
+  Undo(request: UndoRequest): Promise<undo.Result>;
+  UndoUsage(): Promise<undo.Usage>;
+  CleanUpUndo(): Promise<void>;
+}
+
+/** WorkspacesAPI adds, removes and instructs workspaces, which it names by their names. */
+export interface WorkspacesAPI {
+  AddWorkspace(name: string): Promise<void>;
+  /** SwitchWorkspace makes a workspace the one that the window opens on, and returns its id. */
+  SwitchWorkspace(name: string): Promise<string>;
+  RemoveWorkspace(name: string): Promise<void>;
+  SetInstructions(text: string): Promise<void>;
 }
 
 export declare namespace catalog {

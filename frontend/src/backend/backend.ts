@@ -4,7 +4,13 @@ declare global {
   interface Window {
     go: {
       desktop: {
-        Bridge: { Call(method: string, args: unknown[]): Promise<{ result?: unknown; problem?: problem.Problem }> };
+        Bridge: {
+          Call(
+            workspace: string,
+            method: string,
+            args: unknown[],
+          ): Promise<{ result?: unknown; problem?: problem.Problem }>;
+        };
       };
     };
     runtime: {
@@ -14,8 +20,11 @@ declare global {
   }
 }
 
+/** The id of the workspace that every request is for. Until the first overview, Go picks the one last shown. */
+export const scope = { workspace: "" };
+
 async function call(method: string, args: unknown[]): Promise<unknown> {
-  const { result, problem } = await window.go.desktop.Bridge.Call(method, args);
+  const { result, problem } = await window.go.desktop.Bridge.Call(scope.workspace, method, args);
   if (problem) throw problem;
   return result;
 }

@@ -49,7 +49,7 @@
     {#snippet actions()}
       <Button small variant="primary" busy={signing.busy} onclick={() => signing.run(signIn)}>Sign in</Button>
       {#if signing.busy}
-        <Button small onclick={() => backend.Stop("")}>Stop waiting</Button>
+        <Button small onclick={() => backend.StopSignIn(server.name)}>Stop waiting</Button>
       {:else}
         <Button small onclick={onedit}>Edit…</Button>
       {/if}

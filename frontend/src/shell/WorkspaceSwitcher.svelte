@@ -20,7 +20,7 @@
     ...workspaces.map(({ id, name }) => ({
       label: shown(name),
       checked: id === workspace.id,
-      action: () => enter(name),
+      action: () => app.switchWorkspace(name),
     })),
     { label: "New workspace…", icon: Plus, divided: true, action: () => (dialog = "add") },
     ...(other
@@ -28,19 +28,14 @@
       : []),
   ]);
 
-  async function enter(name: string) {
-    await backend.SwitchWorkspace(name);
-    await app.refresh();
-  }
-
   async function add(name: string) {
     await backend.AddWorkspace(name);
-    await enter(name);
+    await app.switchWorkspace(name);
   }
 
   async function remove() {
     const { name } = workspace;
-    if (other) await backend.SwitchWorkspace(other.name);
+    if (other) await app.switchWorkspace(other.name);
     await backend.RemoveWorkspace(name);
     await app.refresh();
   }

@@ -1,5 +1,5 @@
 import type { Overview, Settings, store } from "../backend/api";
-import { backend } from "../backend/backend";
+import { backend, scope } from "../backend/backend";
 import { problemOf, type Problem } from "../backend/problem";
 import { questions } from "../questions/questions.svelte";
 import { toastProblem } from "../ui/toast.svelte";
@@ -50,6 +50,11 @@ class App {
     return (this.#refreshing ??= this.#load().finally(() => (this.#refreshing = undefined)));
   }
 
+  async switchWorkspace(name: string) {
+    scope.workspace = await backend.SwitchWorkspace(name);
+    await this.refresh();
+  }
+
   async saveSettings(change: Settings) {
     this.#overview = { ...this.overview, settings: { ...this.overview.settings, ...change } };
     await backend.SaveSettings(this.overview.settings);
@@ -60,7 +65,12 @@ class App {
       while (this.#stale) {
         this.#stale = false;
         const adopt = questions.expectList();
-        [this.#overview, this.conversations] = await Promise.all([backend.Overview(), backend.Conversations()]);
+        const asked = scope.workspace;
+        const [overview, conversations] = await Promise.all([backend.Overview(), backend.Conversations()]);
+        if (asked !== scope.workspace) continue; // The user switched meanwhile, which asked for another round.
+        // A workspace that has gone gives way to another, whose conversations are still to be fetched.
+        this.#stale ||= !!asked && asked !== overview.workspace.id;
+        [this.#overview, this.conversations, scope.workspace] = [overview, conversations, overview.workspace.id];
         adopt(this.overview.questions);
         this.revision++;
       }

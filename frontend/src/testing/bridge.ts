@@ -27,7 +27,7 @@ export async function fakeBridge(
     ...methods,
   };
 
-  async function Call(method: string, given: unknown[]) {
+  async function Call(_workspace: string, method: string, given: unknown[]) {
     const args = JSON.parse(JSON.stringify(given)) as never[];
     calls.push({ method, args });
     try {

@@ -56,7 +56,7 @@
   {/if}
   {#snippet footer()}
     <Button onclick={onback}>All tools</Button>
-    {#if task.busy}<Button onclick={() => backend.Stop("")}>Stop</Button>{/if}
+    {#if task.busy}<Button onclick={() => backend.StopByHand()}>Stop</Button>{/if}
     <Button type="submit" variant="primary" busy={task.busy}>Run</Button>
   {/snippet}
 </Dialog>

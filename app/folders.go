@@ -1,0 +1,85 @@
+package app
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"assent/mcphost/roster"
+	"assent/mcphost/workspace"
+	"assent/policy"
+	"assent/store"
+)
+
+// FoldersAPI manages a workspace's roots.
+type FoldersAPI interface {
+	AddRoot(path string, readOnly bool) error
+	SetRootReadOnly(path string, readOnly bool) error
+	RemoveRoot(path string) error
+}
+
+type folderService struct{ scope }
+
+// Root is a picked folder.
+type Root struct {
+	store.Root
+	// Missing says that the folder has gone.
+	Missing bool `json:"missing,omitempty"`
+	// Servers names the servers that have it.
+	Servers []string `json:"servers"`
+	// Preparing counts the files so far, while undo takes its first snapshot.
+	Preparing int `json:"preparing,omitempty"`
+}
+
+func access(readOnly bool) string {
+	if readOnly {
+		return "reading only"
+	}
+	return "reading and writing"
+}
+
+// AddRoot implements [FoldersAPI].
+func (s folderService) AddRoot(path string, readOnly bool) error {
+	path, err := workspace.Pick(path, s.store.Dir())
+	if err != nil {
+		return err
+	}
+	defer s.prepareUndo()
+	return s.applied(s.store.AddRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, s.setting("You added the folder %s, for %s.", path, access(readOnly))))
+}
+
+// SetRootReadOnly implements [FoldersAPI].
+func (s folderService) SetRootReadOnly(path string, readOnly bool) error {
+	path = s.storedRoot(path)
+	defer s.prepareUndo()
+	return s.applied(s.store.UpdateRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, s.setting("You set the folder %s to %s.", path, access(readOnly))))
+}
+
+// RemoveRoot implements [FoldersAPI].
+func (s folderService) RemoveRoot(path string) error {
+	path = s.storedRoot(path)
+	return s.applied(s.store.RemoveRoot(s.workspace, path, s.setting("You removed the folder %s.", path)))
+}
+
+// storedRoot is the path under which a folder is stored, however it was spelt, and also if it has gone.
+func (s folderService) storedRoot(path string) string {
+	absolute, _ := filepath.Abs(path)
+	if view, err := s.view(); err == nil && slices.ContainsFunc(view.Roots, func(r store.Root) bool { return r.Path == absolute }) {
+		return absolute
+	}
+	picked, _ := workspace.Pick(path, s.store.Dir())
+	return cmp.Or(picked, absolute, path)
+}
+
+func (s folderService) rootRow(view *roster.View, root store.Root) Root {
+	row := Root{Root: root, Missing: workspace.Present(root) != nil}
+	for _, m := range view.Members {
+		if m.Active() && slices.ContainsFunc(m.Roots, func(given store.Root) bool { return policy.Within(given.Path, root.Path) }) {
+			row.Servers = append(row.Servers, m.Name)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	row.Preparing = s.preparing[root.Path]
+	return row
+}
