@@ -114,6 +114,31 @@ func (e Entry) Open() (*os.File, fs.FileInfo, error) {
 	return file, got, nil
 }
 
+// Open opens the ordinary file at path, which lies within root.
+func Open(root, path string) (*os.File, fs.FileInfo, error) {
+	entry, err := Reach(root, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer entry.Close()
+	return entry.Open()
+}
+
+// OpenFolder opens the folder at path, which lies within root.
+func OpenFolder(root, path string) (Folder, error) {
+	entry, err := Reach(root, path)
+	if err != nil {
+		return Folder{}, err
+	}
+	defer entry.Close()
+	parent, err := entry.Folder()
+	if err != nil {
+		return Folder{}, err
+	}
+	defer parent.Close()
+	return parent.Open(entry.Name)
+}
+
 // List describes what a folder holds, sorted by name.
 func List(dir *os.Root) ([]fs.FileInfo, error) {
 	file, err := dir.Open(".")

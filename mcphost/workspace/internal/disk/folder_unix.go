@@ -3,8 +3,10 @@
 package disk
 
 import (
+	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/unix"
 )
@@ -28,11 +30,34 @@ func (e Entry) Folder() (Folder, error) {
 // Open opens a folder in f.
 func (f Folder) Open(name string) (Folder, error) {
 	fd, err := unix.Openat(f.fd, name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
+		err = ErrNotFolder
+	}
 	if err != nil {
 		return Folder{}, err
 	}
-	return Folder{os.NewFile(uintptr(fd), name), fd}, nil
+	return Folder{os.NewFile(uintptr(fd), filepath.Join(f.file.Name(), name)), fd}, nil
 }
+
+// OpenFile opens an ordinary file in f for reading. It never waits on a pipe or a device.
+func (f Folder) OpenFile(name string) (*os.File, fs.FileInfo, error) {
+	fd, err := unix.Openat(f.fd, name, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+	if errors.Is(err, unix.ELOOP) || errors.Is(err, unix.ENXIO) {
+		err = ErrNotFile
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	file := os.NewFile(uintptr(fd), name)
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, nil, errors.Join(ErrNotFile, file.Close())
+	}
+	return file, info, nil
+}
+
+// Entries lists f, in no order, without looking at each name. It can be called once.
+func (f Folder) Entries() ([]fs.DirEntry, error) { return f.file.ReadDir(-1) }
 
 // Close closes f.
 func (f Folder) Close() { _ = f.file.Close() }

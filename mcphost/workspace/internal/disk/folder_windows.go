@@ -17,6 +17,14 @@ func (f Folder) Open(name string) (Folder, error) {
 	return Folder{dir}, err
 }
 
+// OpenFile opens an ordinary file in f for reading.
+func (f Folder) OpenFile(name string) (*os.File, fs.FileInfo, error) {
+	return Entry{f.dir, name}.Open()
+}
+
+// Entries lists f, in no order.
+func (f Folder) Entries() ([]fs.DirEntry, error) { return fs.ReadDir(f.dir.FS(), ".") }
+
 // Close closes f.
 func (f Folder) Close() { _ = f.dir.Close() }
 

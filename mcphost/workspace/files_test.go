@@ -1,0 +1,47 @@
+package workspace_test
+
+import (
+	"io"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assent/mcphost/workspace"
+	"assent/mcphost/workspace/internal/disk"
+	"assent/mcphost/workspace/internal/tree"
+	"assent/store"
+)
+
+func TestAFolderFollowsNoLinkAndHidesTheDataFolder(t *testing.T) {
+	root := tree.New(t, tree.Files{"data/db": "", "in/file": "text", "to-file": "-> in/file", "to-folder": "-> in"})
+	space := workspace.New([]store.Root{{Path: root}}, filepath.Join(root, "data"))
+	place, err := space.Resolve(root)
+	require.NoError(t, err)
+	top, err := space.OpenFolder(place)
+	require.NoError(t, err)
+	defer top.Close()
+	entries, err := top.Entries()
+	require.NoError(t, err)
+	require.Len(t, entries, 3)
+	_, _, err = top.Open("to-file")
+	require.ErrorIs(t, err, disk.ErrNotFile)
+	_, err = top.Folder("to-folder")
+	require.ErrorIs(t, err, disk.ErrNotFolder)
+
+	in, err := top.Folder(entries[0].Name())
+	require.NoError(t, err)
+	defer in.Close()
+	entries, err = in.Entries()
+	require.NoError(t, err)
+	info, err := entries[0].Info()
+	require.NoError(t, err)
+	assert.EqualValues(t, 4, info.Size())
+	file, _, err := in.Open("file")
+	require.NoError(t, err)
+	defer file.Close()
+	text, err := io.ReadAll(file)
+	require.NoError(t, err)
+	assert.Equal(t, "text", string(text))
+}
