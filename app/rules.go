@@ -2,11 +2,14 @@ package app
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"time"
 
 	"assent/mcphost/catalog"
+	"assent/mcphost/roster"
 	"assent/policy"
 	"assent/policy/problem"
 	"assent/store"
@@ -52,18 +55,30 @@ func (s ruleService) Rules() ([]Rule, error) {
 	var rules []Rule
 	for _, r := range stored {
 		m := view.ByID(r.ServerID)
-		if m == nil || r.Ended(time.Now()) {
+		if (m == nil && r.ServerID != "") || r.Ended(time.Now()) {
 			continue
 		}
-		fingerprint, key := "", catalog.Key{Kind: catalog.KindTool, Name: r.Tool}
-		if m.Reviewed && !m.Withheld(key) && m.Listing.Find(key) != nil {
-			fingerprint = m.Listing.Find(key).Fingerprint
+		row := Rule{Rule: r.Rule, Uses: r.Uses, LastUsed: r.LastUse}
+		if m != nil {
+			row.Server, row.Paused = m.Name, r.Paused(fingerprintFor(m, r.Tool))
 		}
 		endless := r.Rule // Lists show the end apart, in the user's own zone.
 		endless.Ends = time.Time{}
-		rules = append(rules, Rule{Rule: r.Rule, Server: m.Name, Sentence: endless.Sentence(), Paused: r.Paused(fingerprint), Uses: r.Uses, LastUsed: r.LastUse})
+		row.Sentence = endless.Sentence(row.Server)
+		rules = append(rules, row)
 	}
 	return rules, err
+}
+
+// fingerprintFor returns the fingerprint of a server's tool, or with no tool the server's own. It is empty for what may not be used.
+func fingerprintFor(m *roster.Member, tool string) string {
+	if tool == "" && m.Reviewed {
+		return m.Fingerprint()
+	}
+	if key := (catalog.Key{Kind: catalog.KindTool, Name: tool}); m.Reviewed && !m.Withheld(key) && m.Listing.Find(key) != nil {
+		return m.Listing.Find(key).Fingerprint
+	}
+	return ""
 }
 
 // RevokeRule implements [RulesAPI].
@@ -106,7 +121,7 @@ func (s scope) hints() ([]hint, error) {
 		if !ok {
 			continue
 		}
-		id := fmt.Sprintf("%s %q %q", offer.Rule.ServerID, offer.Rule.Tool, offer.Rule.Conditions)
+		id := hintID(offer.Rule)
 		i := slices.IndexFunc(hints, func(h hint) bool { return h.ID == id })
 		if i < 0 {
 			i, hints = len(hints), append(hints, hint{Hint{ID: id, Server: call.Server, Tool: call.Tool, Label: offer.Label}, offer})
@@ -115,6 +130,12 @@ func (s scope) hints() ([]hint, error) {
 	}
 	slices.SortStableFunc(hints, func(a, b hint) int { return cmp.Compare(b.Approved, a.Approved) })
 	return slices.DeleteFunc(hints, func(h hint) bool { return h.Approved < hintApprovals }), err
+}
+
+// hintID is the same for offers of the same rule, and short enough to type.
+func hintID(r policy.Rule) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", r.ServerID, r.Tool, r.Conditions, r.Activity, r.Targets))
+	return hex.EncodeToString(sum[:6])
 }
 
 // AcceptHint implements [RulesAPI].

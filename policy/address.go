@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"net"
 	"net/netip"
 	"net/url"
@@ -72,4 +73,48 @@ func Parties(recipient string) []string {
 		}
 	}
 	return parties
+}
+
+// blockedHost reports whether an address may lead to host or to one of its subdomains. One that cannot be read may lead anywhere.
+func blockedHost(address, host string) bool {
+	site := SiteOf(address)
+	if site == "" {
+		return !namesNoHost(address)
+	}
+	rest, ok := strings.CutSuffix(hostOf(site), host)
+	return ok && (rest == "" || rest[len(rest)-1] == '.')
+}
+
+// namesNoHost recognises the empty page, a file on this computer and a path within the current site.
+func namesNoHost(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil || u.Host != "" || strings.Contains(address, `\`) || strings.HasPrefix(u.Path, "//") {
+		return false
+	}
+	return address == "about:blank" || ((u.Scheme == "" || u.Scheme == "file") && strings.HasPrefix(u.Path, "/"))
+}
+
+// mailboxes returns everyone whom a recipient value may reach, each in the one spelling that block rules compare.
+func mailboxes(recipient string) []string {
+	var boxes []string
+	// Groups, quoted lists and mailto: links hold addresses between these marks.
+	spaced := strings.Join(strings.FieldsFunc(fold(recipient), func(r rune) bool { return strings.ContainsRune(":[]?&=|", r) }), " ")
+	for _, party := range Parties(spaced) {
+		boxes = append(boxes, mailbox(strings.Trim(party, `'"`)))
+	}
+	return boxes
+}
+
+// mailbox drops what does not change who is reached: a tag after a plus, the sign before a handle or a channel,
+// and the punctuation of a telephone number.
+func mailbox(party string) string {
+	if at := strings.LastIndexByte(party, '@'); at > 0 {
+		name, _, _ := strings.Cut(party[:at], "+")
+		return cmp.Or(name, party[:at]) + "@" + cmp.Or(asciiHost(party[at+1:]), party[at+1:])
+	}
+	digits := strings.Join(strings.FieldsFunc(party, func(r rune) bool { return strings.ContainsRune("+-(). ", r) }), "")
+	if strings.Trim(digits, "0123456789") == "" {
+		return digits
+	}
+	return strings.TrimLeft(party, "@#")
 }

@@ -24,7 +24,18 @@ const (
 
 // Request is all that a decision depends on, beside the rules.
 type Request struct {
-	ServerID     string
+	ServerID   string
+	ServerName string
+	// ServerFingerprint changes whenever one of the server's reviewed tools does.
+	ServerFingerprint string
+	// Browser says that the server has tools that work in an open page.
+	Browser bool
+	// HidesBlocked says that the server itself leaves blocked folders out of listings and searches.
+	// Only the built-in server does.
+	HidesBlocked bool
+	// Roots are the folders that the server was given.
+	Roots []string
+
 	Tool         string
 	Fingerprint  string
 	Conversation string
@@ -32,6 +43,8 @@ type Request struct {
 	// Fields are the frozen arguments.
 	Fields []Field
 	Now    time.Time
+	// Page is the site that this server's browser has open in this conversation, or empty if that is unknown.
+	Page string
 
 	// Warnings and MustAsk are sentences. Either forces a dialog.
 	Warnings []string
@@ -62,15 +75,9 @@ func Decide(req Request, rules *RuleSet) Decision {
 	if !class.Valid() {
 		return Decision{Reason: "This tool has no risk class. Review its server."}
 	}
-	candidates := rules.of(req.ServerID, req.Tool)
-	var values valueIndex
-	if len(candidates) > 0 {
-		values = indexValues(req.Fields)
-	}
-	for i := range candidates {
-		if r := &candidates[i]; r.Block && r.inForce(&req) && r.blocks(values, class) {
-			return Decision{Block, class, "Your rule blocks this: " + r.Sentence(), r.ID}
-		}
+	call := newCall(&req, class)
+	if r, why := rules.blocking(call); r != nil {
+		return Decision{Block, class, "Your rule blocks this: " + r.Sentence(req.ServerName) + why, r.ID}
 	}
 	switch {
 	case req.MustAsk != "":
@@ -80,13 +87,10 @@ func Decide(req Request, rules *RuleSet) Decision {
 	case class == ReadOnly:
 		return Decision{Verdict: Run, Class: class, Reason: "This only reads."}
 	}
-	for i := range candidates {
-		r := &candidates[i]
-		if !r.Block && r.inForce(&req) && !r.Paused(req.Fingerprint) && r.allows(values) && r.maySkip(&req, class) {
-			return Decision{Run, class, "Your rule allows this: " + r.Sentence(), r.ID}
-		}
+	if r := rules.allowing(call); r != nil {
+		return Decision{Run, class, "Your rule allows this: " + r.Sentence(req.ServerName), r.ID}
 	}
-	return Decision{Verdict: Ask, Class: class, Reason: askReason(class, req.Traits.VisitOnly)}
+	return Decision{Verdict: Ask, Class: class, Reason: req.askReason(class)}
 }
 
 // class is the class that this very call counts as.
@@ -103,8 +107,8 @@ func (req *Request) class() Class {
 	return IrreversibleWrite
 }
 
-// maySkip is the last column of the class table. It is applied at every decision, so a
-// stored rule gains nothing from having been made under another class or other roles.
+// maySkip is the last column of the class table, for a rule about one tool. It is applied at every decision,
+// so a stored rule gains nothing from having been made under another class or other roles.
 func (r *Rule) maySkip(req *Request, class Class) bool {
 	switch class {
 	case SensitiveRead:
@@ -143,18 +147,23 @@ func (r *Rule) isSiteGrant(roles Roles) bool {
 	return site != "" && r.Conversation != ""
 }
 
-func askReason(class Class, visitOnly bool) string {
+// askReason promises a way back only where Assent itself has one.
+func (req *Request) askReason(class Class) string {
 	switch {
 	case class == SensitiveRead:
 		return "This reads something private."
+	case class == ReversibleWrite && req.Covered && req.Traits.FileWrite:
+		return "This makes a change that Assent can undo."
 	case class == ReversibleWrite:
-		return "This makes a change that can be reversed."
+		return "This makes a change."
 	case class == IrreversibleWrite:
-		return "This makes a change that cannot be undone."
+		return "This makes a change that may be permanent."
 	case class == Administrative:
 		return "This can run programs, or change settings or access."
-	case visitOnly:
+	case req.Traits.VisitOnly:
 		return "This visits a site outside this computer."
+	case req.Traits.InPage:
+		return "This acts in the page that the browser has open."
 	}
 	return "This sends something outside this computer."
 }

@@ -25,6 +25,7 @@ func abs(path string) string {
 func request(class policy.Class, pairs ...string) policy.Request {
 	known := policy.Roles{"path": policy.RolePath, "dest": policy.RolePath, "url": policy.RoleSite, "to": policy.RoleRecipient}
 	req := policy.Request{ServerID: "s", Tool: "tool", Fingerprint: "f", Conversation: "c", Now: now(), Traits: policy.Traits{Class: class, Roles: policy.Roles{}}}
+	req.ServerName, req.ServerFingerprint = "files", "p"
 	for pair := range slices.Chunk(pairs, 2) {
 		name, value, role := pair[0], pair[1], known[pair[0]]
 		if role == policy.RolePath {
@@ -90,7 +91,7 @@ func TestConditions(t *testing.T) {
 		"block spares others":  {request(send, "to", "steve@example.com"), noEve, policy.Ask},
 		"block, other case":    {request(write, "path", "/h/INVOICES/a"), noFolder, policy.Block},
 		"block, parent moved":  {request(write, "path", "/h"), noFolder, policy.Block},
-		"block, parent listed": {request(policy.ReadOnly, "path", "/h"), noFolder, policy.Run},
+		"block, parent listed": {request(policy.ReadOnly, "path", "/h"), noFolder, policy.Block},
 		"block a subdomain":    {visit("http://a.example.com.:81/"), noSite, policy.Block},
 		"block the unreadable": {visit("http://0x7f.1/"), noSite, policy.Block},
 		"block, same ending":   {visit("https://myexample.com"), noSite, policy.Ask},
@@ -131,19 +132,22 @@ func TestFileWriteClass(t *testing.T) {
 }
 
 func TestOffers(t *testing.T) {
+	lasting := func(label string) []string {
+		return []string{label + ", in this conversation", label + ", for a week", label + ", until you revoke it"}
+	}
 	write := request(policy.IrreversibleWrite, "path", "/h/Invoices/a.txt", "text", "x")
-	write.Traits.FileWrite, write.Covered = true, true
+	write.Tool, write.Traits.FileWrite, write.Covered = "write_file", true, true
 	list := request(policy.SensitiveRead, "path", "/h/Taxes")
 	list.Folders = []string{abs("/h/Taxes")}
 	for _, c := range []struct {
 		req  policy.Request
 		want []string
 	}{
-		{write, []string{"Allow writing under Invoices, in this conversation", "Allow writing under Invoices, for a week", "Block writing under Invoices"}},
-		{list, []string{"Allow reading under Taxes, in this conversation", "Allow reading under Taxes, for a week", "Allow tool, in this conversation", "Allow tool, for a week", "Block reading under Taxes"}},
+		{write, append(lasting("Allow writing under Invoices"), "Block writing under Invoices")},
+		{list, append(lasting("Allow reading under Taxes"), "Allow all private reads from files, in this conversation", "Block reading under Taxes")},
 		{visit("https://example.com/a"), []string{"Allow visiting example.com, in this conversation", "Block visiting example.com"}},
-		{request(policy.ReversibleWrite, "repo", "web"), []string{"Allow tool for repo web, in this conversation", "Allow tool for repo web, for a week", "Allow tool, in this conversation", "Allow tool, for a week", "Block tool"}},
-		{request(policy.ExternalCommunication, "to", "eve"), []string{"Block tool for eve"}},
+		{request(policy.ReversibleWrite, "repo", "web"), append(lasting("Allow tool for repo web"), "Allow tool, in this conversation", "Block tool")},
+		{request(policy.ExternalCommunication, "to", "eve"), []string{"Block sending to eve"}},
 		{request(policy.ReversibleWrite, "path", "/a"), []string{"Block tool"}},
 	} {
 		var labels []string

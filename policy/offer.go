@@ -1,195 +1,224 @@
 package policy
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 )
 
-const (
-	// offerLife is how long an offered workspace rule lasts. Its label says "a week".
-	offerLife = 7 * 24 * time.Hour
-	// offerValues and offerValueBytes bound what a label can show at a glance.
-	offerValues     = 4
-	offerValueBytes = 80
-)
+// offerLife is how long the shorter of the offered workspace rules lasts. Its label says "a week".
+const offerLife = 7 * 24 * time.Hour
 
 // Offer is a rule that a dialog may offer. Its ID and Workspace are for the caller to fill.
 type Offer struct {
 	Label string `json:"label"`
 	Rule  Rule   `json:"rule"`
-}
-
-// narrowing is a set of conditions, with the words that follow the verb in a label.
-type narrowing struct {
-	words      string
-	conditions []Condition
+	// Grant marks the one offer that the answer "grant" takes.
+	Grant bool `json:"grant,omitempty"`
 }
 
 // Offers returns the allow rules that would spare the dialog for calls like req, narrowest
 // first, and last a block rule that would stop req.
 func Offers(req Request) []Offer {
-	class := req.class()
-	targets := req.targets(func(f Field) bool { return f.Role.IsTarget() })
+	c := newCall(&req, req.class())
 	var offers []Offer
 	if req.MustAsk == "" {
-		for _, n := range req.narrowings(class, targets) {
-			offers = append(offers, req.allowOffers(class, n)...)
+		offers = slices.DeleteFunc(c.allowOffers(), func(o Offer) bool { return NewRuleSet("", []Rule{o.Rule}).allowing(c) == nil })
+	}
+	// A grant to read is as wide as it can be, and a grant to act as narrow.
+	grant := -1
+	for i, o := range offers {
+		if o.Rule.Conversation != "" && (grant < 0 || c.class.IsRead() && offers[grant].Rule.Activity != Browsing) {
+			grant = i
 		}
 	}
-	// One condition blocks more than several would.
-	block := req.narrow(targets[:min(1, len(targets))])
-	rule := req.rule(block)
-	rule.Block = true
-	return append(offers, Offer{"Block " + req.action(class, block), rule})
+	if grant >= 0 {
+		offers[grant].Grant = true
+	}
+	return append(offers, c.blockOffer())
 }
 
-func (req *Request) narrowings(class Class, targets [][]Field) []narrowing {
-	if len(targets) == 0 {
-		if n := req.narrow(req.targets(namesContainer)); len(n.conditions) > 0 && class == ReversibleWrite {
-			return []narrowing{n, {}}
+// allowOffers lists the candidates. [Offers] keeps those that would really allow the call.
+func (c *call) allowOffers() []Offer {
+	if c.appliesChanges() {
+		return c.changeSetOffers()
+	}
+	var offers []Offer
+	if site := c.onlySite(); site != "" && c.Browser {
+		offers = c.forConversation(c.activityOffer(Browsing, site))
+	} else if site != "" {
+		offers = c.forConversation(c.activityOffer(Visiting, site))
+	}
+	if c.class == ExternalCommunication {
+		return offers
+	}
+	for i, o := range c.subjects() {
+		offers = append(offers, c.forConversation(o)...)
+		if i == 0 {
+			offers = append(offers, c.forAWeek(o), Offer{Label: o.Label + ", until you revoke it", Rule: o.Rule})
 		}
-		return []narrowing{{}}
 	}
-	n := req.narrow(targets)
-	if len(n.conditions) > 0 && class == SensitiveRead {
-		return []narrowing{n, {}}
-	}
-	return []narrowing{n}
+	return offers
 }
 
-// allowOffers keeps the scopes in which the rule would really allow this call.
-func (req *Request) allowOffers(class Class, n narrowing) []Offer {
-	grant, week := req.rule(n), req.rule(n)
-	grant.Conversation = req.Conversation
-	week.Ends = req.Now.Add(offerLife)
-	label := "Allow " + req.action(class, n)
-	offers := []Offer{{label + ", in this conversation", grant}, {label + ", for a week", week}}
-	if req.Conversation == "" {
-		offers = offers[1:]
+// subjects returns what an allow rule for this call could be about, narrowest first.
+func (c *call) subjects() []Offer {
+	var subjects []Offer
+	targets := c.targets(func(f Field) bool { return f.Role.IsTarget() })
+	if len(targets) == 0 && c.class == ReversibleWrite {
+		targets = c.targets(namesContainer)
 	}
-	return slices.DeleteFunc(offers, func(o Offer) bool {
-		r := indexRule(o.Rule)
-		return !r.allows(indexValues(req.Fields)) || !r.maySkip(req, class)
-	})
+	// Where a tool's name does not say what it does to a file, the narrowest rule names the tool.
+	activity, folders := c.folderActivity(), c.usedFolders()
+	if n := c.narrow(targets); len(n.conditions) > 0 && (activity == "" || activity == Changing || folders == nil) {
+		subjects = append(subjects, c.toolOffer(n, false))
+	}
+	if activity != "" && folders != nil {
+		subjects = append(subjects, c.activityOffer(activity, folders...))
+	}
+	if len(subjects) == 0 || c.class == ReversibleWrite {
+		subjects = append(subjects, c.toolOffer(narrowing{}, false))
+	}
+	if c.class == SensitiveRead {
+		subjects = append(subjects, c.activityOffer(PrivateReads))
+	}
+	return subjects
 }
 
-func (req *Request) rule(n narrowing) Rule {
-	return Rule{ServerID: req.ServerID, Tool: req.Tool, Fingerprint: req.Fingerprint, Conditions: n.conditions, Created: req.Now}
+func (c *call) changeSetOffers() []Offer {
+	folders, roots := c.usedFolders(), slices.Sorted(maps.Keys(c.foldersByRoot()))
+	if folders == nil {
+		return nil
+	}
+	always := c.activityOffer(Changing, folders...)
+	always.Label = "Always apply changes under " + strings.Join(baseNames(folders), " or ") + ", deletions included"
+	if slices.Contains(roots, "") {
+		roots = folders
+	}
+	return append(c.forConversation(c.activityOffer(Changing, roots...)), always)
 }
 
-// action names what a rule is about: "writing under Invoices".
-func (req *Request) action(class Class, n narrowing) string {
-	if len(n.conditions) == 0 {
-		return req.Tool
+func (c *call) forConversation(o Offer) []Offer {
+	if c.Conversation == "" {
+		return nil
 	}
-	name := strings.ToLower(req.Tool)
-	switch kind := n.conditions[0].Kind; {
-	case kind == OnSite && req.Traits.VisitOnly:
-		return "visiting" + strings.TrimPrefix(n.words, " on")
-	case kind == UnderFolder && class.IsRead():
-		return "reading" + n.words
-	case kind == UnderFolder && req.Traits.FileWrite:
-		// "Writing" would understate what these do.
-		for _, verb := range []string{"delete", "remove", "move", "rename"} {
-			if strings.Contains(name, verb) {
-				return strings.TrimSuffix(verb, "e") + "ing" + n.words
-			}
+	o.Label, o.Rule.Conversation = o.Label+", in this conversation", c.Conversation
+	return []Offer{o}
+}
+
+func (c *call) forAWeek(o Offer) Offer {
+	o.Label, o.Rule.Ends = o.Label+", for a week", c.Now.Add(offerLife)
+	return o
+}
+
+func (c *call) activityOffer(activity Activity, targets ...string) Offer {
+	rule := Rule{Activity: activity, Targets: targets, Created: c.Now}
+	if activity == Browsing || activity == PrivateReads {
+		rule.ServerID, rule.Fingerprint = c.ServerID, c.ServerFingerprint
+	}
+	return c.labelled(rule)
+}
+
+// labelled gives a rule about an activity its label, which names a folder by its last part.
+func (c *call) labelled(rule Rule) Offer {
+	shown := rule.Targets
+	if rule.Activity.Role() == RolePath {
+		shown = baseNames(shown)
+	}
+	return Offer{Label: rule.verb() + rule.Activity.phrase(shown, c.ServerName), Rule: rule}
+}
+
+func (c *call) toolOffer(n narrowing, block bool) Offer {
+	rule := Rule{Block: block, ServerID: c.ServerID, Tool: c.Tool, Fingerprint: c.Fingerprint, Conditions: n.conditions, Created: c.Now}
+	return Offer{Label: rule.verb() + c.Tool + n.words, Rule: rule}
+}
+
+// blockOffer blocks an activity at the call's first target where it can, since one target blocks more than several conditions would.
+func (c *call) blockOffer() Offer {
+	targets := c.targets(func(f Field) bool { return f.Role.IsTarget() })
+	// Whom a message goes to matters more than what is attached to it.
+	if i := slices.IndexFunc(targets, func(group []Field) bool { return group[0].Role != RolePath }); i > 0 && !c.Traits.FileWrite {
+		targets = targets[i:]
+	}
+	n := c.narrow(targets[:min(1, len(targets))])
+	rule := Rule{Block: true, Created: c.Now}
+	switch {
+	case c.appliesChanges() && c.usedFolders() != nil:
+		rule.Activity, rule.Targets = Writing, c.usedFolders()
+	case len(targets) == 0 && c.Traits.InPage && c.Page != "":
+		rule.Activity, rule.Targets = Visiting, []string{c.Page}
+	case len(n.conditions) > 0:
+		rule.Activity, rule.Targets = c.blockedActivity(targets[0][0]), n.conditions[0].Values
+	}
+	if blocking, _ := NewRuleSet("", []Rule{rule}).blocking(c); rule.Activity == "" || blocking == nil {
+		return c.toolOffer(n, true)
+	}
+	return c.labelled(rule)
+}
+
+// blockedActivity returns what the call does at a target, or "" if only the tool's name can say that.
+func (c *call) blockedActivity(target Field) Activity {
+	switch act := c.argumentAct(c.toolAct(), target.Name); {
+	case target.Role == RoleSite && c.Traits.VisitOnly:
+		return Visiting
+	case target.Role == RoleRecipient && c.class == ExternalCommunication:
+		return Sending
+	case target.Role != RolePath || (!c.class.IsRead() && !c.Traits.FileWrite):
+		return ""
+	case act == changesSomehow:
+		return Writing
+	case act == copiesFrom:
+		return Reading
+	default:
+		return allowedBy[act][0]
+	}
+}
+
+// folderActivity returns the narrowest activity that allows all that the call does, or "" if none does.
+func (c *call) folderActivity() Activity {
+	if !c.onlyUsesFiles() {
+		return ""
+	}
+	for _, activity := range []Activity{Reading, Writing, Moving, Deleting} {
+		if !slices.ContainsFunc(c.uses(), func(u use) bool { return !slices.Contains(allowedBy[u.act], activity) }) {
+			return activity
 		}
-		return "writing" + n.words
 	}
-	return req.Tool + n.words
+	return Changing
 }
 
-// targets groups the chosen fields by argument.
-func (req *Request) targets(choose func(Field) bool) [][]Field {
-	var groups [][]Field
-	place := map[string]int{}
-	for _, f := range req.Fields {
-		if !choose(f) {
-			continue
+// usedFolders returns, for each root that the call touches, the deepest folder that holds all its paths there.
+// It returns nil if one of those would be a whole disk.
+func (c *call) usedFolders() []string {
+	var used []string
+	for _, folders := range c.foldersByRoot() {
+		used = append(used, commonFolder(folders))
+	}
+	if slices.Sort(used); slices.Contains(used, "") {
+		return nil
+	}
+	return used
+}
+
+// foldersByRoot groups the folders of the call's paths by the outermost root that holds them, or under "".
+func (c *call) foldersByRoot() map[string][]string {
+	groups, folderOf, roots := map[string][]string{}, c.folderOf(), slices.Sorted(slices.Values(c.Roots))
+	for _, u := range c.uses() {
+		root, folder := "", folderOf(u.path)
+		if i := slices.IndexFunc(roots, func(root string) bool { return Within(folder, root) }); i >= 0 {
+			root = roots[i]
 		}
-		if _, ok := place[f.Name]; !ok {
-			place[f.Name] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[place[f.Name]] = append(groups[place[f.Name]], f)
+		groups[root] = append(groups[root], folder)
 	}
 	return groups
 }
 
-// namesContainer picks the arguments that tend to stay the same from one call to the next.
-func namesContainer(f Field) bool {
-	name := strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(f.Name), "id"), "name"), "_-")
-	return f.Role == "" && slices.Contains([]string{
-		"owner", "org", "organization", "repo", "repository", "project", "workspace", "team", "board",
-		"database", "table", "collection", "bucket", "namespace", "calendar", "notebook", "list", "folder",
-	}, name)
-}
-
-// narrow gives a condition for each group, or none at all if one has no useful condition.
-func (req *Request) narrow(groups [][]Field) narrowing {
-	var n narrowing
-	var phrases []string
-	for _, group := range groups {
-		c, phrase := req.condition(group)
-		if phrase == "" {
-			return narrowing{}
-		}
-		n.conditions = append(n.conditions, c)
-		if !slices.Contains(phrases, phrase) {
-			phrases = append(phrases, phrase)
-		}
+func baseNames(folders []string) []string {
+	names := make([]string, len(folders))
+	for i, folder := range folders {
+		names[i] = filepath.Base(folder)
 	}
-	n.words = " " + strings.Join(phrases, " and ")
-	return n
-}
-
-func (req *Request) condition(group []Field) (c Condition, phrase string) {
-	c.Argument = group[0].Name
-	for _, f := range group {
-		v := f.Value
-		if f.Role == RoleSite {
-			v = SiteOf(v)
-		} else if f.Role == RolePath && !slices.Contains(req.Folders, v) {
-			v = filepath.Dir(v)
-		}
-		c.Values = append(c.Values, v)
-	}
-	slices.Sort(c.Values)
-	c.Values = slices.Compact(c.Values)
-	if group[0].Role == RolePath {
-		folder := commonFolder(c.Values)
-		if folder == "" {
-			return c, ""
-		}
-		return Condition{c.Argument, UnderFolder, []string{folder}}, "under " + filepath.Base(folder)
-	}
-	if len(c.Values) > offerValues || slices.ContainsFunc(c.Values, func(v string) bool { return v == "" || len(v) > offerValueBytes }) {
-		return c, ""
-	}
-	shown := strings.Join(c.Values, " or ")
-	if group[0].Role == RoleSite {
-		c.Kind = OnSite
-		return c, "on " + shown
-	}
-	c.Kind = Exactly
-	if len(c.Values) > 1 {
-		c.Kind = OneOf
-	}
-	if group[0].Role == RoleRecipient {
-		return c, "for " + shown
-	}
-	return c, "for " + c.Argument + " " + shown
-}
-
-// commonFolder returns the deepest folder that holds all the others, or "" if that is a whole disk.
-func commonFolder(folders []string) string {
-	for common := cleanPath(folders[0]); common != "" && filepath.Dir(common) != common; common = filepath.Dir(common) {
-		if !slices.ContainsFunc(folders, func(f string) bool { return !Within(cleanPath(f), common) }) {
-			return common
-		}
-	}
-	return ""
+	return names
 }

@@ -5,21 +5,29 @@ import (
 	"time"
 )
 
-// Rule allows or blocks calls to one pinned tool. A grant is an allow rule for one conversation.
+// Rule allows or blocks either an activity, in every tool of the workspace, or the calls to one pinned tool.
+// A grant is an allow rule for one conversation.
 type Rule struct {
 	ID        string `json:"id"`
 	Workspace string `json:"workspace"`
 	// Conversation is empty where the rule holds in the whole workspace.
 	Conversation string `json:"conversation,omitempty"`
-	ServerID     string `json:"serverId"`
-	Tool         string `json:"tool"`
-	// Fingerprint is the tool's when the rule was made. An allow rule pauses while the
-	// tool has another; a block rule holds regardless.
+	Block        bool   `json:"block,omitempty"`
+
+	// Activity is empty in a rule about one tool. Targets are its folders, sites or recipients.
+	Activity Activity `json:"activity,omitempty"`
+	Targets  []string `json:"targets,omitempty"`
+
+	// ServerID is set in a rule about one tool, and for [PrivateReads] and [Browsing].
+	ServerID string `json:"serverId"`
+	Tool     string `json:"tool"`
+	// Fingerprint is the tool's when the rule was made, or the server's if the rule names no tool.
+	// An allow rule pauses while there is another; a block rule holds regardless.
 	Fingerprint string `json:"fingerprint"`
-	Block       bool   `json:"block,omitempty"`
-	// Conditions must all hold.
+	// Conditions narrow a rule about one tool, and must all hold.
 	Conditions []Condition `json:"conditions,omitempty"`
-	Created    time.Time   `json:"created"`
+
+	Created time.Time `json:"created"`
 	// Ends is zero where the rule lasts as long as its scope.
 	Ends time.Time `json:"ends,omitzero"`
 }
@@ -45,20 +53,28 @@ type Condition struct {
 // Ended reports whether r's time has run out.
 func (r *Rule) Ended(now time.Time) bool { return !r.Ends.IsZero() && !now.Before(r.Ends) }
 
-// Paused reports whether r is an allow rule made for another definition of its tool.
-func (r *Rule) Paused(fingerprint string) bool { return !r.Block && r.Fingerprint != fingerprint }
+// Paused reports whether r is an allow rule made for another definition of its tool or server.
+func (r *Rule) Paused(fingerprint string) bool {
+	return !r.Block && r.ServerID != "" && r.Fingerprint != fingerprint
+}
 
-// Sentence describes r in plain words, with its end in that time's own zone.
-func (r *Rule) Sentence() string {
-	text := "Allow " + r.Tool
-	if r.Block {
-		text = "Block " + r.Tool
+func (r *Rule) inForce(conversation string, now time.Time) bool {
+	return (r.Conversation == "" || r.Conversation == conversation) && !r.Ended(now)
+}
+
+// Sentence describes r in plain words, with its end in that time's own zone. server is the name of its server, if it has one.
+func (r *Rule) Sentence(server string) string {
+	text := r.verb()
+	if r.Activity != "" {
+		text += r.Activity.phrase(r.Targets, server)
+	} else {
+		text += r.Tool
 	}
 	for i, c := range r.Conditions {
 		if i == 0 {
-			text += " where " + c.phrase()
+			text += " where " + c.phrase(r.Block)
 		} else {
-			text += " and " + c.phrase()
+			text += " and " + c.phrase(r.Block)
 		}
 	}
 	if r.Conversation != "" {
@@ -70,13 +86,25 @@ func (r *Rule) Sentence() string {
 	return text + "."
 }
 
-func (c Condition) phrase() string {
+func (r *Rule) verb() string {
+	if r.Block {
+		return "Block "
+	}
+	return "Allow "
+}
+
+// phrase names the argument only for an allow rule, since a block holds for every argument of the same role.
+func (c Condition) phrase(block bool) string {
+	subject := c.Argument
+	if block {
+		subject = "any target"
+	}
 	switch c.Kind {
 	case UnderFolder:
-		return c.Argument + " is under " + strings.Join(c.Values, " or ")
+		return subject + " is under " + strings.Join(c.Values, " or ")
 	case OnSite:
-		return c.Argument + " is on " + strings.Join(c.Values, " or ")
+		return subject + " is on " + strings.Join(c.Values, " or ")
 	default:
-		return c.Argument + " is “" + strings.Join(c.Values, "” or “") + "”"
+		return subject + " is “" + strings.Join(c.Values, "” or “") + "”"
 	}
 }

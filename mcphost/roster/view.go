@@ -42,8 +42,9 @@ type Member struct {
 	// Space holds Roots and what was allowed for this server alone.
 	Space workspace.Space
 
-	document []byte
-	withheld map[catalog.Key]bool
+	document    []byte
+	fingerprint func() string
+	withheld    map[catalog.Key]bool
 }
 
 // Ref names an item of a server.
@@ -63,7 +64,7 @@ var builtIn = sync.OnceValue(func() *catalog.Listing {
 })
 
 func newView(st *store.Store, config store.Config, earlier *View) *View {
-	v := &View{Config: config, RuleSet: policy.NewRuleSet(config.Workspace.ID, config.Rules), store: st}
+	v := &View{Config: config, store: st}
 	v.aliases = sync.OnceValue(v.indexAliases)
 	v.Members = append(v.Members, &Member{
 		Server: store.Server{
@@ -78,7 +79,10 @@ func newView(st *store.Store, config store.Config, earlier *View) *View {
 	for _, m := range v.Members {
 		m.Roots = v.Given(m.Entry.Reach)
 		m.Space = workspace.New(slices.Concat(m.Roots, m.Entry.Reach.Extra), st.Dir())
+		m.fingerprint = sync.OnceValue(m.hashItems)
 	}
+	v.widenBlocks()
+	v.RuleSet = policy.NewRuleSet(config.Workspace.ID, v.Rules)
 	return v
 }
 

@@ -291,12 +291,16 @@ export interface Rule {
   workspace: string;
   /** Conversation is empty where the rule holds in the whole workspace. */
   conversation?: string;
+  block?: boolean;
+  /** Activity is empty in a rule about one tool. Targets are its folders, sites or recipients. */
+  activity?: policy.Activity;
+  targets?: string[];
+  /** ServerID is set in a rule about one tool, and for [PrivateReads] and [Browsing]. */
   serverId: string;
   tool: string;
-  /** Fingerprint is the tool's when the rule was made. An allow rule pauses while the tool has another; a block rule holds regardless. */
+  /** Fingerprint is the tool's when the rule was made, or the server's if the rule names no tool. An allow rule pauses while there is another; a block rule holds regardless. */
   fingerprint: string;
-  block?: boolean;
-  /** Conditions must all hold. */
+  /** Conditions narrow a rule about one tool, and must all hold. */
   conditions?: policy.Condition[];
   created: string;
   /** Ends is zero where the rule lasts as long as its scope. */
@@ -769,6 +773,9 @@ export declare namespace model {
 }
 
 export declare namespace policy {
+  /** Activity is what a rule is about when it names no tool. It holds in every tool and argument of the workspace. */
+  export type Activity = "reading" | "writing" | "moving" | "deleting" | "changing" | "visiting" | "browsing" | "sending" | "private-reads";
+
   /** Class is the worst that a tool's arguments can make it do. The zero class is invalid. */
   export type Class = "read_only" | "sensitive_read" | "reversible_write" | "irreversible_write" | "external_communication" | "administrative";
 
