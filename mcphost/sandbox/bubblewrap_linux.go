@@ -31,6 +31,8 @@ const (
 	bindRead  = "--ro-bind"
 	bindWrite = "--bind"
 	emptyDir  = "--tmpfs"
+	// closed is no option of bubblewrap's. It stands for a file or folder that cannot be opened.
+	closed = "closed"
 )
 
 // mounts orders the steps so that an inner path overrides the folder around it.
@@ -48,6 +50,12 @@ func (p *plan) mounts(system []string) []mount {
 		} else {
 			mounts = append(mounts, mount{bindWrite, f.Path})
 		}
+	}
+	for _, path := range p.unchangeable {
+		mounts = append(mounts, mount{bindRead, path})
+	}
+	for _, path := range p.unreadable {
+		mounts = append(mounts, mount{closed, path})
 	}
 	if shown(mounts, p.hidden) != "" {
 		mounts = append(mounts, mount{emptyDir, p.hidden})
@@ -94,15 +102,29 @@ func shown(mounts []mount, path string) string {
 	return ""
 }
 
+func (m mount) options(all []mount) []string {
+	switch {
+	case m.option == bindRead || m.option == bindWrite:
+		return []string{m.option, m.path, m.path}
+	case m.option != closed:
+		return []string{m.option, m.path}
+	case !isFolder(m.path):
+		// Bubblewrap binds without devices, so opening this is refused.
+		return []string{bindRead, os.DevNull, m.path}
+	case slices.ContainsFunc(all, func(inner mount) bool { return inner.path != m.path && policy.Within(inner.path, m.path) }):
+		// The way to the private home has to stay open.
+		return []string{"--perms", "0111", emptyDir, m.path}
+	}
+	// An empty folder would tell git, and any other program, that its files have been deleted.
+	return []string{"--perms", "0000", emptyDir, m.path}
+}
+
 func (p *plan) bubblewrapOptions(env []string) []string {
 	system, links := readableSystem()
 	mounts := p.mounts(system)
 	options := isolation(p.Network)
 	for _, m := range mounts {
-		options = append(options, m.option, m.path)
-		if m.option == bindRead || m.option == bindWrite {
-			options = append(options, m.path)
-		}
+		options = append(options, m.options(mounts)...)
 	}
 	made := map[string]bool{}
 	for _, l := range slices.Concat(links, p.links) {
@@ -119,7 +141,7 @@ func (p *plan) bubblewrapOptions(env []string) []string {
 		options = append(options, "--remount-ro", "/")
 	}
 	for _, m := range mounts {
-		if m.option == emptyDir && m.path != "/tmp" {
+		if m.option == emptyDir && m.path != "/tmp" || m.option == closed {
 			options = append(options, "--remount-ro", m.path)
 		}
 	}
@@ -136,12 +158,16 @@ func optionsFile(options []string) (*os.File, error) {
 	if slices.ContainsFunc(options, func(o string) bool { return strings.Contains(o, "\x00") }) {
 		return nil, errors.New("its environment holds a zero byte")
 	}
+	return memoryFile([]byte(strings.Join(options, "\x00") + "\x00"))
+}
+
+func memoryFile(content []byte) (*os.File, error) {
 	fd, err := unix.MemfdCreate("options", unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil, err
 	}
 	file := os.NewFile(uintptr(fd), "options")
-	if _, err := file.WriteAt([]byte(strings.Join(options, "\x00")+"\x00"), 0); err != nil {
+	if _, err := file.WriteAt(content, 0); err != nil {
 		closeAll(file)
 		return nil, err
 	}
@@ -161,8 +187,17 @@ func startInBubblewrap(p *plan, t *tree) error {
 	}
 	defer closeAll(infoW)
 	cmd.Path, cmd.Env, cmd.Dir = p.system.bwrap, []string{}, "/"
-	cmd.Args = append([]string{"bwrap", "--args", "3", "--info-fd", "4", "--"}, cmd.Args...)
+	args := []string{"bwrap", "--args", "3", "--info-fd", "4"}
 	cmd.ExtraFiles = []*os.File{options, infoW}
+	if len(p.unreadable)+len(p.unchangeable) > 0 && auditArch() != 0 {
+		filter, err := filterFile(namespaceRules())
+		if err != nil {
+			return err
+		}
+		defer closeAll(filter)
+		args, cmd.ExtraFiles = append(args, "--seccomp", "5"), append(cmd.ExtraFiles, filter)
+	}
+	cmd.Args = slices.Concat(args, []string{"--"}, cmd.Args)
 	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
 
 	// Bubblewrap passes no signal on, so the request to end goes to the session that it starts.

@@ -43,6 +43,14 @@ func trace(path string) (resolved string, links []link) {
 	return resolved, links
 }
 
+func traceAll(paths []string) []string {
+	resolved := make([]string, len(paths))
+	for i, path := range paths {
+		resolved[i], _ = trace(path)
+	}
+	return resolved
+}
+
 func withinAny(path string, folders []string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return policy.Within(path, folder) })
 }

@@ -20,6 +20,8 @@ type plan struct {
 	links []link
 	env   []string
 	dir   string
+	// unreadable and unchangeable are the blocked paths that the layer has to guard inside the folders.
+	unreadable, unchangeable []string
 
 	program *program
 	// installed is the package that runs from a copy, or nil.
@@ -35,12 +37,14 @@ func unconfined(spec Spec) *plan {
 		Confinement: Confinement{
 			Layer: None, Network: true, Folders: append([]store.Root{}, spec.Folders...),
 			Program: []string{}, Gaps: []Gap{}, Withheld: []Withheld{},
+			Unenforced: slices.Concat(spec.Unreadable, spec.Unchangeable),
 		},
 		spec: spec, env: spec.Env, dir: cmp.Or(spec.Dir, userHome(spec.Env)),
 	}
 }
 
-func newPlan(spec Spec, sys system) *plan {
+// planFolders is the part of a plan that does not depend on the program.
+func planFolders(spec Spec, sys system) *plan {
 	p := unconfined(spec)
 	p.Gaps = append(p.Gaps, sys.gaps(!spec.NoNetwork)...)
 	if sys.layer == None {
@@ -54,7 +58,15 @@ func newPlan(spec Spec, sys system) *plan {
 		p.dir, _ = trace(spec.Dir)
 	}
 	p.chooseFolders()
+	p.chooseBlocks()
+	return p
+}
 
+func newPlan(spec Spec, sys system) *plan {
+	p := planFolders(spec, sys)
+	if p.Layer == None {
+		return p
+	}
 	prog := findProgram(spec, p.hidden)
 	p.Program, p.links = prog.outermost(), prog.links
 	p.program, p.env = prog, p.confinedEnv(prog.env)
@@ -64,6 +76,9 @@ func newPlan(spec Spec, sys system) *plan {
 
 // chooseFolders leaves the folders ordered with each before those inside it.
 func (p *plan) chooseFolders() {
+	for i, f := range p.Folders {
+		p.Folders[i].ReadOnly = f.ReadOnly || withinAny(f.Path, traceAll(p.spec.Unchangeable))
+	}
 	// Of two grants of one path the read-only one sorts first, and is the one kept.
 	slices.SortFunc(p.Folders, func(a, b store.Root) int {
 		if a.Path == b.Path && a.ReadOnly != b.ReadOnly {
@@ -103,6 +118,8 @@ func (p *plan) reasonToWithhold(path string) string {
 		return "It is now a link to " + resolved + ", which you did not allow."
 	case policy.Within(path, p.hidden):
 		return "It is part of Assent's own data."
+	case withinAny(path, traceAll(p.spec.Unreadable)):
+		return "One of your rules blocks reading it."
 	case policy.Within(p.hidden, path) && p.Layer == Landlock:
 		return "It holds Assent's own data, which this computer's sandbox cannot hide inside it. Allow a folder further in."
 	}

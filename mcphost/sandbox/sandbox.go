@@ -23,6 +23,9 @@ type Spec struct {
 	Dir string
 	// Folders are the files and folders that review gave the server, with links resolved.
 	Folders []store.Root
+	// Unreadable and Unchangeable are the files and folders that the user's rules block, as absolute paths.
+	// The server can neither read nor change the former. [Confinement.Unenforced] lists those that stay open.
+	Unreadable, Unchangeable []string
 	// Home is the server's private, lasting home folder. Start creates it. It may lie inside Hidden.
 	Home string
 	// Hidden is Assent's data folder.
@@ -72,6 +75,9 @@ type Confinement struct {
 	Network  bool       `json:"network"`
 	Gaps     []Gap      `json:"gaps"`
 	Withheld []Withheld `json:"withheld"`
+	// Unenforced are the paths of [Spec.Unreadable] and [Spec.Unchangeable] that the server could reach all the same.
+	// Start does not refuse because of them.
+	Unenforced []string `json:"-"`
 }
 
 // Unaccepted returns the gaps whose ids are not among accepted.
@@ -95,6 +101,14 @@ func Plan(spec Spec) Confinement {
 		return unconfined(spec).Confinement
 	}
 	return newPlan(spec, examine(spec.Hidden)).Confinement
+}
+
+// Unenforced is [Confinement.Unenforced] at less cost than [Plan]: it starts no program once the layer is known.
+func Unenforced(spec Spec) []string {
+	if spec.Unconfined {
+		return unconfined(spec).Unenforced
+	}
+	return planFolders(spec, recall(spec.Hidden)).Unenforced
 }
 
 // Status examines this computer, for Settings and the doctor.

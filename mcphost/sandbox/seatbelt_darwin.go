@@ -57,6 +57,12 @@ func (p *plan) seatbeltOptions() []string {
 			rule(write, "subpath", f.Path)
 		}
 	}
+	for _, path := range p.unchangeable {
+		guard("deny file-write*", path)
+	}
+	for _, path := range p.unreadable {
+		guard("deny file-read-data file-write*", path)
+	}
 	if p.hidden != "" {
 		guard("deny file-read-data file-write*", p.hidden)
 	}

@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"encoding/binary"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -62,6 +64,14 @@ func commonRules() []rule {
 	return always(absent, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP)
 }
 
+// namespaceRules refuse a new user namespace. In one, a program could leave
+// the mounts that guard a path behind, and then rename what they covered.
+func namespaceRules() []rule {
+	return append(always(absent, unix.SYS_CLONE3), // Its flags are out of a filter's sight. Programs fall back on clone.
+		rule{call: unix.SYS_CLONE, mask: unix.CLONE_NEWUSER, value: unix.CLONE_NEWUSER, answer: refuse},
+		rule{call: unix.SYS_UNSHARE, mask: unix.CLONE_NEWUSER, value: unix.CLONE_NEWUSER, answer: refuse})
+}
+
 // aloneRules stand in for the namespaces that Landlock lacks.
 func aloneRules(group int) []rule {
 	return slices.Concat(
@@ -97,8 +107,7 @@ func socketRules(network, guardedLocal bool) []rule {
 	return append(rules, rule{call: unix.SYS_SOCKET, answer: refuse})
 }
 
-// installFilter binds the calling thread and its children.
-func installFilter(rules []rule) error {
+func compile(rules []rule) []unix.SockFilter {
 	load := func(offset uint32) unix.SockFilter {
 		return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}
 	}
@@ -120,7 +129,21 @@ func installFilter(rules []rule) error {
 			load(offsetArgs+8*r.arg), unix.SockFilter{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: r.mask},
 			skipUnless(unix.BPF_JEQ, r.value, 1), answer(r.answer), load(offsetCall))
 	}
-	code = append(code, answer(permit))
+	return append(code, answer(permit))
+}
+
+// filterFile holds a filter for bubblewrap to install once it has built the sandbox.
+func filterFile(rules []rule) (*os.File, error) {
+	code, err := binary.Append(nil, binary.NativeEndian, compile(rules))
+	if err != nil {
+		return nil, err
+	}
+	return memoryFile(code)
+}
+
+// installFilter binds the calling thread and its children.
+func installFilter(rules []rule) error {
+	code := compile(rules)
 	program := unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
 	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program))); errno != 0 {
 		return fmt.Errorf("installing the system call filter: %w", errno)
