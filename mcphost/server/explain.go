@@ -26,6 +26,13 @@ func (c *Conn) stale() error {
 	return problem.New("Try again.", "%s %w.", c.config.Name, ErrStale)
 }
 
+// Refused reports whether a request was turned away with an HTTP status. It then has no result,
+// and nothing says that it ran.
+func Refused(err error) bool {
+	_, isStatus := errors.AsType[*wire.StatusError](err)
+	return isStatus || errors.Is(err, ErrSignIn)
+}
+
 // masked words an error whose text came from a server, and may be long or hold a secret.
 type masked struct {
 	text string
@@ -76,6 +83,8 @@ func (s *session) explain(err error) error {
 		return err
 	case errors.Is(err, wire.ErrClosed), errors.Is(err, wire.ErrExpired):
 		return c.stale()
+	case errors.Is(err, wire.ErrRenewed):
+		return problem.New("Try again.", "%s no longer took its token, and %w.", name, err)
 	case isStatus && refusesAccess(status):
 		return s.explainRefusal(status)
 	case isStatus, refused:

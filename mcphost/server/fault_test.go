@@ -162,7 +162,7 @@ func behind(t *testing.T, config *server.Config, intercept func(http.ResponseWri
 
 func TestWhatAStatusProves(t *testing.T) {
 	for status, want := range map[int]server.Delivery{
-		307: server.MayHaveCommitted, 400: server.Answered, 401: server.NeverSent, 403: server.NeverSent, 404: server.Answered,
+		307: server.MayHaveCommitted, 400: server.Answered, 401: server.MayHaveCommitted, 403: server.MayHaveCommitted, 404: server.Answered,
 		408: server.MayHaveCommitted, 429: server.Answered, 500: server.MayHaveCommitted, 502: server.MayHaveCommitted, 504: server.MayHaveCommitted,
 	} {
 		t.Run(fmt.Sprint(status), func(t *testing.T) {
@@ -223,7 +223,7 @@ func TestAnExpiredSession(t *testing.T) {
 		s.ForgetSessions()
 		_, delivery, err := conn.CallTool(t.Context(), server.Request{Name: "echo", Epoch: old})
 		require.ErrorIs(t, err, server.ErrStale)
-		assert.Equal(t, server.NeverSent, delivery)
+		assert.Equal(t, server.MayHaveCommitted, delivery)
 		assert.Equal(t, server.Idle, conn.State().Phase)
 		requireWorks(t, conn)
 		assert.Len(t, s.Calls(), 1)

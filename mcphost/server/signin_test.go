@@ -56,7 +56,11 @@ func TestOneRefreshIsShared(t *testing.T) {
 		auth.Expire()
 		var calls sync.WaitGroup
 		for _, c := range []*server.Conn{conn, conn, conn, conn, other, other} {
-			calls.Go(func() { requireWorks(t, c) })
+			calls.Go(func() {
+				_, err := c.List(t.Context()) // As the gate does before a call.
+				assert.NoError(t, err)
+				requireWorks(t, c)
+			})
 		}
 		calls.Wait()
 		requireCounts(t, auth, 1, round)
@@ -88,7 +92,8 @@ func TestANewSignInHoldsAtOnce(t *testing.T) {
 			for _, c := range []*server.Conn{conn, other} {
 				_, delivery, err := send(t, c, server.Request{Name: "echo"})
 				require.ErrorIs(t, err, server.ErrSignIn)
-				assert.Equal(t, server.NeverSent, delivery)
+				assert.Equal(t, server.Answered, delivery)
+				assert.True(t, server.Refused(err))
 				assert.True(t, c.State().SignIn)
 			}
 			require.NoError(t, conn.SignIn(t.Context()))
@@ -134,4 +139,17 @@ func TestAWrongKeyIsNotASignIn(t *testing.T) {
 	_, err := conn.Connect(t.Context())
 	require.ErrorContains(t, err, "Check the key")
 	assert.False(t, conn.State().SignIn)
+}
+
+func TestACallIsNotRepeatedWithARenewedToken(t *testing.T) {
+	for _, w := range ways()[2:] {
+		s, auth, _, conn := signedIn(t, w)
+		auth.Expire()
+		_, delivery, err := send(t, conn, server.Request{Name: "echo"})
+		require.ErrorContains(t, err, "has been renewed")
+		assert.Equal(t, server.MayHaveCommitted, delivery)
+		assert.Len(t, s.Calls(), 1)
+		requireWorks(t, conn)
+		requireCounts(t, auth, 1, 1)
+	}
 }

@@ -17,7 +17,8 @@ type Delivery int
 const (
 	// MayHaveCommitted is a request that left, or may have, and got no answer.
 	MayHaveCommitted Delivery = iota
-	// NeverSent is a request that provably did not run.
+	// NeverSent is a request that provably did not leave this process whole. Nothing
+	// that a server says can prove this, since it may act first and refuse afterwards.
 	NeverSent
 	// Answered is a request that the server answered, usably or not.
 	Answered
@@ -39,7 +40,7 @@ type Request struct {
 	Params []byte
 	// Header is added where the transport is HTTP.
 	Header http.Header
-	// Effect marks a request that must not follow a redirect, which would send it twice.
+	// Effect marks a request that goes out once: it follows no redirect, and is not repeated with a new token.
 	Effect bool
 	// Quiet sends no cancellation: a server may not be told anything before its handshake.
 	Quiet bool

@@ -20,6 +20,8 @@ import (
 var (
 	// ErrExpired reports that the server has forgotten our session.
 	ErrExpired = errors.New("the server has forgotten the session")
+	// ErrRenewed reports that the server rejected a token, which has since been renewed.
+	ErrRenewed = errors.New("the sign-in has been renewed")
 	// ErrElsewhere reports that the server pointed to another origin, where nothing is sent.
 	ErrElsewhere = errors.New("the server points to another site")
 	// ErrNotMCP reports a response that belongs to no MCP transport.
@@ -51,13 +53,16 @@ func (e *StatusError) Unwrap() error {
 	return e.Refusal
 }
 
-// delivery is what the status proves about the request with this id.
+// delivery is what the status says about the request with this id. The request has left, so it is never NeverSent.
 func (e *StatusError) delivery(id int64) Delivery {
 	switch {
-	case e.Code == http.StatusUnauthorized, e.Code == http.StatusForbidden:
-		return NeverSent
 	case e.Refusal != nil && e.id == id:
 		return Answered
+	case e.Code == http.StatusUnauthorized, e.Code == http.StatusForbidden:
+		// A sign-in's own refusal has a challenge. One without may be passed on from halfway through the work.
+		if len(e.Challenges) > 0 {
+			return Answered
+		}
 	case e.Code/100 == 4 && e.Code != http.StatusRequestTimeout && e.Code < 499:
 		return Answered
 	}
@@ -104,8 +109,8 @@ type exchange struct {
 
 const maxRedirects = 5
 
-// do returns a successful response, or what is known of the request's fate. It repeats a request
-// only after a 401, with a new token, and after a redirect within the origin if it has no effect.
+// do returns a successful response, or what is known of the request's fate. It repeats only a request
+// that has no effect: after a 401, with a new token, and after a redirect within the origin.
 func (r Remote) do(ctx context.Context, x *exchange) (*http.Response, Delivery, error) {
 	var err error
 	if r.Tokens != nil {
@@ -130,9 +135,12 @@ func (r Remote) do(ctx context.Context, x *exchange) (*http.Response, Delivery, 
 		}
 		if status.Code == http.StatusUnauthorized && r.Tokens != nil && !renewed {
 			renewed = true
-			if x.token, err = r.Tokens.Renew(ctx, x.token); err != nil {
-				return nil, NeverSent, err
-			} else if x.token != "" {
+			switch x.token, err = r.Tokens.Renew(ctx, x.token); {
+			case err != nil:
+				return nil, MayHaveCommitted, err
+			case x.token != "" && x.Effect:
+				return nil, MayHaveCommitted, ErrRenewed // The caller knows whether it is safe to repeat.
+			case x.token != "":
 				continue
 			}
 		}

@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -74,8 +75,11 @@ func (t *sse) send(ctx context.Context, s *sending) (Delivery, error) {
 	if cause := cmp.Or(context.Cause(ctx), context.Cause(t.peer.open)); cause != nil {
 		return delivery, cause
 	}
+	if errors.Is(err, ErrRenewed) {
+		return delivery, err
+	}
 	if statusOf(err) == http.StatusNotFound {
-		delivery, err = NeverSent, ErrExpired
+		delivery, err = MayHaveCommitted, ErrExpired
 	}
 	t.peer.Retire(err)
 	return delivery, err

@@ -102,7 +102,7 @@ func (t *streamable) failed(ctx context.Context, x *exchange, delivery Delivery,
 	if cause := cmp.Or(context.Cause(ctx), context.Cause(t.peer.open)); cause != nil {
 		return delivery, cause
 	}
-	if x.Aside && errors.Is(err, ErrCut) {
+	if errors.Is(err, ErrRenewed) || x.Aside && errors.Is(err, ErrCut) {
 		return delivery, err
 	}
 	if status, ok := errors.AsType[*StatusError](err); ok {
@@ -111,7 +111,7 @@ func (t *streamable) failed(ctx context.Context, x *exchange, delivery Delivery,
 			return delivery, err
 		}
 		if inSession && status.Code == http.StatusNotFound {
-			delivery, err = NeverSent, ErrExpired
+			delivery, err = MayHaveCommitted, ErrExpired // The session may have ended while the request ran.
 		}
 	}
 	t.peer.Retire(err)
