@@ -11,14 +11,14 @@ import (
 // command makes a command whose arguments are the words of use: NAME is needed, and [NAME] is not.
 func command(use, short string, run runner) *cobra.Command {
 	names := strings.Fields(use)[1:]
-	return &cobra.Command{Use: use, Short: short, RunE: run, Args: func(_ *cobra.Command, args []string) error {
+	return &cobra.Command{Use: use, Short: short, RunE: run, Args: func(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(args) > len(names):
 			return fmt.Errorf("unexpected argument %q; put quotes around text with spaces", args[len(names)])
 		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
 			return fmt.Errorf("%s is missing", names[len(args)])
 		}
-		return nil
+		return checkValues(cmd, names, args)
 	}}
 }
 
@@ -39,6 +39,7 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 func (c *cli) listing(name, short string, commands ...*cobra.Command) *cobra.Command {
 	g := group(name, short, commands...)
 	g.RunE = commands[0].RunE
+	g.Args = cobra.MatchAll(g.Args, commands[0].Args)
 	return c.withJSON(g)
 }
 
@@ -97,6 +98,9 @@ func (f pairs) Set(pair string) error {
 	}
 	if f.separator == ":" {
 		value = strings.TrimSpace(value) // As in HTTP.
+	}
+	if earlier, given := (*f.into)[name]; given && earlier != value {
+		return fmt.Errorf("%s was already given another value", name)
 	}
 	if *f.into == nil {
 		*f.into = map[string]string{}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -26,12 +27,13 @@ func (c *cli) conversations() *cobra.Command {
 			}
 			return list(c, matches, "No message holds those words.", "CONVERSATION,MESSAGE", func(m store.Match) []string { return []string{m.Conversation, m.Snippet} })
 		}))),
-		command("export ID FILE", "Write a conversation as Markdown, or as JSON to a .json file", c.serving(func(s session) error {
+		command("export ID FILE", "Write a conversation to a new file, as Markdown or, to a .json file, as JSON", c.serving(func(s session) error {
 			path, err := filepath.Abs(s.args[1])
 			if err != nil {
 				return err
 			}
-			return c.confirm(s.ExportConversation(s.args[0], path), "Wrote %s.", path)
+			// The service replaces a file, as the window's picker has agreed to. Here that can only be our own empty one.
+			return c.create(path, func(io.Writer) error { return s.ExportConversation(s.args[0], path) })
 		})),
 		command("delete ID", "Erase a conversation, its results and the content of its records", c.serving(func(s session) error {
 			return c.confirm(s.DeleteConversation(s.args[0]), "Deleted the conversation.")

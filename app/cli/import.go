@@ -64,6 +64,7 @@ func (c *cli) choose(ctx context.Context, candidates []importer.Candidate, how i
 			return nil, misused("the file has no server %q", name)
 		}
 	}
+	unasked := maps.Clone(how.answers)
 	for _, candidate := range candidates {
 		if len(how.only) > 0 && !slices.Contains(how.only, candidate.Name) {
 			continue
@@ -71,6 +72,7 @@ func (c *cli) choose(ctx context.Context, candidates []importer.Candidate, how i
 		answers := map[string]string{}
 		maps.Copy(answers, how.answers)
 		for _, in := range candidate.Inputs {
+			delete(unasked, in.Key)
 			if _, given := answers[in.Key]; !given && in.Required && in.Default == "" && c.in.interactive() {
 				if answers[in.Key], err = c.askInput(ctx, candidate.Name, in); err != nil {
 					return nil, err
@@ -78,6 +80,9 @@ func (c *cli) choose(ctx context.Context, candidates []importer.Candidate, how i
 			}
 		}
 		chosen = append(chosen, app.Imported{Candidate: candidate, Answers: answers, UseNative: how.native && candidate.Native != nil})
+	}
+	if len(unasked) > 0 {
+		return nil, misused("no server asks for the setting %s", join(slices.Sorted(maps.Keys(unasked))))
 	}
 	return chosen, nil
 }

@@ -125,18 +125,16 @@ func (c *cli) addServer() *cobra.Command {
 		return c.confirm(s.AddServer(s.args[0], entry), "Added the server %s. Next: %s", s.args[0], c.suggest("servers", "review", s.args[0]))
 	}))
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		remote := entry.URL != ""
+		remote := cmd.Flags().Changed("url")
 		switch dash := cmd.ArgsLenAtDash(); {
 		case len(args) == 0 || dash == 0:
 			return misused("NAME is missing")
 		case remote == (len(args) > 1), len(args) > 1 && dash != 1:
 			return misused("after NAME, give either --url, or -- and a command")
-		case !remote && len(entry.Headers) > 0:
-			return misused("--header goes with --url")
-		case remote && len(entry.Env) > 0:
-			return misused("--env goes with a command")
+		case remote:
+			return cmp.Or(checkValues(cmd, []string{"NAME"}, args), onlyWith(cmd, "a command", "env", "dir", "folders", "no-network", "no-sandbox"))
 		}
-		return nil
+		return cmp.Or(checkValues(cmd, []string{"NAME", "COMMAND"}, args), onlyWith(cmd, "--url", "header", "client-id"))
 	}
 	flags := cmd.Flags()
 	reachFlags(flags, &entry.Reach)
