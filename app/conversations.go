@@ -87,7 +87,7 @@ func (s conversationService) DeleteConversation(id string) error {
 	if err := s.store.DeleteConversation(id); err != nil {
 		return err
 	}
-	return s.applied(s.undo.Forget(id))
+	return s.applied(s.deleted())
 }
 
 // SearchConversations implements [ConversationsAPI].

@@ -3,10 +3,7 @@ package app
 import (
 	"context"
 	"crypto/ed25519"
-	"errors"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"assent/mcphost/catalog"
@@ -162,26 +159,7 @@ func (s serverService) RemoveServer(name string) error {
 		return err
 	}
 	s.roster.Stop(m)
-	return s.applied(s.clearFolder(m))
-}
-
-// clearFolder removes a server's log and program. Its private home may hold the only copy of the
-// user's data, so that stays, and the user is told where.
-func (s serverService) clearFolder(m *roster.Member) error {
-	folder := s.roster.Folder(m.ID)
-	entries, _ := os.ReadDir(folder) // A server that never ran has none.
-	var err error
-	for _, entry := range entries {
-		if entry.Name() != roster.HomeName {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(folder, entry.Name())))
-		}
-	}
-	home := filepath.Join(folder, roster.HomeName)
-	if kept, _ := os.ReadDir(home); len(kept) > 0 {
-		s.notice("What " + m.Name + " stored for itself is kept in " + home + ".")
-		return err
-	}
-	return errors.Join(err, os.RemoveAll(folder))
+	return s.applied(s.clearFolder(m.Server))
 }
 
 // SwitchServer implements [ServersAPI].

@@ -46,6 +46,8 @@ type Service struct {
 	life context.Context
 	end  context.CancelFunc
 	work sync.WaitGroup
+	// upkeep is held while erasing, so that a caller can wait for what the background has begun.
+	upkeep sync.Mutex
 
 	mu      sync.Mutex
 	tasks   map[*task]bool
@@ -85,8 +87,8 @@ func Open(options Options) (*Service, error) {
 	if err := s.undo.Recover(s.life); err != nil {
 		s.notice("An interrupted undo could not be finished. " + err.Error())
 	}
+	s.startUpkeep()
 	if options.Window {
-		s.background(s.applyRetention)
 		s.In(s.LastShown()).prepareUndo()
 	}
 	return s, nil

@@ -7,6 +7,7 @@ import (
 
 	"assent/policy/limits"
 	"assent/policy/problem"
+	"assent/store"
 )
 
 // Settings are the profile's preferences.
@@ -28,7 +29,7 @@ const (
 	welcomedKey  = "welcomed"
 	draftKey     = "draft"
 	questionKey  = "question-seconds"
-	retentionKey = "retention-days"
+	retentionKey = store.RetentionSetting
 )
 
 func settingsOf(stored map[string]string) Settings {
@@ -68,7 +69,7 @@ func (s profileService) SaveSettings(settings Settings) error {
 		if err := s.store.SetSetting(retentionKey, strconv.Itoa(settings.RetentionDays), record); err != nil {
 			return err
 		}
-		s.applyRetention()
+		s.background(func() { s.keepUp(s.life) })
 	}
 	if before.Draft = settings.Draft; before != settings { // Typing must not redraw the page.
 		s.changed()
@@ -79,14 +80,4 @@ func (s profileService) SaveSettings(settings Settings) error {
 func (s *Service) questionLife() time.Duration {
 	stored, _ := s.store.Settings() // Unreadable settings leave the default.
 	return cmp.Or(time.Duration(settingsOf(stored).QuestionSeconds)*time.Second, limits.QuestionLife)
-}
-
-func (s *Service) applyRetention() {
-	stored, err := s.store.Settings()
-	if days := settingsOf(stored).RetentionDays; err == nil && days > 0 {
-		_, err = s.store.EraseBefore(time.Now().AddDate(0, 0, -days))
-	}
-	if err != nil {
-		s.notice("Old history could not be erased. " + err.Error())
-	}
 }

@@ -1,8 +1,6 @@
 package app
 
 import (
-	"errors"
-	"os"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -55,17 +53,9 @@ func (s workspaceService) SwitchWorkspace(name string) (string, error) {
 	return w.ID, s.store.SetPreference(workspaceKey, w.ID)
 }
 
-// RemoveWorkspace implements [WorkspacesAPI]. The user's folders stay as they are.
+// RemoveWorkspace implements [WorkspacesAPI]. The user's folders stay as they are, and so does what its servers stored.
 func (s workspaceService) RemoveWorkspace(name string) error {
 	w, err := s.store.Workspace(name)
-	if err != nil {
-		return err
-	}
-	view, err := s.roster.View(w.ID)
-	if err != nil {
-		return err
-	}
-	conversations, err := s.store.Conversations(w.ID)
 	if err != nil {
 		return err
 	}
@@ -73,14 +63,7 @@ func (s workspaceService) RemoveWorkspace(name string) error {
 		return err
 	}
 	s.roster.Forget(w.ID)
-	for _, c := range conversations {
-		err = errors.Join(err, s.undo.Forget(c.ID))
-	}
-	for _, m := range view.Members[1:] {
-		err = errors.Join(err, os.RemoveAll(s.roster.Folder(m.ID)))
-	}
-	s.changed()
-	return err
+	return s.deleted()
 }
 
 // SetInstructions implements [WorkspacesAPI].

@@ -136,6 +136,7 @@ func TestSecretsAreSealedAndGoWithTheirOwner(t *testing.T) {
 	require.ErrorIs(t, err, store.ErrNotFound)
 
 	require.NoError(t, errors.Join(s.RemoveModel("m", change), s.RemoveWorkspace(work, change), s.RemoveServer(home, mail, change)))
+	finishDeletions(t, s)
 	assert.Equal(t, []string{"hunter-shared"}, must(s.SecretValues())(t))
 	assert.NotContains(t, onDisk(t, s.Dir()), "hunter")
 	assert.Equal(t, map[string]string{"width": "900"}, must(s.Settings())(t))

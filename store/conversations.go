@@ -1,9 +1,6 @@
 package store
 
-import (
-	"cmp"
-	"os"
-)
+import "cmp"
 
 const conversationColumns = `SELECT id, workspace, updated, title, model, off, draft FROM conversations `
 
@@ -80,31 +77,4 @@ func (s *Store) UpdateConversation(id string, change func(*Conversation)) (c Con
 // TitleConversation gives a title to a conversation that has none. It is queued.
 func (s *Store) TitleConversation(id, title string) {
 	s.enqueue(func(t *tx) { t.exec(`UPDATE conversations SET title = ? WHERE id = ? AND title = ''`, title, id) })
-}
-
-// DeleteConversation erases a conversation: its messages, kept results and grants,
-// and the content of its records. It fails with [ErrBusy] while the conversation is locked.
-func (s *Store) DeleteConversation(id string) error {
-	unlock, err := s.LockConversation(id)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	err = s.erase(func(t *tx, k *keys) {
-		workspace := t.conversation(id).Workspace
-		t.deleteConversation(id)
-		t.eraseOwned(k, "conversation", id)
-		t.configured(k, workspace, Record{Kind: KindErase, Summary: "Deleted a conversation and erased the content of its records."})
-	})
-	if err == nil {
-		_ = os.Remove(s.conversationLock(id).Path()) // An empty file is all that could stay.
-	}
-	return err
-}
-
-func (t *tx) deleteConversation(id string) {
-	t.deleteMessages(id, 0, lastSeq)
-	t.exec(`DELETE FROM results WHERE conversation = ?`, id)
-	t.exec(`DELETE FROM rules WHERE document ->> 'conversation' = ?`, id)
-	t.exec(`DELETE FROM conversations WHERE id = ?`, id)
 }

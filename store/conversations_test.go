@@ -132,6 +132,7 @@ func TestDeletingLeavesNoTextOnTheDisk(t *testing.T) {
 			require.Len(t, must(s.Search("w", "xylophonist", 0))(t), 1)
 
 			require.NoError(t, remove(s, r.Conversation))
+			finishDeletions(t, s)
 			s.PutResult(kept)
 			s.AppendMessage(r.Conversation, store.Message{Seq: 2, Text: "late xylophonist"})
 			assert.True(t, must(s.Get(r.ID))(t).Erased)

@@ -38,15 +38,26 @@ func exists(what, name string) error {
 	return refusal(ErrExists, "Choose another name, or remove that one first.", "There is already a %s named %q.", what, name)
 }
 
+// sqliteCode returns the primary result code in err, or zero.
+func sqliteCode(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() & 0xff
+	}
+	return 0
+}
+
+// outOfRoom reports whether a smaller write might succeed. SQLite calls a quota or a size limit an I/O error.
+func outOfRoom(err error) bool {
+	code := sqliteCode(err)
+	return code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR
+}
+
 // explain gives a failure of the disk or the database its cause and remedy.
 func (s *Store) explain(err error) error {
 	if _, explained := errors.AsType[*problem.Problem](err); explained || err == nil {
 		return err
 	}
-	code := 0
-	if e, ok := errors.AsType[*sqlite.Error](err); ok {
-		code = e.Code() & 0xff
-	}
+	code := sqliteCode(err)
 	_, ofFile := errors.AsType[*fs.PathError](err)
 	switch {
 	case code == sqlite3.SQLITE_FULL, errors.Is(err, syscall.ENOSPC):

@@ -39,6 +39,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		assert.Len(t, must(s.Search(home, "ada 会議", 0))(t), 1)
 
 		require.NoError(t, s.DeleteConversation("talk"))
+		finishDeletions(t, s)
 		assert.Empty(t, must(s.List(store.Filter{Text: "Delivered"}))(t))
 		requireIntact(t, s)
 	}

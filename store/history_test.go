@@ -139,8 +139,8 @@ func TestRetentionErasesContentAndKeepsTheChain(t *testing.T) {
 	require.Len(t, must(s.List(store.Filter{Text: "xylophonist"}))(t), 1)
 
 	cutoff := time.Now().AddDate(0, 0, -30)
-	assert.Equal(t, 1, must(s.EraseBefore(cutoff))(t))
-	assert.Zero(t, must(s.EraseBefore(cutoff))(t))
+	assert.Equal(t, 1, must(s.EraseBefore(t.Context(), cutoff))(t))
+	assert.Zero(t, must(s.EraseBefore(t.Context(), cutoff))(t))
 
 	got := must(s.List(store.Filter{Tool: "send"}))(t)
 	require.Equal(t, []string{recent.ID, old.ID}, ids(got))

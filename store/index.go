@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql/driver"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -17,8 +18,7 @@ const (
 	recordText   = `concat_ws(' ', server, tool, summary, arguments, why, warnings, result)`
 	recordEntry  = `seq, ` + recordFacets + `, searchable(CAST(` + recordText + ` AS BLOB))`
 
-	messageEntry = `messages.id, 'w' || hex(workspace), searchable(CAST(text AS BLOB))
-		FROM messages CROSS JOIN conversations ON conversations.id = conversation WHERE text <> ''`
+	messageEntry = `messages.id, 'w' || hex(workspace), searchable(CAST(text AS BLOB))`
 
 	// hour is in microseconds.
 	hour = `3600000000`
@@ -33,15 +33,31 @@ const (
 
 // index brings the search indexes and the rules' counts up to date.
 func (s *Store) index() error {
-	for {
-		var behind bool
-		if err := s.read(func(t *tx) { behind = t.indexBehind() }); err != nil || !behind {
-			return err
-		}
-		if err := s.commit(lazily, (*tx).indexSome); err != nil {
-			return err
+	if err := s.commitQueue(lazily); err != nil {
+		return err
+	}
+	return s.indexCommitted()
+}
+
+// indexBeforeErasing is [Store.index], but goes on without the queued writes if they fail.
+func (s *Store) indexBeforeErasing() error {
+	_ = s.commitQueue(lazily) // They are kept, and erasing may make room for them.
+	return s.indexCommitted()
+}
+
+func (s *Store) indexCommitted() error {
+	behind, err := peeked(s, (*tx).indexBehind)
+	for err == nil && behind {
+		began := time.Now()
+		err = s.overtake(lazily, func(t *tx) {
+			t.indexSome()
+			behind = t.indexBehind()
+		})
+		if behind {
+			pauseAfter(began)
 		}
 	}
+	return err
 }
 
 func (t *tx) indexBehind() (behind bool) {
@@ -62,7 +78,8 @@ func (t *tx) indexSome() {
 	t.exec(`UPDATE rules SET uses = uses + used.count, last_use = max(last_use, used.time)
 		FROM (SELECT rule, count(*) AS count, max(time) AS time`+linked+` AND kind = 'call' AND rule <> '' GROUP BY rule) AS used
 		WHERE rules.id = used.rule`, link, lastLink, opening)
-	t.exec(`INSERT INTO message_search (rowid, facets, words) SELECT `+messageEntry+` AND messages.id > ? AND messages.id <= ?`, message, lastMessage)
+	t.exec(`INSERT INTO message_search (rowid, facets, words) SELECT `+messageEntry+`
+		FROM messages CROSS JOIN conversations ON conversations.id = conversation WHERE text <> '' AND messages.id > ? AND messages.id <= ?`, message, lastMessage)
 	t.exec(`UPDATE profile SET indexed_link = ?, indexed_message = ?`, lastLink, lastMessage)
 }
 

@@ -35,14 +35,19 @@ func (r *row) record() Record {
 	return record
 }
 
-// eachRecord yields the records of a query, given from its FROM on.
+// eachRecord yields the records of a query, given from its FROM on. Those of a [Deletion] read as erased already.
 func (t *tx) eachRecord(from string, args ...any) iter.Seq[Record] {
 	return func(yield func(Record) bool) {
 		var r row
+		deletions := t.deletions()
 		rows, columns := t.query(`SELECT `+recordColumns+` `+from, args...), r.columns()
 		defer rows.close()
 		for rows.next(columns...) {
-			if !yield(r.record()) {
+			record := r.record()
+			if slices.ContainsFunc(deletions, func(d Deletion) bool { return d.covers(r.Workspace, r.Conversation) }) {
+				record.Summary, record.Arguments, record.Why, record.Warnings, record.Result, record.Erased = "", "", "", nil, "", true
+			}
+			if !yield(record) {
 				return
 			}
 		}

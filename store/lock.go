@@ -42,6 +42,19 @@ func (s *Store) lockBriefly(name string) (unlock func(), err error) {
 	return unlock, err
 }
 
+// unlessBusy does work on the history under a lock, or leaves it to whoever holds that.
+func (s *Store) unlessBusy(lock *flock.Flock, work func(*keys) error) error {
+	if held, err := lock.TryLock(); !held {
+		return s.explain(err)
+	}
+	defer func() { _ = lock.Close() }()
+	k, err := s.loadKeys()
+	if err != nil {
+		return err
+	}
+	return work(k)
+}
+
 // LockConversation claims the right to run a conversation, or fails at once with
 // [ErrBusy]. Unlocking commits the queue, so that the next holder sees every message.
 func (s *Store) LockConversation(id string) (unlock func(), err error) {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -37,17 +38,21 @@ func (s *Store) AppendMessage(conversation string, m Message) {
 				conversation, m.Seq, m.Turn, m.Role, at, m.Text, m.Body)
 		}
 		if insert() == 0 {
-			t.deleteMessages(conversation, m.Seq, m.Seq)
+			taken := collect(t.query(`SELECT id FROM messages WHERE conversation = ? AND seq = ?`, conversation, m.Seq), itself[int64])
+			t.deleteMessages(t.conversation(conversation).Workspace, conversation, t.encode(taken))
 			insert()
 		}
 	})
 }
 
+// messagesOf finds nothing of a deleted conversation, whose messages may still be there.
+const messagesOf = `SELECT seq, turn, role, time, text, body FROM messages WHERE conversation = (SELECT id FROM conversations WHERE id = ?)`
+
 // Messages returns, oldest first, the last limit messages that come before a Seq.
 // A zero before means the end, and a zero limit means all.
 func (s *Store) Messages(conversation string, before int64, limit int) (page []Message, err error) {
 	err = s.read(func(t *tx) {
-		page = collect(t.query(`SELECT seq, turn, role, time, text, body FROM messages WHERE conversation = ? AND seq < ? ORDER BY seq DESC LIMIT ?`,
+		page = collect(t.query(messagesOf+` AND seq < ? ORDER BY seq DESC LIMIT ?`,
 			conversation, cmp.Or(before, lastSeq), cmp.Or(limit, -1)), messageFields)
 	})
 	slices.Reverse(page)
@@ -57,7 +62,7 @@ func (s *Store) Messages(conversation string, before int64, limit int) (page []M
 // MessagesOfRole returns, oldest first, the messages with a role that come before a Seq.
 func (s *Store) MessagesOfRole(conversation, role string, before int64) (all []Message, err error) {
 	err = s.read(func(t *tx) {
-		all = collect(t.query(`SELECT seq, turn, role, time, text, body FROM messages WHERE conversation = ? AND seq < ? AND role = ? ORDER BY seq`,
+		all = collect(t.query(messagesOf+` AND seq < ? AND role = ? ORDER BY seq`,
 			conversation, before, role), messageFields)
 	})
 	return all, err
@@ -67,16 +72,29 @@ func messageFields(m *Message) []any {
 	return []any{&m.Seq, &m.Turn, &m.Role, instant{&m.Time}, &m.Text, &m.Body}
 }
 
-// TruncateMessages removes the message with that Seq and all after it.
+// TruncateMessages removes the message with that Seq and all after it. It works back from the end
+// in turns, so what a kill leaves is the conversation as it was at an earlier moment.
 func (s *Store) TruncateMessages(conversation string, from int64) error {
-	return s.write(func(t *tx) { t.deleteMessages(conversation, from, lastSeq) })
+	var steps []step
+	err := s.survey(func(t *tx) { steps = t.deletingMessages(t.conversation(conversation).Workspace, conversation, from) })
+	if err != nil {
+		return err
+	}
+	return s.inTurns(context.Background(), steps)
 }
 
-func (t *tx) deleteMessages(conversation string, first, last int64) {
-	const chosen = `conversation = ? AND seq BETWEEN ? AND ?`
-	t.exec(`INSERT INTO message_search (message_search, rowid, facets, words) SELECT 'delete', `+messageEntry+
-		` AND messages.id <= (SELECT indexed_message FROM profile) AND `+chosen, conversation, first, last)
-	t.exec(`DELETE FROM messages WHERE `+chosen, conversation, first, last)
+// deletingMessages returns the steps that remove the messages from a Seq on, the last first.
+func (t *tx) deletingMessages(workspace, conversation string, from int64) []step {
+	rows := t.query(`SELECT id, octet_length(text) + coalesce(length(body), 0) FROM messages WHERE conversation = ? AND seq >= ? ORDER BY seq DESC`,
+		conversation, from)
+	return t.batches(rows, func(t *tx, ids string) { t.deleteMessages(workspace, conversation, ids) })
+}
+
+func (t *tx) deleteMessages(workspace, conversation, ids string) {
+	const chosen = `+conversation = ? AND id` + inBatch
+	t.exec(`INSERT INTO message_search (message_search, rowid, facets, words) SELECT 'delete', `+messageEntry+` FROM messages, (SELECT ? AS workspace)
+		WHERE text <> '' AND id <= (SELECT indexed_message FROM profile) AND `+chosen+` ORDER BY id`, workspace, conversation, ids)
+	t.exec(`DELETE FROM messages WHERE `+chosen, conversation, ids)
 	// SQLite gives the freed ids to the next messages, which the index must not skip.
 	t.exec(`UPDATE profile SET indexed_message = min(indexed_message, (SELECT coalesce(max(id), 0) FROM messages))`)
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -73,10 +74,21 @@ func (s *Store) write(work func(*tx)) error { return s.commit(durably, work) }
 func (s *Store) commit(d durability, work func(*tx)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.commitAfter(s.queue.pending(), d, work)
+}
+
+// overtake commits work ahead of the queue. It is for deleting and upkeep, which queued writes allow for.
+func (s *Store) overtake(d durability, work func(*tx)) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.commitAfter(nil, d, work)
+}
+
+// commitAfter commits the first writes of the queue, and then work. The caller holds the lock.
+func (s *Store) commitAfter(queued []func(*tx), d durability, work func(*tx)) error {
 	if s.conn == nil {
 		return errClosed
 	}
-	queued := s.queue.pending()
 	if len(queued) == 0 && work == nil {
 		return nil
 	}
@@ -118,10 +130,36 @@ func (s *Store) peek(work func(*tx)) error {
 
 // read runs a short read that sees the queued writes.
 func (s *Store) read(work func(*tx)) error {
-	if err := s.commitQueue(lazily); err != nil {
+	if err := s.commitQueue(lazily); outOfRoom(err) {
+		return s.rehearse(work)
+	} else if err != nil {
 		return err
 	}
 	return s.peek(work)
+}
+
+var errRehearsed = errors.New("the transaction was only to be read")
+
+// rehearse runs a read after the queued writes, in memory, and takes them back.
+// So a user whose disk is full can still find what to delete.
+func (s *Store) rehearse(work func(*tx)) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.conn == nil {
+		return errClosed
+	}
+	(&tx{session: s.conn}).pragma(`PRAGMA cache_spill = OFF`)
+	defer (&tx{session: s.conn}).pragma(`PRAGMA cache_spill = ON`)
+	_, err := s.conn.transact(`BEGIN IMMEDIATE`, func(t *tx) {
+		for _, write := range append(s.queue.pending(), work) {
+			write(t)
+		}
+		t.fail(errRehearsed)
+	})
+	if errors.Is(err, errRehearsed) {
+		return nil
+	}
+	return s.explain(err)
 }
 
 // survey runs a long read on a connection of its own.
@@ -129,6 +167,11 @@ func (s *Store) survey(work func(*tx)) error {
 	if err := s.commitQueue(lazily); err != nil {
 		return err
 	}
+	return s.readApart(work)
+}
+
+// readApart is [Store.survey] for what is committed already.
+func (s *Store) readApart(work func(*tx)) error {
 	c, err := newSession(s.pool)
 	if err != nil {
 		return s.explain(err)

@@ -5,7 +5,7 @@
 // once and are committed in order: by the next other write, by [Store.Flush] or
 // [Store.FlushSoon], before a read in this process, at [Store.Close], and
 // otherwise within a few milliseconds. A queued write that fails is kept and tried
-// again, and no later write succeeds before it does.
+// again, and no later write succeeds before it does, but for deleting, which may make room for it.
 //
 // A Store is safe for concurrent use. A function that it calls inside a
 // transaction must not use the Store, except for its keys.

@@ -73,7 +73,7 @@ func TestTheVerifierNamesTheFirstBadRecord(t *testing.T) {
 func TestErasingHidesNoEdit(t *testing.T) {
 	dir := extend(t, t.TempDir(), "a")
 	s := storetest.OpenDir(t, dir)
-	must(s.EraseBefore(time.Now()))(t)
+	must(s.EraseBefore(t.Context(), time.Now()))(t)
 	require.NoError(t, s.Close())
 	for _, edit := range []string{`tool = 'other'`, `summary = 'invented'`, `erasure = NULL`} {
 		edited := copyOf(t, dir)

@@ -1,10 +1,6 @@
 package store
 
-import (
-	"cmp"
-
-	"assent/policy/problem"
-)
+import "cmp"
 
 // DefaultWorkspace is the id and the name of the workspace that always exists.
 const DefaultWorkspace = "default"
@@ -53,26 +49,6 @@ func (s *Store) UpdateWorkspace(w Workspace, r Record) error {
 		if t.exec(`UPDATE OR IGNORE workspaces SET name = ?, instructions = ? WHERE id = ?`, w.Name, w.Instructions, w.ID) == 0 {
 			t.fail(exists("workspace", w.Name))
 		}
-	})
-}
-
-// RemoveWorkspace removes a workspace with all that it owns, and erases the content
-// of its records. The record of the removal belongs to the profile.
-func (s *Store) RemoveWorkspace(id string, r Record) error {
-	if id == DefaultWorkspace {
-		return problem.New("Remove its folders, servers and conversations instead.", "The default workspace cannot be removed.")
-	}
-	return s.erase(func(t *tx, k *keys) {
-		t.workspace(id)
-		for _, conversation := range collect(t.query(`SELECT id FROM conversations WHERE workspace = ?`, id), itself[string]) {
-			t.deleteConversation(conversation)
-		}
-		t.eraseOwned(k, "workspace", id)
-		t.exec(`DELETE FROM secrets WHERE workspace = ?`, id)
-		t.exec(`DELETE FROM usage WHERE workspace = ?`, id)
-		t.exec(`DELETE FROM workspaces WHERE id = ?`, id)
-		r.Workspace = ProfileScope
-		t.configured(k, ProfileScope, r)
 	})
 }
 

@@ -17,7 +17,7 @@ import (
 
 func (c *cli) audit() *cobra.Command {
 	return group("audit", "Read, export and verify the history",
-		c.listRecords(), c.showRecord(), c.exportRecords(), c.verify(),
+		c.listRecords(), c.showRecord(), c.exportRecords(), c.verify(), c.retention(),
 		explained(command("checkpoint", "Print a checkpoint of the history, to keep off this computer", c.storing(func(s *store.Store, _ string, _ []string) error {
 			text, err := s.Checkpoint()
 			c.out.prose(string(text))
@@ -51,9 +51,16 @@ func (c *cli) filtering(use, short string, do func(s *store.Store, f store.Filte
 	var f store.Filter
 	var all bool
 	cmd := command(use, short, c.storing(func(s *store.Store, workspace string, args []string) error {
+		c.applyRetention(s)
 		f.Workspace = mark(!all, workspace)
 		return do(s, f, args)
 	}))
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if !f.Until.IsZero() && !f.Since.Before(f.Until) {
+			return misused("--since must be an earlier day than --before")
+		}
+		return nil
+	}
 	kinds := []store.Kind{store.KindCall, store.KindQuestion, store.KindReview, store.KindRule, store.KindSetting, store.KindReveal, store.KindUndo, store.KindErase}
 	statuses := []policy.Status{policy.Running, policy.Succeeded, policy.Failed, policy.Invalid, policy.Blocked, policy.Denied, policy.Expired, policy.Cancelled, policy.Unknown}
 	flags := cmd.Flags()
@@ -96,6 +103,7 @@ func summary(r store.Record) string { return cmp.Or(mark(r.Erased, "(content era
 func (c *cli) showRecord() *cobra.Command {
 	var reveal bool
 	cmd := command("show ID", "Show one record, and why it was allowed", c.serving(func(s session) error {
+		c.applyRetention(s)
 		if reveal {
 			proposal, err := s.Proposal(s.args[0])
 			c.out.prose(proposal)

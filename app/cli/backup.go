@@ -14,6 +14,7 @@ const passphraseHelp = "A terminal is asked for the passphrase. A script gives i
 
 func (c *cli) backup() *cobra.Command {
 	cmd := command("backup FILE", "Write this profile, keys included, to a file under a passphrase", c.storing(func(s *store.Store, _ string, args []string) error {
+		c.applyRetention(s)
 		return c.create(args[0], func(w io.Writer) error {
 			passphrase, err := c.newPassphrase()
 			if err != nil {

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/spf13/cobra"
+)
+
+func (c *cli) retention() *cobra.Command {
+	cmd := command("retention [DAYS]", "Show or set for how many days records keep their content", c.action(func(args []string) error {
+		days, err := strconv.ParseUint(join(args), 10, 16)
+		if len(args) > 0 && err != nil {
+			return misused("DAYS must be a whole number from 0 to 65535")
+		}
+		return c.serve(args, func(s session) error {
+			o, err := s.Overview()
+			if err == nil && len(args) > 0 {
+				o.Settings.RetentionDays = int(days)
+				if err = s.SaveSettings(o.Settings); err == nil {
+					err = s.ApplyRetention(s.ctx)
+				}
+			}
+			if o.Settings.RetentionDays == 0 {
+				return c.confirm(err, "History keeps everything.")
+			}
+			return c.confirm(err, "History keeps content for %d days.", o.Settings.RetentionDays)
+		})
+	}))
+	return explained(cmd, "Older content is erased at once, in every workspace, and cannot be brought back.\nZero keeps everything.", "audit retention 90")
+}
+
+// applyRetention comes before a command shows or copies records, which must not hold what is too old.
+// If it fails, as it does while the keychain is locked, the history can still be read.
+func (c *cli) applyRetention(profile interface{ ApplyRetention(context.Context) error }) {
+	if err := profile.ApplyRetention(context.Background()); err != nil {
+		c.err.line("Old history could not be erased. %v", err)
+	}
+}
