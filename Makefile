@@ -20,11 +20,12 @@ WITH_TOOLS := PATH="$(ASSENT_TOOLS)/node/bin:$(ASSENT_TOOLS)/npm/node_modules/.b
 # Never from Go's cache of results: it cannot see that a built program has changed.
 GO_TEST := $(WITH_TOOLS) go test -count=1
 MODULES := frontend/node_modules/.package-lock.json
+READER := ./mcphost/workspace/document/reader
 PAGE := frontend/dist/index.html
 TYPES := frontend/src/backend/api.ts
 PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py')
 
-.PHONY: run build cli desktop types system tools test lint conformance replay test-live test-install sturdy race fuzz bench package package-macos install uninstall clean
+.PHONY: run build cli reader desktop types system tools test lint conformance replay test-live test-install sturdy race fuzz bench package package-macos install uninstall clean
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 
@@ -33,10 +34,13 @@ run: build
 
 build: desktop cli
 
-cli:
+cli: reader
 	go build -ldflags '$(LDFLAGS)' -o build/bin/ .
 
-desktop: system $(PAGE)
+reader:
+	go build -ldflags '$(LDFLAGS)' -o build/bin/assent-reader$(shell go env GOEXE) $(READER)
+
+desktop: system reader $(PAGE)
 	$(CGO) go build -tags $(TAGS) -ldflags '$(LDFLAGS)' -o build/bin/assent-desktop$(shell go env GOEXE) .
 
 # For the window's tests only.
@@ -112,6 +116,7 @@ rsrc_windows_amd64.syso: build/windows/winres.json build/appicon.png Makefile
 package: build rsrc_windows_amd64.syso
 	@build/setup.sh package
 	GOOS=windows GOARCH=amd64 go build -ldflags '$(LDFLAGS)' -o build/bin/windows/assent.exe .
+	GOOS=windows GOARCH=amd64 go build -ldflags '$(LDFLAGS)' -o build/bin/windows/assent-reader.exe $(READER)
 	GOOS=windows GOARCH=amd64 go build -tags desktop,production -ldflags '$(LDFLAGS) -H windowsgui' -o build/bin/windows/assent-desktop.exe .
 	build/package.sh deb $(VERSION)
 	build/package.sh tarball $(VERSION)

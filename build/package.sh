@@ -9,7 +9,7 @@ umask 022
 cd "$(dirname "$0")/.."
 
 dist=$PWD/build/dist
-programs=(build/bin/assent build/bin/assent-desktop)
+programs=(build/bin/assent build/bin/assent-desktop build/bin/assent-reader)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
@@ -18,6 +18,7 @@ files() {
 	cat <<-END
 		755 bin/assent cat build/bin/assent
 		755 bin/assent-desktop cat build/bin/assent-desktop
+		755 bin/assent-reader cat build/bin/assent-reader
 		644 share/applications/assent.desktop desktop_entry
 		644 share/icons/hicolor/scalable/apps/assent.svg cat build/icon.svg
 		644 share/icons/hicolor/512x512/apps/assent.png cat build/appicon.png

@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -27,6 +26,8 @@ type attached struct {
 	Text string `json:"text,omitempty"`
 	// Files holds images, and a PDF for the models that read one themselves.
 	Files []model.File `json:"files,omitempty"`
+	// Note is what Assent says about the pictures in Files.
+	Note string `json:"note,omitempty"`
 	// Call is the id of the call that fetched it. The gate has then wrapped Text.
 	Call   string `json:"call,omitempty"`
 	Prompt bool   `json:"prompt,omitzero"`
@@ -36,14 +37,14 @@ const pdfType = "application/pdf"
 
 // forModel returns what an attachment adds to its message.
 func (a attached) forModel() (string, []model.File) {
-	intro := fmt.Sprintf("\n\nThe user attached %q.", a.Name)
+	intro := strings.TrimRight(fmt.Sprintf("\n\nThe user attached %q. %s", a.Name, a.Note), " ")
 	switch {
 	case a.Prompt:
 		return "\n\nThe user picked this prompt from a server, and asks you to carry it out:\n" + a.Text, a.Files
 	case a.Call != "":
 		return "\n\nThe user attached this from a server:\n" + a.Text, a.Files
-	case len(a.Files) == 0:
-		return intro + "\n" + gate.Untrusted("file "+a.Name, a.Text), nil
+	case len(a.Files) == 0, a.Text != "" && a.Files[0].MIME != pdfType:
+		return intro + "\n" + gate.Untrusted("file "+a.Name, a.Text), a.Files
 	}
 	file := a.Files[0]
 	if file.MIME == pdfType {
@@ -61,7 +62,7 @@ func (c *Chat) attach(ctx context.Context, workspace string, attachments []Attac
 		var err error
 		if a.Call != "" {
 			all[i], err = c.fetched(workspace, a)
-		} else if all[i], err = a.read(ctx); err == nil {
+		} else if all[i], err = a.read(ctx, document.Reader{Data: c.store.Dir()}); err == nil {
 			err = c.mask(workspace, &all[i])
 		}
 		if err != nil {
@@ -78,7 +79,7 @@ func (c *Chat) mask(workspace string, a *attached) error {
 		return err
 	}
 	if masked := mask(a.Text); masked != a.Text {
-		a.Text, a.Files = masked, nil
+		a.Text, a.Files, a.Note = masked, nil, ""
 	}
 	return nil
 }
@@ -94,7 +95,7 @@ func (c *Chat) fetched(workspace string, a Attachment) (attached, error) {
 }
 
 // read takes in a file. Its content decides what it is, not its name.
-func (a Attachment) read(ctx context.Context) (attached, error) {
+func (a Attachment) read(ctx context.Context, reader document.Reader) (attached, error) {
 	if a.Path != "" {
 		a.Name = cmp.Or(a.Name, filepath.Base(a.Path))
 	}
@@ -103,14 +104,13 @@ func (a Attachment) read(ctx context.Context) (attached, error) {
 	if err != nil {
 		return attached{}, err
 	}
-	file := model.File{Name: a.Name, MIME: http.DetectContentType(data), Data: data}
-	if model.IsImage(file.MIME) {
-		if len(data) > limits.ImageBytes {
-			return attached{}, a.tooLarge("Save a smaller copy, for example as a JPEG.", "an image", limits.ImageBytes)
-		}
-		return attached{Name: a.Name, Files: []model.File{file}}, nil
+	if document.IsPicture(data) {
+		picture, err := reader.Picture(ctx, a.Name, data, 1, limits.PictureSide)
+		read := attached{Name: a.Name, Files: []model.File{{Name: a.Name, MIME: picture.MIME, Data: picture.Data}}}
+		read.Note = picture.Caption()
+		return read, err
 	}
-	text, err := document.Read(ctx, a.Name, data)
+	text, err := reader.Read(ctx, a.Name, data)
 	if err != nil {
 		return attached{}, err
 	}
@@ -118,23 +118,33 @@ func (a Attachment) read(ctx context.Context) (attached, error) {
 		return attached{}, a.tooLarge(readInParts, "text", limits.AttachedTextBytes)
 	}
 	read := attached{Name: a.Name, Text: text.Content}
-	if text.Note != "" {
-		read.Text = "[" + text.Note + "]\n" + read.Text
+	if note := strings.TrimSpace(text.Note + " " + strings.Join(text.Notices(), " ")); note != "" {
+		read.Text = "[" + note + "]\n" + read.Text
 	}
-	if file.MIME == pdfType {
-		file.Pages = lastPage(text.Content)
-		read.Files = []model.File{file}
+	if document.IsPDF(a.Name, data) {
+		read.addPages(ctx, reader, data, text)
 	}
 	return read, nil
 }
 
-// lastPage returns the number that heads the last page of a PDF's text. Pages without text have none.
-func lastPage(text string) int {
-	const heading = "\n[Page "
-	text = "\n" + text
-	number, _, _ := strings.Cut(text[max(0, strings.LastIndex(text, heading)):], "]")
-	page, _ := strconv.ParseUint(strings.TrimPrefix(number, heading), 10, 16) // zero if there is none
-	return int(page)
+// addPages lets the model see a PDF. Where a few pages are scans or doubtful, they go as
+// pictures, which more models take than PDFs. Otherwise the file goes to those that take it.
+func (a *attached) addPages(ctx context.Context, reader document.Reader, data []byte, text document.Text) {
+	var drawn []string
+	if doubtful := text.DoubtfulPages(); len(doubtful) <= limits.AttachedPages {
+		for _, page := range doubtful {
+			// The text's notices already name a page that cannot be drawn.
+			if picture, err := reader.Picture(ctx, a.Name, data, page, limits.PictureSide); err == nil {
+				a.Files = append(a.Files, model.File{Name: a.Name, MIME: picture.MIME, Data: picture.Data})
+				drawn = append(drawn, strconv.Itoa(page))
+			}
+		}
+	}
+	if len(drawn) == 0 {
+		a.Files = []model.File{{Name: a.Name, MIME: pdfType, Data: data, Pages: len(text.Parts)}}
+		return
+	}
+	a.Note = "These of its pages come as pictures too: " + strings.Join(drawn, ", ") + "."
 }
 
 const readInParts = "Add its folder under Folders, so that the model can read it in parts."

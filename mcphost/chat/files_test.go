@@ -14,19 +14,23 @@ import (
 	"assent/policy/problem"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
+	"assent/test/testenv"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 )
 
-const png = "\x89PNG\r\n\x1a\n"
+// png is a picture of one pixel.
+const png = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01\x00\x00\x00\x01\x08\x00\x00\x00\x00:~\x9bU" +
+	"\x00\x00\x00\nIDATx\x9cc`\x00\x00\x00\x02\x00\x01H\xaf\xa4q\x00\x00\x00\x00IEND\xaeB`\x82"
 
 func pasted(name, content string) chat.Attachment {
 	return chat.Attachment{Name: name, Data: base64.StdEncoding.EncodeToString([]byte(content))}
 }
 
 func TestAttachments(t *testing.T) {
+	testenv.Reader(t)
 	h := newHost(t, modeltest.Start(t))
 	book := excelize.NewFile()
 	require.NoError(t, book.SetCellValue("Sheet1", "A1", "quarterly pears"))
@@ -44,7 +48,7 @@ func TestAttachments(t *testing.T) {
 
 // book returns a PDF with a word on each of its pages.
 func book(pages int) string {
-	const words = "BT /F 9 Tf (pears) Tj ET"
+	const words = "BT /F 9 Tf 9 9 Td (pears) Tj ET"
 	objects := []string{"<</Type/Catalog/Pages 2 0 R>>", "", fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(words), words)}
 	kids := ""
 	for range pages {
@@ -61,6 +65,7 @@ func book(pages int) string {
 }
 
 func TestAPDFWithTooManyPagesGoesAsText(t *testing.T) {
+	testenv.Reader(t)
 	h := newHost(t, modeltest.StartAs(t, modeltest.Options{API: "anthropic"}))
 	h.send(t.Context(), chat.Message{Attachments: []chat.Attachment{pasted("short.pdf", book(100)), pasted("long.pdf", book(101))}}, say("Seen."))
 	sent := h.mock.Last().Messages[0]
@@ -69,18 +74,19 @@ func TestAPDFWithTooManyPagesGoesAsText(t *testing.T) {
 }
 
 func TestABadAttachmentStoresNothing(t *testing.T) {
+	testenv.Reader(t)
 	h := newHost(t, modeltest.Start(t))
 	for cause, attachments := range map[string][]chat.Attachment{
-		"cannot be read":     {{Path: h.path("gone.txt")}},
-		"is not a file":      {{Path: h.root}},
-		"not a text":         {pasted("a.bin", "\x00\x01\x02")},
-		"did not arrive":     {{Name: "a", Data: "!"}},
-		"limit for text":     {pasted("a.txt", strings.Repeat("a", limits.AttachedTextBytes+1))},
-		"limit for an image": {pasted("a.png", png+strings.Repeat("a", limits.ImageBytes))},
-		"limit for a file":   {{Path: h.write("big", strings.Repeat("a", limits.AttachmentBytes+1))}},
-		"at most":            make([]chat.Attachment, limits.Attachments+1),
-		"not a result":       {{Name: "a", Call: gate.NewID()}},
-		"message is empty":   nil,
+		"cannot be read":   {{Path: h.path("gone.txt")}},
+		"is not a file":    {{Path: h.root}},
+		"not a text":       {pasted("a.bin", "\x00\x01\x02")},
+		"did not arrive":   {{Name: "a", Data: "!"}},
+		"limit for text":   {pasted("a.txt", strings.Repeat("a", limits.AttachedTextBytes+1))},
+		"is damaged":       {pasted("a.png", png[:40])},
+		"limit for a file": {{Path: h.write("big", strings.Repeat("a", limits.AttachmentBytes+1))}},
+		"at most":          make([]chat.Attachment, limits.Attachments+1),
+		"not a result":     {{Name: "a", Call: gate.NewID()}},
+		"message is empty": nil,
 	} {
 		_, err := h.Send(t.Context(), h.id, chat.Message{Text: " ", Attachments: attachments}, h.update)
 		require.ErrorContains(t, err, cause)

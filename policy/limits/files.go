@@ -3,14 +3,10 @@ package limits
 import "time"
 
 const (
-	// FileBytes bounds a file that the built-in server reads or edits.
+	// FileBytes bounds a text file that the built-in server reads or edits.
 	FileBytes = 32 << 20
 	// TextBytes bounds the text taken from one file at once. Escaped as JSON, it still fits one message.
 	TextBytes = 4 << 20
-	// UnpackedBytes bounds what a PDF, Word or Excel file may unpack to.
-	UnpackedBytes = 128 << 20
-	// DocumentTime bounds the work of taking the text from one document.
-	DocumentTime = 20 * time.Second
 	// DiffBytes bounds each side of a diff.
 	DiffBytes = 4 << 20
 	// Edits bounds the replacements in one edit of a file.

@@ -60,6 +60,7 @@ func TestTheWindowsZipHoldsBothProgramsWithTheirIcon(t *testing.T) {
 		return content
 	}
 	assert.Contains(t, string(read("THIRD-PARTY-NOTICES.md")), "github.com/wailsapp/go-webview2")
+	assert.NotEmpty(t, read("assent-reader.exe"))
 	for name, subsystem := range map[string]uint16{"assent.exe": pe.IMAGE_SUBSYSTEM_WINDOWS_CUI, "assent-desktop.exe": pe.IMAGE_SUBSYSTEM_WINDOWS_GUI} {
 		program, err := pe.NewFile(bytes.NewReader(read(name)))
 		require.NoError(t, err)
@@ -92,6 +93,7 @@ func requireWhole(t *testing.T, prefix string) {
 	t.Helper()
 	for pattern, wanted := range map[string][]string{
 		"bin/assent-desktop":                         {"\x7fELF"},
+		"bin/assent-reader":                          {"\x7fELF"},
 		"share/applications/assent.desktop":          {"Icon=assent\n", "assent-desktop"},
 		"share/icons/hicolor/scalable/apps/assent.*": {"<svg"},
 		"share/icons/hicolor/512x512/apps/assent.*":  {"\x89PNG"},

@@ -232,8 +232,8 @@ var modelLimits = []limitCase{
 	{"AttachedTextBytes", 1, "1(.0)? MiB", func(p *clitest.Profile) []string {
 		return attaching(p.Put("a.txt", strings.Repeat("x", limits.AttachedTextBytes+1)))
 	}},
-	{"ImageBytes", 1, "smaller copy", func(p *clitest.Profile) []string {
-		return attaching(sized(p, "a.png", "\x89PNG\r\n\x1a\n", limits.ImageBytes+1))
+	{"PicturePixels", 1, "smaller copy", func(p *clitest.Profile) []string {
+		return attaching(p.Put("a.gif", "GIF89a\xff\xff\xff\xff\x00\x00\x00"))
 	}},
 	{"StepsPerTurn", 1, `limit of steps \(25\).*--continue`, replying(slices.Repeat([]modeltest.Step{modeltest.Use("list_folder", "{}")}, limits.StepsPerTurn)...)},
 	{"ModelWait", 1, "(?i)limit|busy", replying(modeltest.Step{

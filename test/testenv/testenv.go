@@ -106,6 +106,22 @@ func Assent(t testing.TB) string {
 	return program("assent")
 }
 
+// Reader brings the program that reads documents up to date, and links it beside
+// the test's own program, where package document looks for it.
+func Reader(t testing.TB) {
+	t.Helper()
+	self, err := os.Executable()
+	if err == nil {
+		err = Make("reader")
+	}
+	if err == nil {
+		err = os.Symlink(program("assent-reader"), filepath.Join(filepath.Dir(self), "assent-reader"))
+	}
+	if err != nil && !errors.Is(err, os.ErrExist) {
+		t.Fatal(err)
+	}
+}
+
 // Desktop returns the path of the production window program. It is too slow to build from a test.
 func Desktop(t testing.TB) string {
 	t.Helper()

@@ -1,6 +1,8 @@
 package document
 
 import (
+	"context"
+
 	udiff "github.com/aymanbagabas/go-udiff"
 
 	"assent/policy/limits"
@@ -22,4 +24,19 @@ func Diff(name string, before, after []byte) string {
 		old.Text, now.Text = a, b
 	}
 	return udiff.Unified(name, name, old.Text, now.Text)
+}
+
+// Diff is [Diff] for any file that has text: documents, and text in any encoding. An absent file is nil.
+func (r Reader) Diff(ctx context.Context, name string, before, after []byte) string {
+	versions := [2][]byte{before, after}
+	for i, data := range versions {
+		text, err := r.Read(ctx, name, data)
+		if err != nil && len(data) > 0 {
+			return ""
+		}
+		if !text.Whole {
+			versions[i] = []byte(text.Content)
+		}
+	}
+	return Diff(name, versions[0], versions[1])
 }

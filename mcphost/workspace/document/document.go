@@ -1,107 +1,105 @@
-// Package document takes the text from plain, PDF, Word and Excel files. No
-// file can make it panic, hang or fill the memory.
+// Package document reads the text and the pictures of ordinary files.
+//
+// Everything but UTF-8 and UTF-16 text is read by another program, assent-reader,
+// so no file can make this process panic, hang or fill its memory.
 package document
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
-	"assent/policy/limits"
+	"assent/mcphost/workspace/document/internal/wire"
 	"assent/policy/problem"
 )
 
-// Text is what could be read of a file.
-type Text struct {
-	// Content is valid UTF-8, with LF line endings.
-	Content string
-	// Whole says that Content is all of a text file, and nothing was converted or lost.
-	Whole bool
-	// Note says in a sentence how Content differs from the file, where it is not whole.
-	Note string
+// Reader reads files. The zero Reader works, but prepares the PDF engine anew in each process.
+type Reader struct {
+	// Data is the profile's data folder, which no tool can reach. The compiled PDF engine is kept in it.
+	Data string
+	// Progress, if it is set, is told in a sentence what a long job is doing.
+	Progress func(string)
 }
 
-const (
-	pdfMagic = "%PDF-"
-	zipMagic = "PK\x03\x04"
-	// oleMagic starts the Office files of before 2007, and later ones that have a password.
-	oleMagic = "\xd0\xcf\x11\xe0"
-)
+func (r Reader) cacheFolder() string {
+	if r.Data == "" {
+		return ""
+	}
+	return filepath.Join(r.Data, "cache")
+}
 
-var (
-	errFull     = errors.New("the text has reached its limit")
-	errTooLarge = errors.New("it takes too much time or memory to read")
-	errLocked   = errors.New("it is protected by a password")
-	errNotText  = errors.New("it is not a text, PDF, Word or Excel file")
-)
+// IsPicture reports whether data is a picture, which has no text to read.
+func IsPicture(data []byte) bool { return wire.KindOf("", data) == wire.Image }
 
-// Converts reports whether [Read] would take data for a document, not for plain text.
-func Converts(data []byte) bool { return starts(data, pdfMagic) || starts(data, zipMagic) }
+// IsPDF reports whether a file is a PDF.
+func IsPDF(name string, data []byte) bool { return wire.KindOf(name, data) == wire.PDF }
 
-func starts(data []byte, magic string) bool { return bytes.HasPrefix(data, []byte(magic)) }
+// Converts reports whether data is a document or a picture, and not plain text.
+func Converts(data []byte) bool { return wire.KindOf("", data) != wire.Plain }
 
-// Read returns the text in data. The content decides how it is read; name is only for errors.
+// Read is [Reader.Read] with no data folder, and with the notices in the note.
 func Read(ctx context.Context, name string, data []byte) (Text, error) {
-	name = filepath.Base(name)
-	if starts(data, oleMagic) {
-		return Text{}, problem.New("Save it as .docx or .xlsx without a password, or as a PDF.",
-			"%q is in an old Office format, or is protected by a password.", name)
+	text, err := Reader{}.Read(ctx, name, data)
+	text.Note = strings.TrimSpace(text.Note + " " + strings.Join(text.Notices(), " "))
+	return text, err
+}
+
+// Read returns the text of a file.
+func (r Reader) Read(ctx context.Context, name string, data []byte) (Text, error) {
+	if wire.KindOf(name, data) == wire.Plain {
+		plain, isText := Decode(data)
+		if !isText {
+			return Text{}, unreadable(name, problem.New("", "it is not a text, a picture, or a kind of document that Assent knows"))
+		}
+		if plain.Exact {
+			return Text{Content: Unix(plain.Text), Whole: true}, nil
+		}
 	}
-	read := readPlain
-	if Converts(data) {
-		read = convert
-	}
-	text, err := read(ctx, data)
+	reply, body, err := r.ask(ctx, wire.Request{Job: wire.ReadText, Name: filepath.Base(name)}, data)
 	if err != nil {
-		return Text{}, problem.New("Open it in its own program, and save a copy as text or as a PDF without a password.",
-			"%q cannot be read: %w.", name, err)
+		return Text{}, unreadable(name, err)
 	}
-	return text, nil
+	return Text{Content: string(body), Outline: reply.Outline}, nil
 }
 
-func readPlain(_ context.Context, data []byte) (Text, error) {
-	plain, ok := Decode(data)
-	if !ok {
-		return Text{}, errNotText
-	}
-	text := Text{Content: Unix(plain.Text), Whole: plain.Exact}
-	if !plain.Exact {
-		text.Note = "This file is neither UTF-8 nor UTF-16, so \uFFFD stands for characters that could not be read. Saving it as UTF-8 repairs that."
-	}
-	return text, nil
+// Picture is a picture that any model and the window can show.
+type Picture struct {
+	wire.Picture
+	Data []byte
 }
 
-func convert(ctx context.Context, data []byte) (Text, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, limits.DocumentTime, errTooLarge)
-	defer cancel()
-	var out output
-	read := readOffice
-	if starts(data, pdfMagic) {
-		read = readPDF
+// Caption returns what a model cannot see in the picture, or nothing.
+func (p Picture) Caption() string {
+	var sentences []string
+	if p.Taken != "" {
+		sentences = append(sentences, "By its camera's clock, the photo was taken on "+p.Taken+".")
 	}
-	err := read(ctx, data, &out)
-	text := Text{Content: strings.ToValidUTF8(Unix(out.String()), "\uFFFD"), Note: "This is the document's text, without its layout and pictures."}
-	switch {
-	case errors.Is(err, errFull):
-		text.Note += fmt.Sprintf(" It is cut after %d MiB.", limits.TextBytes>>20)
-	case err != nil:
-		return Text{}, err
-	case strings.TrimSpace(text.Content) == "":
-		text.Note = "This document holds no text. It may be a scan, which holds only pictures of pages."
+	if p.Frames > 1 {
+		sentences = append(sentences, fmt.Sprintf("This is only the first of the file's %d pictures.", p.Frames))
 	}
-	return text, nil
+	return strings.Join(sentences, " ")
 }
 
-// output gathers a document's text, up to the limit.
-type output struct{ strings.Builder }
-
-func (o *output) add(text string) error {
-	room := limits.TextBytes - o.Len()
-	if o.WriteString(text[:min(room, len(text))]); len(text) > room {
-		return errFull
+// Picture draws a picture, or a page of a PDF, upright and within side pixels.
+// Pages count from 1. A long strip, such as the screenshot of a whole web page,
+// may be longer than side, so that it stays legible.
+func (r Reader) Picture(ctx context.Context, name string, data []byte, page, side int) (Picture, error) {
+	reply, body, err := r.ask(ctx, wire.Request{Job: wire.DrawPicture, Name: filepath.Base(name), Page: page, Side: side}, data)
+	if err != nil {
+		return Picture{}, unreadable(name, err)
 	}
-	return nil
+	return Picture{reply.Picture, body}, nil
 }
+
+func unreadable(name string, err error) error {
+	p := problem.Of(err)
+	return problem.New(cmp.Or(p.Remedy, "Open it in its own program, and save a copy as a PDF or as text."),
+		"%q cannot be read: %w.", filepath.Base(name), clause{p})
+}
+
+// clause prints a problem without its remedy.
+type clause struct{ *problem.Problem }
+
+func (c clause) Error() string { return c.Cause }

@@ -3,150 +3,113 @@ package document_test
 import (
 	"archive/zip"
 	"bytes"
-	"compress/zlib"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/xuri/excelize/v2"
 
 	"assent/mcphost/workspace/document"
 	"assent/policy/limits"
+	"assent/policy/problem"
+	"assent/test/testenv"
 )
 
-func read(t *testing.T, data []byte) string {
+// reader keeps the compiled PDF engine between runs of the tests.
+func reader(t testing.TB) document.Reader {
+	testenv.Reader(t)
+	return document.Reader{Data: testenv.Repo("build", "bin", "test-data")}
+}
+
+func read(t testing.TB, name string, data []byte) document.Text {
 	t.Helper()
-	text, err := document.Read(t.Context(), "file", data)
+	text, err := reader(t).Read(t.Context(), name, data)
 	require.NoError(t, err)
-	assert.False(t, text.Whole)
-	assert.NotEmpty(t, text.Note)
-	return text.Content
+	return text
 }
 
-// pdf builds a file of one page, with a compressed content stream.
-func pdf(content string) []byte {
-	var packed bytes.Buffer
-	packer := zlib.NewWriter(&packed)
-	_, _ = packer.Write([]byte(content))
-	_ = packer.Close()
-	objects := []string{
-		"<</Type/Catalog/Pages 2 0 R>>",
-		"<</Type/Pages/Count 1/Kids[3 0 R]>>",
-		"<</Type/Page/Parent 2 0 R/Contents 4 0 R/Resources<</Font<</F<</Subtype/Type1/Encoding/WinAnsiEncoding>>>>>>>>",
-		fmt.Sprintf("<</Filter/FlateDecode/Length %d>>\nstream\n%s\nendstream", packed.Len(), &packed),
-	}
-	file, table := "%PDF-2.0 \n", "xref\n0 5\n0000000000 65535 f \n"
-	for i, object := range objects {
-		table += fmt.Sprintf("%010d 00000 n \n", len(file))
-		file += fmt.Sprintf("%d 0 obj\n%s\nendobj\n", i+1, object)
-	}
-	return fmt.Appendf(nil, "%s%strailer\n<</Size 5/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n\x00\x00", file, table, len(file))
+func refused(t *testing.T, name string, data []byte, cause string) {
+	t.Helper()
+	_, err := reader(t).Read(t.Context(), name, data)
+	require.ErrorContains(t, err, cause, name)
+	assert.NotEmpty(t, problem.Of(err).Remedy, name)
 }
 
-func TestPDF(t *testing.T) {
-	assert.Equal(t, "[Page 1]\nKerned words café\nnext line cell\n\n",
-		read(t, pdf(`BT /F 10 Tf 50 700 Td [(K) 20 (erned) -300 (words caf\351)] TJ 0 -12 Td (next li) Tj 35 0 Td (ne) Tj 90 0 Td (cell) Tj ET`)))
-	text, err := document.Read(t.Context(), "scan.pdf", pdf(""))
+func sample(t testing.TB, name string) []byte {
+	data, err := os.ReadFile(filepath.Join("testdata", name))
 	require.NoError(t, err)
-	assert.Contains(t, text.Note, "scan")
+	return data
 }
 
-func TestABadPDFEndsOnlyItsReader(t *testing.T) {
-	good := pdf("BT /F 10 Tf (x) Tj ET")
-	for name, data := range map[string][]byte{
-		"cut":  good[:len(good)/2],
-		"bomb": pdf(strings.Repeat("1 ", 30<<20)),
-		"size": bytes.Replace(good, []byte("xref\n0 5"), []byte("xref\n99999999999 5"), 1),
-	} {
-		_, err := document.Read(t.Context(), name, data)
-		assert.ErrorContains(t, err, "cannot be read", name)
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
-	defer cancel()
-	_, err := document.Read(ctx, "loop", bytes.Replace(good, []byte("Kids[3"), []byte("Kids[2"), 1))
-	assert.ErrorIs(t, err, context.DeadlineExceeded)
-}
-
-func word(body string) []byte {
+// zipped takes names and contents in turn.
+func zipped(parts ...string) []byte {
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	for name, content := range map[string]string{
-		"_rels/.rels":                  `<Relationships><Relationship Type="r/officeDocument" Target="/word/document.xml"/></Relationships>`,
-		"word/_rels/document.xml.rels": `<Relationships><Relationship Type="r/footnotes" Target="footnotes.xml"/></Relationships>`,
-		"word/footnotes.xml":           `<footnotes><p><t>A note.</t></p></footnotes>`,
-		"word/document.xml":            `<w:document xmlns:w="w"><w:body>` + body + `</w:body></w:document>`,
-	} {
-		part, _ := archive.Create(name)
-		_, _ = part.Write([]byte(content))
+	for i := 0; i < len(parts); i += 2 {
+		part, _ := archive.Create(parts[i])
+		_, _ = part.Write([]byte(parts[i+1]))
 	}
 	_ = archive.Close()
 	return file.Bytes()
 }
 
-func TestWord(t *testing.T) {
-	assert.Equal(t, "Fish & chips\tnew\nname\t\ttwo lines\n\tx\nA note.", read(t, word(`
-		<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>Fish &amp; ch</w:t></w:r><w:r><w:t>ips</w:t><w:tab/></w:r>
-			<w:del><w:r><w:delText>old</w:delText></w:r></w:del><w:ins><w:r><w:t>new</w:t></w:r></w:ins></w:p>
-		<w:tbl><w:tr><w:tc><w:p><w:t>name</w:t></w:p></w:tc><w:tc><w:p/></w:tc><w:tc><w:p><w:t>two</w:t></w:p><w:p><w:t>lines</w:t></w:p></w:tc></w:tr>
-			<w:tr><w:tc><w:p/></w:tc><w:tc><w:p><w:t>x</w:t></w:p></w:tc></w:tr></w:tbl>`)))
+// links takes kinds and targets in turn. Each link's id is its kind.
+func links(pairs ...string) string {
+	list := ""
+	for i := 0; i < len(pairs); i += 2 {
+		list += fmt.Sprintf(`<Relationship Id=%q Type="r/%s" Target=%q/>`, pairs[i], pairs[i], pairs[i+1])
+	}
+	return "<Relationships>" + list + "</Relationships>"
 }
 
-func TestOfficeLimits(t *testing.T) {
-	assert.Len(t, read(t, word(strings.Repeat("<t>"+strings.Repeat("x", 1<<20)+"</t>", 5))), limits.TextBytes)
-	for cause, data := range map[string][]byte{
-		"too much":   word(strings.Repeat("<p>", 1000)),
-		"memory":     word(strings.Repeat(" ", limits.UnpackedBytes)),
-		"damaged":    word("<p>"),
-		"old Office": []byte("\xd0\xcf\x11\xe0"),
+func TestOlderEncodings(t *testing.T) {
+	for encoding, row := range map[string][2]string{
+		"windows-1252": {"M\xfcller zahlt 12 \x80\r\n", "Müller zahlt 12 €\n"},
+		"shift_jis":    {"\x90\xbf\x8b\x81\x8f\x91 \x8d\x87\x8c\x76 1200\x89\x7e", "請求書 合計 1200円"},
+		"windows-1251": {"\xcf\xf0\xe8\xe2\xe5\xf2, \xfd\xf2\xee \xf1\xf7\xb8\xf2 \xe7\xe0 \xff\xed\xe2\xe0\xf0\xfc", "Привет, это счёт за январь"},
 	} {
-		_, err := document.Read(t.Context(), "file", data)
-		assert.ErrorContains(t, err, cause)
+		text := read(t, "a.txt", []byte(row[0]))
+		assert.Equal(t, row[1], text.Content)
+		assert.Contains(t, text.Notices()[0], encoding)
 	}
+	text := read(t, "a.txt", []byte(strings.Repeat("Müller ", 20)+"\xff"))
+	assert.Equal(t, strings.Repeat("Müller ", 20)+"\uFFFD", text.Content, "one bad byte does not make UTF-8 another encoding")
+	assert.True(t, text.Incomplete)
 }
 
-func excel(t testing.TB, from1904 bool) []byte {
-	book := excelize.NewFile()
-	require.NoError(t, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &from1904}))
-	day := time.Date(2024, 2, 29, 0, 0, 0, 0, time.UTC)
-	require.NoError(t, book.SetSheetRow("Sheet1", "A1", &[]any{"a, b", nil, 0.30000000000000004, true, day, day.Add(90 * time.Minute), 0.125, 1.5, 3}))
-	for cell, format := range map[string]string{"E1": "dd/mm/yyyy", "G1": "0.0%", "H1": "[h]:mm", "I1": `0 "days"`} {
-		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
-		require.NoError(t, err)
-		require.NoError(t, book.SetCellStyle("Sheet1", cell, cell, style))
-	}
-	_, err := book.NewSheet("Zwei")
-	require.NoError(t, err)
-	require.NoError(t, book.SetCellRichText("Zwei", "B9", []excelize.RichTextRun{{Text: "ri"}, {Text: "ch"}}))
-	data, err := book.WriteToBuffer()
-	require.NoError(t, err)
-	return data.Bytes()
+func TestWhatCannotBeReadSaysWhy(t *testing.T) {
+	good := pdf("BT /F 10 Tf (x) Tj ET")
+	refused(t, "cut.pdf", good[:20], "damaged")
+	refused(t, "a.zip", zipped("a.txt", "a"), "zip archive")
+	refused(t, "a.bin", []byte("\x00\x01"), "not a text")
+	refused(t, "a.xls", []byte("\xd0\xcf\x11\xe0"), "damaged")
+	refused(t, "deep.docx", word(strings.Repeat("<p>", 1000)), "too much")
+	refused(t, "open.docx", word("<p>"), "damaged")
+	refused(t, "bomb.docx", word(strings.Repeat(" ", limits.UnpackedBytes)), "too much")
+	refused(t, "huge.pdf", append(good, make([]byte, limits.DocumentBytes)...), "larger than 100 MiB")
+	assert.Equal(t, "[Page 1]\nx\n\n", read(t, "good.pdf", good).Content)
 }
 
-func TestExcel(t *testing.T) {
-	for _, from1904 := range []bool{false, true} {
-		assert.Equal(t, "[Sheet \"Sheet1\"]\n\"a, b\",,0.3,TRUE,2024-02-29,2024-02-29 01:30:00,12.5%,36:00:00,3\n[Sheet \"Zwei\"]\n,rich\n",
-			read(t, excel(t, from1904)))
-	}
+func TestStoppingEndsOnlyThatJob(t *testing.T) {
+	slow, r := word(strings.Repeat("<p><r><t>x</t></r></p>", 1_000_000)), reader(t)
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	_, err := r.Read(ctx, "slow.docx", slow)
+	assert.ErrorIs(t, err, context.DeadlineExceeded)
+	assert.Contains(t, read(t, "a.docx", word("<p><r><t>next</t></r></p>")).Content, "next")
 }
 
-func FuzzRead(f *testing.F) {
-	f.Add(excel(f, false))
-	f.Add([]byte("\xff\xfea\x00"))
-	f.Add([]byte("<p><tc><t>x</t></tc></p>"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, file := range [][]byte{data, word(string(data))} {
-			text, _ := document.Read(t.Context(), "file", file)
-			assert.True(t, utf8.ValidString(text.Content))
-		}
-		if plain, ok := document.Decode(data); ok && plain.Exact {
-			assert.Equal(t, string(data), string(plain.Encode(plain.Text)))
-		}
-	})
+func TestADiffOfDocumentsIsOfTheirText(t *testing.T) {
+	before, after := word("<p><r><t>Fee 500</t></r></p>"), word("<p><r><t>Fee 450</t></r></p>")
+	assert.Contains(t, reader(t).Diff(t.Context(), "a.docx", before, after), "-Fee 500\n+Fee 450\n")
+	assert.Contains(t, reader(t).Diff(t.Context(), "a.docx", nil, after), "+Fee 450\n")
+	assert.Contains(t, reader(t).Diff(t.Context(), "a.txt", []byte("caf\xe9\n"), nil), "-café\n")
+	assert.Empty(t, reader(t).Diff(t.Context(), "a.docx", before, []byte("\x00")))
 }
 
 // BenchmarkDiff compares the two largest files that share no line.

@@ -1,65 +1,69 @@
 package document
 
 import (
-	"bytes"
+	"fmt"
+	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"assent/mcphost/workspace/document/internal/wire"
 )
 
-// Plain is a text file's content, and the form in which it was saved.
-type Plain struct {
-	// Text is UTF-8 with no byte-order mark. Its line endings are the file's.
-	Text string
-	// Exact says that [Plain.Encode] would turn Text back into the very same bytes.
-	Exact bool
-	form  encoding.Encoding
+// Text is what could be read of a file.
+type Text struct {
+	// Content is valid UTF-8, with LF line endings. A document's pages, slides and sheets each start with a heading line.
+	Content string
+	// Whole says that Content is all of a text file, and nothing was converted or lost.
+	Whole bool
+	wire.Outline
 }
 
-// Decode reads UTF-8, or UTF-16 with a byte-order mark. Bytes that are neither
-// become U+FFFD. It returns false for data that is not text.
-func Decode(data []byte) (Plain, bool) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
-		return Plain{}, false
+// Notices returns a sentence for each thing that is left out or doubtful. They are meant for the user as well as the model.
+func (t Text) Notices() []string {
+	var notices []string
+	for _, doubt := range []wire.Doubt{wire.Scanned, wire.Recognised, wire.Garbled, wire.Damaged} {
+		var pages []int
+		for _, part := range t.Parts {
+			if part.Doubt == doubt {
+				pages = append(pages, part.Number)
+			}
+		}
+		switch {
+		case len(pages) == 1:
+			notices = append(notices, fmt.Sprintf("Page %d: %s.", pages[0], doubt))
+		case len(pages) > 1:
+			notices = append(notices, fmt.Sprintf("Each of pages %s: %s.", ranges(pages), doubt))
+		}
 	}
-	p := Plain{Text: strings.ToValidUTF8(string(text), "\uFFFD"), form: formOf(data)}
-	p.Exact = bytes.Equal(p.Encode(p.Text), data)
-	return p, true
+	return append(notices, t.Omissions...)
 }
 
-// formOf names the encoding to save in again.
-func formOf(data []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
-		return unicode.UTF8BOM
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+// DoubtfulPages returns the numbers of the pages that are better looked at as pictures.
+func (t Text) DoubtfulPages() (pages []int) {
+	for _, part := range t.Parts {
+		if part.Doubt != "" {
+			pages = append(pages, part.Number)
+		}
 	}
-	return nil
+	return pages
 }
 
-// Encode returns text in p's encoding, with p's byte-order mark.
-func (p Plain) Encode(text string) []byte {
-	if p.form == nil {
-		return []byte(text)
+// ranges writes rising numbers as "1-3, 7".
+func ranges(numbers []int) string {
+	const most = 20
+	var runs []string
+	for from := 0; from < len(numbers); {
+		if len(runs) == most {
+			return fmt.Sprintf("%s and %d more", strings.Join(runs, ", "), len(numbers)-from)
+		}
+		to := from
+		for to+1 < len(numbers) && numbers[to+1] == numbers[to]+1 {
+			to++
+		}
+		run := strconv.Itoa(numbers[from])
+		if to > from {
+			run += "-" + strconv.Itoa(numbers[to])
+		}
+		runs, from = append(runs, run), to+1
 	}
-	// These encoders replace what they cannot encode, and never fail.
-	data, _ := p.form.NewEncoder().Bytes([]byte(strings.TrimPrefix(text, "\uFEFF")))
-	return data
+	return strings.Join(runs, ", ")
 }
-
-// Endings returns text with CRLF line endings where most of p's lines have them.
-func (p Plain) Endings(text string) string {
-	if 2*strings.Count(p.Text, "\r\n") <= strings.Count(p.Text, "\n") {
-		return text
-	}
-	return strings.ReplaceAll(Unix(text), "\n", "\r\n")
-}
-
-// Unix returns text with each CRLF as LF.
-func Unix(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

@@ -22,6 +22,7 @@ import (
 	"assent/policy/limits"
 	"assent/policy/receipt"
 	"assent/store"
+	"assent/test/testenv"
 )
 
 // client talks MCP to a server whose root holds the data folder "app/data" and
@@ -35,6 +36,7 @@ type client struct {
 }
 
 func connect(t *testing.T, files tree.Files) *client {
+	testenv.Reader(t)
 	public, key, err := ed25519.GenerateKey(nil)
 	require.NoError(t, err)
 	c := &client{T: t, root: tree.New(t, files), key: key}

@@ -1,0 +1,130 @@
+package document_test
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/jpeg"
+	"image/png"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assent/policy/limits"
+)
+
+// pdf builds a file with a page for each content stream.
+func pdf(pages ...string) []byte { return annotatedPDF("", pages...) }
+
+// annotatedPDF gives each page the annotations. The font F is Helvetica, and G has shapes that stand for no letter.
+func annotatedPDF(annotations string, pages ...string) []byte {
+	const fonts = "/F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>" +
+		"/G<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[65/g7/g8/g9]>>/FirstChar 65/Widths[500 500 500]>>"
+	objects, kids := []string{"<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[]>>>>", ""}, ""
+	for _, content := range pages {
+		objects = append(objects, fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(content), content), fmt.Sprintf(
+			"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents %d 0 R/Annots[%s]/Resources<</Font<<%s>>>>>>", len(objects)+1, annotations, fonts))
+		kids += fmt.Sprintf("%d 0 R ", len(objects))
+	}
+	objects[1] = fmt.Sprintf("<</Type/Pages/Count %d/Kids[%s]>>", len(pages), kids)
+	file, table := []byte("%PDF-1.7\n"), fmt.Appendf(nil, "xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
+	for i, object := range objects {
+		table = fmt.Appendf(table, "%010d 00000 n \n", len(file))
+		file = fmt.Appendf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)
+	}
+	return fmt.Appendf(file, "%strailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n", table, len(objects)+1, len(file))
+}
+
+// scan covers a page with a black picture.
+const scan = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 00> EI Q "
+
+func TestPDF(t *testing.T) {
+	file := pdf(`BT /F 10 Tf 50 700 Td [(K) 20 (erned) -300 (words caf\351, termi-)] TJ 0 -12 Td (nation) Tj ET`, "", "BT /F 10 Tf (three) Tj ET")
+	text := read(t, "a.pdf", append([]byte("GPL Ghostscript 9\n"), file...))
+	assert.Equal(t, "[Page 1]\nKerned words café, termi-\nnation\n\n[Page 2]\n[Page 3]\nthree\n\n", text.Content)
+	assert.Equal(t, 6, text.Parts[2].Line)
+	assert.Empty(t, text.Notices())
+	assert.False(t, text.Incomplete)
+
+	assert.Contains(t, read(t, "a.pdf", sample(t, "inline-logo.pdf")).Content, "Invoice 42, total 118.00")
+	for _, name := range []string{"no-open-password-aes256.pdf", "no-open-password-rc4-r4.pdf"} {
+		assert.Contains(t, read(t, name, sample(t, name)).Content, "The tenant shall give three months")
+	}
+	assert.True(t, read(t, "notes.md", []byte("A PDF starts with %PDF-1.7")).Whole)
+}
+
+func TestFormsAndComments(t *testing.T) {
+	text := read(t, "a.pdf", annotatedPDF(`<</Subtype/Widget/FT/Tx/T(name)/TU(Your name)/V(Ada)/Rect[0 0 90 20]>>`+
+		`<</Subtype/Widget/FT/Btn/T(agreed)/V/Yes/AS/Yes/AP<</N<</Yes 3 0 R>>>>/Rect[0 30 20 50]>>`+
+		`<</Subtype/Text/T(Bo)/Contents(Too high)/Rect[0 60 20 80]>>`, "BT /F 10 Tf (Form) Tj ET"))
+	assert.Equal(t, "[Page 1]\nForm\n[Comment by Bo: Too high]\n[Field \"Your name\": Ada]\n[Field \"agreed\": ticked]\n\n", text.Content)
+}
+
+func TestDoubtfulPagesAreNamed(t *testing.T) {
+	text := read(t, "a.pdf", pdf("BT /F 10 Tf (sound) Tj ET", scan, scan+"BT /F 10 Tf (Stamp) Tj ET",
+		scan+"BT 3 Tr /F 10 Tf (T0tal) Tj ET", "BT /G 10 Tf (ABCABC) Tj ET"))
+	assert.Equal(t, []int{2, 3, 4, 5}, text.DoubtfulPages())
+	assert.Regexp(t, `^Each of pages 2-3: a scan or .*\nPage 4: .*recognised by a machine.*\nPage 5: some characters could not be read`,
+		strings.Join(text.Notices(), "\n"))
+	assert.True(t, text.Incomplete)
+}
+
+func drawn(t *testing.T, name string, data []byte, page, side int) (image.Image, string) {
+	t.Helper()
+	picture, err := reader(t).Picture(t.Context(), name, data, page, side)
+	require.NoError(t, err)
+	assert.LessOrEqual(t, len(picture.Data), limits.ImageBytes)
+	assert.NotContains(t, string(picture.Data), "Exif")
+	shown, format, err := image.Decode(bytes.NewReader(picture.Data))
+	require.NoError(t, err)
+	assert.Equal(t, "image/"+format, picture.MIME)
+	return shown, picture.Caption()
+}
+
+func isDark(picture image.Image, x, y int) bool {
+	return color.GrayModel.Convert(picture.At(x, y)).(color.Gray).Y < 128
+}
+
+func TestAPageAsAPicture(t *testing.T) {
+	file := pdf("", scan)
+	for page, dark := range map[int]bool{1: false, 2: true} {
+		shown, _ := drawn(t, "a.pdf", file, page, 400)
+		assert.Equal(t, image.Pt(300, 400), shown.Bounds().Size())
+		assert.Equal(t, dark, isDark(shown, 150, 200))
+	}
+	_, err := reader(t).Picture(t.Context(), "a.pdf", file, 3, 400)
+	assert.ErrorContains(t, err, "no page 3. Give a page from 1 to 2.")
+}
+
+// photo is 400 by 200 pixels as it is stored, with a dark corner at the top left.
+func photo(t *testing.T, orientation byte) []byte {
+	stored := image.NewGray(image.Rect(0, 0, 400, 200))
+	draw.Draw(stored, stored.Rect, image.White, image.Point{}, draw.Src)
+	draw.Draw(stored, image.Rect(0, 0, 80, 80), image.Black, image.Point{}, draw.Src)
+	var file bytes.Buffer
+	require.NoError(t, jpeg.Encode(&file, stored, nil))
+	exif := "Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x02" +
+		"\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(orientation) + "\x00\x00" + "\x87\x69\x00\x04\x00\x00\x00\x01\x00\x00\x00\x26\x00\x00\x00\x00" +
+		"\x00\x01\x90\x03\x00\x02\x00\x00\x00\x14\x00\x00\x00\x38\x00\x00\x00\x00" + "2026:03:14 09:30:00\x00"
+	return append([]byte("\xff\xd8\xff\xe1\x00"+string(rune(len(exif)+2))+exif), file.Bytes()[2:]...)
+}
+
+func TestAPhotoIsTurnedUprightAndScaled(t *testing.T) {
+	for orientation, corner := range map[byte]image.Point{1: {5, 5}, 2: {95, 5}, 3: {95, 45}, 4: {5, 45}, 5: {5, 5}, 6: {45, 5}, 7: {45, 95}, 8: {5, 95}} {
+		shown, caption := drawn(t, "a.jpg", photo(t, orientation), 1, 100)
+		assert.Equal(t, orientation >= 5, shown.Bounds().Size() == image.Pt(50, 100), orientation)
+		assert.True(t, isDark(shown, corner.X, corner.Y), orientation)
+		assert.Contains(t, caption, "2026-03-14 09:30")
+	}
+	var strip bytes.Buffer
+	require.NoError(t, png.Encode(&strip, image.NewNRGBA(image.Rect(0, 0, 100, 1000))))
+	shown, _ := drawn(t, "long.png", strip.Bytes(), 1, 200)
+	assert.Equal(t, image.Pt(40, 400), shown.Bounds().Size())
+	assert.False(t, isDark(shown, 5, 5), "what is transparent shows white")
+	_, err := reader(t).Picture(t.Context(), "a.heic", []byte("\x00\x00\x00\x18ftypheic"), 1, 100)
+	assert.ErrorContains(t, err, "as a JPEG")
+}
