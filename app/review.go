@@ -20,6 +20,11 @@ type ReviewsAPI interface {
 	ReviewLaunch(name string, reach *store.Reach) (Launch, error)
 	// ReviewTools is the user's consent to start the server with that reach.
 	ReviewTools(ctx context.Context, name string, reach store.Reach) (catalog.Review, error)
+	// SecondOpinion sends the tool definitions of the review with that fingerprint to the default model, and returns
+	// the review with its opinions. They can raise a class, and only propose to lower one.
+	SecondOpinion(ctx context.Context, name string, fingerprint string) (catalog.Review, error)
+	// StopSecondOpinion sends no more definitions, and leaves the review as it was.
+	StopSecondOpinion(name string) error
 	// AcceptReview pins what the review with that fingerprint showed. Picks override its choices.
 	AcceptReview(name string, fingerprint string, picks []catalog.Pick) error
 	// FixVersion makes a command that fetches the newest package fetch this version.
@@ -34,6 +39,30 @@ type pendingReview struct {
 	// member is the server as it was stored then, and launch what the user was shown of it.
 	member *roster.Member
 	launch Launch
+	// stopOpinion is set while the model is asked. Like draft, it is guarded by the service's lock.
+	stopOpinion context.CancelFunc
+}
+
+// stopAsking ends the second opinion that is on its way, if there is a review and it has one.
+func (p *pendingReview) stopAsking() {
+	if p != nil && p.stopOpinion != nil {
+		p.stopOpinion()
+	}
+}
+
+// shown returns the review with that fingerprint, unless the server was edited or accepted since.
+func (s reviewService) shown(name, fingerprint string) (*pendingReview, *roster.Member, error) {
+	_, m, err := s.added(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.reviews[m.ID]
+	if p == nil || p.draft.Review.Fingerprint != fingerprint || p.member.Listing != m.Listing || !reflect.DeepEqual(p.member.Entry, m.Entry) {
+		return nil, nil, problem.New("Review it again.", "%s is no longer as that review showed it.", name)
+	}
+	return p, m, nil
 }
 
 // ReviewTools implements [ReviewsAPI].
@@ -69,7 +98,8 @@ func (s reviewService) ReviewTools(ctx context.Context, name string, reach store
 	draft.Review.Installed = installed(config, launch.Floating)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.reviews[m.ID] = &pendingReview{draft, m, launch}
+	s.reviews[m.ID].stopAsking()
+	s.reviews[m.ID] = &pendingReview{draft: draft, member: m, launch: launch}
 	return draft.Review, nil
 }
 
@@ -90,17 +120,15 @@ func neighbours(view *roster.View, m *roster.Member) map[string]string {
 
 // AcceptReview implements [ReviewsAPI].
 func (s reviewService) AcceptReview(name, fingerprint string, picks []catalog.Pick) error {
-	_, m, err := s.added(name)
+	pending, m, err := s.shown(name, fingerprint)
 	if err != nil {
 		return err
 	}
 	s.mu.Lock()
-	pending := s.reviews[m.ID]
+	pending.stopAsking()
+	draft := pending.draft
 	s.mu.Unlock()
-	if pending == nil || pending.draft.Review.Fingerprint != fingerprint || pending.member.Listing != m.Listing || !reflect.DeepEqual(pending.member.Entry, m.Entry) {
-		return problem.New("Review it again.", "%s is no longer as that review showed it.", name)
-	}
-	pin, choices, err := pending.draft.Accept(picks)
+	pin, choices, err := draft.Accept(picks)
 	if err != nil {
 		return err
 	}
@@ -116,7 +144,7 @@ func (s reviewService) AcceptReview(name, fingerprint string, picks []catalog.Pi
 		}
 		m = &roster.Member{Server: changed}
 	}
-	record := s.serverRecord(m.Server, "You accepted %s, with %s. %s", name, tally(pending.draft.Review), strings.Join(choices, " "))
+	record := s.serverRecord(m.Server, "You accepted %s, with %s. %s", name, tally(draft.Review), strings.Join(choices, " "))
 	record.Kind, record.Digest, record.Summary = store.KindReview, fingerprint, strings.TrimSpace(record.Summary)
 	record.Why, record.Warnings = "It can reach: "+reachWords(m.Entry)+".", pending.launch.Warnings
 	err = s.store.UpdatePin(m.Workspace, m.ID, func(store.Pinned) (store.Pinned, store.Record, error) {

@@ -2,7 +2,10 @@
 // beyond what a caller hands it. The zero [Decision] denies.
 package policy
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Class is the worst that a tool's arguments can make it do. The zero class is invalid.
 type Class string
@@ -23,6 +26,11 @@ var Classes = []Class{ReadOnly, SensitiveRead, ReversibleWrite, IrreversibleWrit
 // Valid reports whether c is one of the six classes.
 func (c Class) Valid() bool { return slices.Contains(Classes, c) }
 
+// Above reports whether c is riskier than other. Every valid class is above an invalid one.
+func (c Class) Above(other Class) bool {
+	return slices.Index(Classes, c) > slices.Index(Classes, other)
+}
+
 // IsRead reports whether calls of this class have no effect.
 func (c Class) IsRead() bool { return c == ReadOnly || c == SensitiveRead }
 
@@ -42,6 +50,9 @@ const (
 // and lists are looked through: "edits.path" is the path of every edit.
 type Roles map[string]Role
 
+// Has reports whether an argument has the role.
+func (r Roles) Has(role Role) bool { return slices.Contains(slices.Collect(maps.Values(r)), role) }
+
 // Traits is what review fixes about a tool, beside its definition.
 type Traits struct {
 	Class Class `json:"class"`
@@ -53,15 +64,41 @@ type Traits struct {
 	InPage bool `json:"inPage,omitempty"`
 	// FileWrite marks a tool whose only effect is on the files that its path arguments name.
 	FileWrite bool `json:"fileWrite,omitempty"`
-	// SavesTo names the optional arguments with which a read also writes a file.
+	// SavesTo names the optional arguments with which a call also writes a file.
 	SavesTo []string `json:"savesTo,omitempty"`
+	// Opens names the optional arguments with which a call also contacts an address. They count while their role is site.
+	Opens []string `json:"opens,omitempty"`
 }
 
-// ForCall returns the traits of one call: a read that is told where to save is a file write.
+// WithClass returns the traits under another class. Raising it clears the marks, which could still skip its dialog.
+func (t Traits) WithClass(class Class) Traits {
+	if class.Above(t.Class) {
+		t.VisitOnly, t.InPage, t.FileWrite = false, false, false
+	}
+	t.Class = class
+	return t
+}
+
+// ForCall returns the traits of one call, which an optional address or file to save to makes more than its tool.
 func (t Traits) ForCall(fields []Field) Traits {
-	saves := func(f Field) bool { return f.Value != "" && f.Value != "null" && slices.Contains(t.SavesTo, f.Name) }
-	if t.Class.IsRead() && slices.ContainsFunc(fields, saves) {
-		t.Class, t.FileWrite, t.InPage = ReversibleWrite, true, false
+	var saves, opens bool
+	for _, f := range fields {
+		saves = saves || (f.Value != "" && f.Value != "null" && slices.Contains(t.SavesTo, f.Name))
+		opens = opens || (f.Role == RoleSite && f.Value != "" && slices.Contains(t.Opens, f.Name))
+	}
+	if opens && ExternalCommunication.Above(t.Class) {
+		onlyReads := t.Class.IsRead()
+		t = t.WithClass(ExternalCommunication)
+		t.VisitOnly = onlyReads
+	}
+	if saves {
+		t.VisitOnly, t.InPage = false, false
+		if t.Class.IsRead() {
+			t.Class, t.FileWrite = ReversibleWrite, true
+		} else if t.Class == ReversibleWrite && !t.FileWrite {
+			// It may overwrite the file, and has another effect that undo does not cover.
+			t.Class = IrreversibleWrite
+		}
 	}
 	return t
 }

@@ -24,6 +24,8 @@ type reviewing struct {
 	on, off    []string
 	allow      []string
 	fixVersion bool
+	// secondOpinion sends the definitions to the default model.
+	secondOpinion bool
 	// reach holds the values of the flags that were given.
 	reach store.Reach
 	flags *pflag.FlagSet
@@ -32,23 +34,7 @@ type reviewing struct {
 func (c *cli) review() *cobra.Command {
 	var how reviewing
 	cmd := command("review NAME", "See what a server offers, and accept it", c.serving(func(s session) error { return c.reviewServer(s, s.args[0], how) }))
-	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if cmd.Flags().Changed("expect") && (!how.accept || how.expect == "") {
-			return misused("--expect takes a fingerprint, and goes with --accept")
-		}
-		for i, path := range how.allow {
-			var err error
-			if how.allow[i], err = filepath.Abs(path); err != nil {
-				return err
-			}
-		}
-		for _, class := range how.classes {
-			if !policy.Class(class).Valid() {
-				return misused("%q is not a class: choose one of %s", class, join(policy.Classes))
-			}
-		}
-		return nil
-	}
+	cmd.PreRunE = func(*cobra.Command, []string) error { return how.check() }
 	how.flags = cmd.Flags()
 	how.flags.BoolVar(&how.accept, "accept", false, "pin exactly what is printed")
 	how.flags.StringVar(&how.expect, "expect", "", "accept only this `FINGERPRINT`")
@@ -57,12 +43,58 @@ func (c *cli) review() *cobra.Command {
 	how.flags.StringArrayVar(&how.on, "on", nil, "switch a `TOOL` on (repeatable)")
 	how.flags.StringArrayVar(&how.allow, "allow", nil, "let it read and change this `FOLDER` too (repeatable)")
 	how.flags.BoolVar(&how.fixVersion, "fix-version", false, "hold a command that fetches the newest package to the version now installed")
+	how.flags.BoolVar(&how.secondOpinion, "second-opinion", false, "send the tools' definitions to your model, which can raise a class")
 	reachFlags(how.flags, &how.reach)
 	return explained(c.withJSON(cmd), `This starts the server. Before a first launch it shows the command and what it
 can reach, and a terminal is asked. The model sees no tool until you accept it.
 
 The classes are `+join(policy.Classes[:3])+",\n"+join(policy.Classes[3:])+".",
 		"servers review files", "servers review files --accept --expect FINGERPRINT", "servers review files --class search_files=read_only")
+}
+
+// check refuses flags that say nothing or contradict each other, before anything starts. It resolves the folders to allow.
+func (how *reviewing) check() error {
+	if how.flags.Changed("expect") && (!how.accept || strings.TrimSpace(how.expect) == "") {
+		return misused("--expect takes a fingerprint, and goes with --accept")
+	}
+	for _, class := range how.classes {
+		if !policy.Class(class).Valid() {
+			return misused("%q is not a class: choose one of %s", class, join(policy.Classes))
+		}
+	}
+	for _, name := range slices.Concat(how.on, how.off) {
+		if strings.TrimSpace(name) == "" {
+			return misused("--on and --off take the name of a tool")
+		}
+		if slices.Contains(how.on, name) && slices.Contains(how.off, name) {
+			return misused("%q cannot be switched both on and off", name)
+		}
+	}
+	for i, path := range how.allow {
+		if strings.TrimSpace(path) == "" {
+			return misused("--allow takes a folder")
+		}
+		resolved, err := filepath.Abs(path)
+		if err == nil {
+			resolved, err = filepath.EvalSymlinks(resolved)
+		}
+		if err != nil {
+			return misused("--allow takes a folder that exists: %v", err)
+		}
+		how.allow[i] = resolved
+	}
+	return nil
+}
+
+// checkReach refuses flags that this server's launch would silently ignore.
+func (how *reviewing) checkReach(launch app.Launch) error {
+	switch {
+	case !launch.Local && (len(how.allow) > 0 || how.reach.NoNetwork || how.reach.NoSandbox):
+		return misused("--allow, --no-network and --no-sandbox are for a server that runs on this computer")
+	case how.reach.NoNetwork && launch.Reach.NoSandbox:
+		return misused("--no-network needs the sandbox: add --no-sandbox=false")
+	}
+	return nil
 }
 
 func (c *cli) reviewServer(s session, name string, how reviewing) error {
@@ -72,6 +104,9 @@ func (c *cli) reviewServer(s session, name string, how reviewing) error {
 	}
 	review, err := s.ReviewTools(s.ctx, name, launch.Reach)
 	if err != nil {
+		return err
+	}
+	if err := how.checkNames(review); err != nil {
 		return err
 	}
 	if how.fixVersion && launch.Floating != "" {
@@ -84,22 +119,30 @@ func (c *cli) reviewServer(s session, name string, how reviewing) error {
 		how.fixVersion = false
 		return c.reviewServer(s, name, how)
 	}
-	picks, err := how.apply(&review)
-	if err != nil {
-		return err
+	if how.fixVersion {
+		c.report().line("Its command fetches no newest package, so there is no version to fix.")
 	}
+	if how.secondOpinion {
+		if review, err = s.SecondOpinion(s.ctx, name, review.Fingerprint); err != nil {
+			return err
+		}
+	}
+	picks := how.apply(&review)
 	if c.json {
 		c.emit(review)
 	} else {
 		c.showReview(review)
 	}
+	if how.secondOpinion {
+		c.reportOpinions(review)
+	}
 	pending := !launch.Agreed || hasNews(review)
 	switch {
 	case how.expect != "" && how.expect != review.Fingerprint:
 		return problem.New("Read the review again before accepting.", "Nothing was accepted: the fingerprint is %s, not the one expected.", review.Fingerprint)
-	case !how.accept && len(picks) > 0 && pending:
-		return problem.New("Add --accept to accept that too.", "Nothing was changed: the server offers something that you have not accepted.")
-	case how.accept || len(picks) > 0:
+	case !how.accept && len(how.named()) > 0 && pending:
+		return problem.New("Add --accept to accept that too.", "Nothing was changed: the review shows something that you have not accepted.")
+	case how.accept || len(how.named()) > 0:
 		if err := s.AcceptReview(name, review.Fingerprint, picks); err != nil {
 			return err
 		}
@@ -124,6 +167,9 @@ func (c *cli) agreeToLaunch(s session, name string, how reviewing) (app.Launch, 
 	launch, err := s.ReviewLaunch(name, nil)
 	if reach, changed := how.adjust(launch.Reach); err == nil && changed {
 		launch, err = s.ReviewLaunch(name, &reach)
+	}
+	if err == nil {
+		err = how.checkReach(launch)
 	}
 	if err != nil {
 		return launch, err
@@ -159,117 +205,55 @@ func (how reviewing) adjust(reach store.Reach) (_ store.Reach, changed bool) {
 	}
 	for _, path := range how.allow {
 		if folder := (store.Root{Path: path}); !slices.Contains(reach.Extra, folder) {
-			reach.Extra, changed = append(slices.Clip(reach.Extra), folder), true
+			others := slices.DeleteFunc(slices.Clone(reach.Extra), func(readOnly store.Root) bool { return readOnly.Path == path })
+			reach.Extra, changed = append(others, folder), true
 		}
 	}
 	return reach, changed
 }
 
-// apply writes the user's choices into the review, so that it prints what would be pinned, and returns them.
-func (how reviewing) apply(review *catalog.Review) (picks []catalog.Pick, err error) {
-	named := slices.Concat(slices.Collect(maps.Keys(how.classes)), how.on, how.off)
-	slices.Sort(named)
-	for _, name := range slices.Compact(named) {
-		i := slices.IndexFunc(review.Tools, func(l catalog.Line) bool {
-			return l.Name == name && l.Status != catalog.Invalid && l.Status != catalog.Removed
-		})
-		if i < 0 {
-			return nil, problem.New("Review the server without that flag to see its tools.", "The server has no usable tool %q.", name)
+// named returns the tools that the flags name.
+func (how reviewing) named() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(how.classes)), how.on, how.off)
+}
+
+func (how reviewing) checkNames(review catalog.Review) error {
+	for _, name := range how.named() {
+		if !slices.ContainsFunc(review.Tools, func(l catalog.Line) bool { return l.Name == name && l.Usable() }) {
+			return problem.New("Review the server without that flag to see its tools.", "The server has no usable tool %q.", name)
 		}
-		line := &review.Tools[i]
-		if class, ok := how.classes[name]; ok {
-			if slices.Index(policy.Classes, policy.Class(class)) > slices.Index(policy.Classes, line.Class) {
-				// A raised class would mean nothing if a mark could still skip its dialog.
-				line.VisitOnly, line.InPage, line.FileWrite = false, false, false
-			}
-			line.Class = policy.Class(class)
-		}
-		line.Off = slices.Contains(how.off, name) || line.Off && !slices.Contains(how.on, name)
-		picks = append(picks, catalog.Pick{Kind: line.Kind, Name: name, Choice: line.Choice})
 	}
-	return picks, nil
+	return nil
+}
+
+// apply writes the user's choices into the review, so that it prints what would be pinned, and returns them.
+func (how reviewing) apply(review *catalog.Review) (picks []catalog.Pick) {
+	// The lines are shared with the service, which compares the picks with them.
+	review.Tools, review.Others = slices.Clone(review.Tools), slices.Clone(review.Others)
+	named := how.named()
+	for i := range review.Tools {
+		line := &review.Tools[i]
+		if !slices.Contains(named, line.Name) {
+			continue
+		}
+		if class, ok := how.classes[line.Name]; ok {
+			line.Traits = line.WithClass(policy.Class(class))
+		}
+		line.Off = slices.Contains(how.off, line.Name) || line.Off && !slices.Contains(how.on, line.Name)
+		picks = append(picks, catalog.Pick{Kind: line.Kind, Name: line.Name, Choice: line.Choice})
+	}
+	for i := range review.Others {
+		if line := &review.Others[i]; line.Kind == catalog.KindRoots && how.flags.Changed("folders") && !how.reach.AllRoots {
+			line.Off, line.Flags = true, nil
+			line.Description = []catalog.Span{{Text: "The server asks for your folders, and does not get them."}}
+			picks = append(picks, catalog.Pick{Kind: line.Kind, Name: line.Name, Choice: line.Choice})
+		}
+	}
+	return picks
 }
 
 func hasNews(review catalog.Review) bool {
 	return len(review.Changes) > 0 || slices.ContainsFunc(slices.Concat(review.Tools, review.Others), func(l catalog.Line) bool {
-		return l.Status != catalog.Accepted && l.Status != catalog.Invalid
+		return l.Raised() || (l.Status != catalog.Accepted && l.Status != catalog.Invalid)
 	})
-}
-
-func showLaunch(p *printer, launch app.Launch) {
-	if launch.Previous != "" {
-		p.line("Before: %s", launch.Previous)
-	}
-	if launch.Local {
-		p.line("Command: %s", launch.Command)
-	} else {
-		p.line("Server: %s", launch.Command)
-	}
-	if launch.Dir != "" {
-		p.line("  Starts in %s", launch.Dir)
-	}
-	if len(launch.Env) > 0 {
-		p.line("  Variables: %s", join(launch.Env))
-	}
-	p.lines("  ", launch.Summary)
-	for _, folder := range launch.Folders {
-		p.line("  Folder: %s (%s)", folder.Path, access(folder))
-	}
-	p.lines("  WARNING: ", launch.Warnings)
-	if launch.Floating != "" {
-		p.line("  WARNING: It fetches the newest %s at every start. Review it with --fix-version to stop that.", launch.Floating)
-	}
-}
-
-func (c *cli) showReview(review catalog.Review) {
-	p := c.out
-	p.line("")
-	p.lines("", review.Changes)
-	if len(review.Instructions) > 0 {
-		p.line("Its instructions for the model:")
-		p.quote("    ", marked(review.Instructions))
-		p.lines("    WARNING: ", review.Flags)
-	}
-	for _, line := range slices.Concat(review.Tools, review.Others) {
-		p.line("%-8s  %s%s%s%s", line.Status, mark(line.Kind != catalog.KindTool, string(line.Kind)+" "), line.Name,
-			mark(line.Class != "", " ("+string(line.Class)+")"), mark(line.Off, ", off"))
-		if line.Status != catalog.Accepted {
-			showLine(p, line)
-		}
-	}
-	p.line("")
-	p.line("Fingerprint: %s", review.Fingerprint)
-}
-
-func showLine(p *printer, line catalog.Line) {
-	const indent = "    "
-	p.quote(indent, marked(line.Description))
-	if len(line.Parameters) > 0 {
-		p.line("%sTakes: %s", indent, join(line.Parameters))
-	}
-	if line.Reason != "" {
-		p.line("%s%s", indent, line.Reason)
-	}
-	p.lines(indent, line.Changes)
-	for _, field := range line.Fields {
-		p.line("%s%s: %s", indent, field.Path, marked([]catalog.Span{{Text: field.Before, Removed: true}, {Text: field.After, Added: true}}))
-	}
-	p.lines(indent+"WARNING: ", line.Flags)
-}
-
-// marked writes a diff as "git diff --word-diff" does.
-func marked(spans []catalog.Span) string {
-	var b strings.Builder
-	for _, span := range spans {
-		switch {
-		case span.Text == "":
-		case span.Added:
-			b.WriteString("{+" + span.Text + "+}")
-		case span.Removed:
-			b.WriteString("[-" + span.Text + "-]")
-		default:
-			b.WriteString(span.Text)
-		}
-	}
-	return b.String()
 }

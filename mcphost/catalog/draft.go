@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"assent/policy"
-	"assent/policy/problem"
 	"assent/policy/suggest"
 	"assent/store"
 )
@@ -124,7 +123,7 @@ func (d *Draft) add(line Line, e entry) {
 	} else {
 		d.Review.Others = append(d.Review.Others, line)
 	}
-	if line.Status != Removed && line.Status != Invalid {
+	if line.Usable() {
 		e.Choice, e.Suggested, e.Reason = line.Choice, line.Suggested, line.Reason
 		d.pin.Items = append(d.pin.Items, e.Item)
 	}
@@ -163,10 +162,11 @@ func (s Subject) line(e *entry, pinned *Item, foreign []string) Line {
 		return line
 	}
 	before := pinned.Definition()
-	line.Status, line.Choice = Changed, carry(pinned, line.Traits, line.Parameters)
+	earlier, _ := s.suggest(&entry{Item: *pinned, def: before})
+	line.Status, line.Choice = Changed, carry(pinned.Choice, earlier, line.Traits, line.Parameters)
 	line.Description = diffWords(before.Description, e.def.Description)
 	line.Fields = diffFields(pinned.Raw, e.Raw)
-	line.Changes = summarise(e.Name, before, e.def, line.Fields)
+	line.Changes = append(summarise(e.Name, before, e.def, line.Fields), lapsed(e.Name, pinned.Choice, line.Choice)...)
 	return line
 }
 
@@ -178,86 +178,4 @@ func (s Subject) suggest(e *entry) (policy.Traits, string) {
 		return policy.Traits{Class: policy.ReadOnly}, "A prompt is text that you fetch yourself."
 	}
 	return policy.Traits{Class: policy.ReadOnly}, "Resources are read only when you ask for them."
-}
-
-// carry takes into a changed item those earlier choices that only add care. A lowered class
-// or a mark as repeatable was about another definition.
-func carry(pinned *Item, suggested policy.Traits, parameters []string) Choice {
-	choice := Choice{Traits: suggested, Off: pinned.Choice.Off}
-	if risk(pinned.Choice.Class) > risk(choice.Class) {
-		choice.Traits = policy.Traits{Class: pinned.Choice.Class, Roles: suggested.Roles, SavesTo: suggested.SavesTo}
-	}
-	for name, role := range pinned.Choice.Roles {
-		if choice.Roles[name] == "" && slices.Contains(parameters, name) {
-			if choice.Roles == nil {
-				choice.Roles = policy.Roles{}
-			}
-			choice.Roles[name] = role
-		}
-	}
-	return choice
-}
-
-func risk(c policy.Class) int { return slices.Index(policy.Classes, c) }
-
-// Accept returns the pin of what the draft showed, with the user's picks, and a sentence for
-// each thing that a pick changed.
-func (d *Draft) Accept(picks []Pick) (*Pin, []string, error) {
-	pin := d.pin
-	pin.Items = slices.Clone(pin.Items)
-	place := make(map[Key]int, len(pin.Items))
-	for i, item := range pin.Items {
-		place[item.Key] = i
-	}
-	var changes []string
-	for _, pick := range picks {
-		if pick.Kind == KindRoots {
-			pin.Launch.Reach.AllRoots = pin.Launch.Reach.AllRoots && !pick.Off
-			continue
-		}
-		i, ok := place[Key{cmp.Or(pick.Kind, KindTool), pick.Name}]
-		if !ok {
-			return nil, nil, problem.New("Choose one of the tools that the review lists.", "The server offers no usable %s named %q.", cmp.Or(pick.Kind, KindTool), pick.Name)
-		}
-		if err := pick.check(); err != nil {
-			return nil, nil, err
-		}
-		item := &pin.Items[i]
-		pick.SavesTo = item.Choice.SavesTo
-		changes = append(changes, describe(item.Name, item.Choice, pick.Choice)...)
-		item.Choice = pick.Choice
-	}
-	return &pin, changes, nil
-}
-
-func (p Pick) check() error {
-	if !p.Class.Valid() {
-		return problem.New(fmt.Sprintf("Use one of %v.", policy.Classes), "%q is not a class.", p.Class)
-	}
-	for name, role := range p.Roles {
-		if !role.Valid() {
-			return problem.New("Use path, site, recipient, private or idempotency_key.", "%q is not a role for %s.", role, name)
-		}
-	}
-	return nil
-}
-
-func describe(name string, before, after Choice) []string {
-	var changes []string
-	note := func(changed bool, format string, args ...any) {
-		if changed {
-			changes = append(changes, name+fmt.Sprintf(format, args...))
-		}
-	}
-	marked := map[bool]string{true: "was", false: "is no longer"}
-	note(before.Class != after.Class, " was changed from %s to %s.", before.Class, after.Class)
-	note(!before.Off && after.Off, " was switched off.")
-	note(before.Off && !after.Off, " was switched on.")
-	note(!before.Repeatable && after.Repeatable, " was marked safe to repeat.")
-	note(before.Repeatable && !after.Repeatable, " is no longer marked safe to repeat.")
-	note(before.VisitOnly != after.VisitOnly, " %s marked as only visiting sites.", marked[after.VisitOnly])
-	note(before.InPage != after.InPage, " %s marked as only working in the open page.", marked[after.InPage])
-	note(before.FileWrite != after.FileWrite, " %s marked as only changing files.", marked[after.FileWrite])
-	note(!maps.Equal(before.Roles, after.Roles), " now has the argument roles %v.", after.Roles)
-	return changes
 }

@@ -1,6 +1,9 @@
 package catalog
 
-import "assent/policy"
+import (
+	"assent/policy"
+	"assent/policy/suggest"
+)
 
 // Status is how an item stands against the pin.
 type Status string
@@ -44,6 +47,8 @@ type Line struct {
 	Suggested policy.Class `json:"suggested,omitempty"`
 	// Reason explains the suggestion, or why the item is invalid.
 	Reason string `json:"reason,omitempty"`
+	// Opinion is set once the user's model has given one.
+	Opinion *Opinion `json:"opinion,omitempty"`
 	// Description is one span, or a word-level diff where it changed.
 	Description []Span `json:"description,omitempty"`
 	// Parameters names the arguments, as roles do.
@@ -54,6 +59,19 @@ type Line struct {
 	Flags   []string      `json:"flags,omitempty"`
 	// Raw is the server's whole definition, as JSON.
 	Raw string `json:"raw,omitempty"`
+}
+
+// Usable reports whether accepting would pin the line.
+func (l Line) Usable() bool { return l.Status != Removed && l.Status != Invalid }
+
+// Raised reports whether a second opinion raised the line's class.
+func (l Line) Raised() bool { return l.Opinion != nil && l.Opinion.RaisedFrom != "" }
+
+// Opinion is a model's second opinion on a tool.
+type Opinion struct {
+	suggest.Opinion
+	// RaisedFrom is the class that the opinion replaced. Without it, the opinion is only a proposal.
+	RaisedFrom policy.Class `json:"raisedFrom,omitempty"`
 }
 
 // Span is a run of text in a diff.

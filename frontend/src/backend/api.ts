@@ -267,6 +267,10 @@ export interface ReviewsAPI {
   ReviewLaunch(name: string, reach: store.Reach | null): Promise<Launch>;
   /** ReviewTools is the user's consent to start the server with that reach. */
   ReviewTools(name: string, reach: store.Reach): Promise<catalog.Review>;
+  /** SecondOpinion sends the tool definitions of the review with that fingerprint to the default model, and returns the review with its opinions. They can raise a class, and only propose to lower one. */
+  SecondOpinion(name: string, fingerprint: string): Promise<catalog.Review>;
+  /** StopSecondOpinion sends no more definitions, and leaves the review as it was. */
+  StopSecondOpinion(name: string): Promise<void>;
   /** AcceptReview pins what the review with that fingerprint showed. Picks override its choices. */
   AcceptReview(name: string, fingerprint: string, picks: catalog.Pick[]): Promise<void>;
   /** FixVersion makes a command that fetches the newest package fetch this version. */
@@ -421,8 +425,10 @@ export declare namespace catalog {
     inPage?: boolean;
     /** FileWrite marks a tool whose only effect is on the files that its path arguments name. */
     fileWrite?: boolean;
-    /** SavesTo names the optional arguments with which a read also writes a file. */
+    /** SavesTo names the optional arguments with which a call also writes a file. */
     savesTo?: string[];
+    /** Opens names the optional arguments with which a call also contacts an address. They count while their role is site. */
+    opens?: string[];
     off?: boolean;
     /** Repeatable lets a lost call be sent again without asking. */
     repeatable?: boolean;
@@ -433,6 +439,8 @@ export declare namespace catalog {
     suggested?: policy.Class;
     /** Reason explains the suggestion, or why the item is invalid. */
     reason?: string;
+    /** Opinion is set once the user's model has given one. */
+    opinion?: catalog.Opinion;
     /** Description is one span, or a word-level diff where it changed. */
     description?: catalog.Span[];
     /** Parameters names the arguments, as roles do. */
@@ -445,6 +453,15 @@ export declare namespace catalog {
     raw?: string;
   }
 
+  /** Opinion is a model's second opinion on a tool. */
+  export interface Opinion {
+    class: policy.Class;
+    /** Reason is the model's own text, which the tool's definition can sway. */
+    reason?: string;
+    /** RaisedFrom is the class that the opinion replaced. Without it, the opinion is only a proposal. */
+    raisedFrom?: policy.Class;
+  }
+
   /** Pick is the user's choice for one item. */
   export interface Pick {
     class: policy.Class;
@@ -455,8 +472,10 @@ export declare namespace catalog {
     inPage?: boolean;
     /** FileWrite marks a tool whose only effect is on the files that its path arguments name. */
     fileWrite?: boolean;
-    /** SavesTo names the optional arguments with which a read also writes a file. */
+    /** SavesTo names the optional arguments with which a call also writes a file. */
     savesTo?: string[];
+    /** Opens names the optional arguments with which a call also contacts an address. They count while their role is site. */
+    opens?: string[];
     off?: boolean;
     /** Repeatable lets a lost call be sent again without asking. */
     repeatable?: boolean;

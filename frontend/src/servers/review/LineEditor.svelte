@@ -9,7 +9,7 @@
   import type { Option } from "../../ui/types";
   import Verbatim from "../../ui/Verbatim.svelte";
   import Flags from "./Flags.svelte";
-  import { handling } from "./groups";
+  import { above, handling, risks, withClass } from "./groups";
 
   interface Props {
     line: catalog.Line;
@@ -22,7 +22,7 @@
   let { line, choice, local, onchange }: Props = $props();
   const suggested = $derived(line.suggested ?? line.class);
   const parameters = $derived(line.parameters ?? []);
-  const risks = Object.keys(classes) as policy.Class[];
+  const opens = $derived((line.opens ?? []).filter((name) => choice.roles?.[name] === "site"));
   const options = $derived(
     risks.map((value) => ({ value, label: classes[value].meaning + (value === suggested ? " (suggested)" : "") })),
   );
@@ -38,12 +38,6 @@
     { value: "idempotency_key", label: "An idempotency key" },
   ];
 
-  /** A raised class would mean nothing if a mark could still skip its dialog. */
-  function reclass(risk: policy.Class) {
-    const raised = risks.indexOf(risk) > risks.indexOf(choice.class);
-    onchange({ class: risk, ...(raised && { visitOnly: false, inPage: false, fileWrite: false }) });
-  }
-
   function assign(parameter: string, role: policy.Role | "") {
     const others = Object.entries(choice.roles ?? {}).filter(([name]) => name !== parameter);
     onchange({ roles: Object.fromEntries(role ? [...others, [parameter, role]] : others) });
@@ -51,12 +45,18 @@
 </script>
 
 {#if line.kind === "tool"}
-  <Select label="What it does" {options} value={choice.class} onchange={reclass} />
+  <Select label="What it does" {options} value={choice.class} onchange={(risk) => onchange(withClass(choice, risk))} />
   <p class="muted small"><Verbatim text="{line.reason ?? ''} {handling[choice.class]}" /></p>
-  {#if risks.indexOf(choice.class) < risks.indexOf(suggested)}
+  {#if opens.length && above("external_communication", choice.class)}
+    <p class="muted small">A call with <Verbatim mono text={opens.join(", ")} /> counts as contacting that site.</p>
+  {/if}
+  {#if line.savesTo?.length}
+    <p class="muted small">A call with <Verbatim mono text={line.savesTo.join(", ")} /> counts as writing that file.</p>
+  {/if}
+  {#if above(suggested, choice.class)}
     <Flags flags={["This is less careful than Assent suggests. History will record the change."]} />
   {/if}
-  {#if choice.class === "external_communication" || choice.inPage || line.inPage}
+  {#if choice.class === "external_communication" || (line.inPage && isRead(choice.class))}
     <Switch
       label="Only works in the open page"
       hint="It clicks, types or looks in a browser, so allowing a site for a conversation covers it."
@@ -71,7 +71,7 @@
       checked={choice.visitOnly}
       onchange={(visitOnly) => onchange({ visitOnly })}
     />
-  {:else if choice.class === "irreversible_write" && local}
+  {:else if (choice.class === "irreversible_write" || choice.class === "reversible_write") && local}
     <Switch
       label="Only changes files"
       hint="With the sandbox on and the network off, Undo then covers it, and you can make a rule for it."

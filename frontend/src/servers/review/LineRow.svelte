@@ -12,9 +12,10 @@
   import Verbatim from "../../ui/Verbatim.svelte";
   import FirstLine from "../FirstLine.svelte";
   import Flags from "./Flags.svelte";
-  import { textOf, usable } from "./groups";
+  import { disputed, textOf, usable } from "./groups";
   import LineChanges from "./LineChanges.svelte";
   import LineEditor from "./LineEditor.svelte";
+  import LineOpinion from "./LineOpinion.svelte";
   import type { Review } from "./review.svelte";
 
   /** `grouped` is the class that the heading above already names. */
@@ -42,6 +43,9 @@
       <Switch label="Use {name}" hideLabel checked={!choice.off} onchange={(on) => review.pick(line, { off: !on })} />
     {/snippet}
   </Item>
+  {#if line.opinion && disputed(line)}
+    <div class="more"><LineOpinion {review} {line} opinion={line.opinion} /></div>
+  {/if}
   {#if open || spelledOut}
     <div class="stack more">
       <Flags flags={line.flags} />

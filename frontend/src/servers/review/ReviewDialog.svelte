@@ -89,7 +89,12 @@
         </Button>
       {:else if offer.value}
         {const shown = $derived(offer.value)}
-        <Button variant="primary" busy={accepting.busy} onclick={() => accepting.run(() => accept(shown))}>
+        <Button
+          variant="primary"
+          busy={accepting.busy}
+          disabled={review.asking.busy}
+          onclick={() => accepting.run(() => accept(shown))}
+        >
           Accept
         </Button>
       {/if}

@@ -13,6 +13,7 @@
   import { groupsOf, textOf } from "./groups";
   import LineGroup from "./LineGroup.svelte";
   import type { Review } from "./review.svelte";
+  import SecondOpinion from "./SecondOpinion.svelte";
   import Spans from "./Spans.svelte";
 
   let { review, offer }: { review: Review; offer: catalog.Review } = $props();
@@ -58,6 +59,7 @@
   </div>
 {/if}
 {#if floating && offer.installed}<FixVersion {review} {floating} version={offer.installed} />{/if}
+<SecondOpinion {review} {offer} />
 {#if offer.tools.length + offer.others.length > 20}<SearchField label="Search tools" bind:value={query} />{/if}
 {#each found as group (group.title)}
   <LineGroup {review} {group} />

@@ -15,12 +15,27 @@ export const handling: Record<policy.Class, string> = {
   sensitive_read: "Asks first, unless you make a rule.",
   reversible_write: "Asks first, unless you make a rule.",
   irreversible_write: "Always asks first, unless it only changes files and Undo covers it.",
-  external_communication: "Asks first. You can allow visits to a site, but sending always asks.",
+  external_communication: "Asks first. You can allow visits to a site, and work in its pages, but sending always asks.",
   administrative: "Always asks first.",
 };
 
 /** Whether accepting would pin the line. */
 export const usable = ({ status }: catalog.Line) => status !== "removed" && status !== "invalid";
+
+/** The classes, from least to most risk. */
+export const risks = Object.keys(classes) as policy.Class[];
+
+export const above = (risk: policy.Class, other: policy.Class) => risks.indexOf(risk) > risks.indexOf(other);
+
+/** The change to another class. Raising it clears the marks, which could still skip its dialog. */
+export const withClass = (choice: catalog.Pick, risk: policy.Class): Partial<catalog.Pick> => ({
+  class: risk,
+  ...(above(risk, choice.class) && { visitOnly: false, inPage: false, fileWrite: false }),
+});
+
+/** Whether the model's second opinion raised the line's class, or proposes another. */
+export const disputed = (line: catalog.Line) =>
+  !!line.opinion && (!!line.opinion.raisedFrom || line.opinion.class !== line.class);
 
 export const textOf = (spans: catalog.Span[] = []) => spans.map((span) => (span.removed ? "" : span.text)).join("");
 
@@ -35,7 +50,7 @@ export function groupsOf({ tools, others }: catalog.Review): Group[] {
 
   const flagged = group("Look at these closely", "Assent noticed something unusual in their text.");
   const changed = group("What changed", "New and changed items are held back until you accept.");
-  const risks = (Object.keys(classes) as policy.Class[]).reverse();
+  const differing = group("Your model sees these differently", "It can raise a class. Only you can lower one.");
   const byClass = risks.map((risk) => group(classes[risk].meaning, handling[risk], risk));
   const rest = group("Prompts and resources", "These are fetched only when you ask for them.");
   const invalid = group("Cannot be used", "These are left out. The others are not affected.");
@@ -43,10 +58,11 @@ export function groupsOf({ tools, others }: catalog.Review): Group[] {
   function home(line: catalog.Line): Group {
     if (line.status === "invalid") return invalid;
     if (line.status !== "accepted" && line.flags?.length) return flagged;
+    if (disputed(line)) return differing;
     if (line.status !== "accepted" && again) return changed;
     return (line.kind === "tool" && byClass[risks.indexOf(line.class)]) || rest;
   }
 
   for (const line of lines) home(line).lines.push(line);
-  return [flagged, changed, ...byClass, rest, invalid].filter((each) => each.lines.length);
+  return [flagged, differing, changed, ...byClass.reverse(), rest, invalid].filter((each) => each.lines.length);
 }

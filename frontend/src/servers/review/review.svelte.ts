@@ -2,6 +2,8 @@ import { SvelteMap } from "svelte/reactivity";
 import type { catalog, Launch, store } from "../../backend/api";
 import { backend } from "../../backend/backend";
 import { Latest } from "../../ui/latest.svelte";
+import { Task } from "../../ui/task.svelte";
+import { usable } from "./groups";
 
 /** The parts of a server's reach that the user wants otherwise. */
 export type Change = store.Reach;
@@ -16,7 +18,10 @@ export class Review {
   offer = $state.raw<Latest<catalog.Review>>();
   /** The controls for what it can reach are on show. */
   choosingReach = $state(false);
-  readonly #picks = new SvelteMap<string, catalog.Pick>();
+  /** The request for a second opinion. */
+  asking = $state.raw(new Task());
+  /** What the user changed about each line, with the definition that they saw. It outlasts a restart of the server. */
+  readonly #picks = new SvelteMap<string, { raw?: string; change: Partial<catalog.Pick> }>();
 
   constructor(name: string) {
     this.name = name;
@@ -44,34 +49,43 @@ export class Review {
 
   async start() {
     if (!this.launch.value || !this.startable) return;
-    this.#picks.clear();
     this.offer = new Latest();
     await this.offer.take(backend.ReviewTools(this.name, this.launch.value.reach));
+  }
+
+  async askModel({ fingerprint }: catalog.Review) {
+    const { asking, offer } = this;
+    const answered = await asking.run(() => backend.SecondOpinion(this.name, fingerprint));
+    if (answered && offer) offer.value = answered;
+  }
+
+  stopAsking() {
+    if (this.asking.busy) void backend.StopSecondOpinion(this.name);
+    // The stopped request fails, which is no problem to show.
+    this.asking = new Task();
+  }
+
+  #changeTo(line: catalog.Line): Partial<catalog.Pick> | undefined {
+    const pick = this.#picks.get(keyOf(line));
+    return pick?.raw === line.raw ? pick?.change : undefined;
   }
 
   /** What accepting would pin for a line. */
   choice(line: catalog.Line): catalog.Pick {
     const { kind, name, roles, visitOnly, inPage, fileWrite, off, repeatable } = line;
-    return (
-      this.#picks.get(keyOf(line)) ?? {
-        kind,
-        name,
-        class: line.class,
-        roles,
-        visitOnly,
-        inPage,
-        fileWrite,
-        off,
-        repeatable,
-      }
-    );
+    const shown = { kind, name, class: line.class, roles, visitOnly, inPage, fileWrite, off, repeatable };
+    return { ...shown, ...this.#changeTo(line) };
   }
 
   pick(line: catalog.Line, change: Partial<catalog.Pick>) {
-    this.#picks.set(keyOf(line), { ...this.choice(line), ...change });
+    // A mark is a choice about the class that was on show, which a second opinion must not change under it.
+    const marked = (change.visitOnly || change.inPage || change.fileWrite) && { class: this.choice(line).class };
+    this.#picks.set(keyOf(line), { raw: line.raw, change: { ...this.#changeTo(line), ...marked, ...change } });
   }
 
-  async accept({ fingerprint }: catalog.Review) {
-    await backend.AcceptReview(this.name, fingerprint, [...this.#picks.values()]);
+  async accept({ fingerprint, tools, others }: catalog.Review) {
+    const changed = [...tools, ...others].filter((line) => usable(line) && this.#changeTo(line));
+    const picks = changed.map((line) => this.choice(line));
+    await backend.AcceptReview(this.name, fingerprint, picks);
   }
 }
