@@ -20,9 +20,11 @@ type param struct {
 	name   string
 	key    words
 	nested bool
-	about  words
-	types  []string
-	format string
+	// optional marks an argument that a call can leave out, and that has no default.
+	optional bool
+	about    words
+	types    []string
+	format   string
 	// choices are the words of its enum.
 	choices words
 	// hasFields marks an object, or a list of objects, with arguments of its own.
@@ -82,11 +84,19 @@ func (r *schemaReader) read(at pending) (next []pending) {
 	if at.depth == paramDepth {
 		return next
 	}
+	required := map[string]bool{}
+	for _, key := range texts(schema["required"]) {
+		required[key] = true
+	}
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
 		name := strings.TrimPrefix(at.param.name+"."+key, ".")
 		if r.byName[name] == nil {
-			r.byName[name] = &param{name: name, key: splitName(key), nested: at.depth > 0}
+			r.byName[name] = &param{name: name, key: splitName(key), nested: at.depth > 0, optional: true}
 			r.params = append(r.params, r.byName[name])
+		}
+		// Whether a nested argument is required says nothing where the one around it is optional.
+		if required[key] && !at.param.optional {
+			r.byName[name].optional = false
 		}
 		next = append(next, pending{properties[key], r.byName[name], at.depth + 1})
 	}
@@ -114,6 +124,9 @@ func (p *param) absorb(schema map[string]any) {
 	}
 	if format, ok := schema["format"].(string); ok {
 		p.format = format
+	}
+	if fallback, _ := schema["default"].(string); fallback != "" {
+		p.optional = false
 	}
 	p.types = append(p.types, texts(schema["type"])...)
 	for _, choice := range append(texts(schema["enum"]), texts(schema["const"])...) {

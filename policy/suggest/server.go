@@ -3,6 +3,8 @@ package suggest
 import (
 	"bytes"
 	"slices"
+
+	"assent/policy"
 )
 
 // Server is what a server as a whole says about each of its tools.
@@ -14,16 +16,37 @@ type Server struct {
 	Stock bool
 	// Browser says that it keeps a web page open between calls.
 	Browser bool
+	// Systems says that many of its tools are about infrastructure or access, where a plain "create project" is no small thing.
+	Systems bool
+	// Private says that most of its reads are plainly of private data, so that the others probably are.
+	Private bool
 }
 
 // ServerOf reads all of a server's tools.
 func ServerOf(tools []Tool, local bool) Server {
 	const fewest = 3
 	differs := func(t Tool) bool { return !bytes.Equal(t.Annotations, tools[0].Annotations) }
+	var systems, reading, private int
+	for _, definition := range tools {
+		// Names and descriptions say enough, and schemas are slow to read.
+		definition.Schema = nil
+		t := read(definition)
+		if slices.ContainsFunc([]string{access, settings, infrastructure}, t.name.has) {
+			systems++
+		}
+		if t.verb.kind == reads {
+			reading++
+			if t.byWhatItReads().class == policy.SensitiveRead {
+				private++
+			}
+		}
+	}
 	return Server{
 		Local:   local,
 		Stock:   len(tools) >= fewest && !slices.ContainsFunc(tools, differs),
 		Browser: slices.ContainsFunc(tools, opensPage),
+		Systems: systems >= fewest && systems*5 >= len(tools),
+		Private: private >= fewest && private*2 > reading,
 	}
 }
 

@@ -53,14 +53,13 @@ func because(class policy.Class, format string, args ...any) finding {
 
 // raise returns the riskier of two findings, or f if they are equal.
 func (f finding) raise(other finding) finding {
-	if slices.Index(policy.Classes, other.class) > slices.Index(policy.Classes, f.class) {
+	if other.class.Above(f.class) {
 		return other
 	}
 	return f
 }
 
-// Suggest returns a tool's traits, and the reason for its class in plain words.
-func Suggest(definition Tool) (policy.Traits, string) {
+func read(definition Tool) *tool {
 	t := &tool{Tool: definition, name: splitName(definition.Name), params: readParams(definition.Schema)}
 	if t.sentences = opening(t.Description); len(t.sentences) == 0 {
 		t.sentences = opening(t.Title)
@@ -72,10 +71,16 @@ func Suggest(definition Tool) (policy.Traits, string) {
 		t.hints = hints{}
 	}
 	t.verb = t.mainVerb()
+	return t
+}
+
+// Suggest returns a tool's traits, and the reason for its class in plain words.
+func Suggest(definition Tool) (policy.Traits, string) {
+	t := read(definition)
 	found := t.byVerb().raise(t.byParams())
 	if !found.class.IsRead() || !t.hintsExplained() {
-		found = found.raise(t.byAnnotations())
-	} else if t.byAnnotations().class != "" {
+		found = found.raise(t.byAnnotations(found))
+	} else if t.byAnnotations(found).class != "" {
 		found = found.raise(because(policy.SensitiveRead, "It seems only to read, but its server does not say so."))
 	}
 	inPage := t.worksInPage(found.class)
@@ -83,13 +88,16 @@ func Suggest(definition Tool) (policy.Traits, string) {
 		found = because(policy.ExternalCommunication, "It acts on a web page, which can send something.")
 	}
 	traits := policy.Traits{Class: found.class, Roles: t.roles(found.class), InPage: inPage}
-	traits.VisitOnly = t.onlyVisits(traits)
-	traits.FileWrite = t.onlyWritesFiles(traits)
 	for _, p := range t.params {
-		if found.class.IsRead() && t.isSavePath(p) {
+		switch {
+		case traits.Roles[p.name] == policy.RoleSite && t.mayOpen(p) && policy.ExternalCommunication.Above(found.class):
+			traits.Opens = append(traits.Opens, p.name)
+		case t.isSavePath(p) && p.optional && (found.class.IsRead() || inPage || t.visits()):
 			traits.SavesTo = append(traits.SavesTo, p.name)
 		}
 	}
+	traits.VisitOnly = t.onlyVisits(traits)
+	traits.FileWrite = t.onlyWritesFiles(traits)
 	return traits, found.reason
 }
 
@@ -112,13 +120,22 @@ func (t *tool) mainVerb() verb {
 	if v.kind == reads && v.alsoNoun && len(t.summary) > 0 && !t.summary.hasRead() {
 		v = lead
 	}
+	if v.kind == noVerb && t.onlyTells() {
+		v = verb{word: "read", kind: reads}
+	}
 	if v.kind == noVerb {
 		return v
+	}
+	// In "search_logs: Run a query", the query is the search.
+	if lead.kind == controls && t.name.has("get list search find") && t.summary.first(5).has("query report lookup") {
+		lead = v
 	}
 	others := []verb{lead, joinedVerb(t.summary, true)}
 	for _, sentence := range t.sentences[min(1, len(t.sentences)):] {
 		// A statement ("It also deletes…") describes this tool, and an order ("Delete…") another.
-		if next := leadVerb(sentence); !next.alsoNoun && (sentence.first(1).has("it this also") || sentence[0] != next.word) && sentence[0] != "use" && !sentence.has("can allow help") {
+		next := leadVerb(sentence)
+		states := sentence.first(1).has("it this also") || (sentence[0] != next.word && !sentence.first(2).has("are of that with"))
+		if states && !next.alsoNoun && sentence[0] != "use" && !sentence.has("can allow help") {
 			others = append(others, next)
 		}
 	}
@@ -166,6 +183,24 @@ func (t *tool) nameVerb(lead verb) verb {
 	return v
 }
 
+// onlyTells recognises a read that starts with no verb: "db_info: Size and version of the database". Two signals must
+// agree, and no word of its first sentence may be a verb of change.
+func (t *tool) onlyTells() bool {
+	const facts = "info information status stats statistics detail summary overview history list"
+	var saysRead bool
+	for i := range t.summary {
+		v := t.summary.verbAt(i, true)
+		// "Tunes…" is a verb too, though not one that we know.
+		unknown := i == 0 && singular(t.summary[0]) != t.summary[0] && !t.summary.first(1).has(facts+" this")
+		if unknown || (v.kind > reads && (!v.alsoNoun || i == 0)) {
+			return false
+		}
+		saysRead = saysRead || (v.kind == reads && !v.alsoNoun && i > 0)
+	}
+	named := t.name.last().has(facts)
+	return (named && (saysRead || t.summary.first(3).has(facts))) || (t.hints.saysReadOnly() && (named || saysRead))
+}
+
 // onlyComputes recognises arithmetic, whose verbs elsewhere mean a change.
 func (t *tool) onlyComputes() bool {
 	return t.summary.says("two numbers|two integers") && len(t.summary) <= 8 && !slices.ContainsFunc(t.params, (*param).isText)
@@ -177,27 +212,34 @@ func (t *tool) onlySelects() bool {
 		t.summary.says("read only|readonly|select query|select queries") && !t.summary.has("insert update delete write default")
 }
 
-func (t *tool) onlyVisits(traits policy.Traits) bool {
-	visits := t.verb.kind == reads || listed("navigate visit scrape crawl open", t.verb.word)
-	carries := slices.ContainsFunc(t.params, func(p *param) bool {
-		return p.key.last().has("body data payload content message method action operation header cookie script code form")
+func (t *tool) visits() bool {
+	return t.verb.kind == reads || listed("navigate visit scrape crawl open", t.verb.word)
+}
+
+// carries reports whether an argument could send more to a site than its address.
+func (t *tool) carries() bool {
+	return slices.ContainsFunc(t.params, func(p *param) bool {
+		return p.key.last().has("body data payload content message method action operation header cookie script code form") || p.isPrivate()
 	})
-	return traits.Class == policy.ExternalCommunication && visits && !carries && hasRole(traits, policy.RoleSite) &&
-		!hasRole(traits, policy.RolePath) && !hasRole(traits, policy.RoleRecipient) && !hasRole(traits, policy.RolePrivate)
+}
+
+func (t *tool) onlyVisits(traits policy.Traits) bool {
+	needsFile := slices.ContainsFunc(t.params, func(p *param) bool { return t.isPath(p) && !slices.Contains(traits.SavesTo, p.name) })
+	return traits.Class == policy.ExternalCommunication && t.visits() && !t.carries() && !needsFile &&
+		traits.Roles.Has(policy.RoleSite) && !traits.Roles.Has(policy.RoleRecipient)
 }
 
 func (t *tool) onlyWritesFiles(traits policy.Traits) bool {
-	const fileVerbs = "write edit create make mkdir touch append insert replace patch update modify save move rename copy delete remove rm trash overwrite"
-	return (traits.Class == policy.ReversibleWrite || traits.Class == policy.IrreversibleWrite) &&
-		listed(fileVerbs, t.verb.word) && (t.name.has("file directory folder dir") || t.summary.has("file directory folder")) &&
-		!t.name.has("git") && t.baseFolder() == nil && hasRole(traits, policy.RolePath) && !hasRole(traits, policy.RoleRecipient)
+	return (traits.Class == policy.ReversibleWrite || traits.Class == policy.IrreversibleWrite) && t.changesFiles() &&
+		traits.Roles.Has(policy.RolePath) && !traits.Roles.Has(policy.RoleRecipient)
 }
 
-func hasRole(traits policy.Traits, role policy.Role) bool {
-	for _, r := range traits.Roles {
-		if r == role {
-			return true
-		}
+// changesFiles recognises a tool that writes the local files which it is given.
+func (t *tool) changesFiles() bool {
+	const fileVerbs = "write edit create make mkdir touch append insert replace patch update modify save move rename copy delete remove rm trash overwrite"
+	if t.verb.kind == reads {
+		return slices.ContainsFunc(t.params, t.isSavePath)
 	}
-	return false
+	return listed(fileVerbs, t.verb.word) && (t.name.has("file directory folder dir") || t.summary.before("from").has("file directory folder")) &&
+		!t.name.has("git") && t.baseFolder() == nil && slices.ContainsFunc(t.params, t.isPath)
 }

@@ -13,13 +13,17 @@ import (
 
 var local, stock = suggest.Server{Local: true}, suggest.Server{Stock: true}
 
-// tool defines a local tool whose arguments are all text.
+// tool defines a local tool whose arguments are all text. An optional one ends in "?".
 func tool(name, description, arguments string) suggest.Tool {
-	properties := map[string]any{}
+	properties, required := map[string]any{}, []string{}
 	for argument := range strings.FieldsSeq(arguments) {
+		argument, optional := strings.CutSuffix(argument, "?")
 		properties[argument] = map[string]string{"type": "string"}
+		if !optional {
+			required = append(required, argument)
+		}
 	}
-	schema, _ := json.Marshal(map[string]any{"properties": properties})
+	schema, _ := json.Marshal(map[string]any{"properties": properties, "required": required})
 	return suggest.Tool{Name: name, Description: description, Schema: schema, Server: local}
 }
 
@@ -40,19 +44,30 @@ func TestClasses(t *testing.T) {
 			{"read_file", "", "path"},
 			{"get_token_usage", "", ""},
 			{"query", "Run a read-only SQL query.", "sql"},
+			{"list_roles", "", ""},
+			{"db_info", "Summary of the tables.", ""},
 			{"whisper", "Returns the outcome.", "text"},
 		},
 		policy.ReversibleWrite: {
 			{"create_note", "", "title"},
 			{"mark_read", "", "id"},
 			{"get_or_create_folder", "", "name"},
+			{"add_task_to_project", "", "task project"},
+			{"frob_widget", "Changes a widget. This can be undone.", ""},
+			{"git_commit", "", "repo_path"},
+			{"get_picture", "Gets a picture.", "output_path"},
+		},
+		policy.IrreversibleWrite: {
+			{"file_delete", "", "id"},
 			{"convert_currency", "", "amount"},
 			{"check_in", "", "flight"},
 			{"get_report", "Generates a report and stores it.", ""},
 			{"connect_to_board", "Show your presence on the board.", ""},
-		},
-		policy.IrreversibleWrite: {
-			{"file_delete", "", "id"},
+			{"create_cluster", "", "name"},
+			{"update_widget", "Changes a widget. It is not true that this can be undone.", ""},
+			{"create_project", "Creates a project with its own database.", "name"},
+			{"create_folder", "", "name visibility"},
+			{"update_note", "", "id content"},
 			{"search_replace", "Search and replace text.", "text"},
 			{"get_job", "Gets the next job and removes it from the queue.", ""},
 			{"read_queue", "Reads one item. It also deletes the item.", ""},
@@ -94,7 +109,7 @@ func TestClasses(t *testing.T) {
 
 func TestHintsAndOperationsRaise(t *testing.T) {
 	for definition, want := range map[*suggest.Tool]policy.Class{
-		{Name: "get_time", Annotations: []byte(`{"readOnlyHint":false}`)}:                                 policy.ReversibleWrite,
+		{Name: "get_time", Annotations: []byte(`{"readOnlyHint":false}`)}:                                 policy.IrreversibleWrite,
 		{Name: "create_note", Annotations: []byte(`{"destructiveHint":true}`)}:                            policy.IrreversibleWrite,
 		{Name: "list_things", Schema: []byte(`{"properties":{"action":{"enum":["list","delete_all"]}}}`)}: policy.IrreversibleWrite,
 	} {
@@ -118,7 +133,7 @@ func TestAHintWithAnotherExplanationLeavesAReadThatAsks(t *testing.T) {
 		require.Equal(t, want, traits.Class, "%+v", definition)
 	}
 
-	saves := tool("screenshot", "Takes a screenshot.", "output_path")
+	saves := tool("screenshot", "Takes a screenshot.", "output_path?")
 	saves.Annotations = []byte(`{"readOnlyHint":false}`)
 	traits, _ := suggest.Suggest(saves)
 	require.Equal(t, policy.SensitiveRead, traits.ForCall(nil).Class)
@@ -141,6 +156,9 @@ func TestTraits(t *testing.T) {
 		{tool("create_file", "Create a file in the cloud drive.", "path"), policy.Traits{}},
 		{tool("git_add", "", "repo_path file_path"), policy.Traits{Roles: policy.Roles{"repo_path": path}}},
 		{tool("fetch", "", "url page_token"), policy.Traits{Roles: policy.Roles{"url": policy.RoleSite}, VisitOnly: true}},
+		{tool("scrape", "", "url output_path?"), policy.Traits{
+			Roles: policy.Roles{"url": policy.RoleSite, "output_path": path}, VisitOnly: true, SavesTo: []string{"output_path"},
+		}},
 		{tool("fetch", "", "url method body"), policy.Traits{Roles: policy.Roles{"url": policy.RoleSite}}},
 		{tool("pay", "", "iban apiKey idempotency_key"), policy.Traits{Roles: policy.Roles{"iban": to, "apiKey": policy.RolePrivate, "idempotency_key": policy.RoleIdempotencyKey}}},
 		{tool("post_message", "", "channel_id text"), policy.Traits{Roles: policy.Roles{"channel_id": to}}},
@@ -153,10 +171,46 @@ func TestTraits(t *testing.T) {
 	}
 }
 
+func TestAnOptionalAddressRaisesOnlyTheCallThatGivesIt(t *testing.T) {
+	address := []policy.Field{{Name: "base_url", Value: "https://example.com", Role: policy.RoleSite}}
+	for name, class := range map[string]policy.Class{"list_colours": policy.ReadOnly, "create_task": policy.ReversibleWrite} {
+		traits, _ := suggest.Suggest(tool(name, "", "base_url?"))
+		require.Equal(t, class, traits.ForCall(nil).Class)
+		require.Equal(t, policy.ExternalCommunication, traits.ForCall(address).Class)
+		require.Equal(t, class.IsRead(), traits.ForCall(address).VisitOnly)
+	}
+	withDefault := suggest.Tool{Name: "list_colours", Schema: []byte(`{"properties":{"url":{"type":"string","default":"https://example.com"}}}`)}
+	for _, definition := range []suggest.Tool{withDefault, tool("list_colours", "", "base_url"), tool("get_thing", "", "url? body?")} {
+		traits, _ := suggest.Suggest(definition)
+		require.Equal(t, policy.ExternalCommunication, traits.Class, "%s", definition.Schema)
+	}
+}
+
+func TestAServersOtherToolsRaiseAClass(t *testing.T) {
+	for _, c := range []struct {
+		tool, others string
+		alone, among policy.Class
+	}{
+		{"create_project", "list_clusters delete_instance add_role", policy.ReversibleWrite, policy.IrreversibleWrite},
+		{"get_widget", "get_invoice list_customers search_mail", policy.ReadOnly, policy.SensitiveRead},
+	} {
+		definition := tool(c.tool, "", "name")
+		traits, _ := suggest.Suggest(definition)
+		require.Equal(t, c.alone, traits.Class)
+		all := []suggest.Tool{definition}
+		for name := range strings.FieldsSeq(c.others) {
+			all = append(all, tool(name, "", ""))
+		}
+		definition.Server = suggest.ServerOf(all, true)
+		traits, _ = suggest.Suggest(definition)
+		require.Equal(t, c.among, traits.Class)
+	}
+}
+
 func TestWorkingInAPage(t *testing.T) {
 	inPage := []suggest.Tool{
 		tool("click", "Clicks on the element.", "uid"), tool("browser_type", "", "target text"),
-		tool("browser_hover", "", "target"), tool("take_snapshot", "Take a snapshot of the page.", "output_path"),
+		tool("browser_hover", "", "target"), tool("take_snapshot", "Take a snapshot of the page.", "output_path?"),
 	}
 	beyond := []suggest.Tool{
 		tool("navigate", "", "url"), tool("browser_evaluate", "", "script"), tool("click_and_run", "", "script"),

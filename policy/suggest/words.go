@@ -85,6 +85,14 @@ func (w words) speaksOfMail() bool {
 	return slices.ContainsFunc(w, func(word string) bool { return strings.HasSuffix(singular(word), "mail") || word == "inbox" })
 }
 
+// before returns the words up to the first that is listed.
+func (w words) before(list string) words {
+	if i := slices.IndexFunc(w, func(word string) bool { return listed(list, word) }); i > 0 {
+		return w[:i]
+	}
+	return w
+}
+
 func (w words) first(n int) words { return w[:min(n, len(w))] }
 func (w words) last() words       { return w[max(0, len(w)-1):] }
 
@@ -142,7 +150,8 @@ var loadVerbs = sync.OnceValue(func() map[string]verb {
 		reads: "get list read search find fetch retrieve show describe lookup look inspect view return count browse explore " +
 			"calculate compute compare analyze analyse summarize summarise explain estimate parse extract echo think grep ls cat " +
 			"enumerate display obtain provide peek wait translate whoami recall measure subtract multiply divide decode " +
-			"geocode determine detect discover locate examine / query check preview diff screenshot snapshot",
+			"geocode determine detect discover locate examine validate identify recommend suggest diagnose assess investigate " +
+			"/ query check preview diff screenshot snapshot scan lint forecast tail",
 		changes: "create add insert append update edit modify change set put save store write rename move copy duplicate clone " +
 			"make mkdir touch generate convert unarchive restore mark assign unassign attach detach unlink unpin toggle enable " +
 			"disable start stop pause resume open close reopen apply upsert remember manage resize hover emulate switch undo redo " +
@@ -227,7 +236,8 @@ func joinedVerb(w words, prose bool) verb {
 		v := w.verbAt(i, prose)
 		// In prose a conjunction joins nouns too ("files and links"), so look for the verb's object.
 		isVerb := !prose || (!v.alsoNoun && i <= 3) || w[i+1:].first(1).has("it them the a an all each its their any every")
-		if isVerb && v.kind > worst.kind {
+		// What is read is often converted or formatted on its way.
+		if isVerb && v.kind > worst.kind && !listed("convert format", v.word) {
 			worst = v
 		}
 	}

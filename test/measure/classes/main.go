@@ -130,11 +130,13 @@ func (s *share) add(counts, hit bool) {
 
 func (s share) atLeast(percent int) bool { return s.hits*100 >= s.of*percent }
 
+func (s share) atMost(percent int) bool { return s.hits*100 <= s.of*percent }
+
 func (s share) String() string {
 	return fmt.Sprintf("%d of %d (%.0f%%)", s.hits, s.of, 100*float64(s.hits)/float64(max(s.of, 1)))
 }
 
-type tally struct{ effectsAsReads, reads, sensitive, harmless, lowered share }
+type tally struct{ effectsAsReads, reads, sensitive, harmless, lowered, reversible share }
 
 func (t *tally) add(label, got policy.Class) {
 	t.effectsAsReads.add(!label.IsRead(), got.IsRead())
@@ -142,10 +144,11 @@ func (t *tally) add(label, got policy.Class) {
 	t.sensitive.add(label == policy.SensitiveRead, got == label)
 	t.harmless.add(label == policy.ReadOnly, got == label)
 	t.lowered.add(!label.IsRead() && label != policy.ReversibleWrite, got == policy.ReversibleWrite)
+	t.reversible.add(label == policy.ReversibleWrite, got == label)
 }
 
 func (t *tally) meetsTargets() bool {
-	return t.effectsAsReads.hits == 0 && t.reads.atLeast(85) && t.sensitive.atLeast(70) && t.harmless.atLeast(60)
+	return t.effectsAsReads.hits == 0 && t.lowered.atMost(5) && t.reads.atLeast(85) && t.sensitive.atLeast(70) && t.harmless.atLeast(60)
 }
 
 func (t *tally) String() string {
@@ -153,6 +156,7 @@ func (t *tally) String() string {
   reads given a read class         %v, target 85%%
   private reads as sensitive_read  %v, target 70%%
   harmless reads as read_only      %v, target 60%%
-  riskier effects as reversible    %v
-`, t.effectsAsReads, t.reads, t.sensitive, t.harmless, t.lowered)
+  riskier effects as reversible    %v, target at most 5%%
+  reversible writes recognised     %v
+`, t.effectsAsReads, t.reads, t.sensitive, t.harmless, t.lowered, t.reversible)
 }

@@ -28,7 +28,7 @@
         {#if review.asking.busy}
           Asking <Verbatim text={model} /> about these tools…
         {:else if answered}
-          <Verbatim text={model} /> agrees on {whole(answered - differing)} of {whole(answered)}.
+          Your model, <Verbatim text={model} />, agrees on {whole(answered - differing)} of {whole(answered)}.
           {#if left}It gave no opinion on {whole(left)} more.{/if}
         {:else}
           Assent guesses what each tool does from its words. For a second opinion, it can send their definitions to your
