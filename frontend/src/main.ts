@@ -3,6 +3,8 @@ import "./ui/base.css";
 import { mount } from "svelte";
 import App from "./shell/App.svelte";
 import { connect } from "./shell/connect";
+import { pressOnce } from "./ui/once";
 
 connect();
+pressOnce();
 mount(App, { target: document.body });
