@@ -2,8 +2,10 @@ package app
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"assent/mcphost/roster"
 	"assent/mcphost/workspace"
@@ -16,6 +18,8 @@ type FoldersAPI interface {
 	AddRoot(path string, readOnly bool) error
 	SetRootReadOnly(path string, readOnly bool) error
 	RemoveRoot(path string) error
+	// StillReached has a sentence for each way into a folder that remains, or would remain, once it is no root.
+	StillReached(path string) ([]string, error)
 }
 
 type folderService struct{ scope }
@@ -61,6 +65,42 @@ func (s folderService) RemoveRoot(path string) error {
 	return s.applied(s.store.RemoveRoot(s.workspace, path, s.setting("You removed the folder %s.", path)))
 }
 
+// StillReached implements [FoldersAPI].
+func (s folderService) StillReached(path string) ([]string, error) {
+	view, err := s.view()
+	if err != nil {
+		return nil, err
+	}
+	path, sentences := s.storedRoot(path), []string{}
+	unreadable := view.RuleSet.Unreadable("", time.Now())
+	blocked := slices.ContainsFunc(unreadable, func(folder string) bool { return policy.Covers(folder, path) })
+	for _, keeper := range view.Keepers(path) {
+		if !blocked || keeper.Unconfined() {
+			sentences = append(sentences, keeperSentence(keeper, path))
+		}
+	}
+	return sentences, nil
+}
+
+func keeperSentence(k roster.Keeper, folder string) string {
+	who, can := "The server "+k.Name, "read and change"
+	if k.BuiltIn {
+		who = "Assent itself"
+	}
+	if k.Through.ReadOnly {
+		can = "read"
+	}
+	switch {
+	case k.Unconfined():
+		return who + " is not confined, so it can still reach any of your files."
+	case k.Through.Path == folder:
+		return fmt.Sprintf("%s can still %s it, because its review gave it this folder too.", who, can)
+	case policy.Within(folder, k.Through.Path):
+		return fmt.Sprintf("%s can still %s it, because it has %s.", who, can, k.Through.Path)
+	}
+	return fmt.Sprintf("%s can still %s a part of it: %s.", who, can, k.Through.Path)
+}
+
 // storedRoot is the path under which a folder is stored, however it was spelt, and also if it has gone.
 func (s folderService) storedRoot(path string) string {
 	absolute, _ := filepath.Abs(path)
@@ -74,7 +114,9 @@ func (s folderService) storedRoot(path string) string {
 func (s folderService) rootRow(view *roster.View, root store.Root) Root {
 	row := Root{Root: root, Missing: workspace.Present(root) != nil}
 	for _, m := range view.Members {
-		if m.Active() && slices.ContainsFunc(m.Roots, func(given store.Root) bool { return policy.Within(given.Path, root.Path) }) {
+		if m.Active() && slices.ContainsFunc(m.Space.Roots(), func(given store.Root) bool {
+			return policy.Within(given.Path, root.Path) || policy.Within(root.Path, given.Path)
+		}) {
 			row.Servers = append(row.Servers, m.Name)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"assent/mcphost/catalog"
@@ -18,6 +19,9 @@ import (
 // RulesAPI manages a workspace's rules.
 type RulesAPI interface {
 	Rules() ([]Rule, error)
+	// RuleKinds lists the rules that AddRule can make.
+	RuleKinds() ([]RuleKind, error)
+	AddRule(form RuleForm) (Rule, error)
 	RevokeRule(id string) error
 	// AcceptHint makes the rule that Insights offered.
 	AcceptHint(id string) error
@@ -30,7 +34,10 @@ type Rule struct {
 	policy.Rule
 	Server   string `json:"server"`
 	Sentence string `json:"sentence"`
-	// Paused says that its tool has changed since.
+	// Meaning says what a rule about an activity covers, and Gap what a block cannot stop.
+	Meaning string `json:"meaning,omitempty"`
+	Gap     string `json:"gap,omitempty"`
+	// Paused says that its tool or server has changed since.
 	Paused   bool      `json:"paused,omitempty"`
 	Uses     int       `json:"uses"`
 	LastUsed time.Time `json:"lastUsed,omitzero"`
@@ -54,20 +61,32 @@ func (s ruleService) Rules() ([]Rule, error) {
 	stored, err := s.store.Rules(view.Workspace.ID)
 	var rules []Rule
 	for _, r := range stored {
-		m := view.ByID(r.ServerID)
-		if (m == nil && r.ServerID != "") || r.Ended(time.Now()) {
-			continue
+		if !r.Ended(time.Now()) {
+			rules = append(rules, ruleRow(view, r))
 		}
-		row := Rule{Rule: r.Rule, Uses: r.Uses, LastUsed: r.LastUse}
-		if m != nil {
-			row.Server, row.Paused = m.Name, r.Paused(fingerprintFor(m, r.Tool))
-		}
-		endless := r.Rule // Lists show the end apart, in the user's own zone.
-		endless.Ends = time.Time{}
-		row.Sentence = endless.Sentence(row.Server)
-		rules = append(rules, row)
 	}
 	return rules, err
+}
+
+func ruleRow(view *roster.View, r store.UsedRule) Rule {
+	row := Rule{Rule: r.Rule, Uses: r.Uses, LastUsed: r.LastUse}
+	if m := view.ByID(r.ServerID); m != nil {
+		row.Server, row.Paused = m.Name, r.Paused(fingerprintFor(m, r.Tool))
+	}
+	if kind, err := findRuleKind(r.Block, string(r.Activity)); err == nil {
+		row.Meaning = kind.Meaning
+	}
+	if names := view.Unbound(r.Rule); len(names) > 0 {
+		row.Gap = "For " + strings.Join(names, ", ") + ", it stops only the calls that name a path there."
+	}
+	endless := r.Rule // Lists show the end apart, in the user's own zone.
+	endless.Ends = time.Time{}
+	row.Sentence = endless.Sentence(row.Server)
+	return row
+}
+
+func (s ruleService) ruleRecord(r Rule, summary string) store.Record {
+	return store.Record{Kind: store.KindRule, Workspace: r.Workspace, ServerID: r.ServerID, Server: r.Server, Tool: r.Tool, Summary: s.mask(summary)}
 }
 
 // fingerprintFor returns the fingerprint of a server's tool, or with no tool the server's own. It is empty for what may not be used.
@@ -92,10 +111,7 @@ func (s ruleService) RevokeRule(id string) error {
 		return problem.New("Take the id from the list of rules.", "This workspace has no rule with the id %q.", id)
 	}
 	r := rules[i]
-	return s.applied(s.store.RemoveRule(r.Workspace, id, store.Record{
-		Kind: store.KindRule, Workspace: r.Workspace, ServerID: r.ServerID, Server: r.Server, Tool: r.Tool,
-		Summary: s.mask("You revoked a rule: " + r.Sentence),
-	}))
+	return s.applied(s.store.RemoveRule(r.Workspace, id, s.ruleRecord(r, "You revoked a rule: "+r.Sentence)))
 }
 
 const (
@@ -121,7 +137,7 @@ func (s scope) hints() ([]hint, error) {
 		if !ok {
 			continue
 		}
-		id := hintID(offer.Rule)
+		id := subjectID(offer.Rule)
 		i := slices.IndexFunc(hints, func(h hint) bool { return h.ID == id })
 		if i < 0 {
 			i, hints = len(hints), append(hints, hint{Hint{ID: id, Server: call.Server, Tool: call.Tool, Label: offer.Label}, offer})
@@ -132,8 +148,8 @@ func (s scope) hints() ([]hint, error) {
 	return slices.DeleteFunc(hints, func(h hint) bool { return h.Approved < hintApprovals }), err
 }
 
-// hintID is the same for offers of the same rule, and short enough to type.
-func hintID(r policy.Rule) string {
+// subjectID is the same for rules about the same thing, and short enough to type.
+func subjectID(r policy.Rule) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", r.ServerID, r.Tool, r.Conditions, r.Activity, r.Targets))
 	return hex.EncodeToString(sum[:6])
 }

@@ -9,12 +9,20 @@ import (
 type call struct {
 	*Request
 	class     Class
+	arguments func() []argument
 	uses      func() []use
 	mailboxes func() []string
 }
 
 func newCall(req *Request, class Class) *call {
 	c := &call{Request: req, class: class}
+	c.arguments = sync.OnceValue(func() []argument {
+		arguments := make([]argument, len(c.Fields))
+		for i, f := range c.Fields {
+			arguments[i] = argument{f, cleanPath(f.Value), foldPath(f.Value)}
+		}
+		return arguments
+	})
 	c.uses = sync.OnceValue(c.findUses)
 	c.mailboxes = sync.OnceValue(func() (boxes []string) {
 		for _, recipient := range c.values(RoleRecipient) {

@@ -24,6 +24,7 @@ func abs(path string) string {
 // request builds a call from pairs of argument and value.
 func request(class policy.Class, pairs ...string) policy.Request {
 	known := policy.Roles{"path": policy.RolePath, "dest": policy.RolePath, "url": policy.RoleSite, "to": policy.RoleRecipient}
+	known["from"], known["cc"] = policy.RolePath, policy.RoleRecipient
 	req := policy.Request{ServerID: "s", Tool: "tool", Fingerprint: "f", Conversation: "c", Now: now(), Traits: policy.Traits{Class: class, Roles: policy.Roles{}}}
 	req.ServerName, req.ServerFingerprint = "files", "p"
 	for pair := range slices.Chunk(pairs, 2) {

@@ -8,15 +8,23 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// argument is a field, with its value as a clean path and as a folded one. Both are empty unless it is an absolute path.
+type argument struct {
+	Field
+	path, folded string
+}
+
 // allowsTool is strict: each argument is present, and every one of its values matches exactly.
 func (r *indexedRule) allowsTool(c *call) bool {
+	arguments := c.arguments()
 	for _, test := range r.tests {
 		present := false
-		for _, f := range c.Fields {
-			if !f.belongsTo(test.Argument) {
+		for i := range arguments {
+			a := &arguments[i]
+			if !a.belongsTo(test.Argument) {
 				continue
 			}
-			if present = true; !slices.ContainsFunc(test.Values, func(want string) bool { return is(f.Value, test.Kind, want) }) {
+			if present = true; !slices.ContainsFunc(test.Values, func(want string) bool { return a.is(test.Kind, want) }) {
 				return false
 			}
 		}
@@ -30,45 +38,47 @@ func (r *indexedRule) allowsTool(c *call) bool {
 // blocksTool is loose: for each condition, one value that may be the forbidden one is enough,
 // in the argument that it names or in any other of the same role.
 func (r *indexedRule) blocksTool(c *call) bool {
+	arguments := c.arguments()
 	for _, test := range r.tests {
-		role := c.Traits.Roles.Of(test.Argument)
-		if !slices.ContainsFunc(c.Fields, func(f Field) bool {
-			return (f.belongsTo(test.Argument) || (role.IsTarget() && f.Role == role)) &&
-				slices.ContainsFunc(test.Values, func(want string) bool { return mayBe(f, test.Kind, want) })
-		}) {
+		hit := false
+		for i := 0; i < len(arguments) && !hit; i++ {
+			a := &arguments[i]
+			hit = (a.belongsTo(test.Argument) || (a.Role.IsTarget() && a.Role == c.Traits.Roles.Of(test.Argument))) &&
+				slices.ContainsFunc(test.Values, func(want string) bool { return a.mayBe(test.Kind, want) })
+		}
+		if !hit {
 			return false
 		}
 	}
 	return true
 }
 
-func (f Field) belongsTo(argument string) bool {
-	rest, ok := strings.CutPrefix(f.Name, argument)
+func (a *argument) belongsTo(name string) bool {
+	rest, ok := strings.CutPrefix(a.Name, name)
 	return ok && (rest == "" || rest[0] == '.')
 }
 
-func is(value string, kind ConditionKind, want string) bool {
+func (a *argument) is(kind ConditionKind, want string) bool {
 	switch kind {
 	case UnderFolder:
-		return Within(cleanPath(value), want)
+		return Within(a.path, want)
 	case OnSite:
-		return want != "" && SiteOf(value) == want
+		return want != "" && SiteOf(a.Value) == want
 	case Exactly, OneOf:
-		return value == want
+		return a.Value == want
 	}
 	return false
 }
 
-func mayBe(f Field, kind ConditionKind, want string) bool {
+func (a *argument) mayBe(kind ConditionKind, want string) bool {
 	switch kind {
 	case UnderFolder:
 		// A call on a folder reaches all that is inside it.
-		path := foldPath(f.Value)
-		return path == "" || Within(path, want) || Within(want, path)
+		return a.path == "" || Within(a.folded, want) || Within(want, a.folded)
 	case OnSite:
-		return blockedHost(f.Value, want)
+		return blockedHost(a.Value, want)
 	case Exactly, OneOf:
-		return fold(f.Value) == want || (f.Role == RoleRecipient && overlap(mailboxes(f.Value), mailboxes(want)))
+		return fold(a.Value) == want || (a.Role == RoleRecipient && overlap(mailboxes(a.Value), mailboxes(want)))
 	}
 	return true
 }

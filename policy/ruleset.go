@@ -7,8 +7,13 @@ import (
 
 // RuleSet is one workspace's rules, ready to be compared. It never changes, so it is safe to share. A nil one has no rules.
 type RuleSet struct {
-	byTool     map[[2]string][]*indexedRule
-	activities []*indexedRule
+	rules map[ruleKey][]*indexedRule
+}
+
+// ruleKey has no server and no tool for the rules about an activity.
+type ruleKey struct {
+	block          bool
+	serverID, tool string
 }
 
 // indexedRule holds a rule's conditions and targets in the form in which they are compared.
@@ -20,14 +25,14 @@ type indexedRule struct {
 
 // NewRuleSet indexes those of the rules that belong to workspace.
 func NewRuleSet(workspace string, rules []Rule) *RuleSet {
-	set := &RuleSet{byTool: map[[2]string][]*indexedRule{}}
+	set := &RuleSet{rules: map[ruleKey][]*indexedRule{}}
 	for _, r := range rules {
-		switch key := [2]string{r.ServerID, r.Tool}; {
-		case r.Workspace != workspace:
-		case r.Activity != "":
-			set.activities = append(set.activities, indexRule(r))
-		default:
-			set.byTool[key] = append(set.byTool[key], indexRule(r))
+		key := ruleKey{block: r.Block}
+		if r.Activity == "" {
+			key.serverID, key.tool = r.ServerID, r.Tool
+		}
+		if r.Workspace == workspace {
+			set.rules[key] = append(set.rules[key], indexRule(r))
 		}
 	}
 	return set
@@ -75,8 +80,14 @@ func (s *RuleSet) inForce(c *call, block bool) (ofTool, ofActivities []*indexedR
 	if s == nil {
 		return nil, nil
 	}
-	idle := func(r *indexedRule) bool { return r.Block != block || !r.inForce(c.Conversation, c.Now) }
-	return slices.DeleteFunc(slices.Clone(s.byTool[[2]string{c.ServerID, c.Tool}]), idle), slices.DeleteFunc(slices.Clone(s.activities), idle)
+	keep := func(rules []*indexedRule) []*indexedRule {
+		idle := func(r *indexedRule) bool { return !r.inForce(c.Conversation, c.Now) }
+		if !slices.ContainsFunc(rules, idle) {
+			return rules
+		}
+		return slices.DeleteFunc(slices.Clone(rules), idle)
+	}
+	return keep(s.rules[ruleKey{block, c.ServerID, c.Tool}]), keep(s.rules[ruleKey{block: block}])
 }
 
 // blocking returns the first rule that blocks a call, if any, and a sentence to add where the reason is not plain.
@@ -121,8 +132,8 @@ func (s *RuleSet) blockedFolders(conversation string, now time.Time, activities 
 		return nil
 	}
 	var folders []string
-	for _, r := range s.activities {
-		if r.Block && slices.Contains(activities, r.Activity) && r.inForce(conversation, now) {
+	for _, r := range s.rules[ruleKey{block: true}] {
+		if slices.Contains(activities, r.Activity) && r.inForce(conversation, now) {
 			folders = append(folders, r.Targets...)
 		}
 	}

@@ -74,19 +74,23 @@ func (c *call) findUses() []use {
 	if c.appliesChanges() {
 		return c.changeSetUses()
 	}
-	var uses []use
-	act := c.toolAct()
+	var uses, item []use
+	act, itemLabel := c.toolAct(), ""
 	for _, f := range c.Fields {
+		// In a list of moves, each item has its own source and destination.
+		if label := f.Label[:strings.LastIndexByte(f.Label, '.')+1]; label != itemLabel {
+			uses, item, itemLabel = append(uses, c.pairEnds(item)...), nil, label
+		}
 		if f.Role == RolePath {
 			u := c.newUse(c.argumentAct(act, f.Name), f.Value)
 			// For a server with no folder, "/" is the top of its own service.
 			u.shallow = u.shallow || (len(c.Roots) == 0 && filepath.Dir(u.path) == u.path)
-			uses = append(uses, u)
+			item = append(item, u)
 		} else if path := fileAddress(f); path != "" {
-			uses = append(uses, c.newUse(reads, path))
+			item = append(item, c.newUse(reads, path))
 		}
 	}
-	return c.pairEnds(uses)
+	return append(uses, c.pairEnds(item)...)
 }
 
 // fileAddress returns the path in a file: address that a browser or a resource is given.
@@ -104,7 +108,7 @@ func fileAddress(f Field) string {
 	return u.Path
 }
 
-// pairEnds tells the sources of a move where they go, if the call has one destination.
+// pairEnds tells the sources of a move where they go, if they have one destination.
 func (c *call) pairEnds(uses []use) []use {
 	isEnd := func(u use) bool { return u.act == movesTo || u.act == copiesTo }
 	at := slices.IndexFunc(uses, isEnd)

@@ -62,8 +62,23 @@ func (c *cli) roots() *cobra.Command {
 		}))),
 		explained(add, "Its files can then be read without asking. Changes still ask.", "roots add ~/Documents", "roots add ~/Photos --read-only"),
 		command("remove FOLDER", "Take a folder away; its files are not touched", onFolder(func(s session, path string) error {
-			return c.confirm(s.RemoveRoot(path), "Removed %s.", path)
+			return c.removeRoot(s, path)
 		})))
+}
+
+func (c *cli) removeRoot(s session, path string) error {
+	ways, err := s.StillReached(path)
+	if err != nil {
+		return err
+	}
+	if err := c.confirm(s.RemoveRoot(path), "Removed %s.", path); err != nil || len(ways) == 0 {
+		return err
+	}
+	for _, sentence := range ways {
+		c.out.line("%s", sentence)
+	}
+	c.out.line("To block it: %s", c.suggest("rules", "add", "block", "reading", path))
+	return nil
 }
 
 func access(root store.Root) string {

@@ -24,6 +24,8 @@ type link struct {
 	conn *server.Conn
 	// member is the server in the latest view.
 	member atomic.Pointer[Member]
+	// blocks are those that bore on the server's sandbox when the link was made.
+	blocks blocks
 	// calls counts the requests in flight, and cut says why we last ended some.
 	calls atomic.Int32
 	cut   atomic.Pointer[string]
@@ -47,18 +49,23 @@ func (r *Roster) link(m *Member) (*link, error) {
 	defer r.mu.Unlock()
 	key := linkKey{m.Workspace, m.ID}
 	if l := r.links[key]; l != nil {
-		return l, nil
+		// A block that runs out makes no new generation, so it is noticed here.
+		if l.calls.Load() > 0 || l.blocks.equal(l.member.Load().blocksInReach()) {
+			return l, nil
+		}
+		r.drop(key, l, "a rule for one of its folders ended")
 	}
 	// The caller's view may be older than the one that links are aligned with.
 	if m = r.views[m.Workspace].ByID(m.ID); m == nil || !m.Active() || r.life.Err() != nil {
 		return nil, errInactive
 	}
-	l := &link{listing: make(chan struct{}, 1)}
+	l := &link{listing: make(chan struct{}, 1), blocks: m.blocksInReach()}
 	l.member.Store(m)
 	config := r.Config(m, m.Entry.Reach, m.Listing.Gaps)
 	config.Hint = server.Hint{Protocol: m.Listing.Protocol, Transport: m.Listing.Transport}
 	config.Reviewed = m.Listing.Program
 	config.Roots = func() []store.Root { return l.member.Load().Roots }
+	config.Blocked = func() ([]string, []string) { return l.member.Load().blocked() }
 	config.Redact = func(line string) string {
 		return r.Mask(m.Workspace, line, *cmp.Or(l.private.Load(), new([]string))...)
 	}
@@ -91,7 +98,7 @@ func (r *Roster) Config(m *Member, reach store.Reach, gaps []string) server.Conf
 	entry.Reach = reach
 	return server.Config{
 		Name: m.Name, Entry: entry, Accepted: gaps, Secrets: Secrets(r.store, m.Server), OpenURL: r.options.OpenURL,
-		Home: filepath.Join(r.Folder(m.ID), HomeName), LogPath: r.logPath(m), Hidden: r.store.Dir(),
+		Home: filepath.Join(r.Folder(m.ID), HomeName), LogPath: r.logPath(m), Hidden: r.store.Dir(), Blocked: m.blocked,
 		Redact: func(line string) string { return r.Mask(m.Workspace, line) },
 	}
 }
@@ -130,6 +137,10 @@ func (r *Roster) align(key linkKey, l *link, now *Member) (moved bool) {
 	if now == nil || !now.Active() || !reflect.DeepEqual(was.Entry, now.Entry) ||
 		!slices.Equal(was.Listing.Gaps, now.Listing.Gaps) || !slices.Equal(was.Listing.Program, now.Listing.Program) {
 		r.drop(key, l, "it was changed or switched off")
+		return false
+	}
+	if !l.blocks.equal(now.blocksInReach()) {
+		r.drop(key, l, "a rule for one of its folders was made or revoked")
 		return false
 	}
 	l.member.Store(now)

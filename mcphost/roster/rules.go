@@ -5,9 +5,12 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"time"
 
 	"assent/mcphost/catalog"
+	"assent/mcphost/sandbox"
 	"assent/policy"
+	"assent/store"
 )
 
 // Request starts the request for a call to one of the member's items, with all that the configuration says about it.
@@ -38,6 +41,71 @@ func (m *Member) hashItems() string {
 	slices.Sort(lines)
 	sum := sha256.Sum256(fmt.Append(nil, lines))
 	return hex.EncodeToString(sum[:])
+}
+
+// blocked returns the folders that the workspace's rules now block.
+func (m *Member) blocked() (unreadable, unchangeable []string) {
+	now := time.Now()
+	return m.rules.Unreadable("", now), m.rules.Unchangeable("", now)
+}
+
+// blocks are the blocked folders that a sandbox guards. It cannot take up others while its server runs.
+type blocks struct{ unreadable, unchangeable []string }
+
+func (b blocks) equal(other blocks) bool {
+	return slices.Equal(b.unreadable, other.unreadable) && slices.Equal(b.unchangeable, other.unchangeable)
+}
+
+// blocksInReach leaves out the blocks on folders that the server cannot reach anyway, so that those do not restart it.
+func (m *Member) blocksInReach() blocks {
+	if m.BuiltIn || !m.Local() || m.Unconfined() {
+		return blocks{}
+	}
+	unreadable, unchangeable := m.blocked()
+	outOfReach := func(folder string) bool {
+		return !slices.ContainsFunc(m.ways(m.Roots), func(way store.Root) bool { return overlap(folder, way.Path) })
+	}
+	return blocks{slices.DeleteFunc(unreadable, outOfReach), slices.DeleteFunc(unchangeable, outOfReach)}
+}
+
+// ways returns all of the user's files that a confined server reaches, were it given these roots.
+func (m *Member) ways(roots []store.Root) []store.Root {
+	ways := slices.Concat(roots, m.Entry.Reach.Extra)
+	for _, path := range m.Listing.Program {
+		ways = append(ways, store.Root{Path: path, ReadOnly: true})
+	}
+	return ways
+}
+
+func overlap(a, b string) bool { return policy.Covers(a, b) || policy.Covers(b, a) }
+
+// Unbound names the servers that a block on folders stops only where a call names a path there, because no sandbox holds them to it.
+func (v *View) Unbound(rule policy.Rule) (names []string) {
+	if !rule.Block || rule.Activity.Role() != policy.RolePath {
+		return nil
+	}
+	for _, m := range v.Members {
+		if !m.BuiltIn && m.Active() && m.Local() && (m.Unconfined() || !v.sandboxKeeps(m, rule)) {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}
+
+func (v *View) sandboxKeeps(m *Member, rule policy.Rule) bool {
+	spec := sandbox.Spec{Folders: m.Space.Roots(), Hidden: v.store.Dir()}
+	switch rule.Activity {
+	case policy.Reading:
+		spec.Unreadable = rule.Targets
+	case policy.Writing:
+		spec.Unchangeable = rule.Targets
+	default:
+		// A sandbox cannot tell one kind of change from another.
+		return !slices.ContainsFunc(spec.Folders, func(root store.Root) bool {
+			return !root.ReadOnly && slices.ContainsFunc(rule.Targets, func(folder string) bool { return overlap(folder, root.Path) })
+		})
+	}
+	return len(sandbox.Unenforced(spec)) == 0
 }
 
 // widenBlocks gives the first release's blocks the meaning of their labels. It stores the result, since the label

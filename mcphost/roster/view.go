@@ -42,6 +42,7 @@ type Member struct {
 	// Space holds Roots and what was allowed for this server alone.
 	Space workspace.Space
 
+	rules       *policy.RuleSet
 	document    []byte
 	fingerprint func() string
 	withheld    map[catalog.Key]bool
@@ -83,6 +84,9 @@ func newView(st *store.Store, config store.Config, earlier *View) *View {
 	}
 	v.widenBlocks()
 	v.RuleSet = policy.NewRuleSet(config.Workspace.ID, v.Rules)
+	for _, m := range v.Members {
+		m.rules = v.RuleSet
+	}
 	return v
 }
 

@@ -32,6 +32,8 @@ type Config struct {
 	// Roots returns the roots that this server is given now. It is told of no others.
 	// A confined server reaches these and Entry.Reach.Extra.
 	Roots func() []store.Root
+	// Blocked returns the folders that the user's rules now keep a confined server from reading, and from changing.
+	Blocked func() (unreadable, unchangeable []string)
 	// Home, Hidden, Accepted and Reviewed are as in [sandbox.Spec].
 	Home, Hidden       string
 	Accepted, Reviewed []string
@@ -130,11 +132,15 @@ func (c Config) Spec() (sandbox.Spec, error) {
 
 func (c Config) spec(entry launch.Expanded, roots []store.Root) (sandbox.Spec, error) {
 	command, err := launch.Resolve(entry)
-	return sandbox.Spec{
+	spec := sandbox.Spec{
 		Program: command.Path, Args: command.Args, Env: command.Env, Dir: command.Dir,
 		Folders: slices.Concat(roots, entry.Reach.Extra), Home: c.Home, Hidden: c.Hidden, Accepted: c.Accepted, Reviewed: c.Reviewed,
 		NoNetwork: entry.Reach.NoNetwork, Unconfined: entry.Reach.NoSandbox,
-	}, err
+	}
+	if c.Blocked != nil {
+		spec.Unreadable, spec.Unchangeable = c.Blocked()
+	}
+	return spec, err
 }
 
 func (c Config) roots() []store.Root {

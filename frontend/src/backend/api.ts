@@ -79,6 +79,8 @@ export interface FoldersAPI {
   AddRoot(path: string, readOnly: boolean): Promise<void>;
   SetRootReadOnly(path: string, readOnly: boolean): Promise<void>;
   RemoveRoot(path: string): Promise<void>;
+  /** StillReached has a sentence for each way into a folder that remains, or would remain, once it is no root. */
+  StillReached(path: string): Promise<string[]>;
 }
 
 /** Hint offers a rule for a kind of call that was approved again and again. */
@@ -311,15 +313,45 @@ export interface Rule {
   ends?: string;
   server: string;
   sentence: string;
-  /** Paused says that its tool has changed since. */
+  /** Meaning says what a rule about an activity covers, and Gap what a block cannot stop. */
+  meaning?: string;
+  gap?: string;
+  /** Paused says that its tool or server has changed since. */
   paused?: boolean;
   uses: number;
   lastUsed?: string;
 }
 
+/** RuleForm is a rule as the user writes it. */
+export interface RuleForm {
+  block: boolean;
+  /** Kind is the name of a [RuleKind]. */
+  kind: string;
+  /** Target is the folder, site, recipient or server. A rule about a tool has the server here. */
+  target: string;
+  tool?: string;
+  /** Days is how long the rule lasts. With zero, it lasts until it is revoked. */
+  days?: number;
+}
+
+/** RuleKind is a kind of rule that can be written in advance. */
+export interface RuleKind {
+  block: boolean;
+  /** Name is the activity, or "tool" for a rule about one tool. */
+  name: string;
+  /** Label follows "Allow" or "Block", and Meaning says what such a rule does. */
+  label: string;
+  meaning: string;
+  /** Takes is what the rule is about: a folder, site, recipient, server or tool. */
+  takes: string;
+}
+
 /** RulesAPI manages a workspace's rules. */
 export interface RulesAPI {
   Rules(): Promise<Rule[]>;
+  /** RuleKinds lists the rules that AddRule can make. */
+  RuleKinds(): Promise<RuleKind[]>;
+  AddRule(form: RuleForm): Promise<Rule>;
   RevokeRule(id: string): Promise<void>;
   /** AcceptHint makes the rule that Insights offered. */
   AcceptHint(id: string): Promise<void>;

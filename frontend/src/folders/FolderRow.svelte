@@ -14,15 +14,19 @@
   import Switch from "../ui/Switch.svelte";
   import { toast } from "../ui/toast.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
+  import StillReached from "./StillReached.svelte";
 
   let { root }: { root: Root } = $props();
   const { path, readOnly, missing, servers, preparing } = $derived(root);
   const name = $derived(baseName(path));
   const others = $derived(app.overview.servers.flatMap((s) => (!s.builtIn && servers.includes(s.name) ? s.name : [])));
+  let ways = $state<string[]>([]);
 
   async function remove() {
-    const done = `Assent can no longer reach ${name}.`;
-    await backend.RemoveRoot(path);
+    const [folder, done] = [path, `Assent can no longer reach ${name}.`];
+    ways = await backend.StillReached(folder);
+    if (ways.length) return;
+    await backend.RemoveRoot(folder);
     toast(done);
   }
 </script>
@@ -51,3 +55,5 @@
     <IconButton label="Remove {name}" icon={X} onclick={remove} />
   {/snippet}
 </Item>
+
+{#if ways.length}<StillReached {root} {ways} onclose={() => (ways = [])} />{/if}

@@ -13,9 +13,12 @@
   import Verbatim from "../ui/Verbatim.svelte";
 
   let { rule }: { rule: Rule } = $props();
-  const { id, sentence, server, block, paused, conversation, ends, uses, lastUsed } = $derived(rule);
+  const { id, sentence, meaning, gap, server, tool, block, paused, conversation, ends, uses, lastUsed } =
+    $derived(rule);
   const title = $derived(app.conversations.find((each) => each.id === conversation)?.title);
   const scope = $derived(conversation ? `In ${title ? `“${title}”` : "one conversation"}` : "In this workspace");
+  const until = $derived(ends ? `Until ${dateTime(ends)}` : !conversation && "Until you revoke it");
+  const used = $derived(lastUsed ? `Used ${count(uses, "time")}, last on ${dateTime(lastUsed)}` : "Not used yet");
 
   async function revoke() {
     await backend.RevokeRule(id);
@@ -24,9 +27,12 @@
 </script>
 
 <Item icon={block ? Ban : paused ? Pause : Check} tone={block ? "danger" : paused ? "warn" : "ok"} title={sentence}>
-  <p><Verbatim text={[server, scope, ends && `Until ${dateTime(ends)}`].filter(Boolean).join(" · ")} /></p>
-  <p>{lastUsed ? `Used ${count(uses, "time")}, last on ${dateTime(lastUsed)}` : "Not used yet"}</p>
-  {#if paused}<p>Its tool has changed since you made it, so Assent asks again.</p>{/if}
+  {#if meaning}<p>{meaning}</p>{/if}
+  {#if gap}<p><Verbatim text={gap} /></p>{/if}
+  <p><Verbatim text={[server, scope, until, used].filter(Boolean).join(" · ")} /></p>
+  {#if paused}<p>
+      {tool ? "Its tool has" : "The server’s tools have"} changed since you made it, so Assent asks again.
+    </p>{/if}
   {#snippet end()}
     {#if paused}<Badge tone="warn">Paused</Badge>{/if}
     <Button small aria-label="Revoke: {sentence}" onclick={revoke}>Revoke</Button>

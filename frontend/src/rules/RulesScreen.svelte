@@ -1,17 +1,21 @@
 <script lang="ts">
   import ListChecks from "@lucide/svelte/icons/list-checks";
+  import Plus from "@lucide/svelte/icons/plus";
   import { backend } from "../backend/backend";
   import { live } from "../shell/live.svelte";
+  import Button from "../ui/Button.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
   import Page from "../ui/Page.svelte";
   import Paged from "../ui/Paged.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import SearchField from "../ui/SearchField.svelte";
   import Section from "../ui/Section.svelte";
+  import NewRule from "./NewRule.svelte";
   import RuleRow from "./RuleRow.svelte";
 
   const rules = live(backend.Rules);
   const all = $derived(rules.value ?? []);
+  let adding = $state(false);
   let query = $state("");
   const found = $derived(
     all.filter(({ sentence, server }) => `${sentence} ${server}`.toLowerCase().includes(query.trim().toLowerCase())),
@@ -22,7 +26,15 @@
   ]);
 </script>
 
-<Page title="Rules" description="Answers that you gave ahead of time. Revoking one takes effect at once.">
+{#snippet add()}
+  <Button variant="primary" icon={Plus} onclick={() => (adding = true)}>New rule…</Button>
+{/snippet}
+
+<Page
+  title="Rules"
+  description="Answers that you gave ahead of time. Making or revoking one takes effect at once."
+  actions={all.length ? add : undefined}
+>
   <ProblemNotice problem={rules.problem} />
   {#if all.length > 10 || query}<SearchField label="Search rules" bind:value={query} />{/if}
   {#each groups.filter(({ items }) => items.length) as { title, description, items } (title)}
@@ -38,7 +50,11 @@
     <EmptyState
       icon={ListChecks}
       title="No rules yet"
-      description="When Assent asks for your approval, you can also answer for next time, such as “Allow writing under Invoices, for a week”. Those answers are listed here."
-    />
+      description="Keep Assent out of a private folder, or let it file your invoices without asking. You can write a rule now, or tick one when Assent asks for your approval."
+    >
+      {@render add()}
+    </EmptyState>
   {/if}
 </Page>
+
+{#if adding}<NewRule onclose={() => (adding = false)} />{/if}

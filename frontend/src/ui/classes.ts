@@ -11,7 +11,7 @@ import type { Icon, Tone } from "./types";
 export const classes = {
   read_only: { word: "Reads", meaning: "Only reads, and changes nothing", icon: Eye, tone: "neutral" },
   sensitive_read: { word: "Reads private data", meaning: "Reads something private", icon: KeyRound, tone: "accent" },
-  reversible_write: { word: "Changes", meaning: "Makes a change that can be reversed", icon: Pencil, tone: "accent" },
+  reversible_write: { word: "Changes", meaning: "Makes an ordinary change", icon: Pencil, tone: "accent" },
   irreversible_write: {
     word: "Changes for good",
     meaning: "Makes a change that may be permanent",
