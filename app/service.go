@@ -69,7 +69,7 @@ func Open(options Options) (*Service, error) {
 		return nil, err
 	}
 	s := &Service{
-		options: options, store: st, undo: undo.New(st.Dir()),
+		options: options, store: st, undo: undo.New(st.Dir(), st.Digest),
 		tasks: map[*task]bool{}, reviews: map[string]*pendingReview{}, preparing: map[string]int{},
 	}
 	s.life, s.end = context.WithCancel(context.Background())

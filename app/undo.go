@@ -3,11 +3,11 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"assent/mcphost/workspace/undo"
+	"assent/policy"
 	"assent/store"
 )
 
@@ -37,7 +37,7 @@ const progressEvery = 250 * time.Millisecond
 
 // undoable returns every folder in which a workspace's changes may be undone, and those of
 // them that other servers can change, which therefore need a snapshot.
-func (s scope) undoable(workspace string) (all, shared []store.Root, err error) {
+func (s *Service) undoable(workspace string) (all, shared []store.Root, err error) {
 	view, err := s.roster.View(workspace)
 	if err != nil {
 		return nil, nil, err
@@ -90,6 +90,7 @@ func (s undoService) undoTarget(id string) (undo.Target, store.Record, []store.R
 	} else if err != nil {
 		return target, record, nil, err
 	}
+	target.Conversation = record.Conversation
 	roots, _, err := s.undoable(record.Workspace)
 	return target, record, roots, err
 }
@@ -114,13 +115,15 @@ func (s undoService) Undo(ctx context.Context, request UndoRequest) (undo.Result
 	if err != nil {
 		return undo.Result{}, err
 	}
-	result, err := s.undo.Undo(ctx, target, undo.Options{Roots: roots, Skip: request.Skip, KeepBoth: request.KeepBoth})
+	result, err := s.undo.Undo(ctx, target, undo.Options{
+		Roots: roots, Skip: request.Skip, KeepBoth: request.KeepBoth, Stop: func(paths []string) { s.stopServers(of.Workspace, paths) },
+	})
 	if result.ID == "" {
 		return result, err
 	}
 	_, unrecorded := s.store.Append(store.Record{
 		ID: result.ID, Kind: store.KindUndo, Workspace: of.Workspace, Conversation: of.Conversation, Summary: "You undid: " + of.Summary,
-		Outcome: store.Outcome{Result: fmt.Sprintf("Restored: %d. Left because of a conflict: %d.", len(result.Restored), len(result.Conflicts))},
+		Outcome: store.Outcome{Result: result.Sentence},
 	}, nil)
 	return result, errors.Join(err, unrecorded)
 }
@@ -130,20 +133,50 @@ func (s undoService) UndoUsage() (undo.Usage, error) { return s.undo.Usage(), ni
 
 // CleanUpUndo implements [UndoingAPI].
 func (s undoService) CleanUpUndo() error {
-	workspaces, err := s.store.Workspaces()
+	inUse, err := s.snapshotted()
 	if err != nil {
 		return err
-	}
-	var inUse []store.Root
-	for _, w := range workspaces {
-		_, shared, err := s.undoable(w.ID)
-		if err != nil {
-			return err
-		}
-		inUse = append(inUse, shared...)
 	}
 	if _, err := s.store.Append(s.setting("You cleaned up undo's storage. Earlier changes can no longer be undone."), nil); err != nil {
 		return err
 	}
 	return s.applied(s.undo.CleanUp(s.life, inUse))
+}
+
+// snapshotted returns the roots, of every workspace, that need a snapshot.
+func (s *Service) snapshotted() (roots []store.Root, err error) {
+	workspaces, err := s.store.Workspaces()
+	for _, w := range workspaces {
+		_, shared, err := s.undoable(w.ID)
+		if err != nil {
+			return nil, err
+		}
+		roots = append(roots, shared...)
+	}
+	return roots, err
+}
+
+// releaseSnapshots drops the copies of folders that no server can change any more.
+func (s *Service) releaseSnapshots() error {
+	inUse, err := s.snapshotted()
+	if err != nil {
+		return err
+	}
+	return s.undo.Retain(inUse)
+}
+
+// stopServers ends a workspace's servers that can change any of the paths. Each starts again at its next call.
+func (s *Service) stopServers(workspace string, paths []string) {
+	view, err := s.roster.View(workspace)
+	if err != nil {
+		return // Undo then leaves alone whatever is still open.
+	}
+	for _, m := range view.Members {
+		reaches := func(root store.Root) bool {
+			return slices.ContainsFunc(paths, func(path string) bool { return policy.Within(path, root.Path) || policy.Within(root.Path, path) })
+		}
+		if !m.BuiltIn && slices.ContainsFunc(view.Watched(m), reaches) {
+			s.roster.Stop(m)
+		}
+	}
 }

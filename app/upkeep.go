@@ -71,5 +71,8 @@ func (s *Service) removeFiles(d store.Deletion) (err error) {
 	for _, server := range d.Servers {
 		err = errors.Join(err, s.clearFolder(server))
 	}
+	if d.Whole {
+		err = errors.Join(err, s.releaseSnapshots())
+	}
 	return err
 }

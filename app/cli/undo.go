@@ -10,6 +10,9 @@ import (
 	"assent/policy/problem"
 )
 
+// namedConflicts bounds the paths in the closing error. The lines before it name them all.
+const namedConflicts = 10
+
 func (c *cli) undo() *cobra.Command {
 	var request app.UndoRequest
 	var look bool
@@ -54,18 +57,20 @@ func (c *cli) showUndone(result undo.Result) error {
 		for _, conflict := range result.Conflicts {
 			c.out.line("Conflict at %s: %s", conflict.Path, conflict.Conflict)
 		}
+		c.out.line("%s", result.Sentence)
 		if result.ID != "" {
 			c.out.line("To take this back: assent undo %s", result.ID)
-		} else if len(result.Conflicts) == 0 {
-			c.out.line("There was nothing to restore.")
 		}
 	}
 	if len(result.Conflicts) == 0 {
 		return nil
 	}
-	paths := make([]string, len(result.Conflicts))
-	for i, conflict := range result.Conflicts {
-		paths[i] = visible(conflict.Path)
+	var paths []string
+	for _, conflict := range result.Conflicts[:min(len(result.Conflicts), namedConflicts)] {
+		paths = append(paths, visible(conflict.Path))
+	}
+	if more := len(result.Conflicts) - len(paths); more > 0 {
+		paths = append(paths, undo.Counted(more, "other"))
 	}
 	return problem.New("--keep-both puts the earlier version beside a file that has changed.", "Left alone because of a conflict: %s.", join(paths))
 }

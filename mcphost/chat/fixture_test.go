@@ -63,7 +63,7 @@ func newHost(t testing.TB, mock *modeltest.Server) *host {
 	noBrowser := func(string) error { return os.ErrInvalid }
 	h.roster = roster.New(h.store, roster.Options{OpenURL: noBrowser, OnChange: func() {}, OnNotice: func(string) {}})
 	t.Cleanup(h.roster.Close)
-	h.gate = gate.New(h.store, h.roster, undo.New(h.store.Dir()), gate.Options{
+	h.gate = gate.New(h.store, h.roster, undo.New(h.store.Dir(), h.store.Digest), gate.Options{
 		OnQuestion: h.answer, OnSettled: func(string) {}, OpenURL: noBrowser, QuestionLife: func() time.Duration { return 5 * time.Minute },
 	})
 	h.restart()

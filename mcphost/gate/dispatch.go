@@ -62,13 +62,14 @@ func (r *run) dispatch(ctx context.Context) (Result, error) {
 	var changes []undo.Change
 	var unrecorded error
 	if recording != nil {
+		recording.Unfinished = answer.lost
 		changes, unrecorded = recording.End()
 	}
 	if err != nil {
 		return Result{}, err
 	}
 	k := r.normalise(ctx, answer)
-	k.Call.Changed, k.Call.RunMS = len(changes), milliseconds(took)
+	k.Call.Changed, k.Call.RunMS = undo.Count(changes), milliseconds(took)
 	if unrecorded != nil && k.Call.Problem == nil {
 		k.Call.Problem = problem.New("", "Its changes cannot be undone: %s", problem.Of(unrecorded).Cause)
 	}

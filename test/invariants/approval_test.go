@@ -108,7 +108,7 @@ func TestAnApprovalLapses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := start(t)
 		h.acts(func(q gate.Question) {
-			busy, err := undo.New(h.dir).Begin(context.Background(), undo.Scope{Call: "other", Roots: []store.Root{{Path: h.root}}})
+			busy, err := undo.New(h.dir, nil).Begin(context.Background(), undo.Scope{Call: "other", Roots: []store.Root{{Path: h.root}}})
 			assert.NoError(t, err)
 			h.says(gate.Approve)(q)
 			time.Sleep(limits.ApprovalLife + time.Second)

@@ -1055,20 +1055,39 @@ export declare namespace store {
 }
 
 export declare namespace undo {
-  /** Change is what a call did to one file, link or folder. */
+  /** Change is what happened, or would happen, to one file, link or folder. A path has two where it was deleted and something else was moved there. */
   export interface Change {
     path: string;
     kind: undo.Kind;
     /** From is where a moved path was before. */
     from?: string;
     folder?: boolean;
+    /** Link is a link's target. */
+    link?: string;
+    /** Before and After are a file's sizes. */
+    before?: number;
+    after?: number;
+    /** Items counts what a moved folder carries along, where that is not listed. */
+    items?: number;
+    /** Edited says that a moved file is changed as well. */
+    edited?: boolean;
+    /** Group is the folder or database with whose other changes this one belongs. */
+    group?: string;
+    groupKind?: undo.GroupKind;
+    /** Flag is a sentence saying why a staged change needs a closer look. */
+    flag?: string;
+    /** Calls are the staged calls that made it. */
+    calls?: string[];
     /** Diff is a unified diff, for text that is not too large. */
     diff?: string;
-    /** Conflict is a sentence saying why this change cannot be undone. */
+    /** Conflict is a sentence saying why this change cannot be applied or undone. */
     conflict?: string;
     /** Undone says that the path is as it was before, so that nothing is left to undo. */
     undone?: boolean;
   }
+
+  /** GroupKind says why changes belong together. */
+  export type GroupKind = "git" | "database" | "litter";
 
   /** Kind says what happened to a path. */
   export type Kind = "created" | "changed" | "moved" | "deleted";
@@ -1077,8 +1096,13 @@ export declare namespace undo {
   export interface Result {
     /** ID names the undo, as [Target.Call] when it is to be undone in turn. It is empty where nothing changed. */
     id: string;
+    /** Restored has one path for each file that was put back or removed, and the Copies. */
     restored: string[];
+    /** Copies are the earlier versions that were put beside files that have changed since. */
+    copies?: string[];
     conflicts: undo.Change[];
+    /** Sentence says all this in plain words. */
+    sentence: string;
   }
 
   /** Usage is the size of the storage, and its cap. */

@@ -2,151 +2,212 @@ package undo
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
-	"os"
+	"context"
 	"slices"
 
-	"assent/mcphost/workspace/internal/disk"
-	"assent/policy"
+	"assent/policy/limits"
+	"assent/policy/problem"
+	"assent/store"
 )
 
-var errChanged = errors.New("it has changed since")
-
-// applier turns each path of an undo from Before into After. Every action first
-// checks what stands there, so a second run finishes an interrupted first.
-type applier struct {
-	keeper *Keeper
-	undo   record
-	failed map[rawText]error
+// Staged is a delta that is not real yet.
+type Staged struct {
+	Delta
+	// Content is the file that holds After's bytes. A file without one is moved here from From.
+	Content string
+	// Stale says that the path changed while the delta was being made, so that Before cannot be trusted.
+	Stale bool
 }
 
-// apply returns the cause for each path that it had to leave.
-func (k *Keeper) apply(undo record) map[rawText]error {
-	a := applier{keeper: k, undo: undo, failed: map[rawText]error{}}
-	down := slices.SortedFunc(slices.Values(undo.Deltas), func(x, y delta) int { return cmp.Compare(x.Path, y.Path) })
-	up := slices.Clone(down)
-	slices.Reverse(up)
-	// Files are put back before any is removed, so that one that moved is never
-	// in neither place. Only what stands in the way of another goes first.
-	a.each(down, func(d delta) bool { return d.Before.isDir() }, unlock)
-	replaced := replacedFolders(down)
-	a.each(up, func(d delta) bool { return d.retyped() || !d.After.Exists && under(replaced, d.Path) }, remove)
-	a.each(down, func(d delta) bool { return d.After.Exists }, a.create)
-	for _, s := range newSteps(down) {
-		if s.from != nil && !s.after.isDir() && a.failed[rawText(s.path)] != nil {
-			a.failed[rawText(s.from.path)] = a.failed[rawText(s.path)]
+// Outlook is what applying staged deltas would do now.
+type Outlook struct {
+	// Changes does not list what a moved folder carries, nor what is as wanted already.
+	Changes  []Change
+	Coverage Coverage
+}
+
+// Choice says what to leave out of an [Outlook]. A folder stands for all that it holds.
+type Choice struct {
+	Skip []string
+	// Apart is skipped too, but does not take the rest of its group with it.
+	Apart []string
+}
+
+// Applied is what [Keeper.Apply] did.
+type Applied struct{ Changes, Left []Change }
+
+func (k *Keeper) planStaged(staged []Staged, roots []store.Root) *plan {
+	deltas := make([]Delta, len(staged))
+	for i, d := range staged {
+		deltas[i] = d.Delta
+	}
+	p := k.newPlan(newSteps(deltas), roots)
+	p.staged = true
+	for _, d := range staged {
+		if s := p.byPath[string(d.Path)]; s != nil {
+			s.content, s.broken, s.renamed = d.Content, d.Stale, s.renamed && d.Content == ""
 		}
 	}
-	a.each(up, func(d delta) bool { return !d.After.Exists }, remove)
-	a.each(up, func(d delta) bool { return d.After.isDir() }, setMode)
-	return a.failed
+	return p
 }
 
-// retyped reports whether a folder takes the place of something else, or the reverse.
-func (d delta) retyped() bool {
-	return d.Before.Exists && d.After.Exists && d.Before.isDir() != d.After.isDir()
+func (p *plan) outlook() Outlook {
+	p.examine()
+	p.settle()
+	p.holdOpenFiles()
+	var gap string
+	var needed int64
+	for _, s := range p.unkept() {
+		if needed += onDisk(s.now.Stamp.Size); gap == "" {
+			gap = tooLarge(s.path, s.now)
+		}
+	}
+	if gap == "" && needed > p.keeper.ledger().room(fullShare) {
+		gap = noRoom
+	}
+	return Outlook{p.list(func(*step) bool { return true }), coverage(gap)}
 }
 
-func replacedFolders(deltas []delta) (paths []rawText) {
-	for _, d := range deltas {
-		if d.retyped() && d.Before.isDir() {
-			paths = append(paths, d.Path)
+func (p *plan) list(only func(*step) bool) []Change {
+	return listChanges(p.steps, listing{fold: true, only: func(s *step) bool { return (!s.done || s.from != nil && !s.from.done) && only(s) }})
+}
+
+// Foresee says what applying staged deltas within roots would do. It changes nothing and waits for nobody.
+func (k *Keeper) Foresee(staged []Staged, roots []store.Root) Outlook {
+	k.tidy()
+	p := k.planStaged(staged, roots)
+	defer p.close()
+	return p.outlook()
+}
+
+// Tied returns the staged paths that cannot stay if those at and under paths go: the other ends
+// of their moves, the rest of their repository or database, and the folders that depend on them.
+func (k *Keeper) Tied(staged []Staged, roots []store.Root, choice Choice) ([]string, error) {
+	p := k.planStaged(staged, roots)
+	defer p.close()
+	for _, s := range p.steps {
+		// What has become of the real files does not matter here.
+		if p.locate(s); s.root != "" {
+			s.group = p.groupOf(s)
+		}
+		s.now, s.conflict = s.before, ""
+	}
+	p.assumed = true
+	if err := p.choose(choice); err != nil {
+		return nil, err
+	}
+	return p.paths(func(s *step) bool { return s.skipped }), nil
+}
+
+func (p *plan) choose(choice Choice) error {
+	for _, path := range choice.Apart {
+		if s := p.byPath[path]; s != nil {
+			s.apart = true
+		}
+	}
+	if err := p.skip(slices.Concat(choice.Skip, choice.Apart)); err != nil {
+		return err
+	}
+	p.settle()
+	p.dropEmptyFolders()
+	return nil
+}
+
+func (p *plan) paths(only func(*step) bool) (paths []string) {
+	for _, s := range p.steps {
+		if only(s) {
+			paths = append(paths, s.path)
 		}
 	}
 	return paths
 }
 
-func under(dirs []rawText, path rawText) bool {
-	return slices.ContainsFunc(dirs, func(dir rawText) bool { return policy.Within(string(path), string(dir)) })
+// Applier is the stage's part in [Keeper.Apply]. An error from either method ends it with nothing changed.
+type Applier interface {
+	// Choose sees the outlook once no other call can change it.
+	Choose(Outlook) (Choice, error)
+	// Leaving is told, just before anything changes, the paths that will still be staged afterwards.
+	Leaving(paths []string) error
 }
 
-func (a applier) each(deltas []delta, wanted func(delta) bool, act func(disk.Entry, delta) error) {
-	for _, d := range deltas {
-		if a.failed[d.Path] != nil || !wanted(d) {
-			continue
-		}
-		i := slices.IndexFunc(a.undo.Roots, func(root rawText) bool { return policy.Within(string(d.Path), string(root)) })
-		if i < 0 {
-			a.failed[d.Path] = fs.ErrPermission
-			continue
-		}
-		entry, err := disk.Reach(string(a.undo.Roots[i]), string(d.Path))
-		if err == nil {
-			err = act(entry, d)
-			entry.Close()
-		}
-		if err != nil && (d.After.Exists || !absent(err)) {
-			a.failed[d.Path] = err
-		}
-	}
-}
-
-// unlock lets the owner into a folder that is to be emptied, or whose mode is to be restored.
-func unlock(entry disk.Entry, _ delta) error {
-	if info, err := entry.Lstat(); err == nil && info.IsDir() && info.Mode()&0o700 != 0o700 {
-		return entry.Dir.Chmod(entry.Name, info.Mode()&disk.ModeBits|0o700)
-	}
-	return nil
-}
-
-func remove(entry disk.Entry, d delta) error {
-	now, err := lookAt(entry)
-	switch {
-	case err != nil:
-		return err
-	case !now.Exists || now.same(d.After) || now.isDir() && d.After.isDir():
-		return nil
-	case now.same(d.Before) || now.isDir() && d.Before.isDir():
-		return entry.Dir.Remove(entry.Name) // This fails for a folder that is not empty.
-	}
-	return errChanged
-}
-
-func (a applier) create(entry disk.Entry, d delta) error {
-	if d.After.isDir() {
-		if info, err := entry.Lstat(); err == nil && info.IsDir() {
-			return nil
-		}
-		return entry.Dir.Mkdir(entry.Name, 0o700)
-	}
-	// The name is the same in a second run, which so clears what the first left behind.
-	staged := disk.Entry{Dir: entry.Dir, Name: ".assent-" + tag(a.undo.Call+string(d.Path))}
-	_ = entry.Dir.Remove(staged.Name)
-	defer func() { _ = entry.Dir.Remove(staged.Name) }()
-	if err := a.stage(entry, staged.Name, d.After); err != nil {
-		return err
-	}
-	now, err := lookAt(entry)
-	switch {
-	case err != nil || now.same(d.After):
-		return err
-	case now.Exists && now.same(d.Before):
-		return entry.Dir.Rename(staged.Name, entry.Name)
-	case !now.Exists && (!d.Before.Exists || d.retyped()):
-		return staged.MoveTo(entry)
-	}
-	return errChanged
-}
-
-func (a applier) stage(entry disk.Entry, name string, want state) error {
-	if want.isLink() {
-		return entry.Dir.Symlink(string(want.Link), name)
-	}
-	object, err := os.Open(a.keeper.objectPath(want.Hash))
+// Apply makes staged deltas real, all that are chosen or none, and records them as the scope's call.
+func (k *Keeper) Apply(ctx context.Context, scope Scope, staged []Staged, applier Applier) (Applied, error) {
+	p := k.planStaged(staged, scope.Roots)
+	defer p.close()
+	roots := touchedRoots(scope.Roots, p.steps)
+	release, err := k.enter(ctx, roots)
 	if err != nil {
-		return errDamaged
+		return Applied{}, err
 	}
-	defer object.Close()
-	_, err = entry.Stage(name, verified(object, want.Hash), &want.Mode)
-	return err
+	defer k.tidy()
+	defer release()
+	outlook := p.outlook()
+	choice, err := applier.Choose(outlook)
+	if err == nil {
+		err = p.choose(choice)
+	}
+	if err != nil {
+		return Applied{}, err
+	}
+	lost, err := p.keepDiscarded(ctx)
+	if err != nil {
+		return Applied{}, err
+	}
+	if len(lost) > 0 && outlook.Coverage.Covered {
+		return Applied{}, problem.New("Check that it can be read and that the disk has room, or leave it out.",
+			"Nothing was changed, because no copy of %q could be kept for undo.", lost[0].path)
+	}
+	if err := applier.Leaving(p.paths((*step).held)); err != nil {
+		return Applied{}, err
+	}
+	if slices.ContainsFunc(p.steps, (*step).due) {
+		p.keepForDiffs()
+		rec := k.newRecord(scope)
+		rec.Roots = texts(roots)
+		if err := p.commit(ctx, rec); err != nil {
+			return Applied{}, err
+		}
+	}
+	return p.applied(), nil
 }
 
-func setMode(entry disk.Entry, d delta) error {
-	dir, err := entry.OpenDir()
-	if err != nil {
-		return err
+func (p *plan) applied() Applied {
+	// A folder whose old place has to stay was made anew, not moved.
+	for _, s := range p.steps {
+		if s.from != nil && s.from.held() && !s.held() {
+			s.from.to, s.from, s.renamed = nil, nil, false
+		}
 	}
-	defer dir.Close()
-	return dir.Chmod(".", d.After.Mode&disk.ModeBits)
+	return Applied{Changes: p.list(func(s *step) bool { return !s.held() }), Left: p.list((*step).held)}
+}
+
+// keepForDiffs stores as much of the new content as [Keeper.Changes] would show. Failing only costs a diff.
+func (p *plan) keepForDiffs() {
+	var files []pending
+	var steps []*step
+	budget := int64(limits.DiffBytes)
+	for _, s := range p.steps {
+		if s.due() && s.content != "" && s.group.kind == "" && s.after.Stamp.Size <= budget && len(files) < syncedOneByOne {
+			budget -= s.after.Stamp.Size
+			files, steps = append(files, pending{spot: spot{s.content, s.content}, node: &node{State: s.after}, as: s.path}), append(steps, s)
+		}
+	}
+	_ = p.keeper.keep(context.Background(), slices.Clone(files), pathShare, nil)
+	for i, s := range steps {
+		s.after.Kept = files[i].Kept
+	}
+}
+
+// Recorded reports whether a call's changes were made, once any that a killed process began are whole or absent.
+func (k *Keeper) Recorded(ctx context.Context, call string) (bool, error) {
+	part := Target{Call: call}.part()
+	if journals, _ := k.find(journalDir, part); len(journals) > 0 {
+		err := k.Recover(ctx)
+		if journals, _ = k.find(journalDir, part); len(journals) > 0 {
+			return false, cmp.Or(err, error(problem.New("Reconnect its drive, and try again.",
+				"These changes were being applied to a folder that cannot be reached now.")))
+		}
+	}
+	records, err := k.find(recordsDir, part)
+	return len(records) > 0, err
 }

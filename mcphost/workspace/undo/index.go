@@ -31,8 +31,10 @@ type summary struct {
 func (k *Keeper) indexPath(root string) string { return filepath.Join(k.dir, indexesDir, tag(root)) }
 
 // summary reads an index's first line. A missing or damaged index is an incomplete one.
-func (k *Keeper) summary(root string) (head summary) {
-	file, err := os.Open(k.indexPath(root))
+func (k *Keeper) summary(root string) summary { return readSummary(k.indexPath(root)) }
+
+func readSummary(path string) (head summary) {
+	file, err := os.Open(path)
 	if err != nil {
 		return summary{}
 	}
@@ -55,16 +57,20 @@ func readIndex(path string) *node {
 }
 
 func (k *Keeper) saveIndex(root string, head summary, top *node) error {
+	return k.writeIndex(k.indexPath(root), head, top)
+}
+
+func (k *Keeper) writeIndex(path string, head summary, top *node) error {
 	data, err := json.Marshal(head)
 	if err != nil {
 		return err
 	}
 	data = appendNode(append(slices.Grow(data, head.Entries*(nodeBytes+32)), '\n'), top)
 	grown := onDisk(int64(len(data)))
-	if old, err := os.Stat(k.indexPath(root)); err == nil {
+	if old, err := os.Stat(path); err == nil {
 		grown -= onDisk(old.Size())
 	}
-	if err := writeFile(k.indexPath(root), bytes.NewReader(data), true); err != nil {
+	if err := writeFile(path, bytes.NewReader(data), true); err != nil {
 		return err
 	}
 	return k.account(grown)
@@ -72,7 +78,8 @@ func (k *Keeper) saveIndex(root string, head summary, top *node) error {
 
 // refreshIndex saves a snapshot once the files read again for it have cost more
 // than saving would, or its gap has changed. Otherwise it marks the index as in use.
-func (k *Keeper) refreshIndex(snap *snapshot, read []pending) error {
+// It takes the tree that the index held, and returns the one that it holds now.
+func (k *Keeper) refreshIndex(snap *snapshot, old *node, read []pending) (*node, error) {
 	head := summary{Complete: true, Entries: snap.entries, Gap: snap.gap(false)}
 	var cost int64
 	for _, file := range read {
@@ -80,10 +87,10 @@ func (k *Keeper) refreshIndex(snap *snapshot, read []pending) error {
 			cost += 100 + file.Stamp.Size/100
 		}
 	}
-	if cost > int64(snap.entries) || head.Gap != k.summary(snap.root).Gap {
-		return k.saveIndex(snap.root, head, &snap.top)
+	if old == nil || cost > int64(snap.entries) || head.Gap != k.summary(snap.root).Gap {
+		return &snap.top, k.saveIndex(snap.root, head, &snap.top)
 	}
-	return os.Chtimes(k.indexPath(snap.root), time.Time{}, time.Now())
+	return old, os.Chtimes(k.indexPath(snap.root), time.Time{}, time.Now())
 }
 
 // Prepare takes the first snapshot of each writable root that has none. Until
@@ -150,7 +157,7 @@ func (k *Keeper) prepare(ctx context.Context, root string, progress func(Progres
 
 // A node is saved as eight numbers, its hash, its name, its link and then its kids.
 const (
-	nodeBytes = 8*8 + len(hash{})
+	nodeBytes = 8*8 + len(Hash{})
 	// maxDepth is more than the longest path allows.
 	maxDepth = 4096
 )
@@ -202,7 +209,7 @@ func (d *decoder) node(n *node, depth int) bool {
 	}
 	n.Exists, n.Kept, n.settled, n.Mode = bits&1 != 0, bits&2 != 0, bits&4 != 0, fs.FileMode(bits>>3)
 	n.Stamp = disk.Stamp{Size: int64(number(1)), Modified: int64(number(2)), Changed: int64(number(3)), Inode: number(4)}
-	n.Hash, n.name, n.Link = hash(fixed[8*8:]), string(rest[:name]), rawText(rest[name:name+link])
+	n.Hash, n.name, n.Link = Hash(fixed[8*8:]), string(rest[:name]), Text(rest[name:name+link])
 	d.data, d.nodes, n.kids = rest[name+link:], d.nodes-kids, make([]node, kids)
 	for i := range n.kids {
 		if !d.node(&n.kids[i], depth+1) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -62,6 +63,23 @@ func (k *Keeper) lock(ctx context.Context, name string, alone bool) (func(), err
 	default:
 		return nil, storageProblem(err)
 	}
+}
+
+// enter takes the turn in roots, and first ends what a stopped or killed process left unfinished there.
+func (k *Keeper) enter(ctx context.Context, roots []string) (release func(), err error) {
+	if release, err = k.takeTurn(ctx, roots); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(k.resumeIn(roots), k.closeCallsIn(ctx, roots)); err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
+}
+
+// Lock takes a lock of the given name that binds every process. It comes before all of undo's own.
+func (k *Keeper) Lock(ctx context.Context, name string) (release func(), err error) {
+	return k.lock(ctx, "named-"+tag(name), true)
 }
 
 // takeTurn holds each root alone and shares the folders above it, so that

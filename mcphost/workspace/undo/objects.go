@@ -13,18 +13,22 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"assent/mcphost/workspace/internal/disk"
+	"assent/policy"
 	"assent/policy/limits"
 )
 
-// hash names stored content.
-type hash [sha256.Size]byte
+// Hash names content.
+type Hash [sha256.Size]byte
 
-func (h hash) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, h[:]), nil }
+// MarshalText implements [encoding.TextMarshaler].
+func (h Hash) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, h[:]), nil }
 
-func (h *hash) UnmarshalText(text []byte) error {
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (h *Hash) UnmarshalText(text []byte) error {
 	if len(text) != hex.EncodedLen(len(h)) {
 		return errDamaged
 	}
@@ -34,9 +38,42 @@ func (h *hash) UnmarshalText(text []byte) error {
 
 var errDamaged = errors.New("the stored copy is damaged")
 
-func (k *Keeper) objectPath(h hash) string {
+func (k *Keeper) objectPath(h Hash) string {
 	name := hex.EncodeToString(h[:])
 	return filepath.Join(k.dir, "objects", name[:2], name[2:])
+}
+
+// holds reports whether a file's content is stored, in clear or sealed.
+func (k *Keeper) holds(s State) bool {
+	if !s.hashed() {
+		return false
+	}
+	path := k.objectPath(s.Hash)
+	return hasSize(path, s.Stamp.Size) || hasSize(path+sealedSuffix, s.Stamp.Size)
+}
+
+func hasSize(path string, size int64) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Size() == size
+}
+
+// copyObject writes out stored content, and fails if that has been damaged.
+func (k *Keeper) copyObject(to io.Writer, h Hash) error {
+	file, err := os.Open(k.objectPath(h))
+	sealed := err != nil
+	if sealed {
+		if file, err = os.Open(k.objectPath(h) + sealedSuffix); err != nil {
+			return errDamaged
+		}
+	}
+	defer file.Close()
+	var content io.Reader = file
+	if sealed {
+		if content, err = k.crypt(file, h); err != nil {
+			return err
+		}
+	}
+	return pour(to, verified(content, h))
 }
 
 // onDisk is the room that a file takes: whole blocks.
@@ -46,14 +83,16 @@ func onDisk(size int64) int64 { return (size + 4095) &^ 4095 }
 type pending struct {
 	spot
 	*node
+	// as is the path that the content is meant for, where it is read from elsewhere.
+	as string
 }
 
 // pending lists the files of s that could be kept and are not.
 func (s *snapshot) pending() []pending {
 	var files []pending
 	s.walk(func(dir string, n *node) {
-		if n.isFile() && !n.Kept && n.Stamp.Size <= limits.UndoFileBytes {
-			files = append(files, pending{spot{s.root, filepath.Join(dir, n.name)}, n})
+		if n.IsFile() && !n.Kept && n.Stamp.Size <= limits.UndoFileBytes {
+			files = append(files, pending{spot: spot{s.root, filepath.Join(dir, n.name)}, node: n})
 		}
 	})
 	return files
@@ -78,14 +117,16 @@ func (k *Keeper) keep(ctx context.Context, files []pending, share share, progres
 	if err != nil {
 		return err
 	}
-	b := &batch{keeper: k, syncEach: len(files) <= 64}
+	b := &batch{keeper: k, syncEach: len(files) <= syncedOneByOne}
 	b.room.Store(granted)
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(4, len(files)) {
 		workers.Go(func() {
+			var cursor disk.Cursor
+			defer cursor.Close()
 			for i := int(next.Add(1)); i <= len(files) && ctx.Err() == nil; i = int(next.Add(1)) {
-				b.add(files[i-1])
+				b.add(&cursor, files[i-1])
 				if progress != nil && i%500 == 0 {
 					progress(i)
 				}
@@ -93,8 +134,14 @@ func (k *Keeper) keep(ctx context.Context, files []pending, share share, progres
 		})
 	}
 	workers.Wait()
-	return errors.Join(b.flush(), k.account(-b.room.Load()))
+	if failure := b.failure.Load(); failure != nil {
+		err = *failure
+	}
+	return errors.Join(err, b.flush(), k.account(-b.room.Load()))
 }
+
+// syncedOneByOne is the number of files up to which syncing each costs less than syncing their whole disk.
+const syncedOneByOne = 64
 
 // batch stores contents within the room reserved for it.
 type batch struct {
@@ -102,17 +149,18 @@ type batch struct {
 	syncEach bool
 	room     atomic.Int64
 	wrote    atomic.Bool
+	// failure is a fault of the storage itself, as against a file that cannot be read.
+	failure atomic.Pointer[error]
 }
 
-func (b *batch) add(p pending) {
-	if onDisk(p.Stamp.Size) > b.room.Load() {
+func (b *batch) add(cursor *disk.Cursor, p pending) {
+	if onDisk(p.Stamp.Size) > b.room.Load() && !p.likelyStored {
 		return
 	}
-	entry, err := disk.Reach(p.root, p.path)
+	entry, err := cursor.Reach(p.base(), p.path)
 	if err != nil {
 		return
 	}
-	defer entry.Close()
 	now := time.Now()
 	file, info, err := entry.Open()
 	if err != nil {
@@ -123,29 +171,39 @@ func (b *batch) add(p pending) {
 	if stamp.Size > limits.UndoFileBytes {
 		return
 	}
-	if sum, err := b.store(file, stamp.Size); err == nil {
+	if sum, err := b.store(file, stamp.Size, policy.HoldsCredentials(cmp.Or(p.as, p.path))); err == nil {
 		p.Hash, p.Kept, p.Stamp, p.settled = sum, true, stamp, stamp.Settled(now)
 	}
 }
 
 // store copies a file's content, unless the same content is there already.
-func (b *batch) store(file io.ReaderAt, size int64) (hash, error) {
-	sum, err := hashOf(io.NewSectionReader(file, 0, size))
+func (b *batch) store(file io.ReaderAt, size int64, secret bool) (Hash, error) {
+	sum, err := HashOf(io.NewSectionReader(file, 0, size))
 	if err != nil {
 		return sum, err
 	}
-	path := b.keeper.objectPath(sum)
-	if info, err := os.Lstat(path); err == nil && info.Size() == size {
+	path, content := b.keeper.objectPath(sum), verified(io.NewSectionReader(file, 0, size), sum)
+	if secret {
+		path += sealedSuffix
+		if content, err = b.keeper.crypt(content, sum); err != nil {
+			b.failure.Store(&err)
+			return sum, err
+		}
+	}
+	if hasSize(path, size) {
 		return sum, nil
 	}
 	if b.room.Add(-onDisk(size)) < 0 {
 		err = errors.New("no room")
 	} else {
 		b.wrote.Store(true)
-		err = writeFile(path, verified(io.NewSectionReader(file, 0, size), sum), b.syncEach)
+		err = writeFile(path, content, b.syncEach)
 	}
 	if err != nil {
 		b.room.Add(onDisk(size))
+	}
+	if errors.Is(err, syscall.ENOSPC) {
+		b.failure.Store(&err)
 	}
 	return sum, err
 }
@@ -172,10 +230,11 @@ func pour(to io.Writer, from io.Reader) error {
 	return err
 }
 
-func hashOf(content io.Reader) (hash, error) {
+// HashOf reads content to its end.
+func HashOf(content io.Reader) (Hash, error) {
 	digest := sha256.New()
 	err := pour(digest, content)
-	return hash(digest.Sum(nil)), err
+	return Hash(digest.Sum(nil)), err
 }
 
 type readerFunc func([]byte) (int, error)
@@ -183,12 +242,12 @@ type readerFunc func([]byte) (int, error)
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // verified reads content, and fails at its end unless it has the hash want.
-func verified(content io.Reader, want hash) io.Reader {
+func verified(content io.Reader, want Hash) io.Reader {
 	digest := sha256.New()
 	return readerFunc(func(p []byte) (int, error) {
 		n, err := content.Read(p)
 		digest.Write(p[:n])
-		if errors.Is(err, io.EOF) && hash(digest.Sum(nil)) != want {
+		if errors.Is(err, io.EOF) && Hash(digest.Sum(nil)) != want {
 			return n, errDamaged
 		}
 		return n, err

@@ -12,248 +12,289 @@ import (
 	"assent/mcphost/workspace/internal/disk"
 	"assent/policy/limits"
 	"assent/policy/problem"
+	"assent/store"
 )
 
-// look returns what stands at a spot, following no link. A file's hash is taken
-// but its content is not stored, so here Kept only means that the hash is known.
-func look(at spot) (state, error) {
-	entry, err := disk.Reach(at.root, at.path)
-	if absent(err) {
-		return state{}, nil
-	}
-	if err != nil {
-		return state{}, err
-	}
-	defer entry.Close()
-	return lookAt(entry)
-}
-
-func lookAt(entry disk.Entry) (state, error) {
-	var n node
-	if err := inFolder(entry, func(dir disk.Folder) error { return n.describe(dir, entry.Name, nil) }); err != nil && !absent(err) {
-		return state{}, err
-	}
-	n.Kept = n.Kept || n.isDir()
-	if !n.isFile() || n.Stamp.Size > limits.UndoFileBytes {
-		return n.state, nil
-	}
-	file, _, err := entry.Open()
-	if err != nil {
-		return state{}, err
-	}
-	defer file.Close()
-	n.Hash, err = hashOf(file)
-	n.Kept = true
-	return n.state, err
-}
-
-// plan decides, from the files as they are now, which steps can be taken back.
+// plan decides, from the files as they are now, which steps can be taken.
 type plan struct {
 	keeper *Keeper
+	space  workspace.Space
 	steps  []*step
 	byPath map[string]*step
+	// staged says that the steps are a change set's, and not a record's read backwards.
+	staged bool
+	// assumed says that the files are taken to be as the steps expect, and not looked at.
+	assumed bool
+
+	cursor  disk.Cursor
+	folders map[string]*folder
+	// strangers has, for a folder that is to go, a name in it that no step knows.
+	strangers map[*step]string
+	scratch   string
 }
 
-func (k *Keeper) newPlan(deltas []delta, opts Options) *plan {
-	p := &plan{keeper: k, steps: newSteps(deltas), byPath: map[string]*step{}}
-	skip := map[string]bool{}
-	for _, path := range opts.Skip {
-		skip[path] = true
+// folder is what a plan has found out about a folder that holds some of its steps.
+type folder struct {
+	place          workspace.Place
+	refused        error
+	state          State
+	writable, mine bool
+}
+
+// newPlan looks at no file yet. The caller closes the plan.
+func (k *Keeper) newPlan(steps []*step, roots []store.Root) *plan {
+	p := &plan{
+		keeper: k, space: workspace.New(roots, k.data()), steps: steps,
+		byPath: make(map[string]*step, len(steps)), folders: map[string]*folder{}, strangers: map[*step]string{},
 	}
-	for _, s := range p.steps {
+	for _, s := range steps {
 		p.byPath[s.path] = s
-		for dir := s.path; dir != filepath.Dir(dir) && !s.skipped; dir = filepath.Dir(dir) {
-			s.skipped = skip[dir]
-		}
-	}
-	space := workspace.New(opts.Roots, k.data())
-	for _, s := range p.steps {
-		s.skipped = s.skipped || s.to != nil && s.to.skipped || s.from != nil && s.from.skipped
-		p.examine(s, space)
 	}
 	return p
 }
 
-// due reports whether undo will change the step's path.
-func (s *step) due() bool { return !s.skipped && s.conflict == "" && !s.now.same(s.before) }
+func (p *plan) close() {
+	p.cursor.Close()
+	if p.scratch != "" {
+		_ = os.RemoveAll(p.scratch)
+	}
+}
+
+// add puts a step among the others, in order.
+func (p *plan) add(s *step) {
+	i, _ := slices.BinarySearchFunc(p.steps, s.path, func(other *step, path string) int { return strings.Compare(other.path, path) })
+	p.steps, p.byPath[s.path] = slices.Insert(slices.Clip(p.steps), i, s), s
+	if s.parent = p.byPath[filepath.Dir(s.path)]; s.parent != nil {
+		s.parent.kids = append(s.parent.kids, s)
+	}
+}
+
+// due reports whether the plan will change the step's path.
+func (s *step) due() bool { return !s.held() && !s.done }
+
+func (s *step) held() bool { return s.skipped || s.conflict != "" }
+
+// renames reports whether the step is taken by renaming what stands at the start of its move.
+func (s *step) renames() bool { return s.renamed && s.due() && s.from.due() && s.from.now.Exists }
+
+// leaves reports whether what stands at the step's path now has to go from there.
+func (s *step) leaves() bool { return s.due() && s.now.Exists && (!s.now.IsDir() || !s.after.IsDir()) }
+
+// discards reports whether the step replaces or deletes what stands at its path.
+func (s *step) discards() bool { return s.leaves() && (s.to == nil || !s.to.renames()) }
+
+// arrives reports whether something new comes to the step's path.
+func (s *step) arrives() bool {
+	return s.due() && s.after.Exists && (!s.now.IsDir() || !s.after.IsDir())
+}
 
 func (s *step) refuse(format string, args ...any) { s.conflict = fmt.Sprintf(format, args...) }
 
-const changedSince = "%q has changed since, so it stays as it is."
+func (p *plan) changedSince(path string) string {
+	if p.staged {
+		return fmt.Sprintf("%q has changed since this was prepared, so it stays as it is.", path)
+	}
+	return fmt.Sprintf("%q has changed since, so it stays as it is.", path)
+}
 
-// examine looks at one path by itself.
-func (p *plan) examine(s *step, space workspace.Space) {
-	place, err := space.Locate(s.path)
+// examine looks at every path, and holds back the steps that cannot be taken.
+func (p *plan) examine() {
+	for _, s := range p.steps {
+		if p.locate(s); s.conflict == "" {
+			s.group = p.groupOf(s)
+			p.look(s)
+		}
+	}
+	if !p.staged {
+		p.compareDatabases()
+		p.spareGitObjects()
+	}
+	for _, s := range p.steps {
+		s.done = s.conflict == "" && (s.done || s.now.matches(s.after) && !s.movePending() && (s.to == nil || !s.to.movePending()))
+	}
+	for _, s := range p.steps {
+		if s.conflict == "" && !s.done {
+			p.judge(s)
+		}
+	}
+}
+
+// movePending tells a move that is still to be made from one that has been, where the files at its two ends look alike.
+func (s *step) movePending() bool {
+	return s.renamed && !s.after.IsDir() && s.from.now.identical(s.from.before) && s.now.matches(s.before)
+}
+
+func (p *plan) locate(s *step) {
+	place, err := p.folder(filepath.Dir(s.path)).place, error(nil)
+	isRoot := slices.ContainsFunc(p.space.Roots(), func(root store.Root) bool { return root.Path == s.path })
+	if place.Path = s.path; isRoot || s.path == p.space.Data() || p.folder(filepath.Dir(s.path)).refused != nil {
+		place, err = p.space.Locate(s.path)
+	}
 	if err == nil {
 		err = place.Writable()
+	}
+	if err == nil && isRoot && (!s.after.Exists || s.loses()) {
+		err = p.space.Removable(place)
 	}
 	if err != nil {
 		s.conflict = problem.Of(err).Cause
 		return
 	}
-	s.root = place.Root.Path
-	s.now, err = look(spot{s.root, s.path})
+	s.root = spot{place.Root.Path, s.path}.base()
+}
+
+func (p *plan) folder(path string) *folder {
+	f := p.folders[path]
+	if f != nil {
+		return f
+	}
+	f = &folder{}
+	p.folders[path] = f
+	if f.place, f.refused = p.space.Locate(path); f.refused != nil {
+		return f
+	}
+	var info fs.FileInfo
+	if f.state, info, _ = p.stateAt(f.place.Root.Path, path); info != nil { // What cannot be read counts as no folder.
+		f.writable, f.mine = disk.Writable(path), disk.Mine(info)
+	}
+	return f
+}
+
+func (p *plan) stateAt(root, path string) (State, fs.FileInfo, error) {
+	entry, err := p.cursor.Reach(root, path)
+	if Absent(err) {
+		return State{}, nil, nil
+	} else if err != nil {
+		return State{}, nil, err
+	}
+	return StateOf(entry)
+}
+
+// look finds out what stands at a step's path. It reads a file only where its size and time do not tell enough.
+func (p *plan) look(s *step) {
+	var err error
+	s.now, _, err = p.stateAt(s.root, s.path)
+	comparable := func(other State) bool { return other.hashed() && other.Stamp.Size == s.now.Stamp.Size }
 	switch {
-	case err != nil:
+	case !s.now.IsFile():
+	case p.staged && s.now.Stamp == s.before.Stamp, s.to != nil && s.to.renamed && s.now.identical(s.before):
+		s.now.Hash = s.before.Hash
+	case comparable(s.before) || comparable(s.after) || slices.ContainsFunc(s.between, comparable):
+		s.now.Hash, err = p.hashAt(s)
+	}
+	if err != nil {
 		s.refuse("%q cannot be read (%v).", s.path, err)
-	case s.now.same(s.before):
-	case s.before.Exists && !s.before.Kept && !s.now.isDir() || s.before.isFile() && !p.keeper.holds(s.before):
-		s.refuse("No copy of %q was kept.", s.path)
-	case s.broken:
+	}
+}
+
+func (p *plan) hashAt(s *step) (Hash, error) {
+	entry, err := p.cursor.Reach(s.root, s.path)
+	if err != nil {
+		return Hash{}, err
+	}
+	file, _, err := entry.Open()
+	if err != nil {
+		return Hash{}, err
+	}
+	defer file.Close()
+	return HashOf(file)
+}
+
+// judge looks at one step by itself.
+func (p *plan) judge(s *step) {
+	// An earlier call's version cannot stand for the file that a later one moved here.
+	expected := s.now.matches(s.before) || s.to == nil && slices.ContainsFunc(s.between, s.now.matches)
+	switch {
+	case s.broken && len(s.between) > 0:
 		s.refuse("Something else changed %q between two of these calls, so it stays as it is.", s.path)
 		s.beside = true
-	case s.now.isDir() && s.after.isDir() && !s.before.isDir():
+	case s.now.IsDir() && s.loses() && !s.broken:
 		// Whether a folder may go depends on what it holds, not on its mode.
-	case !s.leftBy(s.now):
-		s.refuse(changedSince, s.path)
-		s.beside = true
-	case s.now.Exists && !s.now.Kept:
-		s.refuse("No copy of %q can be kept, so it stays as it is.", s.path)
-		s.beside = true
+		p.findStranger(s)
+	case p.staged && s.now.IsDir() && s.gains() && !s.before.Exists:
+		s.done = true // Somebody else has made the same folder.
+	case s.broken || !expected:
+		s.conflict, s.beside = p.changedSince(s.path), true
+	case s.now.IsFile() && s.after.IsFile() && s.to == nil:
+		p.judgeReplacing(s)
 	}
-}
-
-func (k *Keeper) holds(s state) bool {
-	info, err := os.Lstat(k.objectPath(s.Hash))
-	return s.Kept && err == nil && info.Size() == s.Stamp.Size
-}
-
-// settle holds back the steps that depend on one that will not be taken, until none does.
-func (p *plan) settle() {
-	for again := true; again; {
-		again = false
-		for _, s := range slices.Backward(p.steps) {
-			if s.due() {
-				p.checkMove(s)
-				p.checkEmptied(s)
-				p.checkParents(s)
-				again = again || !s.due()
-			}
-		}
-	}
-}
-
-// checkMove leaves a moved file where it is if it cannot go back.
-func (p *plan) checkMove(s *step) {
-	if s.from != nil && !s.after.isDir() && s.from.conflict != "" {
-		s.conflict = s.from.conflict
-	}
-}
-
-// checkEmptied leaves a folder in which something will stay.
-func (p *plan) checkEmptied(s *step) {
-	if !s.now.isDir() || s.before.isDir() {
+	if s.conflict != "" || s.done || s.to != nil && s.to.carried() || s.now.IsDir() && s.after.IsDir() {
 		return
 	}
-	infos, err := listFolder(spot{s.root, s.path})
+	if f := p.folder(filepath.Dir(s.path)); f.state.IsDir() && !f.writable && (s.parent == nil || !f.mine) {
+		s.refuse("The system does not allow changes in the folder %q.", filepath.Dir(s.path))
+	}
+}
+
+// judgeReplacing refuses to put a new file in the place of one where more than the content would change.
+func (p *plan) judgeReplacing(s *step) {
+	if _, info, _ := p.stateAt(s.root, s.path); info != nil && !disk.Mine(info) && !s.renamed {
+		s.refuse("%q belongs to another user, and replacing it would make it yours.", s.path)
+	}
+	if p.byPath[s.path+logSuffix] != nil {
+		return
+	}
+	if log, _, _ := p.stateAt(s.root, s.path+logSuffix); log.IsFile() && log.Stamp.Size > 0 {
+		s.conflict = p.changedSince(s.path)
+	}
+}
+
+func (p *plan) findStranger(s *step) {
+	dir, err := disk.OpenFolder(s.root, s.path)
+	var names []string
+	if err == nil {
+		names, err = dir.Names()
+		dir.Close()
+	}
 	if err != nil {
 		s.refuse("%q cannot be read (%v).", s.path, err)
 	}
-	for _, info := range infos {
-		switch kid := p.byPath[filepath.Join(s.path, info.Name())]; {
-		case kid != nil && kid.due():
-		case kid != nil && kid.skipped && !s.before.Exists:
-			s.skipped = true
-		default:
-			s.refuse("The folder %q holds %q, so it stays.", s.path, info.Name())
-			s.skipped, s.beside = false, true
-			return
-		}
+	slices.Sort(names)
+	if i := slices.IndexFunc(names, func(name string) bool { return p.byPath[filepath.Join(s.path, name)] == nil }); i >= 0 {
+		p.strangers[s] = names[i]
 	}
 }
 
-func listFolder(at spot) ([]fs.FileInfo, error) {
-	entry, err := disk.Reach(at.root, at.path)
+// use says how other programs have the file open that a step would take from under them.
+func (p *plan) use(s *step) disk.Use {
+	// Deleting a file that is in use is what the user was shown; a new version that its program never sees is not.
+	if !s.discards() || !s.now.IsFile() || p.staged && (!s.after.Exists || s.group.kind == Litter) {
+		return disk.Unused
+	}
+	entry, err := p.cursor.Reach(s.root, s.path)
 	if err != nil {
-		return nil, err
+		return disk.MaybeUsed
 	}
-	defer entry.Close()
-	dir, err := entry.OpenDir()
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
-	return disk.List(dir)
+	return entry.Use()
 }
 
-// checkParents holds back what would have to be restored through a file or a
-// link. Folders that have been removed since are noted, to be made again.
-func (p *plan) checkParents(s *step) {
-	if !s.before.Exists || s.now.Exists {
-		return
-	}
-	s.missing = nil
-	for dir := filepath.Dir(s.path); ; dir = filepath.Dir(dir) {
-		parent := p.byPath[dir]
-		if parent != nil && parent.due() && parent.before.isDir() {
-			return
-		}
-		now, err := look(spot{s.root, dir})
-		if err == nil && now.isDir() {
-			return
-		}
-		if err != nil || now.Exists || dir == s.root || parent != nil && parent.due() {
-			s.refuse("%q cannot go back, because %q is no longer a folder.", s.path, dir)
-			return
-		}
-		s.missing = append(s.missing, dir)
-	}
-}
-
-// deltas returns what undo will do.
-func (p *plan) deltas() (deltas []delta) {
-	made := map[string]bool{}
+// holdOpenFiles leaves the files that a program is writing, whose later writes would go to a file with no name.
+func (p *plan) holdOpenFiles() {
 	for _, s := range p.steps {
-		if !s.due() {
-			continue
+		if p.use(s) == disk.Written {
+			s.refuse("Another program has %q open for writing, so it stays as it is. Close it there, and try again.", s.path)
+			s.beside = true
 		}
-		for _, dir := range s.missing {
-			if !made[dir] {
-				deltas = append(deltas, delta{Path: rawText(dir), After: state{Exists: true, Kept: true, Mode: fs.ModeDir | 0o700}})
+	}
+	p.settle()
+}
+
+// unkept lists the files that the plan would discard and of which the storage has no copy.
+func (p *plan) unkept() (steps []*step) {
+	for _, s := range p.steps {
+		if s.discards() && s.now.IsFile() {
+			if s.now.Kept = p.keeper.holds(s.now); !s.now.Kept {
+				steps = append(steps, s)
 			}
-			made[dir] = true
 		}
-		deltas = append(deltas, delta{Path: rawText(s.path), Before: s.now, After: s.before})
 	}
-	return deltas
+	return steps
 }
 
-// copies returns a delta for each earlier version that can stand beside a
-// conflicting one, and counts those conflicts as settled.
-func (p *plan) copies() (deltas []delta) {
-	for _, s := range p.steps {
-		if s.skipped || !s.beside || !s.before.Kept || s.before.isDir() {
-			continue
-		}
-		if path, ok := p.freeName(s); ok {
-			deltas = append(deltas, delta{Path: rawText(path), After: s.before})
-			p.byPath[path] = s
-			s.skipped = true
-		}
+// tooLarge says why a file cannot be kept whatever room there is, or nothing.
+func tooLarge(path string, s State) string {
+	if s.IsFile() && s.Stamp.Size > limits.UndoFileBytes {
+		return fmt.Sprintf("%q is larger than %d MiB, too large to keep a copy of.", path, limits.UndoFileBytes>>20)
 	}
-	return deltas
-}
-
-func (p *plan) freeName(s *step) (string, bool) {
-	if dir, err := look(spot{s.root, filepath.Dir(s.path)}); err != nil || !dir.isDir() || s.path == s.root {
-		return "", false
-	}
-	ext := filepath.Ext(strings.TrimLeft(filepath.Base(s.path), "."))
-	for n, label := 2, "restored"; ; n, label = n+1, fmt.Sprint("restored ", n) {
-		path := fmt.Sprintf("%s (%s)%s", strings.TrimSuffix(s.path, ext), label, ext)
-		now, err := look(spot{s.root, path})
-		if err != nil || !now.Exists && p.byPath[path] == nil {
-			return path, err == nil
-		}
-	}
-}
-
-// conflicts lists the changes that were asked for and not taken back.
-func (p *plan) conflicts() []Change {
-	for _, s := range p.steps {
-		if s.skipped {
-			s.conflict = ""
-		}
-	}
-	return slices.DeleteFunc(listChanges(p.steps, nil), func(c Change) bool { return c.Conflict == "" })
+	return ""
 }

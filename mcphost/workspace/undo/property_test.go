@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -90,7 +91,7 @@ func TestUndoGivesBackTheSameTree(t *testing.T) {
 	eachSeed(t, func(t *testing.T, v vandal) {
 		start := tree.Exact(t, v.root)
 		v.serve(func() {})
-		before := tree.Exact(t, v.root)
+		before, times := tree.Exact(t, v.root), tree.Times(t, v.root)
 		call := v.serve(func() {})
 		after := tree.Exact(t, v.root)
 		back := func(target undo.Target, want tree.Files) undo.Target {
@@ -99,7 +100,16 @@ func TestUndoGivesBackTheSameTree(t *testing.T) {
 			require.Equal(t, want, tree.Exact(t, v.root))
 			return undo.Target{Call: result.ID}
 		}
-		back(back(call, before), after)
+		changes, err := v.keeper().Changes(call, v.roots())
+		require.NoError(t, err)
+		undone := back(call, before)
+		for name, now := range tree.Times(t, v.root) {
+			// A file that was only written again with the same bytes has no change to undo.
+			if slices.ContainsFunc(changes, func(c undo.Change) bool { return c.Path == v.path(name) || c.From == v.path(name) }) {
+				assert.Equal(t, times[name], now, name)
+			}
+		}
+		back(undone, after)
 		back(wholeTurn, start)
 	})
 }
@@ -132,33 +142,46 @@ func TestUndoLosesNoneOfTheUsersEdits(t *testing.T) {
 	})
 }
 
+// killed runs the test again in another process, with the desk's folders, and kills that once ready holds.
+func (d desk) killed(ready func() bool) {
+	child := exec.CommandContext(d.Context(), os.Args[0], "-test.run=^"+d.Name()+"$")
+	child.Env = append(os.Environ(), "UNDO_ROOT="+d.root, "UNDO_DATA="+d.data)
+	require.NoError(d, child.Start())
+	require.Eventually(d, ready, time.Minute, 200*time.Microsecond)
+	_ = child.Process.Kill()
+	_ = child.Wait()
+}
+
+func (d desk) has(name string) bool {
+	_, err := os.Lstat(d.path(name))
+	return err == nil
+}
+
 func TestAKilledUndoFinishesAtTheNextStart(t *testing.T) {
 	if root := os.Getenv("UNDO_ROOT"); root != "" {
 		desk{t, root, os.Getenv("UNDO_DATA")}.undo(wholeTurn, undo.Options{})
 		return
 	}
 	files := tree.Files{}
-	for i := range 400 {
-		files[fmt.Sprintf("dir/%03d", i)] = fmt.Sprint(i)
+	for i := range 1000 {
+		files[fmt.Sprintf("%03d", i)] = "same"
 	}
 	d := newDesk(t, files)
 	want := maps.Clone(files)
 	// A machine may be quick enough to finish before the kill lands, so try until one does.
 	for range 20 {
 		require.NoError(t, d.keeper().Forget("talk"))
-		d.call(func() { d.remove("dir") })
-		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), "UNDO_ROOT="+d.root, "UNDO_DATA="+d.data)
-		require.NoError(t, child.Start())
-		require.Eventually(t, func() bool { _, err := os.Stat(d.path("dir/005")); return err == nil }, time.Minute, time.Millisecond)
-		_ = child.Process.Kill()
-		_ = child.Wait()
-		if _, err := os.Stat(d.path("dir/399")); err == nil {
+		d.call(func() {
+			for name := range files {
+				d.remove(name)
+			}
+		})
+		if d.killed(func() bool { return d.has("000") }); d.has("999") {
 			require.NoError(t, d.keeper().Recover(t.Context()))
 			continue
 		}
-		want["dir/399"] = "saved after the crash"
-		d.write(tree.Files{"dir/399": want["dir/399"]})
+		want["999"], want["999 (restored)"] = "saved after the crash", "same"
+		d.write(tree.Files{"999": want["999"]})
 		require.NoError(t, d.keeper().Recover(t.Context()))
 		d.holds(want)
 		return

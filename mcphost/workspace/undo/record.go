@@ -8,34 +8,45 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"assent/policy/problem"
 )
 
 const (
 	recordsDir = "records"
 	indexesDir = "indexes"
-	// journalDir holds the record of each undo that has begun and not finished.
+	// journalDir holds the journal of each undo or change set that is being carried out.
 	journalDir = "journal"
+	// openDir holds the starting point of each call that may still be changing files.
+	openDir = "open"
 )
 
-// rawText is a name as the system has it, which JSON would spoil where it is not UTF-8.
-type rawText string
+// Text is a name as the system has it, which JSON would spoil where it is not UTF-8.
+type Text string
 
-func (t rawText) MarshalText() ([]byte, error) { return strconv.AppendQuote(nil, string(t)), nil }
+// MarshalText implements [encoding.TextMarshaler].
+func (t Text) MarshalText() ([]byte, error) { return strconv.AppendQuote(nil, string(t)), nil }
 
-func (t *rawText) UnmarshalText(quoted []byte) error {
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (t *Text) UnmarshalText(quoted []byte) error {
 	text, err := strconv.Unquote(string(quoted))
-	*t = rawText(text)
+	*t = Text(text)
 	return err
 }
 
-// delta is one path's change.
-type delta struct {
-	Path   rawText `json:"path"`
-	Before state   `json:"before"`
-	After  state   `json:"after"`
+// Delta is one path's change.
+type Delta struct {
+	Path   Text  `json:"path"`
+	Before State `json:"before,omitzero"`
+	After  State `json:"after,omitzero"`
+	// From is where what stands at Path afterwards stood before, if it is known to have moved.
+	From Text `json:"from,omitzero"`
+	// Calls are the staged calls that made the change.
+	Calls []string `json:"calls,omitempty"`
 }
 
 // record is all that one call, or one undo, changed. An undo belongs to no turn.
@@ -43,25 +54,65 @@ type record struct {
 	Call         string  `json:"call"`
 	Turn         string  `json:"turn,omitempty"`
 	Conversation string  `json:"conversation,omitempty"`
-	Deltas       []delta `json:"deltas"`
-	// Roots are those that an undo was confined to.
-	Roots []rawText `json:"roots,omitempty"`
+	Deltas       []Delta `json:"deltas"`
+	// Earlier counts the turn's records before this one, so that their loss shows.
+	Earlier int `json:"earlier,omitzero"`
+	// Roots are those whose turn it takes to go on with an unfinished record.
+	Roots []Text `json:"roots,omitempty"`
 }
 
-// saveRecord writes a record under a name that sorts by time, and by which
-// [Keeper.find] finds it without opening it: "-s" and its
-// conversation's tag, "-t" and its turn's, "-i" and its id's.
-func (k *Keeper) saveRecord(dir string, rec record) (path string, err error) {
-	data, err := json.Marshal(rec)
+// name sorts by time, and lets [Keeper.find] find a record without opening it:
+// "-s" and its conversation's tag, "-t" and its turn's, "-i" and its id's.
+func (rec record) name() string {
+	return fmt.Sprintf("%020d-s%s-t%s-i%s", time.Now().UnixNano(), tag(rec.Conversation), tag(rec.Turn), tag(rec.Call))
+}
+
+// turnOf returns what the records of one turn share in their names. A record of no turn stands alone.
+func turnOf(path string) string {
+	_, rest, _ := strings.Cut(filepath.Base(path), "-t")
+	if turn, _, _ := strings.Cut(rest, "-i"); turn != tag("") {
+		return turn
+	}
+	return path
+}
+
+func (k *Keeper) newRecord(scope Scope) record {
+	rec := record{Call: scope.Call, Turn: scope.Turn, Conversation: scope.Conversation}
+	if scope.Turn != "" {
+		earlier, _ := k.find(recordsDir, Target{Turn: scope.Turn}.part()) // Saving the record reports a storage that fails.
+		rec.Earlier = len(earlier)
+	}
+	return rec
+}
+
+// save writes a record or a journal durably.
+func (k *Keeper) save(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err == nil {
+		err = writeFile(path, bytes.NewReader(data), true)
+	}
 	if err != nil {
-		return "", err
+		return err
 	}
-	name := fmt.Sprintf("%020d-s%s-t%s-i%s", time.Now().UnixNano(), tag(rec.Conversation), tag(rec.Turn), tag(rec.Call))
-	path = filepath.Join(k.dir, dir, name)
-	if err := writeFile(path, bytes.NewReader(data), true); err != nil {
-		return "", err
+	return k.account(onDisk(int64(len(data))))
+}
+
+func (k *Keeper) saveRecord(rec record) error {
+	return k.save(filepath.Join(k.dir, recordsDir, rec.name()), rec)
+}
+
+func texts(paths []string) (all []Text) {
+	for _, path := range paths {
+		all = append(all, Text(path))
 	}
-	return path, k.account(onDisk(int64(len(data))))
+	return all
+}
+
+func (rec record) roots() (paths []string) {
+	for _, root := range rec.Roots {
+		paths = append(paths, string(root))
+	}
+	return paths
 }
 
 // part is what the names of a target's records hold.
@@ -87,26 +138,45 @@ func (k *Keeper) find(dir, part string) ([]string, error) {
 	return paths, nil
 }
 
-func readRecord(path string) (rec record, err error) {
+func read[T any](path string) (value T, err error) {
 	data, err := os.ReadFile(path)
 	if err == nil {
-		err = json.Unmarshal(data, &rec)
+		err = json.Unmarshal(data, &value)
 	}
 	if err != nil {
-		return record{}, storageProblem(err)
+		return *new(T), storageProblem(err)
 	}
-	return rec, nil
+	return value, nil
 }
 
-// load returns a target's changes in the order that they were made.
-func (k *Keeper) load(target Target) (all record, err error) {
+// history is all that a target changed.
+type history struct {
+	conversation string
+	steps        []*step
+	// staged is the call whose paths alone are meant, where the target is a staged call.
+	staged string
+}
+
+// load joins a target's records. A staged call has none of its own: it is found in its conversation's.
+func (k *Keeper) load(target Target) (h history, err error) {
 	paths, err := k.find(recordsDir, target.part())
-	for _, path := range paths {
-		rec, err := readRecord(path)
-		if err != nil {
-			return record{}, err
-		}
-		all.Conversation, all.Deltas = rec.Conversation, append(all.Deltas, rec.Deltas...)
+	if err == nil && len(paths) == 0 && target.Call != "" && target.Conversation != "" {
+		h.staged = target.Call
+		paths, err = k.find(recordsDir, "-s"+tag(target.Conversation))
 	}
-	return all, err
+	var batches [][]Delta
+	for i, path := range paths {
+		rec, err := read[record](path)
+		switch {
+		case err != nil:
+			return history{}, err
+		case target.Call == "" && rec.Earlier > i:
+			return history{}, problem.New("Undo its later calls one by one.",
+				"This turn cannot be undone as a whole, because the copies for its first calls were cleaned up.")
+		case h.staged == "" || slices.ContainsFunc(rec.Deltas, func(d Delta) bool { return slices.Contains(d.Calls, h.staged) }):
+			h.conversation, batches = rec.Conversation, append(batches, rec.Deltas)
+		}
+	}
+	h.steps = newSteps(batches...)
+	return h, err
 }

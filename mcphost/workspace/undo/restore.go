@@ -1,15 +1,16 @@
 package undo
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/document"
+	"assent/mcphost/workspace/internal/disk"
 	"assent/policy"
 	"assent/policy/limits"
 	"assent/policy/problem"
@@ -20,171 +21,203 @@ import (
 // conflicts that undoing it within roots would meet now. It is empty where
 // nothing is recorded.
 func (k *Keeper) Changes(target Target, roots []store.Root) ([]Change, error) {
-	rec, err := k.load(target)
+	if err := k.catchUp(context.Background(), target.part()); err != nil {
+		return nil, err
+	}
+	p, h, err := k.planUndo(target, Options{Roots: roots})
 	if err != nil {
 		return nil, err
 	}
-	p := k.newPlan(rec.Deltas, Options{Roots: roots})
-	p.settle()
+	defer p.close()
 	// One budget for all the diffs bounds the list, however much a call changed.
 	budget := int64(2 * limits.DiffBytes)
-	return listChanges(p.steps, func(s *step) string {
-		before, hadText := k.content(s.before, &budget)
-		after, hasText := k.content(s.after, &budget)
+	flip(p.steps)
+	return listChanges(p.steps, listing{only: h.means, diff: func(before, after State, name string) string {
+		old, hadText := k.content(before, &budget)
+		now, hasText := k.content(after, &budget)
 		if !hadText || !hasText {
 			return ""
 		}
-		return document.Diff(filepath.Base(s.path), before, after)
-	}), nil
+		return document.Diff(name, old, now)
+	}}), nil
 }
 
 // content returns a state's bytes for a diff, if they are known and the budget allows.
-func (k *Keeper) content(s state, budget *int64) ([]byte, bool) {
-	if !s.isFile() {
+func (k *Keeper) content(s State, budget *int64) ([]byte, bool) {
+	if !s.IsFile() {
 		return nil, !s.Exists
 	}
-	if !s.Kept || s.Stamp.Size > min(*budget, limits.DiffBytes) {
+	if !s.hashed() || s.Stamp.Size > min(*budget, limits.DiffBytes) {
 		return nil, false
 	}
 	*budget -= s.Stamp.Size
-	data, err := os.ReadFile(k.objectPath(s.Hash))
-	return data, err == nil
+	var data bytes.Buffer
+	err := k.copyObject(&data, s.Hash)
+	return data.Bytes(), err == nil
 }
 
-// Undo takes back what a call, a turn or an earlier undo changed. What has
-// changed since is left alone and listed as a conflict, which is not an error.
+// means reports whether a step is part of the target.
+func (h history) means(s *step) bool {
+	return h.staged == "" || slices.ContainsFunc([]*step{s, s.from, s.to}, func(end *step) bool {
+		return end != nil && slices.Contains(end.calls, h.staged)
+	})
+}
+
+// planUndo returns the settled plan that takes a target back. The caller closes it.
+func (k *Keeper) planUndo(target Target, opts Options) (*plan, history, error) {
+	h, err := k.load(target)
+	if err != nil {
+		return nil, h, err
+	}
+	flip(h.steps)
+	p := k.newPlan(h.steps, opts.Roots)
+	for _, s := range p.steps {
+		s.skipped = !h.means(s)
+	}
+	if err := p.skip(p.spelled(opts.Skip)); err != nil && len(p.steps) > 0 {
+		return nil, h, err
+	}
+	p.examine()
+	p.settle()
+	return p, h, nil
+}
+
+// spelled returns paths as the steps have them, where they were given through a link.
+func (p *plan) spelled(paths []string) []string {
+	paths = slices.Clone(paths)
+	for i, path := range paths {
+		for _, resolve := range []func(string) (workspace.Place, error){p.space.ResolveEntry, p.space.Resolve} {
+			if p.byPath[paths[i]] != nil {
+				break
+			}
+			if place, err := resolve(path); err == nil {
+				paths[i] = place.Path
+			}
+		}
+	}
+	return paths
+}
+
+// touchedRoots returns the outermost writable roots in which any of the steps lie.
+func touchedRoots(roots []store.Root, steps []*step) []string {
+	return slices.DeleteFunc(outermost(writable(roots)), func(root string) bool {
+		return !slices.ContainsFunc(steps, func(s *step) bool { return policy.Within(s.path, root) })
+	})
+}
+
+// Undo takes back what a call, a turn or an earlier undo changed. What has changed since is
+// left alone and listed as a conflict, which is not an error. After an error nothing has changed.
 func (k *Keeper) Undo(ctx context.Context, target Target, opts Options) (Result, error) {
-	rec, err := k.load(target)
+	if opts.Stop == nil {
+		opts.Stop = func([]string) {}
+	}
+	// A turn in all the roots would wait for calls that have nothing to do with this one.
+	roots, err := k.rootsOf(target, opts)
 	if err != nil {
 		return Result{}, err
 	}
-	if len(rec.Deltas) == 0 {
-		return Result{}, problem.New("Check the id in History.",
-			"Nothing is recorded for that id: it changed no file, or its copies were cleaned up.")
-	}
-	roots := slices.DeleteFunc(outermost(writable(opts.Roots)), func(root string) bool {
-		return !slices.ContainsFunc(rec.Deltas, func(d delta) bool { return policy.Within(string(d.Path), root) })
-	})
-	release, err := k.takeTurn(ctx, roots)
+	release, err := k.enter(ctx, roots)
 	if err != nil {
 		return Result{}, err
 	}
 	defer k.tidy()
 	defer release()
-	p := k.newPlan(rec.Deltas, opts)
-	if err := p.keepReplaced(ctx); err != nil {
+	p, h, err := k.planUndo(target, opts)
+	if err != nil {
 		return Result{}, err
 	}
-	p.settle()
-	undo := record{Call: "undo-" + rand.Text(), Conversation: rec.Conversation, Deltas: p.deltas()}
-	for _, root := range roots {
-		undo.Roots = append(undo.Roots, rawText(root))
+	if used := p.usedFiles(); len(used) > 0 {
+		p.close()
+		opts.Stop(used) // A server may write as it ends, so the files are looked at again.
+		if p, h, err = k.planUndo(target, opts); err != nil {
+			return Result{}, err
+		}
+		p.holdOpenFiles()
 	}
-	if opts.KeepBoth {
-		undo.Deltas = append(undo.Deltas, p.copies()...)
+	defer p.close()
+	if len(p.steps) == 0 {
+		return Result{}, problem.New("Check the id in History.",
+			"Nothing is recorded for that id: it changed no file, or its copies were cleaned up.")
 	}
-	return p.carryOut(undo)
+	return p.undo(ctx, record{Call: "undo-" + rand.Text(), Conversation: h.conversation, Roots: texts(roots)}, opts.KeepBoth)
 }
 
-// keepReplaced stores each file that undo would replace, and holds back those that it cannot.
-func (p *plan) keepReplaced(ctx context.Context) error {
-	var files []pending
+// rootsOf returns the roots that a target changed, and stops its servers if they may still be at work.
+func (k *Keeper) rootsOf(target Target, opts Options) ([]string, error) {
+	open, err := k.openCalls(target.part())
+	if err != nil {
+		return nil, err
+	}
+	var unfinished []string
+	for _, call := range open {
+		unfinished = append(unfinished, call.rec.roots()...)
+	}
+	if len(unfinished) > 0 {
+		opts.Stop(unfinished)
+	}
+	h, err := k.load(target)
+	return outermost(append(touchedRoots(opts.Roots, h.steps), unfinished...)), err
+}
+
+// usedFiles lists the files that undo would take from under a program that may have them open.
+func (p *plan) usedFiles() (paths []string) {
 	for _, s := range p.steps {
-		if s.due() && s.now.isFile() && !p.keeper.holds(s.now) {
-			files = append(files, pending{spot{s.root, s.path}, &node{state: state{Stamp: s.now.Stamp}}})
+		// Looking into an open database proves nothing, so that one is closed first in any case.
+		if p.use(s) != disk.Unused || s.group.kind == Database && !s.skipped && !s.done {
+			paths = append(paths, s.path)
 		}
 	}
-	if err := p.keeper.keep(ctx, files, fullShare, nil); err != nil {
-		return storageProblem(err)
-	}
-	for _, file := range files {
-		if s := p.byPath[file.path]; !p.keeper.holds(s.now) {
-			s.refuse("Undo's storage has no room for a copy of %q, so it stays as it is.", s.path)
+	return paths
+}
+
+func (p *plan) undo(ctx context.Context, rec record, keepBoth bool) (Result, error) {
+	// Holding a step back can turn another from a rename into a deletion, which then needs its copy too.
+	for again := true; again; {
+		lost, err := p.keepDiscarded(ctx)
+		if err != nil {
+			return Result{}, err
+		}
+		for _, s := range lost {
+			why := cmp.Or(tooLarge(s.path, s.now), "Undo's storage has no room for a copy of it, or it cannot be read.")
+			s.refuse("%q stays as it is. %s", s.path, why)
 			s.beside = true
 		}
+		p.settle()
+		again = len(lost) > 0
 	}
-	return context.Cause(ctx)
-}
-
-// carryOut journals an undo, applies it, and says how it went.
-func (p *plan) carryOut(undo record) (Result, error) {
 	result := Result{Restored: []string{}}
-	var err error
-	if len(undo.Deltas) > 0 {
-		var journal string
-		if journal, err = p.keeper.saveRecord(journalDir, undo); err != nil {
-			return Result{}, storageProblem(err)
+	recorded := slices.Clone(p.steps)
+	p.makeMissing()
+	if keepBoth {
+		result.Copies = p.putBeside()
+	}
+	if slices.ContainsFunc(p.steps, (*step).due) {
+		if err := p.commit(ctx, rec); err != nil {
+			return Result{}, err
 		}
-		var failed map[rawText]error
-		failed, err = p.keeper.finish(journal, undo)
-		for _, d := range undo.Deltas {
-			switch s, cause := p.byPath[string(d.Path)], failed[d.Path]; {
-			case cause == nil:
-				result.ID, result.Restored = undo.Call, append(result.Restored, string(d.Path))
-			case s == nil: // A folder on the way: what it was to hold fails too.
-			case errors.Is(cause, errChanged):
-				s.refuse(changedSince, s.path)
-				s.skipped = false
-			default:
-				s.refuse("%q could not be put back (%v).", s.path, cause)
-				s.skipped = false
-			}
-		}
+		result.ID = rec.Call
 	}
-	result.Conflicts = p.conflicts()
-	return result, err
+	flip(recorded)
+	for _, c := range Files(listChanges(recorded, listing{only: func(s *step) bool { return s.due() || s.from != nil && s.from.due() }})) {
+		result.Restored = append(result.Restored, cmp.Or(c.From, c.Path))
+	}
+	result.Conflicts = slices.DeleteFunc(listChanges(recorded, listing{only: func(s *step) bool { return !s.skipped }}),
+		func(c Change) bool { return c.Conflict == "" })
+	result.Sentence = result.sentence()
+	result.Restored = append(result.Restored, result.Copies...)
+	return result, nil
 }
 
-// finish applies a journalled undo, and files what it did as a record.
-func (k *Keeper) finish(journal string, undo record) (failed map[rawText]error, err error) {
-	failed = k.apply(undo)
-	undo.Deltas = slices.DeleteFunc(slices.Clone(undo.Deltas), func(d delta) bool { return failed[d.Path] != nil })
-	if len(undo.Deltas) > 0 {
-		_, err = k.saveRecord(recordsDir, undo)
+func (r Result) sentence() string {
+	var parts []string
+	if n := len(r.Restored); n > 0 {
+		parts = append(parts, "Undid the changes to "+Counted(n, "file")+".")
 	}
-	if err == nil {
-		err = os.Remove(journal)
+	if n := len(r.Copies); n > 0 {
+		parts = append(parts, "Kept both versions of "+Counted(n, "file")+" that had changed since: the earlier has “(restored)” in its name.")
 	}
-	if err != nil {
-		return failed, storageProblem(err)
+	if n := Count(r.Conflicts); n > 0 {
+		parts = append(parts, "Left "+Counted(n, "file")+" alone because of a conflict.")
 	}
-	return failed, nil
-}
-
-// Recover finishes each undo that a process began and did not live to end. It
-// spares what has changed since. With none, it costs one look at a folder.
-func (k *Keeper) Recover(ctx context.Context) error {
-	journals, err := k.find(journalDir, "")
-	for _, journal := range journals {
-		err = errors.Join(err, k.resume(ctx, journal))
-	}
-	return err
-}
-
-func (k *Keeper) resume(ctx context.Context, journal string) error {
-	undo, err := readRecord(journal)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(journal))
-	}
-	var roots []string
-	for _, root := range undo.Roots {
-		roots = append(roots, string(root))
-	}
-	if slices.ContainsFunc(roots, func(root string) bool { return workspace.Present(store.Root{Path: root}) != nil }) {
-		return nil // The journal waits for a drive that is not connected.
-	}
-	release, err := k.takeTurn(ctx, roots)
-	if err != nil {
-		return err
-	}
-	defer release()
-	// An undo that was still alive held these roots, and has finished by now.
-	if _, err := os.Stat(journal); err == nil {
-		_, err = k.finish(journal, undo)
-		return err
-	}
-	return nil
+	return cmp.Or(strings.Join(parts, " "), "There was nothing to restore.")
 }

@@ -13,11 +13,13 @@ import (
 
 	"assent/mcphost/workspace/internal/disk"
 	"assent/policy/limits"
+	"assent/policy/problem"
 )
 
 var errTooMany = errors.New("it holds too many files")
 
-func absent(err error) bool {
+// Absent reports whether an error means that nothing stands at a path.
+func Absent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, disk.ErrNotFolder)
 }
 
@@ -39,6 +41,22 @@ type scanner struct {
 // from old, which may be nil, are not yet kept.
 func (k *Keeper) scan(ctx context.Context, at spot, old *node) (*snapshot, error) {
 	return k.scanner(ctx).scan(at, old)
+}
+
+// Scan lists what stands at a path in a root and all under it, parents first. It reads no file.
+func (k *Keeper) Scan(ctx context.Context, root, path string, visit func(path string, s State)) error {
+	snap, err := k.scan(ctx, spot{root, path}, nil)
+	if errors.Is(err, errTooMany) {
+		return problem.New("Take the things inside it one by one.", "%q holds more than %d files.", path, limits.UndoEntries)
+	} else if err != nil {
+		return err
+	}
+	snap.walk(func(dir string, n *node) {
+		if n.Exists {
+			visit(filepath.Join(dir, n.name), n.State)
+		}
+	})
+	return nil
 }
 
 func (k *Keeper) scanner(ctx context.Context) *scanner {
@@ -91,7 +109,7 @@ func (s *scanner) scan(at spot, old *node) (*snapshot, error) {
 		})
 	}
 	s.busy.Wait()
-	if err != nil && !absent(err) {
+	if err != nil && !Absent(err) {
 		return nil, err
 	}
 	if snap.entries = int(s.entries.Load()); snap.entries > limits.UndoEntries {
@@ -115,27 +133,29 @@ func (n *node) describe(dir disk.Folder, name string, old *node) error {
 	if err != nil {
 		return err
 	}
-	n.state = state{Exists: true, Mode: mode, Stamp: stamp}
+	n.State = State{Exists: true, Mode: mode, Stamp: stamp}
 	switch {
-	case n.isLink():
+	case n.IsLink():
 		target, err := dir.Readlink(name)
-		n.Mode, n.Link, n.Kept = fs.ModeSymlink, rawText(target), err == nil
-	case n.isFile() && old != nil && old.isFile() && old.settled && old.Stamp == stamp:
+		n.Mode, n.Link, n.Kept = fs.ModeSymlink, Text(target), err == nil
+	case n.IsFile() && old != nil && old.IsFile() && old.settled && old.Stamp == stamp:
 		n.Hash, n.Kept, n.settled = old.Hash, old.Kept, true
+	case n.IsFile() && old != nil:
+		n.likelyStored = old.Kept && old.Stamp.Size == stamp.Size && old.Stamp.Modified == stamp.Modified
 	}
 	return nil
 }
 
 // descend lists n if it is a folder, on another goroutine if one is free.
 func (s *scanner) descend(parent disk.Folder, name, path string, n, old *node) {
-	if !n.isDir() || s.ctx.Err() != nil || s.entries.Load() > limits.UndoEntries {
+	if !n.IsDir() || s.ctx.Err() != nil || s.entries.Load() > limits.UndoEntries {
 		return
 	}
 	if path == s.hidden {
 		n.Kept = true
 		return
 	}
-	if s.stirred != nil && !s.stirred[path] && old != nil && old.isDir() && old.Kept && old.Stamp == n.Stamp {
+	if s.stirred != nil && !s.stirred[path] && old != nil && old.IsDir() && old.Kept && old.Stamp == n.Stamp {
 		n.Kept, n.kids, n.settled = true, old.kids, old.settled
 		return
 	}
@@ -180,10 +200,10 @@ func (s *scanner) list(dir disk.Folder, path string, n, old *node) {
 		}
 		kid := &kids[i]
 		kid.name = name
-		if err := kid.describe(dir, name, was); err != nil && !absent(err) {
+		if err := kid.describe(dir, name, was); err != nil && !Absent(err) {
 			return
 		}
-		if kid.isDir() {
+		if kid.IsDir() {
 			s.descend(dir, name, filepath.Join(path, name), kid, was)
 		}
 	}
@@ -192,7 +212,7 @@ func (s *scanner) list(dir disk.Folder, path string, n, old *node) {
 
 // namesIn lists a folder in order, from the earlier snapshot if no name can have changed.
 func namesIn(dir disk.Folder, n, old *node) ([]string, error) {
-	if old == nil || !old.isDir() || !old.settled || old.Stamp != n.Stamp || !dir.Faithful() {
+	if old == nil || !old.IsDir() || !old.settled || old.Stamp != n.Stamp || !dir.Faithful() {
 		names, err := dir.Names()
 		slices.Sort(names)
 		return names, err

@@ -13,7 +13,7 @@ import (
 
 func TestATripwireMissesNothingThatAFullScanFinds(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	k := New(tree.New(t, nil))
+	k := New(tree.New(t, nil), tree.Digest)
 	names := []string{"a", "a/f", "a/b", "a/b/f", "a/b/c", "a/b/c/f", "d", "d/f", "d/b", "d/b/f", "e/f", "e/g"}
 	for round := range 150 {
 		root := tree.New(t, tree.Files{"a/f": "1", "a/b/f": "2", "a/b/c/f": "3", "d/f": "4", "d/b/f": "5", "e/f": "6"})
@@ -38,7 +38,7 @@ func TestATripwireMissesNothingThatAFullScanFinds(t *testing.T) {
 		for range 1 + random.IntN(4) {
 			_ = acts[random.IntN(len(acts))]()
 		}
-		changes := func(after *snapshot, err error) (paths []rawText) {
+		changes := func(after *snapshot, err error) (paths []Text) {
 			require.NoError(t, err)
 			require.NoError(t, k.keep(t.Context(), after.pending(), fullShare, nil))
 			for _, d := range compare(nil, filepath.Dir(root), &before.top, &after.top) {

@@ -6,66 +6,129 @@ import (
 	"slices"
 )
 
-// step is one path's change over one or more calls, and what undo makes of it.
+// step is one path's way from one state to another, and what a plan makes of it.
 type step struct {
 	path          string
-	before, after state
-	// between are the states that earlier calls left, where several changed the path.
-	between []state
-	// broken says that something else changed the path between two of the calls.
+	before, after State
+	// between are the other states that may stand for before, where several calls changed the path.
+	between []State
+	// broken says that something else changed the path between two of the calls, or while it was staged.
 	broken bool
-	// from and to join the two ends of a move.
-	from, to *step
+	calls  []string
+	// content is the file that holds after's bytes, where the storage does not.
+	content string
 
-	root     string
-	now      state
+	parent *step
+	kids   []*step
+	// from and to join the two ends of a move. A step can be the end of one move and the start of another.
+	from, to *step
+	// origin is the path that a record names for from.
+	origin string
+	// renamed says that what arrives is the very file or folder that leaves from.
+	renamed bool
+
+	root  string
+	group group
+	now   State
+	// done says that the path is as wanted already.
+	done     bool
 	skipped  bool
 	conflict string
-	// beside says that the earlier version could be put next to the present one.
+	// apart says that the step's group can do without it.
+	apart bool
+	// beside says that the wanted version could be put next to the present one.
 	beside bool
 	// missing are the folders above the path that have gone since.
 	missing []string
 }
 
-// newSteps joins the deltas of each path and finds the moves. Parents come first.
-func newSteps(deltas []delta) []*step {
+// newSteps joins the deltas of each path, over batches in the order that they were made, and finds the moves. Parents come first.
+func newSteps(batches ...[]Delta) []*step {
 	byPath := map[string]*step{}
-	for _, d := range deltas {
-		s := byPath[string(d.Path)]
-		if s == nil {
-			byPath[string(d.Path)] = &step{path: string(d.Path), before: d.Before, after: d.After}
-			continue
+	for _, deltas := range batches {
+		join(byPath, deltas)
+	}
+	needed := map[string]bool{}
+	for _, s := range byPath {
+		if s.origin != "" && s.origin != s.path && !s.after.IsDir() {
+			needed[s.path], needed[s.origin] = true, true
 		}
-		// An undo between two calls leads back to a state that is already known.
-		s.broken = s.broken || !s.leftBy(d.Before) && !s.before.same(d.Before)
-		s.between, s.after = append(s.between, s.after), d.After
+		if db, ok := databaseOf(s.path); ok && byPath[db] != nil {
+			needed[db], needed[s.path] = true, true
+		}
 	}
-	maps.DeleteFunc(byPath, func(_ string, s *step) bool { return s.before.same(s.after) })
-	var steps []*step
+	maps.DeleteFunc(byPath, func(path string, s *step) bool { return !needed[path] && s.before.Same(s.after) })
+	steps := make([]*step, 0, len(byPath))
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		steps = append(steps, byPath[path])
+		s := byPath[path]
+		if s.parent = byPath[filepath.Dir(path)]; s.parent != nil {
+			s.parent.kids = append(s.parent.kids, s)
+		}
+		steps = append(steps, s)
 	}
-	pairMoves(steps, byPath)
+	for _, s := range steps {
+		if from := byPath[s.origin]; from != nil && from != s && from.before.Exists && (!s.after.IsDir() || from.loses() && s.gains()) {
+			pair(from, s, s.after.IsDir() || from.before.identical(s.after))
+		}
+	}
+	pairFiles(steps)
+	pairFolders(steps, byPath)
 	return steps
 }
 
-// leftBy reports whether one of the calls left the path in this state.
-func (s *step) leftBy(now state) bool {
-	return now.same(s.after) || slices.ContainsFunc(s.between, now.same)
+func join(byPath map[string]*step, deltas []Delta) {
+	origins := make([]string, len(deltas))
+	for i, d := range deltas {
+		if origins[i] = string(d.From); byPath[origins[i]] != nil {
+			origins[i] = byPath[origins[i]].origin
+		}
+	}
+	for i, d := range deltas {
+		s := byPath[string(d.Path)]
+		if s == nil {
+			byPath[string(d.Path)] = &step{path: string(d.Path), before: d.Before, after: d.After, origin: origins[i], calls: d.Calls}
+			continue
+		}
+		// An undo between two calls leads back to a state that is already known.
+		known := d.Before.matches(s.after) || d.Before.matches(s.before) || slices.ContainsFunc(s.between, d.Before.matches)
+		s.broken, s.between = s.broken || !known, append(s.between, s.after)
+		s.after, s.origin, s.calls = d.After, origins[i], slices.Concat(s.calls, d.Calls)
+		// A file is read only when it is replaced, which may be some calls after it was first moved.
+		if s.before.IsFile() && !s.before.Kept && s.before.identical(d.Before) {
+			s.before.Hash, s.before.Kept = d.Before.Hash, d.Before.Kept
+		}
+	}
+}
+
+// loses and gains report whether the path stops, or starts, being a folder.
+func (s *step) loses() bool { return s.before.IsDir() && !s.after.IsDir() }
+func (s *step) gains() bool { return s.after.IsDir() && !s.before.IsDir() }
+
+func pair(from, to *step, renamed bool) { from.to, to.from, to.renamed = to, from, renamed }
+
+// flip turns steps round, so that they lead from what was made to what was there before.
+func flip(steps []*step) {
+	renamed := make([]bool, len(steps))
+	for i, s := range steps {
+		renamed[i] = s.to != nil && s.to.renamed
+	}
+	for i, s := range steps {
+		s.before, s.after, s.from, s.to, s.renamed = s.after, s.before, s.to, s.from, renamed[i]
+	}
 }
 
 // likeness is something that the two ends of a move have in common.
 type likeness struct {
-	hash           hash
-	link           rawText
+	hash           Hash
+	link           Text
 	size, modified int64
 	inode          uint64
 }
 
 // likenesses returns, surest first, what shows a file to be the same one: a
 // rename keeps its inode and time, and a copy followed by a deletion its content.
-func likenesses(s state) []likeness {
-	if s.isDir() {
+func likenesses(s State) []likeness {
+	if !s.Exists || s.IsDir() {
 		return nil
 	}
 	all := []likeness{{size: s.Stamp.Size, modified: s.Stamp.Modified, inode: s.Stamp.Inode}}
@@ -75,66 +138,57 @@ func likenesses(s state) []likeness {
 	return all
 }
 
-func pairMoves(steps []*step, byPath map[string]*step) {
+// pairFiles finds the moves that no record names. A file that was put aside for a new one of its name
+// reads better as a change, so it is a move only where no copy could bring it back.
+func pairFiles(steps []*step) {
 	for rank := range 2 {
 		gone := map[likeness][]*step{}
 		for _, s := range steps {
-			if keys := likenesses(s.before); !s.after.Exists && s.to == nil && rank < len(keys) {
+			if keys := likenesses(s.before); s.to == nil && rank < len(keys) && (!s.after.Exists || !s.before.Kept) {
 				gone[keys[rank]] = append(gone[keys[rank]], s)
 			}
 		}
 		for _, s := range steps {
 			keys := likenesses(s.after)
-			if s.before.Exists || s.from != nil || rank >= len(keys) || len(gone[keys[rank]]) == 0 {
+			if s.before.Exists && s.after.Kept || s.from != nil || rank >= len(keys) || len(gone[keys[rank]]) == 0 {
 				continue
 			}
 			from := gone[keys[rank]][0]
 			gone[keys[rank]] = gone[keys[rank]][1:]
 			// A deleted file's inode may go to a new one within the same tick.
-			if !from.before.Kept || !s.after.Kept || from.before.Hash == s.after.Hash && from.before.Link == s.after.Link {
-				pair(from, s, byPath)
+			if renamed := from.before.identical(s.after); from != s && (renamed || rank > 0) {
+				pair(from, s, renamed)
 			}
 		}
 	}
 }
 
-// pair joins the ends of a move, and of the folders that moved with it.
-func pair(from, to *step, byPath map[string]*step) {
-	from.to, to.from = to, from
-	if filepath.Base(from.path) != filepath.Base(to.path) {
-		return
+// pairFolders finds the folders that moved whole: all that one held is in a new one, under the same names.
+func pairFolders(steps []*step, byPath map[string]*step) {
+	tried := map[*step]bool{}
+	var whole func(from, to *step) bool
+	whole = func(from, to *step) bool {
+		if from == nil || to == nil || !from.loses() || !to.gains() || from.to != nil || to.from != nil {
+			return from != nil && to != nil && from.to == to && (to.renamed || to.origin != "")
+		}
+		for _, kid := range from.kids {
+			if kid.before.Exists && !whole(kid, byPath[filepath.Join(to.path, filepath.Base(kid.path))]) {
+				return false
+			}
+		}
+		pair(from, to, true)
+		return true
 	}
-	from, to = byPath[filepath.Dir(from.path)], byPath[filepath.Dir(to.path)]
-	if from != nil && from.to == nil && from.before.isDir() && !from.after.Exists &&
-		to != nil && to.from == nil && to.after.isDir() && !to.before.Exists {
-		pair(from, to, byPath)
+	for _, s := range slices.Backward(steps) {
+		if s.from != nil && filepath.Base(s.path) == filepath.Base(s.from.path) && !tried[s.from.parent] {
+			tried[s.from.parent] = true
+			whole(s.from.parent, s.parent)
+		}
 	}
 }
 
-// listChanges describes steps to the user, a move as one change. Diff may be nil.
-func listChanges(steps []*step, diff func(*step) string) []Change {
-	changes := []Change{}
-	for _, s := range steps {
-		if s.to != nil {
-			continue
-		}
-		change := Change{Path: s.path, Kind: Changed, Folder: s.after.isDir(), Conflict: s.conflict}
-		switch {
-		case s.from != nil:
-			change.Kind, change.From = Moved, s.from.path
-			if s.from.conflict != "" {
-				change.Conflict = s.from.conflict
-			}
-		case !s.before.Exists:
-			change.Kind = Created
-		case !s.after.Exists:
-			change.Kind, change.Folder = Deleted, s.before.isDir()
-		}
-		change.Undone = change.Conflict == "" && s.root != "" && s.now.same(s.before) && (s.from == nil || s.from.now.same(s.from.before))
-		if diff != nil && s.from == nil {
-			change.Diff = diff(s)
-		}
-		changes = append(changes, change)
-	}
-	return changes
+// carried reports whether the step's file or folder only goes along with the folder that holds it.
+func (s *step) carried() bool {
+	return s.renamed && s.parent != nil && s.parent.from != nil && s.parent.from == s.from.parent &&
+		filepath.Base(s.path) == filepath.Base(s.from.path)
 }

@@ -4,13 +4,11 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
+	"assent/mcphost/workspace/internal/disk"
 	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/store"
@@ -26,9 +24,6 @@ const (
 	pathShare share = 7
 	fullShare share = 8
 )
-
-// indexLife is how long the snapshot of a root outlives its last use, once room is short.
-const indexLife = 30 * 24 * time.Hour
 
 // ledger counts the storage, so that no call has to. Each sweep sets it right.
 type ledger struct {
@@ -99,13 +94,66 @@ func (k *Keeper) SetCap(bytes int64) error {
 // Forget drops a conversation's changes, and the copies that only they need.
 // While a call or a snapshot is under way, the copies go when a later call ends.
 func (k *Keeper) Forget(conversation string) error {
-	paths, err := k.find(recordsDir, "-s"+tag(conversation))
-	if err != nil || len(paths) == 0 || conversation == "" {
+	records, err1 := k.find(recordsDir, "-s"+tag(conversation))
+	open, err2 := k.find(openDir, "-s"+tag(conversation))
+	if err := errors.Join(err1, err2); err != nil || len(records)+len(open) == 0 || conversation == "" {
 		return err
 	}
-	if err := removeAll(paths); err != nil {
+	if err := errors.Join(k.forgetReplaced(records), removeAll(records), removeAll(open)); err != nil {
 		return storageProblem(err)
 	}
+	return k.sweepSoon()
+}
+
+// forgetReplaced makes the snapshots let go of what the records replaced or deleted. A snapshot
+// is saved only now and then, so it would hold on to a file long after that has gone.
+func (k *Keeper) forgetReplaced(records []string) error {
+	replaced := map[disk.Stamp]bool{}
+	for _, path := range records {
+		rec, _ := read[record](path) // A damaged record names nothing.
+		for _, d := range rec.Deltas {
+			replaced[d.Before.Stamp] = true
+		}
+	}
+	indexes, err := k.find(indexesDir, "")
+	for _, path := range indexes {
+		top, changed := readIndex(path), false
+		if top == nil {
+			continue
+		}
+		top.walk("", func(_ string, n *node) {
+			if n.IsFile() && replaced[n.Stamp] {
+				n.Kept, n.settled, changed = false, false, true
+			}
+		})
+		if changed {
+			err = errors.Join(err, k.writeIndex(path, readSummary(path), top))
+		}
+	}
+	return err
+}
+
+// Retain drops the snapshots of all but the given roots, and the copies that only they need.
+func (k *Keeper) Retain(inUse []store.Root) error {
+	indexes, err := k.unusedIndexes(inUse)
+	if err != nil || len(indexes) == 0 {
+		return err
+	}
+	if err := removeAll(indexes); err != nil {
+		return storageProblem(err)
+	}
+	return k.sweepSoon()
+}
+
+func (k *Keeper) unusedIndexes(inUse []store.Root) ([]string, error) {
+	indexes, err := k.find(indexesDir, "")
+	for _, root := range writable(inUse) {
+		indexes = slices.DeleteFunc(indexes, func(path string) bool { return path == k.indexPath(root) })
+	}
+	return indexes, err
+}
+
+func (k *Keeper) sweepSoon() error {
 	defer k.tidy()
 	return k.update(func(l *ledger) { l.Due = true })
 }
@@ -118,12 +166,10 @@ func (k *Keeper) CleanUp(ctx context.Context, inUse []store.Root) error {
 		return err
 	}
 	defer release()
-	records, err := k.find(recordsDir, "")
-	indexes, err2 := k.find(indexesDir, "")
-	for _, root := range writable(inUse) {
-		indexes = slices.DeleteFunc(indexes, func(path string) bool { return path == k.indexPath(root) })
-	}
-	if err := errors.Join(err, err2, removeAll(records), removeAll(indexes), k.sweep()); err != nil {
+	records, err1 := k.find(recordsDir, "")
+	open, err2 := k.find(openDir, "")
+	indexes, err3 := k.unusedIndexes(inUse)
+	if err := errors.Join(err1, err2, err3, removeAll(slices.Concat(records, open, indexes)), k.sweep()); err != nil {
 		return storageProblem(err)
 	}
 	return nil
@@ -135,126 +181,4 @@ func removeAll(paths []string) error {
 		errs = append(errs, os.RemoveAll(path))
 	}
 	return errors.Join(errs...)
-}
-
-// tidy sweeps, if that is due and nobody relies on the storage just now.
-// Failing only leaves it fuller, which Covers reports.
-func (k *Keeper) tidy() {
-	if l := k.ledger(); !l.Due && (l.room(tidyShare) > 0 || l.Used < l.Swept+l.Cap/32) {
-		return
-	}
-	file, err := k.lockFile(storageLock)
-	if err != nil {
-		return
-	}
-	defer file.Close()
-	if got, _ := file.TryLock(); got {
-		_ = k.sweep()
-	}
-}
-
-// marks is the set of files in the storage that stay, and their size.
-type marks struct {
-	keeper *Keeper
-	paths  map[string]bool
-	bytes  int64
-}
-
-// admit marks a record or an index with the contents that it names, unless the total would pass limit.
-func (m *marks) admit(path string, states []state, limit int64) bool {
-	info, err := os.Stat(path)
-	if err != nil {
-		return false
-	}
-	added := map[string]int64{path: info.Size()}
-	for _, s := range states {
-		if s.isFile() && s.Kept {
-			added[m.keeper.objectPath(s.Hash)] = s.Stamp.Size
-		}
-	}
-	total := m.bytes
-	for path, size := range added {
-		if !m.paths[path] {
-			total += onDisk(size)
-		}
-	}
-	if total > limit {
-		return false
-	}
-	for path := range added {
-		m.paths[path] = true
-	}
-	m.bytes = total
-	return true
-}
-
-func recordStates(path string) (states []state) {
-	rec, _ := readRecord(path) // A damaged record holds on to nothing.
-	for _, d := range rec.Deltas {
-		states = append(states, d.Before, d.After)
-	}
-	return states
-}
-
-func indexStates(path string) (states []state) {
-	if top := readIndex(path); top != nil {
-		top.walk("", func(_ string, n *node) { states = append(states, n.state) })
-	}
-	return states
-}
-
-// mark chooses what stays: unfinished undos, the newest change, the snapshots,
-// and then changes from new to old. Where room is short, those get half of what is left.
-func (k *Keeper) mark(l ledger) (*marks, error) {
-	journals, err1 := k.find(journalDir, "")
-	records, err2 := k.find(recordsDir, "")
-	indexes, err3 := k.find(indexesDir, "")
-	m := &marks{keeper: k, paths: map[string]bool{}}
-	for _, path := range journals {
-		m.admit(path, recordStates(path), math.MaxInt64)
-	}
-	slices.Reverse(records)
-	if len(records) > 0 {
-		m.admit(records[0], recordStates(records[0]), l.Cap)
-	}
-	short := l.room(tidyShare) == 0
-	for _, path := range indexes {
-		if info, err := os.Stat(path); err == nil && (!short || time.Since(info.ModTime()) < indexLife) {
-			m.admit(path, indexStates(path), l.Cap)
-		}
-	}
-	limit := l.Cap
-	if short {
-		limit = m.bytes + (l.Cap/8*int64(rootShare)-m.bytes)/2
-	}
-	for _, path := range records {
-		if !m.admit(path, recordStates(path), max(limit, m.bytes)) {
-			break
-		}
-	}
-	return m, errors.Join(err1, err2, err3)
-}
-
-// sweep deletes all that is not marked. The caller holds the storage alone.
-func (k *Keeper) sweep() error {
-	m, err := k.mark(k.ledger())
-	if err != nil {
-		return err
-	}
-	// Contents go last, so that an interrupted sweep leaves nothing that names a missing one.
-	for _, dir := range []string{recordsDir, indexesDir, journalDir, "objects"} {
-		err := filepath.WalkDir(filepath.Join(k.dir, dir), func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && !m.paths[path] {
-				err = os.Remove(path)
-			}
-			if errors.Is(err, fs.ErrNotExist) {
-				return nil
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return k.update(func(l *ledger) { l.Used, l.Swept, l.Due = m.bytes, m.bytes, false })
 }

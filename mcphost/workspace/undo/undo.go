@@ -1,9 +1,11 @@
-// Package undo keeps what is needed to take back a call's changes to files.
+// Package undo is the one way in which Assent changes a user's files, and keeps
+// what is needed to take changes back.
 //
-// Around each call that may write, [Keeper.Begin] and [Recording.End] compare
-// the files before and after. Contents are stored once each, by hash, under the
-// data folder. [Keeper.Undo] puts back only what is still as the call left it,
-// keeps what it replaces, and is itself recorded like a call.
+// Around another server's call, [Keeper.Begin] and [Recording.End] compare the
+// files before and after. Contents are stored once each, by hash, under the data
+// folder. [Keeper.Apply] makes staged changes real, and [Keeper.Undo] does the
+// same with a record read backwards. Both change only what is still as expected,
+// keep what they replace, are whole or absent after a kill, and leave a record.
 //
 // Any number of processes may share the storage.
 package undo
@@ -27,16 +29,44 @@ const (
 	Deleted Kind = "deleted"
 )
 
-// Change is what a call did to one file, link or folder.
+// GroupKind says why changes belong together.
+type GroupKind string
+
+// The kinds of group. Those of a repository or a database are made, and undone, all or none.
+const (
+	Git      GroupKind = "git"
+	Database GroupKind = "database"
+	// Litter is what builds and tests leave behind.
+	Litter GroupKind = "litter"
+)
+
+// Change is what happened, or would happen, to one file, link or folder. A path
+// has two where it was deleted and something else was moved there.
 type Change struct {
 	Path string `json:"path"`
 	Kind Kind   `json:"kind"`
 	// From is where a moved path was before.
 	From   string `json:"from,omitempty"`
 	Folder bool   `json:"folder,omitempty"`
+	// Link is a link's target.
+	Link string `json:"link,omitempty"`
+	// Before and After are a file's sizes.
+	Before int64 `json:"before,omitempty"`
+	After  int64 `json:"after,omitempty"`
+	// Items counts what a moved folder carries along, where that is not listed.
+	Items int `json:"items,omitempty"`
+	// Edited says that a moved file is changed as well.
+	Edited bool `json:"edited,omitempty"`
+	// Group is the folder or database with whose other changes this one belongs.
+	Group     string    `json:"group,omitempty"`
+	GroupKind GroupKind `json:"groupKind,omitempty"`
+	// Flag is a sentence saying why a staged change needs a closer look.
+	Flag string `json:"flag,omitempty"`
+	// Calls are the staged calls that made it.
+	Calls []string `json:"calls,omitempty"`
 	// Diff is a unified diff, for text that is not too large.
 	Diff string `json:"diff,omitempty"`
-	// Conflict is a sentence saying why this change cannot be undone.
+	// Conflict is a sentence saying why this change cannot be applied or undone.
 	Conflict string `json:"conflict,omitempty"`
 	// Undone says that the path is as it was before, so that nothing is left to undo.
 	Undone bool `json:"undone,omitempty"`
@@ -46,9 +76,14 @@ type Change struct {
 type Result struct {
 	// ID names the undo, as [Target.Call] when it is to be undone in turn.
 	// It is empty where nothing changed.
-	ID        string   `json:"id"`
-	Restored  []string `json:"restored"`
+	ID string `json:"id"`
+	// Restored has one path for each file that was put back or removed, and the Copies.
+	Restored []string `json:"restored"`
+	// Copies are the earlier versions that were put beside files that have changed since.
+	Copies    []string `json:"copies,omitempty"`
 	Conflicts []Change `json:"conflicts"`
+	// Sentence says all this in plain words.
+	Sentence string `json:"sentence"`
 }
 
 // Usage is the size of the storage, and its cap.
@@ -77,6 +112,8 @@ type Coverage struct {
 // Target names a call or an undo by its id, or else a turn by its id.
 type Target struct {
 	Call, Turn string
+	// Conversation is where to look for a staged call, which has no record of its own.
+	Conversation string
 }
 
 // Options are the user's choices for one undo.
@@ -87,6 +124,9 @@ type Options struct {
 	Skip []string
 	// KeepBoth puts the earlier version of a conflicting file beside the present one.
 	KeepBoth bool
+	// Stop ends the servers that reach any of the paths, as they may still be at work there or hold
+	// them open. It may be nil.
+	Stop func(paths []string)
 }
 
 // Progress is how far a root's first snapshot has come, in files.
@@ -100,13 +140,16 @@ type Progress struct {
 type Keeper struct {
 	dir string
 	// data gives the data folder with links resolved. No snapshot looks into it.
-	data func() string
+	data   func() string
+	digest func([]byte) (string, error)
 }
 
-// New returns a keeper whose storage lies in the data folder. It touches no file.
-func New(data string) *Keeper {
+// New returns a keeper whose storage lies in the data folder. It touches no file. Digest is
+// a hash under the profile's key, from which the keys for credential files are made.
+func New(data string, digest func([]byte) (string, error)) *Keeper {
 	return &Keeper{
-		dir:  filepath.Join(data, "undo"),
-		data: sync.OnceValue(func() string { return workspace.New(nil, data).Data() }),
+		dir:    filepath.Join(data, "undo"),
+		data:   sync.OnceValue(func() string { return workspace.New(nil, data).Data() }),
+		digest: digest,
 	}
 }

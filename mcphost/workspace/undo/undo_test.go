@@ -33,7 +33,7 @@ func newDesk(t testing.TB, files tree.Files) desk {
 	return d
 }
 
-func (d desk) keeper() *undo.Keeper    { return undo.New(d.data) }
+func (d desk) keeper() *undo.Keeper    { return undo.New(d.data, tree.Digest) }
 func (d desk) roots() []store.Root     { return []store.Root{{Path: d.root}} }
 func (d desk) path(name string) string { return filepath.Join(d.root, name) }
 func (d desk) write(files tree.Files)  { tree.Write(d, d.root, files) }
@@ -105,7 +105,8 @@ func TestChangesAreListedAndUndoneAndRedone(t *testing.T) {
 	result := d.undo(call, undo.Options{})
 	assert.Empty(t, result.Conflicts)
 	assert.Equal(t, before, tree.Exact(t, d.root))
-	assert.Equal(t, undo.Result{Restored: []string{}, Conflicts: []undo.Change{}}, d.undo(call, undo.Options{}), "a second undo does nothing")
+	assert.Equal(t, undo.Result{Restored: []string{}, Conflicts: []undo.Change{}, Sentence: "There was nothing to restore."},
+		d.undo(call, undo.Options{}), "a second undo does nothing")
 	assert.Empty(t, d.undo(undo.Target{Call: result.ID}, undo.Options{}).Conflicts)
 	assert.Equal(t, after, tree.Exact(t, d.root))
 }
@@ -206,14 +207,14 @@ func TestCoverageIsTruthful(t *testing.T) {
 	says(d.scope("huge"), "too large")
 	says(d.scope("../elsewhere"), "outside")
 	scope := d.scope()
-	d.record(scope, func() { d.move("huge", "moved"); d.remove("small") })
+	d.record(scope, func() { d.remove("huge"); d.remove("small") })
 	assert.Len(t, d.undo(undo.Target{Call: scope.Call}, undo.Options{}).Conflicts, 1)
 	assert.FileExists(t, d.path("small"))
 
-	require.NoError(t, os.Truncate(d.path("moved"), 2<<20))
+	d.write(tree.Files{"large": strings.Repeat("x", 2<<20)})
 	require.NoError(t, d.keeper().SetCap(1<<20))
 	says(d.scope(), "no room")
-	says(d.scope("moved"), "no room")
+	says(d.scope("large"), "no room")
 }
 
 func TestAnInterruptedFirstSnapshotGoesOn(t *testing.T) {
@@ -260,6 +261,15 @@ func (d desk) stored() (bytes int64) {
 	return bytes
 }
 
+// age makes the files in a folder of the storage a day older.
+func (d desk) age(dir string) {
+	paths, err := filepath.Glob(filepath.Join(d.data, "undo", dir, "*"))
+	require.NoError(d, err)
+	for _, path := range paths {
+		require.NoError(d, os.Chtimes(path, time.Time{}, time.Now().Add(-24*time.Hour)))
+	}
+}
+
 func TestStorageIsSharedCappedAndCleaned(t *testing.T) {
 	big := strings.Repeat("x", 100<<10)
 	d := newDesk(t, tree.Files{"a": big, "b": big, "c": big})
@@ -267,7 +277,11 @@ func TestStorageIsSharedCappedAndCleaned(t *testing.T) {
 	require.NoError(t, d.keeper().SetCap(2<<20))
 	var calls []undo.Target
 	for i := range 30 {
-		calls = append(calls, d.call(func() { d.write(tree.Files{"a": fmt.Sprint(i, big)}) }, "a"))
+		scope := d.scope("a")
+		scope.Turn = fmt.Sprint("turn ", i)
+		require.True(t, d.record(scope, func() { d.write(tree.Files{"a": fmt.Sprint(i, big)}) }).Covered)
+		calls = append(calls, undo.Target{Call: scope.Call})
+		d.age("records")
 		require.LessOrEqual(t, d.stored(), d.keeper().Usage().Bytes)
 		require.LessOrEqual(t, d.keeper().Usage().Bytes, int64(2<<20))
 	}
@@ -333,13 +347,12 @@ func TestTheDataFolderIsNeverWatched(t *testing.T) {
 }
 
 func TestADamagedCopyIsNeverRestored(t *testing.T) {
-	d := newDesk(t, tree.Files{"from": "first"})
-	call := d.call(func() { d.move("from", "to") })
+	d := newDesk(t, tree.Files{"gone": "first", "from": "first"})
+	call := d.call(func() { d.move("from", "to"); d.remove("gone") })
 	objects, err := filepath.Glob(filepath.Join(d.data, "undo/objects/*/*"))
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(objects[0], []byte("wrong"), 0o600))
-	result := d.undo(call, undo.Options{})
-	require.Len(t, result.Conflicts, 1)
-	assert.Contains(t, result.Conflicts[0].Conflict, "damaged")
+	_, err = d.keeper().Undo(t.Context(), call, undo.Options{Roots: d.roots()})
+	require.ErrorContains(t, err, "damaged")
 	d.holds(tree.Files{"to": "first"})
 }

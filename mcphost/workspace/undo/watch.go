@@ -92,20 +92,20 @@ func cannotScan(path string, err error) string {
 	return fmt.Sprintf("%q cannot be read (%v), so no copy of it can be kept.", path, err)
 }
 
-const noRoom = "Undo's storage has no room for a copy of these files. Clean it up or raise its cap in Settings."
+const noRoom = "Undo's storage has no room for a copy of these files. Clean it up in Settings."
 
 // gap says what in s could not be put back, or nothing. With hope, it takes for
 // granted that the files not yet kept will be. Pipes and sockets hold nothing to lose.
 func (s *snapshot) gap(hope bool) (gap string) {
 	s.walk(func(dir string, n *node) {
-		if gap != "" || n.Kept || !n.isFile() && !n.isDir() && !n.isLink() {
+		if gap != "" || n.Kept || !n.IsFile() && !n.IsDir() && !n.IsLink() {
 			return
 		}
 		path := filepath.Join(dir, n.name)
 		switch {
-		case n.isFile() && n.Stamp.Size > limits.UndoFileBytes:
-			gap = fmt.Sprintf("%q is larger than %d MiB, too large to keep a copy of.", path, limits.UndoFileBytes>>20)
-		case !n.isFile() || !readable(spot{s.root, path}):
+		case tooLarge(path, n.State) != "":
+			gap = tooLarge(path, n.State)
+		case !n.IsFile() || !readable(spot{s.root, path}):
 			gap = fmt.Sprintf("%q cannot be read, so no copy of it can be kept.", path)
 		case !hope:
 			gap = noRoom
@@ -115,7 +115,7 @@ func (s *snapshot) gap(hope bool) (gap string) {
 }
 
 func readable(at spot) bool {
-	file, err := at.open()
+	file, _, err := disk.Open(at.root, at.path)
 	return err == nil && file.Close() == nil
 }
 
@@ -125,6 +125,7 @@ func coverage(gap string) Coverage { return Coverage{Covered: gap == "", Why: ga
 // now. It stores nothing and waits for nobody. For a very large root it goes by
 // the last snapshot, so [Recording.Coverage] has the last word.
 func (k *Keeper) Covers(scope Scope) Coverage {
+	k.tidy()
 	spots, gap := scope.spots()
 	var needed int64
 	for i := 0; i < len(spots) && gap == ""; i++ {
@@ -163,10 +164,15 @@ type Recording struct {
 	// Coverage is the truth about this call. Where the user was promised undo
 	// and it is not covered after all, end the recording and do not send the call.
 	Coverage Coverage
+	// Unfinished is for the caller to set where the server gave no answer, and so may still be at
+	// work. A call whose context has ended counts as unfinished anyway.
+	Unfinished bool
 
 	keeper  *Keeper
 	scope   Scope
+	stopped func() error
 	before  []*snapshot
+	open    map[string]*openCall
 	release func()
 }
 
@@ -180,11 +186,11 @@ func (k *Keeper) Begin(ctx context.Context, scope Scope) (*Recording, error) {
 			return !slices.ContainsFunc(scope.Paths, func(path string) bool { return policy.Within(path, root) })
 		})
 	}
-	release, err := k.takeTurn(ctx, roots)
+	release, err := k.enter(ctx, roots)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recording{keeper: k, scope: scope, release: release}
+	r := &Recording{keeper: k, scope: scope, stopped: ctx.Err, open: map[string]*openCall{}, release: release}
 	spots, gap := scope.spots()
 	for _, at := range spots {
 		if why := r.capture(ctx, at); gap == "" {
@@ -196,6 +202,9 @@ func (k *Keeper) Begin(ctx context.Context, scope Scope) (*Recording, error) {
 			if snap.wire != nil {
 				snap.wire.Close()
 			}
+		}
+		for _, open := range r.open {
+			_ = open.close()
 		}
 		release()
 		return nil, context.Cause(ctx)
@@ -226,7 +235,9 @@ func (r *Recording) capture(ctx context.Context, at spot) (gap string) {
 	files := snap.pending()
 	err = k.keep(ctx, files, r.scope.share(), nil)
 	if err == nil && r.scope.whole() && ctx.Err() == nil {
-		err = k.refreshIndex(snap, files)
+		if old, err = k.refreshIndex(snap, old, files); err == nil {
+			r.open[at.root], err = k.openCall(r.scope, snap, old)
+		}
 	}
 	r.before = append(r.before, snap)
 	if err != nil {
@@ -241,8 +252,9 @@ func (r *Recording) End() ([]Change, error) {
 	k := r.keeper
 	defer k.tidy()
 	defer r.release()
-	rec := record{Call: r.scope.Call, Turn: r.scope.Turn, Conversation: r.scope.Conversation}
+	var deltas []Delta
 	var errs []error
+	afters := map[string]*snapshot{}
 	for _, before := range r.before {
 		after, err := k.rescan(before)
 		if err != nil {
@@ -250,13 +262,22 @@ func (r *Recording) End() ([]Change, error) {
 			continue
 		}
 		errs = append(errs, k.keep(context.Background(), touched(before, after), fullShare, nil))
-		rec.Deltas = compare(rec.Deltas, filepath.Dir(before.path), &before.top, &after.top)
+		deltas = append(deltas, withDatabases(compare(nil, filepath.Dir(before.path), &before.top, &after.top), after)...)
+		afters[before.root] = after
 	}
-	if len(rec.Deltas) > 0 {
-		_, err := k.saveRecord(recordsDir, rec)
-		errs = append(errs, err)
+	if len(deltas) > 0 {
+		rec := k.newRecord(r.scope)
+		rec.Deltas = deltas
+		errs = append(errs, k.saveRecord(rec))
 	}
-	changes := listChanges(newSteps(rec.Deltas), nil)
+	for root, open := range r.open {
+		if after := afters[root]; open != nil && after != nil && (r.Unfinished || r.stopped() != nil) {
+			errs = append(errs, open.leave(after))
+		} else {
+			errs = append(errs, open.close())
+		}
+	}
+	changes := listChanges(newSteps(deltas), listing{})
 	if err := errors.Join(errs...); err != nil {
 		return changes, storageProblem(err)
 	}
@@ -271,15 +292,4 @@ func touched(before, after *snapshot) []pending {
 		left[file.spot] = file.Stamp
 	}
 	return slices.DeleteFunc(after.pending(), func(file pending) bool { return left[file.spot] == file.Stamp })
-}
-
-// open opens the ordinary file at a spot.
-func (at spot) open() (*os.File, error) {
-	entry, err := disk.Reach(at.root, at.path)
-	if err != nil {
-		return nil, err
-	}
-	defer entry.Close()
-	file, _, err := entry.Open()
-	return file, err
 }

@@ -29,3 +29,12 @@ func renameNew(fromDir *os.File, from Entry, toDir *os.File, to Entry) error {
 	}
 	return unix.Renameat(src, from.Name, dst, to.Name)
 }
+
+// Mine reports whether this user owns a file, or may give files away.
+func Mine(info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return !ok || os.Geteuid() == 0 || int(stat.Uid) == os.Geteuid()
+}
+
+// Writable reports whether the system lets this user change a file, or the names in a folder.
+func Writable(path string) bool { return unix.Access(path, unix.W_OK) == nil }

@@ -30,3 +30,9 @@ func Flush(*os.File) error { return nil }
 
 // Faithful reports whether f's stamp is known to change whenever the names in it do.
 func (Folder) Faithful() bool { return false }
+
+// Mine is always true: a new file inherits its folder's access list, whoever makes it.
+func Mine(fs.FileInfo) bool { return true }
+
+// Writable is always true: only trying tells.
+func Writable(string) bool { return true }

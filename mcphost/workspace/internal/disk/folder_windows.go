@@ -47,5 +47,5 @@ func (f Folder) Lstat(name string) (fs.FileMode, Stamp, error) {
 	if err != nil {
 		return 0, Stamp{}, err
 	}
-	return info.Mode() & (fs.ModeType | ModeBits), StampOf(info), nil
+	return ModeOf(info), StampOf(info), nil
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -84,3 +85,20 @@ func walk(t testing.TB, dir string, visit func(name string, mode fs.FileMode, co
 		return err
 	}))
 }
+
+// Times returns when each file in dir was last written.
+func Times(t testing.TB, dir string) map[string]time.Time {
+	t.Helper()
+	times := map[string]time.Time{}
+	walk(t, dir, func(name string, mode fs.FileMode, _ string) {
+		if mode.IsRegular() {
+			info, err := os.Lstat(filepath.Join(dir, name))
+			require.NoError(t, err)
+			times[name] = info.ModTime()
+		}
+	})
+	return times
+}
+
+// Digest stands in for a hash under a profile's key.
+func Digest(data []byte) (string, error) { return fmt.Sprintf("key %x", data), nil }
