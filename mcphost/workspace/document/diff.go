@@ -26,8 +26,9 @@ func Diff(name string, before, after []byte) string {
 	return udiff.Unified(name, name, old.Text, now.Text)
 }
 
-// Diff is [Diff] for any file that has text: documents, and text in any encoding. An absent file is nil.
+// Diff is [Diff] for any file that has text: documents, and text in any encoding. An absent file is nil. Nothing is masked.
 func (r Reader) Diff(ctx context.Context, name string, before, after []byte) string {
+	r.Mask = nil
 	versions := [2][]byte{before, after}
 	for i, data := range versions {
 		text, err := r.Read(ctx, name, data)

@@ -1,4 +1,4 @@
-// Package document reads the text and the pictures of ordinary files.
+// Package document reads, edits and makes ordinary files.
 //
 // Everything but UTF-8 and UTF-16 text is read by another program, assent-reader,
 // so no file can make this process panic, hang or fill its memory.
@@ -21,6 +21,15 @@ type Reader struct {
 	Data string
 	// Progress, if it is set, is told in a sentence what a long job is doing.
 	Progress func(string)
+	// Mask, if it is set, is given a file's whole text before any of it is returned or quoted. It must keep the number of lines.
+	Mask func(string) string
+}
+
+func (r Reader) mask(text string) string {
+	if r.Mask == nil {
+		return text
+	}
+	return r.Mask(text)
 }
 
 func (r Reader) cacheFolder() string {
@@ -54,14 +63,14 @@ func (r Reader) Read(ctx context.Context, name string, data []byte) (Text, error
 			return Text{}, unreadable(name, problem.New("", "it is not a text, a picture, or a kind of document that Assent knows"))
 		}
 		if plain.Exact {
-			return Text{Content: Unix(plain.Text), Whole: true}, nil
+			return Text{Content: r.mask(Unix(plain.Text)), Whole: true}, nil
 		}
 	}
 	reply, body, err := r.ask(ctx, wire.Request{Job: wire.ReadText, Name: filepath.Base(name)}, data)
 	if err != nil {
 		return Text{}, unreadable(name, err)
 	}
-	return Text{Content: string(body), Outline: reply.Outline}, nil
+	return Text{Content: r.mask(Unix(string(body))), Outline: reply.Outline}, nil
 }
 
 // Picture is a picture that any model and the window can show.

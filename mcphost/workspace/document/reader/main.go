@@ -1,4 +1,4 @@
-// The program assent-reader reads documents and pictures for Assent, which
+// The program assent-reader reads and makes documents for Assent, which
 // starts it and talks to it through its standard input and output. Libraries
 // believe the sizes and references that a file states, so a bad file can exhaust
 // the memory or loop for ever, and only a process can be ended for that.
@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"assent/mcphost/workspace/document/internal/compose"
 	"assent/mcphost/workspace/document/internal/read"
 	"assent/mcphost/workspace/document/internal/wire"
 	"assent/policy/limits"
@@ -61,6 +62,12 @@ func do(m message, progress func(string)) (reply wire.Reply, body []byte, err er
 		body, reply.Outline, err = file.Text()
 	case wire.DrawPicture:
 		body, reply.Picture, err = file.Picture(m.request.Page, m.request.Side)
+	case wire.Encode:
+		body, err = file.Encode(m.request.Text)
+	case wire.MakeWord:
+		body, err = compose.Word(m.data)
+	case wire.MakeExcel:
+		body, err = compose.Excel(m.request.Sheets, m.data)
 	default:
 		err = fmt.Errorf("the reader does not know the job %q", m.request.Job)
 	}

@@ -10,9 +10,11 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"assent/policy/problem"
 )
 
-// readPlain reads text that is not sound UTF-8 or UTF-16.
+// readPlain reads text that is not sound UTF-8 or UTF-16. Its line endings stay as they are.
 func readPlain(data []byte, out *output) error {
 	marked, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if bytes.IndexByte(marked, 0) >= 0 {
@@ -27,7 +29,7 @@ func readPlain(data []byte, out *output) error {
 	} else if !bytes.Equal(marked, data) || text != strings.ToValidUTF8(text, "") {
 		out.miss("Some characters could not be read. \uFFFD stands in their place.")
 	}
-	out.write(strings.ReplaceAll(text, "\r\n", "\n"))
+	out.write(text)
 	return nil
 }
 
@@ -57,4 +59,30 @@ func decode(data []byte) (text, encoding string) {
 		}
 	}
 	return string(data), ""
+}
+
+// Encode returns text in the file's encoding. A line that the file already has keeps its bytes, because some letters have two codes.
+func (f File) Encode(text string) ([]byte, error) {
+	old, name := decode(f.Data)
+	form, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, err
+	}
+	kept, stored := map[string][]byte{}, bytes.SplitAfter(f.Data, []byte("\n"))
+	for i, line := range strings.SplitAfter(old, "\n") {
+		kept[line] = pick(stored, i)
+	}
+	var data []byte
+	for line := range strings.Lines(text) {
+		if same, ok := kept[line]; ok {
+			data = append(data, same...)
+			continue
+		}
+		encoded, done, err := transform.String(form.NewEncoder(), line)
+		if err != nil {
+			return nil, problem.New("Use another character, or write a new file.", "its encoding, %s, has no %q", name, []rune(line[done:])[0])
+		}
+		data = append(data, encoded...)
+	}
+	return data, nil
 }

@@ -36,7 +36,7 @@ type File struct {
 	depth int
 }
 
-// Text returns the file's text, as valid UTF-8 with LF line endings.
+// Text returns the file's text, as valid UTF-8.
 func (f File) Text() (text []byte, outline wire.Outline, err error) {
 	defer survive(&err)
 	out := &output{}

@@ -25,7 +25,24 @@ const (
 	ReadText Job = "text"
 	// DrawPicture takes a picture or a PDF, and returns a picture and [Reply.Picture].
 	DrawPicture Job = "picture"
+	// Encode takes a text file, and returns [Request.Text] in that file's encoding.
+	Encode Job = "encode"
+	// MakeWord takes Markdown, and returns a Word document.
+	MakeWord Job = "word"
+	// MakeExcel takes CSV or [Request.Sheets], and returns a workbook.
+	MakeExcel Job = "excel"
 )
+
+// MadeMark ends each document that the reader makes. It is the zip file's comment, which other programs drop when they save it.
+const MadeMark = "Made by Assent"
+
+// SheetContent is a sheet to make.
+type SheetContent struct {
+	Name string             `json:"name"`
+	Rows [][]jsontext.Value `json:"rows"`
+	// Formats holds a number format for each column.
+	Formats []string `json:"formats"`
+}
 
 // Request comes before the bytes of a file.
 type Request struct {
@@ -35,6 +52,8 @@ type Request struct {
 	Cache string
 	// Page counts from 1. Side is the longer side of the picture to draw, in pixels.
 	Page, Side int
+	Text       string
+	Sheets     []SheetContent
 }
 
 // Reply answers a request. Any number of replies with Progress come before the last one.

@@ -1,0 +1,45 @@
+package lookalike_test
+
+import (
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+
+	"assent/mcphost/workspace/lookalike"
+)
+
+func TestSame(t *testing.T) {
+	for a, b := range map[string]string{
+		"Screenshot 9.41\u202FAM.png": "Screenshot 9.41 AM.png", "Cafe\u0301": "Café", "Bo’s – ﬁle…": "Bo's - file...",
+		"\u200Ea\u00ADb": "ab", "\u1112\u1161\u11AB": "한",
+	} {
+		assert.True(t, lookalike.Same(a, b), a)
+	}
+	for a, b := range map[string]string{"Report": "report", "Café": "Cafe", "m²": "m2", "a b": "ab", "caf\xe9": "caf\xe8"} {
+		assert.False(t, lookalike.Same(a, b), a)
+	}
+}
+
+func TestNearest(t *testing.T) {
+	names := []string{"notes.md", "Invoice 2025.pdf", "invoice-2026.pdf"}
+	assert.Equal(t, []string{"invoice-2026.pdf", "Invoice 2025.pdf"}, lookalike.Nearest("Invoice 2026.pdf", names))
+	assert.Empty(t, lookalike.Nearest("photo.jpg", names))
+}
+
+func TestIndex(t *testing.T) {
+	assert.Equal(t, []lookalike.Span{{4, 10}}, lookalike.Index("pay 12\u00A0EU now", "12 EU", 2))
+	assert.Empty(t, lookalike.Index("café cafe\u0301 ﬁ", "cafe", 2))
+	assert.Empty(t, lookalike.Index("ﬁ", "f", 2))
+	assert.Len(t, lookalike.Index("aaaa", "aa", 2), 2)
+}
+
+func FuzzIndex(f *testing.F) {
+	f.Add("a\u00A0ﬁ é\u200B", " fi e\u0301")
+	f.Fuzz(func(t *testing.T, text, part string) {
+		for _, span := range lookalike.Index(text, part, 5) {
+			assert.True(t, lookalike.Same(text[span.From:span.To], part))
+			assert.True(t, !utf8.ValidString(text) || utf8.ValidString(text[:span.From]))
+		}
+	})
+}
