@@ -61,6 +61,9 @@ func (s profileService) Doctor(ctx context.Context) ([]Check, error) {
 }
 
 func (s profileService) examineServer(ctx context.Context, m *roster.Member) (string, error) {
+	if err := s.store.CheckRestored(m.Server); err != nil {
+		return "", err
+	}
 	if m.Off {
 		return "It is switched off.", nil
 	}

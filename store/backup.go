@@ -2,9 +2,9 @@ package store
 
 import (
 	"archive/tar"
-	"context"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -16,36 +16,45 @@ import (
 	"assent/policy/problem"
 )
 
-// A backup is a tar archive of these files, in this order, encrypted with age.
-var backupFiles = []string{anchorItem, databaseName, keyItem}
+// A backup is a tar archive, encrypted with age. It holds these files, in this order, and then the servers' folders.
+var backupFiles = []string{anchorItem, databaseName, keyItem, originItem}
+
+const (
+	// originItem holds the path that the servers' folders had, which the commands of bundles name.
+	originItem = "origin"
+	// firstReleaseFiles is how many of those files a backup of the first release has. It has nothing else.
+	firstReleaseFiles = 3
+)
 
 // stagingName is the folder in which a backup is put together or taken apart.
 const stagingName = "staging"
 
-// Backup writes the database, its key and its anchor to w, encrypted under the passphrase.
-func (s *Store) Backup(w io.Writer, passphrase string) error {
+// Backup writes the database, its key, its anchor and the servers' folders to w, encrypted
+// under the passphrase. The notes are sentences on what it had to leave out.
+func (s *Store) Backup(w io.Writer, passphrase string) (notes []string, err error) {
 	recipient, err := age.NewScryptRecipient(passphrase)
 	if err != nil {
-		return errNoPassphrase()
+		return nil, errNoPassphrase()
 	}
 	k, err := s.loadKeys()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// Settling first gives the backup an anchor, and one that is not ahead of it.
 	s.unanchored.Store(true)
 	if err := s.settle(); err != nil {
-		return err
+		return nil, err
 	}
-	return s.withStaging(func(staging string) error {
+	err = s.withStaging(func(staging string) error {
 		if err := s.snapshot(k, staging); err != nil {
 			return s.explain(err)
 		}
-		if err := pack(w, recipient, staging); err != nil {
+		if notes, err = s.pack(w, recipient, staging); err != nil {
 			return problem.New("Check that there is room where it goes, and try again.", "The backup could not be written: %w.", err)
 		}
 		return nil
 	})
+	return notes, err
 }
 
 func errNoPassphrase() error {
@@ -75,6 +84,7 @@ func (s *Store) snapshot(k *keys, dir string) error {
 	return errors.Join(
 		fileVault(dir).set(keyItem, hex.EncodeToString(k.master)),
 		fileVault(dir).set(anchorItem, anchored),
+		fileVault(dir).set(originItem, s.path(serversName)),
 		s.copyDatabase(copier.NewBackup, filepath.Join(dir, databaseName)))
 }
 
@@ -104,113 +114,39 @@ func (s *Store) copyDatabase(start func(copier, string) (*sqlite.Backup, error),
 	})
 }
 
-func pack(w io.Writer, recipient age.Recipient, dir string) error {
+// pack writes the snapshot in staging, and then the servers' folders as they are now.
+func (s *Store) pack(w io.Writer, recipient age.Recipient, staging string) (notes []string, err error) {
+	data, err := os.OpenRoot(s.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer data.Close()
 	encrypted, err := age.Encrypt(w, recipient)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	archive := tar.NewWriter(encrypted)
-	return errors.Join(archive.AddFS(os.DirFS(dir)), archive.Close(), encrypted.Close())
+	a := archiver{Writer: tar.NewWriter(encrypted)}
+	if err := errors.Join(a.AddFS(os.DirFS(staging)), a.add(data, serversName), a.Close(), encrypted.Close()); err != nil {
+		return nil, err
+	}
+	for _, name := range a.unread {
+		notes = append(notes, fmt.Sprintf("%s could not be read, and is not in the backup.", s.path(name)))
+	}
+	for _, name := range a.changed {
+		notes = append(notes, fmt.Sprintf("%s changed while it was copied. Close Assent and make another backup.", s.path(name)))
+	}
+	return append(notes, s.leftOut()...), nil
 }
 
-// Restore fills this profile from a backup, and puts its key in this computer's
-// keychain. It refuses a profile that holds anything, and then changes nothing.
-func (s *Store) Restore(r io.Reader, passphrase string) error {
-	return s.withStaging(func(staging string) error {
-		if err := s.checkEmpty(); err != nil {
-			return err
-		}
-		if err := unpack(r, passphrase, staging); err != nil {
-			return s.explain(err)
-		}
-		k, anchored, err := s.adopt(staging)
-		if err != nil {
-			return s.explain(err)
-		}
-		if err := s.checkEmpty(); err != nil {
-			return err
-		}
-		if err := s.copyDatabase(copier.NewRestore, filepath.Join(staging, databaseName)); err != nil {
-			return s.explain(err)
-		}
-		s.keys.Store(k)
-		if err := s.writeAnchor(k, anchored); err != nil {
-			return s.explain(err)
-		}
-		return s.configure(ProfileScope, Record{Summary: "Restored this profile from a backup."}, func(*tx) {})
-	})
-}
-
-func (s *Store) checkEmpty() error {
-	return s.read(func(t *tx) {
-		if t.query(`SELECT 1 FROM records WHERE kind <> ? UNION ALL SELECT 1 FROM conversations UNION ALL SELECT 1 FROM secrets`, KindErase).one(new(int)) {
-			t.fail(refusal(ErrExists, "Move that folder aside first, or set ASSENT_DATA to a new one.", "The profile in %s already has data, which a restore would replace.", s.dir))
-		}
-	})
-}
-
-// adopt brings an unpacked backup up to date, and moves its key to where this profile keeps keys.
-func (s *Store) adopt(dir string) (*keys, anchor, error) {
-	staged := &Store{dir: dir}
-	defer staged.disconnect()
-	if err := staged.connect(); err != nil {
-		return nil, anchor{}, err
-	}
-	moveKey := func(to KeyStorage) error {
-		_, err := staged.pool.ExecContext(context.Background(), `UPDATE profile SET key_storage = ?`, to)
-		return err
-	}
-	if err := moveKey(InFile); err != nil {
-		return nil, anchor{}, err
-	}
-	k, err := staged.loadKeys()
-	if err != nil {
-		return nil, anchor{}, err
-	}
-	anchored, err := staged.readAnchor(k)
-	if err == nil {
-		err = s.keepKey(k)
-	}
-	if err == nil {
-		err = moveKey(k.storage)
-	}
-	return k, anchored, err
-}
-
-func unpack(r io.Reader, passphrase, dir string) error {
-	identity, err := age.NewScryptIdentity(passphrase)
-	if err != nil {
-		return errNoPassphrase()
-	}
-	plain, err := age.Decrypt(r, identity)
-	if _, wrong := errors.AsType[*age.NoIdentityMatchError](err); wrong {
-		return problem.New("Check it and try again.", "That passphrase does not open this backup.")
-	}
-	if err == nil {
-		err = extract(tar.NewReader(plain), dir)
-	}
-	if _, ofDisk := errors.AsType[*fs.PathError](err); err == nil || ofDisk {
-		return err
-	}
-	return refusal(err, `Choose a whole file that "assent backup" wrote.`, "This is not a backup, or it is damaged or cut short.")
-}
-
-// extract takes only the files that a backup holds, so no name in the archive picks a path.
-func extract(archive *tar.Reader, dir string) error {
-	for _, name := range backupFiles {
-		if header, err := archive.Next(); err != nil {
-			return err
-		} else if header.Name != name {
-			return tar.ErrHeader
-		}
-		f, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return err
-		}
-		_, err = f.ReadFrom(archive)
-		if err := errors.Join(err, f.Close()); err != nil {
-			return err
+// leftOut names what the profile has now, and a backup never holds.
+func (s *Store) leftOut() (notes []string) {
+	for _, part := range []struct{ folder, note string }{
+		{"stage", "Some changes to files still wait for your review, and are not in the backup. Apply them first to keep them."},
+		{"packages", "The packages that were installed for commands are not in the backup."},
+	} {
+		if inner, _ := fs.Glob(os.DirFS(s.path(part.folder)), "*/*"); len(inner) > 0 {
+			notes = append(notes, part.note)
 		}
 	}
-	return nil
+	return notes
 }

@@ -27,6 +27,8 @@ func must[T any](v T, err error) func(testing.TB) T {
 	}
 }
 
+func errorOf[T any](_ T, err error) error { return err }
+
 func call(tool string) store.Record {
 	return store.Record{
 		Workspace: home, Conversation: "talk", Turn: "turn", ServerID: "m1", Server: "mail", Tool: tool,

@@ -20,10 +20,14 @@ func (c *cli) backup() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return s.Backup(w, passphrase)
+			notes, err := s.Backup(w, passphrase)
+			c.err.lines("", notes)
+			return err
 		})
 	}))
-	return explained(cmd, passphraseHelp+"\nYour folders, and the copies kept for undo, are not in it.", "backup assent.backup")
+	return explained(cmd, passphraseHelp+`
+What servers stored for themselves is in it. Your folders, the copies kept for
+undo, changes that wait for review and installed packages are not.`, "backup assent.backup")
 }
 
 func (c *cli) newPassphrase() (string, error) {
@@ -49,7 +53,9 @@ func (c *cli) restore() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.confirm(s.Restore(f, passphrase), `Restored the profile to %s. "assent doctor" checks its folders and servers.`, s.Dir())
+		notes, err := s.Restore(f, passphrase)
+		c.err.lines("", notes)
+		return c.confirm(err, `Restored the profile to %s. "assent doctor" checks its folders and servers.`, s.Dir())
 	}))
 	return explained(cmd, passphraseHelp+"\nA profile that already has data is never replaced.", "restore assent.backup")
 }

@@ -44,7 +44,8 @@ type cli struct {
 
 // Main runs the command that args, without the program's name, describe, and returns its exit status.
 func Main(args []string) int {
-	c := &cli{out: &printer{w: os.Stdout}, err: &printer{w: os.Stderr}, in: &input{file: os.Stdin}, onEvent: func(app.Event) {}}
+	c := &cli{out: &printer{w: os.Stdout}, err: &printer{w: os.Stderr}, in: &input{file: os.Stdin}}
+	c.onEvent = c.printNotice
 	slog.SetLogLoggerLevel(slog.LevelError) // What background work warns of, closing the profile reports.
 	root := c.root()
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"assent/app"
 )
 
 // command makes a command whose arguments are the words of use: NAME is needed, and [NAME] is not.
@@ -41,6 +43,13 @@ func (c *cli) listing(name, short string, commands ...*cobra.Command) *cobra.Com
 	g.RunE = commands[0].RunE
 	g.Args = cobra.MatchAll(g.Args, commands[0].Args)
 	return c.withJSON(g)
+}
+
+// printNotice is how a command hears the service, unless it shows a whole turn.
+func (c *cli) printNotice(e app.Event) {
+	if e.Type == app.EventNotice {
+		c.err.line("%s", e.Text)
+	}
 }
 
 func (c *cli) withJSON(cmd *cobra.Command) *cobra.Command {

@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"strings"
+	"unicode"
+
 	"github.com/spf13/cobra"
 
 	"assent/app"
@@ -52,6 +55,12 @@ func (c *cli) addModel() *cobra.Command {
 	flags.StringVar(&form.Provider, "provider", "", "the provider's `PROFILE`, such as gemini or ollama, where the address does not tell")
 	for _, name := range []string{"api", "url", "model"} {
 		cobra.CheckErr(cmd.MarkFlagRequired(name))
+	}
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if strings.ContainsFunc(form.KeyEnv, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+			return misused("--key-env takes the name of a variable, not the key") // It would be stored in clear.
+		}
+		return nil
 	}
 	cmd.MarkFlagsMutuallyExclusive("key-env", "ask-key")
 	return explained(cmd, "The first model added is the default.",

@@ -67,15 +67,16 @@ func TestSenselessValuesAreRefused(t *testing.T) {
 	p := clitest.Blank(t)
 	const remote = "servers add s --url http://127.0.0.1:1 "
 	for line, cause := range map[string]string{
-		"audit list --last 0":                               "at least 1",
-		"audit list --last -5":                              "at least 1",
-		"audit list --since 2026-02-01 --before 2026-01-01": "earlier day",
-		"audit retention soon":                              "whole number",
-		remote + "--timeout 99999999999":                    "too large",
-		remote + "--no-network":                             "goes with a command",
-		remote + "--folders":                                "goes with a command",
-		"servers add s --client-id me -- true":              "goes with --url",
-		"servers add s --env A=1 --env A=2 -- true":         "another value",
+		"audit list --last 0":                                      "at least 1",
+		"audit list --last -5":                                     "at least 1",
+		"audit list --since 2026-02-01 --before 2026-01-01":        "earlier day",
+		"models add m --api chat --url u --model m --key-env sk-1": "name of a variable",
+		"audit retention soon":                                     "whole number",
+		remote + "--timeout 99999999999":                           "too large",
+		remote + "--no-network":                                    "goes with a command",
+		remote + "--folders":                                       "goes with a command",
+		"servers add s --client-id me -- true":                     "goes with --url",
+		"servers add s --env A=1 --env A=2 -- true":                "another value",
 	} {
 		assert.Contains(t, p.Exits(2, strings.Fields(line)...), cause)
 	}
