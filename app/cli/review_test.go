@@ -35,16 +35,16 @@ func TestReviewRefusesSenselessFlagsBeforeAnythingStarts(t *testing.T) {
 	p.Run("servers", "add", "local", "--no-sandbox", "--", "touch", p.Path("started"))
 	p.Run("servers", "add", "remote", "--url", mailServer(t).HTTP().URL)
 	for says, args := range map[string][]string{
-		"--allow takes a folder": {"local", "--allow", ""},
-		"takes a folder":         {"local", "--allow", " "},
-		"a folder that exists":   {"local", "--allow", p.Path("absent")},
-		"name of a tool":         {"local", "--off", ""},
-		"both on and off":        {"local", "--on", "echo", "--off", "echo"},
-		"is not a class":         {"local", "--class", "echo="},
-		"takes a fingerprint":    {"local", "--expect", " "},
-		"needs the sandbox":      {"local", "--no-network"},
-		"runs on this computer":  {"remote", "--allow", p.Root},
-		"are for a server":       {"remote", "--no-network"},
+		"--allow is empty":      {"local", "--allow", ""},
+		"is empty":              {"local", "--allow", " "},
+		"a folder that exists":  {"local", "--allow", p.Path("absent")},
+		"--off is empty":        {"local", "--off", ""},
+		"both on and off":       {"local", "--on", "echo", "--off", "echo"},
+		"is not a class":        {"local", "--class", "echo="},
+		"--expect is empty":     {"local", "--expect", " "},
+		"needs the sandbox":     {"local", "--no-network"},
+		"runs on this computer": {"remote", "--allow", p.Root},
+		"are for a server":      {"remote", "--no-network"},
 	} {
 		assert.Contains(t, p.Exits(2, append([]string{"servers", "review", "--accept"}, args...)...), says)
 	}
