@@ -1,156 +1,155 @@
 package redact
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
-// This file finds the secrets that only their surroundings give away:
-// DB_PASSWORD=…, "api_key": "…", postgres://user:…@host.
+// This file finds the secrets that follow a name and a ':' or '=':
+// DB_PASSWORD=…, "api_key": "…", Uid=sa;Pwd=…, postgres://user:…@host.
 
-const (
-	password         = "password"
-	longestName      = 64
-	longestAuthority = 512
-)
+const longestAuthority = 512
 
-// assigned returns the secret that follows the ':' or '=' at i, or an empty span
-// at the end of the value that it judged.
-func assigned(text string, i int) span {
-	if strings.HasPrefix(text[i:], "://") {
-		return addressPassword(text, i+len("://"))
+// assigned finds the secret that follows the ':' or '=' at i.
+func (s *scanner) assigned(i int) {
+	if i < s.valueEnd {
+		return
 	}
-	name := nameBefore(text, i)
+	if strings.HasPrefix(s.text[i:], "://") {
+		s.addressPassword(i + len("://"))
+		return
+	}
+	nameEnd := runBack(s.text, i, 4, func(c byte) bool { return c == ' ' || c == '"' || c == '\'' || c == '\\' })
+	if !mayEndName(s.text[:nameEnd]) {
+		return
+	}
+	nameStart, name := nameBefore(s.text, nameEnd, 0, isBlank)
+	if isOneOf(name, "value") { // The name is itself a value: <add key="Password" value="…">.
+		_, name = nameBefore(s.text, nameStart, longestName, func(c byte) bool { return c <= ' ' || among(`"',\`, c) })
+	}
 	kind := kindOfName(name)
 	if kind == "" {
-		return span{}
+		return
 	}
-	start := i + 1
+	start, end, where := s.value(kind, name, nameStart, i)
+	if end-i > 2*longestName {
+		s.valueEnd = end
+	}
+	// The shell's PWD and OLDPWD are folders.
+	if value := s.text[start:end]; looksSecret(kind, value, where) && (!endsWith(name, "pwd") || !IsPath(value)) {
+		s.add(kind, start, end)
+	}
+}
+
+// nameBefore returns the name that ends before i, with at most gap bytes between, and where it starts.
+func nameBefore(text string, i, gap int, between func(byte) bool) (int, string) {
+	end := runBack(text, i, gap, between)
+	start := runBack(text, end, longestName, isWordByte)
+	if start < end {
+		start = afterEscape(text, start)
+	}
+	return start, text[start:end]
+}
+
+// value finds what is assigned by the ':' or '=' at i. An expression gives an empty value, at its end.
+func (s *scanner) value(kind, name string, nameStart, i int) (start, end int, where place) {
+	text := s.text
+	start = i + 1
 	if c := text[start]; c == '>' || (c == '=' && text[i] == ':') {
 		start++
 	}
-	start = run(text, start, func(c byte) bool { return c == ' ' || c == '\t' || c == '\\' })
+	start = run(text, start, func(c byte) bool { return isBlank(c) || c == '\\' })
 	if start == len(text) {
-		return span{}
+		return start, start, inCode
 	}
-	quote := text[start]
-	quoted := quote == '"' || quote == '\''
+	if among("nr", text[start]) && text[start-1] == '\\' { // The line ends here.
+		return start, start, inCode
+	}
+	tight := text[i] == '=' && start == i+1
 	// NAME=value, as a shell or an environment file has it, cannot be a reference to a variable.
-	setting := text[i] == '=' && start == i+1 && name == strings.ToUpper(name)
-	var end int
-	if quoted {
+	variable := tight && !hasSmall(name)
+	connection := tight && kind == password && inConnectionString(text, nameStart, start)
+	until := func(stops string) int {
+		return run(text, start, func(c byte) bool { return isAlnum(c) || (c > ' ' && !among(stops, c)) })
+	}
+	switch quote := text[start]; {
+	case tight && nameStart+len(name) == i && nameStart > 0 && text[nameStart-1] == quote && among(`"'`, quote): // As in "PASSWORD=" + given.
+		return start, start, inCode
+	case quote == '"' || quote == '\'':
 		start++
 		end = run(text, start, func(c byte) bool { return c != quote && c != '\n' })
 		end = start + len(strings.TrimRight(text[start:end], `\`))
-	} else {
-		stops := "\"'`\\&,;<>()[]{}"
-		if setting {
-			stops = "\"'`\\"
+		if variable && isOneWord(text[start:end]) {
+			return start, end, inSetting
 		}
-		end = run(text, start, func(c byte) bool { return c > ' ' && strings.IndexByte(stops, c) < 0 })
-		if !setting && isCode(text[start:end], text[end:]) {
-			return span{start: end, end: end}
+		return start, end, inQuotes
+	case connection && quote == '{':
+		if inside, _, ok := strings.Cut(text[start+1:min(len(text), start+longestName)], "}"); ok && strings.ContainsAny(inside, ";!@#=") {
+			return start + 1, start + 1 + len(inside), inSetting
 		}
+		return start, start, inCode
+	case connection && nameStart > 0 && among("?&", text[nameStart-1]):
+		return start, until("\"'`\\<&#"), inSetting
+	case connection:
+		return start, until("\"'`\\<;"), inSetting
+	case variable:
+		if end = until("\"'`\\"); isOneWord(text[start:end]) {
+			return start, end, inSetting
+		}
+		return start, end, inQuotes
 	}
-	if !looksSecret(kind, text[start:end], quoted || setting) {
-		return span{start: end, end: end}
+	end = until("\"'`\\&,;<>()[]{}")
+	if isScheme(text[start:end]) && strings.HasPrefix(text[end:], " ") {
+		return end + 1, run(text, end+1, isCredentialByte), inQuotes
 	}
-	return span{start, end, kind}
+	if isCode(text[start:end], text[end:]) {
+		return end, end, inCode
+	}
+	return start, end, inCode
 }
 
-func nameBefore(text string, i int) string {
-	end := i
-	for end > 0 && i-end < 4 && (text[end-1] == ' ' || text[end-1] == '"' || text[end-1] == '\'' || text[end-1] == '\\') {
-		end--
-	}
-	start := end
-	for start > 0 && end-start < longestName && (isAlnum(text[start-1]) || text[start-1] == '_' || text[start-1] == '-') {
-		start--
-	}
-	return text[start:end]
+// isOneWord is true of letters and digits that are not the name of a constant.
+func isOneWord(value string) bool {
+	return consistsOf(value, func(c byte) bool { return isAlnum(c) || c == '-' }) && hasSmall(value)
 }
 
-// kindOfName returns the kind of secret that a value of this name is, or "".
-func kindOfName(name string) string {
-	if len(name) < 4 || len(name) > longestName {
-		return ""
+// inConnectionString reports whether a name and its value stand in a row with the address or user that they go with.
+func inConnectionString(text string, name, value int) bool {
+	const reach = 128
+	if head := strings.TrimSuffix(text[:name], " "); head != "" && among(",(.", head[len(head)-1]) { // This is source code.
+		return false
 	}
-	ends := func(suffixes ...string) bool {
-		return slices.ContainsFunc(suffixes, func(s string) bool { return len(name) >= len(s) && strings.EqualFold(name[len(name)-len(s):], s) })
+	inString := func(c byte) bool { return c != '\n' && c != '"' && c != '\'' }
+	before := text[runBack(text, name, reach, inString):name]
+	after := text[value:run(text[:min(len(text), value+reach)], value, inString)]
+	if !strings.Contains(before, "=") && (!strings.Contains(after, ";") || !strings.Contains(after, "=")) {
+		return false
 	}
-	switch name[len(name)-1] | 0x20 {
-	case 'd', 'e', 's':
-		if ends("password", "passwd", "passphrase", "_pass", "_pwd") {
-			return password
-		}
-	case 't':
-		if ends("secret") {
-			return Stored
-		}
-	case 'n':
-		// Tokens that page through a list must go back to the server.
-		if ends("token") && !mentions(name, "page", "next", "continu", "cursor", "sync", "cancel", "progress", "pagin", "resum") {
-			return "token"
-		}
-	case 'y':
-		if ends("key") && mentions(name, "api", "secret", "access", "private", "account", "signing", "encryption", "master") {
-			return "api-key"
-		}
-	}
-	return ""
-}
-
-func mentions(text string, words ...string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	return mentions(before+after, "server=", "source=", "host=", "dsn=", "driver=", "database=", "dbname=", "uid=", "user id=", "user=", "username=")
 }
 
 // isCode reports whether an unquoted value reads as an expression.
 func isCode(value, after string) bool {
-	if after != "" && strings.IndexByte("([{<", after[0]) >= 0 {
+	if after != "" && among("([{<", after[0]) {
 		return true
 	}
-	closes := after != "" && strings.IndexByte(",;)", after[0]) >= 0
+	if strings.Contains(value, ".") && !hasDigit(value) {
+		return true
+	}
+	closes := after != "" && among(",;)", after[0])
 	return (closes || strings.Contains(value, ".")) && (len(value) < 20 || !looksRandom(value))
 }
 
-// looksSecret judges the value of a name of the given kind. A literal is one that cannot be code.
-func looksSecret(kind, value string, literal bool) bool {
-	if len(value) < 6 || strings.ContainsAny(value, " \t\n") || isPlaceholder(value) {
-		return false
-	}
-	if kind != password {
-		return len(value) >= 12 && looksRandom(value) && !isIdentifier(value) && !strings.Contains(value, "://")
-	}
-	// Labels, translations and the names of fields are letters, joined at most by these marks.
-	return strings.ContainsAny(value, "0123456789") || (literal && strings.ContainsAny(value, "!@#$%^&*+?~"))
-}
-
-func isPlaceholder(value string) bool {
-	if value[0] == '[' || (strings.IndexByte("$%<{(*/~^", value[0]) >= 0 && !looksRandom(value)) || strings.Contains(value, maskWord) {
-		return true
-	}
-	// A long random value can spell a short word by chance.
-	return len(value) < longestName && mentions(value, "${", "{{", "xxxx", "****", "your", "placeholder", "changeme", "...", "…")
-}
-
-// isIdentifier recognises a name from source code, such as SSHCertPrivateKeyTypes.
-func isIdentifier(value string) bool {
-	return mentions(value, "privatekey", "apikey", "accesskey", "accountkey") ||
-		(!strings.ContainsAny(value, "0123456789") && mentions(value, "token", "secret"))
-}
-
 // addressPassword finds the password in user:password@host, from where the user's name starts.
-func addressPassword(text string, from int) span {
-	text = text[:min(len(text), from+longestAuthority)]
-	authority := text[from:run(text, from, func(c byte) bool { return c > ' ' && strings.IndexByte("/\"'<>\\", c) < 0 })]
+func (s *scanner) addressPassword(from int) {
+	text := s.text[:min(len(s.text), from+longestAuthority)]
+	authority := text[from:run(text, from, func(c byte) bool { return isAlnum(c) || (c > ' ' && !among("/\"'<>\\", c)) })]
 	colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
-	if colon < 0 || at <= colon+1 {
-		return span{}
+	if colon >= 0 && at > colon && !strings.Contains(authority[:colon], "?") {
+		s.userPassword(from+colon+1, from+at)
 	}
-	value := authority[colon+1 : at]
-	if isPlaceholder(value) || strings.Contains(authority[:colon], "?") || slices.Contains([]string{"password", "pass", "pwd", "secret"}, strings.ToLower(value)) {
-		return span{}
+}
+
+// userPassword adds what follows a user's name and a colon, unless it is an example.
+func (s *scanner) userPassword(start, end int) {
+	if value := s.text[start:end]; value != "" && !isPlaceholder(value) && !isOneOf(value, "password", "pass", "pwd", "secret") {
+		s.add(password, start, end)
 	}
-	return span{from + colon + 1, from + at, password}
 }

@@ -18,7 +18,8 @@ func (r *Redactor) RedactJSON(data []byte) ([]byte, []Secret) {
 		found findings
 		out   []byte
 		done  int
-		name  string
+		// name is that of the member being read, and previous is the string before it.
+		name, previous string
 	)
 	for {
 		before := int(dec.InputOffset())
@@ -31,7 +32,7 @@ func (r *Redactor) RedactJSON(data []byte) ([]byte, []Secret) {
 			return []byte(text), secrets
 		}
 		if token.Kind() != '"' && token.Kind() != '0' {
-			name = ""
+			name, previous = "", ""
 			continue
 		}
 		text := token.String()
@@ -43,8 +44,11 @@ func (r *Redactor) RedactJSON(data []byte) ([]byte, []Secret) {
 		}
 		name = ""
 		if kind, count := dec.StackIndex(dec.StackDepth()); kind == '{' && count%2 == 1 {
-			name = text
+			if name = text; isOneOf(name, "value") { // As in {"name": "DB_PASSWORD", "value": "…"}.
+				name = previous
+			}
 		}
+		previous = text
 	}
 	if out == nil {
 		return data, nil
@@ -54,14 +58,15 @@ func (r *Redactor) RedactJSON(data []byte) ([]byte, []Secret) {
 
 // tokenSpans finds the secrets in a string or number that is the value of name, if that is not empty.
 func (r *Redactor) tokenSpans(kind jsontext.Kind, name, text string) []span {
+	i := slices.IndexFunc(r.known, func(k known) bool { return k.text == text })
+	if i >= 0 && (!r.known[i].ordinary || r.namesSecret(name)) {
+		return []span{{0, len(text), r.known[i].kind}}
+	}
 	if kind == '0' {
-		if i := slices.IndexFunc(r.known, func(k known) bool { return k.text == text }); i >= 0 {
-			return []span{{0, len(text), r.known[i].kind}}
-		}
 		return nil
 	}
 	spans := r.spans(text)
-	if secretKind := kindOfName(name); secretKind != "" && looksSecret(secretKind, text, true) {
+	if secretKind := kindOfName(name); secretKind != "" && looksSecret(secretKind, text, inQuotes) {
 		spans = append(spans, span{0, len(text), secretKind})
 	}
 	return spans

@@ -23,6 +23,15 @@ const (
 	Private = "private"
 )
 
+// The kinds that several shapes share.
+const (
+	password    = "password"
+	tokenKind   = "token"
+	apiKey      = "api-key"
+	privateKey  = "private-key"
+	possibleKey = "possible-key"
+)
+
 const (
 	// A shorter value cannot be told from ordinary text.
 	minKnown = 4
@@ -44,9 +53,15 @@ func (s Secret) Mask() string { return "[" + maskWord + s.Kind + "." + s.ID + "]
 type Redactor struct {
 	key   []byte
 	known []known
+	// names are those of the variables and headers that hold stored secrets.
+	names []string
 }
 
-type known struct{ kind, text string }
+type known struct {
+	kind, text string
+	// ordinary says that the text is masked only where it stands as a secret.
+	ordinary bool
+}
 
 // span is a stretch of text to mask.
 type span struct {
@@ -60,15 +75,17 @@ func New(key []byte, stored ...string) *Redactor {
 }
 
 // With returns a redactor that also masks values, as [Stored] or [Private]: as they are,
-// and escaped for JSON, for an address or in Base64.
+// and escaped for JSON, for an address or in Base64. A stored value that [IsOrdinary] is
+// masked only where it stands as a secret.
 func (r *Redactor) With(kind string, values ...string) *Redactor {
-	next := &Redactor{key: r.key, known: slices.Clone(r.known)}
+	next := &Redactor{key: r.key, known: slices.Clone(r.known), names: r.names}
 	for _, value := range values {
 		if value = strings.TrimSpace(value); len(value) < minKnown {
 			continue
 		}
 		quoted, _ := jsontext.AppendQuote(nil, value) // With bad UTF-8 this form is merely useless.
-		forms := []string{value, string(quoted[1 : len(quoted)-1]), url.QueryEscape(value), url.PathEscape(value)}
+		escaped := string(quoted[1 : len(quoted)-1])
+		forms := []string{value, escaped, url.QueryEscape(value), url.PathEscape(value)}
 		if len(value) >= minAnywhere {
 			forms = append(forms, base64.RawStdEncoding.EncodeToString([]byte(value)))
 		}
@@ -78,11 +95,16 @@ func (r *Redactor) With(kind string, values ...string) *Redactor {
 		}
 		for _, form := range forms {
 			if !slices.ContainsFunc(next.known, func(k known) bool { return k.text == form }) {
-				next.known = append(next.known, known{kind, form})
+				next.known = append(next.known, known{kind, form, kind == Stored && (IsOrdinary(form) || (form == escaped && IsOrdinary(value)))})
 			}
 		}
 	}
 	return next
+}
+
+// WithNames returns a redactor for which an ordinary stored value also stands as a secret under these names.
+func (r *Redactor) WithNames(names ...string) *Redactor {
+	return &Redactor{key: r.key, known: r.known, names: slices.Concat(r.names, names)}
 }
 
 // WithoutWords returns a redactor that leaves alone a known value which is a plain word. It is for
@@ -132,7 +154,11 @@ func (r *Redactor) spans(text string) []span {
 			}
 			start := from + i
 			from = start + len(k.text)
-			if len(k.text) >= minAnywhere || (startsWord(text, start) && (from == len(text) || !isAlnum(text[from]))) {
+			word := startsWord(text, start) && (from == len(text) || !isAlnum(text[from]))
+			if k.ordinary && (!word || !r.standsAsSecret(text, start, from)) {
+				continue
+			}
+			if word || len(k.text) >= minAnywhere {
 				spans = append(spans, span{start, from, k.kind})
 			}
 		}

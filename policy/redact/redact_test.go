@@ -109,8 +109,8 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 }
 
 func TestKnownValues(t *testing.T) {
-	plain := redact.New([]byte("key"), "abcdefgh", "efghijkl", "Bearer opensesame")
-	masked, secrets := plain.With(redact.Private, "4711").Redact("abcdefghijkl 4711 47110 opensesame")
+	plain := redact.New([]byte("key"), "1bcdefg2", "efg2ijk3", "Bearer opensesame9")
+	masked, secrets := plain.With(redact.Private, "4711").Redact("1bcdefg2ijk3 4711 47110 opensesame9")
 	require.Len(t, secrets, 3)
 	require.Equal(t, secrets[0].Mask()+" "+secrets[1].Mask()+" 47110 "+secrets[2].Mask(), masked)
 	require.Equal(t, redact.Private, secrets[1].Kind)
@@ -147,13 +147,16 @@ func TestHasMaskSeesThroughEscapes(t *testing.T) {
 
 func FuzzRedact(f *testing.F) {
 	f.Add(ordinary)
+	for _, text := range layouts {
+		f.Add(unmarked(text))
+	}
 	for _, c := range seeded(rand.New(rand.NewPCG(1, 2))) {
 		f.Add(c[0])
 	}
-	redactor := redact.New(nil, "opensesame")
+	redactor := redact.New(nil, "opensesame9", "postgres")
 	f.Fuzz(func(t *testing.T, text string) {
 		masked, secrets := redactor.Redact(text)
-		require.NotContains(t, masked, "opensesame")
+		require.NotContains(t, masked, "opensesame9")
 		if !redact.HasMask([]byte(text)) {
 			require.Equal(t, text, reveal(masked, secrets))
 		}

@@ -1,209 +1,177 @@
 package redact
 
-import (
-	"strings"
-	"sync"
-)
+import "strings"
 
-// shape is a secret that starts with one of some prefixes.
-type shape struct {
-	kind     string
-	prefixes string
-	// find returns the secret's span, given where its prefix starts and ends. An empty span
-	// is no secret, and then its end says how far the text is known to hold none.
-	find func(text string, start, body int) (int, int)
-}
-
+// shapes is the table of shapes. A test holds it to the rules of gitleaks.
 func shapes() []shape {
-	word := func(c byte) bool { return isAlnum(c) || c == '_' || c == '-' }
-	dotted := func(c byte) bool { return word(c) || c == '.' }
+	dotted := func(c byte) bool { return isWordByte(c) || c == '.' }
+	padded := func(c byte) bool { return dotted(c) || c == '=' }
+	encoded := func(c byte) bool { return isWordByte(c) || among("+/=", c) }
+	shouted := func(c byte) bool { return isUpper(c) || isDigit(c) }
+	hex := func(c byte) bool { return isDigit(c) || c-'a' < 6 }
 	return []shape{
-		{"aws-key", "AKIA ASIA", token(16, 16, func(c byte) bool { return isAlnum(c) && !isLower(c) })},
-		{"github-token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", token(30, 0, word)},
-		{"gitlab-token", "glpat- gldt- glrt- glptt-", token(20, 0, dotted)},
-		{"slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp-", token(16, 0, word)},
-		{"stripe-key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_", token(16, 0, word)},
-		{"google-key", "AIza", token(35, 35, word)},
-		{"google-token", "ya29. GOCSPX-", token(24, 0, dotted)},
-		{"api-key", "sk- gsk_ xai- pplx- hf_ r8_ npm_ ntn_ pypi- dop_v1_ shpat_ shpss_ lin_api_ sbp_ figd_ tvly- dckr_pat_ glsa_ sntrys_ ATATT", token(30, 0, word)},
-		{"api-key", "SG. hvs. dp.pt.", token(40, 0, dotted)},
-		{"private-key", "AGE-SECRET-KEY-1", token(50, 0, isAlnum)},
-		{"webhook", "hooks.slack.com/services/ discord.com/api/webhooks/", token(30, 0, func(c byte) bool { return word(c) || c == '/' })},
-		{"token", "eyJ", webToken(dotted)},
-		{"token", "Bearer bearer Basic", credential},
-		{"private-key", "-----BEGIN", privateKey},
+		{"AKIA ASIA ABIA ACCA", exact("aws-key", 16, shouted)},
+		{"A3T", exact("aws-key", 17, shouted)},
+		{"ABSK bedrock-api-key-", token("aws-key", 28, encoded)},
+		{"ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", token("github-token", 30, isWordByte)},
+		{"glpat- gldt- glrt- glptt- glcbt- glffct- glft- glimt- glagent- gloas- glsoat- GR1348941 _gitlab_session=",
+			token("gitlab-token", 20, dotted)},
+		{"xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxo- xoxc- xapp- xoxe.xox", token("slack-token", 8, isWordByte)},
+		{"sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_ whsec_", token("stripe-key", 10, isWordByte)},
+		{"AIza", exact("google-key", 35, isWordByte)},
+		{"ya29. GOCSPX-", token("google-token", 24, dotted)},
+		{"sk- gsk_ xai- pplx- hf_ api_org_ r8_ npm_ ntn_ pypi- dop_v1_ doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_ lin_api_ sbp_ figd_ " +
+			"tvly- dckr_pat_ glsa_ sntryu_ p8e- CLOJARS_ clojars_ EZAK EZTK fo1_ HRKU- ico- s-s4t2 PMAK- pnu_ pul- rdme_ rubygems_ " +
+			"tk-us- xkeysib- shippo_live_ shippo_test_ sgp_ sha256~ squ_ sqp_ sqa_", token(apiKey, 30, isWordByte)},
+		{"sm_aat_ sm_pat_ sm_sat_ FLWSECK_TEST- FLWSECK- sq0atp- sq0csp- NRAK- NRII-", token(apiKey, 12, isWordByte)},
+		{"SG. hvs. hvb. dp.pt. dt0c01. ATATT duffel_test_ duffel_live_ fio-u- dnkey- tfp_", token(apiKey, 40, padded)},
+		{"pscale_tkn_ pscale_oauth_ pscale_pw_", token(apiKey, 30, padded)},
+		{"ops_eyJ sntrys_ glc_ fm1a_ fm1r_ fm2_ eyJrIjoi", token(apiKey, 32, encoded)},
+		{"v1.0-", exact(apiKey, 171, func(c byte) bool { return hex(c) || c == '-' })},
+		{"dapi", exact(apiKey, 32, hex)},
+		{"LTAI", exact(apiKey, 20, isAlnum)},
+		{"API-", exact(apiKey, 26, shouted)},
+		{"AKCp", exact(apiKey, 69, isAlnum)},
+		{"cmVmd", exact(apiKey, 59, isAlnum)},
+		{"4b1d", mixed(exact(apiKey, 38, isAlnum))},
+		{"EAAM EAAC", whole(token(apiKey, 100, isAlnum))},
+		{"EAAA", whole(exact(apiKey, 60, isWordByte))},
+		{"A3-", parted(apiKey, "-", 6, 11, 5, 5, 5)},
+		{"A3-", parted(apiKey, "-", 6, 6, 5, 5, 5, 5)},
+		{"pat", parted(apiKey, ".", 14, 64)},
+		{"pat. sat.", parted(apiKey, ".", 22, 24, 20)},
+		{".atlasv1.", around(apiKey, 14, 60, padded)},
+		{".acc_ .acc-", around(apiKey, 13, 41, func(c byte) bool { return encoded(c) || c == '.' })},
+		{"_mmk", around(apiKey, 36, 0, isWordByte)},
+		{"7Q~ 8Q~", around(apiKey, 3, 31, func(c byte) bool { return dotted(c) || c == '~' })},
+		{":AA", around(apiKey, 8, 32, isWordByte)},
+		{"hooks.slack.com/services/ hooks.slack.com/workflows/ hooks.slack.com/triggers/ discord.com/api/webhooks/ " +
+			"webhook.office.com/webhookb2/", token("webhook", 30, func(c byte) bool { return encoded(c) || c == '@' })},
+		{"eyJ", webToken(dotted)},
+		{"ZXlKaGJHY2lPaU ZXlKMGVYQWlPaU ZXlKcmFXUWlPaU", token(tokenKind, 40, encoded)}, // A web token in Base64.
+		{"Bearer bearer Basic", (*scanner).credential},
+		{"AGE-SECRET-KEY-1", token(privateKey, 50, isAlnum)},
+		{"-----BEGIN", (*scanner).keyFromStart},
+		{"-----END", (*scanner).keyToEnd},
+		{"MII MIG MHc MHQ MC4 b3BlbnNzaC1rZXktdjE LS0tLS1CRUdJTi", (*scanner).keyBody},
+		{"PuTTY-User-Key-File- Private-Lines:", (*scanner).puttyKey},
+		{"define(", (*scanner).definition},
+		{"curl", (*scanner).curlUser},
+		{"kind:", (*scanner).kubernetesSecret},
+		{"assword ASSWORD asswort asswd ecret ECRET oken OKEN key Key KEY", (*scanner).table},
 	}
 }
 
-type prefixed struct {
-	prefix string
-	*shape
-}
-
-// prefilter lets the scan pass over most bytes with one look-up.
-type prefilter struct {
-	// slots holds, for a hash of three bytes, one more than their place in lists.
-	slots [1 << 13]uint8
-	lists [][]prefixed
-}
-
-func slot(text string) uint32 {
-	return (uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16) * 2654435761 >> 19
-}
-
-var loadPrefilter = sync.OnceValue(func() *prefilter {
-	f := &prefilter{}
-	for _, s := range shapes() {
-		for prefix := range strings.FieldsSeq(s.prefixes) {
-			place := &f.slots[slot(prefix)]
-			if *place == 0 {
-				f.lists = append(f.lists, nil)
-				*place = uint8(len(f.lists))
-			}
-			f.lists[*place-1] = append(f.lists[*place-1], prefixed{prefix, &s})
+// token finds a marker that starts a word, and after it a random run of at least least bytes.
+func token(kind string, least int, in func(byte) bool) finder {
+	return func(s *scanner, start, body int) int {
+		if isAlnum(s.text[start]) && !startsWord(s.text, start) {
+			return body
 		}
-	}
-	return f
-})
-
-// appendShapes finds prefixed tokens, named values and passwords in addresses, in one pass.
-func appendShapes(spans []span, text string) []span {
-	filter := loadPrefilter()
-	// No shape reads the same stretch twice, which keeps hostile text linear.
-	var read map[*shape]int
-	valueEnd := 0
-	for i := 0; i+3 <= len(text); i++ {
-		if c := text[i]; c == '=' || c == ':' {
-			if i < valueEnd {
-				continue
-			}
-			s := assigned(text, i)
-			if s.end > s.start {
-				spans = append(spans, s)
-			}
-			if s.end-i > 2*longestName {
-				valueEnd = s.end
-			}
-			continue
+		value := strings.TrimRight(s.text[body:run(s.text, body, in)], ".")
+		if len(value) >= least && looksRandom(value) {
+			s.add(kind, start, body+len(value))
 		}
-		place := filter.slots[slot(text[i:i+3])]
-		if place == 0 {
-			continue
-		}
-		for _, p := range filter.lists[place-1] {
-			if !strings.HasPrefix(text[i:], p.prefix) || i < read[p.shape] || (isAlnum(text[i]) && !startsWord(text, i)) {
-				continue
-			}
-			start, end := p.find(text, i, i+len(p.prefix))
-			if end > start {
-				spans = append(spans, span{start, end, p.kind})
-			}
-			if read == nil {
-				read = map[*shape]int{}
-			}
-			read[p.shape] = end
-		}
-	}
-	return spans
-}
-
-// token finds a random run of at least least bytes and, unless most is zero, at most most.
-func token(least, most int, in func(byte) bool) func(string, int, int) (int, int) {
-	return func(text string, start, body int) (int, int) {
-		end := body + len(strings.TrimRight(text[body:run(text, body, in)], "."))
-		if n := end - body; n < least || (most > 0 && n > most) || (most == 0 && !looksRandom(text[body:end])) {
-			return end, end
-		}
-		return start, end
+		return body + len(value)
 	}
 }
 
-func webToken(in func(byte) bool) func(string, int, int) (int, int) {
-	return func(text string, start, body int) (int, int) {
-		value := strings.TrimRight(text[start:run(text, body, in)], ".")
-		end := start + len(value)
-		if strings.Count(value, ".") < 2 || len(value) < 40 {
-			return end, end
+// exact finds a marker that starts a word, and after it a run of just so many bytes.
+func exact(kind string, length int, in func(byte) bool) finder {
+	return func(s *scanner, start, body int) int {
+		if !startsWord(s.text, start) {
+			return body
 		}
-		return start, end
+		end := run(s.text, body, in)
+		if end-body == length {
+			s.add(kind, start, end)
+		}
+		return end
+	}
+}
+
+// mixed is for a marker with which a digest may start by chance. A digest has no capitals beyond F.
+func mixed(find finder) finder {
+	return func(s *scanner, start, body int) int {
+		if ahead := s.text[body:min(len(s.text), body+longestName)]; !strings.ContainsAny(ahead[:run(ahead, 0, isAlnum)], "GHIJKLMNOPQRSTUVWXYZ") {
+			return body
+		}
+		return find(s, start, body)
+	}
+}
+
+// whole is for a marker that is common within Base64, where a line may start with it.
+func whole(find finder) finder {
+	return func(s *scanner, start, body int) int {
+		if start > 0 && among("+/\n", s.text[start-1]) {
+			return body
+		}
+		return find(s, start, body)
+	}
+}
+
+// parted finds a marker that starts a word, and after it parts of just these lengths.
+func parted(kind, separator string, lengths ...int) finder {
+	in := func(c byte) bool { return isWordByte(c) && c != separator[0] }
+	return func(s *scanner, start, body int) int {
+		end := body
+		for i, length := range lengths {
+			if i > 0 {
+				if !strings.HasPrefix(s.text[end:], separator) {
+					return body
+				}
+				end += len(separator)
+			}
+			if run(s.text[:min(len(s.text), end+length+1)], end, in) != end+length {
+				return body
+			}
+			end += length
+		}
+		if startsWord(s.text, start) {
+			s.add(kind, start, end)
+		}
+		return end
+	}
+}
+
+// around finds a random word that has a marker inside it, with at least so many bytes before and after that.
+func around(kind string, before, after int, in func(byte) bool) finder {
+	return func(s *scanner, at, body int) int {
+		start := runBack(s.text, at, longestName, func(c byte) bool { return in(c) && c != '=' })
+		end := run(s.text, body, in)
+		if at-start >= before && end-body >= after && looksRandom(s.text[start:end]) {
+			s.add(kind, afterEscape(s.text, start), end)
+		}
+		return end
+	}
+}
+
+func webToken(in func(byte) bool) finder {
+	return func(s *scanner, start, body int) int {
+		if !startsWord(s.text, start) {
+			return body
+		}
+		value := strings.TrimRight(s.text[start:run(s.text, body, in)], ".")
+		if strings.Count(value, ".") >= 2 && len(value) >= 40 {
+			s.add(tokenKind, start, start+len(value))
+		}
+		return start + len(value)
 	}
 }
 
 // credential finds what follows an HTTP authorisation scheme.
-func credential(text string, _, body int) (int, int) {
-	if !strings.HasPrefix(text[body:], " ") {
-		return body, body
+func (s *scanner) credential(scheme, body int) int {
+	if !strings.HasPrefix(s.text[body:], " ") || !startsWord(s.text, scheme) {
+		return body
 	}
 	start := body + 1
-	value := strings.TrimRight(text[start:run(text, start, func(c byte) bool { return isAlnum(c) || strings.IndexByte("-._~+/=", c) >= 0 })], ".")
-	if len(value) < 16 || !looksRandom(value) || isPlaceholder(value) {
-		return body, body
+	value := strings.TrimRight(s.text[start:run(s.text, start, isCredentialByte)], ".")
+	if len(value) >= 16 && looksRandom(value) && !isPlaceholder(value) {
+		s.add(tokenKind, start, start+len(value))
 	}
-	return start, start + len(value)
+	return body
 }
 
-func isScheme(word string) bool {
-	return strings.EqualFold(word, "bearer") || strings.EqualFold(word, "basic") || strings.EqualFold(word, "token")
-}
+func isCredentialByte(c byte) bool { return isAlnum(c) || among("-._~+/=", c) }
 
-// privateKey finds a PEM block. One that was cut short is masked as far as it looks like a key.
-func privateKey(text string, start, body int) (int, int) {
-	const dashes, longest, shortest = "-----", 16 << 10, 48
-	label, _, ok := strings.Cut(text[body:min(len(text), body+shortest)], dashes)
-	if !ok || !strings.Contains(label, "PRIVATE KEY") {
-		return body, body
-	}
-	body += len(label) + len(dashes)
-	inside, _, closed := strings.Cut(text[body:min(len(text), body+longest)], dashes)
-	end := body + len(inside)
-	if footer := dashes + "END" + label + dashes; closed && strings.HasPrefix(text[end:], footer) {
-		end += len(footer)
-	} else {
-		end = run(text, body, func(c byte) bool { return isAlnum(c) || strings.IndexByte("+/=\\\r\n", c) >= 0 })
-		inside = text[body:end]
-	}
-	// Code that handles keys names both markers, with no long run of Base64 between them.
-	for line := range strings.FieldsFuncSeq(inside, func(r rune) bool { return r > 'z' || (!isAlnum(byte(r)) && r != '+' && r != '/') }) {
-		if len(line) >= shortest {
-			return start, end
-		}
-	}
-	return body, body
-}
-
-// run returns where the bytes from start stop being in.
-func run(text string, start int, in func(byte) bool) int {
-	for start < len(text) && in(text[start]) {
-		start++
-	}
-	return start
-}
-
-// startsWord also sees the boundaries that escapes hide: \n and %20.
-func startsWord(text string, i int) bool {
-	return i == 0 || !isAlnum(text[i-1]) || (i >= 2 && text[i-2] == '\\') || (i >= 3 && text[i-3] == '%')
-}
-
-// looksRandom tells a generated value from words: it often changes between digits, capitals and small letters.
-func looksRandom(value string) bool {
-	changes, digits, capitals, small := 0, 0, 0, 0
-	for i := 1; i < len(value); i++ {
-		a, b := value[i-1], value[i]
-		switch {
-		case isDigit(b):
-			digits++
-		case isLower(b):
-			small++
-		case isAlnum(b):
-			capitals++
-		}
-		if isAlnum(a) && isAlnum(b) && (isDigit(a) != isDigit(b) || (isLower(a) && !isLower(b))) {
-			changes++
-		}
-	}
-	return changes*7 >= len(value) || (changes >= 1 && digits >= 6) || min(capitals, small)*5 >= len(value)
-}
-
-func isDigit(c byte) bool { return c-'0' < 10 }
-func isLower(c byte) bool { return c-'a' < 26 }
-func isAlnum(c byte) bool { return isDigit(c) || isLower(c|0x20) }
+func isScheme(word string) bool { return isOneOf(word, "bearer", "basic", "token") }
