@@ -3,6 +3,8 @@ package store_test
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -130,14 +132,14 @@ func TestSecretsAreSealedAndGoWithTheirOwner(t *testing.T) {
 	require.NoError(t, errors.Join(s.AddModel(store.Model{Name: "m"}, change),
 		s.SetSecret(store.ProfileScope, store.ModelSecret("m"), "hunter-model"), s.SetSecret(work, "own", "hunter-work"),
 		s.SetSecret(home, store.ServerSecret(mail, "token"), "hunter-token"), s.SetSecret(home, "own", "hunter-own"), s.SetSecret(home, "shared", "hunter-shared")))
-	assert.Len(t, must(s.SecretValues())(t), 5)
+	assert.Len(t, slices.Concat(slices.Collect(maps.Values(must(s.SecretValues())(t)))...), 5)
 	require.NoError(t, errors.Join(s.SetPreference("problem/"+mail, "It died."), s.SetPreference("width", "900")))
 	_, err := s.Secret(work, "shared")
 	require.ErrorIs(t, err, store.ErrNotFound)
 
 	require.NoError(t, errors.Join(s.RemoveModel("m", change), s.RemoveWorkspace(work, change), s.RemoveServer(home, mail, change)))
 	finishDeletions(t, s)
-	assert.Equal(t, []string{"hunter-shared"}, must(s.SecretValues())(t))
+	assert.Equal(t, map[string][]string{store.DefaultWorkspace: {"hunter-shared"}}, must(s.SecretValues())(t))
 	assert.NotContains(t, onDisk(t, s.Dir()), "hunter")
 	assert.Equal(t, map[string]string{"width": "900"}, must(s.Settings())(t))
 	require.NoError(t, s.DeleteSecret(home, "shared"))

@@ -59,8 +59,8 @@ func (t *tx) deleteSecret(scope, key string) bool {
 	return t.exec(`DELETE FROM secrets WHERE workspace = ? AND key = ?`, scope, key) > 0
 }
 
-// SecretValues returns every stored secret of every scope, for redaction.
-func (s *Store) SecretValues() ([]string, error) {
+// SecretValues returns every stored secret by its scope, for redaction.
+func (s *Store) SecretValues() (map[string][]string, error) {
 	type secret struct {
 		scope, key string
 		sealed     []byte
@@ -69,11 +69,13 @@ func (s *Store) SecretValues() ([]string, error) {
 	err := s.peek(func(t *tx) {
 		secrets = collect(t.query(`SELECT workspace, key, sealed FROM secrets`), func(v *secret) []any { return []any{&v.scope, &v.key, &v.sealed} })
 	})
-	values := make([]string, len(secrets))
-	for i, v := range secrets {
-		if values[i], err = s.openSecret(v.scope, v.key, v.sealed); err != nil {
+	values := map[string][]string{}
+	for _, v := range secrets {
+		value, err := s.openSecret(v.scope, v.key, v.sealed)
+		if err != nil {
 			return nil, err
 		}
+		values[v.scope] = append(values[v.scope], value)
 	}
 	return values, err
 }

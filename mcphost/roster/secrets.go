@@ -17,7 +17,8 @@ import (
 	"assent/store"
 )
 
-// Redactor masks the known shapes of secret, and every secret that the profile stores or refers to.
+// Redactor masks the known shapes of secret, and every secret that this workspace or a model stores or refers to.
+// Of other workspaces' secrets it masks the generated ones, which no text holds by chance.
 func (v *View) Redactor() (*redact.Redactor, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -33,11 +34,29 @@ func (v *View) Redactor() (*redact.Redactor, error) {
 		return nil, err
 	}
 	values := v.referredSecrets()
-	for _, value := range stored {
-		values = append(values, secretsIn(value)...)
+	for _, scope := range slices.Sorted(maps.Keys(stored)) {
+		own := scope == v.Workspace.ID || scope == store.ProfileScope
+		for _, value := range stored[scope] {
+			values = append(values, slices.DeleteFunc(secretsIn(value), func(s string) bool { return !own && !redact.IsGenerated(s) })...)
+		}
 	}
-	v.redactor = redact.New(key, values...)
+	v.redactor = redact.New(key, values...).WithNames(v.secretNames()...)
 	return v.redactor, nil
+}
+
+// secretNames are the variables and headers whose values are stored secrets.
+func (v *View) secretNames() []string {
+	var names []string
+	for _, m := range v.Members {
+		for _, table := range []map[string]string{m.Entry.Env, m.Entry.Headers} {
+			for name, value := range table {
+				if strings.HasPrefix(value, "${secret:") {
+					names = append(names, name)
+				}
+			}
+		}
+	}
+	return names
 }
 
 // referredSecrets are the keys that models and servers take from variables and files.

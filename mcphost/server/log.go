@@ -16,6 +16,7 @@ import (
 	"unicode"
 
 	"assent/policy/limits"
+	"assent/policy/redact"
 )
 
 const (
@@ -23,6 +24,7 @@ const (
 	lineBytes   = 2 << 10
 	maskedBytes = 16 << 10
 	olderSuffix = ".1"
+	hidden      = "[hidden]"
 )
 
 // ReadLog returns the log at a [Config.LogPath], whichever process wrote it.
@@ -42,16 +44,17 @@ type journal struct {
 
 	mu      sync.Mutex
 	private []string
+	keys    redact.KeyWatch
 }
 
-// hide sets the values that never reach the log.
+// hide sets the values that never reach the log. Words and paths are left to redact, which masks them where they stand as secrets.
 func (j *journal) hide(values []string) {
 	const shortest = 6 // Masking "1" or "true" would hide everything but secrets.
 	var private []string
 	for _, value := range values {
 		private = append(private, strings.FieldsFunc(value, func(r rune) bool { return r == '\n' || r == '\r' })...)
 	}
-	private = slices.DeleteFunc(private, func(v string) bool { return len(v) < shortest })
+	private = slices.DeleteFunc(private, func(v string) bool { return len(v) < shortest || redact.IsOrdinary(v) })
 	slices.SortFunc(private, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -62,17 +65,21 @@ func (j *journal) hide(values []string) {
 func (j *journal) clean(raw []byte) string {
 	line := string(bytes.TrimSpace(raw[:min(len(raw), maskedBytes)]))
 	j.mu.Lock()
-	private := j.private
+	private, inKey := j.private, j.keys.Inside(line)
 	j.mu.Unlock()
+	if inKey {
+		return hidden
+	}
 	for _, value := range private {
-		line = strings.ReplaceAll(line, value, "[hidden]")
+		line = strings.ReplaceAll(line, value, hidden)
 	}
 	if j.redact != nil {
 		line = j.redact(line)
 	}
-	if len(line) > lineBytes {
-		line = line[:lineBytes] + "…"
+	if len(raw) >= maskedBytes { // Masks may have shortened the line so much that the secret which was cut would show.
+		line = line[:max(0, len(line)-lineBytes)] + "…"
 	}
+	line = limits.Clip(line, lineBytes)
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 			return ' '
