@@ -3,7 +3,9 @@ package app
 import (
 	"context"
 	"crypto/ed25519"
+	"errors"
 	"net/url"
+	"slices"
 	"strings"
 
 	"assent/mcphost/catalog"
@@ -19,6 +21,8 @@ import (
 // ServersAPI manages a workspace's servers, which it names by their names.
 type ServersAPI interface {
 	UpdateServer(name string, entry store.Entry) error
+	// ReplaceSecret gives ${secret:KEY} in a server's entry a new value, and leaves the text around it alone.
+	ReplaceSecret(name, key, value string) error
 	RemoveServer(name string) error
 	SwitchServer(name string, on bool) error
 	RestartServer(ctx context.Context, name string) error
@@ -132,7 +136,7 @@ func (s serverService) UpdateServer(name string, entry store.Entry) error {
 	}
 	changed := m.Server
 	var secrets map[string]string
-	changed.Entry, secrets = importer.ExtractSecrets(entry)
+	changed.Entry, secrets = importer.ExtractEdited(m.Entry, entry)
 	if changed.Entry.URL != m.Entry.URL { // A sign-in is for one address.
 		err = roster.Secrets(s.store, changed).Delete(oauth.Key)
 	}
@@ -143,8 +147,48 @@ func (s serverService) UpdateServer(name string, entry store.Entry) error {
 		err = s.store.UpdateServer(changed, s.serverRecord(changed, "You changed the server %s: %s", name, s.mask(commandLine(changed.Entry))))
 	}
 	if err == nil {
-		s.roster.NoteHealth(m, nil)
-		s.roster.Stop(m) // A new secret under an old key leaves the entry as it was.
+		s.startAfresh(m)
+		err = s.dropUnusedSecrets(m.Entry, changed)
+	}
+	return s.applied(err)
+}
+
+// startAfresh is needed because a new secret under an old key leaves the entry as it was.
+func (s scope) startAfresh(m *roster.Member) {
+	s.roster.NoteHealth(m, nil)
+	s.roster.Stop(m)
+}
+
+func (s scope) dropUnusedSecrets(was store.Entry, server store.Server) error {
+	var err error
+	used := importer.SecretKeys(server.Entry)
+	for _, key := range importer.SecretKeys(was) {
+		if !slices.Contains(used, key) {
+			err = errors.Join(err, roster.Secrets(s.store, server).Delete(key))
+		}
+	}
+	return err
+}
+
+// ReplaceSecret implements [ServersAPI].
+func (s serverService) ReplaceSecret(name, key, value string) error {
+	_, m, err := s.added(name)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(importer.SecretKeys(m.Entry), key) {
+		return problem.New("Open its settings again.", "The server %s uses no stored secret named %.100q.", name, key)
+	}
+	if value = importer.BareSecret(m.Entry, key, value); value == "" {
+		return problem.New("Enter the new value, or leave the field empty to keep the old one.", "The secret %s cannot be blank.", key)
+	}
+	if strings.Contains(value, "${env:") || strings.Contains(value, "${file:") {
+		return problem.New("To take the value from a variable or a file, remove this line and add it again.",
+			"A stored secret is used just as it is typed, so %s cannot refer to something else.", key)
+	}
+	if err = roster.Secrets(s.store, m.Server).Set(key, value); err == nil {
+		s.startAfresh(m)
+		_, err = s.store.Append(s.serverRecord(m.Server, "You replaced the secret %s of the server %s.", key, name), nil)
 	}
 	return s.applied(err)
 }

@@ -35,15 +35,29 @@ type vault struct {
 func newVault(e store.Entry) *vault {
 	// The masks are never shown, so their key does not matter.
 	v := &vault{secrets: map[string]string{}, taken: map[string]int{}, shapes: redact.New(nil)}
+	for _, key := range SecretKeys(e) {
+		v.taken[key] = 1
+	}
+	return v
+}
+
+// SecretKeys returns the keys of the stored secrets that an entry refers to.
+func SecretKeys(e store.Entry) []string {
+	var keys []string
 	rewrite(e, func(_, text string) string {
 		for _, match := range reference().FindAllString(text, -1) {
-			if key, ok := strings.CutPrefix(match, "${secret:"); ok {
-				v.taken[strings.TrimSuffix(key, "}")] = 1
+			if key, ok := secretKey(match); ok {
+				keys = append(keys, key)
 			}
 		}
 		return text
 	})
-	return v
+	return keys
+}
+
+func secretKey(reference string) (string, bool) {
+	key, ok := strings.CutPrefix(reference, "${secret:")
+	return strings.TrimSuffix(key, "}"), ok
 }
 
 // keep stores a value and returns its reference.
@@ -98,24 +112,24 @@ func (v *vault) fromShapes(name, text string) string {
 
 func unescape(text string) string { return strings.ReplaceAll(text, "$${", "${") }
 
-// couldBeSecret rules out switches, paths, and text that takes its value from elsewhere.
+// couldBeSecret rules out switches, paths, plain addresses, and text that takes its value from elsewhere.
 func couldBeSecret(text string) bool {
-	switch strings.ToLower(text) {
-	case "", "true", "false", "yes", "no", "none", "0", "1", "bearer", "oauth", "basic":
-		return false
-	}
-	isPath := strings.HasPrefix(text, "./") || text[0] == '/' && strings.Contains(text, ".")
-	return !isPath && !strings.Contains(strings.ReplaceAll(text, "$${", ""), "${")
+	isPlainAddress := strings.Contains(text, "://") && redact.IsOrdinary(text)
+	return text != "" && !redact.IsSwitch(text) && !redact.IsPath(text) && !isPlainAddress && !hasReference(text)
+}
+
+func hasReference(text string) bool {
+	return strings.Contains(strings.ReplaceAll(text, "$${", ""), "${")
 }
 
 func isSecretName(name string) bool {
 	words := strings.Split(keyFor(name), "_")
-	if name == "" || words[0] == "NO" || slices.Contains(words, "PUBLIC") {
+	if name == "" || slices.Contains([]string{"NO", "MAX", "MIN"}, words[0]) || slices.Contains(words, "PUBLIC") {
 		return false
 	}
 	last := words[len(words)-1]
 	if last == "KEY" {
-		return !slices.ContainsFunc(words, func(word string) bool { return word == "PROJECT" || word == "SORT" || word == "PARTITION" })
+		return !redact.IsLookupKey(keyFor(name))
 	}
 	return slices.Contains([]string{"AUTH", "AUTHORIZATION", "BEARER", "COOKIE", "CREDENTIAL", "CREDENTIALS", "PASS", "PAT", "PWD", "SIG"}, last) && name != "PWD" ||
 		slices.ContainsFunc([]string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY"}, func(word string) bool { return strings.HasSuffix(last, word) })

@@ -382,6 +382,8 @@ export type ServerState = "needs_review" | "starting" | "ready" | "degraded" | "
 /** ServersAPI manages a workspace's servers, which it names by their names. */
 export interface ServersAPI {
   UpdateServer(name: string, entry: store.Entry): Promise<void>;
+  /** ReplaceSecret gives ${secret:KEY} in a server's entry a new value, and leaves the text around it alone. */
+  ReplaceSecret(name: string, key: string, value: string): Promise<void>;
   RemoveServer(name: string): Promise<void>;
   SwitchServer(name: string, on: boolean): Promise<void>;
   RestartServer(name: string): Promise<void>;

@@ -2,6 +2,7 @@
   import { untrack } from "svelte";
   import type { store } from "../backend/api";
   import { backend } from "../backend/backend";
+  import Button from "../ui/Button.svelte";
   import Confirm from "../ui/Confirm.svelte";
   import Disclosure from "../ui/Disclosure.svelte";
   import Select from "../ui/Select.svelte";
@@ -9,6 +10,7 @@
   import TextArea from "../ui/TextArea.svelte";
   import TextField from "../ui/TextField.svelte";
   import Pairs, { pairsOf, recordOf } from "./Pairs.svelte";
+  import StoredSecret, { onlyKey, secretKeys } from "./StoredSecret.svelte";
   import { timeLimits } from "./timeLimits";
 
   interface Props {
@@ -23,6 +25,10 @@
   const remote = !!first.url;
   const draft = $state({ transport: "", ...first, oauth: { ...first.oauth } });
   let pairs = $state(pairsOf(remote ? first.headers : first.env));
+  let replaced = $state<Record<string, string>>({});
+  const clientSecretKey = $derived(
+    draft.oauth.clientSecret === first.oauth?.clientSecret ? onlyKey(draft.oauth.clientSecret) : undefined,
+  );
 
   const transports = [
     { value: "", label: "Find out" },
@@ -31,21 +37,39 @@
   ];
 
   async function save() {
-    await backend.UpdateServer(name, { ...draft, [remote ? "headers" : "env"]: recordOf(pairs) });
+    const edited = { ...draft, [remote ? "headers" : "env"]: recordOf(pairs) };
+    // The entry goes first, so that a new secret is never sent to the old address.
+    await backend.UpdateServer(name, edited);
+    for (const key of secretKeys(JSON.stringify(edited))) {
+      const value = replaced[key];
+      if (value) await backend.ReplaceSecret(name, key, value);
+    }
     onsaved?.();
   }
 </script>
 
+{#snippet secretsIn(text?: string)}
+  {#each secretKeys(text) as key (key)}
+    <StoredSecret {key} bind:replaced />
+  {/each}
+{/snippet}
+
 <Confirm title="Edit {name}" action="Save" size="medium" onconfirm={save} {onclose}>
   {#if remote}
     <TextField label="Address" mono required bind:value={draft.url} />
-    <Pairs label="Headers" noun="header" bind:pairs />
+    {@render secretsIn(draft.url)}
+    <Pairs label="Headers" noun="header" bind:pairs bind:replaced />
     <Disclosure label="Connection and sign-in">
       <Select label="Transport" options={transports} bind:value={draft.transport} />
       <Switch label="Sign in with the browser" bind:checked={() => !draft.oauth.off, (on) => (draft.oauth.off = !on)} />
       {#if !draft.oauth.off}
         <TextField label="Client ID" hint="Only if the service gave you one." bind:value={draft.oauth.clientId} />
-        <TextField label="Client secret" type="password" bind:value={draft.oauth.clientSecret} />
+        {#if clientSecretKey}
+          <StoredSecret label="Client secret" key={clientSecretKey} bind:replaced />
+          <div><Button small onclick={() => (draft.oauth.clientSecret = "")}>Remove the client secret</Button></div>
+        {:else}
+          <TextField label="Client secret" type="password" bind:value={draft.oauth.clientSecret} />
+        {/if}
         <TextField label="Client metadata address" bind:value={draft.oauth.metadataUrl} />
       {/if}
     </Disclosure>
@@ -59,7 +83,8 @@
       value={first.args?.join("\n")}
       oninput={({ currentTarget }) => (draft.args = currentTarget.value.split("\n").filter(Boolean))}
     />
-    <Pairs label="Environment variables" noun="variable" bind:pairs />
+    {@render secretsIn(draft.args?.join("\n"))}
+    <Pairs label="Environment variables" noun="variable" bind:pairs bind:replaced />
     <Disclosure label="Working folder and variables file">
       <TextField label="Working folder" mono bind:value={draft.dir} />
       <TextField label="File of variables (.env)" mono bind:value={draft.envFile} />
