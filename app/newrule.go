@@ -175,7 +175,9 @@ func (s ruleService) aimAtServer(rule *policy.Rule, kind RuleKind, form RuleForm
 	if item == nil {
 		return problem.New("Check the name in its list of tools.", "The server %s has no reviewed tool named %.100q.", m.Name, form.Tool)
 	}
-	rule.Activity, rule.Tool, rule.Fingerprint = "", item.Name, item.Fingerprint
+	if rule.Activity, rule.Tool = "", item.Name; !rule.Block {
+		rule.Fingerprint = item.Fingerprint
+	}
 	switch decision := policy.Decide(m.Request(item), policy.NewRuleSet(s.workspace, []policy.Rule{*rule})); {
 	case decision.Class == policy.ReadOnly && !rule.Block:
 		return problem.New("It needs no such rule.", "%s only reads, and already runs without asking.", item.Name)

@@ -191,8 +191,10 @@ func TestStoredBlocksWidenToTheirLabels(t *testing.T) {
 		stored.Tool = tool
 		wide, _ := stored.Widened(c.traits)
 		require.Equal(t, c.want, wide.Activity, tool)
+		_, widened := wide.Widened(policy.Traits{})
+		require.False(t, widened, "it keeps its meaning when its tool goes")
 		stored.Block = false
-		_, widened := stored.Widened(c.traits)
+		_, widened = stored.Widened(c.traits)
 		require.False(t, widened, "an allow rule never widens")
 	}
 	inCopy := request(policy.ExternalCommunication, "to", "ann@example.com", "cc", "eve@example.com")

@@ -145,7 +145,7 @@ func TestOffers(t *testing.T) {
 		want []string
 	}{
 		{write, append(lasting("Allow writing under Invoices"), "Block writing under Invoices")},
-		{list, append(lasting("Allow reading under Taxes"), "Allow all private reads from files, in this conversation", "Block reading under Taxes")},
+		{list, slices.Concat(lasting("Allow reading under Taxes"), lasting("Allow all private reads from files")[:2], []string{"Block reading under Taxes"})},
 		{visit("https://example.com/a"), []string{"Allow visiting example.com, in this conversation", "Block visiting example.com"}},
 		{request(policy.ReversibleWrite, "repo", "web"), append(lasting("Allow tool for repo web"), "Allow tool, in this conversation", "Block tool")},
 		{request(policy.ExternalCommunication, "to", "eve"), []string{"Block sending to eve"}},

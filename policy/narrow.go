@@ -69,9 +69,10 @@ func (req *Request) condition(group []Field) (c Condition, phrase string) {
 	folderOf := req.folderOf()
 	for _, f := range group {
 		v := f.Value
-		if f.Role == RoleSite {
+		switch f.Role {
+		case RoleSite:
 			v = SiteOf(v)
-		} else if f.Role == RolePath {
+		case RolePath:
 			v = folderOf(v)
 		}
 		c.Values = append(c.Values, v)

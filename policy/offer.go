@@ -56,8 +56,11 @@ func (c *call) allowOffers() []Offer {
 	}
 	for i, o := range c.subjects() {
 		offers = append(offers, c.forConversation(o)...)
+		if i == 0 || o.Rule.Activity == PrivateReads {
+			offers = append(offers, c.forAWeek(o))
+		}
 		if i == 0 {
-			offers = append(offers, c.forAWeek(o), Offer{Label: o.Label + ", until you revoke it", Rule: o.Rule})
+			offers = append(offers, Offer{Label: o.Label + ", until you revoke it", Rule: o.Rule})
 		}
 	}
 	return offers
@@ -131,7 +134,10 @@ func (c *call) labelled(rule Rule) Offer {
 }
 
 func (c *call) toolOffer(n narrowing, block bool) Offer {
-	rule := Rule{Block: block, ServerID: c.ServerID, Tool: c.Tool, Fingerprint: c.Fingerprint, Conditions: n.conditions, Created: c.Now}
+	rule := Rule{Block: block, ServerID: c.ServerID, Tool: c.Tool, Conditions: n.conditions, Created: c.Now}
+	if !block {
+		rule.Fingerprint = c.Fingerprint
+	}
 	return Offer{Label: rule.verb() + c.Tool + n.words, Rule: rule}
 }
 

@@ -21,8 +21,8 @@ type Rule struct {
 	// ServerID is set in a rule about one tool, and for [PrivateReads] and [Browsing].
 	ServerID string `json:"serverId"`
 	Tool     string `json:"tool"`
-	// Fingerprint is the tool's when the rule was made, or the server's if the rule names no tool.
-	// An allow rule pauses while there is another; a block rule holds regardless.
+	// Fingerprint is the tool's when an allow rule was made, or the server's if the rule names no tool.
+	// The rule pauses while there is another. A block rule has none, and holds regardless.
 	Fingerprint string `json:"fingerprint"`
 	// Conditions narrow a rule about one tool, and must all hold.
 	Conditions []Condition `json:"conditions,omitempty"`

@@ -304,7 +304,7 @@ export interface Rule {
   /** ServerID is set in a rule about one tool, and for [PrivateReads] and [Browsing]. */
   serverId: string;
   tool: string;
-  /** Fingerprint is the tool's when the rule was made, or the server's if the rule names no tool. An allow rule pauses while there is another; a block rule holds regardless. */
+  /** Fingerprint is the tool's when an allow rule was made, or the server's if the rule names no tool. The rule pauses while there is another. A block rule has none, and holds regardless. */
   fingerprint: string;
   /** Conditions narrow a rule about one tool, and must all hold. */
   conditions?: policy.Condition[];
