@@ -57,6 +57,22 @@ func TestPDF(t *testing.T) {
 	assert.True(t, read(t, "notes.md", []byte("A PDF starts with %PDF-1.7")).Whole)
 }
 
+func TestTextStandsWhereItIsDrawn(t *testing.T) {
+	at := func(x, y int, words string) string { return fmt.Sprintf("BT /F 10 Tf %d %d Td (%s) Tj ET ", x, y, words) }
+	statement := at(50, 700, "Item") + at(50, 685, "Rent") + at(50, 670, "Wage") + at(150, 700, "Debit") + at(150, 685, "900") +
+		at(250, 700, "Credit") + at(250, 670, "2,100") + at(50, 655, "10") + "BT /F 6 Tf 61 659 Td (6) Tj ET"
+	for _, content := range []string{statement, "0 1 -1 0 750 0 cm " + statement} {
+		lines := strings.Split(read(t, "a.pdf", pdf(content)).Content, "\n")
+		assert.Equal(t, []string{"Item", "Debit", "Credit"}, strings.Fields(lines[1]))
+		assert.Equal(t, strings.Index(lines[1], "Debit"), strings.Index(lines[2], "900"))
+		assert.Equal(t, strings.Index(lines[1], "Credit"), strings.Index(lines[3], "2,100"))
+		assert.Equal(t, "10^6", lines[4])
+	}
+	columns := at(50, 700, "The tenant shall give") + at(50, 688, "three months notice.") + at(300, 700, "The owner may then") + at(300, 688, "let it again.")
+	assert.Equal(t, "[Page 1] The tenant shall give three months notice. The owner may then let it again.",
+		strings.Join(strings.Fields(read(t, "a.pdf", pdf(columns)).Content), " "))
+}
+
 func TestFormsAndComments(t *testing.T) {
 	text := read(t, "a.pdf", annotatedPDF(`<</Subtype/Widget/FT/Tx/T(name)/TU(Your name)/V(Ada)/Rect[0 0 90 20]>>`+
 		`<</Subtype/Widget/FT/Btn/T(agreed)/V/Yes/AS/Yes/AP<</N<</Yes 3 0 R>>>>/Rect[0 30 20 50]>>`+

@@ -158,6 +158,8 @@ func calculate(sheets []sheet) error {
 			c.value = value
 			if number, err := strconv.ParseFloat(value, 64); err == nil && writtenNumber.MatchString(value) {
 				c.value = number
+			} else if value == "TRUE" || value == "FALSE" {
+				c.value = value == "TRUE"
 			}
 		}
 	})

@@ -30,6 +30,9 @@ func (f File) readPDF(out *output) error {
 			}
 			out.start(wire.Page, doubt, heading)
 			out.paragraph(text)
+			if strings.ContainsFunc(text, runsLeftward) {
+				out.omit("Where text runs from right to left, the order of words and figures in a line may be wrong.")
+			}
 		}
 		if form, err := p.FPDF_GetFormType(&requests.FPDF_GetFormType{Document: p.document}); err == nil &&
 			form.FormType == enums.FPDF_FORMTYPE_XFA_FULL {
@@ -51,20 +54,13 @@ func must[T any](result T, err error) T {
 	return result
 }
 
-// tidy spells ligatures out, and gives back the hyphens that PDFium takes from the ends of lines.
-var tidy = strings.NewReplacer("\r\n", "\n", "\x02", "-\n", "\uFFFE", "-\n",
-	"\uFB00", "ff", "\uFB01", "fi", "\uFB02", "fl", "\uFB03", "ffi", "\uFB04", "ffl", "\uFB05", "st", "\uFB06", "st")
-
 func (p *pdf) readPage(page requests.Page) (text string, doubt wire.Doubt, err error) {
 	defer survive(&err)
 	letters := must(p.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})).TextPage
 	defer func() { must(p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: letters})) }()
-	count := must(p.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: letters})).Count
-	if count > 0 {
-		text = must(p.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: letters, Count: count})).Text
-		text = strings.TrimSpace(tidy.Replace(text))
-	}
-	if doubt = p.looksScanned(page, text); doubt == "" && (strangeLetters(text) || p.unmapped(letters, count)) {
+	loaded := p.loadText(letters)
+	text = loaded.layOut()
+	if doubt = p.looksScanned(page, oneLine(text)); doubt == "" && (strangeLetters(oneLine(text)) || p.unmapped(letters, len(loaded.units))) {
 		doubt = wire.Garbled
 	}
 	return strings.Join(append([]string{text}, p.annotations(page)...), "\n"), doubt, nil

@@ -1,0 +1,149 @@
+package read
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A PDF holds no lines or tables, only text at places, in any order. An invoice
+// may draw all its labels before its amounts, and only its place tells a debit from a credit.
+
+// arrange returns the lines of a page. They go from top to bottom, unless that
+// would break up running text, as it would two columns. Then they stay in the order in which they were drawn.
+func arrange(pieces []piece) []string {
+	cells := join(pieces)
+	rows, rowOf := fromTheTop(cells)
+	for i := 1; i < len(cells); i++ {
+		above, below := rows[rowOf[i-1]], rows[rowOf[i]]
+		if continues(cells[i-1], cells[i]) && (above[len(above)-1] != cells[i-1] || below[0] != cells[i] || rowOf[i] != rowOf[i-1]+1) {
+			rows = asDrawn(cells)
+			break
+		}
+	}
+	left, letter := measure(cells)
+	lines := make([]string, len(rows))
+	for i, row := range rows {
+		lines[i] = pad(row, left, letter)
+	}
+	return lines
+}
+
+// join makes one piece of those that follow each other with no more than a wide space between them.
+func join(pieces []piece) (cells []piece) {
+	var text strings.Builder
+	raised := false
+	for _, p := range pieces {
+		if len(cells) > 0 {
+			cell := &cells[len(cells)-1]
+			gap := (p.left - cell.right) / cell.height
+			near := gap > -0.5 && gap < 0.8 || gap < 0 && !p.spaced && p.left >= cell.left
+			// Without a mark, a power or a footnote's number would read as more digits.
+			power := gap < 0.15 && p.height < cell.height*0.85 && p.middle < cell.middle-cell.height*0.1 && p.middle > cell.middle-cell.height*0.7
+			if near && (p.beside(cell.box) || power) {
+				last, _ := utf8.DecodeLastRuneInString(text.String())
+				if power && !raised && unicode.IsDigit(last) && strings.ContainsAny(p.text, "0123456789-−") {
+					text.WriteByte('^')
+				} else if gap > 0.25 || p.spaced {
+					text.WriteByte(' ')
+				}
+				text.WriteString(p.text)
+				cell.text, cell.right, raised = text.String(), p.right, power
+				continue
+			}
+		}
+		text.Reset()
+		text.WriteString(p.text)
+		cells, raised = append(cells, p), false
+	}
+	return cells
+}
+
+// fromTheTop sorts cells into rows, and also returns each cell's row.
+func fromTheTop(cells []piece) (rows [][]piece, rowOf []int) {
+	order := make([]int, len(cells))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(cells[a].middle, cells[b].middle) })
+	rowOf = make([]int, len(cells))
+	for _, i := range order {
+		if len(rows) == 0 || !sameRow(rows[len(rows)-1][0], cells[i]) {
+			rows = append(rows, nil)
+		}
+		rowOf[i] = len(rows) - 1
+		rows[rowOf[i]] = append(rows[rowOf[i]], cells[i])
+	}
+	for _, row := range rows {
+		slices.SortStableFunc(row, func(a, b piece) int { return cmp.Compare(a.left, b.left) })
+	}
+	return rows, rowOf
+}
+
+// sameRow goes by the smaller text, so that a large title does not gather the lines beside it.
+func sameRow(a, b piece) bool { return math.Abs(a.middle-b.middle) < min(a.height, b.height)*0.5 }
+
+func asDrawn(cells []piece) (rows [][]piece) {
+	for i, cell := range cells {
+		if i == 0 || !sameRow(cells[i-1], cell) || cell.left < cells[i-1].left {
+			rows = append(rows, nil)
+		}
+		rows[len(rows)-1] = append(rows[len(rows)-1], cell)
+	}
+	return rows
+}
+
+// continues reports whether b, which is drawn next, goes on with a's sentence on the line below.
+func continues(a, b piece) bool {
+	drop := (b.middle - a.middle) / a.height
+	if drop < 0.5 || drop > 2.5 || b.left > a.right || b.right < a.left {
+		return false
+	}
+	last, _ := utf8.DecodeLastRuneInString(a.text)
+	first, _ := utf8.DecodeRuneInString(b.text)
+	// Scripts without capitals give no sign, so there a long line is taken to go on, and so is a single character in a vertical line.
+	if length := utf8.RuneCountInString(a.text); unicode.Is(unicode.Lo, last) && unicode.Is(unicode.Lo, first) {
+		return length == 1 || length >= 12
+	}
+	words := strings.Count(a.text, " ") + 1
+	return words >= 7 && b.right-b.left > (a.right-a.left)*0.9 && a.right-a.left > (b.right-b.left)*0.98 && unicode.IsLetter(last) ||
+		unicode.IsLower(first) && (words >= 3 || last == '-')
+}
+
+// measure returns the left margin, and the width of a narrow letter of the page's text.
+func measure(cells []piece) (left, letter float64) {
+	left = math.Inf(1)
+	letters := 0
+	for _, cell := range cells {
+		left, letter, letters = min(left, cell.left), letter+cell.right-cell.left, letters+utf8.RuneCountInString(cell.text)
+	}
+	return left, max(letter/float64(max(letters, 1))*0.9, 1)
+}
+
+// pad writes a row with spaces that keep its cells under those of other rows. Words that stand alone need none.
+func pad(row []piece, left, letter float64) string {
+	const widest = 300
+	if len(row) == 1 && strings.ContainsFunc(row[0].text, unicode.IsLetter) && len(row[0].text) > 20 {
+		return row[0].text
+	}
+	var line strings.Builder
+	length := 0
+	for i, cell := range row {
+		spaces := int(min((cell.left-left)/letter, widest)) - length
+		if i > 0 {
+			before := row[i-1]
+			if cell.text == before.text && math.Abs(cell.left-before.left) < cell.height*0.1 {
+				continue // Some programs make text bold by drawing it twice.
+			}
+			if spaces = max(spaces, 2); cell.left-before.right < cell.height*0.8 {
+				spaces = 1
+			}
+		}
+		line.WriteString(strings.Repeat(" ", max(spaces, 0)) + cell.text)
+		length += max(spaces, 0) + utf8.RuneCountInString(cell.text)
+	}
+	return line.String()
+}
