@@ -28,7 +28,6 @@ func Diff(name string, before, after []byte) string {
 
 // Diff is [Diff] for any file that has text: documents, and text in any encoding. An absent file is nil. Nothing is masked.
 func (r Reader) Diff(ctx context.Context, name string, before, after []byte) string {
-	r.Mask = nil
 	versions := [2][]byte{before, after}
 	for i, data := range versions {
 		text, err := r.Read(ctx, name, data)

@@ -13,6 +13,7 @@ import (
 
 	"assent/mcphost/workspace/document/internal/wire"
 	"assent/policy/problem"
+	"assent/policy/redact"
 )
 
 // Reader reads files. The zero Reader works, but prepares the PDF engine anew in each process.
@@ -21,15 +22,8 @@ type Reader struct {
 	Data string
 	// Progress, if it is set, is told in a sentence what a long job is doing.
 	Progress func(string)
-	// Mask, if it is set, is given a file's whole text before any of it is returned or quoted. It must keep the number of lines.
-	Mask func(string) string
-}
-
-func (r Reader) mask(text string) string {
-	if r.Mask == nil {
-		return text
-	}
-	return r.Mask(text)
+	// Redactor finds the secrets that [Reader.Edit] must not give away. Nothing else masks what it returns.
+	Redactor *redact.Redactor
 }
 
 func (r Reader) cacheFolder() string {
@@ -63,14 +57,14 @@ func (r Reader) Read(ctx context.Context, name string, data []byte) (Text, error
 			return Text{}, unreadable(name, problem.New("", "it is not a text, a picture, or a kind of document that Assent knows"))
 		}
 		if plain.Exact {
-			return Text{Content: r.mask(Unix(plain.Text)), Whole: true}, nil
+			return Text{Content: Unix(plain.Text), Whole: true}, nil
 		}
 	}
 	reply, body, err := r.ask(ctx, wire.Request{Job: wire.ReadText, Name: filepath.Base(name)}, data)
 	if err != nil {
 		return Text{}, unreadable(name, err)
 	}
-	return Text{Content: r.mask(Unix(string(body))), Outline: reply.Outline}, nil
+	return Text{Content: Unix(string(body)), Outline: reply.Outline}, nil
 }
 
 // Picture is a picture that any model and the window can show.

@@ -3,6 +3,7 @@ package document
 import (
 	"context"
 	"fmt"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"assent/mcphost/workspace/lookalike"
 	"assent/policy/limits"
 	"assent/policy/problem"
+	"assent/policy/redact"
 )
 
 // Edit replaces one piece of a text.
@@ -28,18 +30,23 @@ func (r Reader) Edit(ctx context.Context, name string, old []byte, edits []Edit)
 	if err != nil {
 		return nil, err
 	}
-	text := file.Text
+	text, masked := file.Text, Unix(file.Text)
+	var secrets []redact.Secret
+	if r.Redactor != nil {
+		masked, secrets = r.Redactor.RedactLines(masked)
+	}
 	for i, e := range edits {
 		e.Old, e.New = Unix(e.Old), Unix(e.New)
 		lines := Unix(text)
-		places := exactly(lines, e.Old)
+		hidden := insideSecrets(lines, secrets)
+		places := firstTwo(occurrences(lines, e.Old), hidden)
 		if len(places) == 0 {
-			places = lookalike.Index(lines, e.Old, 2)
+			places = firstTwo(lookalike.Places(lines, e.Old), hidden)
 		}
 		if len(places) != 1 {
 			fault, remedy := "occurs more than once in", "Quote more of the text around it, so that it names one place."
 			if len(places) == 0 {
-				fault, remedy = "does not occur in", r.nearest(file.Text, e.Old)+"Read the file again, and quote it exactly."
+				fault, remedy = "does not occur in", nearest(masked, e.Old)+"Read the file again, and quote it exactly."
 			}
 			return nil, problem.New(remedy, "Nothing was changed: the old_text of edit %d %s %q.", i+1, fault, filepath.Base(name))
 		}
@@ -50,14 +57,42 @@ func (r Reader) Edit(ctx context.Context, name string, old []byte, edits []Edit)
 	return r.savePlain(ctx, name, file, text)
 }
 
-// exactly returns the first and the last place of part.
-func exactly(text, part string) (places []lookalike.Span) {
-	for _, at := range slices.Compact([]int{strings.Index(text, part), strings.LastIndex(text, part)}) {
-		if at >= 0 {
-			places = append(places, lookalike.Span{From: at, To: at + len(part)})
+// occurrences yields each place of part in text, overlapping ones too.
+func occurrences(text, part string) iter.Seq[lookalike.Span] {
+	return func(yield func(lookalike.Span) bool) {
+		for from := 0; from <= len(text); from++ {
+			i := strings.Index(text[from:], part)
+			if from += i; i < 0 || !yield(lookalike.Span{From: from, To: from + len(part)}) {
+				return
+			}
 		}
 	}
-	return places
+}
+
+// insideSecrets marks each offset of text that lies within a secret.
+func insideSecrets(text string, secrets []redact.Secret) []bool {
+	inside := make([]bool, len(text)+1)
+	for _, secret := range secrets {
+		for place := range occurrences(text, secret.Value) {
+			for i := place.From + 1; i < place.To; i++ {
+				inside[i] = true
+			}
+		}
+	}
+	return inside
+}
+
+// firstTwo passes over a match of only part of a secret. Whether an edit succeeds would otherwise spell the secret out, one guess at a time.
+func firstTwo(places iter.Seq[lookalike.Span], hidden []bool) (found []lookalike.Span) {
+	for place := range places {
+		if hidden[place.From] || hidden[place.To] {
+			continue
+		}
+		if found = append(found, place); len(found) == 2 {
+			break
+		}
+	}
+	return found
 }
 
 // narrow leaves out the words that an edit only quotes at its start and end, so that the file keeps its own characters there.
@@ -74,10 +109,10 @@ func narrow(text string, place lookalike.Span, e Edit) (lookalike.Span, string) 
 	for head+tail < min(len(old), len(wanted)) && old[len(old)-1-tail] == wanted[len(wanted)-1-tail] {
 		tail++
 	}
-	if start := lookalike.Index(found, string(old[:head]), 1); len(start) == 1 && start[0].From == 0 {
+	if start := slices.Collect(lookalike.Places(found, string(old[:head]))); len(start) > 0 && start[0].From == 0 {
 		place.From, found, old, wanted = place.From+start[0].To, found[start[0].To:], old[head:], wanted[head:]
 	}
-	if ends := lookalike.Index(found, string(old[len(old)-tail:]), -1); len(ends) > 0 && ends[len(ends)-1].To == len(found) {
+	if ends := slices.Collect(lookalike.Places(found, string(old[len(old)-tail:]))); len(ends) > 0 && ends[len(ends)-1].To == len(found) {
 		place.To, wanted = place.From+ends[len(ends)-1].From, wanted[:len(wanted)-tail]
 	}
 	return place, string(wanted)
@@ -94,13 +129,13 @@ func advance(text string, i, n int) int {
 	return i
 }
 
-// nearest quotes the lines that are most like the longest line of part. Without a mask it quotes none, because a line could be part of a secret.
-func (r Reader) nearest(text, part string) string {
+// nearest quotes the lines of a masked text that are most like the longest line of part.
+func nearest(masked, part string) string {
 	const quotedBytes = 300
-	if r.Mask == nil || len(text) > limits.DiffBytes {
+	if len(masked) > limits.DiffBytes {
 		return ""
 	}
-	lines := strings.Split(r.Mask(Unix(text)), "\n")
+	lines := strings.Split(masked, "\n")
 	longest := slices.MaxFunc(strings.Split(part, "\n"), func(a, b string) int { return len(a) - len(b) })
 	sentences := ""
 	for _, line := range slices.Compact(lookalike.Nearest(longest, lines)) {

@@ -13,6 +13,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"assent/mcphost/workspace/document"
+	"assent/policy/redact"
 )
 
 func written(t *testing.T, name string, old []byte, content document.Content) []byte {
@@ -119,7 +120,11 @@ func TestEdit(t *testing.T) {
 	_, err := reader(t).Edit(t.Context(), "a", []byte("a\u00A0b a\u202Fb"), []document.Edit{{Old: "a b"}})
 	assert.ErrorContains(t, err, "more than once")
 
-	r := document.Reader{Mask: func(text string) string { return strings.ReplaceAll(text, "hunter2", "[masked]") }}
-	_, err = r.Edit(t.Context(), "a", []byte("one\nthe password is hunter2\n"), []document.Edit{{Old: "the pasword is"}})
-	assert.ErrorContains(t, err, `does not occur in "a". Line 2 is similar: "the password is [masked]".`)
+	r, secret := document.Reader{Redactor: redact.New(nil, "hunter2-open")}, []byte("one\nthe word is hunter2-open\n")
+	_, err = r.Edit(t.Context(), "a", secret, []document.Edit{{Old: "the wurd is [masked."}})
+	assert.ErrorContains(t, err, `does not occur in "a". Line 2 is similar: "the word is [masked.`)
+	for _, guess := range []string{"is hunt", "is\u00A0hunt", "is hunk"} {
+		_, err = r.Edit(t.Context(), "a", secret, []document.Edit{{Old: guess}})
+		assert.ErrorContains(t, err, "does not occur", "a right guess at part of a secret fails like a wrong one")
+	}
 }

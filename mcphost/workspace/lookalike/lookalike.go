@@ -5,6 +5,7 @@ package lookalike
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -60,17 +61,17 @@ func letterPairs(text string) map[[2]byte]bool {
 // Span is a stretch of a text, in bytes.
 type Span struct{ From, To int }
 
-// Index returns up to most of the places in text that look like part. They may overlap.
-func Index(text, part string, most int) (found []Span) {
-	for span := range matches(text, fold(text, shape), fold(part, shape), shape) {
-		// A letter does not look like the same letter with an accent after it.
-		if next, _ := utf8.DecodeRuneInString(text[span.To:]); !unicode.Is(unicode.Mn, next) && Same(text[span.From:span.To], part) {
-			if found = append(found, span); len(found) == most {
-				break
+// Places yields the places in text that look like part. They may overlap.
+func Places(text, part string) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		for span := range matches(text, fold(text, shape), fold(part, shape), shape) {
+			// A letter does not look like the same letter with an accent after it.
+			next, _ := utf8.DecodeRuneInString(text[span.To:])
+			if !unicode.Is(unicode.Mn, next) && Same(text[span.From:span.To], part) && !yield(span) {
+				return
 			}
 		}
 	}
-	return found
 }
 
 // folding appends the form in which a character is compared, which may be nothing.

@@ -1,6 +1,7 @@
 package lookalike_test
 
 import (
+	"slices"
 	"testing"
 	"unicode/utf8"
 
@@ -27,17 +28,17 @@ func TestNearest(t *testing.T) {
 	assert.Empty(t, lookalike.Nearest("photo.jpg", names))
 }
 
-func TestIndex(t *testing.T) {
-	assert.Equal(t, []lookalike.Span{{4, 10}}, lookalike.Index("pay 12\u00A0EU now", "12 EU", 2))
-	assert.Empty(t, lookalike.Index("café cafe\u0301 ﬁ", "cafe", 2))
-	assert.Empty(t, lookalike.Index("ﬁ", "f", 2))
-	assert.Len(t, lookalike.Index("aaaa", "aa", 2), 2)
+func TestPlaces(t *testing.T) {
+	assert.Equal(t, []lookalike.Span{{From: 4, To: 10}}, slices.Collect(lookalike.Places("pay 12\u00A0EU now", "12 EU")))
+	assert.Empty(t, slices.Collect(lookalike.Places("café cafe\u0301 ﬁ", "cafe")))
+	assert.Empty(t, slices.Collect(lookalike.Places("ﬁ", "f")))
+	assert.Len(t, slices.Collect(lookalike.Places("aaaa", "aa")), 3)
 }
 
-func FuzzIndex(f *testing.F) {
+func FuzzPlaces(f *testing.F) {
 	f.Add("a\u00A0ﬁ é\u200B", " fi e\u0301")
 	f.Fuzz(func(t *testing.T, text, part string) {
-		for _, span := range lookalike.Index(text, part, 5) {
+		for span := range lookalike.Places(text, part) {
 			assert.True(t, lookalike.Same(text[span.From:span.To], part))
 			assert.True(t, !utf8.ValidString(text) || utf8.ValidString(text[:span.From]))
 		}
