@@ -120,7 +120,7 @@ func TestEdit(t *testing.T) {
 	_, err := reader(t).Edit(t.Context(), "a", []byte("a\u00A0b a\u202Fb"), []document.Edit{{Old: "a b"}})
 	assert.ErrorContains(t, err, "more than once")
 
-	r, secret := document.Reader{Redactor: redact.New(nil, "hunter2-open")}, []byte("one\nthe word is hunter2-open\n")
+	r, secret := document.Reader{Redactor: redact.New(nil, "hunter2Xk9q7Lw3Zp5Rt8")}, []byte("one\nthe word is hunter2Xk9q7Lw3Zp5Rt8\n")
 	_, err = r.Edit(t.Context(), "a", secret, []document.Edit{{Old: "the wurd is [masked."}})
 	assert.ErrorContains(t, err, `does not occur in "a". Line 2 is similar: "the word is [masked.`)
 	for _, guess := range []string{"is hunt", "is\u00A0hunt", "is hunk"} {
