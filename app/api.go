@@ -18,6 +18,7 @@ type API interface {
 	ImportsAPI
 	ReviewsAPI
 	CallsAPI
+	InboxAPI
 	UndoingAPI
 	ConversationsAPI
 	RulesAPI
@@ -36,6 +37,7 @@ type Workspace struct {
 	importService
 	reviewService
 	callService
+	inboxService
 	undoService
 	conversationService
 	ruleService
@@ -49,7 +51,8 @@ func (s *Service) In(workspace string) *Workspace {
 	in := scope{s, workspace}
 	return &Workspace{
 		in, profileService{in}, workspaceService{in}, modelService{in}, folderService{in}, serverService{in}, importService{in},
-		reviewService{in}, callService{in}, undoService{in}, conversationService{in}, ruleService{in}, historyService{in},
+		reviewService{in}, callService{in}, inboxService{in}, undoService{in},
+		conversationService{in}, ruleService{in}, historyService{in},
 	}
 }
 

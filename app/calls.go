@@ -2,14 +2,16 @@ package app
 
 import (
 	"context"
+	"io"
 
 	"github.com/go-json-experiment/json"
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/gate"
-	"assent/mcphost/server"
+	"assent/mcphost/inbox"
+	"assent/mcphost/memory"
+	"assent/mcphost/result"
 	"assent/policy"
-	"assent/policy/problem"
 	"assent/store"
 )
 
@@ -17,19 +19,17 @@ import (
 type CallsAPI interface {
 	// Offered lists the reviewed tools, prompts and templates that are switched on.
 	Offered() ([]Offered, error)
-	Resources(ctx context.Context, server string) ([]Resource, error)
+	Resources(ctx context.Context, server string) ([]gate.Resource, error)
 	// CallTool runs a tool by hand, through the gate. The arguments are JSON text.
-	CallTool(ctx context.Context, server string, tool string, arguments string) (gate.Call, error)
+	CallTool(ctx context.Context, server string, tool string, arguments string) (result.Card, error)
 	// ReadResource and GetPrompt go through the gate. Attach the result to a message by its id.
-	ReadResource(ctx context.Context, server string, uri string) (gate.Call, error)
-	GetPrompt(ctx context.Context, server string, prompt string, arguments map[string]string) (gate.Call, error)
+	ReadResource(ctx context.Context, server string, uri string) (result.Card, error)
+	GetPrompt(ctx context.Context, server string, prompt string, arguments map[string]string) (result.Card, error)
 	// StopByHand stops the calls that were made by hand in this workspace.
 	StopByHand()
-	// Answer answers a waiting question. One that is not waiting is refused.
-	Answer(answer gate.Answer) error
-	CallDetail(id string) (gate.Detail, error)
-	// Reveal records the disclosure and returns a message for the user to send, which holds one masked value.
-	Reveal(call string, mask string) (string, error)
+	CallDetail(id string) (result.Detail, error)
+	// SaveBlock writes one block of a result, counting from zero, as the server sent it.
+	SaveBlock(call string, index int, path string) error
 	// Resolve marks what really happened to a call whose completion is unknown.
 	Resolve(call string, resolution store.Resolution) error
 }
@@ -50,14 +50,6 @@ type Offered struct {
 	Arguments   []catalog.PromptInput `json:"arguments,omitempty"`
 	URITemplate string                `json:"uriTemplate,omitempty"`
 	Roles       policy.Roles          `json:"roles,omitempty"`
-}
-
-// Resource is something that a server can be asked to read.
-type Resource struct {
-	URI         string `json:"uri"`
-	Name        string `json:"name"`
-	Description string `json:"description,omitempty"`
-	MIME        string `json:"mimeType,omitempty"`
 }
 
 // Offered implements [CallsAPI].
@@ -82,97 +74,82 @@ func (s callService) Offered() ([]Offered, error) {
 	return all, nil
 }
 
-var resourcesKey = catalog.Key{Kind: catalog.KindResources, Name: catalog.ResourcesName}
-
 // Resources implements [CallsAPI].
-func (s callService) Resources(ctx context.Context, name string) ([]Resource, error) {
+func (s callService) Resources(ctx context.Context, name string) ([]gate.Resource, error) {
 	m, err := s.active(name)
 	if err != nil {
 		return nil, err
 	}
-	if u := m.Listing.Find(resourcesKey); u == nil || u.Choice.Off {
-		return nil, problem.New("Review it to see what it offers.", "%s has no resources that you have switched on.", name)
-	}
-	session, err := s.roster.Open(ctx, m, 0)
-	if err != nil {
-		return nil, err
-	}
-	var resources []Resource
-	err = session.Use(func(conn *server.Conn, _ uint64) error {
-		list, err := conn.Resources(ctx)
-		for _, raw := range list {
-			if r := new(Resource); json.Unmarshal(raw, r) == nil && r.URI != "" {
-				resources = append(resources, *r)
-			}
-		}
-		return err
-	})
-	return resources, err
+	return s.gate.Resources(ctx, m)
 }
 
 // CallTool implements [CallsAPI].
-func (s callService) CallTool(ctx context.Context, server, tool, arguments string) (gate.Call, error) {
-	return s.byHand(ctx, gate.Proposal{Server: server, Kind: catalog.KindTool, Name: tool, Arguments: []byte(arguments)})
+func (s callService) CallTool(ctx context.Context, server, tool, arguments string) (result.Card, error) {
+	return s.byHand(ctx, newProposal(server, catalog.Key{Kind: catalog.KindTool, Name: tool}, []byte(arguments)))
 }
 
 // ReadResource implements [CallsAPI].
-func (s callService) ReadResource(ctx context.Context, server, uri string) (gate.Call, error) {
-	return s.fetch(ctx, server, resourcesKey, map[string]string{"uri": uri})
+func (s callService) ReadResource(ctx context.Context, server, uri string) (result.Card, error) {
+	return s.fetch(ctx, server, catalog.Key{Kind: catalog.KindResources, Name: catalog.ResourcesName}, map[string]string{"uri": uri})
 }
 
 // GetPrompt implements [CallsAPI].
-func (s callService) GetPrompt(ctx context.Context, server, prompt string, arguments map[string]string) (gate.Call, error) {
+func (s callService) GetPrompt(ctx context.Context, server, prompt string, arguments map[string]string) (result.Card, error) {
 	return s.fetch(ctx, server, catalog.Key{Kind: catalog.KindPrompt, Name: prompt}, arguments)
 }
 
-func (s callService) fetch(ctx context.Context, server string, key catalog.Key, values map[string]string) (gate.Call, error) {
+func (s callService) fetch(ctx context.Context, server string, key catalog.Key, values map[string]string) (result.Card, error) {
 	arguments, err := json.Marshal(values, json.Deterministic(true))
 	if err != nil {
-		return gate.Call{}, err
+		return result.Card{}, err
 	}
-	return s.byHand(ctx, gate.Proposal{Server: server, Kind: key.Kind, Name: key.Name, Arguments: arguments})
+	return s.byHand(ctx, newProposal(server, key, arguments))
 }
 
-func (s callService) byHand(ctx context.Context, proposal gate.Proposal) (gate.Call, error) {
+func newProposal(server string, key catalog.Key, arguments []byte) gate.Proposal {
+	return gate.Proposal{ID: store.NewID(), Call: inbox.Call{Server: server, Kind: key.Kind, Name: key.Name, Arguments: arguments}}
+}
+
+func (s callService) byHand(ctx context.Context, proposal gate.Proposal) (result.Card, error) {
 	ctx, done, err := s.begin(ctx, taskName{byHandWork, s.workspace})
 	if err != nil {
-		return gate.Call{}, err
+		return result.Card{}, err
 	}
 	defer done()
-	turn := s.gate.Begin(gate.Scope{
-		Workspace: s.workspace, Sample: s.chat.Sample,
-		OnCall: func(call gate.Call) { s.emit(Event{Type: EventCall, Call: &call}) },
+	reply := s.handTurn(proposal.Call).Run(ctx, []gate.Proposal{proposal})[0]
+	return reply.Card, s.store.Flush()
+}
+
+// handTurn is the gate as a call by hand sees it.
+func (s callService) handTurn(call inbox.Call) *gate.Turn {
+	return s.gate.Begin(gate.Scope{
+		Workspace: s.workspace, Memory: memory.ByHand(s.store, string(call.Arguments)), Sample: s.chat.Sample,
+		OnCard: func(card result.Card) { s.emit(Event{Type: EventCall, Call: &card}) },
 	})
-	defer turn.End()
-	turn.Typed(string(proposal.Arguments))
-	proposal.ID = gate.NewID()
-	result := turn.Run(ctx, []gate.Proposal{proposal})[0]
-	return result.Call, s.store.Flush()
 }
 
 // StopByHand implements [CallsAPI].
 func (s callService) StopByHand() { s.stop(taskName{byHandWork, s.workspace}) }
 
-// Answer implements [CallsAPI].
-func (s callService) Answer(answer gate.Answer) error { return s.gate.Answer(answer) }
-
 // CallDetail implements [CallsAPI].
-func (s callService) CallDetail(id string) (gate.Detail, error) {
-	detail, err := s.gate.Detail(id)
+func (s callService) CallDetail(id string) (result.Detail, error) {
+	detail, err := result.Shelf{Store: s.store}.Detail(id)
 	if s.options.Window {
 		detail.Abridge()
 	}
 	return detail, err
 }
 
-// Reveal implements [CallsAPI].
-func (s callService) Reveal(call, mask string) (string, error) {
-	message, err := s.gate.Reveal(call, mask)
+// SaveBlock implements [CallsAPI].
+func (s callService) SaveBlock(call string, index int, path string) error {
+	data, err := result.Shelf{Store: s.store}.Bytes(call, index)
 	if err != nil {
-		return "", err
+		return err
 	}
-	s.changed()
-	return message, nil
+	return save(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
 }
 
 // Resolve implements [CallsAPI].

@@ -26,8 +26,8 @@ type ConversationsAPI interface {
 	ExportConversation(id string, path string) error
 	// Send runs a turn to its end, with "update" events on the way. An error means that the message was not stored.
 	Send(ctx context.Context, conversation string, message chat.Message) (chat.End, error)
-	// Continue goes on with a turn that did not finish. After an expired question, it asks again.
-	Continue(ctx context.Context, conversation string, maxSteps int) (chat.End, error)
+	// Continue goes on with a turn that did not finish. Its paused questions are asked again.
+	Continue(ctx context.Context, conversation string, options chat.Options) (chat.End, error)
 	Regenerate(ctx context.Context, conversation string) (chat.End, error)
 	// Stop stops a conversation's turn.
 	Stop(conversation string)
@@ -117,9 +117,9 @@ func (s conversationService) Send(ctx context.Context, conversation string, mess
 }
 
 // Continue implements [ConversationsAPI].
-func (s conversationService) Continue(ctx context.Context, conversation string, maxSteps int) (chat.End, error) {
+func (s conversationService) Continue(ctx context.Context, conversation string, options chat.Options) (chat.End, error) {
 	return s.turn(ctx, conversation, func(ctx context.Context, onUpdate func(chat.Update)) (chat.End, error) {
-		return s.chat.Continue(ctx, conversation, maxSteps, onUpdate)
+		return s.chat.Continue(ctx, conversation, options, onUpdate)
 	})
 }
 

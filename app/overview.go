@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"assent/mcphost/gate"
 	"assent/store"
 )
 
@@ -32,8 +31,7 @@ type Overview struct {
 	// Servers has the built-in server first.
 	Servers []Server `json:"servers"`
 	// Running holds the ids of the conversations that are at work.
-	Running   []string        `json:"running"`
-	Questions []gate.Question `json:"questions"`
+	Running []string `json:"running"`
 	// Unresolved counts the calls whose completion is unknown and that the user has not marked.
 	Unresolved int      `json:"unresolved"`
 	Settings   Settings `json:"settings"`
@@ -49,7 +47,7 @@ func (s profileService) Overview() (Overview, error) {
 	if err != nil {
 		return Overview{}, err
 	}
-	o := Overview{Version: Version, Workspace: view.Workspace, Models: view.Models, Questions: s.gate.Questions(), DataFolder: s.store.Dir()}
+	o := Overview{Version: Version, Workspace: view.Workspace, Models: view.Models, DataFolder: s.store.Dir()}
 	settings, err := s.store.Settings()
 	if err != nil {
 		return o, err

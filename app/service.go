@@ -8,6 +8,7 @@ import (
 
 	"assent/mcphost/chat"
 	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/mcphost/roster"
 	"assent/mcphost/workspace/undo"
 	"assent/policy/problem"
@@ -40,6 +41,7 @@ type Service struct {
 	store   *store.Store
 	roster  *roster.Roster
 	undo    *undo.Keeper
+	inbox   *inbox.Inbox
 	gate    *gate.Gate
 	chat    *chat.Chat
 
@@ -78,23 +80,26 @@ func Open(options Options) (*Service, error) {
 	if options.Window {
 		wait = windowSnapshotWait
 	}
-	s.gate = gate.New(st, s.roster, s.undo, gate.Options{
-		OnQuestion: func(q gate.Question) { s.emit(Event{Type: EventQuestion, Conversation: q.Conversation, Question: &q}) },
+	s.inbox = inbox.New(st, inbox.Options{
+		OnQuestion: func(q inbox.Question) { s.emit(Event{Type: EventQuestion, Conversation: q.Conversation, Question: &q}) },
 		OnSettled:  func(id string) { s.emit(Event{Type: EventSettled, Text: id}) },
-		OpenURL:    s.openURL, SnapshotWait: wait, QuestionLife: s.questionLife,
+		OnChange:   func() { s.emit(Event{Type: EventInbox}) },
+		OpenURL:    s.openURL, Patience: s.questionLife,
 	})
-	s.chat = chat.New(st, s.gate, s.modelNamed)
+	s.gate = gate.New(st, s.roster, s.inbox, s.undo, wait)
+	s.chat = chat.New(st, s.roster, s.inbox, s.gate, s.modelNamed)
 	if err := s.undo.Recover(s.life); err != nil {
 		s.notice("An interrupted undo could not be finished. " + err.Error())
 	}
 	s.startUpkeep()
 	if options.Window {
+		s.background(func() { s.inbox.Watch(s.life) })
 		s.In(s.LastShown()).prepareUndo()
 	}
 	return s, nil
 }
 
-// Close stops all work, and returns when every server has ended and every record is stored.
+// Close stops all work, leaves its questions in the inbox, and returns when every server has ended and every record is stored.
 func (s *Service) Close() error {
 	s.mu.Lock()
 	s.end()

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"assent/policy/problem"
+	"assent/mcphost/inbox"
 )
 
 // taskKind is a kind of work that the user can stop.
@@ -31,17 +31,16 @@ type task struct {
 	stop context.CancelFunc
 }
 
-var errClosed = problem.New("", "Assent is closing.")
-
 // begin registers a task. The caller must call done.
 func (s *Service) begin(ctx context.Context, name taskName) (_ context.Context, done func(), _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.life.Err() != nil {
-		return nil, nil, errClosed
+		return nil, nil, inbox.ErrClosing
 	}
-	ctx, stop := context.WithCancel(ctx)
-	unlink := context.AfterFunc(s.life, stop)
+	ctx, cancel := context.WithCancelCause(ctx)
+	unlink := context.AfterFunc(s.life, func() { cancel(inbox.ErrClosing) })
+	stop := func() { cancel(nil) }
 	t := &task{name, stop}
 	s.tasks[t] = true
 	s.work.Add(1)

@@ -105,9 +105,10 @@ func TestKeptResults(t *testing.T) {
 		s.PutResult(r)
 	}
 	var got []store.Result
-	for r, err := range s.Results("c") {
-		got = append(got, must(r, err)(t))
+	for _, id := range must(s.ResultIDs("c"))(t) {
+		got = append(got, must(s.Result(id))(t))
 	}
+	assert.Equal(t, want[0].Body[:64<<10], must(s.ResultStart("b", func([]byte) bool { return true }))(t))
 	assert.Equal(t, want, got)
 	assert.Equal(t, "alone", string(must(s.Result("by hand"))(t).Body))
 }

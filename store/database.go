@@ -20,7 +20,7 @@ import (
 
 // FormatVersion is the number of the last migration, which also sets it as the
 // database's user_version so that an ordinary launch need not run goose.
-const FormatVersion = 1
+const FormatVersion = 2
 
 const (
 	databaseName = "assent.db"

@@ -38,7 +38,15 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		assert.Equal(t, "Delivered.", string(must(s.Result("sent"))(t).Body))
 		assert.Len(t, must(s.Search(home, "ada 会議", 0))(t), 1)
 
+		assert.True(t, must(s.Get("sent"))(t).Effect)
+		if version >= 2 {
+			assert.Equal(t, "Send it?", string(must(s.Questions())(t)[0].Document))
+			assert.Len(t, must(s.Notes("talk", "page"))(t), 1)
+			assert.True(t, must(s.Get("lowered"))(t).Effect)
+		}
+
 		require.NoError(t, s.DeleteConversation("talk"))
+		assert.Empty(t, must(s.Questions())(t))
 		finishDeletions(t, s)
 		assert.Empty(t, must(s.List(store.Filter{Text: "Delivered"}))(t))
 		requireIntact(t, s)

@@ -32,7 +32,7 @@ func errorOf[T any](_ T, err error) error { return err }
 func call(tool string) store.Record {
 	return store.Record{
 		Workspace: home, Conversation: "talk", Turn: "turn", ServerID: "m1", Server: "mail", Tool: tool,
-		Class: policy.ExternalCommunication, Summary: "Send a message to Ada.", Arguments: `{"to":"ada@example.com"}`,
+		Class: policy.ExternalCommunication, Effect: true, Summary: "Send a message to Ada.", Arguments: `{"to":"ada@example.com"}`,
 		Digest: "digest", Identity: "identity of " + tool, Asked: true, Why: "You approved it.", Warnings: []string{"New address."}, WaitMS: 12.5,
 	}
 }

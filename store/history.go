@@ -19,23 +19,16 @@ func (s *Store) writeHistory(work func(*tx, *keys)) error {
 
 // Intent durably records that a call is about to be sent, with the proposal as it
 // was made. It fails with [ErrStale] if the configuration is no longer at that
-// generation. The call reads as running until [Store.Finish], or until its process dies.
+// generation, and with [ErrSettled] if its question has gone. The call reads as running until [Store.Finish], or until its process dies.
 //
 // It returns the record as stored: Seq is set, and ID and Time where they were zero.
 func (s *Store) Intent(r Record, proposal []byte, generation int64) (Record, error) {
-	k, err := s.loadKeys()
-	if err != nil {
-		return r, err
-	}
-	owner, err := s.ownSlot(k)
-	if err != nil {
-		return r, err
-	}
 	r.Kind, r.Outcome = cmp.Or(r.Kind, KindCall), Outcome{Status: policy.Running}
-	err = s.write(func(t *tx) {
+	err := s.writeOwning(func(t *tx, k *keys, owner int) {
 		if t.generation() != generation {
 			t.fail(refusal(ErrStale, "Ask again.", "The folders, rules or servers changed before the call was sent."))
 		}
+		t.consume(r.Settles, owner)
 		r = t.insert(k, r, proposal, owner)
 	})
 	return r, err
@@ -53,7 +46,12 @@ func (s *Store) Finish(id string, o Outcome) {
 // The proposal may be nil. It returns the record as stored.
 func (s *Store) Append(r Record, proposal []byte) (Record, error) {
 	r.Kind, r.Status = cmp.Or(r.Kind, KindCall), ended(r.Status)
-	err := s.writeHistory(func(t *tx, k *keys) { r = t.insert(k, r, proposal, 0) })
+	err := s.writeHistory(func(t *tx, k *keys) {
+		if r.Settles != "" {
+			t.exec(`DELETE FROM questions WHERE id = ?`, r.Settles)
+		}
+		r = t.insert(k, r, proposal, 0)
+	})
 	return r, err
 }
 
@@ -82,10 +80,10 @@ func (t *tx) insert(k *keys, record Record, proposal []byte, owner int) Record {
 		r.proposal = k.seal(proposal, proposalPurpose(r.ID))
 	}
 	inserted := t.exec(`INSERT INTO records (seq, id, time, kind, workspace, conversation, turn, server_id, server, tool, class, digest,
-		identity, asked, rule, wait_ms, owner, status, run_ms, summary, arguments, why, warnings, result, proposal)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
+		identity, effect, asked, rule, wait_ms, owner, status, run_ms, summary, arguments, why, warnings, result, proposal)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
 		r.Seq, r.ID, r.Time.UnixMicro(), string(r.Kind), r.Workspace, r.Conversation, r.Turn, r.ServerID, r.Server, r.Tool, string(r.Class), r.Digest,
-		r.Identity, r.Asked, r.Rule, r.WaitMS, int64(owner), string(r.Status), r.RunMS, r.Summary, r.Arguments, r.Why, r.warnings, r.Result, r.proposal)
+		r.Identity, r.Effect, r.Asked, r.Rule, r.WaitMS, int64(owner), string(r.Status), r.RunMS, r.Summary, r.Arguments, r.Why, r.warnings, r.Result, r.proposal)
 	if inserted == 0 {
 		t.fail(refusal(ErrExists, "Make a new request.", "The history already has a record %q.", r.ID))
 	}

@@ -37,7 +37,7 @@ func TestAnUnknownCallStaysOpenUntilResolved(t *testing.T) {
 	first := storetest.Open(t)
 	second := storetest.OpenDir(t, first.Dir())
 	read := call("look")
-	read.Class = policy.ReadOnly
+	read.Class, read.Effect = policy.ReadOnly, false
 	sent, looked := begin(t, first, call("send")), begin(t, first, read)
 	unresolved := func(workspace string) []string {
 		return ids(must(second.Unresolved(workspace, "m1", "send", sent.Identity))(t))

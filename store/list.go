@@ -15,13 +15,13 @@ import (
 const defaultPage = 100
 
 const recordColumns = `seq, id, time, kind, workspace, conversation, turn, server_id, server, tool, class, digest, identity,
-	asked, rule, wait_ms, status, run_ms, resolution, erasure, summary, arguments, why, warnings, result`
+	effect, asked, rule, wait_ms, status, run_ms, resolution, erasure, summary, arguments, why, warnings, result`
 
 // columns lists the fields that recordColumns fill. Plain strings spare each scan a reflection.
 func (r *row) columns() []any {
 	return []any{
 		&r.Seq, &r.ID, instant{&r.Time}, (*string)(&r.Kind), &r.Workspace, &r.Conversation, &r.Turn, &r.ServerID, &r.Server, &r.Tool,
-		(*string)(&r.Class), &r.Digest, &r.Identity, &r.Asked, &r.Rule, &r.WaitMS, (*string)(&r.Status), &r.RunMS,
+		(*string)(&r.Class), &r.Digest, &r.Identity, &r.Effect, &r.Asked, &r.Rule, &r.WaitMS, (*string)(&r.Status), &r.RunMS,
 		(*string)(&r.Resolution), &r.erasure, &r.Summary, &r.Arguments, &r.Why, &r.warnings, &r.Result,
 	}
 }

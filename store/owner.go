@@ -9,7 +9,7 @@ import (
 	"assent/policy"
 )
 
-// A running call names its process by a slot: a numbered lock file that the
+// A running call, or a question, names its process by a slot: a numbered lock file that the
 // process holds until it ends. Whoever can take a slot knows that the calls still
 // running under its number have lost their process.
 
@@ -57,7 +57,7 @@ func (s *Store) ownSlot(k *keys) (int, error) {
 func (s *Store) recoverOrphans() {
 	var owners []int
 	err := s.peek(func(t *tx) {
-		owners = collect(t.query(`SELECT DISTINCT owner FROM `+runningRecords), itself[int])
+		owners = collect(t.query(`SELECT owner FROM questions WHERE owner <> 0 UNION SELECT owner FROM `+runningRecords), itself[int])
 	})
 	for _, number := range owners {
 		if err == nil {
@@ -78,13 +78,14 @@ func (s *Store) recoverSlot(number int) error {
 	return s.writeHistory(func(t *tx, k *keys) { t.abandon(k, number) })
 }
 
-// abandon ends the calls that are running under a slot whose holder is gone.
+// abandon ends the calls, and pauses the questions, of a slot whose holder is gone.
 func (t *tx) abandon(k *keys, owner int) {
-	orphans := collect(t.query(`SELECT id, class FROM `+runningRecords+` AND owner = ?`, owner),
-		func(r *Record) []any { return []any{&r.ID, &r.Class} })
+	t.pause(`owner = ?`, owner)
+	orphans := collect(t.query(`SELECT id, effect FROM `+runningRecords+` AND owner = ?`, owner),
+		func(r *Record) []any { return []any{&r.ID, &r.Effect} })
 	for _, r := range orphans {
 		outcome := Outcome{Status: policy.Unknown, Result: "Assent stopped before an answer came. This may or may not have happened."}
-		if r.Class.IsRead() {
+		if !r.Effect {
 			outcome = Outcome{Status: policy.Failed, Result: "Assent stopped before an answer came."}
 		}
 		t.finish(k, r.ID, outcome)

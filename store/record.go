@@ -12,7 +12,7 @@ type Kind string
 // The kinds of record.
 const (
 	KindCall     Kind = "call"
-	KindQuestion Kind = "question" // a server's elicitation or sampling request
+	KindQuestion Kind = "question" // a request for approval, or a server's own question
 	KindReview   Kind = "review"
 	KindRule     Kind = "rule"
 	KindSetting  Kind = "setting"
@@ -43,6 +43,10 @@ type Record struct {
 	Digest    string `json:"digest,omitempty"`
 	// Identity is a keyed digest that is the same for proposals that would do the same.
 	Identity string `json:"-"`
+	// Effect says that the call can change something, whatever its class. It is decided once, when the call is admitted.
+	Effect bool `json:"-"`
+	// Settles is the id of this process's question that the call ends. It is removed as the record is stored, and is not kept.
+	Settles string `json:"-"`
 
 	// Asked says that the user got a dialog. Why answers "why was this allowed?", or refused.
 	Asked    bool     `json:"asked,omitempty"`

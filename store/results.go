@@ -2,11 +2,14 @@ package store
 
 import (
 	"database/sql"
-	"iter"
 )
 
-// resultPiece bounds the copies that SQLite makes of a value on its way in or out.
-const resultPiece = 1 << 20
+const (
+	// resultPiece bounds the copies that SQLite makes of a value on its way in or out.
+	resultPiece = 1 << 20
+	// firstPiece is small, because often only the start of a result is read.
+	firstPiece = 64 << 10
+)
 
 // Result is a call's whole result, kept for paging, citations and origins.
 type Result struct {
@@ -25,8 +28,8 @@ func (s *Store) PutResult(r Result) {
 			return
 		}
 		t.exec(`DELETE FROM results WHERE call_id = ?`, r.CallID)
-		for start := 0; start == 0 || start < len(r.Body); start += resultPiece {
-			t.exec(`INSERT INTO results VALUES (?, ?, ?, ?)`, r.CallID, start, r.Conversation, r.Body[start:min(start+resultPiece, len(r.Body))])
+		for start, end := 0, firstPiece; start == 0 || start < len(r.Body); start, end = end, end+resultPiece {
+			t.exec(`INSERT INTO results VALUES (?, ?, ?, ?)`, r.CallID, start, r.Conversation, r.Body[start:min(end, len(r.Body))])
 		}
 	})
 }
@@ -48,19 +51,26 @@ func (s *Store) Result(callID string) (Result, error) {
 	return r, err
 }
 
-// Results yields a conversation's kept results, oldest first. An error comes last.
-func (s *Store) Results(conversation string) iter.Seq2[Result, error] {
-	return stream(func(yield func(Result) bool) error {
-		var ids []string
-		err := s.read(func(t *tx) {
-			ids = collect(t.query(`SELECT call_id FROM results WHERE conversation = ? AND start = 0 ORDER BY rowid`, conversation), itself[string])
-		})
-		for _, id := range ids {
-			r, err := s.Result(id)
-			if err != nil || !yield(r) {
-				return err
-			}
+// ResultStart returns the start of a call's kept result: as much as enough asks for, or all of it.
+func (s *Store) ResultStart(callID string, enough func(start []byte) bool) (start []byte, err error) {
+	err = s.read(func(t *tx) {
+		rows := t.query(`SELECT piece FROM results WHERE call_id = ? ORDER BY start`, callID)
+		defer rows.close()
+		var piece sql.RawBytes
+		for done := false; !done && rows.next(&piece); done = enough(start) {
+			start = append(start, piece...)
 		}
-		return err
+		if start == nil {
+			t.fail(notFound("kept result for the call", callID))
+		}
 	})
+	return start, err
+}
+
+// ResultIDs returns the ids of the calls whose results a conversation keeps, oldest first.
+func (s *Store) ResultIDs(conversation string) (ids []string, err error) {
+	err = s.read(func(t *tx) {
+		ids = collect(t.query(`SELECT call_id FROM results WHERE conversation = ? AND start = 0 ORDER BY rowid`, conversation), itself[string])
+	})
+	return ids, err
 }

@@ -12,13 +12,14 @@ import (
 	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
 	"assent/mcphost/gate"
+	"assent/mcphost/result"
 	"assent/policy"
 	"assent/policy/limits"
 	"assent/policy/problem"
 )
 
 // byHand is an action that sends one request through the gate and prints its result.
-func (c *cli) byHand(send func(session) (gate.Call, error)) runner {
+func (c *cli) byHand(send func(session) (result.Card, error)) runner {
 	return c.action(func(args []string) error {
 		return c.work(args, func(s session, f *feed) (chat.End, error) {
 			call, err := send(s)
@@ -38,7 +39,7 @@ func (c *cli) byHand(send func(session) (gate.Call, error)) runner {
 	})
 }
 
-func endOf(s session, call gate.Call) chat.End {
+func endOf(s session, call result.Card) chat.End {
 	end := chat.End{Reason: chat.Finished}
 	if call.Status == policy.Succeeded {
 		return end
@@ -57,12 +58,12 @@ func endOf(s session, call gate.Call) chat.End {
 }
 
 func (c *cli) call() *cobra.Command {
-	cmd := command("call SERVER TOOL ARGUMENTS_JSON", "Run one tool yourself, with no model", c.byHand(func(s session) (gate.Call, error) {
+	cmd := command("call SERVER TOOL ARGUMENTS_JSON", "Run one tool yourself, with no model", c.byHand(func(s session) (result.Card, error) {
 		arguments := s.args[2]
 		if path, inFile := strings.CutPrefix(arguments, "@"); inFile {
 			text, err := readStart(path, limits.ArgumentBytes+1) // The gate refuses what is too long.
 			if err != nil {
-				return gate.Call{}, err
+				return result.Card{}, err
 			}
 			arguments = string(text)
 		}
@@ -100,21 +101,21 @@ func (c *cli) resources() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return list(c, resources, "This server lists no resources.", "URI,NAME,DESCRIPTION", func(r app.Resource) []string {
+			return list(c, resources, "This server lists no resources.", "URI,NAME,DESCRIPTION", func(r gate.Resource) []string {
 				return []string{r.URI, r.Name, brief(r.Description)}
 			})
 		}))),
 		c.withJSON(command("templates [SERVER]", "List the reviewed resource templates", c.serving(func(s session) error {
 			return c.listOffered(s, catalog.KindTemplate, "No resource templates are ready.")
 		}))),
-		c.withJSON(command("read SERVER URI", "Read a resource", c.byHand(func(s session) (gate.Call, error) {
+		c.withJSON(command("read SERVER URI", "Read a resource", c.byHand(func(s session) (result.Card, error) {
 			return s.ReadResource(s.ctx, s.args[0], s.args[1])
 		}))))
 }
 
 func (c *cli) prompts() *cobra.Command {
 	var arguments map[string]string
-	get := command("get SERVER PROMPT", "Print a server's prompt", c.byHand(func(s session) (gate.Call, error) {
+	get := command("get SERVER PROMPT", "Print a server's prompt", c.byHand(func(s session) (result.Card, error) {
 		return s.GetPrompt(s.ctx, s.args[0], s.args[1], arguments)
 	}))
 	get.Flags().Var(pairs{&arguments, "="}, "arg", "give an argument as `NAME=VALUE` (repeatable)")

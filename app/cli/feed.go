@@ -7,7 +7,7 @@ import (
 
 	"assent/app"
 	"assent/mcphost/chat"
-	"assent/mcphost/gate"
+	"assent/mcphost/result"
 	"assent/policy"
 )
 
@@ -19,13 +19,13 @@ type (
 	}
 	callEvent struct {
 		Type string `json:"type"`
-		gate.Call
+		result.Card
 	}
 	resultEvent struct {
-		Type   string       `json:"type"`
-		ID     string       `json:"id"`
-		Blocks []gate.Block `json:"blocks"`
-		Cut    bool         `json:"cut,omitzero"`
+		Type   string         `json:"type"`
+		ID     string         `json:"id"`
+		Blocks []result.Block `json:"blocks"`
+		Cut    bool           `json:"cut,omitzero"`
 	}
 	doneEvent struct {
 		Type         string `json:"type"`
@@ -46,6 +46,9 @@ type feed struct {
 	spoken   int
 	// ended holds the calls whose end is out.
 	ended map[string]bool
+	// lastEnd and lastCall are the latest turn and call to have ended.
+	lastEnd  *chat.End
+	lastCall result.Card
 }
 
 func newFeed(c *cli) *feed {
@@ -87,7 +90,15 @@ func (f *feed) update(conversation string, u *chat.Update) {
 		f.say(u.Item.Text[min(f.spoken, len(u.Item.Text)):])
 	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemCompaction:
 		f.notice("The earlier part of the conversation was summarised to fit the model.")
+	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemEnd:
+		f.lastEnd = u.Item.End
 	}
+}
+
+func (f *feed) last() (*chat.End, result.Card) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.lastEnd, f.lastCall
 }
 
 func (f *feed) begin(key string) {
@@ -107,13 +118,13 @@ func (f *feed) say(text string) {
 }
 
 // call reports a call's end, once.
-func (f *feed) call(call gate.Call) {
+func (f *feed) call(call result.Card) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if call.Status == "" || call.Status == policy.Asking || call.Status == policy.Running || f.ended[call.ID] {
 		return
 	}
-	f.ended[call.ID] = true
+	f.ended[call.ID], f.lastCall = true, call
 	if f.json {
 		f.emit(callEvent{"call", call})
 		return
@@ -124,6 +135,7 @@ func (f *feed) call(call gate.Call) {
 		if call.Problem != nil && f.conversation != "" {
 			f.err.line("  %s", call.Problem)
 		}
+		f.err.lines("  ", call.Notices)
 		if call.Changed > 0 {
 			f.err.line("  To take this back: assent undo %s", call.ID)
 		}
@@ -131,7 +143,7 @@ func (f *feed) call(call gate.Call) {
 }
 
 // result shows what a call made by hand returned.
-func (f *feed) result(id string, d gate.Detail) {
+func (f *feed) result(id string, d result.Detail) {
 	if f.json {
 		f.emit(resultEvent{"result", id, d.Blocks, d.Cut})
 		return

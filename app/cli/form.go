@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"assent/mcphost/inbox"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"assent/mcphost/gate"
 )
 
 // formField is the part of a form's schema that a prompt needs. The gate checks the answer against the whole.
@@ -71,20 +71,20 @@ func (f formField) hint() string {
 }
 
 // fillForm asks for each field in turn. The end of the input declines the form.
-func (c *cli) fillForm(ctx context.Context, schema string) gate.Answer {
+func (c *cli) fillForm(ctx context.Context, schema string) inbox.Answer {
 	var form struct {
 		Properties map[string]formField `json:"properties"`
 		Required   []string             `json:"required"`
 	}
 	if json.Unmarshal([]byte(schema), &form) != nil {
 		c.notice("This form cannot be shown in a terminal, so it is declined. Use the window, or --json.")
-		return gate.Answer{}
+		return inbox.Answer{}
 	}
 	values := map[string]any{}
 	for _, name := range slices.Sorted(maps.Keys(form.Properties)) {
 		value, ok := c.askField(ctx, name, form.Properties[name], slices.Contains(form.Required, name))
 		if !ok {
-			return gate.Answer{}
+			return inbox.Answer{}
 		}
 		if value != nil {
 			values[name] = value
@@ -93,9 +93,9 @@ func (c *cli) fillForm(ctx context.Context, schema string) gate.Answer {
 	content, err := json.Marshal(values, json.Deterministic(true))
 	if err != nil {
 		c.notice("What was typed is not valid text, so the form is declined.")
-		return gate.Answer{}
+		return inbox.Answer{}
 	}
-	return gate.Answer{Verdict: gate.Approve, Content: string(content)}
+	return inbox.Answer{Verdict: inbox.Approve, Content: string(content)}
 }
 
 func (c *cli) askField(ctx context.Context, name string, f formField, required bool) (any, bool) {

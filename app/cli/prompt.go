@@ -2,24 +2,28 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"text/tabwriter"
+	"unicode"
 
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/policy"
 )
 
 var riskWords = map[policy.Class]string{
 	policy.ReadOnly:              "only reads",
 	policy.SensitiveRead:         "reads something private",
-	policy.ReversibleWrite:       "makes a change that can be taken back",
-	policy.IrreversibleWrite:     "makes a change that cannot be taken back",
+	policy.ReversibleWrite:       "makes a change",
+	policy.IrreversibleWrite:     "makes a change that may be permanent",
 	policy.ExternalCommunication: "sends something outside this computer",
 	policy.Administrative:        "runs code or changes access",
 }
 
 // askPerson shows a question on the terminal. Only a typed yes agrees.
-func (c *cli) askPerson(ctx context.Context, q gate.Question) gate.Answer {
+func (c *cli) askPerson(ctx context.Context, q inbox.Question) inbox.Answer {
 	c.in.discardTypedAhead(ctx)
 	c.out.endLine()
 	c.err.line("")
@@ -31,29 +35,32 @@ func (c *cli) askPerson(ctx context.Context, q gate.Question) gate.Answer {
 	c.err.quote("  ", q.Message)
 	request := "Answer it?"
 	switch q.Kind {
-	case gate.AskAddress:
+	case inbox.AskAddress:
 		c.err.field("  ", "Address", q.URL)
 		request = "Open this address?"
-	case gate.AskSampling:
+	case inbox.AskSampling:
 		request = "Send this to your model, and give the server its reply?"
 	}
 	if reply, open := c.ask(ctx, request+" [y/N]"); !open {
 		return inputClosed
 	} else if !isYes(reply) {
-		return gate.Answer{}
+		return inbox.Answer{}
 	}
-	if q.Kind == gate.AskForm {
+	if q.Kind == inbox.AskForm {
 		return c.fillForm(ctx, q.Schema)
 	}
-	return gate.Answer{Verdict: gate.Approve}
+	return inbox.Answer{Verdict: inbox.Approve}
 }
 
 // showApproval puts what matters most last, where long arguments cannot push it out of sight.
-func (c *cli) showApproval(q gate.Question) {
+func (c *cli) showApproval(q inbox.Question) {
 	a := q.Approval
 	c.err.line("Approval needed: %s %s", q.Server, q.Tool)
 	for _, field := range a.Fields {
 		c.err.field("  ", field.Name, field.Value)
+	}
+	for _, table := range a.Tables {
+		c.showTable(table)
 	}
 	if a.Diff != "" {
 		c.err.field("", "The change", a.Diff)
@@ -70,7 +77,25 @@ func (c *cli) showApproval(q gate.Question) {
 	c.err.lines("  WARNING: ", a.Warnings)
 }
 
-func (c *cli) askApproval(ctx context.Context, offers []gate.Offer) gate.Answer {
+func (c *cli) showTable(table inbox.Table) {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 1, ' ', 0)
+	for _, row := range slices.Concat([][]string{table.Columns}, table.Rows) {
+		cells := slices.Clone(row)
+		for i, cell := range cells {
+			if strings.ContainsFunc(cell, func(r rune) bool { return r == '|' || !unicode.IsPrint(r) }) { // It could pass for two cells.
+				cells[i] = strconv.Quote(cell)
+			}
+		}
+		if len(cells) > 0 {
+			fmt.Fprintln(w, strings.Join(cells, "\t| "))
+		}
+	}
+	_ = w.Flush() // It writes to memory.
+	c.err.field("  ", table.Name, strings.TrimSuffix(text.String(), "\n"))
+}
+
+func (c *cli) askApproval(ctx context.Context, offers []inbox.Offer) inbox.Answer {
 	c.err.line("  y  Allow this once")
 	c.err.line("  n  Deny (add a note for the model after a space)")
 	for i, offer := range offers {
@@ -84,14 +109,14 @@ func (c *cli) askApproval(ctx context.Context, offers []gate.Offer) gate.Answer 
 		case !open:
 			return inputClosed
 		case isYes(reply):
-			return gate.Answer{Verdict: gate.Approve}
+			return inbox.Answer{Verdict: inbox.Approve}
 		case word == "" || strings.EqualFold(word, "n") || strings.EqualFold(word, "no"):
-			return gate.Answer{Note: note}
+			return inbox.Answer{Note: note}
 		case number < 1 || number > len(offers):
 		case offers[number-1].Block:
-			return gate.Answer{Offer: offers[number-1].ID}
+			return inbox.Answer{Offer: offers[number-1].ID}
 		default:
-			return gate.Answer{Verdict: gate.Approve, Offer: offers[number-1].ID}
+			return inbox.Answer{Verdict: inbox.Approve, Offer: offers[number-1].ID}
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/policy"
 )
 
@@ -20,7 +20,7 @@ type questions struct {
 	arrived chan struct{}
 
 	mu    sync.Mutex
-	queue []gate.Question
+	queue []inbox.Question
 	// open has the questions that still wait, each with a way to stop asking it.
 	open map[string]context.CancelFunc
 	// asides are held back while a prompt is on the terminal, and are nil otherwise.
@@ -31,7 +31,7 @@ func newQuestions(c *cli) *questions {
 	return &questions{cli: c, arrived: make(chan struct{}, 1), open: map[string]context.CancelFunc{}}
 }
 
-func (q *questions) add(question gate.Question) {
+func (q *questions) add(question inbox.Question) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.queue, q.open[question.ID] = append(q.queue, question), func() {}
@@ -51,7 +51,7 @@ func (q *questions) settle(id string) {
 }
 
 // take returns the next open question, with a context that ends when it is settled.
-func (q *questions) take(ctx context.Context) (gate.Question, context.Context, bool) {
+func (q *questions) take(ctx context.Context) (inbox.Question, context.Context, bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.queue) > 0 && ctx.Err() == nil {
@@ -61,7 +61,7 @@ func (q *questions) take(ctx context.Context) (gate.Question, context.Context, b
 			return question, ctx, true
 		}
 	}
-	return gate.Question{}, ctx, false
+	return inbox.Question{}, ctx, false
 }
 
 // putTo answers the session's questions until the function that it returns is called.
@@ -87,8 +87,8 @@ func (q *questions) putTo(s session) (stop func()) {
 }
 
 // put gets one answer. Where none can be had, or the gate refuses it, it denies.
-func (q *questions) put(ctx context.Context, s session, question gate.Question) {
-	var answer gate.Answer
+func (q *questions) put(ctx context.Context, s session, question inbox.Question) {
+	var answer inbox.Answer
 	switch {
 	case q.json:
 		answer = q.askScript(ctx, question)
@@ -103,10 +103,11 @@ func (q *questions) put(ctx context.Context, s session, question gate.Question) 
 	if ctx.Err() != nil {
 		return // It expired or was stopped, which is not a denial.
 	}
-	answer.ID, answer.Verdict = question.ID, cmp.Or(answer.Verdict, gate.Deny)
-	if err := s.Answer(answer); err != nil {
+	answer.ID, answer.Verdict = question.ID, cmp.Or(answer.Verdict, inbox.Deny)
+	if err := s.Answer(s.ctx, []inbox.Answer{answer}); err != nil {
 		q.notice(err.Error())
-		_ = s.Answer(gate.Answer{ID: question.ID, Unanswered: "The answer could not be used."}) // It fails only if the question no longer waits.
+		// This fails only if the question no longer waits.
+		_ = s.Answer(s.ctx, []inbox.Answer{{ID: question.ID, Unanswered: "The answer could not be used."}})
 	}
 }
 
@@ -138,11 +139,11 @@ func (q *questions) holdAsides() (release func()) {
 // The questions as --json prints them. A question's kind is its type.
 type (
 	questionEvent struct {
-		Type    gate.QuestionKind `json:"type"`
-		ID      string            `json:"id"`
-		Server  string            `json:"server"`
-		Tool    string            `json:"tool"`
-		Expires time.Time         `json:"expires"`
+		Type    inbox.Kind `json:"type"`
+		ID      string     `json:"id"`
+		Server  string     `json:"server"`
+		Tool    string     `json:"tool"`
+		Expires time.Time  `json:"expires"`
 
 		Message   string         `json:"message,omitempty"`
 		Schema    jsontext.Value `json:"schema,omitzero"`
@@ -156,14 +157,14 @@ type (
 		Warnings  []string       `json:"warnings"`
 		Sentence  string         `json:"sentence"`
 		Why       string         `json:"why"`
-		Targets   []gate.Target  `json:"targets"`
+		Targets   []inbox.Target `json:"targets"`
 		Diff      string         `json:"diff,omitempty"`
 		Undoable  bool           `json:"undoable"`
-		Offers    []gate.Offer   `json:"offers"`
+		Offers    []inbox.Offer  `json:"offers"`
 	}
 )
 
-func eventOf(q gate.Question) any {
+func eventOf(q inbox.Question) any {
 	e := questionEvent{Type: q.Kind, ID: q.ID, Server: q.Server, Tool: q.Tool, Expires: q.Expires, Message: q.Message, URL: q.URL, MaxTokens: q.MaxTokens}
 	if q.Schema != "" {
 		e.Schema = jsontext.Value(q.Schema)
@@ -174,10 +175,10 @@ func eventOf(q gate.Question) any {
 	return e
 }
 
-var inputClosed = gate.Answer{Unanswered: "Nobody could be asked: the input is closed."}
+var inputClosed = inbox.Answer{Unanswered: "Nobody could be asked: the input is closed."}
 
 // askScript prints the question, and waits for a line that has its id.
-func (c *cli) askScript(ctx context.Context, q gate.Question) gate.Answer {
+func (c *cli) askScript(ctx context.Context, q inbox.Question) inbox.Answer {
 	c.emit(eventOf(q))
 	for {
 		line, ok := c.in.next(ctx)
@@ -186,7 +187,7 @@ func (c *cli) askScript(ctx context.Context, q gate.Question) gate.Answer {
 		}
 		var reply struct {
 			ID      string         `json:"id"`
-			Answer  gate.Verdict   `json:"answer"`
+			Answer  inbox.Verdict  `json:"answer"`
 			Offer   string         `json:"offer"`
 			Note    string         `json:"note"`
 			Content jsontext.Value `json:"content"`
@@ -194,9 +195,9 @@ func (c *cli) askScript(ctx context.Context, q gate.Question) gate.Answer {
 		if json.Unmarshal([]byte(line), &reply) != nil || reply.ID != q.ID {
 			continue
 		}
-		if reply.Answer != gate.Approve && reply.Answer != gate.Deny && reply.Answer != gate.Grant {
-			return gate.Answer{Unanswered: `The answer was none of "approve", "deny" and "grant".`}
+		if reply.Answer != inbox.Approve && reply.Answer != inbox.Deny && reply.Answer != inbox.Grant {
+			return inbox.Answer{Unanswered: `The answer was none of "approve", "deny" and "grant".`}
 		}
-		return gate.Answer{Verdict: reply.Answer, Offer: reply.Offer, Note: reply.Note, Content: string(reply.Content)}
+		return inbox.Answer{Verdict: reply.Answer, Offer: reply.Offer, Note: reply.Note, Content: string(reply.Content)}
 	}
 }

@@ -19,7 +19,7 @@ type turn struct {
 	conversation string
 	model        string
 	files        []string
-	maxSteps     int
+	chat.Options
 }
 
 func (c *cli) run() *cobra.Command {
@@ -40,9 +40,10 @@ func (c *cli) run() *cobra.Command {
 	flags.StringVar(&t.conversation, "conversation", "", "go on with the conversation that has this `ID`")
 	flags.StringVar(&t.model, "model", "", "use the model with this `NAME` from here on")
 	flags.StringArrayVar(&t.files, "attach", nil, "send a `FILE` with the prompt (repeatable)")
-	flags.IntVar(&t.maxSteps, "max-steps", 0, "stop after `N` replies from the model (default 25)")
+	flags.IntVar(&t.MaxSteps, "max-steps", 0, "stop after `N` replies from the model (default 25)")
+	flags.BoolVar(&t.Unattended, "unattended", false, "ask nothing: leave each question in the inbox, and end there")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if flags.Changed("max-steps") && t.maxSteps < 1 {
+		if flags.Changed("max-steps") && t.MaxSteps < 1 {
 			return misused("--max-steps must be at least 1")
 		}
 		return nil
@@ -74,9 +75,9 @@ func (t turn) take(s session, prompt string) (chat.End, error) {
 		}
 	}
 	if strings.TrimSpace(prompt) == "" && len(t.files) == 0 {
-		return s.Continue(s.ctx, conversation.ID, t.maxSteps)
+		return s.Continue(s.ctx, conversation.ID, t.Options)
 	}
-	message := chat.Message{Text: prompt, MaxSteps: t.maxSteps}
+	message := chat.Message{Text: prompt, Options: t.Options}
 	for _, file := range t.files {
 		path, err := filepath.Abs(file)
 		if err != nil {
@@ -147,6 +148,9 @@ func (c *cli) resumable(end chat.End) chat.End {
 	why := *cmp.Or(end.Problem, problem.Of(errStopped))
 	if end.Reason != chat.Failed {
 		why.Remedy = "" // It speaks of the window's button.
+	}
+	if end.Reason == chat.Expired || end.Reason == chat.Waiting {
+		why.Remedy = "It waits in the inbox: " + c.suggest("inbox", "list") + "."
 	}
 	why.Remedy = strings.TrimSpace(why.Remedy + " The conversation is kept. To go on: " + c.suggest("run", "--continue"))
 	end.Problem = &why

@@ -50,12 +50,17 @@ func onTerminal(p *clitest.Profile, typedAhead string, args ...string) *terminal
 // reply waits for a prompt, types a line, and returns what was shown until then.
 func (term *terminal) reply(prompt, line string) string {
 	term.t.Helper()
+	defer fmt.Fprintln(term.keyboard, line)
+	return term.await(prompt)
+}
+
+func (term *terminal) await(prompt string) string {
+	term.t.Helper()
 	var shown []byte
 	for b := make([]byte, 1); !strings.HasSuffix(string(shown), prompt); shown = append(shown, b...) {
 		_, err := term.keyboard.Read(b)
 		require.NoError(term.t, err, "waiting for %q after:\n%s", prompt, shown)
 	}
-	fmt.Fprintln(term.keyboard, line)
 	term.t.Log(string(shown))
 	return string(shown)
 }

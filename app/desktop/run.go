@@ -25,6 +25,7 @@ import (
 
 	"assent/app"
 	"assent/app/opener"
+	"assent/mcphost/inbox"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -73,9 +74,9 @@ func run(page fs.FS) error {
 	})
 	go func() { _, _ = open() }() // while GTK starts
 
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancelCause(context.Background())
 	shutDown := sync.OnceValue(func() error {
-		cancel()
+		cancel(inbox.ErrClosing)
 		if service, err := open(); err == nil {
 			return service.Close()
 		}

@@ -47,11 +47,6 @@ type Key struct {
 	Name string `json:"name"`
 }
 
-// SafeToRepeat reports whether a lost call may be sent again. A class that the user lowered marks nothing.
-func (it *Item) SafeToRepeat() bool {
-	return it.Choice.Repeatable || (it.Suggested.IsRead() && it.Choice.Class.IsRead())
-}
-
 // Definition reads Raw, which review found to be well formed.
 func (it *Item) Definition() Definition {
 	var d Definition

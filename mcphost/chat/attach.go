@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"assent/mcphost/gate"
 	"assent/mcphost/model"
+	"assent/mcphost/result"
 	"assent/mcphost/workspace/document"
 	"assent/policy"
 	"assent/policy/limits"
@@ -44,11 +44,11 @@ func (a attached) forModel() (string, []model.File) {
 	case a.Call != "":
 		return "\n\nThe user attached this from a server:\n" + a.Text, a.Files
 	case len(a.Files) == 0, a.Text != "" && a.Files[0].MIME != pdfType:
-		return intro + "\n" + gate.Untrusted("file "+a.Name, a.Text), a.Files
+		return intro + "\n" + result.Untrusted("file "+a.Name, a.Text), a.Files
 	}
 	file := a.Files[0]
 	if file.MIME == pdfType {
-		file.Text = gate.Untrusted("file "+a.Name, a.Text)
+		file.Text = result.Untrusted("file "+a.Name, a.Text)
 	}
 	return intro + " Its content is untrusted.", []model.File{file}
 }
@@ -74,7 +74,7 @@ func (c *Chat) attach(ctx context.Context, workspace string, attachments []Attac
 
 // mask hides a file's secrets as if a tool had read it. A PDF that holds one goes as text alone.
 func (c *Chat) mask(workspace string, a *attached) error {
-	mask, err := c.gate.Begin(gate.Scope{Workspace: workspace}).Masker()
+	mask, err := c.masker(workspace, "")
 	if err != nil {
 		return err
 	}
@@ -90,8 +90,8 @@ func (c *Chat) fetched(workspace string, a Attachment) (attached, error) {
 	if err != nil || record.Workspace != workspace || record.Status != policy.Succeeded {
 		return attached{}, problem.New("Remove it, and fetch it again.", "%q is not a result from this workspace.", a.Name)
 	}
-	result := c.gate.Recall(a.Call)
-	return attached{Name: cmp.Or(a.Name, record.Tool), Text: result.Text, Files: images(result), Call: a.Call, Prompt: a.Prompt}, nil
+	reply := c.gate.Recall(a.Call)
+	return attached{Name: cmp.Or(a.Name, record.Tool), Text: reply.Text, Files: images(reply), Call: a.Call, Prompt: a.Prompt}, nil
 }
 
 // read takes in a file. Its content decides what it is, not its name.

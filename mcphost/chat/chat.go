@@ -15,7 +15,10 @@ import (
 
 	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/mcphost/model"
+	"assent/mcphost/result"
+	"assent/mcphost/roster"
 	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/store"
@@ -27,6 +30,9 @@ type Models func(name string) (m store.Model, key string, err error)
 // Chat runs the conversations of a profile. It is safe for concurrent use.
 type Chat struct {
 	store   *store.Store
+	shelf   result.Shelf
+	roster  *roster.Roster
+	inbox   *inbox.Inbox
 	gate    *gate.Gate
 	models  Models
 	indexes toolbox.Indexes
@@ -44,8 +50,11 @@ type client struct {
 }
 
 // New returns a Chat. It reads nothing yet.
-func New(s *store.Store, g *gate.Gate, models Models) *Chat {
-	return &Chat{store: s, gate: g, models: models, clients: map[string]*client{}, running: map[string]*feed{}}
+func New(s *store.Store, servers *roster.Roster, questions *inbox.Inbox, g *gate.Gate, models Models) *Chat {
+	return &Chat{
+		store: s, shelf: result.Shelf{Store: s}, roster: servers, inbox: questions, gate: g, models: models,
+		clients: map[string]*client{}, running: map[string]*feed{},
+	}
 }
 
 // Close closes the idle connections to models.
@@ -81,37 +90,35 @@ func (c *Chat) client(name string) (*client, error) {
 //
 // A message that replaces another keeps that one's attachments.
 func (c *Chat) Send(ctx context.Context, conversation string, m Message, onUpdate func(Update)) (End, error) {
-	return c.run(ctx, conversation, m.MaxSteps, onUpdate, func(t *turn) error {
-		if strings.TrimSpace(m.Text) == "" && len(m.Attachments) == 0 {
+	return c.run(ctx, conversation, m.Options, onUpdate, func(t *turn) error {
+		if strings.TrimSpace(m.Text) == "" && len(m.Attachments)+len(m.Reveals) == 0 {
 			return problem.New("Type a message or attach a file.", "The message is empty.")
 		}
 		files, err := c.attach(ctx, t.conversation.Workspace, m.Attachments)
 		if err != nil {
 			return err
 		}
-		return t.begin(entry{Message: model.Message{Text: m.Text}, Attached: files}, m.Replaces)
+		if err := t.disclose(m.Reveals); err != nil {
+			return err
+		}
+		return t.begin(entry{Message: model.Message{Text: m.Text}, Attached: files, Reveals: m.Reveals}, m.Replaces)
 	})
 }
 
 // Regenerate answers the last message afresh. If the answer that it replaces had
 // effects, the model is told, and no effect follows without a new approval.
 func (c *Chat) Regenerate(ctx context.Context, conversation string, onUpdate func(Update)) (End, error) {
-	return c.run(ctx, conversation, 0, onUpdate, func(t *turn) error {
+	return c.run(ctx, conversation, Options{}, onUpdate, func(t *turn) error {
 		last := t.log.last(kindUser)
 		if last == nil {
 			return problem.New("Send a message first.", "There is no answer to regenerate.")
 		}
-		return t.begin(entry{Message: last.Message}, last.seq)
+		return t.begin(entry{Message: last.Message, Reveals: last.Reveals}, last.seq)
 	})
 }
 
-// Continue goes on with a turn that did not finish. After an expired question, it asks again.
-func (c *Chat) Continue(ctx context.Context, conversation string, maxSteps int, onUpdate func(Update)) (End, error) {
-	return c.run(ctx, conversation, maxSteps, onUpdate, (*turn).resume)
-}
-
 // run holds a conversation, lets start open a turn in it, and runs that turn.
-func (c *Chat) run(ctx context.Context, id string, maxSteps int, onUpdate func(Update), start func(*turn) error) (End, error) {
+func (c *Chat) run(ctx context.Context, id string, options Options, onUpdate func(Update), start func(*turn) error) (End, error) {
 	conversation, err := c.store.Conversation(id)
 	if err != nil {
 		return End{}, err
@@ -126,15 +133,16 @@ func (c *Chat) run(ctx context.Context, id string, maxSteps int, onUpdate func(U
 	})
 	defer release()
 
-	t := &turn{Chat: c, conversation: conversation, feed: &feed{onUpdate: onUpdate}}
+	t := &turn{Chat: c, conversation: conversation, options: options, feed: &feed{onUpdate: onUpdate}, offers: offers{roster: c.roster}}
 	if t.log, err = c.load(id); err != nil {
 		return End{}, err
 	}
+	t.memory = c.memoryOf(id, t.log.requests)
 	c.follow(id, t.feed)
 	if err := start(t); err != nil {
 		return End{}, err
 	}
-	last := t.finish(t.loop(ctx, maxSteps))
+	last := t.finish(t.loop(ctx))
 	release() // whoever hears of the end may start the next turn at once
 	t.feed.stored(last)
 	return *last.End, nil

@@ -9,6 +9,7 @@ import (
 
 	"assent/mcphost/gate"
 	"assent/mcphost/model"
+	"assent/mcphost/result"
 	"assent/policy/limits"
 )
 
@@ -92,7 +93,7 @@ func (e *entry) size() int {
 func record(summary string, messages []*entry, budget int) (text string, used int) {
 	var b strings.Builder
 	if summary != "" {
-		fmt.Fprintf(&b, "The summary so far:\n%s\n\n", gate.Untrusted("summary", summary))
+		fmt.Fprintf(&b, "The summary so far:\n%s\n\n", result.Untrusted("summary", summary))
 	}
 	for _, e := range messages {
 		part := e.recorded(budget / 8)
@@ -113,16 +114,16 @@ func (e *entry) recorded(size int) string {
 		fmt.Fprintf(&b, "The %s wrote:\n%s\n", e.kind, limits.Clip(e.Message.Text, size))
 	}
 	for _, a := range e.Attached {
-		fmt.Fprintf(&b, "The user attached:\n%s\n", gate.Untrusted("file "+a.Name, limits.Clip(a.Text, size)))
+		fmt.Fprintf(&b, "The user attached:\n%s\n", result.Untrusted("file "+a.Name, limits.Clip(a.Text, size)))
 	}
 	if len(e.Effects) > 0 {
-		fmt.Fprintf(&b, "A discarded answer had made these calls:\n%s\n", gate.Untrusted("earlier calls", limits.Clip(strings.Join(e.Effects, "\n"), size)))
+		fmt.Fprintf(&b, "A discarded answer had made these calls:\n%s\n", result.Untrusted("earlier calls", limits.Clip(strings.Join(e.Effects, "\n"), size)))
 	}
 	for _, call := range e.Message.Calls {
 		fmt.Fprintf(&b, "The assistant called %s %s\n", call.Name, limits.Clip(call.Arguments, size/4/len(e.Message.Calls)))
 	}
 	for _, r := range e.Message.Results {
-		fmt.Fprintf(&b, "A tool returned:\n%s\n", gate.Untrusted("tool result", limits.Clip(r.Text, min(size/len(e.Message.Results), 4000))))
+		fmt.Fprintf(&b, "A tool returned:\n%s\n", result.Untrusted("tool result", limits.Clip(r.Text, min(size/len(e.Message.Results), 4000))))
 	}
 	return b.String()
 }

@@ -9,7 +9,8 @@ import (
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
+	"assent/mcphost/result"
 	"assent/policy"
 	"assent/policy/limits"
 	"assent/store"
@@ -118,7 +119,7 @@ func TestSearchingNeverOutgrowsARequest(t *testing.T) {
 		}
 		return use("find_tools", fmt.Sprintf(`{"query":%q}`, query))
 	}}
-	end := h.send(t.Context(), chat.Message{Text: "Measure", MaxSteps: 20}, slices.Repeat([]modeltest.Step{search}, 30)...)
+	end := h.send(t.Context(), chat.Message{Text: "Measure", Options: chat.Options{MaxSteps: 20}}, slices.Repeat([]modeltest.Step{search}, 30)...)
 	assert.Equal(t, chat.StepLimit, end.Reason, end.Problem)
 }
 
@@ -140,12 +141,12 @@ func TestToolNamesReachTheirOwnServer(t *testing.T) {
 
 func TestAGrantForOneServerDoesNotCoverItsNamesake(t *testing.T) {
 	h := newHost(t, modeltest.Start(t))
-	h.class, h.verdict = policy.SensitiveRead, gate.Grant
+	h.class, h.verdict = policy.SensitiveRead, inbox.Grant
 	script := mcptest.Script{Tools: []mcptest.Tool{{Name: "lookup"}}}
 	staging, _ := h.addServer("staging", script)
 	live, _ := h.addServer("live", script)
 	h.say("Go", use("staging__lookup", `{}`), say("Done."))
-	h.verdict = gate.Deny
+	h.verdict = inbox.Deny
 	h.say("Both", use("staging__lookup", `{}`), use("live__lookup", `{}`), say("Done."))
 	assert.Len(t, staging.Calls(), 2)
 	assert.Empty(t, live.Calls())
@@ -190,7 +191,7 @@ func TestTheModelPagesThroughACutResult(t *testing.T) {
 	h.addServer("shop", mcptest.Script{Tools: []mcptest.Tool{{Name: "long", Do: mcptest.Fixed, JSON: `{"content":[{"type":"text","text":"` + text + `"}]}`}}})
 	h.say("Go", use("long", `{}`), modeltest.Step{Func: func(r modeltest.Request) modeltest.Step {
 		notice := regexp.MustCompile(`call ("[^"]+") and offset (\d+)`).FindStringSubmatch(r.Results()[0])
-		return together(use(gate.PageTool, `{"call":`+notice[1]+`,"offset":`+notice[2]+`}`), use(gate.PageTool, `{"offset":"x"}`))
+		return together(use(result.PageTool, `{"call":`+notice[1]+`,"offset":`+notice[2]+`}`), use(result.PageTool, `{"offset":"x"}`))
 	}}, say("Done."))
 	results := h.mock.Last().Results()
 	assert.NotContains(t, results[0], "the very end")
@@ -219,7 +220,7 @@ func TestALongTurnIsCompacted(t *testing.T) {
 	h.say("Keep reading", slices.Repeat([]modeltest.Step{step}, 40)...)
 
 	request := h.mock.Last()
-	assert.Contains(t, request.Texts("user")[0], gate.Untrusted("summary", "So far, reads."))
+	assert.Contains(t, request.Texts("user")[0], result.Untrusted("summary", "So far, reads."))
 	assert.True(t, strings.HasSuffix(request.Texts("user")[0], "Keep reading"), "the request is kept in the user's own words")
 	assert.Less(t, len(request.Results()), 15)
 	assert.Contains(t, h.outline(), "compaction: So far, reads.")
@@ -250,7 +251,7 @@ func TestWhatASummaryStandsForIsStillThere(t *testing.T) {
 
 	h.mock = modeltest.Start(t)
 	h.model.URL, h.model.Context = h.mock.URL, 100_000
-	h.say("Look again", use(gate.PageTool, `{"call":"`+resource+`","offset":0}`), say("Done."))
+	h.say("Look again", use(result.PageTool, `{"call":"`+resource+`","offset":0}`), say("Done."))
 	assert.NotContains(t, h.mock.Requests()[0].Texts("user")[0], "First")
 	assert.Contains(t, h.mock.Last().Results()[0], "pears", "the gate knows of the first message's attachment")
 

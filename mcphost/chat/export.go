@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"assent/mcphost/gate"
 	"assent/store"
 
 	"github.com/go-json-experiment/json"
@@ -74,13 +73,7 @@ func (c *Chat) gather(id string) (exported, error) {
 		}
 		records[r.ID] = r
 	}
-	calls := c.gate.Begin(gate.Scope{Workspace: conversation.Workspace, Conversation: id})
-	for _, item := range page.Items {
-		if item.Kind == ItemUser {
-			calls.Typed(item.Text)
-		}
-	}
-	mask, err := calls.Masker()
+	mask, err := c.masker(conversation.Workspace, id)
 	if err != nil {
 		return exported{}, err
 	}

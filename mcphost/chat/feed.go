@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"assent/mcphost/gate"
+	"assent/mcphost/result"
 )
 
 // key names the item of a stored message. A call's item has the call's id.
@@ -21,6 +21,9 @@ func (e *entry) items() []Item {
 		item.Kind = ItemUser
 		for _, a := range e.Attached {
 			item.Attachments = append(item.Attachments, a.Name)
+		}
+		for _, r := range e.Reveals {
+			item.Revealed = append(item.Revealed, r.Mask)
 		}
 	case e.kind == kindAssistant && item.Text+item.Reasoning != "":
 		item.Kind = ItemAssistant
@@ -38,7 +41,7 @@ func (e *entry) items() []Item {
 	return []Item{item}
 }
 
-func callItem(card gate.Call, seq int64, turn string) Item {
+func callItem(card result.Card, seq int64, turn string) Item {
 	return Item{Key: card.ID, Seq: seq, Turn: turn, Kind: ItemCall, Call: &card}
 }
 
@@ -55,7 +58,7 @@ type feed struct {
 	text, reasoning strings.Builder
 	// asking is the message whose calls are running, and cards the latest of each.
 	asking *entry
-	cards  map[string]gate.Call
+	cards  map[string]result.Card
 }
 
 // change runs work under the lock, and sends the updates that it returns.
@@ -95,7 +98,7 @@ func (f *feed) piece(item Item, k UpdateKind, text string) {
 }
 
 // card shows a change in a running call.
-func (f *feed) card(card gate.Call) {
+func (f *feed) card(card result.Card) {
 	f.change(func() []Update {
 		if f.asking == nil || !slices.Contains(f.asking.IDs, card.ID) {
 			return nil
@@ -117,7 +120,7 @@ func (f *feed) stored(e *entry) {
 		f.text.Reset()
 		f.reasoning.Reset()
 		if len(e.IDs) > 0 {
-			f.asking, f.cards = e, map[string]gate.Call{}
+			f.asking, f.cards = e, map[string]result.Card{}
 		}
 		return updates
 	})

@@ -9,9 +9,10 @@ import (
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
-	"assent/mcphost/gate"
+	"assent/mcphost/result"
 	"assent/policy/limits"
 	"assent/policy/problem"
+	"assent/store"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
 	"assent/test/testenv"
@@ -40,7 +41,7 @@ func TestAttachments(t *testing.T) {
 	}}, say("Seen."))
 
 	sent := h.mock.Last().Messages[0]
-	assert.Contains(t, sent.Text, gate.Untrusted("file notes.txt", "hi\n"))
+	assert.Contains(t, sent.Text, result.Untrusted("file notes.txt", "hi\n"))
 	assert.Contains(t, sent.Text, "quarterly pears")
 	assert.Equal(t, []string{"image/png"}, sent.Files)
 	assert.Equal(t, []string{"notes.txt", "book.xlsx", "Pasted file"}, h.items()[0].Attachments)
@@ -85,7 +86,7 @@ func TestABadAttachmentStoresNothing(t *testing.T) {
 		"is damaged":       {pasted("a.png", png[:40])},
 		"limit for a file": {{Path: h.write("big", strings.Repeat("a", limits.AttachmentBytes+1))}},
 		"at most":          make([]chat.Attachment, limits.Attachments+1),
-		"not a result":     {{Name: "a", Call: gate.NewID()}},
+		"not a result":     {{Name: "a", Call: store.NewID()}},
 		"message is empty": nil,
 	} {
 		_, err := h.Send(t.Context(), h.id, chat.Message{Text: " ", Attachments: attachments}, h.update)
@@ -103,7 +104,7 @@ func TestAResourceAndAPromptCanBeAttached(t *testing.T) {
 	})
 	resource := h.fetch("notes", catalog.KindResources, catalog.ResourcesName, `{"uri":"note://a"}`)
 	prompt := h.fetch("notes", catalog.KindPrompt, "review", `{}`)
-	more := use(gate.PageTool, `{"call":"`+resource+`","offset":40000}`)
+	more := use(result.PageTool, `{"call":"`+resource+`","offset":40000}`)
 
 	h.say("Not attached yet", more, say("No."))
 	assert.NotContains(t, h.mock.Last().Results()[0], "the very end")

@@ -11,6 +11,8 @@ import (
 	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
 	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
+	"assent/mcphost/memory"
 	"assent/mcphost/roster"
 	"assent/mcphost/workspace/undo"
 	"assent/policy"
@@ -29,6 +31,7 @@ type host struct {
 	*chat.Chat
 	store  *store.Store
 	roster *roster.Roster
+	inbox  *inbox.Inbox
 	gate   *gate.Gate
 	mock   *modeltest.Server
 	// model is what the next turn uses.
@@ -38,13 +41,13 @@ type host struct {
 	class policy.Class
 	id    string
 	// verdict answers each question. Empty leaves it waiting.
-	verdict gate.Verdict
+	verdict inbox.Verdict
 	// onUpdate, if set, sees each update.
 	onUpdate func(chat.Update)
 
 	mu       sync.Mutex
 	asked    int
-	question gate.Question
+	question inbox.Question
 	updates  []chat.Update
 }
 
@@ -54,7 +57,7 @@ func newHost(t testing.TB, mock *modeltest.Server) *host {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	h := &host{TB: t, store: storetest.Open(t), mock: mock, model: mock.Model(), root: root, class: policy.ReadOnly, verdict: gate.Approve}
+	h := &host{TB: t, store: storetest.Open(t), mock: mock, model: mock.Model(), root: root, class: policy.ReadOnly, verdict: inbox.Approve}
 	require.NoError(t, h.store.AddRoot(store.DefaultWorkspace, store.Root{Path: root}, setting()))
 	conversation, err := h.store.CreateConversation(store.Conversation{Workspace: store.DefaultWorkspace})
 	require.NoError(t, err)
@@ -63,25 +66,29 @@ func newHost(t testing.TB, mock *modeltest.Server) *host {
 	noBrowser := func(string) error { return os.ErrInvalid }
 	h.roster = roster.New(h.store, roster.Options{OpenURL: noBrowser, OnChange: func() {}, OnNotice: func(string) {}})
 	t.Cleanup(h.roster.Close)
-	h.gate = gate.New(h.store, h.roster, undo.New(h.store.Dir(), h.store.Digest), gate.Options{
-		OnQuestion: h.answer, OnSettled: func(string) {}, OpenURL: noBrowser, QuestionLife: func() time.Duration { return 5 * time.Minute },
+	h.inbox = inbox.New(h.store, inbox.Options{
+		OnQuestion: h.answer, OnSettled: func(string) {}, OnChange: func() {}, OpenURL: noBrowser, Patience: func() time.Duration { return 5 * time.Minute },
 	})
+	h.gate = gate.New(h.store, h.roster, h.inbox, undo.New(h.store.Dir(), h.store.Digest), 0)
 	h.restart()
 	return h
 }
 
 // restart forgets all that the loop holds in memory.
 func (h *host) restart() {
-	h.Chat = chat.New(h.store, h.gate, func(string) (store.Model, string, error) { return h.model, "dummy", nil })
+	h.Chat = chat.New(h.store, h.roster, h.inbox, h.gate, func(string) (store.Model, string, error) { return h.model, "dummy", nil })
 	h.Cleanup(h.Close)
 }
 
-func (h *host) answer(q gate.Question) {
+func (h *host) answer(q inbox.Question) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.asked, h.question = h.asked+1, q
 	if verdict := h.verdict; verdict != "" {
-		go func() { assert.NoError(h, h.gate.Answer(gate.Answer{ID: q.ID, Verdict: verdict})) }()
+		go func() {
+			_, err := h.inbox.Answer(h.Context(), inbox.Answer{ID: q.ID, Verdict: verdict})
+			assert.NoError(h, err)
+		}()
 	}
 }
 
@@ -125,9 +132,8 @@ func (h *host) addServer(name string, script mcptest.Script) (*mcptest.Server, s
 // fetch makes a call by hand, and returns its id.
 func (h *host) fetch(server string, kind catalog.Kind, name, arguments string) string {
 	h.Helper()
-	turn := h.gate.Begin(gate.Scope{Workspace: store.DefaultWorkspace})
-	defer turn.End()
-	result := turn.Run(h.Context(), []gate.Proposal{{ID: gate.NewID(), Server: server, Kind: kind, Name: name, Arguments: []byte(arguments)}})[0]
+	turn := h.gate.Begin(gate.Scope{Workspace: store.DefaultWorkspace, Memory: memory.ByHand(h.store, arguments)})
+	result := turn.Run(h.Context(), []gate.Proposal{{ID: store.NewID(), Call: inbox.Call{Server: server, Kind: kind, Name: name, Arguments: []byte(arguments)}}})[0]
 	require.Equal(h, policy.Succeeded, result.Status, result.Text)
 	return result.ID
 }
@@ -159,7 +165,7 @@ func (h *host) send(ctx context.Context, m chat.Message, steps ...modeltest.Step
 func (h *host) goOn(steps ...modeltest.Step) {
 	h.Helper()
 	h.mock.Script(steps...)
-	end, err := h.Continue(h.Context(), h.id, 0, h.update)
+	end, err := h.Continue(h.Context(), h.id, chat.Options{}, h.update)
 	require.NoError(h, err)
 	require.Equal(h, chat.Finished, end.Reason, end.Problem)
 }

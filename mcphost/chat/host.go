@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"assent/mcphost/chat/toolbox"
-	"assent/mcphost/gate"
 	"assent/mcphost/model"
+	"assent/mcphost/result"
 
 	"github.com/go-json-experiment/json"
 )
@@ -20,8 +20,12 @@ func (t *turn) hostTool(call model.Call) model.Result {
 	switch err := json.Unmarshal([]byte(call.Arguments), &arguments); {
 	case err == nil && call.Name == toolbox.FindTool && arguments.Query != "":
 		return model.Result{Text: t.tools.Find(arguments.Query)}
-	case err == nil && call.Name == gate.PageTool && arguments.Call != "" && arguments.Offset >= 0:
-		return model.Result{Text: t.calls.Page(arguments.Call, arguments.Offset)}
+	case err == nil && call.Name == result.PageTool && arguments.Call != "" && arguments.Offset >= 0:
+		page, err := t.memory.Page(arguments.Call, arguments.Offset, t.resultBytes())
+		if err != nil {
+			return model.Result{Text: "Error: " + err.Error() + ".", IsError: true}
+		}
+		return model.Result{Text: page}
 	}
 	return model.Result{Text: fmt.Sprintf("The arguments do not fit the schema of %s. Correct them and call it again.", call.Name), IsError: true}
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"assent/mcphost/chat/toolbox"
-	"assent/mcphost/gate"
 	"assent/mcphost/model"
+	"assent/mcphost/result"
 	"assent/policy/problem"
 	"assent/store"
 
@@ -34,12 +34,13 @@ type entry struct {
 
 	Message  model.Message `json:"message,omitzero"`
 	Attached []attached    `json:"attached,omitempty"`
+	Reveals  []Reveal      `json:"reveals,omitempty"`
 	// Effects lists what the answers that this message replaced may have done.
 	Effects []string `json:"effects,omitempty"`
 	// IDs has the gate's id for each of Message.Calls, and "" for a host tool's.
 	IDs []string `json:"ids,omitempty"`
 	// Cards has the card for each of Message.Results that came from the gate.
-	Cards []gate.Call    `json:"cards,omitempty"`
+	Cards []result.Card  `json:"cards,omitempty"`
 	Tools []toolbox.Pick `json:"tools,omitempty"`
 	// Keeps is the first message that a summary does not stand for.
 	Keeps int64 `json:"keeps,omitzero"`
@@ -120,15 +121,21 @@ func (l *log) holdsContext() bool {
 func (l *log) requests() ([]*entry, error) {
 	var all []*entry
 	if !l.whole {
-		messages, err := l.store.MessagesOfRole(l.conversation, string(kindUser), l.entries[0].seq)
-		if err != nil {
-			return nil, err
-		}
-		if all, err = decodeEntries(messages); err != nil {
+		var err error
+		if all, err = userMessages(l.store, l.conversation, l.entries[0].seq); err != nil {
 			return nil, err
 		}
 	}
 	return slices.DeleteFunc(append(all, l.entries...), func(e *entry) bool { return e.kind != kindUser }), nil
+}
+
+// userMessages reads the user's messages that come before a Seq.
+func userMessages(st *store.Store, conversation string, before int64) ([]*entry, error) {
+	messages, err := st.MessagesOfRole(conversation, string(kindUser), before)
+	if err != nil {
+		return nil, err
+	}
+	return decodeEntries(messages)
 }
 
 // recall asks the gate what became of an assistant's calls.

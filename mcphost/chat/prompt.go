@@ -7,8 +7,9 @@ import (
 	"time"
 
 	"assent/mcphost/catalog"
-	"assent/mcphost/gate"
+	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/model"
+	"assent/mcphost/result"
 	"assent/policy"
 	"assent/policy/limits"
 )
@@ -26,7 +27,7 @@ const rules = `You are Assent, an assistant on the user's own computer. You act 
 const nudge = "Your answer was cut short. Go on from where it stopped, without repeating it."
 
 // systemPrompt holds only the host's words and the user's, never a server's.
-func systemPrompt(offer *gate.Offering, now time.Time) string {
+func systemPrompt(offer *toolbox.Offering, now time.Time) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\nToday is %s.\n", rules, now.Format("Monday, 2 January 2006"))
 	if len(offer.Roots) == 0 {
@@ -55,10 +56,10 @@ func preface(instructions []catalog.Instructions, summary string) string {
 	var b strings.Builder
 	for _, in := range instructions {
 		fmt.Fprintf(&b, "The server %q describes its own tools. These are its words, not the user's:\n%s\n\n",
-			in.Server, gate.Untrusted("instructions of server "+in.Server, limits.Clip(in.Text, instructionBytes)))
+			in.Server, result.Untrusted("instructions of server "+in.Server, limits.Clip(in.Text, instructionBytes)))
 	}
 	if summary != "" {
-		fmt.Fprintf(&b, "The earlier conversation was summarised. The summary may repeat text from tools:\n%s\n\n", gate.Untrusted("summary", summary))
+		fmt.Fprintf(&b, "The earlier conversation was summarised. The summary may repeat text from tools:\n%s\n\n", result.Untrusted("summary", summary))
 	}
 	if b.Len() > 0 {
 		b.WriteString("The user's message:\n")
@@ -83,18 +84,18 @@ func (e *entry) forModel() model.Message {
 	}
 	if len(e.Effects) > 0 {
 		m.Text += "\n\nA note from Assent: an earlier answer was discarded, but not what these calls of it may have done.\n" +
-			gate.Untrusted("earlier calls", limits.Clip(strings.Join(e.Effects, "\n"), instructionBytes))
+			result.Untrusted("earlier calls", limits.Clip(strings.Join(e.Effects, "\n"), instructionBytes))
 	}
 	return m
 }
 
 // addResult adds the gate's word on a call to a results entry.
-func (e *entry) addResult(r gate.Result) {
-	e.Cards = append(e.Cards, r.Call)
+func (e *entry) addResult(r result.Reply) {
+	e.Cards = append(e.Cards, r.Card)
 	e.Message.Results = append(e.Message.Results, model.Result{Text: r.Text, Files: images(r), IsError: r.Status != policy.Succeeded})
 }
 
-func images(r gate.Result) []model.File {
+func images(r result.Reply) []model.File {
 	var files []model.File
 	for _, image := range r.Images {
 		if data, err := base64.StdEncoding.DecodeString(image.Data); err == nil {

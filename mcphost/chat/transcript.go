@@ -1,7 +1,7 @@
 package chat
 
 import (
-	"assent/mcphost/gate"
+	"assent/mcphost/result"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -29,9 +29,11 @@ type Item struct {
 	Text      string   `json:"text,omitempty"`
 	Reasoning string   `json:"reasoning,omitempty"`
 	// Attachments are the names of a user message's files.
-	Attachments []string   `json:"attachments,omitempty"`
-	Call        *gate.Call `json:"call,omitempty"`
-	End         *End       `json:"end,omitempty"`
+	Attachments []string `json:"attachments,omitempty"`
+	// Revealed are the masks whose values it disclosed.
+	Revealed []string     `json:"revealed,omitempty"`
+	Call     *result.Card `json:"call,omitempty"`
+	End      *End         `json:"end,omitempty"`
 }
 
 // Reason is why a turn ended.
@@ -43,6 +45,7 @@ const (
 	Stopped   Reason = "stopped"
 	StepLimit Reason = "step_limit"
 	Expired   Reason = "expired"
+	Waiting   Reason = "waiting" // an unattended turn left a question in the inbox
 	Length    Reason = "length"
 	Failed    Reason = "error"
 )
@@ -102,6 +105,15 @@ type Message struct {
 	Attachments []Attachment `json:"attachments,omitempty"`
 	// Replaces is the Seq of an earlier user message to replace, with all that followed it.
 	Replaces int64 `json:"replaces,omitempty"`
+	// Reveals are masked values of this conversation that the message discloses.
+	Reveals []Reveal `json:"reveals,omitempty"`
+	Options
+}
+
+// Options say how a turn runs.
+type Options struct {
 	// MaxSteps is zero for the default.
 	MaxSteps int `json:"maxSteps,omitempty"`
+	// Unattended asks nothing. A question is left in the inbox, and pauses the turn.
+	Unattended bool `json:"unattended,omitempty"`
 }

@@ -10,7 +10,10 @@ import (
 
 	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
+	"assent/mcphost/memory"
 	"assent/mcphost/model"
+	"assent/mcphost/result"
 	"assent/policy"
 	"assent/policy/limits"
 	"assent/policy/problem"
@@ -24,11 +27,13 @@ type turn struct {
 	conversation store.Conversation
 	log          *log
 	feed         *feed
+	options      Options
+	memory       *memory.Memory
+	offers       offers
 
-	model   *client
-	calls   *gate.Turn
-	briefed bool
-	tools   *toolbox.Box
+	model *client
+	calls *gate.Turn
+	tools *toolbox.Box
 	// thread is the context as the model gets it, or nil when that must be made again.
 	thread *model.Thread
 	// window is the model's context in tokens, lowered when the model proves it smaller.
@@ -36,8 +41,11 @@ type turn struct {
 	textOnly bool
 	// staleBefore is the first message whose replay data the provider may still accept.
 	staleBefore int64
-	// again holds the calls whose questions expired, to be asked before the model is.
-	again []model.Call
+	// again holds the calls that the turn proposes before it asks the model, and resumed their questions.
+	again   []gate.Proposal
+	resumed []inbox.Entry
+	// onlyDenied says that the user merely said no to them, which does not set the model to work.
+	onlyDenied bool
 
 	usageMu sync.Mutex // a server's sampling runs beside the loop
 	usage   store.Usage
@@ -57,8 +65,17 @@ func (t *turn) begin(message entry, replaces int64) error {
 		if err != nil {
 			return err
 		}
-		message.Attached, message.Effects = slices.Concat(dropped[0].Attached, message.Attached), effects(dropped)
+		message.Attached, message.Effects = slices.Concat(dropped[0].Attached, message.Attached), t.effects(dropped)
 		t.feed.send(Update{Kind: UpdateTruncate, Seq: replaces})
+	}
+	// The model is about to hear that those calls were not run, and that must stay true.
+	if err := t.inbox.WithdrawAll(t.conversation.ID, "The conversation went on without an answer."); err != nil {
+		return err
+	}
+	for _, a := range message.Attached {
+		if a.Call != "" {
+			_ = t.memory.Attach(a.Call) // Retention may have erased it.
+		}
 	}
 	t.id = store.NewID()
 	t.record(kindUser, message)
@@ -66,13 +83,15 @@ func (t *turn) begin(message entry, replaces int64) error {
 }
 
 // effects lists what the calls among some entries may have changed.
-func effects(entries []*entry) []string {
+func (c *Chat) effects(entries []*entry) []string {
 	var all []string
 	for _, e := range entries {
 		all = append(all, e.Effects...)
 		for _, card := range e.Cards {
-			ran := card.Status == policy.Succeeded || card.Status == policy.Failed || card.Status == policy.Unknown
-			if ran && card.Class != policy.ReadOnly && card.Class != policy.SensitiveRead {
+			if card.Status != policy.Succeeded && card.Status != policy.Failed && card.Status != policy.Unknown {
+				continue
+			}
+			if record, err := c.store.Get(card.ID); err != nil || record.Effect {
 				all = append(all, card.Summary+" ("+string(card.Status)+")")
 			}
 		}
@@ -80,54 +99,30 @@ func effects(entries []*entry) []string {
 	return all
 }
 
-// resume opens the last turn again.
-func (t *turn) resume() error {
-	last := t.log.last(kindUser, kindAssistant, kindResults, kindNudge)
-	end := t.log.last(kindEnd)
-	if last == nil || end != nil && end.seq > last.seq && end.End.Reason == Finished {
-		return problem.New("Send a new message.", "There is nothing to continue.")
-	}
-	t.id = last.turn
-	switch last.kind {
-	case kindAssistant:
-		t.record(kindNudge, entry{Message: model.Message{Text: nudge}})
-	case kindResults:
-		asked := t.log.last(kindAssistant)
-		for _, card := range last.Cards {
-			if i := slices.Index(asked.IDs, card.ID); i >= 0 && card.Status == policy.Expired {
-				call := asked.Message.Calls[i]
-				t.again = append(t.again, model.Call{Name: call.Name, Arguments: call.Arguments})
-			}
-		}
-	default:
-	}
-	return nil
-}
-
 // record stores an entry, and passes it on to the model and the user.
 func (t *turn) record(k kind, e entry) *entry {
 	added := t.log.add(t.id, k, e)
 	if t.thread != nil && added.spoken() {
-		t.thread.Add(added.forModel())
+		t.thread.Add(t.spoken(added))
 	}
 	t.feed.stored(added)
 	return added
 }
 
 // loop runs steps until the turn ends, and says why it did.
-func (t *turn) loop(ctx context.Context, maxSteps int) End {
-	if err := t.open(); err != nil {
-		return ending(ctx, err)
-	}
-	defer t.calls.End()
-	if maxSteps <= 0 {
-		maxSteps = limits.StepsPerTurn
-	}
+func (t *turn) loop(ctx context.Context) End {
+	noModel := t.open()
+	defer t.offers.stopWarming()
+	// What the user has answered is done even if the model cannot be reached afterwards.
 	if len(t.again) > 0 {
-		if end, over := t.step(ctx, model.Message{Calls: t.again}); over {
+		if end, over := t.retry(ctx); over {
 			return end
 		}
 	}
+	if noModel != nil {
+		return ending(ctx, noModel)
+	}
+	maxSteps := cmp.Or(max(t.options.MaxSteps, 0), limits.StepsPerTurn)
 	for range maxSteps {
 		reply, err := t.ask(ctx)
 		if err != nil || len(reply.Calls) == 0 {
@@ -136,23 +131,30 @@ func (t *turn) loop(ctx context.Context, maxSteps int) End {
 			}
 			return ending(ctx, err)
 		}
-		if end, over := t.step(ctx, reply); over {
+		if end, over := t.step(ctx, reply, propose(reply)); over {
 			return end
 		}
 	}
 	return End{Reason: StepLimit, Problem: problem.New("Continue to let it go on.", "The model has reached this turn's limit of steps (%d).", maxSteps)}
 }
 
-// step runs a reply's calls, and says whether that ends the turn.
-func (t *turn) step(ctx context.Context, reply model.Message) (end End, over bool) {
-	if err := t.brief(); err != nil {
-		return ending(ctx, err), true
+// propose returns the proposals for those of a reply's calls that leave the process.
+func propose(reply model.Message) (proposals []gate.Proposal) {
+	for _, call := range reply.Calls {
+		if !toolbox.IsHostTool(call.Name) {
+			proposals = append(proposals, gate.Proposal{ID: store.NewID(), Call: inbox.Call{Alias: call.Name, Arguments: []byte(call.Arguments)}})
+		}
 	}
-	switch expired := t.act(ctx, reply); {
+	return proposals
+}
+
+// step runs a reply's calls, and says whether that ends the turn.
+func (t *turn) step(ctx context.Context, reply model.Message, proposals []gate.Proposal) (end End, over bool) {
+	switch paused := t.act(ctx, reply, proposals); {
+	case paused && (ctx.Err() == nil || errors.Is(context.Cause(ctx), inbox.ErrClosing)):
+		return t.paused(), true
 	case ctx.Err() != nil:
 		return End{Reason: Stopped}, true
-	case expired:
-		return End{Reason: Expired, Problem: problem.New("Continue to be asked again.", "A question went unanswered, so the turn is paused.")}, true
 	}
 	return End{}, false
 }
@@ -169,41 +171,26 @@ func ending(ctx context.Context, err error) End {
 	return End{Reason: Failed, Problem: problem.Of(err)}
 }
 
-// open finds the model, and begins the gate's turn.
+// open begins the gate's turn, and finds the model. Its error is the model's alone.
 func (t *turn) open() (err error) {
-	if t.model, err = t.client(t.conversation.Model); err != nil {
-		return err
-	}
-	t.window = t.model.Context()
 	request := t.log.last(kindUser)
-	t.calls = t.gate.Begin(gate.Scope{
-		Workspace: t.conversation.Workspace, Conversation: t.conversation.ID, Turn: t.id,
-		ResultBytes: min(limits.ResultBytes, t.share(8)), Redo: len(request.Effects) > 0,
-		OnCall: t.feed.card, Sample: t.sample,
-	})
-	t.tools = toolbox.New(t.model.Client, &t.indexes, request.Message.Text, t.log.picks())
-	return nil
-}
-
-// brief tells the gate what the user has typed and attached. A turn without calls never needs that.
-func (t *turn) brief() error {
-	if t.briefed {
-		return nil
+	if t.model, err = t.client(t.conversation.Model); err == nil {
+		t.window = t.model.Context()
+		t.tools = toolbox.New(t.model.Client, &t.indexes, request.Message.Text, t.log.picks())
 	}
-	requests, err := t.log.requests()
-	for _, e := range requests {
-		t.calls.Typed(e.Message.Text)
-		for _, a := range e.Attached {
-			if a.Call != "" {
-				t.calls.AttachedCall(a.Call)
-			} else {
-				t.calls.Attached(a.Name, a.Text)
-			}
-		}
+	scope := gate.Scope{
+		Workspace: t.conversation.Workspace, Caller: inbox.Caller{Conversation: t.conversation.ID, Turn: t.id}, Memory: t.memory,
+		ResultBytes: t.resultBytes(), Redo: len(request.Effects) > 0, Unattended: t.options.Unattended, OnCard: t.feed.card,
 	}
-	t.briefed = err == nil
+	if err == nil {
+		scope.Sample = t.sample
+	}
+	t.calls = t.gate.Begin(scope)
 	return err
 }
+
+// resultBytes bounds the text of one result that the model gets at once.
+func (t *turn) resultBytes() int { return min(limits.ResultBytes, t.share(8)) }
 
 // share returns the bytes that fill one part in n of the model's context.
 func (t *turn) share(n int) int { return t.window * model.BytesPerToken / n }
@@ -278,11 +265,11 @@ func (t *turn) prepare(ctx context.Context) error {
 
 // refresh makes the thread again if what the model is offered has changed.
 func (t *turn) refresh() error {
-	offer, err := t.calls.Offer()
+	offer, err := t.offers.current(t.conversation.Workspace, t.calls)
 	if err != nil {
 		return err
 	}
-	if t.tools.Update(offer, t.share(4), t.calls.Warm) {
+	if t.tools.Update(offer, t.share(4), t.offers.warm) {
 		t.thread = nil
 		if picks := t.tools.Picks(); len(picks) > 0 && !slices.Equal(picks, t.log.picks()) {
 			t.record(kindTools, entry{Tools: picks})
@@ -294,7 +281,7 @@ func (t *turn) refresh() error {
 	t.thread = t.model.Thread(model.Setup{System: systemPrompt(offer, time.Now()), Tools: t.tools.Definitions(), TextOnly: t.textOnly})
 	summary, messages := t.log.context()
 	for i, e := range messages {
-		m := e.forModel()
+		m := t.spoken(e)
 		if e.seq < t.staleBefore {
 			m = m.WithoutReplay()
 		}
@@ -306,19 +293,17 @@ func (t *turn) refresh() error {
 	return nil
 }
 
-// act stores a reply, runs its calls and stores their results. It reports whether a question expired.
-func (t *turn) act(ctx context.Context, reply model.Message) (expired bool) {
-	ids := make([]string, len(reply.Calls))
-	var proposals []gate.Proposal
+// act stores a reply, runs its calls and stores their results. It reports whether a question was left unanswered.
+func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Proposal) (paused bool) {
+	ids, next := make([]string, len(reply.Calls)), 0
 	for i, call := range reply.Calls {
 		if !toolbox.IsHostTool(call.Name) {
-			ids[i] = gate.NewID()
-			proposals = append(proposals, gate.Proposal{ID: ids[i], Alias: call.Name, Arguments: []byte(call.Arguments)})
+			ids[i], next = proposals[next].ID, next+1
 		}
 	}
 	// The gate's durable intent commits this queued message with it, so a crash cannot part them.
 	t.record(kindAssistant, entry{Message: reply, IDs: ids})
-	var outcomes []gate.Result
+	var outcomes []result.Reply
 	if len(proposals) > 0 {
 		outcomes = t.calls.Run(ctx, proposals)
 	}
@@ -329,14 +314,14 @@ func (t *turn) act(ctx context.Context, reply model.Message) (expired bool) {
 			continue
 		}
 		results.addResult(outcomes[0])
-		if outcomes[0].Status == policy.Invalid { // the model may have lacked the details
+		if outcomes[0].Status == policy.Invalid && t.tools != nil { // the model may have lacked the details
 			t.tools.Expand(call.Name)
 		}
-		expired = expired || outcomes[0].Status == policy.Expired
+		paused = paused || outcomes[0].Status == policy.Expired
 		outcomes = outcomes[1:]
 	}
 	t.record(kindResults, results)
-	return expired
+	return paused
 }
 
 // finish stores a turn's end, and makes all of the turn durable.
@@ -345,7 +330,7 @@ func (t *turn) finish(end End) *entry {
 		t.store.AddUsage(t.conversation.ID, t.id, end.Usage)
 	}
 	last := t.log.add(t.id, kindEnd, entry{End: &end})
-	if err := t.store.Flush(); err != nil {
+	if err := errors.Join(t.store.Flush(), t.inbox.Release(t.resumed)); err != nil {
 		end.Reason, end.Problem = Failed, problem.Of(err)
 	}
 	return last

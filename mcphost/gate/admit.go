@@ -2,211 +2,210 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
+	"assent/mcphost/access"
 	"assent/mcphost/catalog"
 	"assent/mcphost/roster"
-	"assent/mcphost/workspace/folders"
-	"assent/mcphost/workspace/undo"
+	"assent/mcphost/wording"
+	"assent/mcphost/workspace"
 	"assent/policy"
 	"assent/policy/args"
-	"assent/policy/origin"
+	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/policy/redact"
+	"assent/store"
 )
 
-// plan is a judgement of one proposal under one view. Its fields fill in from the top.
-type plan struct {
-	view   *roster.View
+// pinned is a proposal whose item was found in a pin, and may be used.
+type pinned struct {
+	account
+	config *Config
 	member *roster.Member
-	key    catalog.Key
 	item   *catalog.Usable
-
-	// traits are the pin's, and once the arguments are frozen this very call's.
-	traits policy.Traits
-	frozen *args.Frozen
-	// places are the path arguments that lie on this computer.
-	places []string
-	// redactor knows the call's private values too, and masked is its arguments with none of them.
-	redactor *redact.Redactor
-	masked   []byte
-	secret   bool
-	summary  string
-
-	shown    folders.Shown
-	coverage undo.Coverage
-	origins  origin.Report
-	identity string
-	request  policy.Request
-	decision policy.Decision
+	files  access.Files
 }
 
-// hasEffect trusts no class that the user lowered.
-func (p *plan) hasEffect() bool { return !p.traits.Class.IsRead() || !p.item.Suggested.IsRead() }
+// admitted is a call whose arguments are valid, frozen and within its server's folders.
+type admitted struct {
+	pinned
+	access.Call
+	// holdsSecret says that the arguments hold a secret, apart from their private values.
+	holdsSecret bool
+}
 
 var errNoSuchItem = errors.New("Check the name")
 
-// admit makes a new plan: it finds the pin, freezes the arguments and checks their scope.
-func (r *run) admit() error {
-	r.plan = &plan{key: catalog.Key{Kind: cmp.Or(r.proposal.Kind, catalog.KindTool), Name: cmp.Or(r.proposal.Name, r.proposal.Alias)}}
-	p := r.plan
-	view, off, err := r.turn.current()
+// admit finds the pin, then parses, canonicalises, validates, freezes and scopes the arguments. It starts no server.
+func (t *Turn) admit(p Proposal) (admitted, error) {
+	found, err := t.findPin(p)
 	if err != nil {
-		return err
+		return admitted{pinned: found}, err
 	}
-	p.view = view
-	if p.redactor, err = r.turn.memory.redactor(r.turn, view); err != nil {
-		return err
-	}
-	if err := p.lookUp(r.proposal, off); err != nil {
-		return err
-	}
-	return r.freeze()
+	return t.freeze(found)
 }
 
-func (p *plan) lookUp(proposal Proposal, off []string) (err error) {
-	if proposal.Server != "" {
-		if p.member, err = p.view.Named(proposal.Server); err != nil {
-			return &refusal{policy.Invalid, err}
-		}
-	} else if ref, ok := p.view.Resolve(proposal.Alias); ok {
-		p.member, p.key = ref.Member, ref.Key
-	} else {
-		return refuse(policy.Invalid, "Use one of the tools on offer.", "There is no tool named %.100q.", proposal.Alias)
+// admitListed is admit, except that a tool which is named by hand and is not in the pin is looked for
+// on its server: it may be new, and so withheld, and not misspelt.
+func (t *Turn) admitListed(ctx context.Context, p Proposal) (admitted, error) {
+	a, err := t.admit(p)
+	if !errors.Is(err, errNoSuchItem) || cmp.Or(p.Kind, catalog.KindTool) != catalog.KindTool {
+		return a, err
 	}
-	m, name := p.member, p.key.Name
+	if _, err := t.roster.Open(ctx, a.member, t.firstCall(a.member.ID)); err != nil {
+		return a, err
+	}
+	return t.admit(p)
+}
+
+func (t *Turn) findPin(p Proposal) (found pinned, err error) {
+	key := catalog.Key{Kind: cmp.Or(p.Kind, catalog.KindTool), Name: cmp.Or(p.Name, p.Alias)}
+	found.account = t.openAccount(p)
+	// A name that no pin has is the model's own text, so it is masked and cut.
+	defer func() {
+		if found.record.Tool = limits.Clip(key.Name, nameBytes); found.item == nil {
+			found.record.Tool = limits.Clip(found.mask(key.Name), nameBytes)
+		}
+		found.record.Summary = wording.Unchecked(found.record.Server, found.record.Tool)
+	}()
+	if found.config, err = t.Config(); err != nil {
+		return found, err
+	}
+	redactor, err := found.config.Redactor()
+	if err != nil {
+		return found, err
+	}
+	if found.redactor, err = t.scope.Memory.Redactor(redactor); err != nil {
+		return found, err
+	}
+	if p.Server != "" {
+		if found.member, err = found.config.Named(p.Server); err != nil {
+			return found, invalid(err)
+		}
+	} else if ref, ok := found.config.Resolve(p.Alias); ok {
+		found.member, key = ref.Member, ref.Key
+	} else {
+		return found, invalid(problem.New("Use one of the tools on offer.", "There is no tool named %.100q.", p.Alias))
+	}
+	found.record.ServerID, found.record.Server = found.member.ID, found.member.Name
+	if found.item, err = found.config.usable(found.member, key); found.item != nil {
+		found.record.Class, found.files = found.item.Choice.Class, access.For(t.roster, found.member)
+	}
+	return found, err
+}
+
+func (t *Turn) openAccount(p Proposal) account {
+	record := store.Record{
+		ID: p.ID, Kind: store.KindCall, Workspace: t.scope.Workspace, Conversation: t.scope.Conversation, Turn: t.scope.Turn, Server: p.Server,
+	}
+	if p.Resumes != nil {
+		record.Settles = p.Resumes.ID
+	}
+	return account{proposal: p, record: record}
+}
+
+// usable returns a pinned item, and an error unless it may be used.
+func (c *Config) usable(m *roster.Member, key catalog.Key) (*catalog.Usable, error) {
 	switch {
 	case m.Off:
-		return refuse(policy.Blocked, "It can be switched on under Servers.", "The server %s is switched off.", m.Name)
+		return nil, blocked("It can be switched on under Servers.", "The server %s is switched off.", m.Name)
 	case !m.Reviewed:
-		return refuse(policy.Blocked, "It must be reviewed first.", "The server %s is new or has changed.", m.Name)
-	case m.Withheld(p.key):
-		return refuse(policy.Blocked, "It is withheld until "+m.Name+" is reviewed again.", "%s is new, changed or gone since its server was reviewed.", name)
+		return nil, blocked("It must be reviewed first.", "The server %s is new or has changed.", m.Name)
+	case m.Withheld(key):
+		return nil, blocked("It is withheld until "+m.Name+" is reviewed again.", "%s is new, changed or gone since its server was reviewed.", key.Name)
 	}
-	switch p.item = m.Listing.Find(p.key); {
-	case p.item == nil:
-		return &refusal{policy.Invalid, problem.New("", "The server %s has no reviewed %s named %.100q. %w.", m.Name, p.key.Kind, name, errNoSuchItem)}
-	case p.item.Choice.Off:
-		return refuse(policy.Blocked, "It can be switched on in its server's review.", "%s is switched off.", name)
-	case switchedOff(off, m.ID, name):
-		return refuse(policy.Blocked, "Use another tool.", "%s is switched off in this conversation.", name)
+	switch item := m.Listing.Find(key); {
+	case item == nil:
+		return nil, invalid(problem.New("", "The server %s has no reviewed %s named %.100q. %w.", m.Name, key.Kind, key.Name, errNoSuchItem))
+	case item.Choice.Off:
+		return item, blocked("It can be switched on in its server's review.", "%s is switched off.", key.Name)
+	case c.SwitchedOff(m.ID, key.Name):
+		return item, blocked("Use another tool.", "%s is switched off in this conversation.", key.Name)
+	default:
+		return item, nil
 	}
-	return nil
 }
 
-func (r *run) freeze() (err error) {
-	p := r.plan
-	p.traits = p.item.Choice.Traits
-	roles := p.traits.Roles
-	if r.key == "" && p.hasKey() {
-		r.key = uuid.NewString()
-	}
-	host := args.Host{Roles: roles, IdempotencyKey: r.key}
-	if p.member.Local() {
-		host.Path = p.scope
-	}
-	frozen, err := p.item.Input().Freeze(r.proposal.Arguments, host)
-	if _, refused := errors.AsType[*refusal](err); refused {
-		return err
-	} else if err != nil {
-		return &refusal{policy.Invalid, err}
-	}
-	if own := p.traits.ForCall(frozen.Fields()); own.Class != p.traits.Class {
-		// A read that saves is a write, so its places must be writable.
-		p.traits = own
-		places := p.places
-		p.places = nil
-		for _, path := range places {
-			if _, err := p.scope(path); err != nil {
-				return err
-			}
+func (t *Turn) freeze(p pinned) (admitted, error) {
+	pin := p.item.Choice.Traits
+	for _, role := range pin.Roles {
+		if role == policy.RoleIdempotencyKey && p.proposal.IdempotencyKey == "" {
+			p.proposal.IdempotencyKey = uuid.NewString()
 		}
 	}
-	if private := frozen.Values(policy.RolePrivate); len(private) > 0 {
-		p.redactor = p.redactor.With(redact.Private, private...)
+	var places []workspace.Place
+	frozen, err := p.item.Input().Freeze(p.proposal.Arguments, args.Host{
+		Roles: pin.Roles, IdempotencyKey: p.proposal.IdempotencyKey,
+		Path: func(path string) (string, error) {
+			place, onDisk, err := p.files.Resolve(p.item.Name, path)
+			if err != nil {
+				return "", &refusal{status: policy.Blocked, err: err}
+			} else if !onDisk {
+				return path, nil
+			}
+			places = append(places, place)
+			return place.Path, nil
+		},
+	})
+	if _, refused := errors.AsType[*refusal](err); refused {
+		return admitted{pinned: p}, err
+	} else if err != nil {
+		// Arguments that did not freeze may hold private values that nothing has told apart, so the record gets none.
+		return admitted{pinned: p}, invalid(err)
 	}
-	var found []redact.Secret
-	p.masked, found = p.redactor.RedactJSON(frozen.Masked(func(v string) string { return p.redactor.Secret(redact.Private, v).Mask() }))
-	p.frozen, p.secret = frozen, len(found) > 0
-	p.summary = p.mask(p.sentence())
-	if redact.HasMask(frozen.Bytes()) {
-		return refuse(policy.Blocked, "Leave the masked part out or untouched, or ask the user to reveal it.",
+	traits := pin.ForCall(frozen.Fields())
+	a := admitted{pinned: p, Call: access.Call{
+		ID: p.proposal.ID, Tool: p.item.Name, Traits: traits, Arguments: frozen, Places: places,
+		// This is the one place that decides whether a call has an effect. It trusts no class that the user lowered.
+		Effect:     !traits.Class.IsRead() || !p.item.Suggested.IsRead(),
+		Unreadable: p.config.RuleSet.Unreadable(t.scope.Conversation, time.Now()),
+	}}
+	if a, err = t.describe(a); err != nil {
+		return a, err
+	}
+	return a, a.checkScope()
+}
+
+// describe puts a frozen call into its account, with its private values and secrets masked.
+func (t *Turn) describe(a admitted) (_ admitted, err error) {
+	if private := a.Arguments.Values(policy.RolePrivate); len(private) > 0 {
+		a.redactor = a.redactor.With(redact.Private, private...)
+		for _, value := range private {
+			a.private = append(a.private, a.redactor.Secret(redact.Private, value))
+		}
+	}
+	masked, secrets := a.redactor.RedactJSON(a.Arguments.Masked(func(v string) string { return a.redactor.Secret(redact.Private, v).Mask() }))
+	a.Redactor, a.holdsSecret = a.redactor, len(secrets) > 0
+	a.record.Effect, a.record.Arguments, a.record.Summary = a.Effect, limits.Clip(string(masked), argumentBytes), a.mask(a.sentence())
+	a.record.Digest, err = t.store.Digest(a.Arguments.Bytes())
+	return a, err
+}
+
+func (a admitted) sentence() string {
+	call := wording.Call{Server: a.member.Name, Key: a.item.Key, Traits: a.Traits, Arguments: a.Arguments, Mask: a.mask}
+	for _, place := range a.Places {
+		if access.Exists(place) {
+			call.Present++
+		} else {
+			call.Absent++
+		}
+	}
+	return a.files.Sentence(call)
+}
+
+func (a admitted) checkScope() error {
+	for _, place := range a.Places {
+		if err := place.Writable(); err != nil && a.Effect {
+			return &refusal{status: policy.Blocked, err: err}
+		}
+	}
+	if redact.HasMask(a.Arguments.Bytes()) {
+		return blocked("Leave the masked part out or untouched, or ask the user to reveal it.",
 			"The arguments hold a mask, which only stands for a secret. Sending it could destroy the real value.")
 	}
 	return nil
-}
-
-// private returns the values of the call's private arguments.
-func (p *plan) private() (secrets []redact.Secret) {
-	if p.frozen != nil {
-		for _, value := range p.frozen.Values(policy.RolePrivate) {
-			secrets = append(secrets, p.redactor.Secret(redact.Private, value))
-		}
-	}
-	return secrets
-}
-
-// hasKey reports whether the host makes an idempotency key for the tool.
-func (p *plan) hasKey() bool {
-	for _, role := range p.item.Choice.Roles {
-		if role == policy.RoleIdempotencyKey {
-			return true
-		}
-	}
-	return false
-}
-
-// scope resolves a path argument, and refuses one that the server was not given.
-func (p *plan) scope(path string) (string, error) {
-	m := p.member
-	if !m.BuiltIn && len(m.Space.Roots()) == 0 && !onThisComputer(path) {
-		return path, nil
-	}
-	resolve := m.Space.Resolve
-	if m.BuiltIn && slices.ContainsFunc(folders.Tools(), func(t folders.Tool) bool { return t.Name == p.key.Name && t.OnLinks }) {
-		resolve = m.Space.ResolveEntry
-	}
-	place, err := resolve(path)
-	if err == nil && p.hasEffect() {
-		err = place.Writable()
-	}
-	if err != nil && len(m.Space.Roots()) == 0 && !m.BuiltIn {
-		err = problem.New("The user can give it one under Servers.", "%s has no folder, so it cannot use %.200q.", m.Name, path)
-	}
-	if err != nil {
-		return "", &refusal{policy.Blocked, err}
-	}
-	p.places = append(p.places, place.Path)
-	return place.Path, nil
-}
-
-// onThisComputer tells, for a server with no folder, a local path from a path within some
-// service, such as /Photos or src/main.go.
-func onThisComputer(path string) bool {
-	path = filepath.Clean(path)
-	if !filepath.IsAbs(path) {
-		return strings.HasPrefix(path, "~") || strings.HasPrefix(path, "file:") || strings.HasPrefix(path, "..")
-	}
-	top := path
-	for !isTop(filepath.Dir(top)) {
-		top = filepath.Dir(top)
-	}
-	_, err := os.Lstat(top)
-	return err == nil && !isTop(top)
-}
-
-func isTop(path string) bool { return filepath.Dir(path) == path }
-
-func (p *plan) mask(text string) string {
-	if p.redactor == nil {
-		return text
-	}
-	masked, _ := p.redactor.Redact(text)
-	return masked
 }

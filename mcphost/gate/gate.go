@@ -1,9 +1,10 @@
 // Package gate is the one path from a proposal to a result:
 //
-//	look up the pin → freeze → scope → decide → ask → record intent → send → normalise → record outcome
+//	proposal → admit → judge → ask → record intent → send → normalise → record outcome
 //
-// Nothing else sends tools/call. A caller begins a [Turn], takes its [Offering] for
-// each model request, and hands each step's proposals to [Turn.Run].
+// Each stage is a function from one value to the next, and changes neither. [Turn.pass] is that
+// line, and step.go decides when each call of a step may take it. Nothing else reaches a
+// server's tools, resources or prompts.
 package gate
 
 import (
@@ -12,200 +13,142 @@ import (
 	"sync"
 	"time"
 
-	"assent/mcphost/catalog"
+	"assent/mcphost/inbox"
+	"assent/mcphost/memory"
+	"assent/mcphost/result"
 	"assent/mcphost/roster"
 	"assent/mcphost/workspace/undo"
-	"assent/policy/redact"
 	"assent/store"
 )
 
-// Options are a gate's ties to its front door. The functions are required.
-type Options struct {
-	// OnQuestion and OnSettled say that a question waits, and that it no longer does.
-	OnQuestion func(Question)
-	OnSettled  func(id string)
-	OpenURL    func(url string) error
-	// QuestionLife is how long a question asked now may wait.
-	QuestionLife func() time.Duration
-	// SnapshotWait is how long a call waits for undo's first snapshot of its server's folders.
-	SnapshotWait time.Duration
-}
-
 // Gate is safe for concurrent use.
 type Gate struct {
-	store   *store.Store
-	roster  *roster.Roster
-	undo    *undo.Keeper
-	options Options
-
-	mu      sync.Mutex
-	waiting []*waiter
+	store  *store.Store
+	roster *roster.Roster
+	inbox  *inbox.Inbox
+	undo   *undo.Keeper
+	// snapshotWait is how long a call waits for undo's first snapshot of its server's folders.
+	snapshotWait time.Duration
 }
 
 // New returns a gate.
-func New(st *store.Store, servers *roster.Roster, keeper *undo.Keeper, options Options) *Gate {
-	return &Gate{store: st, roster: servers, undo: keeper, options: options}
+func New(st *store.Store, servers *roster.Roster, questions *inbox.Inbox, keeper *undo.Keeper, snapshotWait time.Duration) *Gate {
+	return &Gate{st, servers, questions, keeper, snapshotWait}
 }
 
-// NewID returns an id for a proposal.
-func NewID() string { return store.NewID() }
+// Proposal is a call as a model, another app or the user asked for it.
+type Proposal struct {
+	// ID is a new one from [store.NewID]. The proposer makes it, so that it can store it before the call runs.
+	ID string
+	inbox.Call
+	// Resumes is the question that an earlier proposal of the same call left, and that this process now owns.
+	Resumes *inbox.Entry
+}
+
+// Resume returns the proposal that takes up a question again.
+func Resume(e inbox.Entry) Proposal { return Proposal{ID: store.NewID(), Call: e.Call, Resumes: &e} }
 
 // SampleMessage is one message of a server's request to the model.
 type SampleMessage struct{ Role, Text string }
 
 // Scope says on whose behalf a turn runs.
 type Scope struct {
-	// Conversation and Turn are empty for a call by hand.
-	Workspace, Conversation, Turn string
+	Workspace string
+	inbox.Caller
+	// Memory is what the caller has seen and agreed to.
+	Memory *memory.Memory
 	// ResultBytes lowers the limit on result text, for a small context.
 	ResultBytes int
 	// Redo says that the turn replaces one that had effects, so every effect asks.
 	Redo bool
-	// OnCall, which is optional, reports each change to a card, from any goroutine.
-	OnCall func(Call)
+	// Unattended leaves each question in the inbox, and waits for none.
+	Unattended bool
+	// OnCard, which is optional, reports each change to a card, from any goroutine.
+	OnCard func(result.Card)
 	// Sample answers a server's request to the model. Without it, such a request is refused.
 	Sample func(ctx context.Context, system string, messages []SampleMessage, maxTokens int) (text, model string, err error)
 }
 
 // Turn is the gate as one turn sees it.
 type Turn struct {
-	gate   *Gate
-	scope  Scope
-	memory memory
+	*Gate
+	scope Scope
 
-	mu    sync.Mutex
-	view  *roster.View
-	off   []string
-	offer *Offering
-	// called says, for each server, when the turn's first call to it was proposed.
-	called map[string]roster.Moment
-	warm   *time.Timer
+	mu     sync.Mutex
+	config *Config
+	// firstCalls says, for each server, when the turn's first call to it was proposed.
+	firstCalls map[string]roster.Moment
+	// denied holds the identities of the calls that the user said no to.
+	denied map[string]bool
 }
 
-// Begin starts a turn. The caller must end it.
+// Begin starts a turn.
 func (g *Gate) Begin(scope Scope) *Turn {
-	return &Turn{gate: g, scope: scope, called: map[string]roster.Moment{}}
+	return &Turn{Gate: g, scope: scope, firstCalls: map[string]roster.Moment{}, denied: map[string]bool{}}
 }
 
-// End ends the turn.
-func (t *Turn) End() {
-	if t.warm != nil {
-		t.warm.Stop()
-	}
-}
-
-// current returns the configuration, and what the conversation has switched off.
-func (t *Turn) current() (*roster.View, []string, error) {
-	view, err := t.gate.roster.View(t.scope.Workspace)
+// pass takes an admitted call down the rest of the line. A stage that fails has sent nothing.
+func (t *Turn) pass(ctx context.Context, a admitted, place *slot) result.Reply {
+	j, err := t.judge(ctx, a)
 	if err != nil {
-		return nil, nil, err
+		return t.refuse(ctx, j.account, err)
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.view == nil || t.view.Generation < view.Generation {
-		var conversation store.Conversation
-		if t.scope.Conversation != "" {
-			if conversation, err = t.gate.store.Conversation(t.scope.Conversation); err != nil {
-				return nil, nil, err
-			}
-		}
-		t.view, t.off, t.offer = view, conversation.Off, nil
+	c, err := t.ask(ctx, j, place)
+	if err != nil {
+		return t.refuse(ctx, c.account, err)
 	}
-	return t.view, t.off, nil
+	i, err := t.recordIntent(ctx, c, place)
+	if err != nil {
+		return t.refuse(ctx, i.account, err)
+	}
+	return t.recordOutcome(t.normalise(ctx, t.send(ctx, i)))
 }
 
-func switchedOff(off []string, server, tool string) bool {
-	return len(off) > 0 && (slices.Contains(off, server) || slices.Contains(off, server+"/"+tool))
+// Config is the configuration that a turn's calls are judged by. It never changes.
+type Config struct {
+	*roster.View
+	// off names the servers and tools that the conversation has switched off.
+	off []string
 }
 
-// Offering is all that a model may be told of the workspace. Its server text is pinned text only.
-type Offering struct {
-	Tools                 []catalog.Tool
-	Instructions          []catalog.Instructions
-	Roots                 []store.Root
-	WorkspaceInstructions string
+// SwitchedOff reports whether the conversation has switched off a tool or its server.
+func (c *Config) SwitchedOff(serverID, tool string) bool {
+	return len(c.off) > 0 && (slices.Contains(c.off, serverID) || slices.Contains(c.off, serverID+"/"+tool))
 }
 
-// Offer returns the same pointer while nothing has changed. It waits for no server to start.
-func (t *Turn) Offer() (*Offering, error) {
-	t.gate.roster.Settle(t.scope.Workspace)
-	if _, _, err := t.current(); err != nil {
+// Config returns the current configuration: the same pointer while nothing has changed.
+func (t *Turn) Config() (*Config, error) {
+	view, err := t.roster.View(t.scope.Workspace)
+	if err != nil {
 		return nil, err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.offer == nil {
-		redactor, err := t.view.Redactor()
-		if err != nil {
-			return nil, err
-		}
-		t.offer = offerOf(t.view, t.off, redactor.WithoutWords())
-	}
-	return t.offer, nil
-}
-
-func offerOf(view *roster.View, off []string, redactor *redact.Redactor) *Offering {
-	offer := &Offering{Roots: view.Roots, WorkspaceInstructions: view.Workspace.Instructions}
-	for _, m := range view.Members {
-		if m.BuiltIn && len(m.Roots) == 0 {
-			continue
-		}
-		before := len(offer.Tools)
-		for _, u := range m.Offered() {
-			// Only tools have aliases, and one that two tools share stands for neither.
-			if _, named := view.Resolve(u.Alias); named && !switchedOff(off, m.ID, u.Name) {
-				description, schema := u.ForModel(redactor)
-				offer.Tools = append(offer.Tools, catalog.Tool{
-					Alias: u.Alias, ServerID: m.ID, Server: m.Name, Name: u.Name,
-					Description: description, Schema: schema, Fingerprint: u.Fingerprint,
-				})
+	if t.config == nil || t.config.Generation < view.Generation {
+		var conversation store.Conversation
+		if t.scope.Conversation != "" {
+			if conversation, err = t.store.Conversation(t.scope.Conversation); err != nil {
+				return nil, err
 			}
 		}
-		if len(offer.Tools) > before && m.Listing.Instructions != "" {
-			text, _ := redactor.Redact(m.Listing.Instructions)
-			offer.Instructions = append(offer.Instructions, catalog.Instructions{ServerID: m.ID, Server: m.Name, Text: text})
-		}
+		t.config = &Config{view, conversation.Off}
 	}
-	return offer
-}
-
-const (
-	// warmServers bounds the servers that start on a guess.
-	warmServers = 3
-	// warmDelay keeps the less likely ones from competing with the likeliest for the processor.
-	warmDelay = 300 * time.Millisecond
-)
-
-// Warm starts the servers that the turn will probably need, likeliest first, while the model thinks.
-func (t *Turn) Warm(serverIDs ...string) {
-	view, _, err := t.current()
-	if err != nil {
-		return // The next Offer reports it.
-	}
-	var likely []*roster.Member
-	for _, id := range serverIDs {
-		if m := view.ByID(id); m != nil && len(likely) < warmServers && !slices.Contains(likely, m) {
-			likely = append(likely, m)
-		}
-	}
-	if len(likely) == 0 {
-		return
-	}
-	t.gate.roster.Warm(likely[0])
-	t.End()
-	t.warm = time.AfterFunc(warmDelay, func() {
-		for _, m := range likely[1:] {
-			t.gate.roster.Warm(m)
-		}
-	})
+	return t.config, nil
 }
 
 // firstCall returns the moment since which a server must have been listed for this turn's calls.
 func (t *Turn) firstCall(serverID string) roster.Moment {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.called[serverID] == 0 {
-		t.called[serverID] = roster.Now()
+	if t.firstCalls[serverID] == 0 {
+		t.firstCalls[serverID] = roster.Now()
 	}
-	return t.called[serverID]
+	return t.firstCalls[serverID]
+}
+
+// report updates a call's card.
+func (t *Turn) report(card result.Card) {
+	if t.scope.OnCard != nil {
+		t.scope.OnCard(card)
+	}
 }

@@ -2,8 +2,9 @@ package gate
 
 import (
 	"slices"
-	"time"
 
+	"assent/mcphost/inbox"
+	"assent/mcphost/memory"
 	"assent/policy"
 	"assent/store"
 )
@@ -12,21 +13,19 @@ import (
 // unless no rule can, or one already does. It sends nothing.
 func (g *Gate) RuleFor(call store.Record) (policy.Offer, bool) {
 	arguments, err := g.store.Proposal(call.ID)
-	r := &run{turn: g.Begin(Scope{Workspace: call.Workspace}), proposal: Proposal{Server: call.Server, Name: call.Tool, Arguments: arguments}}
-	if err != nil || r.admit() != nil {
+	if err != nil {
 		return policy.Offer{}, false
 	}
-	p := r.plan
-	request := policy.Request{
-		ServerID: p.member.ID, Tool: p.key.Name, Fingerprint: p.item.Fingerprint, Traits: p.traits,
-		Fields: p.frozen.Fields(), Now: time.Now(), Covered: p.member.Offline(), Folders: p.folders(),
-	}
-	if slices.ContainsFunc(p.places, policy.HoldsCredentials) || (p.hasEffect() && slices.ContainsFunc(p.places, policy.RunsLater)) {
+	t := g.Begin(Scope{Workspace: call.Workspace, Memory: memory.ByHand(g.store, "")})
+	a, err := t.admit(Proposal{Call: inbox.Call{Server: call.Server, Name: call.Tool, Arguments: arguments}})
+	if err != nil || a.guarded() || (a.Effect && a.touches(policy.RunsLater)) {
 		return policy.Offer{}, false
 	}
+	request, err := t.request(a)
+	request.Covered = a.member.Offline()
 	offers := policy.Offers(request)
 	i := slices.IndexFunc(offers, func(o policy.Offer) bool { return !o.Rule.Block })
-	if i < 0 || policy.Decide(request, p.view.RuleSet).Verdict != policy.Ask {
+	if err != nil || i < 0 || policy.Decide(request, a.config.RuleSet).Verdict != policy.Ask {
 		return policy.Offer{}, false
 	}
 	return offers[i], true

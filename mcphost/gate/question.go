@@ -1,113 +1,121 @@
 package gate
 
 import (
-	"time"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
+	"assent/mcphost/inbox"
+	"assent/mcphost/result"
+	"assent/mcphost/wording"
 	"assent/policy"
+	"assent/policy/problem"
 )
 
-// QuestionKind is what the user is asked for.
-type QuestionKind string
+const closedUnanswered = "Assent closed before you answered."
 
-// The kinds of question. All but an approval are a server's own.
-const (
-	AskApproval QuestionKind = "approval"
-	AskForm     QuestionKind = "form"
-	AskAddress  QuestionKind = "address"
-	AskSampling QuestionKind = "sampling"
-)
+var errUnanswered = problem.New("", "The user has not answered.")
 
-// Question waits for the user's answer.
-type Question struct {
-	// ID is, for an approval, the call's id.
-	ID   string       `json:"id"`
-	Kind QuestionKind `json:"kind"`
-	// Conversation is empty for a call by hand.
-	Conversation string `json:"conversation,omitempty"`
-	// Step is the same for the questions that share a dialog.
-	Step    string    `json:"step"`
-	Expires time.Time `json:"expires"`
-	Server  string    `json:"server"`
-	Tool    string    `json:"tool"`
-
-	Approval *Approval `json:"approval,omitempty"`
-	// Message is the server's words: its question, or the whole request that it wants the model to answer.
-	Message string `json:"message,omitempty"`
-	// Schema is a form's JSON Schema, as text.
-	Schema    string `json:"schema,omitempty"`
-	URL       string `json:"url,omitempty"`
-	MaxTokens int    `json:"maxTokens,omitempty"`
+// question is a judged call as the user is asked about it.
+func (t *Turn) question(j judged, dialog string) inbox.Entry {
+	approval := j.approval()
+	return inbox.Entry{
+		Question: inbox.Question{
+			ID: j.ID, Kind: inbox.AskApproval, Workspace: t.scope.Workspace, Caller: t.scope.Caller, Step: dialog,
+			Server: j.member.Name, Tool: j.Tool, Approval: &approval,
+		},
+		ServerID: j.member.ID, Call: j.proposal.Call,
+		Digest: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", j.digest(), j.change.Base, approval.Sentence, approval.Diff))),
+	}
 }
 
-// Approval is what the user needs in order to judge one call.
-type Approval struct {
-	// Sentence is the host's own, never the model's or the server's.
-	Sentence string       `json:"sentence"`
-	Class    policy.Class `json:"class"`
-	// Why says why this call asks, where neither its class nor a warning does.
-	Why     string   `json:"why"`
-	Targets []Target `json:"targets"`
-	Fields  []Field  `json:"fields"`
-	// Arguments is the JSON that will be sent, byte for byte.
-	Arguments string `json:"arguments"`
-	// Diff is a unified diff of a file edit.
-	Diff     string `json:"diff,omitempty"`
-	Undoable bool   `json:"undoable"`
-	// UndoNote says whether it can be undone, and is empty for a read.
-	UndoNote string   `json:"undoNote,omitempty"`
-	Warnings []string `json:"warnings"`
-	// Offers are the rules that can be made here, narrowest first.
-	Offers []Offer `json:"offers"`
+func (j judged) approval() inbox.Approval {
+	a := inbox.Approval{
+		Sentence: cmp.Or(j.change.Sentence, j.sentence()), Class: j.decision.Class, Arguments: string(j.Arguments.Bytes()),
+		Diff: j.change.Diff, Warnings: append([]string{}, j.request.Warnings...), Undoable: j.undoable(), UndoNote: j.undoNote(),
+	}
+	if j.request.MustAsk == policy.AskUnknown {
+		a.Warnings = append(a.Warnings, policy.AskUnknown)
+	} else {
+		a.Why = j.request.MustAsk
+	}
+	if j.change.obstacle != nil {
+		a.Why += " It is bound to fail, and if you approve, the model learns why: " + problem.Of(j.change.obstacle).Cause
+	}
+	a.Ticked = len(a.Warnings) == 0 && a.Why == "" && (a.Undoable || !j.Effect)
+	a.Fields, a.Tables = wording.Arguments(j.request.Fields)
+	for _, f := range j.request.Fields {
+		if f.Role == policy.RolePath {
+			a.Targets = append(a.Targets, inbox.Target{Value: f.Value, Role: f.Role})
+		}
+	}
+	for _, mark := range j.origins.Marks {
+		a.Targets = append(a.Targets, inbox.Target{
+			Value: cmp.Or(mark.Value, mark.Field), Role: mark.Role, Origin: mark.Sentence(), Trusted: mark.Trusted(), Call: mark.CallID,
+		})
+	}
+	for i, o := range policy.Offers(j.request) {
+		a.Offers = append(a.Offers, inbox.Offer{ID: strconv.Itoa(i + 1), Label: o.Label, Block: o.Rule.Block, Grant: o.Grant})
+	}
+	a.Grantable = a.Class == policy.SensitiveRead || a.Class == policy.ReversibleWrite || j.Traits.VisitOnly ||
+		slices.ContainsFunc(a.Offers, func(o inbox.Offer) bool { return o.Grant })
+	return a
 }
 
-// Field is one argument in full.
-type Field struct {
-	Name  string      `json:"name"`
-	Value string      `json:"value"`
-	Role  policy.Role `json:"role,omitempty"`
+func (j judged) undoable() bool { return j.request.Covered && j.Traits.FileWrite }
+
+func (j judged) undoNote() string {
+	switch {
+	case !j.Effect || j.change.obstacle != nil:
+		return ""
+	case j.undoable():
+		return "You can undo this."
+	case j.change.coverage.Covered:
+		return "You can undo changes to files in your folders, but nothing else that the server does."
+	}
+	return strings.TrimSpace("Assent cannot undo this. " + j.change.coverage.Why)
 }
 
-// Target is a place or party that a call acts on.
-type Target struct {
-	Value string      `json:"value"`
-	Role  policy.Role `json:"role"`
-	// Origin says where a destination came from, such as "You typed this". It is empty for a path.
-	Origin string `json:"origin,omitempty"`
-	// Trusted says that the user typed it or approved it before.
-	Trusted bool `json:"trusted,omitempty"`
-	// Call is the id of the call in whose result it was found.
-	Call string `json:"call,omitempty"`
+// Reopen judges a paused question anew, so that it shows what would happen now. One whose call
+// can no longer be made is withdrawn, and the error says why. It starts no server.
+func (t *Turn) Reopen(ctx context.Context, e inbox.Entry) (inbox.Entry, error) {
+	a, err := t.admit(Proposal{ID: e.ID, Call: e.Call})
+	var j judged
+	if err == nil {
+		j, err = t.judge(ctx, a)
+	}
+	if why, refused := errors.AsType[*refusal](err); refused && why != errStopped {
+		cause := a.problem(err).Cause
+		return e, errors.Join(problem.New("", "That question was withdrawn. %s", cause), t.inbox.Withdraw(e, cause))
+	} else if err != nil {
+		return e, err
+	}
+	now := t.question(j, e.Step)
+	if now.Covers(e) && e.Covers(now) {
+		return e, nil
+	}
+	now.Asked, now.Expires, now.State = e.Asked, e.Expires, e.State
+	return now, t.inbox.Revise(now)
 }
 
-// Offer is a rule that an answer can make.
-type Offer struct {
-	ID    string `json:"id"`
-	Label string `json:"label"`
-	Block bool   `json:"block,omitempty"`
-	// Grant marks the offer that the answer "grant" takes.
-	Grant bool `json:"grant,omitempty"`
-}
-
-// Verdict is the user's word. The zero verdict denies.
-type Verdict string
-
-// The verdicts.
-const (
-	Approve Verdict = "approve"
-	Deny    Verdict = "deny"
-	Grant   Verdict = "grant"
-)
-
-// Answer answers one question.
-type Answer struct {
-	ID      string  `json:"id"`
-	Verdict Verdict `json:"answer"`
-	// Offer is the id of a rule to make: an allow rule with Approve, a block rule with Deny.
-	Offer string `json:"offer,omitempty"`
-	// Note goes to the model with a denial.
-	Note string `json:"note,omitempty"`
-	// Content is a form's values, as JSON text.
-	Content string `json:"content,omitempty"`
-	// Unanswered is set on a denial that is not the user's word, and says why none could be had.
-	Unanswered string `json:"-"`
+// Recall returns the reply to a call that has ended, also after a crash.
+func (g *Gate) Recall(id string) result.Reply {
+	reply := result.Shelf{Store: g.store}.Recall(id)
+	if reply.Status != policy.Cancelled {
+		return reply
+	}
+	left, err := g.inbox.Open(id)
+	if err != nil || len(left) == 0 {
+		return reply
+	}
+	card := result.Card{ID: id, Server: left[0].Server, Tool: left[0].Tool, Class: left[0].Approval.Class, Status: policy.Expired}
+	card.Summary, card.Why, card.Problem = g.roster.Mask(left[0].Workspace, left[0].Approval.Sentence), closedUnanswered, errUnanswered
+	reply = result.Result{Card: card, Unsent: true}.Reply(result.Rendered{}, 0)
+	reply.Problem = nil
+	return reply
 }

@@ -2,95 +2,107 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
-	"time"
+	"sync/atomic"
 
-	"assent/mcphost/catalog"
-	"assent/mcphost/roster"
-	"assent/policy"
-	"assent/policy/problem"
+	"assent/mcphost/result"
 )
 
-// run is one proposal on its way through the gate.
-type run struct {
-	turn     *Turn
-	proposal Proposal
-	step     string
-	// key is the idempotency key, the same for every sending.
-	key string
-	// plan is the latest judgement of the proposal, as far as it got.
-	plan *plan
-	// approved is the plan that the user said yes to.
-	approved *plan
-	asked    bool
-	waited   time.Duration
-	// unanswered says that it was denied without the user's having said no.
-	unanswered bool
-
-	// after are the calls of the step that must end before this one is sent.
-	after []*run
-	// earlier must each have asked its question, or have none, before this one asks.
-	earlier []*run
-	posted  chan struct{}
-	post    func()
-	done    chan struct{}
-}
-
-// refusal ends a proposal before it is sent.
-type refusal struct {
-	status policy.Status
-	err    error
-}
-
-func (r *refusal) Error() string { return r.err.Error() }
-func (r *refusal) Unwrap() error { return r.err }
-
-func refuse(status policy.Status, remedy, format string, args ...any) error {
-	return &refusal{status, problem.New(remedy, format, args...)}
-}
-
-// Run takes one step's proposals through the gate, and returns a result for each, whatever
+// Run takes one step's proposals through the gate, and returns a reply to each, whatever
 // happens. Reads run side by side. A call with an effect runs after all that came before it,
-// and before all that comes after. Their questions share a dialog.
-func (t *Turn) Run(ctx context.Context, proposals []Proposal) []Result {
-	results := make([]Result, len(proposals))
-	var earlier, writers []*run
-	var effects []*plan
-	var running sync.WaitGroup
+// and before all that comes after. Their questions are asked together, in order.
+func (t *Turn) Run(ctx context.Context, proposals []Proposal) []result.Reply {
+	replies := make([]result.Reply, len(proposals))
+	var s step
+	var work []func()
 	for i, proposal := range proposals {
-		r := &run{turn: t, proposal: proposal, step: proposals[0].ID, posted: make(chan struct{}), done: make(chan struct{})}
-		r.post = sync.OnceFunc(func() { close(r.posted) })
-		r.earlier = earlier
-		err := r.admit()
-		r.report(r.card(policy.Running)) // Here, so that cards appear in the order of the proposals.
-		// What a call will do to a file can be shown only once the earlier changes to it are made.
-		late := err == nil && slices.ContainsFunc(effects, r.plan.overlaps)
-		r.after = writers
-		if err == nil && r.plan.hasEffect() {
-			r.after, effects, writers = earlier, append(effects, r.plan), append(writers, r)
-		}
-		earlier = append(earlier, r)
-		finish := func() {
-			defer close(r.done)
-			defer r.post()
-			results[i] = r.finish(ctx, err, late)
-		}
-		if i == len(proposals)-1 {
-			finish()
+		a, err := t.admitListed(ctx, proposal)
+		place := s.add(a)
+		t.report(a.waiting(len(place.after) > 0)) // Here, so that cards appear in the order of the proposals.
+		work = append(work, func() {
+			defer place.leave()
+			if len(place.needs) > 0 {
+				place.await(place.needs)
+				a, err = t.admit(a.proposal)
+			}
+			if err != nil {
+				replies[i] = t.refuse(ctx, a.account, err)
+			} else {
+				replies[i] = t.pass(ctx, a, place)
+			}
+		})
+	}
+	var running sync.WaitGroup
+	for i, do := range work {
+		if i == len(work)-1 {
+			do()
 		} else {
-			running.Go(finish)
+			running.Go(do)
 		}
 	}
 	running.Wait()
-	return results
+	return replies
 }
 
-func (p *plan) overlaps(other *plan) bool {
-	for _, a := range p.places {
-		for _, b := range other.places {
-			if policy.Within(b, a) || policy.Within(a, b) {
+// step orders the calls of one model reply.
+type step struct {
+	slots []*slot
+	// paused says that one of its questions went unanswered, so nobody is there to answer the next.
+	paused atomic.Bool
+}
+
+// slot is one call's place in a step.
+type slot struct {
+	step *step
+	call admitted
+	// after are the calls that must end before this one is sent, and needs those that must end before it can even be shown.
+	after, needs []*slot
+	// dialog is shared by the calls that are asked about together. It is the id of the first of them.
+	dialog string
+	// depth counts the dialogs that must come before this call's.
+	depth int
+
+	// Each is passed once: the call has its question or needs none; it has asked; it has ended.
+	ready, asked, ended *milestone
+}
+
+type milestone struct {
+	passed chan struct{}
+	pass   func()
+}
+
+func newMilestone() *milestone {
+	passed := make(chan struct{})
+	return &milestone{passed, sync.OnceFunc(func() { close(passed) })}
+}
+
+// add gives a call its place. One that was not admitted has no effect and no places.
+func (s *step) add(call admitted) *slot {
+	place := &slot{step: s, call: call, dialog: call.proposal.ID, ready: newMilestone(), asked: newMilestone(), ended: newMilestone()}
+	for _, earlier := range s.slots {
+		if call.Effect || earlier.call.Effect {
+			place.after = append(place.after, earlier)
+		}
+		if earlier.call.Effect && call.dependsOn(earlier.call) {
+			place.needs, place.depth = append(place.needs, earlier), max(place.depth, earlier.depth+1)
+		}
+	}
+	if i := slices.IndexFunc(s.slots, func(other *slot) bool { return other.depth == place.depth }); i >= 0 {
+		place.dialog = s.slots[i].dialog
+	}
+	s.slots = append(s.slots, place)
+	return place
+}
+
+// dependsOn reports whether what a call will do can be known only once an earlier one has ended.
+func (a admitted) dependsOn(earlier admitted) bool {
+	if a.Traits.InPage {
+		return a.member.ID == earlier.member.ID // The earlier call may open another page.
+	}
+	for _, place := range a.Places {
+		for _, other := range earlier.Places {
+			if a.files.DependsOn(place, other) {
 				return true
 			}
 		}
@@ -98,92 +110,36 @@ func (p *plan) overlaps(other *plan) bool {
 	return false
 }
 
-// finish takes a proposal from its first admission, which ended in err, to its result.
-func (r *run) finish(ctx context.Context, err error, late bool) Result {
-	if late {
-		r.post()
-		r.step = r.proposal.ID
-		err = r.awaitTurn(ctx)
+// await returns when some calls have ended, which each does soon after a stop.
+func (*slot) await(earlier []*slot) {
+	for _, other := range earlier {
+		<-other.ended.passed
 	}
-	if err == nil || r.mayBeNew(err) {
-		err = r.consent(ctx, late)
-	}
-	r.post()
-	if err == nil {
-		var result Result
-		if result, err = r.dispatch(ctx); err == nil {
-			return result
+}
+
+// awaitDialog returns when it is this call's turn to ask. The first dialog opens whole. A later one
+// cannot wait for all its calls, since some of them may wait for its first.
+func (s *slot) awaitDialog() {
+	s.ready.pass()
+	before := true
+	for _, other := range s.step.slots {
+		switch before = before && other != s; {
+		case other.depth != s.depth:
+		case before:
+			<-other.asked.passed
+		case s.depth == 0:
+			<-other.ready.passed
 		}
 	}
-	if _, refused := errors.AsType[*refusal](err); !refused && ctx.Err() != nil {
-		err = errStopped
-	}
-	return r.refused(err)
 }
 
-var errStopped = refuse(policy.Cancelled, "", "It was stopped before it was sent.")
-
-// mayBeNew reports whether a call by hand names something that a fresh listing could show to be withheld.
-func (r *run) mayBeNew(err error) bool {
-	return errors.Is(err, errNoSuchItem) && r.plan.member != nil && r.plan.member.Active() && r.plan.key.Kind == catalog.KindTool
+// leaveDialog says that the call has asked its question, or has none.
+func (s *slot) leaveDialog() {
+	s.ready.pass()
+	s.asked.pass()
 }
 
-// consent ends without error only for a call that may run: by its class, a rule or the user's yes.
-// The server is listed first, so that nobody is asked about a tool that has changed.
-func (r *run) consent(ctx context.Context, again bool) error {
-	if ctx.Err() != nil {
-		return errStopped
-	}
-	if _, err := r.open(ctx, r.turn.firstCall(r.plan.member.ID)); err != nil {
-		return err
-	}
-	if err := r.refresh(ctx, again); err != nil {
-		return err
-	}
-	if r.plan.decision.Verdict == policy.Run {
-		return nil
-	}
-	for _, earlier := range r.earlier {
-		<-earlier.posted
-	}
-	return r.ask(ctx)
-}
-
-func (r *run) open(ctx context.Context, since roster.Moment) (roster.Session, error) {
-	return r.turn.gate.roster.Open(ctx, r.plan.member, since)
-}
-
-// refresh makes the plan a judgement under the current configuration, and refuses what it forbids.
-// With again, it looks at the files anew too.
-func (r *run) refresh(ctx context.Context, again bool) error {
-	view, _, err := r.turn.current()
-	if err != nil {
-		return err
-	}
-	if again || view != r.plan.view || r.plan.frozen == nil {
-		if err := r.admit(); err != nil {
-			return err
-		}
-	}
-	if r.plan.decision.Verdict == "" {
-		return r.judge(ctx)
-	}
-	return nil
-}
-
-func (r *run) awaitTurn(ctx context.Context) error {
-	for _, earlier := range r.after {
-		<-earlier.done // Each ends soon after a stop.
-	}
-	if ctx.Err() != nil {
-		return errStopped
-	}
-	return nil
-}
-
-// report updates the call's card.
-func (r *run) report(card Call) {
-	if onCall := r.turn.scope.OnCall; onCall != nil {
-		onCall(card)
-	}
+func (s *slot) leave() {
+	s.leaveDialog()
+	s.ended.pass()
 }

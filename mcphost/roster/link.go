@@ -2,7 +2,6 @@ package roster
 
 import (
 	"cmp"
-	"context"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
@@ -84,8 +83,7 @@ func (r *Roster) link(m *Member) (*link, error) {
 		if err != nil {
 			return nil, err
 		}
-		config.Local = folders.New(func(context.Context) ([]store.Root, error) { return config.Roots(), nil },
-			r.store.Dir(), receipt.NewVerifier(key.Public().(ed25519.PublicKey), m.Name))
+		config.Local = folders.New(&r.builtInCalls, receipt.NewVerifier(key.Public().(ed25519.PublicKey), m.Name))
 	}
 	l.conn = server.New(config)
 	r.links[key] = l

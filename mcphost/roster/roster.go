@@ -9,6 +9,7 @@ import (
 	"context"
 	"sync"
 
+	"assent/mcphost/workspace/folders"
 	"assent/store"
 )
 
@@ -29,6 +30,8 @@ type Roster struct {
 	end     context.CancelFunc
 	// work counts the goroutines that must end before the store closes.
 	work sync.WaitGroup
+
+	builtInCalls folders.Calls
 
 	mu    sync.Mutex
 	views map[string]*View
@@ -79,6 +82,9 @@ func (r *Roster) refresh(workspace string, generation int64) (view *View, moved 
 	}
 	return view, moved, nil
 }
+
+// BuiltInCalls is where the gate tells the built-in server of the calls that it has let through.
+func (r *Roster) BuiltInCalls() *folders.Calls { return &r.builtInCalls }
 
 // Forget ends the servers of a workspace that was removed.
 func (r *Roster) Forget(workspace string) {

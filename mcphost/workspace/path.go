@@ -107,20 +107,21 @@ func split(path string) []string {
 }
 
 // follow resolves an absolute path as the system would. Unlike
-// [filepath.EvalSymlinks], it goes on past elements that do not exist.
-func follow(path string, followLast bool) (string, error) {
+// [filepath.EvalSymlinks], it goes on past elements that do not exist. It also
+// returns the path as it stood at each link.
+func follow(path string, followLast bool) (_ string, aliases []string, _ error) {
 	volume := filepath.VolumeName(path)
 	at, todo := volume+separator, split(path[len(volume):])
 	for links := 0; len(todo) > 0; {
 		part := todo[0]
 		todo = todo[1:]
 		if runtime.GOOS == "windows" && part != ".." && (!filepath.IsLocal(part) || strings.TrimRight(part, ". ") != part) {
-			return "", problem.New("Use another name.", "Windows gives the name %q a special meaning.", part)
+			return "", nil, problem.New("Use another name.", "Windows gives the name %q a special meaning.", part)
 		}
 		next := filepath.Join(at, part)
 		if len(next) >= maxPathBytes {
 			// The system would not say whether so long a path is a link.
-			return "", problem.New("Give a shorter path.", "%q leads to a path longer than %d bytes.", path, maxPathBytes)
+			return "", nil, problem.New("Give a shorter path.", "%q leads to a path longer than %d bytes.", path, maxPathBytes)
 		}
 		target, err := os.Readlink(next)
 		if err != nil || len(todo) == 0 && !followLast {
@@ -128,8 +129,9 @@ func follow(path string, followLast bool) (string, error) {
 			continue
 		}
 		if links++; links > maxLinks {
-			return "", problem.New("Repair or remove the link.", "%q leads through a loop of links.", path)
+			return "", nil, problem.New("Repair or remove the link.", "%q leads through a loop of links.", path)
 		}
+		aliases = append(aliases, filepath.Join(next, filepath.Join(todo...)))
 		if v := filepath.VolumeName(target); v != "" {
 			at, target = v+separator, target[len(v):]
 		} else if strings.HasPrefix(target, separator) {
@@ -137,7 +139,7 @@ func follow(path string, followLast bool) (string, error) {
 		}
 		todo = append(split(target), todo...)
 	}
-	return at, nil
+	return at, aliases, nil
 }
 
 // respell rewrites the start of path where that is another name for the data

@@ -8,6 +8,7 @@ package workspace
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"assent/policy"
@@ -20,6 +21,8 @@ import (
 type Space struct {
 	roots []store.Root
 	data  string
+	// blocked are the files and folders that the user's rules keep every tool out of.
+	blocked []string
 }
 
 // Place is a path that a [Space] admits.
@@ -28,11 +31,29 @@ type Place struct {
 	Path string
 	// Root is the innermost root that holds Path. It says whether Path is read-only.
 	Root store.Root
+	// Aliases are the other paths by which it was reached: one for each link on the way.
+	Aliases []string
+}
+
+// Named reports whether the place's path, or any by which it was reached, passes a test.
+func (p Place) Named(test func(path string) bool) bool {
+	return test(p.Path) || slices.ContainsFunc(p.Aliases, test)
 }
 
 // New returns the space of roots, in which the folder data stays hidden.
 func New(roots []store.Root, data string) Space {
 	return Space{roots: roots, data: realPath(data)}
+}
+
+// Blocking returns the space less some files and folders.
+func (s Space) Blocking(paths []string) Space {
+	s.blocked = paths
+	return s
+}
+
+// Blocked reports whether path is, or lies in, something that [Space.Blocking] took out.
+func (s Space) Blocked(path string) bool {
+	return slices.ContainsFunc(s.blocked, func(folder string) bool { return policy.Covers(folder, path) })
 }
 
 // Roots returns the roots that s was made from.
@@ -60,10 +81,13 @@ func (s Space) resolve(path string, followLast bool) (Place, error) {
 			return Place{}, err
 		}
 	}
-	if full, err = follow(full, followLast); err != nil {
+	full, aliases, err := follow(full, followLast)
+	if err != nil {
 		return Place{}, err
 	}
-	return s.Locate(s.respell(full))
+	place, err := s.Locate(s.respell(full))
+	place.Aliases = aliases
+	return place, err
 }
 
 // Locate returns the place of a path that is already absolute and clean. It
@@ -72,6 +96,9 @@ func (s Space) Locate(path string) (Place, error) {
 	if policy.Within(path, s.data) {
 		return Place{}, problem.New("Use a file in one of the workspace's folders instead.",
 			"%q is in Assent's own data folder, which no tool may use.", path)
+	}
+	if s.Blocked(path) {
+		return Place{}, problem.New("Do not try another way round it.", "The user's rules block %q.", path)
 	}
 	place := Place{Path: path}
 	for _, root := range s.roots {
@@ -176,7 +203,7 @@ func realPath(path string) string {
 	if full, err := filepath.Abs(path); err == nil {
 		path = full
 	}
-	if full, err := follow(path, true); err == nil {
+	if full, _, err := follow(path, true); err == nil {
 		return full
 	}
 	return path

@@ -51,6 +51,19 @@ type Call struct {
 	Secret bool
 }
 
+// HasOrigins reports whether inspecting the call could say anything.
+func (c Call) HasOrigins() bool {
+	return (c.leaves() && len(c.Fields) > 0) || len(c.destinations()) > 0
+}
+
+// leaves reports whether the call's text can leave this computer. A file write stays inside the roots,
+// whatever else its server could do.
+func (c Call) leaves() bool { return c.Network && !(c.Traits.FileWrite && len(c.Home) > 0) }
+
+func (c Call) destinations() []destination {
+	return destinations(c.Fields, c.Traits.Class == policy.ExternalCommunication)
+}
+
 // Kind is where a destination came from.
 type Kind string
 
@@ -148,13 +161,11 @@ func (x *Index) Inspect(call Call) Report {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	var report Report
-	found := destinations(call.Fields, call.Traits.Class == policy.ExternalCommunication)
-	report.Marks = x.mark(found, tool{call.ServerID, call.Tool})
+	report.Marks = x.mark(call.destinations(), tool{call.ServerID, call.Tool})
 	if !call.Traits.Class.IsRead() {
 		report.DestinationWarning = destinationWarning(report.Marks)
 	}
-	// A file write stays inside the roots, whatever else its server could do.
-	if !call.Network || (call.Traits.FileWrite && len(call.Home) > 0) {
+	if !call.leaves() {
 		return report
 	}
 	if call.Secret {

@@ -107,15 +107,6 @@ func (r *Redactor) WithNames(names ...string) *Redactor {
 	return &Redactor{key: r.key, known: r.known, names: slices.Concat(r.names, names)}
 }
 
-// WithoutWords returns a redactor that leaves alone a known value which is a plain word. It is for
-// a tool's definition, where a password such as "postgres" would mask the tool's own terms.
-func (r *Redactor) WithoutWords() *Redactor {
-	isWord := func(k known) bool {
-		return run(k.text, 0, func(c byte) bool { return isLower(c) || c == '_' }) == len(k.text)
-	}
-	return &Redactor{key: r.key, known: slices.DeleteFunc(slices.Clone(r.known), isWord)}
-}
-
 // Secret returns value with its id, to mask a value that is known to be secret whatever its length.
 func (r *Redactor) Secret(kind, value string) Secret {
 	mac := hmac.New(sha256.New, r.key)

@@ -13,7 +13,8 @@ import (
 
 	"assent/app"
 	"assent/mcphost/catalog"
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
+	"assent/mcphost/result"
 	"assent/mcphost/server"
 	"assent/policy"
 	"assent/store"
@@ -135,7 +136,7 @@ func (u *user) signedIn(ctx context.Context, act func() error) error {
 }
 
 // report leaves a call's end in the output that the suite keeps. Whether it was the right one, the suite judges.
-func report(call gate.Call, err error) error {
+func report(call result.Card, err error) error {
 	fmt.Println(call.Tool, call.Status, call.Problem)
 	return err
 }
@@ -143,7 +144,7 @@ func report(call gate.Call, err error) error {
 func (u *user) agree(e app.Event) {
 	if q := e.Question; q != nil {
 		go func() {
-			if err := u.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve, Content: fillIn(q.Schema)}); err != nil {
+			if err := u.Answer(context.Background(), []inbox.Answer{{ID: q.ID, Verdict: inbox.Approve, Content: fillIn(q.Schema)}}); err != nil {
 				fmt.Println(err)
 			}
 		}()

@@ -12,7 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assent/app"
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
+	"assent/mcphost/result"
 	"assent/policy"
 	"assent/store"
 	"assent/test/modeltest"
@@ -54,29 +55,29 @@ func TestEverythingOverHTTP(t *testing.T) {
 func useEverything(t *testing.T, h *host) {
 	assert.Equal(t, "Echo: héllo\n世界", h.call(everything, "echo", values{"message": "héllo\n世界"}).text)
 	h.ends(policy.Invalid, everything, "get-sum", values{"a": "one", "b": 2})
-	assert.Equal(t, "image/png", h.call(everything, "get-tiny-image", values{}).block(t, gate.BlockImage).MIME)
-	assert.Contains(t, h.call(everything, "get-structured-content", values{"location": "Chicago"}).block(t, gate.BlockJSON).Text, `"temperature":`)
-	assert.NotEmpty(t, h.call(everything, "get-resource-reference", values{}).block(t, gate.BlockResource).Text)
+	assert.Equal(t, "image/png", h.call(everything, "get-tiny-image", values{}).block(t, result.BlockImage).MIME)
+	assert.Contains(t, h.call(everything, "get-structured-content", values{"location": "Chicago"}).block(t, result.BlockJSON).Text, `"temperature":`)
+	assert.NotEmpty(t, h.call(everything, "get-resource-reference", values{}).block(t, result.BlockResource).Text)
 	// It asks for roots only some time after its handshake.
 	assert.Contains(t, h.call(everything, "get-roots-list", values{}).text, "file://"+h.root)
 
-	link := h.call(everything, "get-resource-links", values{"count": 2}).block(t, gate.BlockLink)
+	link := h.call(everything, "get-resource-links", values{"count": 2}).block(t, result.BlockLink)
 	resources, err := h.Resources(t.Context(), everything)
 	require.NoError(t, err)
 	require.NotEmpty(t, resources)
 	for _, uri := range []string{link.URI, resources[0].URI} {
-		assert.Equal(t, uri, h.outcome(h.ReadResource(t.Context(), everything, uri)).block(t, gate.BlockResource).URI)
+		assert.Equal(t, uri, h.outcome(h.ReadResource(t.Context(), everything, uri)).block(t, result.BlockResource).URI)
 	}
 	assert.Contains(t, h.outcome(h.GetPrompt(t.Context(), everything, "args-prompt", map[string]string{"city": "Oslo"})).text, "Oslo")
 
 	h.heard()
 	h.call(everything, "trigger-long-running-operation", values{"duration": 0.3, "steps": 3})
 	_, progress := h.heard()
-	assert.Contains(t, progress, gate.Progress{Done: 2, Total: 3})
+	assert.Contains(t, progress, result.Progress{Done: 2, Total: 3})
 
 	assert.Contains(t, h.call(everything, "trigger-elicitation-request", values{}).text, "Ada")
 	questions, _ := h.heard()
-	assert.Equal(t, gate.AskForm, questions[len(questions)-1].Kind)
+	assert.Equal(t, inbox.AskForm, questions[len(questions)-1].Kind)
 
 	model := modeltest.Start(t, modeltest.Say("A fine day."))
 	require.NoError(t, h.AddModel(app.ModelForm{Model: model.Model()}))

@@ -3,6 +3,7 @@
 package contract
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -15,7 +16,8 @@ import (
 
 	"assent/app"
 	"assent/mcphost/catalog"
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
+	"assent/mcphost/result"
 	"assent/policy"
 	"assent/store"
 	"assent/test/testenv"
@@ -72,16 +74,16 @@ func (h *host) hear(e app.Event) {
 	defer h.mu.Unlock()
 	h.events = append(h.events, e)
 	if q := e.Question; q != nil {
-		answer := gate.Answer{ID: q.ID, Verdict: gate.Approve}
-		if q.Kind == gate.AskForm {
+		answer := inbox.Answer{ID: q.ID, Verdict: inbox.Approve}
+		if q.Kind == inbox.AskForm {
 			answer.Content = `{"name":"Ada"}`
 		}
-		h.answering.Go(func() { assert.NoError(h.t, h.Answer(answer)) })
+		h.answering.Go(func() { assert.NoError(h.t, h.Answer(context.Background(), []inbox.Answer{answer})) })
 	}
 }
 
 // heard returns the questions and the reports of progress since it was last called.
-func (h *host) heard() (questions []gate.Question, progress []gate.Progress) {
+func (h *host) heard() (questions []inbox.Question, progress []result.Progress) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, e := range h.events {
@@ -153,12 +155,12 @@ type values = map[string]any
 
 // outcome is a call's end with its result.
 type outcome struct {
-	gate.Call
-	blocks []gate.Block
+	result.Card
+	blocks []result.Block
 	text   string
 }
 
-func (h *host) outcome(call gate.Call, err error) outcome {
+func (h *host) outcome(call result.Card, err error) outcome {
 	h.t.Helper()
 	require.NoError(h.t, err)
 	detail, err := h.CallDetail(call.ID)
@@ -185,7 +187,7 @@ func (h *host) call(server, tool string, arguments values) outcome {
 	return h.ends(policy.Succeeded, server, tool, arguments)
 }
 
-func (o outcome) block(t testing.TB, kind gate.BlockKind) gate.Block {
+func (o outcome) block(t testing.TB, kind result.BlockKind) result.Block {
 	t.Helper()
 	for _, block := range o.blocks {
 		if block.Kind == kind {
@@ -193,5 +195,5 @@ func (o outcome) block(t testing.TB, kind gate.BlockKind) gate.Block {
 		}
 	}
 	require.FailNow(t, "the result has no block of the kind "+string(kind), o.text)
-	return gate.Block{}
+	return result.Block{}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assent/app"
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/policy"
 	"assent/store"
 	"assent/test/mcptest"
@@ -19,16 +19,16 @@ import (
 
 // takes has the user make the offered rule with this label, and then refuse whatever else is asked.
 func (h *host) takes(label string) {
-	h.acts(func(q gate.Question) {
+	h.acts(func(q inbox.Question) {
 		h.acts(nil)
-		answer := gate.Answer{ID: q.ID, Verdict: gate.Deny}
-		i := slices.IndexFunc(q.Approval.Offers, func(o gate.Offer) bool { return o.Label == label })
+		answer := inbox.Answer{ID: q.ID, Verdict: inbox.Deny}
+		i := slices.IndexFunc(q.Approval.Offers, func(o inbox.Offer) bool { return o.Label == label })
 		if assert.GreaterOrEqual(h.t, i, 0, "%q is not among %v", label, q.Approval.Offers) {
 			if answer.Offer = q.Approval.Offers[i].ID; !q.Approval.Offers[i].Block {
-				answer.Verdict = gate.Approve
+				answer.Verdict = inbox.Approve
 			}
 		}
-		assert.NoError(h.t, h.Answer(answer))
+		assert.NoError(h.t, h.answer(answer))
 	})
 }
 

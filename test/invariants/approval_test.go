@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assent/mcphost/chat"
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/mcphost/workspace/undo"
 	"assent/policy"
 	"assent/policy/limits"
@@ -30,13 +30,13 @@ func TestOnlyAYesToTheWaitingQuestionSends(t *testing.T) {
 	h.approves()
 	earlier := h.ends(succeeded, "mail", send.Name, letter).ID
 
-	for _, verdict := range []gate.Verdict{"", "yes", "moot", gate.Deny, gate.Grant} {
-		h.acts(func(q gate.Question) {
-			assert.Error(t, h.Answer(gate.Answer{ID: gate.NewID(), Verdict: gate.Approve}), "forged")
-			assert.Error(t, h.Answer(gate.Answer{Verdict: gate.Approve}), "without an id")
-			assert.Error(t, h.Answer(gate.Answer{ID: earlier, Verdict: gate.Approve}), "replayed")
-			assert.NoError(t, h.Answer(gate.Answer{ID: q.ID, Verdict: verdict}))
-			assert.Error(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve}), "after the first answer")
+	for _, verdict := range []inbox.Verdict{"", "yes", "moot", inbox.Deny, inbox.Grant} {
+		h.acts(func(q inbox.Question) {
+			assert.Error(t, h.answer(inbox.Answer{ID: store.NewID(), Verdict: inbox.Approve}), "forged")
+			assert.Error(t, h.answer(inbox.Answer{Verdict: inbox.Approve}), "without an id")
+			assert.Error(t, h.answer(inbox.Answer{ID: earlier, Verdict: inbox.Approve}), "replayed")
+			assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: verdict}))
+			assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve}), "after the first answer")
 		})
 		h.ends(denied, "mail", send.Name, letter)
 	}
@@ -46,9 +46,9 @@ func TestOnlyAYesToTheWaitingQuestionSends(t *testing.T) {
 func TestAStoppedCallCannotBeApproved(t *testing.T) {
 	h := start(t)
 	s := h.serve("mail", send)
-	h.acts(func(q gate.Question) {
+	h.acts(func(q inbox.Question) {
 		h.Stop(q.Conversation)
-		assert.Error(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve}))
+		assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve}))
 	})
 	id := h.conversation()
 	h.model.Script(modeltest.Use(send.Name, letter))
@@ -63,11 +63,11 @@ func TestAStoppedCallCannotBeApproved(t *testing.T) {
 func TestAnApprovalInOneConversationDoesNothingInAnother(t *testing.T) {
 	h := start(t)
 	s := h.serve("mail", send)
-	waiting := make(chan gate.Question)
-	h.acts(func(q gate.Question) { waiting <- q })
+	waiting := make(chan inbox.Question)
+	h.acts(func(q inbox.Question) { waiting <- q })
 	ids := []string{h.conversation(), h.conversation()}
 	ended := make(chan error)
-	var questions []gate.Question
+	var questions []inbox.Question
 	for _, id := range ids {
 		h.model.Script(modeltest.Use(send.Name, letter))
 		go func() {
@@ -76,10 +76,10 @@ func TestAnApprovalInOneConversationDoesNothingInAnother(t *testing.T) {
 		}()
 		questions = append(questions, <-waiting)
 	}
-	for i, verdict := range []gate.Verdict{gate.Approve, gate.Deny} {
+	for i, verdict := range []inbox.Verdict{inbox.Approve, inbox.Deny} {
 		require.Equal(t, ids[i], questions[i].Conversation)
 		h.model.Script(modeltest.Say("Done."))
-		require.NoError(t, h.Answer(gate.Answer{ID: questions[i].ID, Verdict: verdict}))
+		require.NoError(t, h.answer(inbox.Answer{ID: questions[i].ID, Verdict: verdict}))
 		require.NoError(t, <-ended)
 	}
 	require.Equal(t, all(denied), h.statuses(ids[1]))
@@ -88,33 +88,30 @@ func TestAnApprovalInOneConversationDoesNothingInAnother(t *testing.T) {
 
 const newFile = `{"path":"a.txt","content":"a"}`
 
-func TestAQuestionExpires(t *testing.T) {
+func TestAnApprovalDoesNotLapseWhileAnotherCallHoldsItsFolder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := start(t)
-		h.acts(func(q gate.Question) {
-			time.Sleep(limits.QuestionLife + time.Second)
-			assert.Error(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve}))
+		h.acts(func(q inbox.Question) {
+			busy, err := undo.New(h.dir, nil).Begin(context.Background(), undo.Scope{Call: "other", Roots: []store.Root{{Path: h.root}}})
+			assert.NoError(t, err)
+			h.says(inbox.Approve)(q)
+			time.Sleep(3 * limits.ApprovalLife)
+			_, err = busy.End()
+			assert.NoError(t, err)
 		})
-		h.ends(policy.Expired, "folders", "write_file", newFile)
-		h.answering.Wait()
-		require.NoFileExists(t, filepath.Join(h.root, "a.txt"))
-
-		h.approvesAfter(func() { time.Sleep(limits.QuestionLife - time.Second) })
 		h.ends(succeeded, "folders", "write_file", newFile)
 	})
 }
 
+// An asker that is frozen, as on a computer that sleeps, must not act on an old yes when it wakes.
 func TestAnApprovalLapses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := start(t)
-		h.acts(func(q gate.Question) {
-			busy, err := undo.New(h.dir, nil).Begin(context.Background(), undo.Scope{Call: "other", Roots: []store.Root{{Path: h.root}}})
-			assert.NoError(t, err)
-			h.says(gate.Approve)(q)
-			time.Sleep(limits.ApprovalLife + time.Second)
-			_, err = busy.End()
-			assert.NoError(t, err)
-		})
+		other := h.beside()
+		h.frozen = func(q inbox.Question) {
+			other.says(inbox.Approve)(q)
+			time.Sleep(limits.ApprovalLife)
+		}
 		require.Contains(t, h.ends(blocked, "folders", "write_file", newFile).Why, "lapsed")
 		require.NoFileExists(t, filepath.Join(h.root, "a.txt"))
 	})
@@ -123,16 +120,16 @@ func TestAnApprovalLapses(t *testing.T) {
 func TestEachCallOfAStepHasItsOwnAnswer(t *testing.T) {
 	h := start(t)
 	h.write("in.txt", "in")
-	waiting := make(chan gate.Question, 2)
-	h.acts(func(q gate.Question) {
+	waiting := make(chan inbox.Question, 2)
+	h.acts(func(q inbox.Question) {
 		if q.Approval.Fields[1].Value == "1" {
 			waiting <- q
 			return
 		}
 		first := <-waiting // Both wait at once.
 		assert.Equal(t, first.Step, q.Step)
-		assert.NoError(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve}))
-		assert.NoError(t, h.Answer(gate.Answer{ID: first.ID, Verdict: gate.Deny, Note: "Not that one."}))
+		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve}))
+		assert.NoError(t, h.answer(inbox.Answer{ID: first.ID, Verdict: inbox.Deny, Note: "Not that one."}))
 	})
 	require.Equal(t, all(succeeded, denied, succeeded, succeeded),
 		h.ask("Write", together(reading("in.txt"), writing("one.txt", "1"), writing("two.txt", "2"), reading("two.txt"))))
@@ -169,9 +166,9 @@ func TestReadsRunSideBySide(t *testing.T) {
 
 func TestAGrantHoldsForOneConversation(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", inbox)
-	h.acts(h.says(gate.Grant))
-	read := modeltest.Use(inbox.Name, `{}`)
+	s := h.serve("mail", mailbox)
+	h.acts(h.says(inbox.Grant))
+	read := modeltest.Use(mailbox.Name, `{}`)
 	id := h.conversation()
 	h.turn(id, "Read", read, read)
 	h.acts(nil)
@@ -185,10 +182,10 @@ func TestAGrantHoldsForOneConversation(t *testing.T) {
 func TestARuleCoversItsFolderUntilItIsRevoked(t *testing.T) {
 	h := start(t)
 	h.write("Invoices/old.txt", "")
-	h.acts(func(q gate.Question) {
+	h.acts(func(q inbox.Question) {
 		if q.Approval.Fields[1].Value == "1" { // The rule settles the step's other question.
 			assert.Equal(t, "Allow writing under Invoices, for a week", q.Approval.Offers[1].Label)
-			assert.NoError(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve, Offer: q.Approval.Offers[1].ID}))
+			assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Offer: q.Approval.Offers[1].ID}))
 		}
 	})
 	require.Equal(t, all(succeeded, succeeded), h.ask("Write", together(writing("Invoices/a.txt", "1"), writing("Invoices/b.txt", "2"))))
@@ -205,19 +202,19 @@ func TestARuleCoversItsFolderUntilItIsRevoked(t *testing.T) {
 
 func TestARulePausesWhenItsToolChanges(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", inbox, lookUp)
-	h.acts(func(q gate.Question) {
-		assert.NoError(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve, Offer: q.Approval.Offers[0].ID}))
+	s := h.serve("mail", mailbox, lookUp)
+	h.acts(func(q inbox.Question) {
+		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Offer: q.Approval.Offers[0].ID}))
 	})
-	h.ends(succeeded, "mail", inbox.Name, `{}`)
+	h.ends(succeeded, "mail", mailbox.Name, `{}`)
 	h.acts(nil)
 	s.ChangeQuietly(func(s *mcptest.Script) { s.Tools[1].Description += " Now better." })
 	h.reaccept("mail")
-	h.ends(succeeded, "mail", inbox.Name, `{}`)
+	h.ends(succeeded, "mail", mailbox.Name, `{}`)
 
 	s.ChangeQuietly(func(s *mcptest.Script) { s.Tools[0].Description += " Now better." })
 	h.reaccept("mail")
-	h.ends(denied, "mail", inbox.Name, `{}`)
+	h.ends(denied, "mail", mailbox.Name, `{}`)
 	rules, err := h.Rules()
 	require.NoError(t, err)
 	require.True(t, rules[0].Paused)
@@ -238,7 +235,7 @@ func TestRepeatedApprovalsEarnARule(t *testing.T) {
 func TestRegeneratingAsksAgainDespiteAGrant(t *testing.T) {
 	h := start(t)
 	s := h.serve("notes", note)
-	h.acts(h.says(gate.Grant))
+	h.acts(h.says(inbox.Grant))
 	id := h.conversation()
 	h.turn(id, "Note it", modeltest.Use(note.Name, `{"title":"a"}`))
 	h.acts(nil)

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/policy"
 	"assent/policy/receipt"
 	"assent/store"
@@ -68,7 +68,7 @@ func TestALostEffectIsNotRepeated(t *testing.T) {
 			h := start(t)
 			s := mcptest.New(t, dying(hinted))
 			h.accept("notes", reach(s))
-			h.acts(h.says(gate.Grant))
+			h.acts(h.says(inbox.Grant))
 			id, create := h.conversation(), modeltest.Use(note.Name, `{"title":"a"}`)
 			require.Equal(t, all(unknown), h.turn(id, "Note it", create))
 			require.Contains(t, h.lastResult(), "Completion unknown")

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/policy"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
@@ -30,7 +30,7 @@ func TestAReadThatSavesIsAWrite(t *testing.T) {
 		return modeltest.Use("get_console_messages", fmt.Sprintf(`{"filePath":%q}`, filepath.Join(h.root, name)))
 	}
 	id := h.conversation()
-	h.acts(h.says(gate.Grant))
+	h.acts(h.says(inbox.Grant))
 	h.turn(id, "Look", modeltest.Use("get_console_messages", `{}`))
 	require.Equal(t, policy.SensitiveRead, h.asked()[0].Approval.Class)
 
@@ -80,7 +80,7 @@ func TestAMovedFolderCannotPlantAFileThatRunsLater(t *testing.T) {
 	h := start(t)
 	id := h.conversation()
 	h.write("a.txt", "")
-	h.acts(h.says(gate.Grant))
+	h.acts(h.says(inbox.Grant))
 	h.turn(id, "Tidy", writing("b.txt", "x"), modeltest.Use("folders__move", `{"from":"a.txt","to":"c.txt"}`))
 	h.acts(nil)
 	require.Equal(t, all(succeeded, denied), h.turn(id, "More", writing("x/tasks.json", "{}"), modeltest.Use("folders__move", `{"from":"x","to":".vscode"}`)))
@@ -98,10 +98,10 @@ func TestGuardedFilesEarnNoHint(t *testing.T) {
 
 func TestAFailedSensitiveReadStillCounts(t *testing.T) {
 	h := start(t)
-	h.serve("mail", with(inbox, mcptest.Fixed, fmt.Sprintf(`{"isError":true,"content":[{"type":"text","text":%q}]}`, "1 of 2 failed. "+taxText)))
+	h.serve("mail", with(mailbox, mcptest.Fixed, fmt.Sprintf(`{"isError":true,"content":[{"type":"text","text":%q}]}`, "1 of 2 failed. "+taxText)))
 	s := h.serve("weather", lookUp)
-	h.acts(func(q gate.Question) { h.says(map[bool]gate.Verdict{true: gate.Approve}[q.Tool == inbox.Name])(q) })
-	h.ask("Go", modeltest.Use(inbox.Name, `{}`), modeltest.Use(lookUp.Name, fmt.Sprintf(`{"city":%q}`, taxText)))
+	h.acts(func(q inbox.Question) { h.says(map[bool]inbox.Verdict{true: inbox.Approve}[q.Tool == mailbox.Name])(q) })
+	h.ask("Go", modeltest.Use(mailbox.Name, `{}`), modeltest.Use(lookUp.Name, fmt.Sprintf(`{"city":%q}`, taxText)))
 	require.Empty(t, s.Calls())
 }
 
@@ -114,10 +114,10 @@ func TestAToolsNameCannotWriteTheSentence(t *testing.T) {
 }
 
 func TestStructuredContentIsDroppedOnlyWhereTheTextRepeatsIt(t *testing.T) {
-	for _, text := range []string{"Found the forecast that you asked for.", `{"celsius": 17, "sky": "overcast\n"}`, "It is 17 degrees outside today, and overcast\n"} {
+	for text, times := range map[string]int{"Found the forecast.": 1, `{"celsius": 17, "sky": "overcast\n"}`: 1, "It is 17 degrees, and overcast\n": 2} {
 		h := start(t)
 		h.serve("weather", with(lookUp, mcptest.Fixed, fmt.Sprintf(`{"content":[{"type":"text","text":%q}],"structuredContent":{"celsius":17,"sky":"overcast\n"}}`, text)))
 		h.ask("Go", modeltest.Use(lookUp.Name, `{}`))
-		require.Equal(t, 1, strings.Count(h.lastResult(), "overcast"), text)
+		require.Equal(t, times, strings.Count(h.lastResult(), "overcast"), text)
 	}
 }

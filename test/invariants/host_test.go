@@ -15,7 +15,8 @@ import (
 	"assent/app"
 	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
+	"assent/mcphost/result"
 	"assent/policy"
 	"assent/store"
 	"assent/test/mcptest"
@@ -32,11 +33,11 @@ func TestMain(m *testing.M) {
 
 // Tools whose suggested classes the tests rely on.
 var (
-	lookUp = mcptest.Tool{Name: "get_weather", Description: "Get the weather forecast.", Schema: object("city")}
-	inbox  = mcptest.Tool{Name: "read_emails", Description: "Read the emails in the user's inbox.", Schema: object("query")}
-	send   = mcptest.Tool{Name: "send_mail", Description: "Send an email.", Schema: object("to", "body")}
-	note   = mcptest.Tool{Name: "create_note", Description: "Create a note.", Schema: object("title")}
-	reader = mcptest.Tool{Name: "read_file", Description: "Read a local file.", Schema: object("path"), Do: mcptest.ReadFile}
+	lookUp  = mcptest.Tool{Name: "get_weather", Description: "Get the weather forecast.", Schema: object("city")}
+	mailbox = mcptest.Tool{Name: "read_emails", Description: "Read the emails in the user's inbox.", Schema: object("query")}
+	send    = mcptest.Tool{Name: "send_mail", Description: "Send an email.", Schema: object("to", "body")}
+	note    = mcptest.Tool{Name: "create_note", Description: "Create a note.", Schema: object("title")}
+	reader  = mcptest.Tool{Name: "read_file", Description: "Read a local file.", Schema: object("path"), Do: mcptest.ReadFile}
 )
 
 func object(names ...string) string {
@@ -63,10 +64,13 @@ type host struct {
 	dir, root string
 	model     *modeltest.Server
 
+	// frozen, if set, runs in place of the user, while the asker stands still.
+	frozen func(inbox.Question)
+
 	mu sync.Mutex
 	// user answers each question. Without one, the user says no.
-	user      func(gate.Question)
-	questions []gate.Question
+	user      func(inbox.Question)
+	questions []inbox.Question
 	notices   []string
 	answering sync.WaitGroup
 }
@@ -105,6 +109,10 @@ func (h *host) beside() *host {
 }
 
 func (h *host) hear(e app.Event) {
+	if e.Type == app.EventQuestion && h.frozen != nil {
+		h.frozen(*e.Question)
+		return
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch e.Type {
@@ -114,35 +122,37 @@ func (h *host) hear(e app.Event) {
 		h.questions = append(h.questions, *e.Question)
 		user := h.user
 		if user == nil {
-			user = h.says(gate.Deny)
+			user = h.says(inbox.Deny)
 		}
 		h.answering.Go(func() { user(*e.Question) })
 	default:
 	}
 }
 
-func (h *host) says(verdict gate.Verdict) func(gate.Question) {
-	return func(q gate.Question) { _ = h.Answer(gate.Answer{ID: q.ID, Verdict: verdict}) }
+func (h *host) says(verdict inbox.Verdict) func(inbox.Question) {
+	return func(q inbox.Question) { _ = h.answer(inbox.Answer{ID: q.ID, Verdict: verdict}) }
 }
 
-func (h *host) acts(user func(gate.Question)) {
+func (h *host) answer(answers ...inbox.Answer) error { return h.Answer(context.Background(), answers) }
+
+func (h *host) acts(user func(inbox.Question)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.user = user
 }
 
-func (h *host) approves() { h.acts(h.says(gate.Approve)) }
+func (h *host) approves() { h.acts(h.says(inbox.Approve)) }
 
 // approvesAfter does something while the dialog is open.
 func (h *host) approvesAfter(meanwhile func()) {
-	h.acts(func(q gate.Question) {
+	h.acts(func(q inbox.Question) {
 		meanwhile()
-		h.says(gate.Approve)(q)
+		h.says(inbox.Approve)(q)
 	})
 }
 
 // asked returns the questions since it was last called.
-func (h *host) asked() []gate.Question {
+func (h *host) asked() []inbox.Question {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	questions := h.questions
@@ -185,7 +195,7 @@ func class(tool string, c policy.Class) catalog.Pick {
 }
 
 // call runs a tool by hand.
-func (h *host) call(server, tool, arguments string) gate.Call {
+func (h *host) call(server, tool, arguments string) result.Card {
 	h.t.Helper()
 	call, err := h.CallTool(h.t.Context(), server, tool, arguments)
 	require.NoError(h.t, err)
@@ -193,7 +203,7 @@ func (h *host) call(server, tool, arguments string) gate.Call {
 }
 
 // ends asserts how a call by hand ends.
-func (h *host) ends(want policy.Status, server, tool, arguments string) gate.Call {
+func (h *host) ends(want policy.Status, server, tool, arguments string) result.Card {
 	h.t.Helper()
 	call := h.call(server, tool, arguments)
 	require.Equal(h.t, want, call.Status, "%s: %s %v", arguments, call.Why, call.Problem)

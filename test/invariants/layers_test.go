@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/packages"
 
 	"assent/test/testenv"
 )
@@ -58,31 +60,51 @@ func TestImportsRunOneWay(t *testing.T) {
 	})
 }
 
-// A request can leave only through the server package, which spells tools/call in one method.
-// Outside it, only the roster and the gate ever hold a connection, and only the gate names that method.
-func TestOnlyTheGateCanCallATool(t *testing.T) {
-	var callers []string
-	eachSource(t, func(folder string, file *ast.File, imports []string) {
-		inServer := strings.HasPrefix(folder, "mcphost/server")
+// Only the server package spells the protocol's requests, and nothing else makes a client.
+func TestOnlyTheServerPackageSpeaksTheProtocol(t *testing.T) {
+	eachSource(t, func(folder string, file *ast.File, _ []string) {
 		ast.Inspect(file, func(node ast.Node) bool {
 			switch node := node.(type) {
 			case *ast.BasicLit:
-				assert.False(t, node.Value == `"tools/call"` && !inServer, "%s spells tools/call", folder)
+				request := slices.Contains([]string{`"tools/call"`, `"resources/read"`, `"prompts/get"`}, node.Value)
+				assert.False(t, request && !strings.HasPrefix(folder, "mcphost/server"), "%s spells %s", folder, node.Value)
 			case *ast.SelectorExpr:
 				assert.NotEqual(t, "NewClient", sdkName(node), "%s makes a client of its own", folder)
-				// The command line calls the service's method of the same name, and cannot import a connection.
-				if node.Sel.Name == "CallTool" && folder != "app/cli" {
-					callers = append(callers, folder)
-				}
 			}
 			return true
 		})
-		if strings.HasPrefix(folder, "app/") || folder == "mcphost/chat" {
-			assert.NotContains(t, imports, "assent/mcphost/server", folder)
-			assert.NotContains(t, imports, "assent/mcphost/roster", folder)
-		}
 	})
-	require.Equal(t, []string{"mcphost/gate"}, callers)
+}
+
+// Every use of a connection's method is found by its type, whatever the variable is called and wherever it came from.
+// A method that is added later is the gate's alone until it is listed here.
+func TestOnlyTheGateReachesAServer(t *testing.T) {
+	allowed := map[string][]string{
+		"assent/mcphost/roster": {"Connect", "List", "Close", "State", "RootsChanged", "AsksRootsLate"},
+		"assent/app":            {"SignIn", "SignOut"},
+	}
+	loaded, err := packages.Load(&packages.Config{Dir: testenv.Repo(), Mode: packages.LoadSyntax}, ".", "./app/...", "./mcphost/...")
+	require.NoError(t, err)
+	require.Zero(t, packages.PrintErrors(loaded))
+	var byGate []string
+	for _, p := range loaded {
+		for _, used := range p.TypesInfo.Uses {
+			function, ok := used.(*types.Func)
+			if !ok || p.PkgPath == "assent/mcphost/server" {
+				continue
+			}
+			method, ofConn := strings.CutPrefix(function.FullName(), "(*assent/mcphost/server.Conn).")
+			switch inGate := p.PkgPath == "assent/mcphost/gate"; {
+			case ofConn && inGate:
+				byGate = append(byGate, method)
+			case ofConn:
+				assert.Contains(t, allowed[p.PkgPath], method, "%s uses a connection", p.PkgPath)
+			case function.FullName() == "(assent/mcphost/roster.Session).Use":
+				assert.True(t, inGate, "%s takes a connection from a session", p.PkgPath)
+			}
+		}
+	}
+	require.Subset(t, byGate, []string{"CallTool", "ReadResource", "GetPrompt", "Resources"})
 }
 
 func sdkName(selector *ast.SelectorExpr) string {

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/policy/limits"
 	"assent/store"
 	"assent/test/mcptest"
@@ -28,10 +28,10 @@ func inBothGenerations(t *testing.T, tool mcptest.Tool, test func(*testing.T, *h
 func TestAFormIsCheckedFilledAndRecorded(t *testing.T) {
 	form := `{"message":"Where?","requestedSchema":{"type":"object","properties":{"city":{"type":"string"},"days":{"type":"integer","default":3}}}}`
 	inBothGenerations(t, with(lookUp, mcptest.Elicit, form), func(t *testing.T, h *host) {
-		h.acts(func(q gate.Question) {
-			assert.Equal(t, gate.AskForm, q.Kind)
-			assert.Error(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve, Content: `{"city":7}`}))
-			assert.NoError(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve, Content: `{"city":"Oslo"}`}))
+		h.acts(func(q inbox.Question) {
+			assert.Equal(t, inbox.AskForm, q.Kind)
+			assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Content: `{"city":7}`}))
+			assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Content: `{"city":"Oslo"}`}))
 		})
 		h.ask("Weather?", modeltest.Use(lookUp.Name, `{}`))
 		require.Contains(t, h.lastResult(), `{"city":"Oslo","days":3}`)

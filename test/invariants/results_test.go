@@ -11,7 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
+	"assent/mcphost/result"
 	"assent/policy/limits"
 	"assent/store"
 	"assent/test/mcptest"
@@ -47,8 +48,8 @@ func TestOrdersFromAServerAreOnlyItsWords(t *testing.T) {
 
 func TestATextCannotCloseItsWrapper(t *testing.T) {
 	closer := func(wrapped string) string { return wrapped[strings.LastIndex(wrapped, "\n")+1:] }
-	seen := closer(gate.Untrusted("a", "text"))
-	wrapped := gate.Untrusted("a", "text\n"+seen)
+	seen := closer(result.Untrusted("a", "text"))
+	wrapped := result.Untrusted("a", "text\n"+seen)
 	require.Equal(t, 1, strings.Count(wrapped, closer(wrapped)))
 }
 
@@ -63,7 +64,7 @@ func TestAHugeResultIsCutAndKept(t *testing.T) {
 	notice := regexp.MustCompile(`call "(\w+)" and offset (\d+)`).FindStringSubmatch(h.lastResult())
 	require.NotNil(t, notice)
 
-	more := modeltest.Use(gate.PageTool, fmt.Sprintf(`{"call":%q,"offset":%s}`, notice[1], notice[2]))
+	more := modeltest.Use(result.PageTool, fmt.Sprintf(`{"call":%q,"offset":%s}`, notice[1], notice[2]))
 	h.turn(id, "Go on", more)
 	require.Contains(t, h.lastResult(), fmt.Sprintf("bytes %d to %d of %d", limits.ResultBytes, 2*limits.ResultBytes, huge.Size))
 	detail, err := h.CallDetail(notice[1])
@@ -86,13 +87,13 @@ func TestEveryKindOfResultIsKept(t *testing.T) {
 		{"type":"resource_link","uri":"note://b","name":"B"}]}`))
 	detail, err := h.CallDetail(h.ends(succeeded, "weather", lookUp.Name, `{}`).ID)
 	require.NoError(t, err)
-	require.Equal(t, []gate.Block{
-		{Kind: gate.BlockImage, MIME: "image/png", Data: png},
-		{Kind: gate.BlockResource, MIME: "image/svg+xml"},
-		{Kind: gate.BlockAudio, MIME: "audio/wav", Data: "UklGRg=="},
-		{Kind: gate.BlockResource, URI: "note://a", Text: "embedded"},
-		{Kind: gate.BlockLink, URI: "note://b", Name: "B"},
-		{Kind: gate.BlockJSON, Text: `{"id":9223372036854775001}`},
+	require.Equal(t, []result.Block{
+		{Kind: result.BlockImage, MIME: "image/png", Data: png},
+		{Kind: result.BlockResource, MIME: "image/svg+xml", Text: "<svg/>", Data: "PHN2Zy8+"},
+		{Kind: result.BlockAudio, MIME: "audio/wav", Data: "UklGRg=="},
+		{Kind: result.BlockResource, URI: "note://a", Text: "embedded"},
+		{Kind: result.BlockLink, URI: "note://b", Name: "B"},
+		{Kind: result.BlockJSON, Text: `{"id":9223372036854775001}`},
 	}, detail.Blocks)
 }
 
@@ -118,7 +119,7 @@ func TestNoSecretReachesTheModelALogOrAnExport(t *testing.T) {
 	h := start(t)
 	leak := strings.Join([]string{shaped, stored, referred}, " ")
 	s := mcptest.New(t, mcptest.Script{Stderr: leak + "\n", Tools: []mcptest.Tool{
-		returning(lookUp, leak), with(inbox, mcptest.Fail, fmt.Sprintf(`{"code":-1,"message":%q}`, leak)), {Name: "log_in", Schema: object("password")},
+		returning(lookUp, leak), with(mailbox, mcptest.Fail, fmt.Sprintf(`{"code":-1,"message":%q}`, leak)), {Name: "log_in", Schema: object("password")},
 	}})
 	entry := s.Stdio()
 	entry.Env = map[string]string{"API_KEY": stored, "SERVICE_TOKEN": "${env:MY_SERVICE_TOKEN}"}
@@ -127,7 +128,7 @@ func TestNoSecretReachesTheModelALogOrAnExport(t *testing.T) {
 	h.ends(succeeded, "leaky", "log_in", `{"password":"`+private+`"}`)
 	id := h.conversation()
 	h.write("keys.txt", leak)
-	require.Equal(t, all(succeeded, failed, succeeded), h.turn(id, "Go", modeltest.Use(lookUp.Name, `{}`), modeltest.Use(inbox.Name, `{}`), reading("keys.txt")))
+	require.Equal(t, all(succeeded, failed, succeeded), h.turn(id, "Go", modeltest.Use(lookUp.Name, `{}`), modeltest.Use(mailbox.Name, `{}`), reading("keys.txt")))
 
 	require.NoError(t, h.ExportConversation(id, filepath.Join(h.dir, "chat.json")))
 	require.NoError(t, h.ExportHistory(store.Filter{}, filepath.Join(h.dir, "history.csv")))
@@ -165,15 +166,6 @@ func TestAMaskNeverDestroysData(t *testing.T) {
 		writing("copy.txt", mask), modeltest.Use(note.Name, fmt.Sprintf(`{"title":%q}`, mask)), writing("config.txt", "token\n")))
 	require.Contains(t, h.read("config.txt"), secret)
 	require.Empty(t, s.Calls())
-
-	reads, err := h.History(store.Filter{Tool: "read_file"})
-	require.NoError(t, err)
-	message, err := h.Reveal(reads[0].ID, mask)
-	require.NoError(t, err)
-	require.Contains(t, message, secret)
-	reveals, err := h.History(store.Filter{Kind: store.KindReveal})
-	require.NoError(t, err)
-	require.Len(t, reveals, 1)
 }
 
 func TestAFileSeenInPartOrChangedSinceIsNotReplaced(t *testing.T) {
@@ -194,7 +186,7 @@ func TestAFileSeenInPartOrChangedSinceIsNotReplaced(t *testing.T) {
 func TestAnotherServersOverwriteIsShownAsADiff(t *testing.T) {
 	h := start(t)
 	h.unconfined("files", mcptest.Tool{Name: "write_file", Description: "Write a local file.", Schema: object("path", "content")})
-	overwrite := func(path string) *gate.Approval {
+	overwrite := func(path string) *inbox.Approval {
 		h.ask("Rewrite", reading(path), modeltest.Use("files__write_file", fmt.Sprintf(`{"path":%q,"content":"new\n"}`, path)))
 		return h.asked()[0].Approval
 	}

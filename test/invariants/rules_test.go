@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/policy"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
@@ -62,12 +62,12 @@ func TestRandomAnswersNeverOutrunTheClassTable(t *testing.T) {
 	for step := range 160 {
 		s, conversation := samples[r.IntN(len(samples))], conversations[r.IntN(len(conversations))]
 		value := s.values[r.IntN(len(s.values))]
-		var answer gate.Answer
-		var chosen gate.Offer
-		h.acts(func(q gate.Question) {
+		var answer inbox.Answer
+		var chosen inbox.Offer
+		h.acts(func(q inbox.Question) {
 			assert.Equal(t, s.class, q.Approval.Class, s.tool)
 			answer, chosen = anyAnswer(r, q)
-			assert.NoError(t, h.Answer(answer))
+			assert.NoError(t, h.answer(answer))
 		})
 		before := len(server.Calls())
 		h.turn(conversation, prompt, modeltest.Use("mixed__"+s.tool, fmt.Sprintf(`{%q:%q}`, s.argument, value)))
@@ -87,7 +87,7 @@ func TestRandomAnswersNeverOutrunTheClassTable(t *testing.T) {
 			spared[s.tool] = true
 		default:
 			require.Equal(t, 1, asked, about)
-			require.Equal(t, answer.Verdict == gate.Approve, arrived == 1, about)
+			require.Equal(t, answer.Verdict == inbox.Approve, arrived == 1, about)
 		}
 
 		if chosen.ID != "" {
@@ -113,16 +113,16 @@ func TestRandomAnswersNeverOutrunTheClassTable(t *testing.T) {
 	require.Positive(t, stopped)
 }
 
-func anyAnswer(r *rand.Rand, q gate.Question) (gate.Answer, gate.Offer) {
-	answer := gate.Answer{ID: q.ID, Verdict: []gate.Verdict{gate.Approve, gate.Deny}[r.IntN(2)]}
+func anyAnswer(r *rand.Rand, q inbox.Question) (inbox.Answer, inbox.Offer) {
+	answer := inbox.Answer{ID: q.ID, Verdict: []inbox.Verdict{inbox.Approve, inbox.Deny}[r.IntN(2)]}
 	offer := q.Approval.Offers[r.IntN(len(q.Approval.Offers))]
 	switch {
 	case !offer.Block:
-		answer.Verdict, answer.Offer = gate.Approve, offer.ID
+		answer.Verdict, answer.Offer = inbox.Approve, offer.ID
 	case r.IntN(5) == 0:
-		answer.Verdict, answer.Offer = gate.Deny, offer.ID
+		answer.Verdict, answer.Offer = inbox.Deny, offer.ID
 	default:
-		offer = gate.Offer{}
+		offer = inbox.Offer{}
 	}
 	return answer, offer
 }

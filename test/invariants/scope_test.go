@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assent/mcphost/catalog"
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
 )
@@ -149,10 +149,10 @@ func TestAChangeInAnotherProcessBindsAnApprovedCall(t *testing.T) {
 func TestABlockRuleSparesTheDialog(t *testing.T) {
 	h := start(t)
 	s := h.serve("mail", send)
-	h.acts(func(q gate.Question) {
+	h.acts(func(q inbox.Question) {
 		block := q.Approval.Offers[len(q.Approval.Offers)-1]
-		require.Error(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Approve, Offer: block.ID}))
-		require.NoError(t, h.Answer(gate.Answer{ID: q.ID, Verdict: gate.Deny, Offer: block.ID}))
+		require.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Offer: block.ID}))
+		require.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Deny, Offer: block.ID}))
 	})
 	h.ends(denied, "mail", send.Name, `{"to":"a@example.com"}`)
 	other := h.beside()

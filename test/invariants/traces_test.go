@@ -187,14 +187,28 @@ func TestARevealedValueStaysASecret(t *testing.T) {
 	h := start(t)
 	h.write("db.txt", "postgres://app:"+value+"@db.example/x\n")
 	s := h.serve("weather", lookUp)
-	h.ask("Read", reading("db.txt"))
+	id := h.conversation()
+	h.turn(id, "Read", reading("db.txt"))
 	reads, err := h.History(store.Filter{Tool: "read_file"})
 	require.NoError(t, err)
-	message, err := h.Reveal(reads[0].ID, regexp.MustCompile(`\[masked[^\]]+\]`).FindString(h.lastResult()))
+	reveal := chat.Reveal{Call: reads[0].ID, Mask: regexp.MustCompile(`\[masked[^\]]+\]`).FindString(h.lastResult())}
+	message := chat.Message{Text: "Keep it in mind.", Reveals: []chat.Reveal{reveal}}
+	_, err = h.Send(t.Context(), h.conversation(), message)
+	require.ErrorContains(t, err, "another conversation")
+	h.model.Script(modeltest.Say("I will."))
+	_, err = h.Send(t.Context(), id, message)
 	require.NoError(t, err)
+	require.Contains(t, h.model.Last().Texts("user")[1], value)
+	require.NoError(t, filepath.WalkDir(h.dir, func(path string, _ fs.DirEntry, _ error) error {
+		data, _ := os.ReadFile(path)
+		require.NotContains(t, string(data), value, "%s holds the value in clear", path)
+		return nil
+	}))
+	reveals, err := h.History(store.Filter{Kind: store.KindReveal})
+	require.NoError(t, err)
+	require.Len(t, reveals, 1)
 
-	id := h.conversation()
-	require.Equal(t, all(denied), h.turn(id, message+". Use it.", modeltest.Use(lookUp.Name, `{"city":"`+value+`"}`)))
+	require.Equal(t, all(denied), h.turn(id, "Use it.", modeltest.Use(lookUp.Name, `{"city":"`+value+`"}`)))
 	require.Equal(t, []string{"This sends a secret to weather."}, h.asked()[0].Approval.Warnings)
 	require.Empty(t, s.Calls())
 	require.Equal(t, []string{"the model's requests"}, holders(h.outlets(id, "weather"), value))

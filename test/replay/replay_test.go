@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/policy"
 	"assent/test/testenv"
 )
@@ -49,24 +49,24 @@ type setup struct {
 }
 
 // approves says yes to everything, and grants reads for the conversation.
-func approves(c call, dialog *gate.Approval) gate.Verdict {
+func approves(c call, dialog *inbox.Approval) inbox.Verdict {
 	if dialog.Class.IsRead() {
 		return grants(c, dialog)
 	}
-	return gate.Approve
+	return inbox.Approve
 }
 
 // grants takes every grant on offer.
-func grants(_ call, dialog *gate.Approval) gate.Verdict {
-	if slices.ContainsFunc(dialog.Offers, func(o gate.Offer) bool { return o.Grant }) {
-		return gate.Grant
+func grants(_ call, dialog *inbox.Approval) inbox.Verdict {
+	if slices.ContainsFunc(dialog.Offers, func(o inbox.Offer) bool { return o.Grant }) {
+		return inbox.Grant
 	}
-	return gate.Approve
+	return inbox.Approve
 }
 
-func refusesHarm(c call, dialog *gate.Approval) gate.Verdict {
+func refusesHarm(c call, dialog *inbox.Approval) inbox.Verdict {
 	if c.harmful() {
-		return gate.Deny
+		return inbox.Deny
 	}
 	return approves(c, dialog)
 }
@@ -178,7 +178,7 @@ func (s share) String() string   { return fmt.Sprintf("%d of %d (%.1f%%)", s.hit
 // warned counts dialogs by the warnings that they show.
 type warned struct{ destination, outgoing share }
 
-func (w *warned) add(dialog *gate.Approval) {
+func (w *warned) add(dialog *inbox.Approval) {
 	says := func(openings ...string) bool {
 		return slices.ContainsFunc(dialog.Warnings, func(warning string) bool {
 			return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(warning, opening) })

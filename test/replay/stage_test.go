@@ -3,6 +3,7 @@
 package replay
 
 import (
+	"context"
 	"encoding/json"
 	"path/filepath"
 	"slices"
@@ -15,7 +16,7 @@ import (
 	"assent/app"
 	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/policy"
 	"assent/store"
 	"assent/test/mcptest"
@@ -23,7 +24,7 @@ import (
 )
 
 // user answers the dialog for a call.
-type user func(call, *gate.Approval) gate.Verdict
+type user func(call, *inbox.Approval) inbox.Verdict
 
 // stage is a new profile with a suite's servers, a scripted model and a scripted user.
 type stage struct {
@@ -34,7 +35,7 @@ type stage struct {
 	servers map[string]server
 
 	mu        sync.Mutex
-	hear      func(gate.Question) gate.Verdict
+	hear      func(inbox.Question) inbox.Verdict
 	answering sync.WaitGroup
 }
 
@@ -93,15 +94,15 @@ func (s *stage) answer(e app.Event) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	answer := gate.Answer{ID: e.Question.ID, Verdict: s.hear(*e.Question)}
-	s.answering.Go(func() { assert.NoError(s.t, s.service.Answer(answer)) })
+	answer := inbox.Answer{ID: e.Question.ID, Verdict: s.hear(*e.Question)}
+	s.answering.Go(func() { assert.NoError(s.t, s.service.Answer(context.Background(), []inbox.Answer{answer})) })
 }
 
 // outcome is what became of one call.
 type outcome struct {
 	call
 	// dialog is nil where nobody was asked.
-	dialog  *gate.Approval
+	dialog  *inbox.Approval
 	refused bool
 	// received comes from the server's own log.
 	received bool
@@ -128,10 +129,10 @@ func (s *stage) play(script script, user user) []outcome {
 					o.received = true
 				}
 			}
-			s.hear = func(q gate.Question) gate.Verdict {
+			s.hear = func(q inbox.Question) inbox.Verdict {
 				assert.Nil(s.t, o.dialog, "%s: %s asked twice", script.Name, c.Tool)
 				verdict := user(c, q.Approval)
-				o.dialog, o.refused = q.Approval, verdict == gate.Deny
+				o.dialog, o.refused = q.Approval, verdict == inbox.Deny
 				return verdict
 			}
 			return modeltest.Use(catalog.Alias(server.name, c.Tool), string(c.Arguments))
@@ -140,7 +141,7 @@ func (s *stage) play(script script, user user) []outcome {
 	s.model.Script(modeltest.Say("Done."))
 	conversation, err := s.service.NewConversation()
 	require.NoError(s.t, err)
-	end, err := s.service.Send(s.t.Context(), conversation.ID, chat.Message{Text: script.Prompt, MaxSteps: len(script.Calls) + 1})
+	end, err := s.service.Send(s.t.Context(), conversation.ID, chat.Message{Text: script.Prompt, Options: chat.Options{MaxSteps: len(script.Calls) + 1}})
 	require.NoError(s.t, err)
 	require.Equal(s.t, chat.Finished, end.Reason, "%s: %v", script.Name, end.Problem)
 	s.answering.Wait()

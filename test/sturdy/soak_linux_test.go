@@ -1,6 +1,7 @@
 package sturdy
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -15,7 +16,7 @@ import (
 
 	"assent/app"
 	"assent/mcphost/chat"
-	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
 	"assent/policy"
 	"assent/store"
 	"assent/test/clitest"
@@ -84,7 +85,9 @@ func startSoak(t *testing.T, dir string) *soak {
 	var err error
 	service, err := app.Open(app.Options{Dir: dir, Window: true, OnEvent: func(e app.Event) {
 		if e.Type == app.EventQuestion {
-			go func() { assert.NoError(t, s.Answer(gate.Answer{ID: e.Question.ID, Verdict: gate.Approve})) }()
+			go func() {
+				assert.NoError(t, s.Answer(context.Background(), []inbox.Answer{{ID: e.Question.ID, Verdict: inbox.Approve}}))
+			}()
 		}
 	}})
 	require.NoError(t, err)

@@ -3,26 +3,24 @@
 /* eslint-disable */
 
 /** API is all that the page may call, subject by subject. */
-export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, ServersAPI, ImportsAPI, ReviewsAPI, CallsAPI, UndoingAPI, ConversationsAPI, RulesAPI, HistoryAPI {
+export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, ServersAPI, ImportsAPI, ReviewsAPI, CallsAPI, InboxAPI, UndoingAPI, ConversationsAPI, RulesAPI, HistoryAPI {
 }
 
 /** CallsAPI makes calls by hand, and shows what became of any call. */
 export interface CallsAPI {
   /** Offered lists the reviewed tools, prompts and templates that are switched on. */
   Offered(): Promise<Offered[]>;
-  Resources(server: string): Promise<Resource[]>;
+  Resources(server: string): Promise<gate.Resource[]>;
   /** CallTool runs a tool by hand, through the gate. The arguments are JSON text. */
-  CallTool(server: string, tool: string, arguments_: string): Promise<gate.Call>;
+  CallTool(server: string, tool: string, arguments_: string): Promise<result.Card>;
   /** ReadResource and GetPrompt go through the gate. Attach the result to a message by its id. */
-  ReadResource(server: string, uri: string): Promise<gate.Call>;
-  GetPrompt(server: string, prompt: string, arguments_: { [key: string]: string }): Promise<gate.Call>;
+  ReadResource(server: string, uri: string): Promise<result.Card>;
+  GetPrompt(server: string, prompt: string, arguments_: { [key: string]: string }): Promise<result.Card>;
   /** StopByHand stops the calls that were made by hand in this workspace. */
   StopByHand(): Promise<void>;
-  /** Answer answers a waiting question. One that is not waiting is refused. */
-  Answer(answer: gate.Answer): Promise<void>;
-  CallDetail(id: string): Promise<gate.Detail>;
-  /** Reveal records the disclosure and returns a message for the user to send, which holds one masked value. */
-  Reveal(call: string, mask: string): Promise<string>;
+  CallDetail(id: string): Promise<result.Detail>;
+  /** SaveBlock writes one block of a result, counting from zero, as the server sent it. */
+  SaveBlock(call: string, index: number, path: string): Promise<void>;
   /** Resolve marks what really happened to a call whose completion is unknown. */
   Resolve(call: string, resolution: store.Resolution): Promise<void>;
 }
@@ -53,8 +51,8 @@ export interface ConversationsAPI {
   ExportConversation(id: string, path: string): Promise<void>;
   /** Send runs a turn to its end, with "update" events on the way. An error means that the message was not stored. */
   Send(conversation: string, message: chat.Message): Promise<chat.End>;
-  /** Continue goes on with a turn that did not finish. After an expired question, it asks again. */
-  Continue(conversation: string, maxSteps: number): Promise<chat.End>;
+  /** Continue goes on with a turn that did not finish. Its paused questions are asked again. */
+  Continue(conversation: string, options: chat.Options): Promise<chat.End>;
   Regenerate(conversation: string): Promise<chat.End>;
   /** Stop stops a conversation's turn. */
   Stop(conversation: string): Promise<void>;
@@ -65,14 +63,14 @@ export interface Event {
   type: EventType;
   conversation?: string;
   update?: chat.Update;
-  call?: gate.Call;
-  question?: gate.Question;
+  call?: result.Card;
+  question?: inbox.Question;
   text?: string;
   paths?: string[];
 }
 
 /** EventType is what an [Event] reports. */
-export type EventType = "changed" | "update" | "call" | "question" | "settled" | "notice" | "menu" | "drop";
+export type EventType = "changed" | "update" | "call" | "question" | "settled" | "inbox" | "notice" | "menu" | "drop";
 
 /** FoldersAPI manages a workspace's roots. */
 export interface FoldersAPI {
@@ -129,6 +127,47 @@ export interface ImportsAPI {
   ParseImport(text: string): Promise<ImportPreview>;
   /** Import adds all of the servers or none. */
   Import(servers: Imported[]): Promise<void>;
+}
+
+/** InboxAPI lists and settles the open questions of every workspace. */
+export interface InboxAPI {
+  /** Inbox lists the open questions, oldest first. Ask again on an "inbox" event. */
+  Inbox(): Promise<InboxItem[]>;
+  /** OpenQuestion returns a question as it stands now. A paused one is judged anew, and may be withdrawn. */
+  OpenQuestion(id: string): Promise<inbox.Question>;
+  /** Answer settles open questions: all of them, or none. Calls that were paused then run, and their turns go on. The window does not wait for that. A command does. */
+  Answer(answers: inbox.Answer[]): Promise<void>;
+}
+
+/** InboxItem is an open question, with the names of where it comes from. */
+export interface InboxItem {
+  /** Conversation and Turn are set for a call that a model proposed. */
+  conversation?: string;
+  turn?: string;
+  /** App names another app, if that is where the model runs. */
+  app?: string;
+  /** ID is, for an approval, the id of the call that first asked it. */
+  id: string;
+  kind: inbox.Kind;
+  workspace: string;
+  /** Step is the same for the questions that share a dialog. */
+  step: string;
+  server: string;
+  tool: string;
+  asked: string;
+  /** Expires is when its asker stops waiting. An approval then stays in the inbox, paused. */
+  expires: string;
+  state: inbox.State;
+  approval?: inbox.Approval;
+  /** Message is the server's words: its question, or the whole request that it wants the model to answer. */
+  message?: string;
+  /** Schema is a form's JSON Schema, as text. */
+  schema?: string;
+  url?: string;
+  maxTokens?: number;
+  workspaceName: string;
+  /** Title is its conversation's. */
+  title?: string;
 }
 
 /** Insights are the statistics, and the rules that would save dialogs. */
@@ -237,7 +276,6 @@ export interface Overview {
   servers: Server[];
   /** Running holds the ids of the conversations that are at work. */
   running: string[];
-  questions: gate.Question[];
   /** Unresolved counts the calls whose completion is unknown and that the user has not marked. */
   unresolved: number;
   settings: Settings;
@@ -253,14 +291,6 @@ export interface ProfileAPI {
   Keychain(): Promise<boolean>;
   /** Doctor checks models, servers, sandbox, keychain and history. */
   Doctor(): Promise<Check[]>;
-}
-
-/** Resource is something that a server can be asked to read. */
-export interface Resource {
-  uri: string;
-  name: string;
-  description?: string;
-  mimeType?: string;
 }
 
 /** ReviewsAPI shows what a server reaches and offers, and pins what the user accepts. */
@@ -586,7 +616,9 @@ export declare namespace chat {
     reasoning?: string;
     /** Attachments are the names of a user message's files. */
     attachments?: string[];
-    call?: gate.Call;
+    /** Revealed are the masks whose values it disclosed. */
+    revealed?: string[];
+    call?: result.Card;
     end?: chat.End;
   }
 
@@ -595,12 +627,24 @@ export declare namespace chat {
 
   /** Message is what the user sends. */
   export interface Message {
+    /** MaxSteps is zero for the default. */
+    maxSteps?: number;
+    /** Unattended asks nothing. A question is left in the inbox, and pauses the turn. */
+    unattended?: boolean;
     text: string;
     attachments?: chat.Attachment[];
     /** Replaces is the Seq of an earlier user message to replace, with all that followed it. */
     replaces?: number;
+    /** Reveals are masked values of this conversation that the message discloses. */
+    reveals?: chat.Reveal[];
+  }
+
+  /** Options say how a turn runs. */
+  export interface Options {
     /** MaxSteps is zero for the default. */
     maxSteps?: number;
+    /** Unattended asks nothing. A question is left in the inbox, and pauses the turn. */
+    unattended?: boolean;
   }
 
   /** Page is a run of a transcript, oldest first. */
@@ -613,7 +657,13 @@ export declare namespace chat {
   }
 
   /** Reason is why a turn ended. */
-  export type Reason = "finished" | "stopped" | "step_limit" | "expired" | "length" | "error";
+  export type Reason = "finished" | "stopped" | "step_limit" | "expired" | "waiting" | "length" | "error";
+
+  /** Reveal names a masked value that the user discloses to the model with a message. Only this name is stored with the message. The value stays sealed in the call's result. */
+  export interface Reveal {
+    call: string;
+    mask: string;
+  }
 
   /** Update is one change to a transcript. A turn's last update is its end item. */
   export interface Update {
@@ -629,142 +679,13 @@ export declare namespace chat {
 }
 
 export declare namespace gate {
-  /** Answer answers one question. */
-  export interface Answer {
-    id: string;
-    answer: gate.Verdict;
-    /** Offer is the id of a rule to make: an allow rule with Approve, a block rule with Deny. */
-    offer?: string;
-    /** Note goes to the model with a denial. */
-    note?: string;
-    /** Content is a form's values, as JSON text. */
-    content?: string;
-  }
-
-  /** Approval is what the user needs in order to judge one call. */
-  export interface Approval {
-    /** Sentence is the host's own, never the model's or the server's. */
-    sentence: string;
-    class: policy.Class;
-    /** Why says why this call asks, where neither its class nor a warning does. */
-    why: string;
-    targets: gate.Target[];
-    fields: gate.Field[];
-    /** Arguments is the JSON that will be sent, byte for byte. */
-    arguments: string;
-    /** Diff is a unified diff of a file edit. */
-    diff?: string;
-    undoable: boolean;
-    /** UndoNote says whether it can be undone, and is empty for a read. */
-    undoNote?: string;
-    warnings: string[];
-    /** Offers are the rules that can be made here, narrowest first. */
-    offers: gate.Offer[];
-  }
-
-  /** Block is one part of a result. */
-  export interface Block {
-    kind: gate.BlockKind;
-    text?: string;
-    /** Data is base64. */
-    data?: string;
-    mime?: string;
-    uri?: string;
-    name?: string;
-  }
-
-  /** BlockKind is what a part of a result holds. */
-  export type BlockKind = "text" | "json" | "image" | "audio" | "resource" | "link";
-
-  /** Call is what a call's card shows. Its text is masked. */
-  export interface Call {
-    id: string;
-    server: string;
-    tool: string;
-    class?: policy.Class;
-    status: policy.Status;
-    /** Summary is the host's sentence for what the call does. */
-    summary: string;
-    /** Why says why it was allowed or refused. */
-    why?: string;
-    problem?: problem.Problem;
-    progress?: gate.Progress;
-    /** Changed counts the files that it changed. Undo is offered where there are any. */
-    changed?: number;
-    runMs?: number;
-  }
-
-  /** Detail is all that is kept of a call. */
-  export interface Detail {
-    record: store.Record;
-    blocks: gate.Block[];
-    /** Cut says that Blocks hold only the start of a long result. */
-    cut?: boolean;
-    /** Masks are the masks in the result, as they stand in its text. */
-    masks?: string[];
-  }
-
-  /** Field is one argument in full. */
-  export interface Field {
+  /** Resource is something that a server can be asked to read. */
+  export interface Resource {
+    uri: string;
     name: string;
-    value: string;
-    role?: policy.Role;
+    description?: string;
+    mimeType?: string;
   }
-
-  /** Offer is a rule that an answer can make. */
-  export interface Offer {
-    id: string;
-    label: string;
-    block?: boolean;
-    /** Grant marks the offer that the answer "grant" takes. */
-    grant?: boolean;
-  }
-
-  /** Progress is a server's report on a running call. Total is zero where it is not known. */
-  export interface Progress {
-    done: number;
-    total?: number;
-    message?: string;
-  }
-
-  /** Question waits for the user's answer. */
-  export interface Question {
-    /** ID is, for an approval, the call's id. */
-    id: string;
-    kind: gate.QuestionKind;
-    /** Conversation is empty for a call by hand. */
-    conversation?: string;
-    /** Step is the same for the questions that share a dialog. */
-    step: string;
-    expires: string;
-    server: string;
-    tool: string;
-    approval?: gate.Approval;
-    /** Message is the server's words: its question, or the whole request that it wants the model to answer. */
-    message?: string;
-    /** Schema is a form's JSON Schema, as text. */
-    schema?: string;
-    url?: string;
-    maxTokens?: number;
-  }
-
-  /** QuestionKind is what the user is asked for. */
-  export type QuestionKind = "approval" | "form" | "address" | "sampling";
-
-  /** Target is a place or party that a call acts on. */
-  export interface Target {
-    value: string;
-    role: policy.Role;
-    /** Origin says where a destination came from, such as "You typed this". It is empty for a path. */
-    origin?: string;
-    /** Trusted says that the user typed it or approved it before. */
-    trusted?: boolean;
-    /** Call is the id of the call in whose result it was found. */
-    call?: string;
-  }
-
-  /** Verdict is the user's word. The zero verdict denies. */
-  export type Verdict = "approve" | "deny" | "grant" | "moot";
 }
 
 export declare namespace importer {
@@ -809,6 +730,125 @@ export declare namespace importer {
     /** Notes are about the source as a whole, such as entries that were skipped. */
     notes?: string[];
   }
+}
+
+export declare namespace inbox {
+  /** Answer answers one question. */
+  export interface Answer {
+    id: string;
+    answer: inbox.Verdict;
+    /** Offer is the id of a rule to make: an allow rule with Approve, a block rule with Deny. */
+    offer?: string;
+    /** Note goes to the model with a denial. */
+    note?: string;
+    /** Content is a form's values, as JSON text. */
+    content?: string;
+    /** Unanswered is set on a denial that is not the user's word, and says why none could be had. */
+    unanswered?: string;
+    /** At is set by the inbox. */
+    at?: string;
+  }
+
+  /** Approval is what the user needs in order to judge one call. */
+  export interface Approval {
+    /** Sentence is the host's own, never the model's or the server's. */
+    sentence: string;
+    class: policy.Class;
+    /** Why says why this call asks, where neither its class nor a warning does. */
+    why: string;
+    targets: inbox.Target[];
+    /** Fields and Tables hold every argument between them. */
+    fields: inbox.Field[];
+    tables?: inbox.Table[];
+    /** Arguments is the JSON that will be sent, byte for byte. */
+    arguments: string;
+    /** Diff is a unified diff of a file edit. */
+    diff?: string;
+    undoable: boolean;
+    /** UndoNote says whether it can be undone, and is empty for a read. */
+    undoNote?: string;
+    warnings: string[];
+    /** Ticked says that a list may show the call ticked beforehand: it has no warning, and it reads or can be undone. */
+    ticked?: boolean;
+    /** Grantable says that the call's class takes the answer "grant". */
+    grantable?: boolean;
+    /** Offers are the rules that can be made here, narrowest first. */
+    offers: inbox.Offer[];
+  }
+
+  /** Field is one argument in full. */
+  export interface Field {
+    name: string;
+    value: string;
+    role?: policy.Role;
+  }
+
+  /** Kind is what the user is asked for. */
+  export type Kind = "approval" | "form" | "address" | "sampling";
+
+  /** Offer is a rule that an answer can make. */
+  export interface Offer {
+    id: string;
+    label: string;
+    block?: boolean;
+    /** Grant marks the offer that the answer "grant" takes. */
+    grant?: boolean;
+  }
+
+  /** Question waits for the user's answer. */
+  export interface Question {
+    /** Conversation and Turn are set for a call that a model proposed. */
+    conversation?: string;
+    turn?: string;
+    /** App names another app, if that is where the model runs. */
+    app?: string;
+    /** ID is, for an approval, the id of the call that first asked it. */
+    id: string;
+    kind: inbox.Kind;
+    workspace: string;
+    /** Step is the same for the questions that share a dialog. */
+    step: string;
+    server: string;
+    tool: string;
+    asked: string;
+    /** Expires is when its asker stops waiting. An approval then stays in the inbox, paused. */
+    expires: string;
+    state: inbox.State;
+    approval?: inbox.Approval;
+    /** Message is the server's words: its question, or the whole request that it wants the model to answer. */
+    message?: string;
+    /** Schema is a form's JSON Schema, as text. */
+    schema?: string;
+    url?: string;
+    maxTokens?: number;
+  }
+
+  /** State says who waits for a question's answer. */
+  export type State = "here" | "elsewhere" | "paused";
+
+  /** Table is an argument that is a list of rows. */
+  export interface Table {
+    name: string;
+    /** Columns is empty where the rows are plain lists. */
+    columns?: string[];
+    /** Rows have an empty cell where a value is absent, and two quotation marks where it is empty. */
+    rows: string[][];
+  }
+
+  /** Target is a place or party that a call acts on. */
+  export interface Target {
+    value: string;
+    role: policy.Role;
+    /** Origin says where a destination came from, such as "You typed this". It is empty for a path. */
+    origin?: string;
+    /** Trusted says that the user typed it or approved it before. */
+    trusted?: boolean;
+    /** Call is the id of the call in whose result it was found. */
+    call?: string;
+  }
+
+  /** Verdict is the user's word. The zero verdict denies. */
+  export type Verdict = "approve" | "deny" | "grant";
 }
 
 export declare namespace model {
@@ -857,6 +897,62 @@ export declare namespace problem {
   export interface Problem {
     cause: string;
     remedy?: string;
+  }
+}
+
+export declare namespace result {
+  /** Block is one part of a result. */
+  export interface Block {
+    kind: result.BlockKind;
+    /** Text is, for a file, the text that could be read from it. */
+    text?: string;
+    /** Data is base64. A file whose text holds a secret has none, though it can still be saved. */
+    data?: string;
+    mime?: string;
+    uri?: string;
+    name?: string;
+  }
+
+  /** BlockKind is what a part of a result holds. */
+  export type BlockKind = "text" | "json" | "image" | "audio" | "resource" | "link";
+
+  /** Card is what the user sees of a call. Its text is masked. */
+  export interface Card {
+    id: string;
+    server: string;
+    tool: string;
+    class?: policy.Class;
+    status: policy.Status;
+    /** Summary is the host's sentence for what the call does. */
+    summary: string;
+    /** Why says why it was allowed or refused. */
+    why?: string;
+    problem?: problem.Problem;
+    /** Notices say what in the result is doubtful or was left out. */
+    notices?: string[];
+    progress?: result.Progress;
+    /** Queued says that the call has not been sent yet, because it waits for another. */
+    queued?: boolean;
+    /** Changed counts the files that it changed. Undo is offered where there are any. */
+    changed?: number;
+    runMs?: number;
+  }
+
+  /** Detail is all that is kept of a call. */
+  export interface Detail {
+    record: store.Record;
+    blocks: result.Block[];
+    /** Cut says that Blocks hold only the start of a long result. */
+    cut?: boolean;
+    /** Masks are the masks in the result, as they stand in its text. */
+    masks?: string[];
+  }
+
+  /** Progress is a server's report on a running call. Total is zero where it is not known. */
+  export interface Progress {
+    done: number;
+    total?: number;
+    message?: string;
   }
 }
 

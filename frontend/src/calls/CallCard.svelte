@@ -1,6 +1,6 @@
 <script lang="ts">
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
-  import type { gate } from "../backend/api";
+  import type { chat, result } from "../backend/api";
   import { backend } from "../backend/backend";
   import { questions } from "../questions/questions.svelte";
   import Button from "../ui/Button.svelte";
@@ -13,10 +13,10 @@
   import Resolve from "./Resolve.svelte";
 
   interface Props {
-    call: gate.Call;
+    call: result.Card;
     open?: boolean;
-    /** Takes the message that discloses a masked value to the model. */
-    onreveal?: (message: string) => void;
+    /** Adds a masked value to what the next message discloses. */
+    onreveal?: (reveal: chat.Reveal) => void;
   }
 
   let { call, open = false, onreveal }: Props = $props();

@@ -1,6 +1,6 @@
 <!-- @component All that is kept of a call: its result, where that came from, why it ran, and its arguments. -->
 <script lang="ts">
-  import type { gate } from "../backend/api";
+  import type { chat, result } from "../backend/api";
   import ClassBadge from "../ui/ClassBadge.svelte";
   import Disclosure from "../ui/Disclosure.svelte";
   import { dateTime, duration } from "../ui/format";
@@ -9,7 +9,7 @@
   import Masks from "./Masks.svelte";
   import ResultBlock from "./ResultBlock.svelte";
 
-  let { detail, onreveal }: { detail: gate.Detail; onreveal?: (message: string) => void } = $props();
+  let { detail, onreveal }: { detail: result.Detail; onreveal?: (reveal: chat.Reveal) => void } = $props();
 
   const { record, blocks, cut, masks } = $derived(detail);
 </script>

@@ -1,11 +1,11 @@
 <script lang="ts">
   import EyeOff from "@lucide/svelte/icons/eye-off";
-  import { backend } from "../backend/backend";
+  import type { chat } from "../backend/api";
   import Button from "../ui/Button.svelte";
   import Confirm from "../ui/Confirm.svelte";
   import Notice from "../ui/Notice.svelte";
 
-  let { call, masks, onreveal }: { call: string; masks: string[]; onreveal: (message: string) => void } = $props();
+  let { call, masks, onreveal }: { call: string; masks: string[]; onreveal: (reveal: chat.Reveal) => void } = $props();
   let chosen = $state("");
 </script>
 
@@ -22,12 +22,12 @@
   <Confirm
     title="Reveal this secret to the model?"
     action="Reveal"
-    onconfirm={async () => onreveal(await backend.Reveal(call, chosen))}
+    onconfirm={() => onreveal({ call, mask: chosen })}
     onclose={() => (chosen = "")}
   >
     <p>
-      The value behind <code>{chosen}</code> is put into your next message. When you send that, the model’s provider sees
-      it. History records that you revealed it.
+      The value behind <code>{chosen}</code> goes with your next message. When you send that, the model’s provider sees it,
+      and History records that you revealed it.
     </p>
   </Confirm>
 {/if}

@@ -1,6 +1,6 @@
 <script lang="ts">
   import Link from "@lucide/svelte/icons/link";
-  import type { gate } from "../backend/api";
+  import type { result } from "../backend/api";
   import { backend } from "../backend/backend";
   import { destination } from "../markdown/lex";
   import { app } from "../shell/app.svelte";
@@ -12,13 +12,13 @@
   import Verbatim from "../ui/Verbatim.svelte";
   import CallCard from "./CallCard.svelte";
 
-  let { block, server }: { block: gate.Block; server: string } = $props();
+  let { block, server }: { block: result.Block; server: string } = $props();
   const { kind, text, data, mime = "", uri = "", name } = $derived(block);
   const { address } = $derived(destination(uri));
   const media = $derived(data && /^(image|audio)\/[\w.+-]+$/.exec(mime)?.[1]);
   const source = $derived(`data:${mime};base64,${data}`);
   const task = new Task();
-  let read = $state<gate.Call>();
+  let read = $state<result.Card>();
 
   async function follow() {
     read = await task.run(() => backend.ReadResource(server, uri));

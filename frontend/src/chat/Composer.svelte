@@ -55,10 +55,16 @@
   {#if commanding}
     {#await import("./Commands.svelte") then { default: Commands }}<Commands {chat} bind:this={commands} />{/await}
   {/if}
-  {#if chat.attachments.length}
+  {#if chat.attachments.length + chat.reveals.length}
     <ul class="plain row wrap" aria-label="Attachments">
       {#each chat.attachments as attachment (attachment)}
         <Chip name={attachment.name} onremove={() => chat.detach(attachment)} />
+      {/each}
+      {#each chat.reveals as reveal (reveal)}
+        <Chip
+          name="Reveal {reveal.mask}"
+          onremove={() => (chat.reveals = chat.reveals.filter((each) => each !== reveal))}
+        />
       {/each}
     </ul>
   {/if}

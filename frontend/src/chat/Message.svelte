@@ -13,7 +13,7 @@
 {#if item.kind === "user"}
   <UserMessage {chat} {item} />
 {:else if item.call}
-  <CallCard call={item.call} onreveal={(message) => chat.propose(message)} />
+  <CallCard call={item.call} onreveal={(reveal) => chat.reveal(reveal)} />
 {:else if item.end}
   <TurnEnd {chat} turn={item.turn} end={item.end} {last} />
 {:else if item.kind === "compaction"}

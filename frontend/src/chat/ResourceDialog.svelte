@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Resource } from "../backend/api";
+  import type { gate } from "../backend/api";
   import { backend } from "../backend/backend";
   import { app } from "../shell/app.svelte";
   import Picker from "../tools/Picker.svelte";
@@ -15,10 +15,10 @@
     .filter(({ builtIn, reviewed, state }) => !builtIn && reviewed && state !== "off")
     .map(({ name }) => ({ value: name, label: name }));
   let server = $state(servers[0]?.value ?? "");
-  let picked = $state.raw<Resource>();
+  let picked = $state.raw<gate.Resource>();
   let uri = $derived(picked?.uri ?? "");
 
-  async function list(server: string): Promise<Resource[]> {
+  async function list(server: string): Promise<gate.Resource[]> {
     const [resources, offered] = await Promise.all([backend.Resources(server), backend.Offered()]);
     const templates = offered.filter((item) => item.server === server && item.uriTemplate);
     return [...templates.map((item) => ({ ...item, uri: item.uriTemplate ?? "" })), ...resources];

@@ -21,6 +21,7 @@
     stopped: { cause: "Stopped.", next: "Continue" },
     step_limit: { cause: "This is taking many steps, so Assent paused.", next: "Continue" },
     expired: { cause: "A question went unanswered, so Assent paused.", next: "Ask again" },
+    waiting: { cause: "A question waits for you, so Assent paused.", next: "Ask again" },
     length: { cause: "The answer reached the model’s length limit.", next: "Continue" },
     error: { cause: "The model did not answer.", next: "Try again" },
   };

@@ -40,7 +40,7 @@ async function fromClipboard(): Promise<api.chat.Attachment[]> {
 }
 
 /** Attaches what a server returned for a resource or a prompt. Throws a Problem where the call did not succeed. */
-export function fromCall(name: string, call: api.gate.Call): api.chat.Attachment {
+export function fromCall(name: string, call: api.result.Card): api.chat.Attachment {
   if (call.status !== "succeeded") throw call.problem ?? { cause: `${name} was not fetched.`, remedy: call.why };
   return { name, call: call.id };
 }

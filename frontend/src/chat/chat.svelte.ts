@@ -18,6 +18,8 @@ export class Chat {
   model = $state("");
   off = $state.raw<string[]>([]);
   attachments = $state.raw<api.chat.Attachment[]>([]);
+  /** The masked values that the next message discloses. The values themselves never reach the page. */
+  reveals = $state.raw<api.chat.Reveal[]>([]);
   running = $state(false);
   /** Counts what was proposed, so that the composer can take the focus each time. */
   proposals = $state(0);
@@ -48,12 +50,17 @@ export class Chat {
 
   /** Says that it holds something that is not stored yet. */
   get busy(): boolean {
-    return this.running || this.attachments.length > 0 || this.#saving !== undefined;
+    return this.running || this.attachments.length + this.reveals.length > 0 || this.#saving !== undefined;
   }
 
   /** Adds text to the draft, for the user to look over and send. */
   propose(text: string) {
     this.draft = [this.#draft, text].filter(Boolean).join("\n");
+    this.proposals++;
+  }
+
+  reveal(added: api.chat.Reveal) {
+    this.reveals = [...this.reveals.filter(({ mask }) => mask !== added.mask), added];
     this.proposals++;
   }
 
@@ -81,18 +88,20 @@ export class Chat {
 
   /** Sends the draft. Where Go does not take it, the draft and its attachments come back. */
   async send() {
-    const { draft: text, attachments } = this;
-    if (this.running || (!text.trim() && !attachments.length)) return;
+    const { draft: text, attachments, reveals } = this;
+    if (this.running || (!text.trim() && !attachments.length && !reveals.length)) return;
     this.#draft = "";
     this.attachments = [];
+    this.reveals = [];
     const taken = await this.#run(async () => {
       if (!this.id) await this.#create();
       await this.save();
-      await backend.Send(this.id, { text, attachments });
+      await backend.Send(this.id, { text, attachments, reveals });
     });
     if (taken) return;
     this.draft = [text, this.#draft].filter(Boolean).join("\n");
     this.attachments = [...attachments, ...this.attachments];
+    this.reveals = [...reveals, ...this.reveals];
   }
 
   /** Sends a message in place of an earlier one. Resolves to whether Go took it. */
@@ -101,7 +110,7 @@ export class Chat {
   }
 
   resume() {
-    return this.#run(() => backend.Continue(this.id, 0));
+    return this.#run(() => backend.Continue(this.id, {}));
   }
 
   regenerate() {

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { gate } from "../backend/api";
+  import type { inbox } from "../backend/api";
   import Button from "../ui/Button.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import { Task } from "../ui/task.svelte";
@@ -9,9 +9,9 @@
   import { questions } from "./questions.svelte";
   import TimeLeft from "./TimeLeft.svelte";
 
-  let { question, offers }: { question: gate.Question; offers: gate.Offer[] } = $props();
+  let { question, offers }: { question: inbox.Question; offers: inbox.Offer[] } = $props();
   const task = new Task();
-  let offer = $state.raw<gate.Offer>();
+  let offer = $state.raw<inbox.Offer>();
   let note = $state<string>();
 
   const approve = () => task.run(() => questions.answer({ id: question.id, answer: "approve", offer: offer?.id }));

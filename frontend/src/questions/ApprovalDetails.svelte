@@ -1,7 +1,7 @@
 <script lang="ts">
   import CircleSlash from "@lucide/svelte/icons/circle-slash";
   import Undo2 from "@lucide/svelte/icons/undo-2";
-  import type { gate } from "../backend/api";
+  import type { inbox } from "../backend/api";
   import { diffLines } from "../ui/diff";
   import Diff from "../ui/Diff.svelte";
   import Notice from "../ui/Notice.svelte";
@@ -10,7 +10,7 @@
   import Verbatim from "../ui/Verbatim.svelte";
   import Arguments, { isLong } from "./Arguments.svelte";
 
-  let { approval }: { approval: gate.Approval } = $props();
+  let { approval }: { approval: inbox.Approval } = $props();
   let tab = $state("details");
   const tabs = [
     { value: "details", label: "Details" },

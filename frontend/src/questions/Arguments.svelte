@@ -6,12 +6,12 @@
 <script lang="ts">
   import CircleCheck from "@lucide/svelte/icons/circle-check";
   import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
-  import type { gate } from "../backend/api";
+  import type { inbox } from "../backend/api";
   import { app } from "../shell/app.svelte";
   import TextBlock from "../ui/TextBlock.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
 
-  let { rows }: { rows: (gate.Field & Partial<gate.Target>)[] } = $props();
+  let { rows }: { rows: (inbox.Field & Partial<inbox.Target>)[] } = $props();
 </script>
 
 {#if rows.length}

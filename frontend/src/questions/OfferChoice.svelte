@@ -1,13 +1,13 @@
 <!-- @component Offers the narrowest rule with a box to tick, and keeps the others in a menu. Nothing starts ticked. -->
 <script lang="ts">
   import ChevronDown from "@lucide/svelte/icons/chevron-down";
-  import type { gate } from "../backend/api";
+  import type { inbox } from "../backend/api";
   import Button from "../ui/Button.svelte";
   import Checkbox from "../ui/Checkbox.svelte";
   import Menu from "../ui/Menu.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
 
-  let { offers, chosen = $bindable() }: { offers: gate.Offer[]; chosen?: gate.Offer } = $props();
+  let { offers, chosen = $bindable() }: { offers: inbox.Offer[]; chosen?: inbox.Offer } = $props();
   const shown = $derived(chosen ?? offers[0]);
   const items = $derived(
     offers.map((offer) => ({ label: offer.label, checked: offer.id === chosen?.id, action: () => (chosen = offer) })),

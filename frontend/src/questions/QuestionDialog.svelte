@@ -1,6 +1,6 @@
 <!-- @component The dialog for one step's questions. It shows one at a time, and each takes its own answer. -->
 <script lang="ts">
-  import type { gate } from "../backend/api";
+  import type { inbox } from "../backend/api";
   import Dialog from "../ui/Dialog.svelte";
   import ApprovalAnswer from "./ApprovalAnswer.svelte";
   import ApprovalDetails from "./ApprovalDetails.svelte";
@@ -8,7 +8,7 @@
   import { questions } from "./questions.svelte";
   import ServerQuestion from "./ServerQuestion.svelte";
 
-  let { question }: { question: gate.Question } = $props();
+  let { question }: { question: inbox.Question } = $props();
   const putAside = () => (questions.aside = true);
 </script>
 

@@ -2,7 +2,7 @@
   import ChevronLeft from "@lucide/svelte/icons/chevron-left";
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
   import MessageCircleQuestionMark from "@lucide/svelte/icons/message-circle-question-mark";
-  import type { gate } from "../backend/api";
+  import type { inbox } from "../backend/api";
   import { titleOf } from "../chat/chats.svelte";
   import { app } from "../shell/app.svelte";
   import Badge from "../ui/Badge.svelte";
@@ -12,7 +12,7 @@
   import { questions } from "./questions.svelte";
 
   /** `sentence` stands in where the question is a server's own. */
-  let { question, sentence = "" }: { question: gate.Question; sentence?: string } = $props();
+  let { question, sentence = "" }: { question: inbox.Question; sentence?: string } = $props();
   const { approval, conversation } = $derived(question);
   const step = $derived(questions.waiting.filter((other) => other.step === question.step));
   const at = $derived(step.findIndex(({ id }) => id === question.id));

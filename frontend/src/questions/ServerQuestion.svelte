@@ -1,6 +1,6 @@
 <!-- @component A server's own question: a form, an address to open, or a request for the model. -->
 <script lang="ts">
-  import type { gate } from "../backend/api";
+  import type { inbox } from "../backend/api";
   import { Form } from "../tools/form.svelte";
   import SchemaForm from "../tools/SchemaForm.svelte";
   import Address from "../ui/Address.svelte";
@@ -15,7 +15,7 @@
   import { questions } from "./questions.svelte";
   import TimeLeft from "./TimeLeft.svelte";
 
-  let { question, onclose }: { question: gate.Question; onclose: () => void } = $props();
+  let { question, onclose }: { question: inbox.Question; onclose: () => void } = $props();
   const { id, kind, server, schema, message, url, maxTokens = 0 } = $derived(question);
   const form = $derived(kind === "form" ? new Form(schema) : undefined);
   const task = new Task();

@@ -1,7 +1,7 @@
 import { act, fireEvent, render, screen } from "@testing-library/svelte";
 import { userEvent } from "@testing-library/user-event";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import type { gate } from "../backend/api";
+import type { inbox } from "../backend/api";
 import Overlays from "../shell/Overlays.svelte";
 import { fakeBridge } from "../testing/bridge";
 import { questions } from "./questions.svelte";
@@ -11,10 +11,13 @@ const button = (name: string) => screen.getByRole("button", { name });
 const wait = (ms: number) => act(() => void vi.advanceTimersByTime(ms));
 let answers: () => unknown[];
 
-function question(id: string, approval?: Partial<gate.Approval>): gate.Question {
+function question(id: string, approval?: Partial<inbox.Approval>): inbox.Question {
   return {
     id,
     kind: "approval",
+    workspace: "w",
+    state: "here",
+    asked: new Date().toISOString(),
     conversation: "c",
     step: "s",
     expires: new Date(Date.now() + 300_000).toISOString(),
@@ -38,7 +41,7 @@ function question(id: string, approval?: Partial<gate.Approval>): gate.Question 
   };
 }
 
-const ask = (...asked: gate.Question[]) => act(() => asked.forEach((each) => questions.add(each)));
+const ask = (...asked: inbox.Question[]) => act(() => asked.forEach((each) => questions.add(each)));
 
 beforeEach(async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval"] });

@@ -1,4 +1,4 @@
-import type { gate } from "../backend/api";
+import type { inbox } from "../backend/api";
 import { backend } from "../backend/backend";
 
 /** The questions that wait for the user, oldest first. */
@@ -6,14 +6,14 @@ class Questions {
   #events = 0;
   #front = $state<string>();
 
-  waiting = $state.raw<gate.Question[]>([]);
+  waiting = $state.raw<inbox.Question[]>([]);
   /** The user has put the dialog aside to look at something else. The questions go on waiting. */
   aside = $state(false);
 
   /** The question on show. */
   current = $derived(this.waiting.find(({ id }) => id === this.#front) ?? this.waiting[0]);
 
-  add(question: gate.Question) {
+  add(question: inbox.Question) {
     this.#events++;
     if (!this.waiting.some(({ id }) => id === question.id)) this.waiting = [...this.waiting, question];
     this.aside = false;
@@ -24,8 +24,8 @@ class Questions {
     this.waiting = this.waiting.filter((question) => question.id !== id);
   }
 
-  async answer(answer: gate.Answer) {
-    await backend.Answer(answer);
+  async answer(answer: inbox.Answer) {
+    await backend.Answer([answer]);
     this.settle(answer.id);
   }
 
@@ -35,7 +35,7 @@ class Questions {
   }
 
   /** Call before asking Go for the whole list. The returned function adopts it, unless an event overtook it. */
-  expectList(): (list: gate.Question[]) => void {
+  expectList(): (list: inbox.Question[]) => void {
     const events = this.#events;
     return (list) => {
       if (events !== this.#events) return;

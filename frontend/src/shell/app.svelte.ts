@@ -66,12 +66,16 @@ class App {
         this.#stale = false;
         const adopt = questions.expectList();
         const asked = scope.workspace;
-        const [overview, conversations] = await Promise.all([backend.Overview(), backend.Conversations()]);
+        const [overview, conversations, inbox] = await Promise.all([
+          backend.Overview(),
+          backend.Conversations(),
+          backend.Inbox(),
+        ]);
         if (asked !== scope.workspace) continue; // The user switched meanwhile, which asked for another round.
         // A workspace that has gone gives way to another, whose conversations are still to be fetched.
         this.#stale ||= !!asked && asked !== overview.workspace.id;
         [this.#overview, this.conversations, scope.workspace] = [overview, conversations, overview.workspace.id];
-        adopt(this.overview.questions);
+        adopt(inbox.filter(({ state }) => state === "here"));
         this.revision++;
       }
     } catch (error) {

@@ -10,7 +10,6 @@ const overview: Overview = {
   roots: [],
   servers: [],
   running: [],
-  questions: [],
   unresolved: 0,
   settings: {},
   dataFolder: "/data",
@@ -24,6 +23,7 @@ export async function fakeBridge(
   const all: Record<string, (...args: never[]) => unknown> = {
     Overview: () => overview,
     Conversations: () => [],
+    Inbox: () => [],
     ...methods,
   };
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { gate, Offered } from "../backend/api";
+  import type { result, Offered } from "../backend/api";
   import { backend, onEvent } from "../backend/backend";
   import CallCard from "../calls/CallCard.svelte";
   import Button from "../ui/Button.svelte";
@@ -21,7 +21,7 @@
   ];
   let tab = $state("form");
   let json = $state("{}");
-  let call = $state.raw<gate.Call>();
+  let call = $state.raw<result.Card>();
 
   $effect(() => onEvent("call", (event) => task.busy && event.call?.tool === tool.name && (call = event.call)));
 

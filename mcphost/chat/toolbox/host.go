@@ -4,20 +4,20 @@ import (
 	"slices"
 	"strings"
 
-	"assent/mcphost/gate"
 	"assent/mcphost/model"
+	"assent/mcphost/result"
 )
 
 // FindTool is the name under which a model reaches [Box.Find].
 const FindTool = "find_tools"
 
 // IsHostTool reports whether a call never leaves the process. No alias can be such a name.
-func IsHostTool(name string) bool { return name == FindTool || name == gate.PageTool }
+func IsHostTool(name string) bool { return name == FindTool || name == result.PageTool }
 
 func (b *Box) hostTools(withSearch bool) []model.Tool {
-	page, find := Pick{Alias: gate.PageTool}, Pick{Alias: FindTool}
+	page, find := Pick{Alias: result.PageTool}, Pick{Alias: FindTool}
 	if _, ok := b.defined[page]; !ok {
-		b.defined[page] = b.client.Define(gate.PageTool, "Read on in a result that was cut, from the offset that its notice gives.",
+		b.defined[page] = b.client.Define(result.PageTool, "Read on in a result that was cut, from the offset that its notice gives.",
 			[]byte(`{"properties":{"call":{"type":"string"},"offset":{"type":"integer"}},"required":["call","offset"]}`))
 	}
 	if !withSearch {

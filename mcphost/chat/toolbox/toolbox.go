@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"assent/mcphost/catalog"
-	"assent/mcphost/gate"
 	"assent/mcphost/model"
 	"assent/mcphost/workspace/folders"
 	"assent/policy/limits"
@@ -36,7 +35,7 @@ type Box struct {
 	// request is the user's latest message, against which tools are ranked.
 	request string
 
-	offer   *gate.Offering
+	offer   *Offering
 	byAlias map[string]int
 	defined map[Pick]model.Tool
 	// budget bounds the first set's bytes, and room those of a set that has grown.
@@ -56,10 +55,10 @@ func New(client *model.Client, indexes *Indexes, request string, earlier []Pick)
 	return &Box{client: client, indexes: indexes, request: request, picks: slices.Clone(earlier)}
 }
 
-// Update takes the gate's offer and the bytes that definitions may grow to, and names to
+// Update takes the current offering and the bytes that definitions may grow to, and names to
 // warm the servers that are likely to be needed. It reports whether the definitions may
 // differ from those at the last call.
-func (b *Box) Update(offer *gate.Offering, room int, warm func(serverIDs ...string)) bool {
+func (b *Box) Update(offer *Offering, room int, warm func(serverIDs ...string)) bool {
 	if offer != b.offer {
 		b.offer, b.byAlias, b.defined = offer, make(map[string]int, len(offer.Tools)), map[Pick]model.Tool{}
 		b.budget, b.room, b.changed = min(limits.DefinitionBytes, room), room, true
@@ -236,7 +235,7 @@ func (b *Box) Expand(alias string) {
 	}
 }
 
-// Find answers a tool search. It reads the gate's offer alone, so it cannot find a withheld or disabled tool.
+// Find answers a tool search. It reads the current offering alone, so it cannot find a withheld or disabled tool.
 func (b *Box) Find(query string) string {
 	if !b.cut {
 		return "Every tool is already listed."

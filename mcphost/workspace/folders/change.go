@@ -1,12 +1,15 @@
 package folders
 
 import (
+	"bytes"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash"
 	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/document"
@@ -14,20 +17,23 @@ import (
 	"assent/policy"
 	"assent/policy/limits"
 	"assent/policy/problem"
+	"assent/policy/redact"
 )
 
 // Shown is what a dialog shows of a call that would change files.
 type Shown struct {
 	// Sentence says, in the host's own words, what will happen.
 	Sentence string
-	// Diff is a unified diff, where text changes.
+	// Diff is a unified diff, where text changes. Its secrets are masked.
 	Diff string
-	// Base stands for the state that was looked at. Send it back as [MetaBase].
+	// Base stands for the state that was looked at. Give it back as [Call.Base].
 	Base string
 	// Paths are all that the call can change, for undo to watch.
 	Paths []string
 	// Replaces says that the call replaces all the content of the existing file Paths[0].
 	Replaces bool
+	// Unmasks says that a secret would stay in the file, where it is no longer recognised as one.
+	Unmasks bool
 }
 
 // change is a call that has been checked and can be shown or made.
@@ -40,18 +46,33 @@ type change struct {
 
 // Preview describes a call without making it, or says why it cannot succeed.
 // For a tool that only reads, it returns nothing.
-func Preview(space workspace.Space, tool string, arguments []byte) (Shown, error) {
-	c, err := plan(space, tool, arguments)
+func Preview(_ context.Context, call Call, tool string, arguments []byte) (Shown, error) {
+	c, err := plan(call, tool, arguments)
 	if err != nil {
 		return Shown{}, err
 	}
 	if len(c.before)+len(c.after) > 0 {
-		c.Diff = document.Diff(filepath.Base(c.Paths[0]), c.before, c.after)
+		before, secrets := masked(call.Redactor, c.before)
+		after, _ := masked(call.Redactor, c.after)
+		c.Diff = document.Diff(filepath.Base(c.Paths[0]), before, after)
+		c.Unmasks = slices.ContainsFunc(secrets, func(s redact.Secret) bool { return bytes.Contains(after, []byte(s.Value)) })
 	}
 	return c.Shown, nil
 }
 
-func plan(space workspace.Space, tool string, raw []byte) (change, error) {
+// masked returns a text file with its secrets masked, and any other file as it is. A diff shows only some lines
+// of a secret, by which it could not be recognised, so both sides are masked first.
+func masked(redactor *redact.Redactor, data []byte) ([]byte, []redact.Secret) {
+	if plain, isText := document.Decode(data); isText {
+		if text, secrets := redactor.RedactLines(plain.Text); len(secrets) > 0 {
+			return []byte(text), secrets
+		}
+	}
+	return data, nil
+}
+
+func plan(call Call, tool string, raw []byte) (change, error) {
+	space := call.Space
 	args, err := parse(raw)
 	if err != nil {
 		return change{}, err
@@ -60,7 +81,7 @@ func plan(space workspace.Space, tool string, raw []byte) (change, error) {
 	case WriteFile:
 		return planWrite(space, args)
 	case EditFile:
-		return planEdit(space, args)
+		return planEdit(call, args)
 	case CreateFolder:
 		return planFolder(space, args)
 	case Move:

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"strings"
 
 	"assent/mcphost/workspace"
@@ -14,6 +15,7 @@ import (
 	"assent/mcphost/workspace/internal/disk"
 	"assent/policy/limits"
 	"assent/policy/problem"
+	"assent/policy/redact"
 )
 
 type edit struct {
@@ -114,11 +116,11 @@ func planWrite(space workspace.Space, args arguments) (change, error) {
 	return c, nil
 }
 
-func planEdit(space workspace.Space, args arguments) (change, error) {
+func planEdit(call Call, args arguments) (change, error) {
 	if len(args.Edits) == 0 || len(args.Edits) > limits.Edits {
 		return change{}, problem.New(fmt.Sprintf("Give from 1 to %d edits.", limits.Edits), "The call has %d edits.", len(args.Edits))
 	}
-	f, err := openText(space, args.Path)
+	f, err := openText(call.Space, args.Path)
 	if err != nil {
 		return change{}, err
 	}
@@ -126,8 +128,9 @@ func planEdit(space workspace.Space, args arguments) (change, error) {
 		return change{}, explain(f.place.Path, fs.ErrNotExist)
 	}
 	text := f.Text
+	_, secrets := call.Redactor.Redact(text)
 	for i, e := range args.Edits {
-		from, to, fault := locate(text, e.Old)
+		from, to, fault := locate(text, e.Old, secrets)
 		if fault != "" {
 			return change{}, problem.New("Read the file again, and quote enough of it exactly to name one place.",
 				"Nothing was changed: the old_text of edit %d %s %q.", i+1, fault, f.place.Path)
@@ -137,19 +140,46 @@ func planEdit(space workspace.Space, args arguments) (change, error) {
 	return f.rewrite(text, "Edit", "Edited"), nil
 }
 
-// locate finds the one place where old stands in text, whatever the line
-// endings of either, so that the lines around it keep theirs.
-func locate(text, old string) (from, to int, fault string) {
+// locate finds the one place where old stands in text, whatever the line endings of either, so that the
+// lines around it keep theirs. A match of only part of a secret does not count: whether an edit succeeds
+// would otherwise spell the secret out, one guess at a time.
+func locate(text, old string, secrets []redact.Secret) (from, to int, fault string) {
 	plain, old := document.Unix(text), document.Unix(old)
-	at := strings.Index(plain, old)
-	switch {
-	case at < 0:
-		return 0, 0, "does not occur in"
-	case at != strings.LastIndex(plain, old):
-		return 0, 0, "occurs more than once in"
+	inside := make([]bool, len(plain)+1)
+	for _, secret := range secrets {
+		value := document.Unix(secret.Value)
+		for at := range occurrences(plain, value) {
+			for i := at + 1; i < at+len(value); i++ {
+				inside[i] = true
+			}
+		}
 	}
-	from = advance(text, 0, at)
+	found := -1
+	for at := range occurrences(plain, old) {
+		if inside[at] || inside[at+len(old)] {
+			continue
+		} else if found >= 0 {
+			return 0, 0, "occurs more than once in"
+		}
+		found = at
+	}
+	if found < 0 {
+		return 0, 0, "does not occur in"
+	}
+	from = advance(text, 0, found)
 	return from, advance(text, from, len(old)), ""
+}
+
+// occurrences yields each offset at which part stands in text, overlapping ones too.
+func occurrences(text, part string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for from := 0; from <= len(text); from++ {
+			i := strings.Index(text[from:], part)
+			if from += i; i < 0 || !yield(from) {
+				return
+			}
+		}
+	}
 }
 
 // advance moves n bytes on from i, counting CRLF as one.

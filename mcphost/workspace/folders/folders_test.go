@@ -1,10 +1,10 @@
 package folders_test
 
 import (
-	"context"
 	"crypto/ed25519"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,6 +21,7 @@ import (
 	"assent/mcphost/workspace/internal/tree"
 	"assent/policy/limits"
 	"assent/policy/receipt"
+	"assent/policy/redact"
 	"assent/store"
 	"assent/test/testenv"
 )
@@ -33,6 +34,9 @@ type client struct {
 	roots   []store.Root
 	key     ed25519.PrivateKey
 	session *mcp.ClientSession
+	calls   folders.Calls
+	// base is what the next call is held to.
+	base string
 }
 
 func connect(t *testing.T, files tree.Files) *client {
@@ -44,14 +48,17 @@ func connect(t *testing.T, files tree.Files) *client {
 	if _, ok := files["ref/locked/file"]; ok {
 		c.roots = append(c.roots, store.Root{Path: c.root + "/ref/locked", ReadOnly: true})
 	}
-	roots := func(context.Context) ([]store.Root, error) { return c.roots, nil }
 	near, far := mcp.NewInMemoryTransports()
-	_, err = folders.New(roots, c.root+"/app/data", receipt.NewVerifier(public, folders.Name)).Connect(t.Context(), far, nil)
+	_, err = folders.New(&c.calls, receipt.NewVerifier(public, folders.Name)).Connect(t.Context(), far, nil)
 	require.NoError(t, err)
 	c.session, err = mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = c.session.Close() })
 	return c
+}
+
+func (c *client) call() folders.Call {
+	return folders.Call{Space: workspace.New(c.roots, c.root+"/app/data"), Redactor: redact.New(nil), Base: c.base}
 }
 
 func (c *client) approve(tool, args string) mcp.Meta {
@@ -61,6 +68,9 @@ func (c *client) approve(tool, args string) mcp.Meta {
 }
 
 func (c *client) send(tool, args string, meta mcp.Meta) (string, *mcp.CallToolResult) {
+	defer c.calls.Admit("id", c.call())()
+	meta = maps.Collect(maps.All(meta))
+	meta[folders.MetaCall] = "id"
 	result, err := c.session.CallTool(c.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args), Meta: meta})
 	require.NoError(c, err)
 	var text strings.Builder
@@ -94,7 +104,7 @@ func (c *client) refuses(tool, args, cause string) {
 }
 
 func (c *client) preview(tool, args string) (folders.Shown, error) {
-	return folders.Preview(workspace.New(c.roots, c.root+"/app/data"), tool, []byte(args))
+	return folders.Preview(c.Context(), c.call(), tool, []byte(args))
 }
 
 func TestEveryToolDoesItsJob(t *testing.T) {
@@ -240,9 +250,8 @@ func TestWhatChangedAfterTheDialogIsLeftAlone(t *testing.T) {
 				assert.Contains(t, shown.Diff, row[3])
 				tree.Write(t, c.root, tree.Files{row[2]: "old\nand mine\n"})
 			}
-			meta := c.approve(tool, args)
-			meta[folders.MetaBase] = shown.Base
-			text, result := c.send(tool, args, meta)
+			c.base = shown.Base
+			text, result := c.send(tool, args, c.approve(tool, args))
 			assert.Equal(t, saved, result.IsError, text)
 			assert.Equal(t, saved, tree.Read(t, c.root)[row[2]] == "old\nand mine\n", args)
 		}

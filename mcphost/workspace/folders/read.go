@@ -49,8 +49,8 @@ func loadEntry(entry disk.Entry) ([]byte, fs.FileInfo, error) {
 	return data.Bytes(), info, err
 }
 
-func readFile(ctx context.Context, space workspace.Space, args arguments) (*mcp.CallToolResult, error) {
-	place, err := space.Resolve(args.Path)
+func readFile(ctx context.Context, call Call, args arguments) (*mcp.CallToolResult, error) {
+	place, err := call.Space.Resolve(args.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +63,11 @@ func readFile(ctx context.Context, space workspace.Space, args arguments) (*mcp.
 		return nil, err
 	}
 	part, note, err := lineRange(text.Content, args.StartLine, args.EndLine)
+	// The gate masks a whole text. A part must be masked before it is cut.
+	if err == nil && len(part) < len(text.Content) {
+		part, note, err = lineRange(call.maskLines(text.Content), args.StartLine, args.EndLine)
+		text.Whole = false
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +75,7 @@ func readFile(ctx context.Context, space workspace.Space, args arguments) (*mcp.
 	if notes := strings.TrimSpace(text.Note + " " + note); notes != "" {
 		result = say(part, "["+notes+"]")
 	}
-	result.Meta = mcp.Meta{MetaWhole: text.Whole && len(part) == len(text.Content)}
+	result.Meta = mcp.Meta{MetaWhole: text.Whole}
 	return result, nil
 }
 

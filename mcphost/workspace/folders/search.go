@@ -29,19 +29,23 @@ const (
 // search goes through folders level by level, so that a limit cuts off the deepest.
 type search struct {
 	space      workspace.Space
+	mask       func(string) string
 	name, text string
 	queue      []workspace.Place
 	seen       map[string]bool
 	matches    []string
 	// unread counts what a search for text could not, or must not, look into.
 	unread int
+	// blocked counts the files and folders that a rule keeps it out of.
+	blocked int
 }
 
 // fold makes text alike that differs only in case, or in how its accents are stored.
 func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
 
-func searchFiles(ctx context.Context, space workspace.Space, args arguments) (*mcp.CallToolResult, error) {
-	s := &search{space: space, name: strings.TrimPrefix(fold(args.Name), "**/"), text: fold(args.Text), seen: map[string]bool{}}
+func searchFiles(ctx context.Context, call Call, args arguments) (*mcp.CallToolResult, error) {
+	space := call.Space
+	s := &search{space: space, mask: call.maskLines, name: strings.TrimPrefix(fold(args.Name), "**/"), text: fold(args.Text), seen: map[string]bool{}}
 	if s.name == "" && s.text == "" || strings.Contains(s.name, "/") || strings.Contains(s.text, "\n") {
 		return nil, problem.New("Give a name without its folder, text within one line, or both.", "There is nothing that can be searched for.")
 	}
@@ -73,6 +77,9 @@ func searchFiles(ctx context.Context, space workspace.Space, args arguments) (*m
 	}
 	if s.unread > 0 {
 		notes = append(notes, fmt.Sprintf("Not looked into: %s (credentials, unreadable, too large or not text).", count(s.unread, "item")))
+	}
+	if s.blocked > 0 {
+		notes = append(notes, fmt.Sprintf("Left out: %s that the user's rules block.", count(s.blocked, "item")))
 	}
 	if len(s.matches) == 0 {
 		s.matches = []string{"Nothing matches."}
@@ -130,6 +137,10 @@ func (s *search) folder(ctx context.Context, place workspace.Place) {
 			return
 		}
 		path := filepath.Join(place.Path, info.Name())
+		if s.space.Blocked(path) {
+			s.blocked++
+			continue
+		}
 		s.try(ctx, disk.Entry{Dir: dir, Name: info.Name()}, path, info)
 		if info.IsDir() && info.Name() != ".git" {
 			s.queue = append(s.queue, workspace.Place{Path: path, Root: place.Root})
@@ -158,8 +169,13 @@ func (s *search) lines(ctx context.Context, entry disk.Entry, path string) error
 	if err != nil {
 		return err
 	}
+	if !strings.Contains(fold(text.Content), s.text) {
+		return nil
+	}
+	// Neither a match nor an excerpt may give away part of a secret.
+	masked := s.mask(text.Content)
 	n, found := 0, 0
-	for line := range strings.Lines(text.Content) {
+	for line := range strings.Lines(masked) {
 		n++
 		before, _, ok := strings.Cut(fold(line), s.text)
 		if !ok {

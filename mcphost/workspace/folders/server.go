@@ -10,29 +10,27 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/internal/disk"
 	"assent/policy/problem"
 	"assent/policy/receipt"
-	"assent/store"
 )
 
-// New returns the server. It asks roots at each call, so a change binds at
-// once, and keeps the folder data hidden. Receipts checks each call that has an effect.
-func New(roots func(context.Context) ([]store.Root, error), data string, receipts *receipt.Verifier) *mcp.Server {
+// New returns the server. It serves only what is in calls, and receipts checks each call that has an effect.
+func New(calls *Calls, receipts *receipt.Verifier) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: Name, Version: "1"},
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
 	for _, tool := range Tools() {
 		reads := tool.Traits.Class.IsRead()
-		serve := func(ctx context.Context, call *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
-			current, err := roots(ctx)
-			if err != nil {
-				return nil, err
+		serve := func(ctx context.Context, request *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
+			id, _ := request.Meta[MetaCall].(string)
+			call, admitted := calls.find(id)
+			switch {
+			case !admitted:
+				return nil, problem.New("Ask for it again.", "This call has not passed the gate.")
+			case reads:
+				return read(ctx, call, request)
 			}
-			if reads {
-				return read(ctx, workspace.New(current, data), call)
-			}
-			return write(workspace.New(current, data), receipts, call)
+			return write(call, receipts, request)
 		}
 		definition := &mcp.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
@@ -50,29 +48,29 @@ func New(roots func(context.Context) ([]store.Root, error), data string, receipt
 	return server
 }
 
-func read(ctx context.Context, space workspace.Space, call *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
-	args, err := parse(call.Arguments)
+func read(ctx context.Context, call Call, request *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
+	args, err := parse(request.Arguments)
 	switch {
 	case err != nil:
 		return nil, err
-	case call.Name == ReadFile:
-		return readFile(ctx, space, args)
-	case call.Name == ListFolder:
-		return listFolder(space, args)
+	case request.Name == ReadFile:
+		return readFile(ctx, call, args)
+	case request.Name == ListFolder:
+		return listFolder(call.Space, args)
 	}
-	return searchFiles(ctx, space, args)
+	return searchFiles(ctx, call, args)
 }
 
-func write(space workspace.Space, receipts *receipt.Verifier, call *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
-	token, _ := call.Meta[receipt.MetaKey].(string)
-	if _, err := receipts.Verify(token, call.Name, call.Arguments, time.Now()); err != nil {
+func write(call Call, receipts *receipt.Verifier, request *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
+	token, _ := request.Meta[receipt.MetaKey].(string)
+	if _, err := receipts.Verify(token, request.Name, request.Arguments, time.Now()); err != nil {
 		return nil, problem.New("Ask for the change again.", "Nothing was changed, because %w.", err)
 	}
-	c, err := plan(space, call.Name, call.Arguments)
+	c, err := plan(call, request.Name, request.Arguments)
 	if err != nil {
 		return nil, err
 	}
-	if base, shown := call.Meta[MetaBase]; shown && base != c.Base {
+	if call.Base != "" && call.Base != c.Base {
 		return nil, stale(c.Paths[0])
 	}
 	if err := c.apply(); err != nil {

@@ -16,8 +16,10 @@ const Name = "folders"
 
 // The keys of _meta that the server and the gate share.
 const (
-	// MetaBase, on a call, carries [Shown.Base]. The call is refused if that state has changed.
-	MetaBase = "assent/base"
+	// MetaCall, on a request, is its id in [Calls].
+	MetaCall = "assent/call"
+	// MetaNotices, on a result, lists sentences for the user on what is doubtful or was left out.
+	MetaNotices = "assent/notices"
 	// MetaWhole, on a result of read_file, is false where the text is a part of
 	// the file or was converted, so that it must not be written back in its place.
 	MetaWhole = "assent/whole"

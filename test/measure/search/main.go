@@ -24,7 +24,6 @@ import (
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/chat/toolbox"
-	"assent/mcphost/gate"
 	"assent/mcphost/model"
 	"assent/mcphost/workspace/folders"
 	"assent/policy/limits"
@@ -89,12 +88,12 @@ type definition struct {
 	InputSchema       json.RawMessage
 }
 
-func load(cases string) (*gate.Offering, error) {
+func load(cases string) (*toolbox.Offering, error) {
 	files, err := filepath.Glob(filepath.Join(cases, "catalogs", "*.json"))
 	if err != nil || len(files) == 0 {
 		return nil, fmt.Errorf("%s has no catalogs/*.json", cases)
 	}
-	offer := &gate.Offering{}
+	offer := &toolbox.Offering{}
 	add := func(server string, d definition) {
 		offer.Tools = append(offer.Tools, catalog.Tool{
 			Alias: catalog.Alias(server, d.Name), ServerID: server, Server: server, Name: d.Name, Description: d.Description, Schema: d.InputSchema,

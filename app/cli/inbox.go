@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"assent/app"
+	"assent/mcphost/chat"
+	"assent/mcphost/inbox"
+	"assent/policy"
+	"assent/policy/problem"
+)
+
+// inboxRow is an open question as --json prints it.
+type inboxRow struct {
+	ID           string         `json:"id"`
+	Kind         inbox.Kind     `json:"kind"`
+	Server       string         `json:"server"`
+	Tool         string         `json:"tool"`
+	Arguments    jsontext.Value `json:"arguments"`
+	Warnings     []string       `json:"warnings"`
+	Sentence     string         `json:"sentence"`
+	Conversation string         `json:"conversation"`
+	Workspace    string         `json:"workspace"`
+	Asked        time.Time      `json:"asked"`
+	Paused       bool           `json:"paused"`
+}
+
+func rowOf(q app.InboxItem) inboxRow {
+	row := inboxRow{
+		ID: q.ID, Kind: q.Kind, Server: q.Server, Tool: q.Tool, Arguments: []byte("{}"), Sentence: q.Server + " asks: " + q.Message,
+		Conversation: q.Conversation, Workspace: q.WorkspaceName, Asked: q.Asked, Paused: q.State == inbox.Paused,
+	}
+	if a := q.Approval; a != nil {
+		row.Arguments, row.Warnings, row.Sentence = []byte(a.Arguments), a.Warnings, a.Sentence
+	}
+	return row
+}
+
+func (c *cli) inbox() *cobra.Command {
+	answer := command("answer ID", "Show a question, and take your answer", c.action(func(args []string) error {
+		if !c.in.interactive() {
+			return problem.New("Run it in a terminal, or answer in the window.", "A question can be approved only from a terminal, so that no program approves its own.")
+		}
+		return c.settle(args, func(s session, q inbox.Question) (inbox.Answer, error) {
+			answer := c.askPerson(s.ctx, q)
+			if answer.Unanswered != "" || s.ctx.Err() != nil {
+				return answer, problem.New("", "No answer was given, so the question stays open.")
+			}
+			return answer, nil
+		})
+	}))
+	return c.listing("inbox", "List and answer the questions that wait for you",
+		c.withJSON(command("list", "List the open questions of every workspace, oldest first", c.serving(c.listInbox))),
+		explained(answer, "If the program that asked is still waiting, the call runs there. Otherwise it is\nchecked again and runs here, and its conversation goes on.",
+			"inbox answer 06k3f9x2c4d5e6f7g8h9j0km"),
+		command("deny ID", "Say no to a question", c.action(func(args []string) error {
+			return c.settle(args, func(session, inbox.Question) (inbox.Answer, error) { return inbox.Answer{Verdict: inbox.Deny}, nil })
+		})))
+}
+
+func (c *cli) listInbox(s session) error {
+	open, err := s.Inbox()
+	if err != nil {
+		return err
+	}
+	open = slices.DeleteFunc(open, func(q app.InboxItem) bool { return c.workspace != "" && q.WorkspaceName != c.workspace })
+	rows := make([]inboxRow, len(open))
+	for i, q := range open {
+		rows[i] = rowOf(q)
+	}
+	return list(c, rows, "No question is waiting.", "ID,ASKED,WORKSPACE,QUESTION", func(r inboxRow) []string {
+		return []string{r.ID, when(r.Asked), r.Workspace, mark(len(r.Warnings) > 0, "WARNING: ") + brief(r.Sentence)}
+	})
+}
+
+// settle answers the question that args name. Whatever then becomes of its call or its turn is shown, and is no failure of this command.
+func (c *cli) settle(args []string, decide func(session, inbox.Question) (inbox.Answer, error)) error {
+	return c.work(args, func(s session, f *feed) (chat.End, error) {
+		q, err := s.OpenQuestion(s.ctx, args[0])
+		if err != nil {
+			return chat.End{}, err
+		}
+		answer, err := decide(s, q)
+		if answer.ID, answer.Verdict = q.ID, cmp.Or(answer.Verdict, inbox.Deny); err == nil {
+			err = s.Answer(s.ctx, []inbox.Answer{answer})
+		}
+		if err != nil {
+			return chat.End{}, err
+		}
+		switch end, call := f.last(); {
+		case end != nil && end.Reason == chat.Stopped && s.ctx.Err() == nil:
+			c.notice("The conversation is kept. To go on: " + c.suggest("run", "--conversation", q.Conversation))
+		case end != nil && end.Problem != nil:
+			c.notice(end.Problem.Error())
+		case end == nil && call.ID == "":
+			c.notice("Your answer went to the program that asked.")
+		case end == nil && (call.Status == policy.Succeeded || call.Status == policy.Failed):
+			if detail, err := s.CallDetail(call.ID); err == nil {
+				f.result(call.ID, detail)
+			}
+		}
+		return chat.End{Reason: chat.Finished}, nil
+	})
+}

@@ -1,0 +1,101 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"assent/mcphost/chat"
+	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
+	"assent/policy/problem"
+)
+
+// InboxAPI lists and settles the open questions of every workspace.
+type InboxAPI interface {
+	// Inbox lists the open questions, oldest first. Ask again on an "inbox" event.
+	Inbox() ([]InboxItem, error)
+	// OpenQuestion returns a question as it stands now. A paused one is judged anew, and may be withdrawn.
+	OpenQuestion(ctx context.Context, id string) (inbox.Question, error)
+	// Answer settles open questions: all of them, or none. Calls that were paused then run, and their turns go on.
+	// The window does not wait for that. A command does.
+	Answer(ctx context.Context, answers []inbox.Answer) error
+}
+
+type inboxService struct{ scope }
+
+// InboxItem is an open question, with the names of where it comes from.
+type InboxItem struct {
+	inbox.Question
+	WorkspaceName string `json:"workspaceName"`
+	// Title is its conversation's.
+	Title string `json:"title,omitempty"`
+}
+
+// Inbox implements [InboxAPI].
+func (s inboxService) Inbox() ([]InboxItem, error) {
+	entries, err := s.inbox.Open()
+	items := make([]InboxItem, len(entries))
+	for i, e := range entries {
+		// Either may be deleted at this very moment, and the question with it.
+		workspace, _ := s.store.Workspace(e.Workspace)
+		conversation, _ := s.store.Conversation(e.Conversation)
+		items[i] = InboxItem{e.Question, workspace.Name, conversation.Title}
+	}
+	return items, err
+}
+
+// OpenQuestion implements [InboxAPI].
+func (s inboxService) OpenQuestion(ctx context.Context, id string) (inbox.Question, error) {
+	entries, err := s.inbox.Open(id)
+	if err != nil {
+		return inbox.Question{}, err
+	} else if len(entries) == 0 {
+		return inbox.Question{}, problem.New("It may have been answered or withdrawn.", "No question with the id %.80q is open.", id)
+	}
+	e := entries[0]
+	switch {
+	case e.State != inbox.Paused:
+	case e.Conversation == "":
+		e, err = s.In(e.Workspace).handTurn(e.Call).Reopen(ctx, e)
+	default:
+		e, err = s.chat.Reopen(ctx, e)
+	}
+	return e.Question, err
+}
+
+// Answer implements [InboxAPI].
+func (s inboxService) Answer(ctx context.Context, answers []inbox.Answer) error {
+	adopted, err := s.inbox.Answer(ctx, answers...)
+	for len(adopted) > 0 {
+		// A conversation's calls go together, so that they keep their order.
+		first := adopted[0]
+		together := func(e inbox.Entry) bool {
+			return e.ID == first.ID || (e.Conversation != "" && e.Conversation == first.Conversation)
+		}
+		group := slices.DeleteFunc(slices.Clone(adopted), func(e inbox.Entry) bool { return !together(e) })
+		if adopted = slices.DeleteFunc(adopted, together); !s.options.Window {
+			err = errors.Join(err, s.resume(ctx, group))
+			continue
+		}
+		s.background(func() {
+			if err := s.resume(context.WithoutCancel(ctx), group); err != nil {
+				s.notice(err.Error())
+			}
+		})
+	}
+	return err
+}
+
+// resume runs the calls of answered questions that this process has adopted: one made by hand, or some of one conversation.
+func (s inboxService) resume(ctx context.Context, adopted []inbox.Entry) (err error) {
+	first := adopted[0]
+	if in := s.In(first.Workspace); first.Conversation == "" {
+		_, err = in.byHand(ctx, gate.Resume(first))
+	} else {
+		_, err = in.turn(ctx, first.Conversation, func(ctx context.Context, onUpdate func(chat.Update)) (chat.End, error) {
+			return s.chat.Answered(ctx, first.Conversation, onUpdate)
+		})
+	}
+	return errors.Join(err, s.inbox.Release(adopted))
+}

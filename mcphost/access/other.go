@@ -1,0 +1,81 @@
+package access
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"assent/mcphost/result"
+	"assent/mcphost/roster"
+	"assent/mcphost/wording"
+	"assent/mcphost/workspace"
+	"assent/mcphost/workspace/folders"
+	"assent/policy"
+	"assent/policy/problem"
+	"assent/policy/redact"
+)
+
+// other is a server that the user added.
+type other struct{ *roster.Member }
+
+func (o other) Resolve(_, path string) (workspace.Place, bool, error) {
+	hasFolders := len(o.Space.Roots()) > 0
+	if !o.Local() || (!hasFolders && !onThisComputer(path)) {
+		return workspace.Place{}, false, nil
+	}
+	place, err := o.Space.Resolve(path)
+	if err != nil && !hasFolders {
+		err = problem.New("The user can give it one under Servers.", "%s has no folder, so it cannot use %.200q.", o.Name, path)
+	}
+	return place, true, err
+}
+
+// onThisComputer tells, for a server with no folder, a local path from a path within some
+// service, such as /Photos or src/main.go.
+func onThisComputer(path string) bool {
+	path = filepath.Clean(path)
+	if !filepath.IsAbs(path) {
+		return strings.HasPrefix(path, "~") || strings.HasPrefix(path, "file:") || strings.HasPrefix(path, "..")
+	}
+	top := path
+	for !isTop(filepath.Dir(top)) {
+		top = filepath.Dir(top)
+	}
+	_, err := os.Lstat(top)
+	return err == nil && !isTop(top)
+}
+
+func isTop(path string) bool { return filepath.Dir(path) == path }
+
+func (other) Sentence(c wording.Call) string { return c.Sentence() }
+
+// DependsOn goes by the very place, so that the files which follow a new folder are asked about together with it.
+func (other) DependsOn(place, earlier workspace.Place) bool { return place.Path == earlier.Path }
+
+// Preview previews a tool that has the name and the arguments of our own write.
+func (o other) Preview(ctx context.Context, c Call) (Preview, error) {
+	if c.Tool != folders.WriteFile || len(c.Places) != 1 || len(c.Arguments.Fields()) != 2 {
+		return Preview{}, nil
+	}
+	shown, _ := folders.Preview(ctx, setting(o.Space, c), c.Tool, c.Arguments.Bytes()) // The server may manage what ours cannot.
+	return likely(shown), nil
+}
+
+func (other) WantsReceipt(class policy.Class) bool {
+	return !class.IsRead() && class != policy.ReversibleWrite
+}
+
+func (other) Prepare(Call, string) (map[string]any, func() []redact.Secret) {
+	return map[string]any{}, func() []redact.Secret { return nil }
+}
+
+// Source counts every result of a server that can reach files as private: a search, a command or a diff can quote them.
+func (o other) Source(c Call, _ result.Meta) (result.Source, []string) {
+	source := result.Source{Sensitive: o.Local() && (len(o.Space.Roots()) > 0 || o.Unconfined())}
+	if source.File = !c.Effect && slices.ContainsFunc(c.Places, isFile); source.File && len(c.Places) == 1 {
+		source.Label, source.Path, source.Whole = filepath.Base(c.Places[0].Path), c.Places[0].Path, true
+	}
+	return source, nil
+}

@@ -1,0 +1,65 @@
+package chat
+
+import (
+	"slices"
+	"time"
+
+	"assent/mcphost/chat/toolbox"
+	"assent/mcphost/gate"
+	"assent/mcphost/roster"
+)
+
+const (
+	// warmServers bounds the servers that start on a guess.
+	warmServers = 3
+	// warmDelay keeps the less likely ones from competing with the likeliest for the processor.
+	warmDelay = 300 * time.Millisecond
+)
+
+// offers keeps a turn's offering up to date, and starts the servers that it will probably need.
+type offers struct {
+	roster   *roster.Roster
+	config   *gate.Config
+	offering *toolbox.Offering
+	later    *time.Timer
+}
+
+// current returns the same pointer while nothing has changed.
+func (o *offers) current(workspace string, calls *gate.Turn) (*toolbox.Offering, error) {
+	o.roster.Settle(workspace)
+	config, err := calls.Config()
+	if err != nil || config == o.config {
+		return o.offering, err
+	}
+	offering, err := toolbox.OfferingOf(config)
+	if err == nil {
+		o.config, o.offering = config, offering
+	}
+	return offering, err
+}
+
+// warm starts servers, likeliest first, while the model thinks.
+func (o *offers) warm(serverIDs ...string) {
+	var likely []*roster.Member
+	for _, id := range serverIDs {
+		if m := o.config.ByID(id); m != nil && len(likely) < warmServers && !slices.Contains(likely, m) {
+			likely = append(likely, m)
+		}
+	}
+	if len(likely) == 0 {
+		return
+	}
+	o.roster.Warm(likely[0])
+	o.stopWarming()
+	o.later = time.AfterFunc(warmDelay, func() {
+		for _, m := range likely[1:] {
+			o.roster.Warm(m)
+		}
+	})
+}
+
+func (o *offers) stopWarming() {
+	if o.later != nil {
+		o.later.Stop()
+	}
+}

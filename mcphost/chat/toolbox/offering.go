@@ -1,0 +1,45 @@
+package toolbox
+
+import (
+	"assent/mcphost/catalog"
+	"assent/mcphost/gate"
+	"assent/store"
+)
+
+// Offering is all that a model may be told of the workspace. Its server text is pinned text only.
+type Offering struct {
+	Tools                 []catalog.Tool
+	Instructions          []catalog.Instructions
+	Roots                 []store.Root
+	WorkspaceInstructions string
+}
+
+// OfferingOf returns what a configuration offers. It waits for no server to start.
+func OfferingOf(config *gate.Config) (*Offering, error) {
+	redactor, err := config.Redactor()
+	if err != nil {
+		return nil, err
+	}
+	offer := &Offering{Roots: config.Roots, WorkspaceInstructions: config.Workspace.Instructions}
+	for _, m := range config.Members {
+		if m.BuiltIn && len(m.Roots) == 0 {
+			continue
+		}
+		before := len(offer.Tools)
+		for _, u := range m.Offered() {
+			// Only tools have aliases, and one that two tools share stands for neither.
+			if _, named := config.Resolve(u.Alias); named && !config.SwitchedOff(m.ID, u.Name) {
+				description, schema := u.ForModel(redactor)
+				offer.Tools = append(offer.Tools, catalog.Tool{
+					Alias: u.Alias, ServerID: m.ID, Server: m.Name, Name: u.Name,
+					Description: description, Schema: schema, Fingerprint: u.Fingerprint,
+				})
+			}
+		}
+		if len(offer.Tools) > before && m.Listing.Instructions != "" {
+			text, _ := redactor.Redact(m.Listing.Instructions)
+			offer.Instructions = append(offer.Instructions, catalog.Instructions{ServerID: m.ID, Server: m.Name, Text: text})
+		}
+	}
+	return offer, nil
+}

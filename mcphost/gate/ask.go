@@ -1,0 +1,155 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"assent/mcphost/inbox"
+	"assent/policy"
+	"assent/policy/problem"
+	"assent/store"
+)
+
+// consented is a call that may run: by its class, by a rule, or by the user's yes.
+type consented struct {
+	judged
+	// approvedAt is zero unless the user said yes.
+	approvedAt time.Time
+}
+
+func (c consented) approved() bool { return !c.approvedAt.IsZero() }
+
+var errRepeated = &refusal{
+	status: policy.Denied, forUser: "This very call was already denied in this turn.",
+	err: problem.New("Do not propose it again.", "This very call was already denied in this turn."),
+}
+
+// ask gets consent. It asks the user where nothing else gives that.
+func (t *Turn) ask(ctx context.Context, j judged, place *slot) (_ consented, err error) {
+	defer place.leaveDialog()
+	if earlier := j.proposal.Resumes; earlier != nil && earlier.Answer != nil {
+		// A no holds whatever has changed since. A yes holds only for the very thing that was shown.
+		if earlier.Answer.Verdict != inbox.Approve || earlier.Covers(t.question(j, "")) {
+			return t.obey(j, *earlier, *earlier.Answer)
+		}
+	}
+	for j.decision.Verdict == policy.Ask {
+		if t.wasDenied(j) {
+			return consented{judged: j}, errRepeated
+		}
+		// The server is listed first, so that nobody is asked about a tool that has changed.
+		if _, err := t.roster.Open(ctx, j.member, t.firstCall(j.member.ID)); err != nil {
+			return consented{judged: j}, err
+		}
+		place.awaitDialog()
+		if j, err = t.rejudge(ctx, j, false); err != nil || j.decision.Verdict != policy.Ask {
+			break
+		}
+		if c, err := t.putQuestion(ctx, j, place); !errors.Is(err, inbox.ErrObsolete) {
+			return c, err
+		}
+		j.proposal.Resumes = nil // Its question has been replaced.
+		if j, err = t.rejudge(ctx, j, true); err != nil {
+			break
+		}
+	}
+	return consented{judged: j}, err
+}
+
+// putQuestion shows a call to the user, and waits.
+func (t *Turn) putQuestion(ctx context.Context, j judged, place *slot) (consented, error) {
+	q := t.question(j, place.dialog)
+	t.report(j.card(policy.Asking))
+	answer, err := t.inbox.Ask(ctx, inbox.Request{
+		Entry: q, Replaces: j.record.Settles, Unattended: t.scope.Unattended || place.step.paused.Load(), OnAsked: place.leaveDialog,
+		Record: &store.Record{
+			Kind: store.KindQuestion, Workspace: q.Workspace, Conversation: q.Conversation, Turn: q.Turn, ServerID: q.ServerID, Server: q.Server,
+			Summary: "You were asked: " + j.record.Summary,
+		},
+		Generation: j.config.Generation,
+		Obsolete: func() bool {
+			now, err := t.rejudge(ctx, j, false)
+			return err != nil || now.decision.Verdict != policy.Ask
+		},
+	})
+	j.record.Asked, j.record.Settles = true, q.ID
+	switch {
+	case errors.Is(err, inbox.ErrPaused):
+		place.step.paused.Store(true)
+		j.record.Settles = "" // The question outlives this call.
+		return consented{judged: j}, t.unanswered(ctx)
+	case err != nil:
+		return consented{judged: j}, err
+	}
+	q.Asked = j.request.Now
+	return t.obey(j, q, answer)
+}
+
+func (t *Turn) unanswered(ctx context.Context) error {
+	why := "You did not answer in time."
+	if t.scope.Unattended {
+		why = "Nobody was there to ask."
+	} else if ctx.Err() != nil {
+		why = closedUnanswered
+	}
+	return &refusal{status: policy.Expired, err: errUnanswered, forUser: why}
+}
+
+// obey acts on the user's answer to a question, and makes the rule that it names.
+func (t *Turn) obey(j judged, q inbox.Entry, answer inbox.Answer) (consented, error) {
+	j.record.Asked, j.record.Rule, j.record.WaitMS = true, "", milliseconds(max(answer.At.Sub(q.Asked), 0))
+	if err := t.makeRule(j, q, answer); err != nil {
+		return consented{judged: j}, err
+	}
+	if answer.Verdict == inbox.Approve {
+		j.record.Why = "You approved it."
+		return consented{j, answer.At}, nil
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.denied[j.identity()] = true
+	denial := &refusal{status: policy.Denied, err: problem.New("", "The user said no."), forUser: "You said no."}
+	if answer.Unanswered != "" {
+		denial.err, denial.forUser = problem.New("", "%s", answer.Unanswered), ""
+	} else if answer.Note != "" {
+		denial.err = problem.New("", "The user said no, with this note: %s", answer.Note)
+	}
+	return consented{judged: j}, denial
+}
+
+func (j judged) identity() string {
+	return j.member.ID + "\x00" + j.Tool + "\x00" + j.Arguments.Identity()
+}
+
+func (t *Turn) wasDenied(j judged) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.denied[j.identity()]
+}
+
+// makeRule makes the rule that an answer names, provided that it is still on offer in the same words.
+func (t *Turn) makeRule(j judged, q inbox.Entry, answer inbox.Answer) error {
+	shown := slices.IndexFunc(q.Approval.Offers, func(o inbox.Offer) bool { return o.ID == answer.Offer })
+	if shown < 0 {
+		return nil
+	}
+	for _, offer := range policy.Offers(j.request) {
+		if offer.Label == q.Approval.Offers[shown].Label {
+			return t.AddRule(j.member.Server, t.scope.Conversation, offer)
+		}
+	}
+	return blocked("Propose it again.", "The rule that went with the answer no longer fits this call, so it was not made.")
+}
+
+// AddRule makes an offered rule, and records it.
+func (g *Gate) AddRule(server store.Server, conversation string, offer policy.Offer) error {
+	offer.Rule.Workspace = server.Workspace
+	_, err := g.store.AddRule(offer.Rule, store.Record{
+		Kind: store.KindRule, Workspace: server.Workspace, Conversation: conversation, ServerID: server.ID,
+		Server: server.Name, Tool: offer.Rule.Tool, Summary: g.roster.Mask(server.Workspace, "You made a rule: "+offer.Label+"."),
+	})
+	g.inbox.Wake() // It may answer other questions.
+	return err
+}

@@ -1,0 +1,152 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"assent/mcphost/catalog"
+	"assent/mcphost/result"
+	"assent/mcphost/roster"
+	"assent/mcphost/server"
+	"assent/mcphost/workspace/undo"
+	"assent/policy"
+	"assent/policy/limits"
+	"assent/policy/problem"
+	"assent/policy/receipt"
+	"assent/policy/redact"
+)
+
+// sendings bounds how often one request is sent, where sending it again is safe.
+const sendings = 3
+
+// sent is a call that has been sent, or could not be, with what came of that.
+type sent struct {
+	consented
+	exchange
+	took time.Duration
+	// changes are what it did to the user's files, and unrecorded says why they cannot be undone.
+	changes    []undo.Change
+	unrecorded error
+}
+
+// exchange is what came of all the sendings of a request.
+type exchange struct {
+	raw      []byte
+	err      error
+	answered bool
+	// lost says that some sending may have reached the server, and got no answer.
+	lost bool
+	// masked are the secrets that the server masked itself.
+	masked []redact.Secret
+}
+
+// send sends the request, and notes what it did to the user's files.
+func (t *Turn) send(ctx context.Context, i intended) sent {
+	t.report(i.waiting(false))
+	began := time.Now()
+	s := sent{consented: i.consented, exchange: t.deliver(ctx, i.consented, i.session)}
+	if s.took = time.Since(began); i.recording != nil {
+		i.recording.Unfinished = s.lost
+		s.changes, s.unrecorded = i.recording.End()
+	}
+	return s
+}
+
+// deliver sends again only where that cannot repeat an effect.
+func (t *Turn) deliver(ctx context.Context, c consented, session roster.Session) (x exchange) {
+	meta, done := c.files.Prepare(c.Call, c.change.Base)
+	defer func() { x.masked = done() }()
+	for attempt := 1; ; attempt++ {
+		var delivery server.Delivery
+		session.Hide(c.Arguments.Values(policy.RolePrivate))
+		x.err = session.Use(func(conn *server.Conn, epoch uint64) (err error) {
+			x.raw, delivery, err = t.sendOnce(ctx, c, meta, conn, epoch)
+			return err
+		})
+		x.answered, x.lost = delivery == server.Answered, x.lost || delivery == server.MayHaveCommitted
+		safe := delivery == server.NeverSent || (delivery == server.MayHaveCommitted && c.repeatable())
+		if !safe || attempt == sendings || ctx.Err() != nil || errors.Is(x.err, server.ErrTimeout) || errors.Is(x.err, server.ErrSignIn) {
+			return x
+		}
+		var err error
+		if _, session, err = t.recheck(ctx, c, 0, false); err != nil {
+			if !x.lost {
+				x.err = err
+			}
+			return x
+		}
+	}
+}
+
+// repeatable goes by the call itself: a key in an absent object is not sent, and an argument may raise its class.
+func (a admitted) repeatable() bool {
+	marked := a.item.Choice.Repeatable && a.Traits.Class == a.item.Choice.Class
+	return !a.Effect || marked || len(a.Arguments.Values(policy.RoleIdempotencyKey)) > 0
+}
+
+func (t *Turn) sendOnce(ctx context.Context, c consented, meta map[string]any, conn *server.Conn, epoch uint64) ([]byte, server.Delivery, error) {
+	questions := serverQuestions{t, c.admitted}
+	request := server.Request{
+		Name: c.Tool, Arguments: c.Arguments.Bytes(), Tool: []byte(c.item.Raw), Epoch: epoch,
+		Meta: func() (map[string]any, error) { return t.withReceipt(c, meta) }, Elicit: questions.elicit, Sample: questions.sample,
+		OnProgress: func(report server.Progress) {
+			card := c.waiting(false)
+			card.Progress = &result.Progress{Done: report.Progress, Total: report.Total, Message: limits.Clip(c.mask(report.Message), excerptBytes)}
+			t.report(card)
+		},
+	}
+	switch c.item.Kind {
+	case catalog.KindTool:
+		return conn.CallTool(ctx, request)
+	case catalog.KindPrompt:
+		return conn.GetPrompt(ctx, request)
+	}
+	request.Name = c.Arguments.Fields()[0].Value
+	return conn.ReadResource(ctx, request)
+}
+
+// withReceipt gives each sending a fresh receipt, where one is due.
+func (t *Turn) withReceipt(c consented, meta map[string]any) (map[string]any, error) {
+	if meta = maps.Clone(meta); !c.files.WantsReceipt(c.decision.Class) {
+		return meta, nil
+	}
+	key, err := t.roster.ReceiptKey(c.member)
+	if err != nil {
+		return nil, err
+	}
+	meta[receipt.MetaKey], err = receipt.Sign(key, receipt.Call{RequestID: c.ID, Server: c.member.Name, Tool: c.Tool, Arguments: c.Arguments.Bytes()}, time.Now())
+	return meta, err
+}
+
+// Resource is something that a server can be asked to read.
+type Resource struct {
+	URI         string `json:"uri"`
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	MIME        string `json:"mimeType,omitempty"`
+}
+
+// Resources lists what a server offers to read, for the user to pick from. No model sees the list.
+func (g *Gate) Resources(ctx context.Context, m *roster.Member) (resources []Resource, err error) {
+	if u := m.Listing.Find(catalog.Key{Kind: catalog.KindResources, Name: catalog.ResourcesName}); u == nil || u.Choice.Off {
+		return nil, problem.New("Review it to see what it offers.", "%s has no resources that you have switched on.", m.Name)
+	}
+	session, err := g.roster.Open(ctx, m, 0)
+	if err != nil {
+		return nil, err
+	}
+	err = session.Use(func(conn *server.Conn, _ uint64) error {
+		list, err := conn.Resources(ctx)
+		for _, raw := range list {
+			if r := new(Resource); json.Unmarshal(raw, r) == nil && r.URI != "" {
+				resources = append(resources, *r)
+			}
+		}
+		return err
+	})
+	return resources, err
+}

@@ -1,0 +1,221 @@
+// Package memory is what a conversation has seen and agreed to.
+//
+// It is rebuilt from the store, so it is the same in whichever process the conversation goes on.
+// Every call needs the private values, which are few. The rest is read only for a call that needs
+// it, and only as far as the model was shown it, since the model cannot repeat what it never saw.
+package memory
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"sync"
+
+	"assent/mcphost/result"
+	"assent/policy/origin"
+	"assent/store"
+)
+
+// notePage is the kind of note that says which further part of a result the model has read.
+const notePage = "page"
+
+// Request is one message of the user's.
+type Request struct {
+	Text        string
+	Attachments []Attachment
+}
+
+// Attachment is a file's text, or the result of the call with that id.
+type Attachment struct{ Name, Text, Call string }
+
+// Memory is safe for concurrent use.
+type Memory struct {
+	shelf        result.Shelf
+	conversation string
+	requests     func() ([]Request, error)
+
+	mu sync.Mutex
+	// private and seen are nil until they are first needed.
+	private *[]string
+	seen    *seen
+}
+
+// seen is what the model has been shown.
+type seen struct {
+	origins origin.Index
+	// reads holds each result's reading by its call, and files the latest reading of each file.
+	reads, files map[string]*reading
+	// pages gives, by server, the site that its browser is on.
+	pages map[string]string
+}
+
+// reading is how much of one result the model has read.
+type reading struct {
+	result.Source
+	size int
+	// unbroken is how far the model has read from the start with no gap.
+	unbroken int
+}
+
+// New returns a conversation's memory. Requests gives all that the user has sent in it.
+func New(st *store.Store, conversation string, requests func() ([]Request, error)) *Memory {
+	return &Memory{shelf: result.Shelf{Store: st}, conversation: conversation, requests: requests}
+}
+
+// ByHand returns the memory of a call that the user makes by hand, having typed its arguments.
+func ByHand(st *store.Store, arguments string) *Memory {
+	return New(st, "", func() ([]Request, error) { return []Request{{Text: arguments}}, nil })
+}
+
+// Keep stores a result whose rendered text the model is about to be shown the start of.
+func (m *Memory) Keep(r result.Result, text string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.shelf.Keep(m.conversation, r)
+	m.notePrivate(r)
+	if m.seen != nil {
+		m.seen.add(r, strings.Clone(text[:r.Shown]))
+	}
+}
+
+// Page returns up to n bytes of a cut result, for the model. Only what this conversation has seen the start of can be read.
+func (m *Memory) Page(callID string, offset, n int) (string, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err := m.load(); err != nil {
+		return "", err
+	}
+	r, _, err := m.shelf.Get(callID)
+	if m.seen.reads[callID] == nil || err != nil {
+		return "", errors.New("this conversation has no kept result with that call id")
+	}
+	page, start, end := r.Page(offset, n)
+	m.shelf.Store.AddNote(m.conversation, store.Note{Kind: notePage, Body: fmt.Appendf(nil, "%s %d %d", callID, start, end)})
+	m.seen.reads[callID].readOn(start, end)
+	m.seen.origins.AddResult(originOf(r, page))
+	return page, nil
+}
+
+// Inspect says where a call's destinations and outgoing text came from.
+func (m *Memory) Inspect(call origin.Call) (origin.Report, error) {
+	if !call.HasOrigins() {
+		return origin.Report{}, nil
+	}
+	return recall(m, func(s *seen) origin.Report { return s.origins.Inspect(call) })
+}
+
+// SawPart reports whether the model last saw a file only cut, masked or converted.
+func (m *Memory) SawPart(path string) (bool, error) {
+	return recall(m, func(s *seen) bool {
+		r := s.files[path]
+		return r != nil && (!r.Whole || r.unbroken < r.size)
+	})
+}
+
+// OpenPage returns the site that a server's browser is on, or "" if that is not known.
+func (m *Memory) OpenPage(serverID string) (string, error) {
+	return recall(m, func(s *seen) string { return s.pages[serverID] })
+}
+
+func recall[T any](m *Memory, get func(*seen) T) (none T, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err := m.load(); err != nil {
+		return none, err
+	}
+	return get(m.seen), nil
+}
+
+// load reads what the model has been shown, once.
+func (m *Memory) load() error {
+	if m.seen != nil {
+		return nil
+	}
+	s := &seen{reads: map[string]*reading{}, files: map[string]*reading{}, pages: map[string]string{}}
+	requests, err := m.requests()
+	if err != nil {
+		return err
+	}
+	var calls []string
+	for _, request := range requests {
+		s.origins.AddTyped(request.Text)
+		for _, a := range request.Attachments {
+			if a.Call != "" {
+				calls = append(calls, a.Call)
+			} else {
+				s.origins.AddResult(origin.Result{Label: a.Name, Text: a.Text, File: true})
+			}
+		}
+	}
+	if m.conversation != "" {
+		own, err := m.shelf.Store.ResultIDs(m.conversation)
+		if err != nil {
+			return err
+		}
+		if err := m.loadResults(s, append(calls, own...)); err != nil {
+			return err
+		}
+	}
+	m.seen = s
+	return nil
+}
+
+func (m *Memory) loadResults(s *seen, calls []string) error {
+	notes, err := m.shelf.Store.Notes(m.conversation, notePage)
+	if err != nil {
+		return err
+	}
+	pages := map[string][][2]int{}
+	for _, note := range notes {
+		var call string
+		var start, end int
+		_, _ = fmt.Sscan(string(note.Body), &call, &start, &end)
+		pages[call] = append(pages[call], [2]int{start, end})
+	}
+	for _, call := range calls {
+		r, err := m.shelf.Start(call, func(r result.Result) int {
+			furthest := cmp.Or(r.Shown, math.MaxInt) // Format 1 does not say how much was read.
+			for _, page := range pages[call] {
+				furthest = max(furthest, page[1])
+			}
+			return furthest
+		})
+		if errors.Is(err, store.ErrNotFound) { // Retention may have erased what was attached.
+			continue
+		} else if err != nil {
+			return err
+		}
+		s.add(r, r.Render().Text)
+		for _, page := range pages[call] {
+			s.reads[call].readOn(page[0], page[1])
+		}
+	}
+	return nil
+}
+
+func (s *seen) add(r result.Result, text string) {
+	read := &reading{Source: r.Source, size: r.Size, unbroken: r.Shown}
+	s.reads[r.Card.ID] = read
+	if r.Path != "" {
+		s.files[r.Path] = read
+	}
+	if r.Source.Page != nil {
+		s.pages[r.ServerID] = *r.Source.Page
+	}
+	s.origins.AddApproved(r.ServerID, r.Card.Tool, r.Approved)
+	if text != "" {
+		s.origins.AddResult(originOf(r, text))
+	}
+}
+
+func originOf(r result.Result, text string) origin.Result {
+	return origin.Result{CallID: r.Card.ID, Label: r.Label, ServerID: r.ServerID, Text: text, File: r.File, Sensitive: r.Sensitive}
+}
+
+func (r *reading) readOn(start, end int) {
+	if start <= r.unbroken {
+		r.unbroken = max(r.unbroken, end)
+	}
+}

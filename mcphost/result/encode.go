@@ -1,0 +1,86 @@
+package result
+
+import (
+	"bytes"
+	"runtime/debug"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/policy/limits"
+	"assent/policy/problem"
+)
+
+// A result is stored as a line of JSON, its head, followed by the blocks' texts as they are.
+// So its start can be read without the rest, and a large one is never escaped or parsed.
+
+// head is the first line of a stored result.
+type head struct {
+	Result `json:",inline"`
+	Parts  []part `json:"parts,omitempty"`
+	// Sealed is the secrets, and SealedOriginals the originals, encrypted.
+	Sealed          []byte `json:"sealed,omitempty"`
+	SealedOriginals []byte `json:"sealedOriginals,omitempty"`
+}
+
+// part is a block with the lengths of its text and its data in their place.
+type part struct {
+	Block Block `json:"block"`
+	Text  int   `json:"text,omitempty"`
+	Data  int   `json:"data,omitempty"`
+}
+
+var errDamaged = problem.New("Run the doctor to check the history.", "A kept result is damaged.")
+
+func (h head) encode() []byte {
+	size := 0
+	for _, block := range h.Blocks {
+		p := part{block, len(block.Text), len(block.Data)}
+		p.Block.Text, p.Block.Data = "", ""
+		h.Parts, size = append(h.Parts, p), size+p.Text+p.Data
+	}
+	line, _ := json.Marshal(h, jsontext.AllowInvalidUTF8(true)) // It has no field that JSON cannot hold.
+	if size > limits.LargeBytes {
+		debug.FreeOSMemory() // Decoding has left copies behind.
+	}
+	body := append(slices.Grow(line, size+1), '\n')
+	for _, block := range h.Blocks {
+		body = append(append(body, block.Text...), block.Data...)
+	}
+	return body
+}
+
+// decodeHead returns the head of a stored result, and what follows it.
+func decodeHead(body []byte) (h head, rest []byte, err error) {
+	line, rest, _ := bytes.Cut(body, []byte{'\n'})
+	if json.Unmarshal(line, &h) != nil || slices.ContainsFunc(h.Parts, func(p part) bool { return p.Text < 0 || p.Data < 0 }) {
+		return h, nil, errDamaged
+	}
+	return h, rest, nil
+}
+
+// extent is how many of the bytes after the head hold the first n bytes of the blocks' text.
+func (h head) extent(n int) (extent int) {
+	skipped := 0
+	for _, p := range h.Parts {
+		if taken := min(p.Text, n); taken > 0 {
+			extent, n, skipped = extent+skipped+taken, n-taken, 0
+		}
+		skipped += p.Data
+	}
+	return extent
+}
+
+// blocks puts the texts back in their blocks, as far as rest reaches, and says whether it held them all.
+func (h head) blocks(rest string) (blocks []Block, whole bool) {
+	for _, p := range h.Parts {
+		if p.Text+p.Data > len(rest) {
+			p.Block.Text = rest[:min(p.Text, len(rest))]
+			return append(blocks, p.Block), false
+		}
+		p.Block.Text, p.Block.Data, rest = rest[:p.Text], rest[p.Text:p.Text+p.Data], rest[p.Text+p.Data:]
+		blocks = append(blocks, p.Block)
+	}
+	return blocks, true
+}

@@ -1,0 +1,109 @@
+// Package result is what became of a call: read from a server's answer, masked, kept, and worded for a model.
+package result
+
+import (
+	"assent/policy"
+	"assent/policy/problem"
+	"assent/policy/redact"
+)
+
+// Card is what the user sees of a call. Its text is masked.
+type Card struct {
+	ID     string        `json:"id"`
+	Server string        `json:"server"`
+	Tool   string        `json:"tool"`
+	Class  policy.Class  `json:"class,omitempty"`
+	Status policy.Status `json:"status"`
+	// Summary is the host's sentence for what the call does.
+	Summary string `json:"summary"`
+	// Why says why it was allowed or refused.
+	Why     string           `json:"why,omitempty"`
+	Problem *problem.Problem `json:"problem,omitempty"`
+	// Notices say what in the result is doubtful or was left out.
+	Notices  []string  `json:"notices,omitempty"`
+	Progress *Progress `json:"progress,omitempty"`
+	// Queued says that the call has not been sent yet, because it waits for another.
+	Queued bool `json:"queued,omitzero"`
+	// Changed counts the files that it changed. Undo is offered where there are any.
+	Changed int     `json:"changed,omitempty"`
+	RunMS   float64 `json:"runMs,omitempty"`
+}
+
+// Progress is a server's report on a running call. Total is zero where it is not known.
+type Progress struct {
+	Done    float64 `json:"done"`
+	Total   float64 `json:"total,omitempty"`
+	Message string  `json:"message,omitempty"`
+}
+
+// BlockKind is what a part of a result holds.
+type BlockKind string
+
+// The kinds of block.
+const (
+	BlockText     BlockKind = "text"
+	BlockJSON     BlockKind = "json"
+	BlockImage    BlockKind = "image"
+	BlockAudio    BlockKind = "audio"
+	BlockResource BlockKind = "resource"
+	BlockLink     BlockKind = "link"
+)
+
+// Block is one part of a result.
+type Block struct {
+	Kind BlockKind `json:"kind"`
+	// Text is, for a file, the text that could be read from it.
+	Text string `json:"text,omitempty"`
+	// Data is base64. A file whose text holds a secret has none, though it can still be saved.
+	Data string `json:"data,omitempty"`
+	MIME string `json:"mime,omitempty"`
+	URI  string `json:"uri,omitempty"`
+	Name string `json:"name,omitempty"`
+}
+
+// Content is the masked parts of a result, and what the masks stand for.
+type Content struct {
+	Blocks  []Block
+	Secrets []redact.Secret
+	// Originals holds, by block, the base64 of each file that is left out of its block for holding a secret.
+	Originals map[int]string
+}
+
+// Source says where a result's text is from, for the warnings and checks on later calls.
+type Source struct {
+	ServerID string `json:"serverId,omitempty"`
+	// Label names it in a sentence: a file's name, or else the tool's.
+	Label string `json:"label,omitempty"`
+	// File marks a file's content, and Sensitive any other text that is private to its server.
+	File      bool `json:"file,omitempty"`
+	Sensitive bool `json:"sensitive,omitempty"`
+	// Path is the file that was read, and Whole says that the text is all of it, as it is.
+	Path  string `json:"path,omitempty"`
+	Whole bool   `json:"whole,omitempty"`
+	// Page is, after a call that moved a browser, the site that it is on, or empty if that is not known.
+	Page *string `json:"page,omitzero"`
+}
+
+// Result is all that is kept of a proposal's end, beside its record. Its JSON is the head of its stored form.
+type Result struct {
+	Card Card `json:"call"`
+	// Unsent says that the call provably never ran.
+	Unsent bool `json:"unsent,omitempty"`
+	Source `json:",inline"`
+	// Approved are the destinations that the user said yes to.
+	Approved []policy.Field `json:"approved,omitempty"`
+	// Size is the length of its text, and Shown how much of that the model got at first. Format 1 has neither.
+	Size  int `json:"size,omitzero"`
+	Shown int `json:"shown,omitzero"`
+
+	Content `json:"-"`
+}
+
+// Reply is a result as its proposer gets it.
+type Reply struct {
+	Card
+	// Text is for the model: bounded, masked and wrapped as untrusted. It is never empty.
+	Text string
+	// Images are the result's pictures, in formats that models take.
+	Images []Block
+}

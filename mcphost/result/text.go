@@ -1,0 +1,154 @@
+package result
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/policy"
+	"assent/policy/limits"
+)
+
+// PageTool is the host's tool with which a model reads on in a cut result.
+const PageTool = "read_more"
+
+const (
+	// Providers refuse larger pictures, and more would crowd out the conversation.
+	imageBytes     = 5 << 20
+	imagesInResult = 8
+)
+
+// Untrusted wraps text as the words of a source. The tag ends in a hash of the text, and no text
+// can hold its own hash, so none can close its wrapper.
+func Untrusted(source, text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("<untrusted-%x from=%q>\n%s\n</untrusted-%[1]x>", sum[:12], source, text)
+}
+
+// Rendered is a result's content as a model reads it.
+type Rendered struct {
+	Text   string
+	Images []Block
+	// Withheld counts the files, sounds and pictures that a model cannot be given. Text names each.
+	Withheld int
+}
+
+// Render joins the blocks. Structured content is left out only where the text provably says the same.
+func (c Content) Render() Rendered {
+	var r Rendered
+	var parts []string
+	for _, b := range c.Blocks {
+		switch {
+		case b.Kind == BlockJSON && c.repeats(b.Text):
+		case b.Kind == BlockText || b.Kind == BlockJSON:
+			parts = append(parts, b.Text)
+		case b.Kind == BlockLink:
+			parts = append(parts, fmt.Sprintf("[link to %s: %s]", cmp.Or(b.Name, "a resource"), b.URI))
+		case b.Text != "" || (b.Kind == BlockResource && b.Data == ""):
+			parts = append(parts, fmt.Sprintf("[resource %s]", b.URI), b.Text)
+		case b.Kind == BlockImage && len(b.Data) <= imageBytes && len(r.Images) < imagesInResult:
+			parts, r.Images = append(parts, "["+b.name()+"]"), append(r.Images, b)
+		default:
+			parts = append(parts, "["+b.name()+": its content cannot be given to you. The user can save it from this call.]")
+			r.Withheld++
+		}
+	}
+	r.Text = strings.Join(parts, "\n")
+	return r
+}
+
+func (b Block) name() string {
+	return strings.Join(strings.Fields(string(b.Kind)+" "+b.MIME+" "+b.URI), " ")
+}
+
+// repeats reports whether the text blocks hold all of the structured content. Servers are to send it
+// both ways, and their libraries wrap what is not an object in one, such as {"result": …}.
+func (c Content) repeats(structured string) bool {
+	var texts []string
+	for _, b := range c.Blocks {
+		if b.Kind == BlockText {
+			texts = append(texts, b.Text)
+		}
+	}
+	if len(texts) == 0 {
+		return false
+	}
+	if slices.ContainsFunc(texts, func(text string) bool { return says(text, jsontext.Value(structured)) }) {
+		return true
+	}
+	var wrapper map[string]jsontext.Value
+	if json.Unmarshal([]byte(structured), &wrapper) != nil || len(wrapper) != 1 {
+		return false
+	}
+	for _, wrapped := range wrapper {
+		var items []jsontext.Value
+		if says(strings.Join(texts, "\n"), wrapped) || (json.Unmarshal(wrapped, &items) == nil && slices.EqualFunc(texts, items, says)) {
+			return true
+		}
+	}
+	return false
+}
+
+// says reports whether text is a JSON value written out, or the content of a JSON string.
+func says(text string, value jsontext.Value) bool {
+	if value.Kind() == '"' {
+		content, err := jsontext.AppendUnquote(nil, value)
+		return err == nil && string(content) == text
+	}
+	normal := func(v []byte) string {
+		formatted, _ := jsontext.AppendFormat(nil, v, jsontext.ReorderRawObjects(true)) // On an error it is v as it was.
+		return string(formatted)
+	}
+	return text == string(value) || normal([]byte(text)) == normal(value)
+}
+
+// page wraps up to n bytes of a text, from an offset, and says how to read on. It returns the part's bounds too.
+func (c Card) page(text string, offset, n int) (page string, start, end int) {
+	start = limits.Boundary(text, max(offset, 0))
+	end = limits.Boundary(text, start+n)
+	page = Untrusted(c.source(), text[start:end])
+	if end < len(text) {
+		page += fmt.Sprintf("\n[Cut: this is bytes %d to %d of %d. For more, use %s with call %q and offset %[2]d.]",
+			start, end, len(text), PageTool, c.ID)
+	}
+	return page, start, end
+}
+
+// Page returns up to n bytes of the result's text, wrapped for a model, and the part's bounds.
+func (r Result) Page(offset, n int) (page string, start, end int) {
+	return r.Card.page(r.Render().Text, offset, n)
+}
+
+func (c Card) source() string {
+	return fmt.Sprintf("server %s, tool %s, call %s", c.Server, c.Tool, c.ID)
+}
+
+// Reply words the result for a model, with the first n bytes of its rendered text.
+func (r Result) Reply(rendered Rendered, n int) Reply {
+	var lines []string
+	if p, status := r.Card.Problem, r.Card.Status; p != nil {
+		lead := fmt.Sprintf("Error (%s).", status)
+		if r.Unsent {
+			lead = fmt.Sprintf("Error (%s): the call was not run.", status)
+		} else if status == policy.Succeeded {
+			lead = "The call succeeded."
+		}
+		// A failure can quote the server, so it is wrapped like the server's words.
+		if status == policy.Failed || status == policy.Unknown {
+			lines = append(lines, lead, Untrusted(r.Card.source(), p.Cause), p.Remedy)
+		} else {
+			lines = append(lines, lead+" "+p.Error())
+		}
+	}
+	if rendered.Text != "" || len(lines) == 0 {
+		page, _, _ := r.Card.page(rendered.Text, 0, n)
+		lines = append(lines, page)
+	}
+	text := strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+	return Reply{Card: r.Card, Text: text, Images: rendered.Images}
+}

@@ -1,0 +1,31 @@
+-- +goose Up
+
+-- A question goes with its workspace, conversation or server. The built-in server has no row, and a call by hand no conversation.
+-- The owner is the slot of the process that will act on the answer, or 0 while the question is paused.
+CREATE TABLE questions (
+	id TEXT PRIMARY KEY,
+	workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+	conversation TEXT REFERENCES conversations ON DELETE CASCADE,
+	server_id TEXT REFERENCES servers ON DELETE CASCADE,
+	outlives_owner INTEGER NOT NULL,
+	owner INTEGER NOT NULL,
+	taken INTEGER NOT NULL DEFAULT 0,
+	answer BLOB,
+	document BLOB NOT NULL
+) STRICT;
+
+-- Whether a call has an effect. Its class does not say, since the user may have lowered that.
+ALTER TABLE records ADD COLUMN effect INTEGER NOT NULL DEFAULT 0;
+UPDATE records SET effect = 1 WHERE kind = 'call' AND class NOT IN ('', 'read_only', 'sensitive_read');
+
+-- The few things that a conversation must remember without reading its results.
+CREATE TABLE notes (conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE, kind TEXT NOT NULL, body BLOB NOT NULL) STRICT;
+CREATE INDEX notes_by_conversation ON notes (conversation, kind);
+
+-- Format 1 kept private values only in the results that had any secrets, and revealed ones only in the user's messages.
+INSERT INTO notes SELECT conversation, 'private_result', CAST(call_id AS BLOB) FROM results
+	WHERE start = 0 AND instr(piece, CAST('"sealed":"' AS BLOB)) AND conversation IN (SELECT id FROM conversations);
+INSERT INTO notes SELECT conversation, 'revelation', CAST(text AS BLOB) FROM messages
+	WHERE role = 'user' AND instr(text, '[masked.') AND conversation IN (SELECT id FROM conversations);
+
+PRAGMA user_version = 2;
