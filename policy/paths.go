@@ -12,42 +12,42 @@ import (
 const (
 	credentialPaths = ".ssh|.gnupg|.aws|.azure|.kube|.docker/config.json|.config/gcloud|.config/gh|.config/op|.config/rclone|" +
 		".password-store|keychains|keyrings|.env|.env.*|*.env|.envrc|.dev.vars|.netrc|_netrc|.npmrc|.pypirc|.pgpass|.my.cnf|" +
-		".git-credentials|.htpasswd|.s3cfg|.boto|.vault-token|.terraformrc|.m2/settings.xml|.gradle/gradle.properties|" +
-		"id_rsa*|id_dsa*|id_ecdsa*|id_ed25519*|*.pem|*.key|*.p12|*.pfx|*.p8|*.ppk|*.jks|*.keystore|*.kdbx|*.ovpn|*.tfstate|*.tfvars|" +
+		".git-credentials|.htpasswd|.s3cfg|.boto|.vault-token|.terraformrc|.m2/settings.xml|.gradle/gradle.properties|id_rsa*|" +
+		"id_dsa*|id_ecdsa*|id_ed25519*|*.pem|*.key|*.p12|*.pfx|*.p8|*.ppk|*.jks|*.keystore|*.kdbx|*.ovpn|*.tfstate|*.tfvars|" +
 		"credentials|credentials.json|credentials.toml|credentials.csv|.credentials.json|auth.json|token.json|client_secret*|" +
-		"service-account.json|service_account.json|serviceaccountkey.json|kubeconfig|.secrets|secrets.json|secrets.yaml|secrets.yml|secrets.toml|" +
-		"passwords.txt|passwords.csv|passwords.xlsx|wallet.dat|login data|logins.json|key4.db|cookies.sqlite|default/cookies|network/cookies|" +
-		".bash_history|.zsh_history|.psql_history|.mysql_history|etc/shadow|" +
-		moreCredentials + "|" + passwordExports + "|" + hostConfigs
-
-	moreCredentials = "wp-config*.php|wp-config|sites/default/settings.php|localsettings.php|local.settings.json|.streamlit/secrets*|" +
-		"*_accesskeys.csv|accesskeys.csv|rootkey.csv|*_credentials.csv|*credentials.json|credentials.yml|credentials.yaml|credentials.xml|" +
-		"credentials.txt|credentials.tfrc.json|*-firebase-adminsdk-*.json|*.publishsettings|*.tfvars.json|*.secret|*.secrets|" +
-		".env-*|.env_*|.flaskenv|.authinfo|.msmtprc|.fetchmailrc|.dockercfg|.dockerconfigjson|containers/auth.json|.databrickscfg|" +
-		".oci|.config/hub|.config/doctl|.config/sops|.cache/huggingface/token|.huggingface/token|kaggle.json|rclone.conf|" +
-		".mylogin.cnf|pgpass.conf|.pg_service.conf|.smbcredentials|.vault_pass*|.vault-pass*|sftp-config.json|.ftpconfig|.vscode/sftp.json|" +
-		"sitemanager.xml|recentservers.xml|winscp.ini|system-connections|wpa_supplicant.conf|etc/wireguard|etc/gshadow|ssh_host_*_key|" +
-		"*.keytab|*.pkcs12|*.keychain|*.keychain-db|*.kwallet|*.kdb|*.psafe3|secring.*|key3.db|signons.sqlite|login data for account|" +
-		"cookies.binarycookies|cookies.txt|fish_history|.python_history|.node_repl_history|.sqlite_history|.rediscli_history|" +
-		"consolehost_history.txt"
+		"service-account.json|service_account.json|serviceaccountkey.json|kubeconfig|.secrets|secrets.json|secrets.yaml|secrets.yml|" +
+		"secrets.toml|wallet.dat|login data|logins.json|key4.db|cookies.sqlite|default/cookies|network/cookies|.bash_history|" +
+		".zsh_history|.psql_history|.mysql_history|etc/shadow|wp-config*.php|wp-config|sites/default/settings.php|localsettings.php|" +
+		"local.settings.json|.streamlit/secrets*|*_accesskeys.csv|accesskeys.csv|rootkey.csv|*_credentials.csv|*credentials.json|" +
+		"credentials.yml|credentials.yaml|credentials.xml|credentials.txt|credentials.tfrc.json|*-firebase-adminsdk-*.json|" +
+		"*.publishsettings|*.tfvars.json|*.secret|*.secrets|.env-*|.env_*|.flaskenv|.authinfo|.msmtprc|.fetchmailrc|.dockercfg|" +
+		".dockerconfigjson|containers/auth.json|.databrickscfg|.oci|.config/hub|.config/doctl|.config/sops|.cache/huggingface/token|" +
+		".huggingface/token|kaggle.json|rclone.conf|.mylogin.cnf|pgpass.conf|.pg_service.conf|.smbcredentials|.vault_pass*|" +
+		".vault-pass*|sftp-config.json|.ftpconfig|.vscode/sftp.json|sitemanager.xml|recentservers.xml|winscp.ini|system-connections|" +
+		"wpa_supplicant.conf|etc/wireguard|etc/gshadow|ssh_host_*_key|*.keytab|*.pkcs12|*.keychain|*.keychain-db|*.kwallet|*.kdb|" +
+		"*.psafe3|secring.*|key3.db|signons.sqlite|login data for account|cookies.binarycookies|cookies.txt|fish_history|" +
+		".python_history|.node_repl_history|.sqlite_history|.rediscli_history|consolehost_history.txt|" +
+		passwordExports + "|" + hostConfigs
 
 	// What browsers and password managers call their exports, and what people call their own lists.
-	passwordExports = "*password*.csv|*passw?rter*.csv|*kennw?rter*.csv|*mots de passe*.csv|*contrase*as*.csv|*wachtwoorden*.csv|*senhas*.csv|" +
-		"*passwords.txt|*passwords.tsv|*passwords.json|*passwords.xlsx|*passwords.xls|*passwords.ods|*passwords.docx|*passwords.md|" +
-		"*passwords.pdf|*passwords.rtf|password.txt|logins.csv|bitwarden_*export*|lastpass*.csv|dashlane*.csv|keepass*.csv|keepass*.xml|" +
-		"nordpass*.csv|proton pass_export*|*.1pux|*.1pif|*.opvault|1password emergency kit*|*recovery?codes.txt|backup?codes*.txt"
+	passwordExports = "*password*.csv|*passw?rter*.csv|*kennw?rter*.csv|*mots de passe*.csv|*contrase*as*.csv|*wachtwoorden*.csv|" +
+		"*senhas*.csv|*passwords.txt|*passwords.tsv|*passwords.json|*passwords.xlsx|*passwords.xls|*passwords.ods|*passwords.docx|" +
+		"*passwords.md|*passwords.pdf|*passwords.rtf|password.txt|logins.csv|bitwarden_*export*|lastpass*.csv|dashlane*.csv|" +
+		"keepass*.csv|keepass*.xml|nordpass*.csv|proton pass_export*|*.1pux|*.1pif|*.opvault|1password emergency kit*|" +
+		"*recovery?codes.txt|backup?codes*.txt"
 
 	// Other hosts' configurations both hold keys and name commands.
 	hostConfigs = "mcp.json|.mcp.json|mcp_config.json|*mcp_settings.json|claude_desktop_config.json|.claude.json|.codex/config.toml|" +
 		".gemini/settings.json|goose/config.yaml|goose/config/config.yaml|opencode.json|opencode.jsonc|zed/settings.json|.zed/settings.json"
 
-	runsLaterPaths = ".profile|.bashrc|.bashrc.d|.bash_profile|.bash_login|.bash_logout|.bash_aliases|.zshrc|.zshenv|.zprofile|.zlogin|.zlogout|" +
-		".cshrc|.tcshrc|.kshrc|.login|.xprofile|.xinitrc|.xsession|.xsessionrc|.pam_environment|.config/fish|.oh-my-zsh|*profile.ps1|.envrc|" +
-		".git|.gitconfig|.config/git|.githooks|.husky|.pre-commit-config.yaml|lefthook.yml|.hg/hgrc|.github/workflows|.gitlab-ci.yml|" +
-		"autostart|launchagents|launchdaemons|programs/startup|systemd/user|systemd/system|environment.d|*.desktop|.local/bin|" +
-		"crontab|crontabs|etc/cron*|etc/profile*|etc/init.d|.ssh|.vimrc|.config/nvim|.emacs|.emacs.d|.tmux.conf|" +
-		".vscode/tasks.json|.vscode/settings.json|.vscode/launch.json|user/settings.json|*.code-workspace|.devcontainer|" +
-		".claude/settings*|.claude/hooks|.cursor/hooks.json|.npmrc|.yarnrc*|.cargo/config*|sitecustomize.py|usercustomize.py|site-packages|" + hostConfigs
+	runsLaterPaths = ".profile|.bashrc|.bashrc.d|.bash_profile|.bash_login|.bash_logout|.bash_aliases|.zshrc|.zshenv|.zprofile|.zlogin|" +
+		".zlogout|.cshrc|.tcshrc|.kshrc|.login|.xprofile|.xinitrc|.xsession|.xsessionrc|.pam_environment|.config/fish|.oh-my-zsh|" +
+		"*profile.ps1|.envrc|.git|.gitconfig|.config/git|.githooks|.husky|.pre-commit-config.yaml|lefthook.yml|.hg/hgrc|" +
+		".github/workflows|.gitlab-ci.yml|autostart|launchagents|launchdaemons|programs/startup|systemd/user|systemd/system|" +
+		"environment.d|*.desktop|.local/bin|crontab|crontabs|etc/cron*|etc/profile*|etc/init.d|.ssh|.vimrc|.config/nvim|.emacs|" +
+		".emacs.d|.tmux.conf|.vscode/tasks.json|.vscode/settings.json|.vscode/launch.json|user/settings.json|*.code-workspace|" +
+		".devcontainer|.claude/settings*|.claude/hooks|.cursor/hooks.json|.npmrc|.yarnrc*|.cargo/config*|sitecustomize.py|" +
+		"usercustomize.py|site-packages|" + hostConfigs
 
 	// harmlessEndings mark the copies that are made to be shared.
 	harmlessEndings = "*.example|*.sample|*.template|*.dist|*.pub|wp-config-sample.php"
@@ -92,8 +92,8 @@ func HoldsCredentials(path string) bool {
 	copied := !slices.Equal(parts, originals)
 	published := false
 	for i, part := range parts {
-		hidden := strings.HasPrefix(part, ".")
-		if (!published || hidden) && (credentialTable().starts(parts[i:], false) || (copied && credentialTable().starts(originals[i:], false))) {
+		counts := !published || strings.HasPrefix(part, ".")
+		if counts && (credentialTable().starts(parts[i:], false) || (copied && credentialTable().starts(originals[i:], false))) {
 			return !harmlessTable().starts(originals[len(parts)-1:], false)
 		}
 		// An empty component was "..", which may lead out again.

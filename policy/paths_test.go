@@ -13,7 +13,8 @@ func TestExportsAndCopiesHoldCredentials(t *testing.T) {
 	guarded := "Chrome Passwords.csv|Microsoft Edge Passwords (2).csv|Chrome-Passwörter.csv|Mots de passe Chrome.csv|logins.csv|" +
 		"bitwarden_export_20260102.json|1PasswordExport.1pux|My passwords.xlsx|github-recovery-codes.txt|ana_accessKeys.csv|" +
 		"ana_accessKeys (1).csv|ana_credentials.csv|wp-config.php|wp-config.php.bak|wp-config-old.php|.env~|#.env#|.env.swp|.env-prod|" +
-		".netrc.swp|.netrc.~1~|.pgpass.old|.secrets.yaml.swp|server.key.2026-05-01.bak|Copy of secrets - Copy (2).yml|credentials copy 2.json|" +
+		".netrc.swp|.netrc.~1~|.pgpass.old|.secrets.yaml.swp|server.key.2026-05-01.bak|Copy of secrets - Copy (2).yml|" +
+		"credentials copy 2.json|" +
 		"terraform.tfstate.backup|.ssh.bak/config|.aws-old/config|.docker/config.json.orig|node_modules/a/.npmrc|.ssh/node_modules/a|" +
 		"node_modules/../server.key"
 	for name := range strings.SplitSeq(guarded, "|") {

@@ -131,8 +131,10 @@ func isSecretName(name string) bool {
 	if last == "KEY" {
 		return !redact.IsLookupKey(keyFor(name))
 	}
-	return slices.Contains([]string{"AUTH", "AUTHORIZATION", "BEARER", "COOKIE", "CREDENTIAL", "CREDENTIALS", "PASS", "PAT", "PWD", "SIG"}, last) && name != "PWD" ||
-		slices.ContainsFunc([]string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY"}, func(word string) bool { return strings.HasSuffix(last, word) })
+	whole := []string{"AUTH", "AUTHORIZATION", "BEARER", "COOKIE", "CREDENTIAL", "CREDENTIALS", "PASS", "PAT", "PWD", "SIG"}
+	endings := []string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY"}
+	return (slices.Contains(whole, last) && name != "PWD") ||
+		slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(last, ending) })
 }
 
 // keyFor spells a name as an environment variable: API_KEY for --api-key or apiKey.

@@ -66,13 +66,11 @@ func (s *scanner) value(kind, name string, nameStart, i int) (start, end int, wh
 	// NAME=value, as a shell or an environment file has it, cannot be a reference to a variable.
 	variable := tight && !hasSmall(name)
 	connection := tight && kind == password && inConnectionString(text, nameStart, start)
-	until := func(stops string) int {
-		return run(text, start, func(c byte) bool { return isAlnum(c) || (c > ' ' && !among(stops, c)) })
-	}
 	switch quote := text[start]; {
-	case tight && nameStart+len(name) == i && nameStart > 0 && text[nameStart-1] == quote && among(`"'`, quote): // As in "PASSWORD=" + given.
-		return start, start, inCode
 	case quote == '"' || quote == '\'':
+		if tight && nameStart+len(name) == i && nameStart > 0 && text[nameStart-1] == quote { // It closes, as in "PASSWORD=" + given.
+			return start, start, inCode
+		}
 		start++
 		end = run(text, start, func(c byte) bool { return c != quote && c != '\n' })
 		end = start + len(strings.TrimRight(text[start:end], `\`))
@@ -86,16 +84,16 @@ func (s *scanner) value(kind, name string, nameStart, i int) (start, end int, wh
 		}
 		return start, start, inCode
 	case connection && nameStart > 0 && among("?&", text[nameStart-1]):
-		return start, until("\"'`\\<&#"), inSetting
+		return start, until(text, start, "\"'`\\<&#"), inSetting
 	case connection:
-		return start, until("\"'`\\<;"), inSetting
+		return start, until(text, start, "\"'`\\<;"), inSetting
 	case variable:
-		if end = until("\"'`\\"); isOneWord(text[start:end]) {
+		if end = until(text, start, "\"'`\\"); isOneWord(text[start:end]) {
 			return start, end, inSetting
 		}
 		return start, end, inQuotes
 	}
-	end = until("\"'`\\&,;<>()[]{}")
+	end = until(text, start, "\"'`\\&,;<>()[]{}")
 	if isScheme(text[start:end]) && strings.HasPrefix(text[end:], " ") {
 		return end + 1, run(text, end+1, isCredentialByte), inQuotes
 	}
@@ -122,7 +120,17 @@ func inConnectionString(text string, name, value int) bool {
 	if !strings.Contains(before, "=") && (!strings.Contains(after, ";") || !strings.Contains(after, "=")) {
 		return false
 	}
-	return mentions(before+after, "server=", "source=", "host=", "dsn=", "driver=", "database=", "dbname=", "uid=", "user id=", "user=", "username=")
+	return namesConnection(before) || namesConnection(after)
+}
+
+func namesConnection(text string) bool {
+	for {
+		before, after, ok := strings.Cut(text, "=")
+		if !ok || endsWith(before, "server", "source", "host", "dsn", "driver", "database", "dbname", "uid", "user id", "user", "username") {
+			return ok
+		}
+		text = after
+	}
 }
 
 // isCode reports whether an unquoted value reads as an expression.
@@ -130,17 +138,14 @@ func isCode(value, after string) bool {
 	if after != "" && among("([{<", after[0]) {
 		return true
 	}
-	if strings.Contains(value, ".") && !hasDigit(value) {
-		return true
-	}
-	closes := after != "" && among(",;)", after[0])
-	return (closes || strings.Contains(value, ".")) && (len(value) < 20 || !looksRandom(value))
+	dotted, closes := strings.Contains(value, "."), after != "" && among(",;)", after[0])
+	return (dotted || closes) && (len(value) < 20 || (dotted && !hasDigit(value)) || !looksRandom(value))
 }
 
 // addressPassword finds the password in user:password@host, from where the user's name starts.
 func (s *scanner) addressPassword(from int) {
 	text := s.text[:min(len(s.text), from+longestAuthority)]
-	authority := text[from:run(text, from, func(c byte) bool { return isAlnum(c) || (c > ' ' && !among("/\"'<>\\", c)) })]
+	authority := text[from:until(text, from, "/\"'<>\\")]
 	colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
 	if colon >= 0 && at > colon && !strings.Contains(authority[:colon], "?") {
 		s.userPassword(from+colon+1, from+at)
@@ -149,7 +154,7 @@ func (s *scanner) addressPassword(from int) {
 
 // userPassword adds what follows a user's name and a colon, unless it is an example.
 func (s *scanner) userPassword(start, end int) {
-	if value := s.text[start:end]; value != "" && !isPlaceholder(value) && !isOneOf(value, "password", "pass", "pwd", "secret") {
+	if value := s.text[start:end]; value != "" && !isOneOf(value, "password", "pass", "pwd", "secret") && !isPlaceholder(value) {
 		s.add(password, start, end)
 	}
 }

@@ -31,24 +31,28 @@ const (
 var notSecret = regexp.MustCompile(`-(client|access|api)-id$|-pub-|-public-key$|^twilio-api-key$`)
 
 // needsName lists the rules for which a bare value cannot be told from a digest or from source code.
-var needsName = []string{"facebook-access-token", "sourcegraph-access-token", "vault-service-token", "square-access-token", "atlassian-api-token"}
+var needsName = []string{
+	"facebook-access-token", "sourcegraph-access-token", "vault-service-token", "square-access-token", "atlassian-api-token",
+}
 
 // examples stand in for the rules that describe a layout, or a format more loosely than it is ever written.
 // Each must match its rule. The secret is between the marks.
 var examples = map[string]string{
-	"azure-ad-client-secret":  " «Kp48Q~x7Rt2LmZq9Wv3Yb6Nc1Hd5Jf0Gs4Ae8Ui» ",
-	"curl-auth-header":        `curl -H "Authorization: Token «9f2b7c41d8e3a6504b1c»" https://example.com`,
-	"curl-auth-user":          "curl -s \\\n  -u ana:«marigold» https://example.com",
-	"freemius-secret-key":     `'secret_key' => '«sk_x7Rt2;mZq9Wv3Yb6N(1Hd5Jf0Gs4A»',`,
-	"generic-api-key":         `auth_token = "«x7Rt2LmZq9Wv3Yb6Nc1H»"`,
-	"hashicorp-tf-password":   `administrator_login_password = "«marigold42»"`,
-	"jwt":                     "«eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJub2JvZHkifQ.x7Rt2LmZq9Wv3Yb6Nc1Hd5Jf0Gs4Ae8Ui»",
-	"jwt-base64":              "«ZXlKaGJHY2lPaUpJVXpJMU5pSjkuZXlKemRXSWlPaUp1YjJKdlpIa2lmUS54N1J0MkxtWnE5V3YzWWI2»",
-	"kubernetes-secret-yaml":  "apiVersion: v1\ndata:\n  login: «bWFyaWdvbGQ0Mg==»\nkind: Secret\n",
-	"nuget-config-password":   `<add key="ClearTextPassword" value="«marigold42»" />`,
-	"private-key":             "-----BEGIN EC PRIVATE KEY-----\n«" + strings.Repeat("x7Rt2LmZq9Wv3Yb6", 4) + "»\n-----END EC PRIVATE KEY-----",
-	"sidekiq-sensitive-url":   "https://9f2b7c41:«d8e3a650»@gems.contribsys.com/",
-	"microsoft-teams-webhook": "https://a.webhook.office.com/webhookb2/«" + anyID + "@" + anyID + "/IncomingWebhook/" + strings.Repeat("9f2b", 8) + "/" + anyID + "»",
+	"azure-ad-client-secret": " «Kp48Q~x7Rt2LmZq9Wv3Yb6Nc1Hd5Jf0Gs4Ae8Ui» ",
+	"curl-auth-header":       `curl -H "Authorization: Token «9f2b7c41d8e3a6504b1c»" https://example.com`,
+	"curl-auth-user":         "curl -s \\\n  -u ana:«marigold» https://example.com",
+	"freemius-secret-key":    `'secret_key' => '«sk_x7Rt2;mZq9Wv3Yb6N(1Hd5Jf0Gs4A»',`,
+	"generic-api-key":        `auth_token = "«x7Rt2LmZq9Wv3Yb6Nc1H»"`,
+	"hashicorp-tf-password":  `administrator_login_password = "«marigold42»"`,
+	"jwt":                    "«eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJub2JvZHkifQ.x7Rt2LmZq9Wv3Yb6Nc1Hd5Jf0Gs4Ae8Ui»",
+	"jwt-base64":             "«ZXlKaGJHY2lPaUpJVXpJMU5pSjkuZXlKemRXSWlPaUp1YjJKdlpIa2lmUS54N1J0MkxtWnE5V3YzWWI2»",
+	"kubernetes-secret-yaml": "apiVersion: v1\ndata:\n  login: «bWFyaWdvbGQ0Mg==»\nkind: Secret\n",
+	"nuget-config-password":  `<add key="ClearTextPassword" value="«marigold42»" />`,
+	"private-key": "-----BEGIN EC PRIVATE KEY-----\n«" + strings.Repeat("x7Rt2LmZq9Wv3Yb6", 4) +
+		"»\n-----END EC PRIVATE KEY-----",
+	"sidekiq-sensitive-url": "https://9f2b7c41:«d8e3a650»@gems.contribsys.com/",
+	"microsoft-teams-webhook": "https://a.webhook.office.com/webhookb2/«" + anyID + "@" + anyID +
+		"/IncomingWebhook/" + strings.Repeat("9f2b", 8) + "/" + anyID + "»",
 }
 
 const anyID = "123e4567-e89b-12d3-a456-426614174000"

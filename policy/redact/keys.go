@@ -38,7 +38,8 @@ func nextPiece(text string, from, limit int) (start, end int, ok bool) {
 		if len(piece) < 8 || !hasSmall(piece) {
 			continue
 		}
-		if n := capitals(piece); n*7 >= len(piece) && (len(piece) >= 40 || strings.ContainsAny(piece, "0123456789+/") || n*3 >= len(piece)) {
+		n := capitals(piece)
+		if n*7 >= len(piece) && (len(piece) >= 40 || strings.ContainsAny(piece, "0123456789+/") || n*3 >= len(piece)) {
 			return afterEscape(text, from), run(text, end, func(c byte) bool { return c == '=' }), true
 		}
 	}
@@ -54,8 +55,9 @@ type block struct{ start, end, longest int }
 func blockAt(text string, from, breaks int) block {
 	b := block{start: from, end: from}
 	for ; ; breaks = 1 {
-		start, end, ok := nextPiece(text, b.end, b.end+longestGap)
-		if !ok || lineBreaks(text[b.end:start]) > breaks || strings.Contains(text[b.end:start], dashes) {
+		gap, _, _ := strings.Cut(text[b.end:min(len(text), b.end+longestGap)], dashes)
+		start, end, ok := nextPiece(text, b.end, b.end+len(gap))
+		if !ok || lineBreaks(text[b.end:start]) > breaks {
 			return b
 		}
 		if b.longest == 0 {

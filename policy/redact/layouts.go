@@ -86,7 +86,7 @@ func (s *scanner) curlUser(_, body int) int {
 				break
 			}
 			user := run(s.text[:end], at+i+len(option), func(c byte) bool { return among(` ="'\`, c) })
-			at = run(s.text[:end], user, func(c byte) bool { return c > ' ' && !among("\"'`\\", c) })
+			at = until(s.text[:end], user, "\"'`\\")
 			if colon := strings.IndexByte(s.text[user:at], ':'); colon >= 0 {
 				s.userPassword(user+colon+1, at)
 			}

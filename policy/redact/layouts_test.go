@@ -38,8 +38,10 @@ var layouts = []string{
 	"PWD=/home/ana2\nOLDPWD=/srv/2026\nconnect(host=host, user=user, password=given)\nServer=db;Pwd={0};",
 	"DB_PASSWORD=«marigold»\nSTRIPE_KEY=«x7Rt2LmZq9Wv3Yb6»\nCACHE_KEY=x7Rt2LmZq9Wv3Yb6\nUSE_PASSWORD=true\nOLD_PASSWORD=$NEW\n",
 	"define( 'DB_USER', 'ana' );\ndefine( 'DB_PASSWORD', '«marigold»' );\ndefine('DB_PASSWORD', 'password_here');",
-	"define('NONCE_SALT', '«[x7 Rt2${LmZq9|Wv3Yb6<Nc1Hd5 Jf0Gs4Ae8Ui-x7Rt2LmZq9Wv3Yb6Nc1Hd5J]»');\ndefine('AUTH_KEY', 'put your unique phrase here');",
-	"name,url,username,password,note\nshop,https://shop.example,ana,«marigold»,\nbank,,ana,\"«a,\"\"b»\",\"two\nlines\"\nmail,,ana,«$un»\n",
+	"define('NONCE_SALT', '«[x7 Rt2${LmZq9|Wv3Yb6<Nc1Hd5 Jf0Gs4Ae8Ui-x7Rt2LmZq9Wv3Yb6Nc1Hd5J]»');",
+	"define('AUTH_KEY', 'put your unique phrase here');",
+	"name,url,username,password,note\nshop,https://shop.example,ana,«marigold»,\n" +
+		"bank,,ana,\"«a,\"\"b»\",\"two\nlines\"\nmail,,ana,«$un»\n",
 	"\ufeff\"url\";\"username\";\"password\"\r\n\"a\";\"ana\";\"«your pass»\"\r\n\r\n\"b\";\"bo\";\"«1234»\"",
 	"Here it is:\nlogin_username\tlogin_password\nana\t«marigold»\nThat was all, I think.\n",
 	"Access key ID,Secret access key\n«AKIAQ7RT2LMZQ5WV3YB6»,«x7Rt2LmZq9Wv3Yb6/Nc1Hd5Jf0Gs4Ae8Uix7Rt2L»\n",
@@ -75,7 +77,8 @@ func TestLayouts(t *testing.T) {
 }
 
 func TestAnOrdinaryStoredValueIsMaskedOnlyAsASecret(t *testing.T) {
-	redactor := redact.New(nil, "postgres", "neo4j", "2026", "/run/secrets/db", "https://sso.example.com/login", "lm-studio").WithNames("DOOR")
+	redactor := redact.New(nil, "postgres", "neo4j", "2026", "/run/secrets/db", "https://sso.example.com/login", "lm-studio").
+		WithNames("DOOR")
 	for _, text := range []string{
 		"postgres-notes.md: Postgres and neo4j in 2026, with lm-studio. See /run/secrets/db and https://sso.example.com/login.",
 		`password authentication failed for user "postgres"; image: postgres:17; the password postgres-notes.md names`,
@@ -85,10 +88,14 @@ func TestAnOrdinaryStoredValueIsMaskedOnlyAsASecret(t *testing.T) {
 	} {
 		assertMasksMarked(t, redactor, text)
 	}
-	masked, _ := redactor.RedactJSON([]byte(`[{"user":"postgres","password":"postgres","year":2026,"pin":2026},{"name":"DOOR","value":"neo4j"}]`))
-	assert.JSONEq(t, `[{"user":"postgres","password":"■","year":2026,"pin":"■"},{"name":"DOOR","value":"■"}]`, anyMask.ReplaceAllString(string(masked), "■"))
+	const rows = `[{"user":"postgres","password":"postgres","year":2026,"pin":2026},{"name":"DOOR","value":"neo4j"}]`
+	masked, _ := redactor.RedactJSON([]byte(rows))
+	assert.JSONEq(t, `[{"user":"postgres","password":"■","year":2026,"pin":"■"},{"name":"DOOR","value":"■"}]`,
+		anyMask.ReplaceAllString(string(masked), "■"))
 
-	for _, strong := range []string{"hunter2", "xkqzvbnw", "correcthorsebattery", "MariGold", "48151623", "/x7Rt2/LmZq9", "https://a.example/x7Rt2LmZ"} {
+	for _, strong := range []string{
+		"hunter2", "xkqzvbnw", "correcthorsebattery", "MariGold", "48151623", "/x7Rt2/LmZq9", "https://a.example/x7Rt2LmZ",
+	} {
 		assertMasksMarked(t, redact.New(nil, strong), "it said «"+strong+"» twice")
 	}
 }
@@ -159,8 +166,10 @@ func TestOtherBase64IsLeftAlone(t *testing.T) {
 func BenchmarkRepeatedMarkers(b *testing.B) {
 	redactor := redact.New(nil, "postgres")
 	for _, unit := range []string{
-		"-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----", "-----BEGIN", "</password>", "define('a_pwd','", "curl ", "kind: Secret\n",
-		"password,", "a,password\n", "a,password\n\"", `a,password\n`, "Pwd=a;", "postgres ", "_mmk", "Bearer ", "MIIEvQIBADANBgkqhkiG9w0B ", "pat", "value=",
+		"-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----", "-----BEGIN", "</password>", "define('a_pwd','",
+		"curl ", "kind: Secret\n",
+		"password,", "a,password\n", "a,password\n\"", `a,password\n`, "Pwd=a;", "postgres ",
+		`password\nana`, `a,password\nx\nx\n`, "_mmk", "Bearer ", "MIIEvQIBADANBgkqhkiG9w0B ", "pat", "value=",
 	} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(unit, func(b *testing.B) {

@@ -95,7 +95,8 @@ func (r *Redactor) With(kind string, values ...string) *Redactor {
 		}
 		for _, form := range forms {
 			if !slices.ContainsFunc(next.known, func(k known) bool { return k.text == form }) {
-				next.known = append(next.known, known{kind, form, kind == Stored && (IsOrdinary(form) || (form == escaped && IsOrdinary(value)))})
+				ordinary := IsOrdinary(form) || (form == escaped && IsOrdinary(value))
+				next.known = append(next.known, known{kind, form, ordinary && kind == Stored})
 			}
 		}
 	}

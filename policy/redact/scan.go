@@ -22,8 +22,8 @@ type scanner struct {
 	spans []span
 	// read holds, for each shape, what its finder last returned.
 	read []int
-	// These are how far long assigned values, blocks of Base64 and YAML documents have been read.
-	valueEnd, blockEnd, documentEnd int
+	// These are how far long assigned values, blocks of Base64, YAML documents and JSON strings have been read.
+	valueEnd, blockEnd, documentEnd, stringEnd int
 }
 
 func (s *scanner) add(kind string, start, end int) {

@@ -93,7 +93,8 @@ func exact(kind string, length int, in func(byte) bool) finder {
 // mixed is for a marker with which a digest may start by chance. A digest has no capitals beyond F.
 func mixed(find finder) finder {
 	return func(s *scanner, start, body int) int {
-		if ahead := s.text[body:min(len(s.text), body+longestName)]; !strings.ContainsAny(ahead[:run(ahead, 0, isAlnum)], "GHIJKLMNOPQRSTUVWXYZ") {
+		ahead := s.text[body:min(len(s.text), body+longestName)]
+		if !strings.ContainsAny(ahead[:run(ahead, 0, isAlnum)], "GHIJKLMNOPQRSTUVWXYZ") {
 			return body
 		}
 		return find(s, start, body)

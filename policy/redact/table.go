@@ -7,6 +7,7 @@ import "strings"
 
 const (
 	longestHeader = 1 << 10
+	escapedBreak  = `\n`
 	byteOrderMark = "\ufeff"
 )
 
@@ -28,7 +29,10 @@ func (s *scanner) table(_, word int) int {
 		return end
 	}
 	if l.newline != "\n" {
-		text = text[:endOfString(text, end)]
+		if end >= s.stringEnd {
+			s.stringEnd = endOfString(text, end)
+		}
+		text = text[:s.stringEnd]
 	}
 	headings, next := l.row(nil, text, start)
 	kinds := l.kinds(text, headings)
@@ -54,18 +58,24 @@ func (s *scanner) table(_, word int) int {
 
 // headerAround returns the line around i and its layout. That has no delimiter if the line can be no header.
 func headerAround(text string, i int) (l layout, start, end int) {
-	inHeader := func(c byte) bool { return isAlnum(c) || !among("\n{}=<>'", c) }
-	end = run(text[:min(len(text), i+longestHeader)], i, inHeader)
-	start = runBack(text, i, longestHeader, inHeader)
-	l = layout{newline: "\n", quote: `"`}
-	if escaped := strings.Index(text[i:end], `\n`); escaped >= 0 {
-		l, end = layout{newline: `\n`, quote: `\"`}, i+escaped
-		for at := i - 1; at > start; at-- {
-			if (text[at] == '"' && text[at-1] != '\\') || (text[at] == 'n' && text[at-1] == '\\') {
-				start = at + 1
-			}
+	inHeader := func(c byte) bool { return isAlnum(c) || c == ' ' || !among("\n{}=<>'", c) }
+	breaksAt := func(at int) bool { return strings.HasPrefix(text[at:], escapedBreak) }
+	for end = i; end < min(len(text), i+longestHeader) && inHeader(text[end]) && !breaksAt(end); {
+		end++
+	}
+	switch start = i; {
+	case breaksAt(end):
+		l = layout{newline: escapedBreak, quote: `\"`}
+		opens := func(at int) bool { return breaksAt(at-2) || (text[at-1] == '"' && text[at-2] != '\\') }
+		for start > max(1, i-longestHeader) && inHeader(text[start-1]) && !opens(start) {
+			start--
 		}
-	} else if !strings.HasPrefix(text[end:], "\n") || (start > 0 && text[start-1] != '\n') {
+	case strings.HasPrefix(text[end:], "\n"):
+		l = layout{newline: "\n", quote: `"`}
+		if start = runBack(text, i, longestHeader, inHeader); start > 0 && text[start-1] != '\n' {
+			return l, start, end
+		}
+	default:
 		return l, start, end
 	}
 	if strings.HasPrefix(text[start:end], byteOrderMark) {

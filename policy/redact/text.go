@@ -13,6 +13,14 @@ func run(text string, start int, in func(byte) bool) int {
 	return start
 }
 
+// until returns where the first space, control or one of stops stands, from start on. The stops are punctuation.
+func until(text string, start int, stops string) int {
+	for start < len(text) && (isAlnum(text[start]) || (text[start] > ' ' && !among(stops, text[start]))) {
+		start++
+	}
+	return start
+}
+
 // runBack returns where the bytes before end start being in, at most limit bytes back.
 func runBack(text string, end, limit int, in func(byte) bool) int {
 	for stop := max(end-limit, 0); end > stop && in(text[end-1]); {
@@ -82,14 +90,13 @@ func consistsOf(text string, in func(byte) bool) bool { return run(text, 0, in) 
 
 // mentions, endsWith and isOneOf take words in small letters, and ignore the case of text.
 func mentions(text string, words ...string) bool {
-	text = strings.ToLower(text)
-	// Most words are ruled out by a byte that text lacks.
+	// Most words are ruled out by a byte that text lacks in either case.
 	var has [256]bool
 	for i := range len(text) {
-		has[text[i]] = true
+		has[text[i]|0x20] = true
 	}
 	for _, word := range words {
-		if has[word[0]] && has[word[len(word)-1]] && strings.Contains(text, word) {
+		if has[word[0]|0x20] && has[word[1]|0x20] && has[word[len(word)-1]|0x20] && strings.Contains(strings.ToLower(text), word) {
 			return true
 		}
 	}

@@ -115,13 +115,14 @@ func looksSecret(kind, value string, where place) bool {
 func isReference(value string) bool {
 	first, last := value[0], value[len(value)-1]
 	switch {
-	case first == '$' && (consistsOf(value[1:], func(c byte) bool { return isUpper(c) || c == '_' }) || isLabel(value[1:]) || value[1] == '('):
+	case first == '$' && consistsOf(value[1:], func(c byte) bool { return isUpper(c) || c == '_' }):
+	case first == '$' && (among("({", value[1]) || isLabel(value[1:])) && len(value) < longestName:
 	case among("[<{%(@", first) && among("]>}%)@", last):
 	case consistsOf(value, func(c byte) bool { return !isAlnum(c) && c < 0x80 }):
 	default:
 		// A long random value can spell a short word by chance.
-		return strings.Contains(value, maskWord) ||
-			(len(value) < longestName && mentions(value, "${", "{{", "#{", "xxxx", "****", "your", "placeholder", "changeme", "...", "…", "••"))
+		return strings.Contains(value, maskWord) || (len(value) < longestName &&
+			mentions(value, "${", "{{", "#{", "xxxx", "****", "your", "placeholder", "changeme", "...", "…", "••"))
 	}
 	return true
 }

@@ -147,7 +147,9 @@ func TestAReplacedSecretStaysSecretAndKeepsItsPlace(t *testing.T) {
 	h := start(t)
 	s := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{lookUp}})
 	entry := s.HTTP()
-	entry.Headers = map[string]string{"Authorization": "Bearer first-1", "X-Door": "ghp_" + strings.Repeat("aB3x", 9), "X-Db": "pg://ana:first-2@db/shop"}
+	entry.Headers = map[string]string{
+		"Authorization": "Bearer first-1", "X-Door": "ghp_" + strings.Repeat("aB3x", 9), "X-Db": "pg://ana:first-2@db/shop",
+	}
 	h.accept("far", entry)
 	requireSends := func(authorization, door, db string) {
 		t.Helper()

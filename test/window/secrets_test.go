@@ -14,7 +14,9 @@ func TestReplacingSecretsUnderEdit(t *testing.T) {
 	server := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{{Name: "get_mail"}}})
 	entry := server.HTTP()
 	entry.URL += "?key=first-1"
-	entry.Headers = map[string]string{"Authorization": "Bearer first-2", "X-Door": "ghp_x7Rt2LmZq9Wv3Yb6Nc1Hd5Jf0Gs4Ae8Uix7Rt", "X-Team": "blue"}
+	entry.Headers = map[string]string{
+		"Authorization": "Bearer first-2", "X-Door": "ghp_x7Rt2LmZq9Wv3Yb6Nc1Hd5Jf0Gs4Ae8Uix7Rt", "X-Team": "blue",
+	}
 	s.Call(nil, "AddServer", "mail", entry)
 
 	s.press("Servers")
