@@ -186,7 +186,7 @@ func keyLine(text string, end int) (start int, ok bool) {
 	if end > 0 && text[end-1] == '\r' {
 		end--
 	}
-	if end < pem || !isBase64Byte(text[end-pem]) {
+	if end < pem || strings.IndexByte(text[end-pem:end], ' ') >= 0 { // This settles most lines, and quickly.
 		return 0, false
 	}
 	start = afterEscape(text, runBack(text, end, openSSH+3, isBase64Byte))
