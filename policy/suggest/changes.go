@@ -62,10 +62,11 @@ func (t *tool) signOfUndo() string {
 	const (
 		// Each of these verbs has an opposite, and leaves the thing itself as it is.
 		arranges = "mark star unstar pin unpin tag untag label archive unarchive snooze mute unmute bookmark reorder organize"
+		edits    = "create make mkdir add append insert draft update edit modify patch change set save rename move copy duplicate complete link"
 		// ownThings are what people keep for their own use, and nothing acts on.
 		ownThings = "note task subtask todo reminder draft label tag bookmark folder directory checklist card list section " +
 			"milestone story epic sprint iteration memory entity relation observation page document doc sheet row record " +
-			"file playlist contact project board table field property category block template segment topic"
+			"file playlist contact issue product project board table field property category block template segment topic"
 	)
 	switch subject := t.subject(); {
 	case t.verb.kind == changes && t.changesFiles():
@@ -75,7 +76,9 @@ func (t *tool) signOfUndo() string {
 	case t.Systems:
 	case slices.ContainsFunc(t.sentences, saysUndoable):
 		return "Its description says that the change can be undone."
-	case subject.has(ownThings):
+	case listed("assign unassign", t.verb.word) && t.name.has(ownThings):
+		return "It only changes who has a piece of work (\"" + t.verb.word + "\")."
+	case listed(edits, t.verb.word) && subject.has(ownThings):
 		return "It changes something that is easily changed back (\"" + subject.find(ownThings) + "\")."
 	case t.name.has("git branch") && listed("add create commit checkout stage init", t.verb.word):
 		return "It adds to a history of versions, which keeps what was there."

@@ -70,11 +70,15 @@ func (t *tool) byChoices(p *param) finding {
 		return because(policy.IrreversibleWrite, "The caller chooses what it does (%q).", p.name)
 	}
 	for i, choice := range p.choices {
-		kind := p.choices.verbAt(i, false).kind
+		v := p.choices.verbAt(i, false)
+		// A search's mode "tag" is what it looks for.
+		if v.alsoNoun && p.key.last().has("mode") && t.plainlyReads() {
+			continue
+		}
 		class := map[verbKind]policy.Class{
 			destroys: policy.IrreversibleWrite, sends: policy.ExternalCommunication, controls: policy.Administrative,
-		}[kind]
-		if kind == changes {
+		}[v.kind]
+		if v.kind == changes {
 			class = t.byWhatItChanges().class
 		}
 		found = found.raise(because(class, "One of its operations is %q.", choice))

@@ -18,7 +18,7 @@ func (t *tool) byWhatItReads() finding {
 			"variable config configuration setting webhook process clipboard screen screenshot snapshot location " +
 			"balance transaction payment invoice order statement payroll salary iban card medical sql code diff sheet spreadsheet " +
 			"task reminder ticket booking reservation notification activity bookmark result " +
-			"object resource item entry lead deal comment " +
+			"object resource item entry lead deal comment issue form submission source " +
 			"span incident error exception crash replay run execution manifest cell vector embedding journal diary todo voicemail sms " +
 			"follower friend guest candidate applicant student client address phone expense bill receipt budget portfolio holding wallet " +
 			"subscription contract health sleep workout ui accessibility window tab dom"
@@ -29,6 +29,8 @@ func (t *tool) byWhatItReads() finding {
 	isPath := slices.ContainsFunc(t.params, t.isPath)
 	name, summary := t.name.without("pull request|merge request"), t.summary.without("pull request|merge request|the user|current user|authenticated user|the account").first(6)
 	switch {
+	case t.takesFromQueue():
+		return because(policy.IrreversibleWrite, "What it reads from a queue may be gone for other readers.")
 	case t.name.has("secret credential password token env"):
 	case t.name.last().has(aboutThings), isPath && (t.name.has("info list tree") || t.summary.first(8).has("pattern name")) && !t.summary.has("content"):
 		return because(policy.ReadOnly, "It only looks up facts about things, not their content.")
@@ -52,4 +54,9 @@ func (t *tool) byWhatItReads() finding {
 		return because(policy.SensitiveRead, "It only reads, but most of what its server holds is private.")
 	}
 	return because(policy.ReadOnly, "It only reads, and nothing suggests private data.")
+}
+
+func (t *tool) takesFromQueue() bool {
+	return slices.ContainsFunc(t.params, func(p *param) bool { return p.key.says("visibility timeout|auto ack|consumer name") }) ||
+		(t.name.has("queue") && t.name.last().has("message") && !t.name.has("peek list count browse"))
 }

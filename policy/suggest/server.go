@@ -46,7 +46,7 @@ func ServerOf(tools []Tool, local bool) Server {
 		Stock:   len(tools) >= fewest && !slices.ContainsFunc(tools, differs),
 		Browser: slices.ContainsFunc(tools, opensPage),
 		Systems: systems >= fewest && systems*5 >= len(tools),
-		Private: private >= fewest && private*2 > reading,
+		Private: private >= fewest && private*3 > reading*2,
 	}
 }
 

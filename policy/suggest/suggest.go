@@ -105,7 +105,7 @@ func Suggest(definition Tool) (policy.Traits, string) {
 func (t *tool) mainVerb() verb {
 	lead := leadVerb(t.summary)
 	v := t.nameVerb(lead)
-	if t.onlyComputes() || t.onlySelects() {
+	if t.onlyComputes() || t.onlySelects() || t.onlyReturnsDownload(v) {
 		return verb{word: "read", kind: reads}
 	}
 	// A name that states an effect is more exact than the prose around it.
@@ -135,7 +135,7 @@ func (t *tool) mainVerb() verb {
 		// A statement ("It also deletes…") describes this tool, and an order ("Delete…") another.
 		next := leadVerb(sentence)
 		states := sentence.first(1).has("it this also") || (sentence[0] != next.word && !sentence.first(2).has("are of that with"))
-		if states && !next.alsoNoun && sentence[0] != "use" && !sentence.has("can allow help") {
+		if states && !next.alsoNoun && sentence[0] != "use" && !sentence.has("can allow help agent") {
 			others = append(others, next)
 		}
 	}
@@ -204,6 +204,12 @@ func (t *tool) onlyTells() bool {
 // onlyComputes recognises arithmetic, whose verbs elsewhere mean a change.
 func (t *tool) onlyComputes() bool {
 	return t.summary.says("two numbers|two integers") && len(t.summary) <= 8 && !slices.ContainsFunc(t.params, (*param).isText)
+}
+
+// onlyReturnsDownload recognises a download that is said to come back in the result, and not to be saved.
+func (t *tool) onlyReturnsDownload(v verb) bool {
+	said := slices.Concat(t.sentences...)
+	return v.word == "download" && said.has("base64 embedded") && !said.has("save saved write disk") && !slices.ContainsFunc(t.params, t.isPath)
 }
 
 // onlySelects recognises a database query that is said to be unable to write.
