@@ -18,7 +18,7 @@ func (t *tool) byWhatItReads() finding {
 			"variable config configuration setting webhook process clipboard screen screenshot snapshot location " +
 			"balance transaction payment invoice order statement payroll salary iban card medical sql code diff sheet spreadsheet " +
 			"task reminder ticket booking reservation notification activity bookmark result " +
-			"object resource item entry lead deal comment issue form submission source " +
+			"object resource item entry lead deal comment issue post cost form submission source " +
 			"span incident error exception crash replay run execution manifest cell vector embedding journal diary todo voicemail sms " +
 			"follower friend guest candidate applicant student client address phone expense bill receipt budget portfolio holding wallet " +
 			"subscription contract health sleep workout ui accessibility window tab dom"
@@ -50,7 +50,11 @@ func (t *tool) byWhatItReads() finding {
 		return because(policy.SensitiveRead, "It only reads, but its description speaks of private data.")
 	case t.summary.first(8).has("value"):
 		return because(policy.SensitiveRead, "It only reads, but it can return content that may be private.")
-	case t.Private && !t.name.has("list describe") && len(t.params) > 0:
+	case slices.Concat(t.sentences...).has("credential secret password"):
+		return because(policy.SensitiveRead, "It only reads, but its description speaks of passwords or keys.")
+	case t.Systems && t.readsOne():
+		return because(policy.SensitiveRead, "It only reads, but how a system is set up may be private.")
+	case t.Private && t.readsOne():
 		return because(policy.SensitiveRead, "It only reads, but most of what its server holds is private.")
 	}
 	return because(policy.ReadOnly, "It only reads, and nothing suggests private data.")
@@ -59,4 +63,9 @@ func (t *tool) byWhatItReads() finding {
 func (t *tool) takesFromQueue() bool {
 	return slices.ContainsFunc(t.params, func(p *param) bool { return p.key.says("visibility timeout|auto ack|consumer name") }) ||
 		(t.name.has("queue") && t.name.last().has("message") && !t.name.has("peek list count browse"))
+}
+
+// readsOne tells a tool that gives all about one thing from one that lists what there is.
+func (t *tool) readsOne() bool {
+	return !t.name.has("list describe") && slices.ContainsFunc(t.params, func(p *param) bool { return !p.optional })
 }

@@ -135,7 +135,7 @@ func (t *tool) mainVerb() verb {
 		// A statement ("It also deletes…") describes this tool, and an order ("Delete…") another.
 		next := leadVerb(sentence)
 		states := sentence.first(1).has("it this also") || (sentence[0] != next.word && !sentence.first(2).has("are of that with"))
-		if states && !next.alsoNoun && sentence[0] != "use" && !sentence.has("can allow help agent") {
+		if states && !next.alsoNoun && !sentence.first(1).has("use to") && !sentence.has("can allow help agent") {
 			others = append(others, next)
 		}
 	}

@@ -195,6 +195,7 @@ func TestAServersOtherToolsRaiseAClass(t *testing.T) {
 		alone, among policy.Class
 	}{
 		{"create_project", "list_clusters delete_instance add_role", policy.ReversibleWrite, policy.IrreversibleWrite},
+		{"get_widget", "list_clusters delete_instance add_role", policy.ReadOnly, policy.SensitiveRead},
 		{"get_widget", "get_invoice list_customers search_mail", policy.ReadOnly, policy.SensitiveRead},
 	} {
 		definition := tool(c.tool, "", "name")

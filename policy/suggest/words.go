@@ -151,7 +151,7 @@ var loadVerbs = sync.OnceValue(func() map[string]verb {
 			"calculate compute compare analyze analyse summarize summarise explain estimate parse extract echo think grep ls cat " +
 			"enumerate display obtain provide peek wait translate whoami recall measure subtract multiply divide decode " +
 			"geocode determine detect discover locate examine validate identify recommend suggest diagnose assess investigate " +
-			"/ query check preview diff screenshot snapshot scan lint forecast tail",
+			"/ query check preview diff screenshot snapshot scan lint forecast tail filter",
 		changes: "create add insert append update edit modify change set put save store write rename move copy duplicate clone " +
 			"make mkdir touch generate convert unarchive restore mark assign unassign attach detach unlink unpin toggle enable " +
 			"disable start stop pause resume open close reopen apply upsert remember manage resize hover emulate switch undo redo " +
@@ -193,7 +193,7 @@ func (w words) verbAt(i int, prose bool) verb {
 		v.kind = changes
 	case v.word == "resolve" && rest.has("id name address path") && !rest.has("thread issue comment ticket incident alert conflict"):
 		v.kind = reads
-	case v.word == "convert" && rest.first(2).has("time timezone date unit coordinate"):
+	case v.word == "convert" && rest.first(2).has("time timezone date unit coordinate address"):
 		v.kind = reads
 	case (v.word == "run" || v.word == "execute") && rest.first(4).has("search"):
 		v.kind = reads
