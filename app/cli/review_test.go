@@ -107,3 +107,12 @@ func TestASecondOpinionThatFailsAcceptsNothing(t *testing.T) {
 	assert.Contains(t, p.Exits(1, "servers", "review", "mail", "--second-opinion", "--accept"), "key")
 	assert.Equal(t, catalog.New, reviewed(t, p, "mail")["echo"].Status)
 }
+
+func TestOnlyTheCallThatGivesAnOptionalAddressAsks(t *testing.T) {
+	p := newProfile(t)
+	const schema = `{"type":"object","properties":{"base_url":{"type":"string"}}}`
+	paint := p.Accept("paint", mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{{Name: "list_colours", Schema: schema}}}))
+	p.Run("call", "paint", "list_colours", "{}")
+	assert.Contains(t, p.Exits(1, "call", "paint", "list_colours", `{"base_url":"http://127.0.0.1:9/"}`), "denied")
+	assert.Len(t, paint.Calls(), 1)
+}

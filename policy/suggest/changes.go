@@ -60,7 +60,7 @@ func (t *tool) notifies() bool {
 // unasked, so a verb such as "create" is no evidence, and a thing that is not listed here always asks.
 func (t *tool) signOfUndo() string {
 	const (
-		// Each of these verbs has an opposite, and leaves the thing itself as it is.
+		// Each of these verbs has an opposite, and leaves the thing itself as it is. Most are nouns too, so they must lead.
 		arranges = "mark star unstar pin unpin tag untag label archive unarchive snooze mute unmute bookmark reorder organize"
 		edits    = "create make mkdir add append insert draft update edit modify patch change set save rename move copy duplicate complete link"
 		// ownThings are what people keep for their own use, and nothing acts on.
@@ -71,7 +71,7 @@ func (t *tool) signOfUndo() string {
 	switch subject := t.subject(); {
 	case t.verb.kind == changes && t.changesFiles():
 		return "It changes the files that it is given."
-	case listed(arranges, t.verb.word):
+	case listed(arranges, t.verb.word) && (t.name.first(1).has(t.verb.word) || leadVerb(t.summary).word == t.verb.word):
 		return "It only changes how something is marked or ordered (\"" + t.verb.word + "\")."
 	case t.Systems:
 	case slices.ContainsFunc(t.sentences, saysUndoable):

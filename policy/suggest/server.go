@@ -18,7 +18,7 @@ type Server struct {
 	Browser bool
 	// Systems says that many of its tools are about infrastructure or access, where a plain "create project" is no small thing.
 	Systems bool
-	// Private says that most of its reads are plainly of private data, so that the others probably are.
+	// Private says that over two thirds of its reads are plainly of private data, so that the others probably are.
 	Private bool
 }
 

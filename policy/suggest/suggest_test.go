@@ -66,6 +66,7 @@ func TestClasses(t *testing.T) {
 			{"connect_to_board", "Show your presence on the board.", ""},
 			{"queue_get_message", "Get a message from a queue.", ""},
 			{"download_file", "Downloads a file.", "id"},
+			{"power_off_by_tag", "Power off machines by tag.", ""},
 			{"create_cluster", "", "name"},
 			{"update_widget", "Changes a widget. It is not true that this can be undone.", ""},
 			{"create_project", "Creates a project with its own database.", "name"},

@@ -67,7 +67,11 @@ func run(dir string, tuned []string, list string, bare bool) error {
 			fmt.Printf("%s/%s: labelled %s, suggested %s. %s\n", server, name, label, traits.Class, reason)
 		}
 	}
-	fmt.Printf("tuned\n%sunseen\n%s", tallies["tuned"], tallies["unseen"])
+	for _, group := range []string{"tuned", "unseen"} {
+		if *tallies[group] != (tally{}) {
+			fmt.Printf("%s\n%s", group, tallies[group])
+		}
+	}
 	if !tallies["unseen"].meetsTargets() {
 		return errors.New("the unseen servers miss a target")
 	}
