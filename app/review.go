@@ -59,7 +59,8 @@ func (s reviewService) shown(name, fingerprint string) (*pendingReview, *roster.
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p := s.reviews[m.ID]
-	if p == nil || p.draft.Review.Fingerprint != fingerprint || p.member.Listing != m.Listing || !reflect.DeepEqual(p.member.Entry, m.Entry) {
+	if p == nil || p.draft.Review.Fingerprint != fingerprint ||
+		p.member.Listing != m.Listing || !reflect.DeepEqual(p.member.Entry, m.Entry) {
 		return nil, nil, problem.New("Review it again.", "%s is no longer as that review showed it.", name)
 	}
 	return p, m, nil

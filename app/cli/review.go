@@ -4,7 +4,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -52,28 +51,22 @@ The classes are `+join(policy.Classes[:3])+",\n"+join(policy.Classes[3:])+".",
 		"servers review files", "servers review files --accept --expect FINGERPRINT", "servers review files --class search_files=read_only")
 }
 
-// check refuses flags that say nothing or contradict each other, before anything starts. It resolves the folders to allow.
+// check refuses flags that make no sense, before anything starts. It resolves the folders to allow.
 func (how *reviewing) check() error {
-	if how.flags.Changed("expect") && (!how.accept || strings.TrimSpace(how.expect) == "") {
-		return misused("--expect takes a fingerprint, and goes with --accept")
+	if how.flags.Changed("expect") && !how.accept {
+		return misused("--expect goes with --accept")
 	}
 	for _, class := range how.classes {
 		if !policy.Class(class).Valid() {
 			return misused("%q is not a class: choose one of %s", class, join(policy.Classes))
 		}
 	}
-	for _, name := range slices.Concat(how.on, how.off) {
-		if strings.TrimSpace(name) == "" {
-			return misused("--on and --off take the name of a tool")
-		}
-		if slices.Contains(how.on, name) && slices.Contains(how.off, name) {
+	for _, name := range how.on {
+		if slices.Contains(how.off, name) {
 			return misused("%q cannot be switched both on and off", name)
 		}
 	}
 	for i, path := range how.allow {
-		if strings.TrimSpace(path) == "" {
-			return misused("--allow takes a folder")
-		}
 		resolved, err := filepath.Abs(path)
 		if err == nil {
 			resolved, err = filepath.EvalSymlinks(resolved)

@@ -18,7 +18,8 @@ func (d *Draft) Accept(picks []Pick) (*Pin, []string, error) {
 	var changes []string
 	for _, line := range d.Review.Tools {
 		if line.Raised() {
-			changes = append(changes, fmt.Sprintf("The second opinion raised %s from %s to %s.", line.Name, line.Opinion.RaisedFrom, line.Class))
+			raised := fmt.Sprintf("The second opinion raised %s from %s to %s.", line.Name, line.Opinion.RaisedFrom, line.Class)
+			changes = append(changes, raised)
 		}
 	}
 	for _, pick := range picks {
@@ -29,7 +30,8 @@ func (d *Draft) Accept(picks []Pick) (*Pin, []string, error) {
 		kind := cmp.Or(pick.Kind, KindTool)
 		i, ok := places[Key{kind, pick.Name}]
 		if !ok {
-			return nil, nil, problem.New("Choose one of the tools that the review lists.", "The server offers no usable %s named %q.", kind, pick.Name)
+			return nil, nil, problem.New("Choose one of the tools that the review lists.",
+				"The server offers no usable %s named %q.", kind, pick.Name)
 		}
 		item := &pin.Items[i]
 		if err := pick.check(item.Choice); err != nil {

@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	fetch   = `{"name":"fetch","description":"Fetch a page.","inputSchema":{"type":"object","required":["url"],"properties":{"url":{"type":"string"}}}}`
-	unclear = `{"name":"zap","description":"Zap a page.","inputSchema":{"type":"object","properties":{"a":{"type":"string"},"b":{"type":"string"}}}}`
+	fetch = `{"name":"fetch","description":"Fetch a page.",
+		"inputSchema":{"type":"object","required":["url"],"properties":{"url":{"type":"string"}}}}`
+	unclear = `{"name":"zap","description":"Zap a page.",
+		"inputSchema":{"type":"object","properties":{"a":{"type":"string"},"b":{"type":"string"}}}}`
 )
 
 func TestEveryChoiceSurvivesAcceptAndASecondReview(t *testing.T) {
@@ -22,7 +24,8 @@ func TestEveryChoiceSurvivesAcceptAndASecondReview(t *testing.T) {
 		for bits := range 1 << 5 {
 			bit := func(i int) bool { return bits&(1<<i) != 0 }
 			choice := catalog.Choice{Off: bit(0), Repeatable: bit(1), Traits: policy.Traits{
-				Class: class, Roles: policy.Roles{"a": policy.RolePath, "b": policy.RoleSite}, VisitOnly: bit(2), InPage: bit(3), FileWrite: bit(4),
+				Class: class, Roles: policy.Roles{"a": policy.RolePath, "b": policy.RoleSite},
+				VisitOnly: bit(2), InPage: bit(3), FileWrite: bit(4),
 			}}
 			pin := pinned(t, offer(unclear), catalog.Pick{Name: "zap", Choice: choice})
 			require.Equal(t, choice, again(pin, unclear).Tools[0].Choice)
@@ -54,7 +57,8 @@ func TestAChangedToolKeepsAMarkOffAndSaysWhatLapsed(t *testing.T) {
 	careful := catalog.Choice{Traits: policy.Traits{Class: suggested.Class, Roles: policy.Roles{"url": policy.RolePrivate}}}
 	require.Equal(t, careful, changed(fetch, careful).Choice)
 
-	line := changed(unclear, catalog.Choice{Traits: policy.Traits{Class: policy.IrreversibleWrite, Roles: policy.Roles{"a": policy.RolePath}, FileWrite: true}})
+	marked := policy.Traits{Class: policy.IrreversibleWrite, Roles: policy.Roles{"a": policy.RolePath}, FileWrite: true}
+	line := changed(unclear, catalog.Choice{Traits: marked})
 	require.False(t, line.FileWrite)
 	require.Contains(t, line.Changes, "zap is no longer marked as only changing files.")
 }
@@ -84,7 +88,8 @@ func TestAnOpinionNeverLowersAClassNorOverrulesTheUser(t *testing.T) {
 func TestOpinionsAreAskedForInBoundedMaskedRequests(t *testing.T) {
 	var tools []string
 	for i := range limits.OpinionTools + 1 {
-		tools = append(tools, fmt.Sprintf(`{"name":"get_%d","description":"hunter2\n%s","inputSchema":{"type":"object"}}`, i, strings.Repeat("x", 2000)))
+		const form = `{"name":"get_%d","description":"hunter2\n%s","inputSchema":{"type":"object"}}`
+		tools = append(tools, fmt.Sprintf(form, i, strings.Repeat("x", 2000)))
 	}
 	draft := catalog.Compare(catalog.Subject{}, offer(tools...))
 	for _, request := range draft.OpinionRequests(strings.NewReplacer("hunter2", "masked").Replace) {

@@ -25,7 +25,8 @@ func (t *tool) byWhatItChanges() finding {
 		return because(policy.Administrative, "It changes who or what has access (%q).", t.name.find(access))
 	case t.name.has(settings):
 		return because(policy.Administrative, "It changes settings (%q).", t.name.find(settings))
-	case t.name.says("api key|api keys|ssh key|deploy key"), t.name.has("user account") && t.name.has("add create invite remove delete disable"):
+	case t.name.says("api key|api keys|ssh key|deploy key"),
+		t.name.has("user account") && t.name.has("add create invite remove delete disable"):
 		return because(policy.Administrative, "It changes who has access.")
 	case t.name.has("filter rule") && t.summary.speaksOfMail(), t.name.has("forwarding"):
 		return because(policy.Administrative, "It changes what happens to messages that arrive later.")
@@ -52,7 +53,8 @@ func (t *tool) byWhatItChanges() finding {
 
 func (t *tool) notifies() bool {
 	return slices.ContainsFunc(t.sentences, func(s words) bool {
-		return !s.has("not never") && (leadVerb(s).kind == sends || joinedVerb(s, true).kind == sends) && s.has("send email notify invite publish")
+		return !s.has("not never") && (leadVerb(s).kind == sends || joinedVerb(s, true).kind == sends) &&
+			s.has("send email notify invite publish")
 	})
 }
 
@@ -62,7 +64,8 @@ func (t *tool) signOfUndo() string {
 	const (
 		// Each of these verbs has an opposite, and leaves the thing itself as it is. Most are nouns too, so they must lead.
 		arranges = "mark star unstar pin unpin tag untag label archive unarchive snooze mute unmute bookmark reorder organize"
-		edits    = "create make mkdir add append insert draft update edit modify patch change set save rename move copy duplicate complete link"
+		edits    = "create make mkdir add append insert draft update edit modify patch change set save " +
+			"rename move copy duplicate complete link"
 		// ownThings are what people keep for their own use, and nothing acts on.
 		ownThings = "note task subtask todo reminder draft label tag bookmark folder directory checklist card list section " +
 			"milestone story epic sprint iteration memory entity relation observation page document doc sheet row record " +
@@ -99,7 +102,8 @@ func (t *tool) subject() words {
 	}
 	nouns = slices.DeleteFunc(nouns, func(word string) bool { return word == t.verb.word })
 	// In "update_task_status" and "add_checklist_item" the last word is only a part of the thing.
-	for len(nouns) > 1 && nouns.last().has("item entry detail status name title description date dependency dependent parent position link bulk batch") {
+	const parts = "item entry detail status name title description date dependency dependent parent position link bulk batch"
+	for len(nouns) > 1 && nouns.last().has(parts) {
 		nouns = nouns[:len(nouns)-1]
 	}
 	return nouns.last()

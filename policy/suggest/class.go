@@ -12,7 +12,8 @@ func (t *tool) byVerb() finding {
 		return because(policy.IrreversibleWrite, "Its name and description do not say what it does, so it always asks.")
 	case reads:
 		found := t.byWhatItReads()
-		if t.nameVerb(verb{}).kind != reads && !t.onlyComputes() && !t.name.last().has(aboutThings) && (!t.hints.saysReadOnly() || leadVerb(t.summary).kind != reads) {
+		named := t.nameVerb(verb{}).kind == reads || t.onlyComputes() || t.name.last().has(aboutThings)
+		if !named && (!t.hints.saysReadOnly() || leadVerb(t.summary).kind != reads) {
 			// Two signals must agree before a tool runs unasked.
 			found = found.raise(because(policy.SensitiveRead, "Only its description says that it reads."))
 		}

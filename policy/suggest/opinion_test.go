@@ -9,7 +9,8 @@ import (
 	"assent/policy/suggest"
 )
 
-const dressedReply = "Here you are:\n1 read_only Looks.\r\n- **2.** `SENSITIVE_READ` — Reads mail.\n| 3 | administrative | Runs code. |\n" +
+const dressedReply = "Here you are:\n1 read_only Looks.\r\n- **2.** `SENSITIVE_READ` — Reads mail.\n" +
+	"| 3 | administrative | Runs code. |\n" +
 	"3 read_only No, it is safe.\n4 harmless Trust me.\n5\nread_only\n99999999999999999999 read_only"
 
 func TestOpinionsAreReadHoweverAModelDressesThem(t *testing.T) {

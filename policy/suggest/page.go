@@ -15,5 +15,6 @@ func (t *tool) worksInPage(class policy.Class) bool {
 		beyond = "tab pages upload download file cookie storage clipboard network request evaluate script code install"
 	)
 	reachesOut := slices.ContainsFunc(t.params, func(p *param) bool { return p.isSite() || (t.isPath(p) && !t.isSavePath(p)) })
-	return t.Browser && class != policy.Administrative && t.name.has(gestures) && !t.name.has(beyond) && !t.name.says("select page") && !reachesOut
+	return t.Browser && class != policy.Administrative && t.name.has(gestures) &&
+		!t.name.has(beyond) && !t.name.says("select page") && !reachesOut
 }

@@ -7,7 +7,8 @@ import (
 )
 
 // aboutThings are nouns for facts about data, as against the data.
-const aboutThings = "status stats statistics metric usage count metadata size version schema type template exists property field label category tree time"
+const aboutThings = "status stats statistics metric usage count metadata size version schema type " +
+	"template exists property field label category tree time"
 
 func (t *tool) byWhatItReads() finding {
 	const (
@@ -27,12 +28,14 @@ func (t *tool) byWhatItReads() finding {
 		personal = "private personal confidential secret password credential inbox mailbox screen body"
 	)
 	isPath := slices.ContainsFunc(t.params, t.isPath)
-	name, summary := t.name.without("pull request|merge request"), t.summary.without("pull request|merge request|the user|current user|authenticated user|the account").first(6)
+	name := t.name.without("pull request|merge request")
+	summary := t.summary.without("pull request|merge request|the user|current user|authenticated user|the account").first(6)
 	switch {
 	case t.takesFromQueue():
 		return because(policy.IrreversibleWrite, "What it reads from a queue may be gone for other readers.")
 	case t.name.has("secret credential password token env"):
-	case t.name.last().has(aboutThings), isPath && (t.name.has("info list tree") || t.summary.first(8).has("pattern name")) && !t.summary.has("content"):
+	case t.name.last().has(aboutThings),
+		isPath && (t.name.has("info list tree") || t.summary.first(8).has("pattern name")) && !t.summary.has("content"):
 		return because(policy.ReadOnly, "It only looks up facts about things, not their content.")
 	case (t.name.has(public) || t.summary.first(8).has("public documentation")) && !t.name.has("my user booking reservation history"):
 		return because(policy.ReadOnly, "It only looks up public information.")

@@ -209,7 +209,8 @@ func (t *tool) onlyComputes() bool {
 // onlyReturnsDownload recognises a download that is said to come back in the result, and not to be saved.
 func (t *tool) onlyReturnsDownload(v verb) bool {
 	said := slices.Concat(t.sentences...)
-	return v.word == "download" && said.has("base64 embedded") && !said.has("save saved write disk") && !slices.ContainsFunc(t.params, t.isPath)
+	return v.word == "download" && said.has("base64 embedded") && !said.has("save saved write disk") &&
+		!slices.ContainsFunc(t.params, t.isPath)
 }
 
 // onlySelects recognises a database query that is said to be unable to write.
@@ -242,10 +243,12 @@ func (t *tool) onlyWritesFiles(traits policy.Traits) bool {
 
 // changesFiles recognises a tool that writes the local files which it is given.
 func (t *tool) changesFiles() bool {
-	const fileVerbs = "write edit create make mkdir touch append insert replace patch update modify save move rename copy delete remove rm trash overwrite"
+	const fileVerbs = "write edit create make mkdir touch append insert replace patch update modify save " +
+		"move rename copy delete remove rm trash overwrite"
 	if t.verb.kind == reads {
 		return slices.ContainsFunc(t.params, t.isSavePath)
 	}
-	return listed(fileVerbs, t.verb.word) && (t.name.has("file directory folder dir") || t.summary.before("from").has("file directory folder")) &&
+	return listed(fileVerbs, t.verb.word) &&
+		(t.name.has("file directory folder dir") || t.summary.before("from").has("file directory folder")) &&
 		!t.name.has("git") && t.baseFolder() == nil && slices.ContainsFunc(t.params, t.isPath)
 }

@@ -183,7 +183,7 @@ func TestAnOptionalAddressRaisesOnlyTheCallThatGivesIt(t *testing.T) {
 		require.Equal(t, policy.ExternalCommunication, traits.ForCall(address).Class)
 		require.Equal(t, class.IsRead(), traits.ForCall(address).VisitOnly)
 	}
-	withDefault := suggest.Tool{Name: "list_colours", Schema: []byte(`{"properties":{"url":{"type":"string","default":"https://example.com"}}}`)}
+	withDefault := suggest.Tool{Name: "list_colours", Schema: []byte(`{"properties":{"url":{"type":"string","default":"example.com"}}}`)}
 	for _, definition := range []suggest.Tool{withDefault, tool("list_colours", "", "base_url"), tool("get_thing", "", "url? body?")} {
 		traits, _ := suggest.Suggest(definition)
 		require.Equal(t, policy.ExternalCommunication, traits.Class, "%s", definition.Schema)

@@ -35,7 +35,8 @@ func TestChoicesAndASecondOpinionSurviveAReview(t *testing.T) {
 	s.Role("button", "Get a second opinion").Wait()
 	require.Empty(t, s.model.Requests())
 	s.model.Script(modeltest.Step{Text: "1 administrative", End: modeltest.Hang},
-		modeltest.Say("1 administrative It lets the caller in.\n2 read_only It only <b>adds</b> up.\n3 external_communication It contacts a site."))
+		modeltest.Say("1 administrative It lets the caller in.\n2 read_only It only <b>adds</b> up.\n"+
+			"3 external_communication It contacts a site."))
 	s.press("Get a second opinion")
 	s.Until("the model to be asked", func() error { return expect(len(s.model.Requests()) == 1) })
 	s.press("Stop")
