@@ -87,7 +87,7 @@ func (s conversationService) DeleteConversation(id string) error {
 	if err := s.store.DeleteConversation(id); err != nil {
 		return err
 	}
-	return s.applied(s.deleted())
+	return s.applied(s.erase(s.finishDeletions))
 }
 
 // SearchConversations implements [ConversationsAPI].

@@ -69,7 +69,7 @@ func (s profileService) SaveSettings(settings Settings) error {
 		if err := s.store.SetSetting(retentionKey, strconv.Itoa(settings.RetentionDays), record); err != nil {
 			return err
 		}
-		s.background(func() { s.keepUp(s.life) })
+		return s.erase(s.ApplyRetention)
 	}
 	if before.Draft = settings.Draft; before != settings { // Typing must not redraw the page.
 		s.changed()

@@ -46,15 +46,20 @@ func (s *Service) ApplyRetention(ctx context.Context) error {
 	return s.store.ApplyRetention(ctx)
 }
 
-// deleted follows the deletion of a conversation or a workspace. The page is told at once, and
-// is not kept waiting for the erasing. A command waits, so that its exit status says how that went.
-func (s *Service) deleted() error {
+// erase does erasing that the user has just asked for. The page is not kept waiting,
+// and is told before and after. A command waits, so that its exit status says how that went.
+func (s *Service) erase(work func(context.Context) error) error {
 	s.changed()
-	if s.options.Window {
-		s.background(func() { s.keepUp(s.life) })
-		return nil
+	if !s.options.Window {
+		return work(s.life)
 	}
-	return s.finishDeletions(s.life)
+	s.background(func() {
+		if err := work(s.life); err != nil && s.life.Err() == nil {
+			s.notice("The erasing is not finished, and will be tried again. " + err.Error())
+		}
+		s.changed()
+	})
+	return nil
 }
 
 func (s *Service) finishDeletions(ctx context.Context) error {

@@ -63,7 +63,7 @@ func (s workspaceService) RemoveWorkspace(name string) error {
 		return err
 	}
 	s.roster.Forget(w.ID)
-	return s.deleted()
+	return s.erase(s.finishDeletions)
 }
 
 // SetInstructions implements [WorkspacesAPI].

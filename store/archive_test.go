@@ -23,7 +23,8 @@ func FuzzExtractWritesOnlyInItsOwnFolder(f *testing.F) {
 		for _, name := range []string{"servers", "servers/s", "servers/s/home"} {
 			require.NoError(t, w.WriteHeader(&tar.Header{Name: name, Typeflag: tar.TypeDir}))
 		}
-		if w.WriteHeader(&tar.Header{Name: link, Typeflag: tar.TypeSymlink, Linkname: target}) != nil || w.WriteHeader(&tar.Header{Name: file}) != nil {
+		if w.WriteHeader(&tar.Header{Name: link, Typeflag: tar.TypeSymlink, Linkname: target}) != nil ||
+			w.WriteHeader(&tar.Header{Name: file}) != nil {
 			t.Skip("tar cannot hold such a name")
 		}
 		require.NoError(t, w.Close())

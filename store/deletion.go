@@ -147,10 +147,11 @@ func (s *Store) eraseDeleted(ctx context.Context, k *keys, d Deletion) (finished
 				steps = append(steps, t.deletingResults(conversation)...)
 				steps = append(steps, t.deletingMessages(d.Workspace, conversation, 0)...)
 			}
-			steps = append(steps, t.erasing(k, `FROM record_search(?) CROSS JOIN records ON seq = record_search.rowid WHERE `+column+` = ?`,
-				`facets: `+facet(column[:1], id), id)...)
+			records := `FROM record_search(?) CROSS JOIN records ON seq = record_search.rowid WHERE ` + column + ` = ?`
+			steps = append(steps, t.erasing(k, records, `facets: `+facet(column[:1], id), id)...)
 			finished = !t.query(`SELECT 1 FROM `+runningRecords+` AND `+column+` = ?1 UNION ALL
-				SELECT 1 FROM links CROSS JOIN records ON seq = record WHERE n > (SELECT indexed_link FROM profile) AND `+column+` = ?1`, id).one(new(int))
+				SELECT 1 FROM links CROSS JOIN records ON seq = record
+				WHERE n > (SELECT indexed_link FROM profile) AND `+column+` = ?1`, id).one(new(int))
 		})
 		if err != nil {
 			return false, err
@@ -164,7 +165,8 @@ func (s *Store) eraseDeleted(ctx context.Context, k *keys, d Deletion) (finished
 }
 
 func (t *tx) deletingResults(conversation string) []step {
-	return t.batches(t.query(`SELECT rowid, coalesce(length(piece), 0) FROM results WHERE conversation = ?`, conversation), func(t *tx, ids string) {
+	pieces := t.query(`SELECT rowid, coalesce(length(piece), 0) FROM results WHERE conversation = ?`, conversation)
+	return t.batches(pieces, func(t *tx, ids string) {
 		t.exec(`DELETE FROM results WHERE +conversation = ? AND rowid`+inBatch, conversation, ids)
 	})
 }

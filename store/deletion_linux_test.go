@@ -28,13 +28,13 @@ func TestKilledWhileErasingNothingShowsAndTheNextProcessFinishes(t *testing.T) {
 	s := storetest.Open(t)
 	id := longConversation(t, s, home, 400)
 	require.NoError(t, s.DeleteConversation(id))
-	for _, after := range []time.Duration{20, 90, 130} {
+	for _, after := range []int{20, 90, 130} {
 		cmd := child(t, s.Dir())
 		lines := bufio.NewScanner(must(cmd.StdoutPipe())(t))
 		require.NoError(t, cmd.Start())
 		lines.Scan()
 		run(t, s, call("meanwhile"))
-		time.Sleep(after * time.Millisecond)
+		time.Sleep(time.Duration(after) * time.Millisecond)
 		_, _ = cmd.Process.Kill(), cmd.Wait() // A quick machine has finished by now.
 		requireUnseen(t, s, home, id)
 	}

@@ -78,7 +78,10 @@ func TestAnInterruptedDeletionShowsNothingAndIsFinishedLater(t *testing.T) {
 			assert.NotContains(t, onDisk(t, s.Dir()), "ylophonist")
 			var told []string
 			for range 2 {
-				require.NoError(t, s.FinishDeletions(t.Context(), func(d store.Deletion) error { told = append(told, d.Conversations...); return nil }))
+				require.NoError(t, s.FinishDeletions(t.Context(), func(d store.Deletion) error {
+					told = append(told, d.Conversations...)
+					return nil
+				}))
 			}
 			assert.Equal(t, []string{id}, told)
 			requireUnseen(t, s, "w", id)

@@ -53,9 +53,11 @@ func (s *Store) Restore(r io.Reader, passphrase string) (notes []string, err err
 }
 
 func (s *Store) checkEmpty() error {
+	const anything = `SELECT 1 FROM records WHERE kind <> ? UNION ALL SELECT 1 FROM conversations UNION ALL SELECT 1 FROM secrets`
 	return s.read(func(t *tx) {
-		if t.query(`SELECT 1 FROM records WHERE kind <> ? UNION ALL SELECT 1 FROM conversations UNION ALL SELECT 1 FROM secrets`, KindErase).one(new(int)) {
-			t.fail(refusal(ErrExists, "Move that folder aside first, or set ASSENT_DATA to a new one.", "The profile in %s already has data, which a restore would replace.", s.dir))
+		if t.query(anything, KindErase).one(new(int)) {
+			t.fail(refusal(ErrExists, "Move that folder aside first, or set ASSENT_DATA to a new one.",
+				"The profile in %s already has data, which a restore would replace.", s.dir))
 		}
 	})
 }

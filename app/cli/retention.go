@@ -17,9 +17,7 @@ func (c *cli) retention() *cobra.Command {
 			o, err := s.Overview()
 			if err == nil && len(args) > 0 {
 				o.Settings.RetentionDays = int(days)
-				if err = s.SaveSettings(o.Settings); err == nil {
-					err = s.ApplyRetention(s.ctx)
-				}
+				err = s.SaveSettings(o.Settings)
 			}
 			if o.Settings.RetentionDays == 0 {
 				return c.confirm(err, "History keeps everything.")
