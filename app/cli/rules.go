@@ -42,18 +42,14 @@ func ruleText(r app.Rule) string {
 
 func (c *cli) addRule() *cobra.Command {
 	var days int
-	add := command("add allow|block WHAT TARGET [TOOL]", "Make a rule for this workspace", nil)
-	add.RunE = c.serving(func(s session) error {
-		if days == 0 && add.Flags().Changed("days") {
-			return misused("--days must be 1 or more; leave it out for a rule that lasts until you revoke it")
-		}
+	add := command("add allow|block WHAT TARGET [TOOL]", "Make a rule for this workspace", c.serving(func(s session) error {
 		form, err := ruleForm(s.args, days)
 		if err != nil {
 			return err
 		}
 		rule, err := s.AddRule(form)
 		return c.confirm(err, "Made the rule %s: %s", rule.ID, strings.TrimSpace(ruleText(rule)+" "+rule.Meaning))
-	})
+	}))
 	add.Flags().IntVar(&days, "days", 0, "end the rule after `N` days, and not only when you revoke it")
 	return explained(add, ruleKindsHelp(),
 		"rules add block reading ~/Documents/Private", "rules add allow writing ~/Invoices --days 30",
@@ -65,8 +61,6 @@ func ruleForm(args []string, days int) (form app.RuleForm, err error) {
 	switch {
 	case !form.Block && args[0] != "allow":
 		return form, misused("a rule starts with allow or block, not %q", args[0])
-	case form.Target == "":
-		return form, misused("TARGET is empty") // As an unset variable leaves it; it must not mean the current folder.
 	case form.Kind == "tool" && len(args) == 3:
 		return form, misused("TOOL is missing; give the server and then its tool")
 	case form.Kind == "tool":

@@ -39,9 +39,6 @@ func (c *cli) workspaces() *cobra.Command {
 func (c *cli) roots() *cobra.Command {
 	onFolder := func(do func(s session, path string) error) runner {
 		return c.serving(func(s session) error {
-			if s.args[0] == "" {
-				return misused("FOLDER is empty") // As an unset variable leaves it; it must not mean the current folder.
-			}
 			path, err := filepath.Abs(s.args[0])
 			if err != nil {
 				return err
