@@ -77,7 +77,9 @@ func TestRulesAboutAFolder(t *testing.T) {
 		"BBB. .R.R": {fileWrite("remove_files", "path", in), changeSet([]string{"deleted", in})},
 		"BBB. ...R": {changeSet([]string{"created", in}, []string{"deleted", in + "b"})},
 		"BBB. ....": {builtIn(fileWrite("delete", "path", "/h/p"))},
-		"BB.B ..RR": {fileWrite("move_file", "path", in, "dest", in+"b"), changeSet([]string{"moved", in, in + "b"})},
+		"BB.B ..RR": {
+			fileWrite("move_file", "path", in, "dest", in+"b"), changeSet([]string{"created", in}, []string{"moved", in + "/b", in + "b"}),
+		},
 		"BB.B ....": {fileWrite("rename", "path", out, "dest", in)},
 		"BBBB ....": {fileWrite("move", "path", in, "dest", out), changeSet([]string{"moved", "/h/q", "/h/p"})},
 		"BBBB ...R": {

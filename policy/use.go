@@ -137,6 +137,13 @@ func (c *call) changeSetUses() []use {
 			ends[change] = f.Value
 		}
 	}
+	// A folder that is made to receive a move is part of that move.
+	receiving := map[string]bool{}
+	for change, path := range ends {
+		for folder := filepath.Dir(path); kinds[change] == "moved" && !receiving[folder]; folder = filepath.Dir(folder) {
+			receiving[folder] = true
+		}
+	}
 	acts := map[string]act{"created": writes, "changed": writes, "deleted": deletes, "moved": movesTo}
 	uses := make([]use, 0, len(ends))
 	for _, f := range c.Fields {
@@ -147,6 +154,8 @@ func (c *call) changeSetUses() []use {
 		u := c.newUse(acts[kinds[change]], f.Value)
 		if member == "from" && u.act == movesTo {
 			u.act, u.to = movesFrom, foldPath(ends[change])
+		} else if kinds[change] == "created" && receiving[f.Value] {
+			u.act = movesTo
 		}
 		uses = append(uses, u)
 	}
@@ -164,7 +173,7 @@ const (
 	fileWords = "file files folder folders directory directories dir path paths fs filesystem multiple or to"
 	// An argument with such a name may choose what the tool does.
 	choiceWords = "action operation op command mode"
-	sourceWords = "from source sources src"
+	sourceWords = "from source sources src paths"
 	endWords    = "to destination dest dst target new"
 )
 

@@ -47,7 +47,7 @@ func (s *Store) RemoveRule(workspace, id string, r Record) error {
 	})
 }
 
-// RestateRule stores a rule in another form with the same meaning, so it makes no record and no new generation.
+// RestateRule stores a rule in the form that this release reads. The user changed nothing, so it makes no record and no new generation.
 func (s *Store) RestateRule(rule policy.Rule) error {
 	return s.write(func(t *tx) {
 		t.exec(`UPDATE rules SET document = ? WHERE workspace = ? AND id = ?`, t.encode(rule), rule.Workspace, rule.ID)

@@ -108,19 +108,30 @@ func (v *View) sandboxKeeps(m *Member, rule policy.Rule) bool {
 	return len(sandbox.Unenforced(spec)) == 0
 }
 
-// widenBlocks gives the first release's blocks the meaning of their labels. It stores the result, since the label
+// restateRules brings rules that an earlier release stored up to date. It stores the result, since a block's meaning
 // followed from a tool that may later change or go, and the block must outlast that.
-func (v *View) widenBlocks() {
+func (v *View) restateRules() {
 	for i, rule := range v.Rules {
-		var traits policy.Traits
-		if m := v.ByID(rule.ServerID); m != nil && m.Listing != nil {
-			if item := m.Listing.Find(catalog.Key{Kind: catalog.KindTool, Name: rule.Tool}); item != nil {
-				traits = item.Choice.Traits
-			}
+		if restated, ok := v.restated(rule); ok {
+			v.Rules[i] = restated
+			_ = v.store.RestateRule(restated) // It holds in this view regardless, and the next view tries again.
 		}
-		if wide, ok := rule.Widened(traits); ok {
-			v.Rules[i] = wide
-			_ = v.store.RestateRule(wide) // It holds in this view regardless, and the next view tries again.
-		}
+	}
+}
+
+func (v *View) restated(rule policy.Rule) (policy.Rule, bool) {
+	m := v.ByID(rule.ServerID)
+	if m == nil || m.Listing == nil {
+		return rule.Widened(policy.Traits{})
+	}
+	switch item := m.Listing.Find(catalog.Key{Kind: catalog.KindTool, Name: rule.Tool}); {
+	case item == nil:
+		return rule.Widened(policy.Traits{})
+	case m.BuiltIn && rule.Paused(item.Fingerprint):
+		// A new release of Assent's own tool is no reason to pause. The rule still covers only the arguments that it names.
+		rule.Fingerprint = item.Fingerprint
+		return rule, true
+	default:
+		return rule.Widened(item.Choice.Traits)
 	}
 }

@@ -82,7 +82,7 @@ func newView(st *store.Store, config store.Config, earlier *View) *View {
 		m.Space = workspace.New(slices.Concat(m.Roots, m.Entry.Reach.Extra), st.Dir())
 		m.fingerprint = sync.OnceValue(m.hashItems)
 	}
-	v.widenBlocks()
+	v.restateRules()
 	v.RuleSet = policy.NewRuleSet(config.Workspace.ID, v.Rules)
 	for _, m := range v.Members {
 		m.rules = v.RuleSet

@@ -254,6 +254,9 @@ func (h *host) try(p probe) (e effect) {
 			e.removed = append(e.removed, name)
 		}
 	}
-	e.moved = len(e.removed) > 0 && slices.Equal(slices.Sorted(maps.Values(before)), slices.Sorted(maps.Values(after)))
+	texts := func(contents map[string]string) []string {
+		return slices.DeleteFunc(slices.Sorted(maps.Values(contents)), func(text string) bool { return text == "" })
+	}
+	e.moved = len(e.removed) > 0 && slices.Equal(texts(before), texts(after))
 	return e
 }
