@@ -14,8 +14,10 @@ require (
 	github.com/anthropics/anthropic-sdk-go/v2 v2.27.0
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/bep/imagemeta v1.2.1
+	github.com/bmatcuk/doublestar/v4 v4.10.9
 	github.com/dlclark/regexp2/v2 v2.18.0
 	github.com/emersion/go-message v0.18.2
+	github.com/git-pkgs/gitignore v1.4.0
 	github.com/go-json-experiment/json v1.27.2
 	github.com/godbus/dbus/v5 v5.2.2
 	github.com/gofrs/flock v0.13.2

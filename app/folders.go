@@ -9,6 +9,7 @@ import (
 
 	"assent/mcphost/roster"
 	"assent/mcphost/workspace"
+	"assent/mcphost/workspace/document"
 	"assent/policy"
 	"assent/store"
 )
@@ -62,7 +63,10 @@ func (s folderService) SetRootReadOnly(path string, readOnly bool) error {
 // RemoveRoot implements [FoldersAPI].
 func (s folderService) RemoveRoot(path string) error {
 	path = s.storedRoot(path)
-	return s.applied(s.store.RemoveRoot(s.workspace, path, s.setting("You removed the folder %s.", path)))
+	if err := s.applied(s.store.RemoveRoot(s.workspace, path, s.setting("You removed the folder %s.", path))); err != nil {
+		return err
+	}
+	return document.Forget(s.store.Dir(), path)
 }
 
 // StillReached implements [FoldersAPI].

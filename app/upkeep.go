@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"assent/mcphost/workspace/document"
 	"assent/store"
 )
 
@@ -77,7 +78,7 @@ func (s *Service) removeFiles(d store.Deletion) (err error) {
 		err = errors.Join(err, s.clearFolder(server))
 	}
 	if d.Whole {
-		err = errors.Join(err, s.releaseSnapshots())
+		err = errors.Join(err, s.releaseSnapshots(), document.ForgetAll(s.store.Dir()))
 	}
 	return err
 }

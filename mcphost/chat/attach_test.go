@@ -5,7 +5,6 @@ import (
 	"image"
 	"image/jpeg"
 	"math/rand/v2"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +13,7 @@ import (
 	"assent/mcphost/chat"
 	"assent/policy/limits"
 	"assent/test/modeltest"
+	"assent/test/pdftest"
 	"assent/test/testenv"
 )
 
@@ -24,7 +24,7 @@ func TestALargePhotoAndAScanReachTheModelAsPictures(t *testing.T) {
 	var photo bytes.Buffer
 	require.NoError(t, jpeg.Encode(&photo, noise, &jpeg.Options{Quality: 98}))
 	require.Greater(t, photo.Len(), limits.ImageBytes)
-	scan := strings.Replace(book(2), "BT /F 9 Tf 9 9 Td (pears) Tj ET", "0 0 500 500 re f               ", 1)
+	scan := string(pdftest.New(pdftest.Scan, pdftest.Scan))
 
 	h := newHost(t, modeltest.StartAs(t, modeltest.Options{API: "anthropic"}))
 	h.send(t.Context(), chat.Message{Attachments: []chat.Attachment{pasted("a.jpg", photo.String()), pasted("scan.pdf", scan)}}, say("Seen."))

@@ -21,6 +21,16 @@ const (
 	PicturePixels = 120_000_000
 	// AttachedPages bounds the scanned or doubtful pages of an attached PDF that go to a model as pictures.
 	AttachedPages = 10
+	// ShownPages bounds the pages that one reading shows as pictures.
+	ShownPages = 5
+	// SearchPhrases bounds the words or phrases of one search.
+	SearchPhrases = 50
+	// IgnoreFileBytes bounds what is read of a .gitignore file.
+	IgnoreFileBytes = 1 << 20
+	// TextCacheBytes bounds the text of documents that is kept for later searches.
+	TextCacheBytes = 512 << 20
+	// TextCacheLife is how long such text is kept without being used.
+	TextCacheLife = 30 * 24 * time.Hour
 	// PictureSide is the longer side of a picture that a model gets: the most that Anthropic takes in a request with many.
 	PictureSide = 2000
 )

@@ -16,7 +16,7 @@ const (
 	// SearchMatches bounds the matches of one search.
 	SearchMatches = 200
 	// SearchTime bounds one search.
-	SearchTime = 10 * time.Second
+	SearchTime = 30 * time.Second
 
 	// UndoBytes is the cap on undo's storage until the user sets another.
 	UndoBytes = 4 << 30

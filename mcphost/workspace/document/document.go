@@ -7,6 +7,7 @@ package document
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -22,7 +23,7 @@ type Reader struct {
 	Data string
 	// Progress, if it is set, is told in a sentence what a long job is doing.
 	Progress func(string)
-	// Redactor finds the secrets that [Reader.Edit] must not give away. Nothing else masks what it returns.
+	// Redactor finds the secrets that an edit must not give away, and that are never kept. Text is returned unmasked.
 	Redactor *redact.Redactor
 }
 
@@ -41,13 +42,6 @@ func IsPDF(name string, data []byte) bool { return wire.KindOf(name, data) == wi
 
 // Converts reports whether data is a document or a picture, and not plain text.
 func Converts(data []byte) bool { return wire.KindOf("", data) != wire.Plain }
-
-// Read is [Reader.Read] with no data folder, and with the notices in the note.
-func Read(ctx context.Context, name string, data []byte) (Text, error) {
-	text, err := Reader{}.Read(ctx, name, data)
-	text.Note = strings.TrimSpace(text.Note + " " + strings.Join(text.Notices(), " "))
-	return text, err
-}
 
 // Read returns the text of a file.
 func (r Reader) Read(ctx context.Context, name string, data []byte) (Text, error) {
@@ -73,14 +67,19 @@ type Picture struct {
 	Data []byte
 }
 
+// Notices returns a sentence for what is left out.
+func (p Picture) Notices() []string {
+	if p.Frames > 1 {
+		return []string{fmt.Sprintf("This is only the first of the file's %d pictures.", p.Frames)}
+	}
+	return nil
+}
+
 // Caption returns what a model cannot see in the picture, or nothing.
 func (p Picture) Caption() string {
-	var sentences []string
+	sentences := p.Notices()
 	if p.Taken != "" {
 		sentences = append(sentences, "By its camera's clock, the photo was taken on "+p.Taken+".")
-	}
-	if p.Frames > 1 {
-		sentences = append(sentences, fmt.Sprintf("This is only the first of the file's %d pictures.", p.Frames))
 	}
 	return strings.Join(sentences, " ")
 }
@@ -100,6 +99,14 @@ func unreadable(name string, err error) error {
 	p := problem.Of(err)
 	return problem.New(cmp.Or(p.Remedy, "Open it in its own program, and save a copy as a PDF or as text."),
 		"%q cannot be read: %w.", filepath.Base(name), clause{p})
+}
+
+// Why returns the reason in an error about reading a file, without the file's name.
+func Why(err error) string {
+	if c, ok := errors.AsType[clause](err); ok {
+		return c.Cause
+	}
+	return problem.Of(err).Cause
 }
 
 // clause prints a problem without its remedy.

@@ -17,6 +17,7 @@ import (
 	"assent/mcphost/workspace/document"
 	"assent/policy/limits"
 	"assent/policy/problem"
+	"assent/test/pdftest"
 	"assent/test/testenv"
 )
 
@@ -83,7 +84,7 @@ func TestOlderEncodings(t *testing.T) {
 }
 
 func TestWhatCannotBeReadSaysWhy(t *testing.T) {
-	good := pdf("BT /F 10 Tf (x) Tj ET")
+	good := pdftest.New("BT /F 10 Tf (x) Tj ET")
 	refused(t, "cut.pdf", good[:20], "damaged")
 	refused(t, "a.zip", zipped("a.txt", "a"), "zip archive")
 	refused(t, "a.bin", []byte("\x00\x01"), "not a text")

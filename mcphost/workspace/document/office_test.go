@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
+
+	"assent/test/pdftest"
 )
 
 func word(body string) []byte {
@@ -131,7 +133,7 @@ func TestMail(t *testing.T) {
 	mail := "From: =?iso-8859-1?q?M=FCller?= <m@example.com>\r\nSubject: Rent\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n" +
 		part("Content-Type: text/html; charset=windows-1252\r\nContent-Transfer-Encoding: quoted-printable", "<p>Pay 12 =80</p>") +
 		part("Content-Type: application/pdf; name=bill.pdf\r\nContent-Transfer-Encoding: base64",
-			base64.StdEncoding.EncodeToString(pdf("BT /F 10 Tf (Total 12) Tj ET"))) +
+			base64.StdEncoding.EncodeToString(pdftest.New("BT /F 10 Tf (Total 12) Tj ET"))) +
 		part("Content-Type: image/png; name=a.png\r\nContent-Transfer-Encoding: base64", "iVBORw0KGgo=") + "--b--\r\n"
 	text := read(t, "a.eml", []byte(mail))
 	assert.Equal(t, "From: Müller <m@example.com>\nSubject: Rent\n\nPay 12 €\n\n[Attachment \"bill.pdf\"]\n[Page 1]\nTotal 12\n\n"+

@@ -15,35 +15,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assent/policy/limits"
+	"assent/test/pdftest"
 )
 
-// pdf builds a file with a page for each content stream.
-func pdf(pages ...string) []byte { return annotatedPDF("", pages...) }
-
-// annotatedPDF gives each page the annotations. The font F is Helvetica, and G has shapes that stand for no letter.
-func annotatedPDF(annotations string, pages ...string) []byte {
-	const fonts = "/F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>" +
-		"/G<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[65/g7/g8/g9]>>/FirstChar 65/Widths[500 500 500]>>"
-	objects, kids := []string{"<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[]>>>>", ""}, ""
-	for _, content := range pages {
-		objects = append(objects, fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(content), content), fmt.Sprintf(
-			"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents %d 0 R/Annots[%s]/Resources<</Font<<%s>>>>>>", len(objects)+1, annotations, fonts))
-		kids += fmt.Sprintf("%d 0 R ", len(objects))
-	}
-	objects[1] = fmt.Sprintf("<</Type/Pages/Count %d/Kids[%s]>>", len(pages), kids)
-	file, table := []byte("%PDF-1.7\n"), fmt.Appendf(nil, "xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
-	for i, object := range objects {
-		table = fmt.Appendf(table, "%010d 00000 n \n", len(file))
-		file = fmt.Appendf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)
-	}
-	return fmt.Appendf(file, "%strailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n", table, len(objects)+1, len(file))
-}
-
-// scan covers a page with a black picture.
-const scan = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 00> EI Q "
-
 func TestPDF(t *testing.T) {
-	file := pdf(`BT /F 10 Tf 50 700 Td [(K) 20 (erned) -300 (words caf\351, termi-)] TJ 0 -12 Td (nation) Tj ET`, "", "BT /F 10 Tf (three) Tj ET")
+	file := pdftest.New(`BT /F 10 Tf 50 700 Td [(K) 20 (erned) -300 (words caf\351, termi-)] TJ 0 -12 Td (nation) Tj ET`, "", "BT /F 10 Tf (three) Tj ET")
 	text := read(t, "a.pdf", append([]byte("GPL Ghostscript 9\n"), file...))
 	assert.Equal(t, "[Page 1]\nKerned words café, termi-\nnation\n\n[Page 2]\n[Page 3]\nthree\n\n", text.Content)
 	assert.Equal(t, 6, text.Parts[2].Line)
@@ -58,11 +34,13 @@ func TestPDF(t *testing.T) {
 }
 
 func TestTextStandsWhereItIsDrawn(t *testing.T) {
-	at := func(x, y int, words string) string { return fmt.Sprintf("BT /F 10 Tf %d %d Td (%s) Tj ET ", x, y, words) }
+	at := func(x, y int, words string) string {
+		return fmt.Sprintf("BT /F 10 Tf %d %d Td (%s) Tj ET ", x, y, words)
+	}
 	statement := at(50, 700, "Item") + at(50, 685, "Rent") + at(50, 670, "Wage") + at(150, 700, "Debit") + at(150, 685, "900") +
 		at(250, 700, "Credit") + at(250, 670, "2,100") + at(50, 655, "10") + "BT /F 6 Tf 61 659 Td (6) Tj ET"
 	for _, content := range []string{statement, "0 1 -1 0 750 0 cm " + statement} {
-		lines := strings.Split(read(t, "a.pdf", pdf(content)).Content, "\n")
+		lines := strings.Split(read(t, "a.pdf", pdftest.New(content)).Content, "\n")
 		assert.Equal(t, []string{"Item", "Debit", "Credit"}, strings.Fields(lines[1]))
 		assert.Equal(t, strings.Index(lines[1], "Debit"), strings.Index(lines[2], "900"))
 		assert.Equal(t, strings.Index(lines[1], "Credit"), strings.Index(lines[3], "2,100"))
@@ -70,19 +48,19 @@ func TestTextStandsWhereItIsDrawn(t *testing.T) {
 	}
 	columns := at(50, 700, "The tenant shall give") + at(50, 688, "three months notice.") + at(300, 700, "The owner may then") + at(300, 688, "let it again.")
 	assert.Equal(t, "[Page 1] The tenant shall give three months notice. The owner may then let it again.",
-		strings.Join(strings.Fields(read(t, "a.pdf", pdf(columns)).Content), " "))
+		strings.Join(strings.Fields(read(t, "a.pdf", pdftest.New(columns)).Content), " "))
 }
 
 func TestFormsAndComments(t *testing.T) {
-	text := read(t, "a.pdf", annotatedPDF(`<</Subtype/Widget/FT/Tx/T(name)/TU(Your name)/V(Ada)/Rect[0 0 90 20]>>`+
+	text := read(t, "a.pdf", pdftest.Annotated(`<</Subtype/Widget/FT/Tx/T(name)/TU(Your name)/V(Ada)/Rect[0 0 90 20]>>`+
 		`<</Subtype/Widget/FT/Btn/T(agreed)/V/Yes/AS/Yes/AP<</N<</Yes 3 0 R>>>>/Rect[0 30 20 50]>>`+
 		`<</Subtype/Text/T(Bo)/Contents(Too high)/Rect[0 60 20 80]>>`, "BT /F 10 Tf (Form) Tj ET"))
 	assert.Equal(t, "[Page 1]\nForm\n[Comment by Bo: Too high]\n[Field \"Your name\": Ada]\n[Field \"agreed\": ticked]\n\n", text.Content)
 }
 
 func TestDoubtfulPagesAreNamed(t *testing.T) {
-	text := read(t, "a.pdf", pdf("BT /F 10 Tf (sound) Tj ET", scan, scan+"BT /F 10 Tf (Stamp) Tj ET",
-		scan+"BT 3 Tr /F 10 Tf (T0tal) Tj ET", "BT /G 10 Tf (ABCABC) Tj ET"))
+	text := read(t, "a.pdf", pdftest.New("BT /F 10 Tf (sound) Tj ET", pdftest.Scan, pdftest.Scan+"BT /F 10 Tf (Stamp) Tj ET",
+		pdftest.Scan+"BT 3 Tr /F 10 Tf (T0tal) Tj ET", "BT /G 10 Tf (ABCABC) Tj ET"))
 	assert.Equal(t, []int{2, 3, 4, 5}, text.DoubtfulPages())
 	assert.Regexp(t, `^Each of pages 2-3: a scan or .*\nPage 4: .*recognised by a machine.*\nPage 5: some characters could not be read`,
 		strings.Join(text.Notices(), "\n"))
@@ -106,7 +84,7 @@ func isDark(picture image.Image, x, y int) bool {
 }
 
 func TestAPageAsAPicture(t *testing.T) {
-	file := pdf("", scan)
+	file := pdftest.New("", pdftest.Scan)
 	for page, dark := range map[int]bool{1: false, 2: true} {
 		shown, _ := drawn(t, "a.pdf", file, page, 400)
 		assert.Equal(t, image.Pt(300, 400), shown.Bounds().Size())

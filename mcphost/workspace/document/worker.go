@@ -83,17 +83,25 @@ func takeWorker() (*worker, error) {
 	return startWorker()
 }
 
-func startWorker() (*worker, error) {
+func findProgram() (string, error) {
 	self, err := os.Executable()
 	if err == nil {
 		self, err = filepath.EvalSymlinks(self)
 	}
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	path, err := exec.LookPath(filepath.Join(filepath.Dir(self), program))
 	if err != nil {
-		return nil, problem.New("Install Assent again.", "the program %s is not in %s", program, filepath.Dir(self))
+		return "", problem.New("Install Assent again.", "the program %s is not in %s", program, filepath.Dir(self))
+	}
+	return path, nil
+}
+
+func startWorker() (*worker, error) {
+	path, err := findProgram()
+	if err != nil {
+		return nil, err
 	}
 	w := &worker{cmd: exec.Command(path)}
 	detach(w.cmd)

@@ -266,7 +266,8 @@ func TestSearch(t *testing.T) {
 	}
 	c := connect(t, files)
 	assert.Equal(t, "ROOT/a.md:2: A Needle here\nROOT/ref/locked/file:1: needle\n"+
-		"[Not looked into: 1 item (credentials, unreadable, too large or not text).]", c.ok("search_files", `{"text":"needle"}`))
+		"[Not searched, because they hold credentials (1): ROOT/.env.]\n[Links, which are not followed (2): ROOT/link.txt, ROOT/out.]",
+		c.ok("search_files", `{"text":"needle"}`))
 	assert.NotContains(t, c.ok("search_files", `{"text":"needle","path":"link.txt"}`), "TOKEN")
 	assert.Regexp(t, "^ROOT/a.md .*\nROOT/sub/Cafe.*$", c.ok("search_files", `{"name":"*.md"}`))
 	assert.Contains(t, c.ok("search_files", `{"name":"café"}`), "ROOT/sub/")

@@ -1,205 +1,183 @@
 package folders
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/document"
-	"assent/mcphost/workspace/internal/disk"
 	"assent/policy/limits"
 	"assent/policy/problem"
 )
 
-// load returns the bytes of the ordinary file at a place.
-func load(place workspace.Place) ([]byte, fs.FileInfo, error) {
-	entry, err := disk.Reach(place.Root.Path, place.Path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer entry.Close()
-	return loadEntry(entry)
-}
-
-func loadEntry(entry disk.Entry) ([]byte, fs.FileInfo, error) {
-	file, info, err := entry.Open()
-	if err != nil {
-		return nil, nil, err
-	}
-	defer file.Close()
-	var data bytes.Buffer
-	if info.Size() <= limits.FileBytes {
-		data.Grow(int(info.Size()) + bytes.MinRead)
-		_, err = data.ReadFrom(io.LimitReader(file, limits.FileBytes+1))
-	}
-	if max(info.Size(), int64(data.Len())) > limits.FileBytes {
-		err = problem.New("Split it, or use another program for it.", "%q is larger than %d MiB.", entry.Name, limits.FileBytes>>20)
-	}
-	return data.Bytes(), info, err
-}
-
-func readFile(ctx context.Context, call Call, args arguments) (*mcp.CallToolResult, error) {
+func readFile(ctx context.Context, call Call, files document.Files, args readArguments) (*mcp.CallToolResult, error) {
 	place, err := call.Space.Resolve(args.Path)
 	if err != nil {
 		return nil, err
 	}
-	data, _, err := load(place)
+	source, info, err := call.Space.Open(place)
+	if err != nil {
+		return nil, missing(call.Space, place, err)
+	}
+	defer source.Close()
+	file, err := document.Open(place, source, info, nil)
 	if err != nil {
 		return nil, explain(place.Path, err)
 	}
-	text, err := document.Read(ctx, place.Path, data)
+	read := readText
+	if file.Kind == document.PictureFile {
+		read = readPicture
+	}
+	result, err := read(ctx, call, files, file, args)
 	if err != nil {
-		return nil, err
+		return nil, explain(place.Path, err)
 	}
-	part, note, err := lineRange(text.Content, args.StartLine, args.EndLine)
-	// The gate masks a whole text. A part must be masked before it is cut.
-	if err == nil && len(part) < len(text.Content) {
-		part, note, err = lineRange(call.maskLines(text.Content), args.StartLine, args.EndLine)
-		text.Whole = false
-	}
-	if err != nil {
-		return nil, err
-	}
-	result := say(part)
-	if notes := strings.TrimSpace(text.Note + " " + note); notes != "" {
-		result = say(part, "["+notes+"]")
-	}
-	result.Meta = mcp.Meta{MetaWhole: text.Whole}
 	return result, nil
 }
 
-// lineRange returns the lines from start to end, where zero means no bound, as
-// far as the limit allows. The note says what is left out.
-func lineRange(text string, start, end float64) (part, note string, err error) {
-	total := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
-	if start = max(start, 1); end == 0 {
-		end = float64(total)
+func readPicture(ctx context.Context, _ Call, files document.Files, file *document.File, _ readArguments) (*mcp.CallToolResult, error) {
+	data, err := file.Bytes()
+	if err != nil {
+		return nil, err
 	}
-	if start > min(end, float64(total)) {
+	picture, err := files.Picture(ctx, file.Place.Path, data, 1, limits.PictureSide)
+	if err != nil {
+		return nil, err
+	}
+	result := say(strings.TrimSpace(fmt.Sprintf("[The picture %q. %s", file.Place.Path, picture.Caption())) + "]")
+	result.Content = append(result.Content, &mcp.ImageContent{MIMEType: picture.MIME, Data: picture.Data})
+	result.Meta = mcp.Meta{MetaWhole: false, MetaVersion: workspace.Version(data), MetaNotices: picture.Notices()}
+	return result, nil
+}
+
+func readText(ctx context.Context, call Call, files document.Files, file *document.File, args readArguments) (*mcp.CallToolResult, error) {
+	text, version, err := files.Text(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	// The gate masks a whole text. One that is cut, or that anything is said about, must be masked first.
+	plain := text.Content
+	if !text.Whole || args.StartLine > 0 || args.EndLine > 0 || len(plain) > limits.TextBytes {
+		text.Content = call.maskLines(plain)
+	}
+	lines, err := wantedLines(text, args)
+	if err != nil {
+		return nil, err
+	}
+	asked := min(cmp.Or(lines.Last, math.MaxInt), strings.Count(text.Content, "\n"))
+	part, extent, err := lineRange(text.Content, &lines)
+	if err != nil {
+		return nil, err
+	}
+	within := text.Within(lines)
+	notices := within.Notices()
+	if lines.Last < asked || len(part) == limits.TextBytes {
+		notices = append(notices, "The text is too long to read at once. "+extent)
+	}
+	pictures, unshown, err := drawPages(ctx, files, file, within, args.AsPicture, func(page int) bool {
+		own, _ := text.Pages(strconv.Itoa(page))
+		return document.LinesDiffer(plain, text.Content, own)
+	})
+	if err != nil {
+		return nil, err
+	}
+	notes := strings.Join(strings.Fields(strings.Join(slices.Concat([]string{text.Note, text.Extent(), extent}, within.Notices(), unshown), " ")), " ")
+	result := say(part)
+	switch {
+	case !text.Whole: // A model may read only the start of a long result.
+		result = say("["+notes+"]", part)
+	case notes != "":
+		result = say(part, "["+notes+"]")
+	}
+	result.Content = append(result.Content, pictures...)
+	result.Meta = mcp.Meta{MetaWhole: text.Whole && part == plain, MetaVersion: version, MetaNotices: append(notices, unshown...)}
+	return result, nil
+}
+
+func wantedLines(text document.Text, args readArguments) (document.Lines, error) {
+	const mostLines = 1 << 30
+	byLine, bySheet := args.StartLine > 0 || args.EndLine > 0, args.Sheet != "" || args.Rows != ""
+	switch {
+	case byLine && (bySheet || args.Pages != ""), bySheet && args.Pages != "":
+		return document.Lines{}, problem.New("Give only one of them.", "Lines, pages and a sheet cannot be asked for together.")
+	case args.Pages != "":
+		return text.Pages(args.Pages)
+	case bySheet:
+		return text.Sheet(args.Sheet, args.Rows)
+	}
+	return document.Lines{First: int(min(max(args.StartLine, 1), mostLines)), Last: int(min(args.EndLine, mostLines))}, nil
+}
+
+// lineRange returns some lines, as far as the limit allows, and narrows lines to those. The note says what is left out.
+func lineRange(text string, lines *document.Lines) (part, note string, err error) {
+	total := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+	if lines.Last == 0 || lines.Last > total {
+		lines.Last = total
+	}
+	if lines.First > lines.Last {
 		return "", "", problem.New("Give a start_line that is in the file, and not after end_line.",
 			"Those lines do not exist: the text has %d.", total)
 	}
-	first, last := int(start), int(min(end, float64(total)))
 	from, to, n := 0, 0, 0
 	for line := range strings.Lines(text) {
-		if n++; n < first {
+		if n++; n < lines.First {
 			from += len(line)
-		} else if n > last || n > first && to+len(line)-from > limits.TextBytes {
-			last = n - 1
+		} else if n > lines.Last || n > lines.First && to+len(line)-from > limits.TextBytes {
+			lines.Last = n - 1
 			break
 		}
 		to += len(line)
 	}
 	if to-from > limits.TextBytes {
-		return strings.ToValidUTF8(text[from:from+limits.TextBytes], ""), fmt.Sprintf("Only the start of line %d, which is too long.", first), nil
+		return strings.ToValidUTF8(text[from:from+limits.TextBytes], ""), fmt.Sprintf("Only the start of line %d, which is too long.", lines.First), nil
 	}
 	if to-from < len(text) {
-		note = fmt.Sprintf("Lines %d to %d of %d.", first, last, total)
+		note = fmt.Sprintf("Lines %d to %d of %d.", lines.First, lines.Last, total)
 	}
 	return text[from:to], note, nil
 }
 
-func openFolder(place workspace.Place) (*os.Root, error) {
-	entry, err := disk.Reach(place.Root.Path, place.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer entry.Close()
-	return entry.OpenDir()
-}
-
-// visible lists a folder by name, without the data folder.
-func visible(space workspace.Space, dir *os.Root, path string) ([]fs.FileInfo, error) {
-	infos, err := disk.List(dir)
-	if filepath.Dir(space.Data()) == path {
-		infos = slices.DeleteFunc(infos, func(info fs.FileInfo) bool { return info.Name() == filepath.Base(space.Data()) })
-	}
-	return infos, err
-}
-
-func listFolder(space workspace.Space, args arguments) (*mcp.CallToolResult, error) {
-	if args.Path != "" {
-		text, err := listing(space, args.Path, limits.ListedEntries)
-		return say(text), err
-	}
-	if len(space.Roots()) == 0 {
-		return say("The workspace has no folders. The user can add one under Folders."), nil
-	}
-	var texts []string
-	for _, root := range space.Roots() {
-		// The first hundred names spare most questions a second call.
-		text, err := listing(space, root.Path, 100)
-		if err != nil {
-			text = err.Error() + "\n"
+// drawPages returns the pages of a text as pictures: all of them if they are asked for, and otherwise the
+// scanned and doubtful ones, if those are few. Unshown says which pages are held back.
+func drawPages(
+	ctx context.Context, files document.Files, file *document.File, text document.Text, asked bool, isSecret func(page int) bool,
+) (pictures []mcp.Content, unshown []string, err error) {
+	pages := text.DoubtfulPages()
+	if asked {
+		if pages = text.PageNumbers(); len(pages) == 0 {
+			return nil, nil, problem.New("Read its text instead.", "Only pictures and PDFs can be shown as pictures.")
 		}
-		texts = append(texts, text)
 	}
-	return say(strings.Join(texts, "\n")), nil
-}
-
-func listing(space workspace.Space, path string, most int) (string, error) {
-	place, err := space.Resolve(path)
-	if err != nil {
-		return "", err
+	if len(pages) > limits.ShownPages {
+		if !asked {
+			return nil, nil, nil
+		}
+		unshown = []string{fmt.Sprintf("Only %d pages are shown as pictures at once, so page %d and later ones are not.", limits.ShownPages, pages[limits.ShownPages])}
+		pages = pages[:limits.ShownPages]
 	}
-	dir, err := openFolder(place)
-	if err != nil {
-		return "", explain(place.Path, err)
+	for _, page := range pages {
+		if isSecret(page) {
+			unshown = append(unshown, fmt.Sprintf("Page %d is not shown as a picture, because it holds a secret.", page))
+			continue
+		}
+		data, err := file.Bytes()
+		if err != nil {
+			return nil, nil, err
+		}
+		picture, err := files.Picture(ctx, file.Place.Path, data, page, limits.PictureSide)
+		if err != nil {
+			unshown = append(unshown, fmt.Sprintf("Page %d could not be drawn.", page))
+			continue
+		}
+		pictures = append(pictures, &mcp.TextContent{Text: fmt.Sprintf("[Page %d as a picture]", page)},
+			&mcp.ImageContent{MIMEType: picture.MIME, Data: picture.Data})
 	}
-	defer dir.Close()
-	infos, err := visible(space, dir, place.Path)
-	if err != nil {
-		return "", explain(place.Path, err)
-	}
-	var out strings.Builder
-	out.WriteString(oneLine(place.Path))
-	if place.Root.ReadOnly {
-		out.WriteString(" (read-only)")
-	}
-	fmt.Fprintf(&out, " holds %s:\n", count(len(infos), "item"))
-	for _, info := range infos[:min(most, len(infos))] {
-		out.WriteString(oneLine(info.Name()) + details(info) + "\n")
-	}
-	if len(infos) > most {
-		fmt.Fprintf(&out, "[%d more. list_folder with a path shows up to %d; search_files finds any.]\n", len(infos)-most, limits.ListedEntries)
-	}
-	return out.String(), nil
-}
-
-func details(info fs.FileInfo) string {
-	switch {
-	case info.IsDir():
-		return "/"
-	case info.Mode().IsRegular():
-		return fmt.Sprintf(" (%s, %s)", count(int(info.Size()), "byte"), info.ModTime().Format(time.DateOnly))
-	case info.Mode()&fs.ModeSymlink != 0:
-		return " (link)"
-	}
-	return " (not an ordinary file)"
-}
-
-// oneLine quotes a name that could otherwise pass for several, or hide part of itself.
-func oneLine(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsGraphic(r) || r == '\uFFFD' }) {
-		return strconv.Quote(name)
-	}
-	return name
-}
-
-func count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
+	return pictures, unshown, ctx.Err()
 }

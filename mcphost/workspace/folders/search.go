@@ -3,203 +3,198 @@ package folders
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io/fs"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
 	"strings"
-	"unicode/utf8"
+	"sync"
+	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"golang.org/x/text/unicode/norm"
 
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/document"
-	"assent/mcphost/workspace/internal/disk"
+	"assent/mcphost/workspace/lookalike"
 	"assent/policy"
 	"assent/policy/limits"
 	"assent/policy/problem"
 )
 
-const (
-	// linesPerFile keeps one file from using up a search's matches.
-	linesPerFile = 10
-	excerptRunes = 200
-)
-
-// search goes through folders level by level, so that a limit cuts off the deepest.
+// search is one call of search_files. A walk hands files to several finders, and their findings are taken in the walk's order.
 type search struct {
-	space      workspace.Space
-	mask       func(string) string
-	name, text string
-	queue      []workspace.Place
-	seen       map[string]bool
-	matches    []string
-	// unread counts what a search for text could not, or must not, look into.
-	unread int
-	// blocked counts the files and folders that a rule keeps it out of.
-	blocked int
+	call    Call
+	files   document.Files
+	walk    walk
+	name    string
+	phrases []lookalike.Phrase
+	// linesPerFile keeps one file from using up the matches of a folder.
+	linesPerFile int
+	// after is the last path that an earlier search dealt with. Where afterLine is set, it got only that far in the file.
+	after     string
+	afterLine int
 }
 
-// fold makes text alike that differs only in case, or in how its accents are stored.
-func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
-
-func searchFiles(ctx context.Context, call Call, args arguments) (*mcp.CallToolResult, error) {
-	space := call.Space
-	s := &search{space: space, mask: call.maskLines, name: strings.TrimPrefix(fold(args.Name), "**/"), text: fold(args.Text), seen: map[string]bool{}}
-	if s.name == "" && s.text == "" || strings.Contains(s.name, "/") || strings.Contains(s.text, "\n") {
-		return nil, problem.New("Give a name without its folder, text within one line, or both.", "There is nothing that can be searched for.")
-	}
-	var notes []string
-	starts := []string{args.Path}
-	if args.Path == "" && len(space.Roots()) > 0 {
-		starts = nil
-		for _, root := range space.Roots() {
-			starts = append(starts, root.Path)
+func searchFiles(ctx context.Context, call Call, files document.Files, args readArguments) (*mcp.CallToolResult, error) {
+	s := &search{call: call, files: files, name: strings.TrimPrefix(lookalike.Lower(args.Name), "**/"), linesPerFile: 10}
+	for _, text := range append(args.AnyOf, args.Text) {
+		if strings.TrimSpace(text) != "" {
+			s.phrases = append(s.phrases, lookalike.NewPhrase(text))
 		}
 	}
-	for _, path := range starts {
-		if err := s.start(ctx, path); err != nil {
-			if len(starts) == 1 {
-				return nil, err
-			}
-			notes = append(notes, err.Error())
+	if s.name == "" && len(s.phrases) == 0 {
+		return nil, problem.New("Give a name, text, or both.", "There is nothing that can be searched for.")
+	} else if len(s.phrases) > limits.SearchPhrases {
+		return nil, problem.New("Search twice.", "A search can have at most %d phrases.", limits.SearchPhrases)
+	}
+	r := &report{phrases: s.phrases, found: make([]bool, len(s.phrases)), resumed: args.After != ""}
+	s.walk = walk{space: call.Space, includeIgnored: args.IncludeIgnored}
+	if err := s.startAt(args.Path, r); err != nil {
+		return nil, err
+	}
+	if args.After != "" && args.After != "0:" { // which is where a search stops that has dealt with nothing
+		line, path, _ := strings.Cut(args.After, ":")
+		s.after = path
+		var err error
+		s.afterLine, err = strconv.Atoi(line)
+		if err != nil || !slices.ContainsFunc(s.walk.starts, func(p workspace.Place) bool { return policy.Within(path, p.Path) }) {
+			return nil, problem.New("Copy it from the earlier result, and keep the other arguments.", "%q is not where this search stopped.", args.After)
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, limits.SearchTime)
-	defer cancel()
-	for len(s.queue) > 0 && !s.over(ctx) {
-		place := s.queue[0]
-		s.queue = s.queue[1:]
-		s.folder(ctx, place)
+	s.run(ctx, r)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	if s.over(ctx) {
-		notes = append(notes, "The search stopped at its limit, so there may be more. Narrow it.")
-	}
-	if s.unread > 0 {
-		notes = append(notes, fmt.Sprintf("Not looked into: %s (credentials, unreadable, too large or not text).", count(s.unread, "item")))
-	}
-	if s.blocked > 0 {
-		notes = append(notes, fmt.Sprintf("Left out: %s that the user's rules block.", count(s.blocked, "item")))
-	}
-	if len(s.matches) == 0 {
-		s.matches = []string{"Nothing matches."}
-	}
-	if len(notes) > 0 {
-		s.matches = append(s.matches, "["+strings.Join(notes, " ")+"]")
-	}
-	return say(strings.Join(s.matches, "\n")), nil
+	return r.result(), nil
 }
 
-func (s *search) over(ctx context.Context) bool {
-	return ctx.Err() != nil || len(s.matches) >= limits.SearchMatches
-}
-
-// start queues a folder, or searches a single file.
-func (s *search) start(ctx context.Context, path string) error {
-	place, err := s.space.Resolve(cmp.Or(path, "."))
-	if err != nil {
-		return err
-	}
-	entry, err := disk.Reach(place.Root.Path, place.Path)
-	if err != nil {
-		return explain(place.Path, err)
-	}
-	defer entry.Close()
-	info, err := entry.Lstat()
-	if err != nil {
-		return explain(place.Path, err)
-	}
-	if info.IsDir() {
-		s.queue = append(s.queue, place)
-	} else {
-		s.try(ctx, entry, place.Path, info)
-	}
-	return nil
-}
-
-func (s *search) folder(ctx context.Context, place workspace.Place) {
-	if s.seen[place.Path] { // Roots may be nested.
-		return
-	}
-	s.seen[place.Path] = true
-	dir, err := openFolder(place)
-	if err != nil {
-		s.unread++
-		return
-	}
-	defer dir.Close()
-	infos, err := visible(s.space, dir, place.Path)
-	if err != nil {
-		s.unread++
-	}
-	for _, info := range infos {
-		if s.over(ctx) {
-			return
+// startAt sets the walk to go through one path, or with none through the outermost roots.
+func (s *search) startAt(path string, r *report) error {
+	space := s.call.Space
+	if path != "" || len(space.Roots()) < 2 {
+		place, err := space.Resolve(cmp.Or(path, "."))
+		if err != nil {
+			return err
 		}
-		path := filepath.Join(place.Path, info.Name())
-		if s.space.Blocked(path) {
-			s.blocked++
-			continue
+		info, err := space.Lstat(place)
+		if err != nil {
+			return missing(space, place, err)
 		}
-		s.try(ctx, disk.Entry{Dir: dir, Name: info.Name()}, path, info)
-		if info.IsDir() && info.Name() != ".git" {
-			s.queue = append(s.queue, workspace.Place{Path: path, Root: place.Root})
+		if s.walk.starts = []workspace.Place{place}; !info.IsDir() {
+			s.linesPerFile = limits.SearchMatches
 		}
-	}
-}
-
-func (s *search) try(ctx context.Context, entry disk.Entry, path string, info fs.FileInfo) {
-	name := fold(entry.Name)
-	if matched, _ := filepath.Match(s.name, name); !matched && !strings.Contains(name, s.name) {
-		return
-	}
-	if s.text == "" {
-		s.matches = append(s.matches, oneLine(path)+details(info))
-	} else if info.Mode().IsRegular() && (policy.HoldsCredentials(path) || s.lines(ctx, entry, path) != nil) {
-		s.unread++
-	}
-}
-
-func (s *search) lines(ctx context.Context, entry disk.Entry, path string) error {
-	data, _, err := loadEntry(entry)
-	if err != nil {
-		return err
-	}
-	text, err := document.Read(ctx, path, data)
-	if err != nil {
-		return err
-	}
-	if !strings.Contains(fold(text.Content), s.text) {
 		return nil
 	}
-	// Neither a match nor an excerpt may give away part of a secret.
-	masked := s.mask(text.Content)
-	n, found := 0, 0
-	for line := range strings.Lines(masked) {
-		n++
-		before, _, ok := strings.Cut(fold(line), s.text)
-		if !ok {
-			continue
+	for _, root := range space.Roots() {
+		if place, err := space.Resolve(root.Path); space.Blocked(root.Path) {
+			r.leaveOut(root.Path, blocked, "")
+		} else if err != nil {
+			r.leaveOut(root.Path, unreadable, "it has gone")
+		} else if !slices.ContainsFunc(s.walk.starts, func(p workspace.Place) bool { return policy.Within(place.Path, p.Path) }) {
+			s.walk.starts = append(slices.DeleteFunc(s.walk.starts, func(p workspace.Place) bool { return policy.Within(p.Path, place.Path) }), place)
 		}
-		if found++; found > linesPerFile || s.over(ctx) {
-			s.matches = append(s.matches, oneLine(path)+": and more")
-			break
-		}
-		s.matches = append(s.matches, fmt.Sprintf("%s:%d: %s", oneLine(path), n, excerpt(line, utf8.RuneCountInString(before))))
 	}
 	return nil
 }
 
-// excerpt returns the part of a line around the rune at.
-func excerpt(line string, at int) string {
-	var part []rune
-	from, i := max(0, at-excerptRunes/2), 0
-	for _, r := range norm.NFC.String(line) {
-		if i++; i > from+excerptRunes {
-			break
-		} else if i > from {
-			part = append(part, r)
+// job is an item that waits for a finder or, with no place, a folder that waits to be closed.
+type job struct {
+	item
+	finding
+	done sync.WaitGroup
+	// skipped says that time ran out first.
+	skipped bool
+}
+
+func (s *search) run(ctx context.Context, r *report) {
+	// Files that are being read when time runs out are finished, so that a slow one cannot stop every search at the same place.
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	const ahead = 256
+	waiting, ordered := make(chan *job, ahead), make(chan *job, ahead)
+	deadline := time.Now().Add(limits.SearchTime)
+	for range min(max(runtime.NumCPU(), document.Workers+1), 8) {
+		go func() {
+			f := &finder{search: s}
+			for j := range waiting {
+				if j.skipped = ctx.Err() != nil || time.Now().After(deadline); !j.skipped {
+					j.finding = f.look(ctx, j.item)
+				}
+				j.done.Done()
+			}
+		}()
+	}
+	go s.list(ctx, deadline, waiting, ordered)
+
+	last, lastLine, dealt, reported := s.after, s.afterLine, 0, time.Now()
+	for j := range ordered {
+		j.done.Wait()
+		switch {
+		case j.place.Path == "":
+			j.folder.Close()
+		case r.next != "":
+		case j.skipped, len(j.matches) > 0 && r.isFull():
+			r.next = strconv.Itoa(lastLine) + ":" + last
+			stop()
+		default:
+			r.add(j.place.Path, j.finding, s.linesPerFile == limits.SearchMatches)
+			if j.entry != nil { // A folder that cannot be opened comes out of order.
+				last, lastLine = j.place.Path, 0
+			}
+			if len(j.secrets) > 0 && s.call.OnMasked != nil {
+				s.call.OnMasked(j.secrets)
+			}
+			if dealt++; time.Since(reported) > time.Second {
+				reported = time.Now()
+				s.files.Progress("Searched " + count(dealt, "file") + ".")
+			}
 		}
 	}
-	return strings.TrimSpace(string(part))
+}
+
+// list walks, and makes a job of each item that the search has to look at or account for.
+func (s *search) list(ctx context.Context, deadline time.Time, waiting, ordered chan<- *job) {
+	defer close(ordered)
+	defer close(waiting)
+	s.walk.leave = func(folder *workspace.Folder) { ordered <- &job{item: item{folder: folder}} }
+	passed := s.after == ""
+	s.walk.visit = func(it item) bool {
+		if !passed {
+			order := s.walk.compare(it.place.Path, s.after)
+			if passed = order > 0 || order == 0 && s.afterLine > 0; !passed {
+				return ctx.Err() == nil
+			}
+		}
+		late := it.entry != nil && time.Now().After(deadline)
+		j := &job{item: it, finding: finding{left: it.left}, skipped: late}
+		switch isFolder := it.entry == nil || it.entry.IsDir(); {
+		case late, it.left == blocked, isFolder && (it.left != 0 || len(s.phrases) > 0):
+		case !s.named(it):
+			j.finding.left = 0
+		case it.left != 0:
+		case len(s.phrases) == 0, it.entry.Type().IsRegular():
+			j.done.Add(1)
+			waiting <- j
+		case it.entry.Type()&fs.ModeSymlink != 0:
+			j.finding.left = linked
+		}
+		ordered <- j
+		return !late && ctx.Err() == nil
+	}
+	s.walk.run()
+}
+
+// named reports whether an item's name is one that is looked for. A pattern with a slash is held against the end of its path.
+func (s *search) named(it item) bool {
+	if s.name == "" {
+		return true
+	}
+	name, pattern := lookalike.Lower(it.entry.Name()), s.name
+	if strings.Contains(pattern, "/") {
+		name, pattern = lookalike.Lower(strings.TrimPrefix(filepath.ToSlash(it.place.Path), "/")), "**/"+strings.TrimLeft(pattern, "./")
+	}
+	matched, _ := doublestar.Match(pattern, name)
+	return matched || strings.Contains(name, s.name)
 }

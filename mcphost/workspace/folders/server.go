@@ -21,23 +21,23 @@ func New(calls *Calls, receipts *receipt.Verifier) *mcp.Server {
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
 	for _, tool := range Tools() {
 		reads := tool.Traits.Class.IsRead()
-		serve := func(ctx context.Context, request *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
-			id, _ := request.Meta[MetaCall].(string)
+		serve := func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			id, _ := req.Params.Meta[MetaCall].(string)
 			call, admitted := calls.find(id)
 			switch {
 			case !admitted:
 				return nil, problem.New("Ask for it again.", "This call has not passed the gate.")
 			case reads:
-				return read(ctx, call, request)
+				return read(ctx, call, req)
 			}
-			return write(call, receipts, request)
+			return write(call, receipts, req.Params)
 		}
 		definition := &mcp.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: reads},
 		}
 		server.AddTool(definition, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			result, err := serve(ctx, req.Params)
+			result, err := serve(ctx, req)
 			if err != nil {
 				result = say(err.Error())
 				result.IsError = true
@@ -46,19 +46,6 @@ func New(calls *Calls, receipts *receipt.Verifier) *mcp.Server {
 		})
 	}
 	return server
-}
-
-func read(ctx context.Context, call Call, request *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
-	args, err := parse(request.Arguments)
-	switch {
-	case err != nil:
-		return nil, err
-	case request.Name == ReadFile:
-		return readFile(ctx, call, args)
-	case request.Name == ListFolder:
-		return listFolder(call.Space, args)
-	}
-	return searchFiles(ctx, call, args)
 }
 
 func write(call Call, receipts *receipt.Verifier, request *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
@@ -92,18 +79,13 @@ func say(texts ...string) *mcp.CallToolResult {
 	return result
 }
 
-// arguments are those of all the tools.
+// arguments are those of the tools that change files.
 type arguments struct {
 	Path    string  `json:"path"`
 	Content *string `json:"content"`
 	Edits   []edit  `json:"edits"`
 	From    string  `json:"from"`
 	To      string  `json:"to"`
-	Name    string  `json:"name"`
-	Text    string  `json:"text"`
-	// JSON Schema counts 2.0 as an integer.
-	StartLine float64 `json:"start_line"`
-	EndLine   float64 `json:"end_line"`
 }
 
 func parse(raw []byte) (args arguments, err error) {

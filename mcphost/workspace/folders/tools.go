@@ -23,6 +23,8 @@ const (
 	// MetaWhole, on a result of read_file, is false where the text is a part of
 	// the file or was converted, so that it must not be written back in its place.
 	MetaWhole = "assent/whole"
+	// MetaVersion, on a result, is the [workspace.Version] of the file.
+	MetaVersion = "assent/version"
 )
 
 // The tools' names.
@@ -60,24 +62,10 @@ func object(properties, required string) json.RawMessage {
 func Tools() []Tool {
 	const path = `"path":{"type":"string"}`
 	onPath := policy.Roles{"path": policy.RolePath}
-	read := policy.Traits{Class: policy.ReadOnly, Roles: onPath}
 	write := policy.Traits{Class: policy.IrreversibleWrite, Roles: onPath, FileWrite: true}
 	move := write
 	move.Roles = policy.Roles{"from": policy.RolePath, "to": policy.RolePath}
-	return []Tool{{
-		Name: ListFolder, Traits: read,
-		Description: "List the files in a folder. With no path, list the workspace's folders and what they hold.",
-		Schema:      object(path, ""),
-	}, {
-		Name: ReadFile, Traits: read,
-		Description: "Read a text file, or the text of a PDF, Word or Excel file. Lines count from 1.",
-		Schema:      object(path+`,"start_line":{"type":"integer","minimum":1},"end_line":{"type":"integer","minimum":1}`, `"path"`),
-	}, {
-		Name: SearchFiles, Traits: read,
-		Description: "Find files by name, by the text in them, or both, ignoring case. With no path, search all the workspace's folders.",
-		Schema: object(path+`,"name":{"type":"string","description":"Part of a name, or a pattern such as *.pdf"},`+
-			`"text":{"type":"string","description":"Exact words to find"}`, ""),
-	}, {
+	return append(readingTools(), []Tool{{
 		Name: WriteFile, Traits: write,
 		Description: "Create a text file, or replace all of one. Missing folders are created.",
 		Schema:      object(path+`,"content":{"type":"string"}`, `"path","content"`),
@@ -98,5 +86,5 @@ func Tools() []Tool {
 		Name: Delete, Traits: write, OnLinks: true,
 		Description: "Delete a file, or a folder with all that it holds.",
 		Schema:      object(path, `"path"`),
-	}}
+	}}...)
 }

@@ -49,7 +49,9 @@ var tidy = strings.NewReplacer("\x02", "-", "\uFFFE", "-", "\x00", "",
 // stretch is the characters from one index up to another.
 type stretch struct{ from, to int }
 
-func (t *pageText) text(s stretch) string { return tidy.Replace(string(utf16.Decode(t.units[s.from:s.to]))) }
+func (t *pageText) text(s stretch) string {
+	return tidy.Replace(string(utf16.Decode(t.units[s.from:s.to])))
+}
 
 // split returns the stretches between separators, without the spaces around them. A hyphen that ends a line ends a stretch too.
 func (t *pageText) split(s stretch, separates func(rune) bool) (parts []stretch) {
@@ -85,7 +87,9 @@ func (t *pageText) box(index, turns int) box {
 }
 
 // beside reports whether two boxes are in one row.
-func (b box) beside(other box) bool { return math.Abs(b.middle-other.middle) < max(b.height, other.height)*0.4 }
+func (b box) beside(other box) bool {
+	return math.Abs(b.middle-other.middle) < max(b.height, other.height)*0.4
+}
 
 // piece is text that stands together in a row.
 type piece struct {
@@ -178,7 +182,9 @@ func (t *pageText) addWord(word stretch, turns int) {
 	}
 }
 
-func runsLeftward(r rune) bool { return r >= 0x0590 && r <= 0x08FF || r >= 0xFB1D && r <= 0xFDFF || r >= 0xFE70 && r <= 0xFEFC }
+func runsLeftward(r rune) bool {
+	return r >= 0x0590 && r <= 0x08FF || r >= 0xFB1D && r <= 0xFDFF || r >= 0xFE70 && r <= 0xFEFC
+}
 
 // rightToLeft keeps PDFium's order, and mends the two faults that it has in Arabic and Hebrew:
 // it reverses the letters within the one shape for lam and alef, and it moves the space after a Latin word.

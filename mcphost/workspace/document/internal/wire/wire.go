@@ -137,18 +137,27 @@ func Send[T any](w io.Writer, head T, body []byte) error {
 
 // Receive reads one message.
 func Receive[T any](r *bufio.Reader) (head T, body []byte, err error) {
-	line, err := r.ReadBytes('\n')
+	head, size, err := ReceiveHead[T](r)
 	if err != nil {
 		return head, nil, err
 	}
+	body = make([]byte, size)
+	_, err = io.ReadFull(r, body)
+	return head, body, err
+}
+
+// ReceiveHead reads a message up to its body, whose size it returns.
+func ReceiveHead[T any](r *bufio.Reader) (head T, size int, err error) {
+	line, err := r.ReadBytes('\n')
+	if err != nil {
+		return head, 0, err
+	}
 	var f frame[T]
 	if err := json.Unmarshal(line, &f); err != nil {
-		return head, nil, err
+		return head, 0, err
 	}
 	if f.Size < 0 || f.Size > limits.DocumentBytes {
-		return head, nil, fmt.Errorf("a message of %d bytes is too large", f.Size)
+		return head, 0, fmt.Errorf("a message of %d bytes is too large", f.Size)
 	}
-	body = make([]byte, f.Size)
-	_, err = io.ReadFull(r, body)
-	return f.Head, body, err
+	return f.Head, f.Size, nil
 }

@@ -1,0 +1,198 @@
+package folders_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assent/mcphost/workspace/document"
+	"assent/mcphost/workspace/folders"
+	"assent/mcphost/workspace/internal/tree"
+	"assent/policy/limits"
+	"assent/test/pdftest"
+	"assent/test/testenv"
+)
+
+const token = "ghp_Ab3dEf6hIj9lMn2pQr5tUv8xYz1bCd4fGh7j"
+
+func contract() string {
+	return string(pdftest.New(pdftest.Lines("Lease"), pdftest.Lines("The tenant may ask for early termi-", "nation of this lease."), pdftest.Scan))
+}
+
+func made(t *testing.T, name, text, sheets string) string {
+	testenv.Reader(t)
+	content := document.Content{Text: &text}
+	if sheets != "" {
+		content.Text = nil
+		require.NoError(t, json.Unmarshal([]byte(sheets), &content.Sheets))
+	}
+	data, err := document.Reader{}.Write(t.Context(), name, nil, content)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func workbook(t *testing.T) string {
+	return made(t, "a.xlsx", "", `[{"name":"Notes","rows":[["x"]]},{"name":"Bo’s costs","rows":[["What","Sum"],[],[12,34],["Rent","early termination"]]}]`)
+}
+
+func picture(t *testing.T) string {
+	var file bytes.Buffer
+	require.NoError(t, png.Encode(&file, image.NewGray(image.Rect(0, 0, 9, 9))))
+	return file.String()
+}
+
+// seen returns a result's text, how many pictures it has, and what the user is told.
+func (c *client) seen(tool, args string) (text string, pictures int, notices string) {
+	text, result := c.send(tool, args, nil)
+	require.False(c, result.IsError, text)
+	for _, content := range result.Content {
+		if _, ok := content.(*mcp.ImageContent); ok {
+			pictures++
+		}
+	}
+	return text, pictures, fmt.Sprint(result.Meta[folders.MetaNotices])
+}
+
+func TestADocumentIsReadByRange(t *testing.T) {
+	c := connect(t, tree.Files{"a.pdf": contract(), "a.xlsx": workbook(t), "a.png": picture(t), "a.txt": "a"})
+	text, pictures, notices := c.seen("read_file", `{"path":"a.pdf","pages":"2"}`)
+	assert.Regexp(t, `^\[.*It has 3 pages.*\]\[Page 2\]\nThe tenant .*\nnation of this lease.\n\n$`, text)
+	assert.Zero(t, pictures)
+	assert.NotContains(t, notices, "Page")
+
+	text, pictures, notices = c.seen("read_file", `{"path":"a.pdf"}`)
+	assert.Contains(t, text, "[Page 3 as a picture]")
+	assert.Equal(t, 1, pictures, "a scan comes as a picture unasked")
+	assert.Contains(t, notices, "Page 3: a scan")
+	_, pictures, _ = c.seen("read_file", `{"path":"a.pdf","pages":"1-2","as_picture":true}`)
+	assert.Equal(t, 2, pictures)
+	_, pictures, _ = c.seen("read_file", `{"path":"a.png"}`)
+	assert.Equal(t, 1, pictures)
+
+	assert.Regexp(t, `Its sheets are \["Notes" "Bo’s costs"\].*\]A3: 12\tB3: 34\n$`, c.ok("read_file", `{"path":"a.xlsx","sheet":"bo's costs","rows":"2-3"}`))
+	for args, cause := range map[string]string{
+		`{"path":"a.pdf","pages":"4"}`: "the last page is 3", `{"path":"a.txt","pages":"1"}`: "Only PDFs", `{"path":"a.xlsx","sheet":"x"}`: "Notes",
+		`{"path":"a.xlsx","rows":"7-9"}`: "last filled row is 1", `{"path":"a.pdf","pages":"1","end_line":2}`: "together",
+		`{"path":"a.txt","as_picture":true}`: "Only pictures", `{"path":"A.xlsx.xlsx"}`: `nearest names in "ROOT" are ["a.xlsx"`,
+	} {
+		c.refuses("read_file", args, cause)
+	}
+}
+
+func TestNeitherAPictureNorTheCacheHoldsASecret(t *testing.T) {
+	c := connect(t, tree.Files{"a.pdf": string(pdftest.New(pdftest.Lines("Welcome"), pdftest.Lines("Your key is "+token)))})
+	text, pictures, notices := c.seen("read_file", `{"path":"a.pdf","as_picture":true}`)
+	assert.NotContains(t, text, token)
+	assert.Equal(t, 1, pictures)
+	assert.Contains(t, notices, "Page 2 is not shown")
+	assert.Equal(t, "Nothing matches.", c.ok("search_files", `{"name":"*.pdf","text":"Ab3dEf"}`))
+	assert.Empty(t, keptTexts(c))
+}
+
+func keptTexts(c *client) []string {
+	paths, _ := filepath.Glob(c.root + "/app/data/cache/text/*/*")
+	return paths
+}
+
+func TestKeptTextFollowsItsFile(t *testing.T) {
+	c := connect(t, tree.Files{"a.docx": made(t, "a.docx", "Fee 500", "")})
+	const search = `{"name":"*.docx","text":"fee"}`
+	assert.Equal(t, "ROOT/a.docx:1: Fee 500", c.ok("search_files", search))
+	require.Len(t, keptTexts(c), 1)
+	path := keptTexts(c)[0]
+	info, err := os.Stat(path)
+	require.NoError(t, err)
+	assert.Zero(t, info.Mode()&0o077, "it is private")
+
+	kept, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(path, bytes.Replace(kept, []byte("Fee 500"), []byte("Fee 999"), 1), 0o600))
+	assert.Contains(t, c.ok("search_files", search), "Fee 999", "the second search does not read the document again")
+	require.NoError(t, os.WriteFile(path, kept[:len(kept)-3], 0o600))
+	assert.Contains(t, c.ok("search_files", search), "Fee 500", "text that is cut short is not used")
+
+	tree.Write(t, c.root, tree.Files{"a.docx": made(t, "a.docx", "Fee 450", "")})
+	assert.Contains(t, c.ok("search_files", search), "Fee 450")
+
+	require.NoError(t, os.Rename(c.root+"/a.docx", c.root+"/b.docx"))
+	require.NoError(t, os.Remove(c.root+"/app/data/cache/text/swept"))
+	c.ok("search_files", search)
+	assert.NoFileExists(t, path, "the text of a file that has gone is erased")
+	require.Len(t, keptTexts(c), 1)
+	require.NoError(t, document.Forget(c.root+"/app/data", c.root))
+	assert.Empty(t, keptTexts(c))
+}
+
+func TestAMatchNamesItsPlace(t *testing.T) {
+	c := connect(t, tree.Files{
+		"a.pdf": contract(), "b.xlsx": workbook(t), "c.docx": made(t, "c.docx", "Early **termination** is free.", ""), "d.txt": "M\xfcller: early\r\ntermination",
+	})
+	text, _, notices := c.seen("search_files", `{"text":"early termination"}`)
+	assert.Equal(t, []string{
+		"ROOT/a.pdf:5 (page 2): The tenant may ask for early termi- nation of this lease.",
+		`ROOT/b.xlsx:6 (sheet "Bo’s costs", cell B4): A4: Rent B4: early termination`,
+		"ROOT/c.docx:1: Early **termination** is free.", "ROOT/d.txt:1: Müller: early termination",
+	}, strings.Split(text, "\n")[:4])
+	assert.Contains(t, notices, "a.pdf")
+
+	assert.Equal(t, "ROOT/c.docx:1: Early **termination** is free.\n[Nothing matches \"lease\".]",
+		c.ok("search_files", `{"name":"*.{docx,txt}","any_of":["is free","lease"]}`))
+	for _, ours := range []string{"B3", "1234"} {
+		assert.Equal(t, "Nothing matches.", c.ok("search_files", `{"path":"b.xlsx","text":"`+ours+`"}`))
+	}
+}
+
+func TestNothingMatchesOnlyWhenEverythingWasLookedAt(t *testing.T) {
+	c := connect(t, tree.Files{"scan.pdf": contract(), "photo.png": picture(t), "broken.pdf": "%PDF-1.4", "song.mp3": "\x00", "a.txt": "a"})
+	text, _, notices := c.seen("search_files", `{"text":"receipt"}`)
+	assert.Regexp(t, `(?s)^No match so far.*scan.pdf \(Page 3: a scan.*photo.png.*broken.pdf \(it is a damaged PDF\).*song.mp3`, text)
+	assert.Regexp(t, `scan.pdf.*photo.png.*broken.pdf`, notices)
+	assert.Equal(t, "Nothing matches.", c.ok("search_files", `{"text":"receipt","name":"*.txt"}`))
+}
+
+func TestWhatGitIgnoresIsSkippedUnlessAskedFor(t *testing.T) {
+	c := connect(t, tree.Files{
+		".gitignore": "node_modules/\n*.log\n", "node_modules/x/a.js": "needle", "src/a.js": "needle", "src/a.log": "needle",
+		"src/.gitignore": "!keep.log\n", "src/keep.log": "needle", ".git/config": "needle",
+	})
+	const found = "ROOT/src/a.js:1: needle\nROOT/src/keep.log:1: needle\n[Skipped, because .gitignore lists them "
+	assert.Contains(t, c.ok("search_files", `{"text":"needle"}`), found+"(2): ROOT/node_modules, ROOT/src/a.log.")
+	assert.Contains(t, c.ok("search_files", `{"text":"needle","path":"src"}`), found+"(1)")
+	assert.Equal(t, "ROOT/node_modules/x/a.js:1: needle", c.ok("search_files", `{"text":"needle","path":"node_modules"}`))
+	assert.Equal(t, 4, strings.Count(c.ok("search_files", `{"text":"needle","include_ignored":true}`), "needle"))
+	assert.Regexp(t, `^ROOT/src/a.js \(`, c.ok("search_files", `{"name":"src/*.js"}`))
+}
+
+func TestASearchGoesOnFromItsLimit(t *testing.T) {
+	const many = limits.SearchMatches*2 + 7
+	files := tree.Files{"long": strings.Repeat("pin\n", many)}
+	for i := range many {
+		files[fmt.Sprintf("%s%d", []string{"", "a/", "a/b/", "a b/", "c/"}[i%5], i)] = "needle"
+	}
+	c := connect(t, files)
+	for _, args := range []string{`"text":"needle"`, `"text":"pin","path":"long"`} {
+		var all []string
+		for after := `""`; after != ""; {
+			text := c.ok("search_files", `{`+args+`,"after":`+strings.ReplaceAll(after, "ROOT", c.root)+`}`)
+			all = append(all, regexp.MustCompile(`(?m)^ROOT.*$`).FindAllString(text, -1)...)
+			_, rest, _ := strings.Cut(text, "after: ")
+			after, _ = strconv.QuotedPrefix(rest)
+		}
+		assert.Len(t, all, many)
+		assert.Len(t, slices.Compact(slices.Sorted(slices.Values(all))), many)
+	}
+	c.refuses("search_files", `{"text":"pin","after":"0:/elsewhere"}`, "not where this search stopped")
+}
