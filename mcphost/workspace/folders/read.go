@@ -71,7 +71,7 @@ func readText(ctx context.Context, call Call, files document.Files, file *docume
 	if err != nil {
 		return nil, err
 	}
-	asked := min(cmp.Or(lines.Last, math.MaxInt), strings.Count(text.Content, "\n"))
+	asked := min(cmp.Or(lines.Last, math.MaxInt), lineCount(text.Content))
 	part, extent, err := lineRange(text.Content, &lines)
 	if err != nil {
 		return nil, err
@@ -98,6 +98,10 @@ func readText(ctx context.Context, call Call, files document.Files, file *docume
 	}
 	result.Content = append(result.Content, pictures...)
 	result.Meta = mcp.Meta{MetaWhole: text.Whole && part == plain, MetaVersion: version, MetaNotices: append(notices, unshown...)}
+	// Lines that a model could write back as they are add up, over several calls, to having seen the whole file.
+	if text.Whole && extent != "" && len(part) < limits.TextBytes && !document.LinesDiffer(plain, text.Content, lines) {
+		result.Meta[MetaLines] = []int{lines.First, lines.Last, lineCount(plain)}
+	}
 	return result, nil
 }
 
@@ -115,9 +119,11 @@ func wantedLines(text document.Text, args readArguments) (document.Lines, error)
 	return document.Lines{First: int(min(max(args.StartLine, 1), mostLines)), Last: int(min(args.EndLine, mostLines))}, nil
 }
 
+func lineCount(text string) int { return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1 }
+
 // lineRange returns some lines, as far as the limit allows, and narrows lines to those. The note says what is left out.
 func lineRange(text string, lines *document.Lines) (part, note string, err error) {
-	total := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+	total := lineCount(text)
 	if lines.Last == 0 || lines.Last > total {
 		lines.Last = total
 	}

@@ -12,6 +12,9 @@ import (
 	"assent/policy/problem"
 )
 
+// MetaLines, on a result of read_file, is the first, the last and the number of all lines. It is there only where those lines are plain text, unchanged.
+const MetaLines = "assent/lines"
+
 // readingTools returns the definitions of the tools that change nothing.
 func readingTools() []Tool {
 	const path = `"path":{"type":"string"}`

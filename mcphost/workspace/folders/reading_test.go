@@ -92,6 +92,14 @@ func TestADocumentIsReadByRange(t *testing.T) {
 	}
 }
 
+func TestOnlyUnchangedLinesCountAsSeen(t *testing.T) {
+	c := connect(t, tree.Files{"a": "one\ntwo\n" + token + "\n"})
+	for lines, want := range map[string]any{`"end_line":2`: []any{1.0, 2.0, 3.0}, `"start_line":2`: nil} {
+		_, result := c.send("read_file", `{"path":"a",`+lines+`}`, nil)
+		assert.Equal(t, want, result.Meta[folders.MetaLines])
+	}
+}
+
 func TestNeitherAPictureNorTheCacheHoldsASecret(t *testing.T) {
 	c := connect(t, tree.Files{"a.pdf": string(pdftest.New(pdftest.Lines("Welcome"), pdftest.Lines("Your key is "+token)))})
 	text, pictures, notices := c.seen("read_file", `{"path":"a.pdf","as_picture":true}`)
