@@ -155,7 +155,10 @@ func (r *Redactor) spans(text string) []span {
 			}
 		}
 	}
-	return appendShapes(spans, text)
+	if spans = appendShapes(spans, text); len(spans) == 0 {
+		return nil
+	}
+	return appendRepeats(spans, text)
 }
 
 func (r *Redactor) apply(text string, spans []span, found *findings) string {
