@@ -46,6 +46,15 @@ func (t *tx) deletions() []Deletion {
 	return collect(t.query(`SELECT value FROM settings WHERE key GLOB '`+deletionSetting+`*'`), asDocument[Deletion])
 }
 
+// beingDeleted reports whether the record with that id belongs to a [Deletion].
+func (t *tx) beingDeleted(id string) bool {
+	return slices.ContainsFunc(t.deletions(), func(d Deletion) bool {
+		var workspace, conversation string
+		found := t.query(`SELECT workspace, conversation FROM records WHERE id = ?`, id).one(&workspace, &conversation)
+		return found && d.covers(workspace, conversation)
+	})
+}
+
 // DeleteConversation takes a conversation and its grants away. Its messages, its kept results and
 // the content of its records are for [Store.FinishDeletions]. It fails with [ErrBusy] while the conversation is locked.
 func (s *Store) DeleteConversation(id string) error {

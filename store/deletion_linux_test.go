@@ -72,9 +72,8 @@ func TestAWriteThatHasNoRoomDoesNotBlockDeleting(t *testing.T) {
 	require.NoError(t, s.DeleteConversation(current))
 	finishDeletions(t, s)
 	assert.Empty(t, must(s.Conversations(home))(t))
-
+	require.NoError(t, s.Flush(), "the result that had no room went with its conversation")
 	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
-	finishDeletions(t, s)
 	assert.Equal(t, policy.Succeeded, must(s.Get(r.ID))(t).Status)
 	requireIntact(t, s)
 	assert.NotContains(t, onDisk(t, dir), "ylophonist")

@@ -53,6 +53,8 @@ func requireUnseen(tb testing.TB, s *store.Store, workspace, id string) {
 	for r, err := range s.Records(store.Filter{Conversation: id}) {
 		require.True(tb, must(r, err)(tb).Erased)
 		require.Empty(tb, r.Arguments)
+		require.ErrorIs(tb, errorOf(s.Proposal(r.ID)), store.ErrNotFound)
+		require.ErrorIs(tb, errorOf(s.Result(r.ID)), store.ErrNotFound)
 	}
 	requireIntact(tb, s)
 }

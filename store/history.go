@@ -159,7 +159,7 @@ func (s *Store) Proposal(id string) ([]byte, error) {
 	err := s.peek(func(t *tx) {
 		if !t.query(`SELECT proposal FROM records WHERE id = ?`, id).one(&sealed) {
 			t.fail(notFound("record", id))
-		} else if len(sealed) == 0 {
+		} else if len(sealed) == 0 || t.beingDeleted(id) {
 			t.fail(refusal(ErrNotFound, "Only calls have one, until their content is erased.", "The record %s holds no proposal.", id))
 		}
 	})

@@ -24,7 +24,7 @@ type Result struct {
 // record has been erased. It is queued, so the Body must not change afterwards.
 func (s *Store) PutResult(r Result) {
 	s.enqueue(func(t *tx) {
-		if t.query(`SELECT 1 FROM records WHERE id = ? AND erasure IS NOT NULL`, r.CallID).one(new(int)) {
+		if t.query(`SELECT 1 FROM records WHERE id = ? AND erasure IS NOT NULL`, r.CallID).one(new(int)) || t.beingDeleted(r.CallID) {
 			return
 		}
 		t.exec(`DELETE FROM results WHERE call_id = ?`, r.CallID)
@@ -39,7 +39,8 @@ func (s *Store) Result(callID string) (Result, error) {
 	r := Result{CallID: callID}
 	err := s.read(func(t *tx) {
 		var size int
-		if !t.query(`SELECT conversation, start + coalesce(length(piece), 0) FROM results WHERE call_id = ? ORDER BY start DESC`, callID).one(&r.Conversation, &size) {
+		last := t.query(`SELECT conversation, start + coalesce(length(piece), 0) FROM results WHERE call_id = ? ORDER BY start DESC`, callID)
+		if !last.one(&r.Conversation, &size) || t.beingDeleted(callID) {
 			t.fail(notFound("kept result for the call", callID))
 		}
 		r.Body = make([]byte, 0, size)
@@ -60,7 +61,7 @@ func (s *Store) ResultStart(callID string, enough func(start []byte) bool) (star
 		for done := false; !done && rows.next(&piece); done = enough(start) {
 			start = append(start, piece...)
 		}
-		if start == nil {
+		if start == nil || t.beingDeleted(callID) {
 			t.fail(notFound("kept result for the call", callID))
 		}
 	})

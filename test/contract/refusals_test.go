@@ -2,6 +2,7 @@ package contract
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -26,7 +27,13 @@ func actsThenRefuses(t *testing.T, s *mcptest.Server, entry store.Entry, refuse 
 	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: target.Scheme, Host: target.Host})
 	forward.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {}
 	var calls atomic.Int32
+	ended := t.Context()
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// The host outlives the proxy, and opens its stream again when that is cut.
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(ended, cancel)()
+		r = r.WithContext(ctx)
 		body, _ := io.ReadAll(r.Body)
 		if !bytes.Contains(body, []byte(`"tools/call"`)) {
 			r.Body = io.NopCloser(bytes.NewReader(body))
@@ -40,10 +47,7 @@ func actsThenRefuses(t *testing.T, s *mcptest.Server, entry store.Entry, refuse 
 		s.Await("effect", int(calls.Add(1)))
 		refuse(w, r)
 	}))
-	t.Cleanup(func() {
-		proxy.CloseClientConnections()
-		proxy.Close()
-	})
+	t.Cleanup(proxy.Close)
 	return store.Entry{URL: proxy.URL + target.Path}
 }
 
@@ -76,7 +80,11 @@ func TestAServerThatActsAndThenRefusesRunsACallOnce(t *testing.T) {
 					}
 					http.Redirect(w, r, r.URL.String(), refusal.code)
 				}))
-				h.ends(refusal.want, "bank", pay.Name, values{})
+				told := h.ends(refusal.want, "bank", pay.Name, values{}).Problem
+				assert.NotRegexp(t, "call ran|not run", told.Error())
+				if refusal.challenge != "" {
+					assert.Contains(t, told.Remedy, "Sign in")
+				}
 				assert.Equal(t, 1, payments(s.Effects()))
 			})
 		}
