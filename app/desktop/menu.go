@@ -25,6 +25,7 @@ func (w *window) menu() *menu.Menu {
 		item("Settings", ",", ShowSettings),
 	)
 	view := menu.SubMenu("View", menu.NewMenuFromItems(
+		item("Inbox", "i", ShowInbox),
 		item("Servers", "1", ShowServers),
 		item("Folders", "2", ShowFolders),
 		item("Rules", "3", ShowRules),

@@ -10,8 +10,8 @@ type Native interface {
 	// OpenLink opens an http, https or mailto address outside the window.
 	OpenLink(url string) error
 	CopyText(text string) error
-	// SetFocused says whether the window is in front. When it is not, a question is also announced by the system.
-	SetFocused(focused bool)
+	// Notify has the system announce that a new question waits.
+	Notify()
 	// SetTheme takes the theme setting, for the menus and pickers, and the page's computed background, as
 	// "rgb(r, g, b)", so that the next start opens in it.
 	SetTheme(theme, background string) error
@@ -25,6 +25,7 @@ const (
 	NewChat      Command = "new-chat"
 	Search       Command = "search"
 	ShowSettings Command = "settings"
+	ShowInbox    Command = "inbox"
 	ShowServers  Command = "servers"
 	ShowFolders  Command = "folders"
 	ShowRules    Command = "rules"

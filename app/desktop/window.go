@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
@@ -22,8 +21,6 @@ type window struct {
 	wails   context.Context // set before started is closed
 	events  outbox
 
-	background    atomic.Bool
-	notified      atomic.Bool // since the window was last in front
 	notifications func() error
 	picking       sync.Mutex // Wails would mix up the answers of two pickers.
 
@@ -66,19 +63,16 @@ func (w *window) deliver(event app.Event) {
 		return
 	}
 	runtime.EventsEmit(w.wails, "assent", data)
-	if event.Type == app.EventQuestion && w.background.Load() && !w.notified.Swap(true) {
-		go w.notify()
-	}
 }
 
-// notify says nothing of the question, because notifications show on a locked screen and may render markup.
-func (w *window) notify() {
+// Notify says nothing of the question, because notifications show on a locked screen and may render markup.
+func (w *window) Notify() {
 	err := w.notifications()
 	if err == nil {
-		err = runtime.SendNotification(w.wails, runtime.NotificationOptions{
+		err = runtime.SendNotification(w.ctx(), runtime.NotificationOptions{
 			ID:    "question",
 			Title: "Assent needs your answer",
-			Body:  "A request is waiting, and will expire if you do not answer it.",
+			Body:  "A question is waiting in the Inbox.",
 		})
 	}
 	if err != nil {
@@ -87,12 +81,13 @@ func (w *window) notify() {
 }
 
 func (w *window) startNotifications() error {
-	if err := runtime.InitializeNotifications(w.wails); err != nil {
+	if err := runtime.InitializeNotifications(w.ctx()); err != nil {
 		return err
 	}
 	runtime.OnNotificationResponse(w.wails, func(result runtime.NotificationResult) {
 		if result.Error == nil {
 			w.raise()
+			w.emit(app.Event{Type: app.EventMenu, Text: string(ShowInbox)})
 		}
 	})
 	_, err := runtime.RequestNotificationAuthorization(w.wails)
@@ -139,13 +134,6 @@ func (w *window) SetTheme(theme, background string) error {
 	rgba := w.look.Background
 	runtime.WindowSetBackgroundColour(w.ctx(), rgba[0], rgba[1], rgba[2], rgba[3])
 	return nil
-}
-
-func (w *window) SetFocused(focused bool) {
-	w.background.Store(!focused)
-	if focused {
-		w.notified.Store(false)
-	}
 }
 
 func (w *window) PickFolder() (string, error) {

@@ -148,7 +148,7 @@ func TestSeveralConversations(t *testing.T) {
 	s.choose("Options for Make a list.", "Delete")
 	s.press("Delete")
 	s.Role("heading", "What shall we do?").Wait()
-	s.Role("button", "Answer 1 question").WaitGone()
+	s.Role("button", "Inbox 1").WaitGone()
 	require.NoFileExists(t, s.path("another.txt"))
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/godbus/dbus/v5"
 	"github.com/stretchr/testify/require"
 
+	"assent/test/mcptest"
 	"assent/test/modeltest"
 )
 
@@ -99,10 +100,15 @@ func TestNotifiesOnlyInTheBackground(t *testing.T) {
 	s.spawn(s.command("display", "-title", "Another", "xc:white"))
 	s.focus("Another")
 	s.WaitFor("return !document.hasFocus()")
-	s.Call(nil, "Overview") // by when the page has told that it is behind
 	close(left)
 	s.Until("a notification", func() error { return expect(len(shown) > 0) })
 	text := <-shown
 	require.Contains(t, text, "Assent needs your answer")
 	require.NotContains(t, text, "private")
+
+	t.Log("so does a question from another process")
+	s.serve("mail", mcptest.Script{Tools: []mcptest.Tool{sendMail}})
+	s.commandLine().Start("call", "mail", "send_mail", `{"to":"ada@example.com"}`)
+	s.Until("a second notification", func() error { return expect(len(shown) > 0) })
+	require.Contains(t, <-shown, "waiting in the Inbox")
 }

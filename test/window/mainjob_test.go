@@ -93,7 +93,7 @@ func TestMainJob(t *testing.T) {
 	s.dialog().Text("- budget.csv: 138 in all").Wait()
 	s.look("undo")
 	s.press("Undo changes")
-	s.dialog().Text("Undone. This changed 1 file").Wait()
+	s.Role("button", "Take this undo back").Wait()
 	require.Equal(t, summary, s.read("SUMMARY.md"))
 	s.press("Done")
 	s.card("write_file").Text("Undone").Wait()

@@ -49,7 +49,8 @@ func TestResultsAndUndo(t *testing.T) {
 	s.press("Reveal")
 	s.dialog().Role("button", "Reveal").Click()
 	s.dialog().WaitGone()
-	require.Contains(t, s.message().Content(), token)
+	s.Role("list", "Attachments").Text("Reveals").Wait()
+	require.Empty(t, s.message().Content())
 
 	t.Log("a file that can run programs says so")
 	s.ask("Tidy up.",
@@ -60,15 +61,15 @@ func TestResultsAndUndo(t *testing.T) {
 			use("write_file", "path", s.path(".git/hooks/pre-commit"), "content", "true\n"),
 		),
 		modeltest.Say("Tidied."))
+	s.approval().Role("alert", "").Text("can run programs later").Wait()
+	s.Role("list", "Calls").Role("button", "notes.txt").Click()
 	s.approval().Role("group", "Changes").Text("Repaint the kitchen in April.").Wait()
 	s.look("approval-edit")
-	s.press("Approve")
-	s.approval().Role("heading", "budget.csv").Wait()
-	s.press("Approve")
-	s.approval().Role("alert", "").Text("can run programs later").Wait()
-	s.look("approval-hook")
-	s.press("Deny")
+	s.press("Approve 2, deny 1")
 	s.answered("Tidied.")
+	s.log().Text("Revealed").Wait()
+	require.Contains(t, string(s.model.Last().Body), token)
+	require.NotContains(t, s.log().Content(), token)
 	require.NoFileExists(t, s.path("budget.csv"))
 
 	t.Log("undoing the turn keeps what the user changed since, and can itself be undone")

@@ -34,7 +34,7 @@ export interface Check {
 }
 
 /** Command is the text of a "menu" event. */
-export type Command = "new-chat" | "search" | "settings" | "servers" | "folders" | "rules" | "history" | "insights";
+export type Command = "new-chat" | "search" | "settings" | "inbox" | "servers" | "folders" | "rules" | "history" | "insights";
 
 /** ConversationsAPI holds a workspace's conversations, and runs their turns. */
 export interface ConversationsAPI {
@@ -242,8 +242,8 @@ export interface Native {
   /** OpenLink opens an http, https or mailto address outside the window. */
   OpenLink(url: string): Promise<void>;
   CopyText(text: string): Promise<void>;
-  /** SetFocused says whether the window is in front. When it is not, a question is also announced by the system. */
-  SetFocused(focused: boolean): Promise<void>;
+  /** Notify has the system announce that a new question waits. */
+  Notify(): Promise<void>;
   /** SetTheme takes the theme setting, for the menus and pickers, and the page's computed background, as "rgb(r, g, b)", so that the next start opens in it. */
   SetTheme(theme: string, background: string): Promise<void>;
 }

@@ -1,8 +1,12 @@
 <script lang="ts">
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
+  import Hourglass from "@lucide/svelte/icons/hourglass";
+  import Info from "@lucide/svelte/icons/info";
   import type { chat, result } from "../backend/api";
   import { backend } from "../backend/backend";
   import { questions } from "../questions/questions.svelte";
+  import { app } from "../shell/app.svelte";
+  import Badge from "../ui/Badge.svelte";
   import Button from "../ui/Button.svelte";
   import { classes } from "../ui/classes";
   import Loaded from "../ui/Loaded.svelte";
@@ -20,10 +24,18 @@
   }
 
   let { call, open = false, onreveal }: Props = $props();
-  const { id, status } = $derived(call);
+  const { id } = $derived(call);
+  const question = $derived(questions.open.find((each) => each.id === id));
+  // A paused question has outlived its call, but to the user the call still waits.
+  const status = $derived(question ? "asking" : call.status);
   const risk = $derived(classes[call.class || "read_only"]);
-  const { cause, remedy = "" } = $derived(call.problem ?? { cause: "" });
-  const why = $derived(call.why === cause ? "" : call.why);
+  // A call's remedy is addressed to the model, and so is the cause of a denial. Neither is shown.
+  const cause = $derived(["asking", "denied", "expired"].includes(status) ? "" : call.problem?.cause);
+  const why = $derived(question || call.why === cause ? "" : call.why);
+  const troubled = $derived(
+    (status === "failed" || status === "blocked") &&
+      app.overview.servers.some(({ name, state, withheld }) => name === call.server && (state !== "ready" || withheld)),
+  );
   const ended = $derived(status !== "asking" && status !== "running");
 </script>
 
@@ -37,10 +49,12 @@
           <Verbatim text={[call.server, call.tool, why].filter(Boolean).join(" · ")} />
         </span>
       </span>
-      <StatusBadge value={status} />
+      {#if status === "running" && call.queued}<Badge icon={Hourglass}>Queued</Badge>{:else}<StatusBadge
+          value={status}
+        />{/if}
       {#if ended}<span class="chevron muted"><ChevronRight size={14} /></span>{/if}
     </button>
-    {#if status === "asking"}<Button small onclick={() => questions.show(id)}>Answer</Button>{/if}
+    {#if question}<Button small onclick={() => questions.show(question)}>Answer</Button>{/if}
   </div>
   {#if status === "running" && call.progress}
     {const { done, total, message } = $derived(call.progress)}
@@ -49,8 +63,17 @@
       <span class="truncate">{message}</span>
     </div>
   {/if}
-  <!-- The remedy for an invalid call is addressed to the model. -->
-  {#if cause}<p class="part small"><Verbatim text={status === "invalid" ? cause : `${cause} ${remedy}`} /></p>{/if}
+  {#if cause}
+    <p class="part small">
+      <Verbatim text={cause} />
+      {#if troubled}<button type="button" class="link" onclick={() => app.go("servers", call.server)}>
+          Check the server
+        </button>{/if}
+    </p>
+  {/if}
+  {#each call.notices as notice, index (index)}
+    <p class="part notice small"><Info size={13} /><Verbatim text={notice} /></p>
+  {/each}
   {#if status === "unknown"}<div class="part"><Resolve {id} /></div>{/if}
   {#if call.changed}<div class="files stack tight"><ChangedFiles {id} changed={call.changed} {open} /></div>{/if}
   {#if open && ended}<div class="detail stack">
@@ -101,7 +124,7 @@
     --lines: 1;
     font-size: var(--text-xs);
   }
-  [aria-expanded="true"] .summary {
+  [aria-expanded="true"] :is(.summary, .source) {
     display: block;
   }
   .chevron {
@@ -115,6 +138,14 @@
     max-height: 160px;
     padding: 0 10px 8px 46px;
     overflow: auto;
+  }
+  .notice {
+    display: flex;
+    gap: 5px;
+    color: var(--warn);
+  }
+  .notice :global(svg) {
+    margin-top: 3px;
   }
   .files {
     padding: 0 10px 8px;

@@ -1,4 +1,4 @@
-<!-- @component All that is kept of a call: its result, where that came from, why it ran, and its arguments. -->
+<!-- @component All that is kept of a call: its result, where that came from, and its arguments. -->
 <script lang="ts">
   import type { chat, result } from "../backend/api";
   import ClassBadge from "../ui/ClassBadge.svelte";
@@ -15,9 +15,9 @@
 </script>
 
 {#each blocks as block, index (index)}
-  <ResultBlock {block} server={record.server ?? ""} />
+  <ResultBlock {block} call={record.id} {index} server={record.server ?? ""} />
 {:else}
-  {#if record.result}<TextBlock label="Result" text={record.result} />{/if}
+  {#if record.result && record.status === "succeeded"}<TextBlock label="Result" text={record.result} />{/if}
 {/each}
 {#if cut}<p class="muted small">This is only the start of a long result.</p>{/if}
 {#if masks?.length && onreveal}<Masks call={record.id} {masks} {onreveal} />{/if}
@@ -29,7 +29,6 @@
       .join(" · ")}
   />
 </div>
-{#if record.why}<p class="small"><Verbatim text={record.why} /></p>{/if}
 {#if record.arguments}
   <Disclosure label="Arguments"><TextBlock label="Arguments" text={record.arguments} /></Disclosure>
 {/if}

@@ -50,7 +50,7 @@
   <ProblemNotice problem={listed.problem} />
   {#if changes.length}
     <ul class="list" aria-label="Changed files">
-      {#each changes as change, index (index)}<ChangeRow {change} open={!!only} />{/each}
+      {#each changes as change (change.kind + change.path)}<ChangeRow {change} open={!!only} />{/each}
     </ul>
   {/if}
 {/if}

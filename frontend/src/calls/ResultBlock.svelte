@@ -1,4 +1,6 @@
 <script lang="ts">
+  import Download from "@lucide/svelte/icons/download";
+  import File from "@lucide/svelte/icons/file";
   import Link from "@lucide/svelte/icons/link";
   import type { result } from "../backend/api";
   import { backend } from "../backend/backend";
@@ -7,12 +9,15 @@
   import Button from "../ui/Button.svelte";
   import { bytes } from "../ui/format";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
+  import { saveAs } from "../ui/save";
   import { Task } from "../ui/task.svelte";
   import TextBlock from "../ui/TextBlock.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
   import CallCard from "./CallCard.svelte";
+  import { fileName } from "./fileName";
 
-  let { block, server }: { block: result.Block; server: string } = $props();
+  /** `index` is the block's place in the result of the call. */
+  let { block, call, index, server }: { block: result.Block; call: string; index: number; server: string } = $props();
   const { kind, text, data, mime = "", uri = "", name } = $derived(block);
   const { address } = $derived(destination(uri));
   const media = $derived(data && /^(image|audio)\/[\w.+-]+$/.exec(mime)?.[1]);
@@ -20,20 +25,24 @@
   const task = new Task();
   let read = $state<result.Card>();
 
+  const isFile = $derived(kind === "resource" || kind === "image" || kind === "audio");
+  const save = () => task.run(() => saveAs(fileName(block), (path) => backend.SaveBlock(call, index, path)));
+
   async function follow() {
     read = await task.run(() => backend.ReadResource(server, uri));
   }
 </script>
 
 <div class="stack tight">
-  {#if uri}
+  {#if uri || isFile}
     <div class="row small">
-      <Link size={14} />
+      {#if isFile}<File size={14} />{:else}<Link size={14} />{/if}
       <span class="grow">
-        {#if name}<Verbatim text={name} />{/if} <span class="muted"><Verbatim text={uri} /></span>
+        <Verbatim text={isFile ? fileName(block) : (name ?? "")} /> <span class="muted"><Verbatim text={uri} /></span>
       </span>
       {#if kind === "link" && address}<Button small onclick={() => (app.link = address)}>Open…</Button>{/if}
       {#if kind === "link" && !read}<Button small busy={task.busy} onclick={follow}>Read</Button>{/if}
+      {#if isFile}<Button small icon={Download} aria-label="Save {fileName(block)}" onclick={save}>Save…</Button>{/if}
     </div>
   {/if}
   {#if media === "image"}

@@ -41,25 +41,20 @@
   {onclose}
 >
   {#if result}
-    <Notice
-      tone={result.restored.length ? "ok" : "neutral"}
-      title={result.restored.length
-        ? `Undone. This changed ${count(result.restored.length, "file")}:`
-        : "Nothing was changed."}
-    >
+    <Notice tone={result.restored.length ? "ok" : "neutral"} title={result.sentence}>
       {#each result.restored.slice(0, named) as path (path)}<p class="small"><Verbatim text={path} /></p>{/each}
       {#if result.restored.length > named}<p class="small">and {count(result.restored.length - named, "other")}</p>{/if}
     </Notice>
     {#if result.conflicts.length}
       <ul class="list" aria-label="Files left as they are">
-        {#each result.conflicts as change, index (index)}<ChangeRow {change} />{/each}
+        {#each result.conflicts as change (change.kind + change.path)}<ChangeRow {change} />{/each}
       </ul>
     {/if}
   {:else}
     <Loaded from={backend.Changes(id)}>
       {#snippet children(changes)}
         <ul class="list" aria-label="Changed files">
-          {#each changes as change, index (index)}
+          {#each changes as change (change.kind + change.path)}
             <ChangeRow
               {change}
               open={changes.length === 1}

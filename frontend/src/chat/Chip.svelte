@@ -2,12 +2,13 @@
   import Paperclip from "@lucide/svelte/icons/paperclip";
   import X from "@lucide/svelte/icons/x";
   import IconButton from "../ui/IconButton.svelte";
+  import type { Icon } from "../ui/types";
 
-  let { name, onremove }: { name: string; onremove?: () => void } = $props();
+  let { name, icon: Glyph = Paperclip, onremove }: { name: string; icon?: Icon; onremove?: () => void } = $props();
 </script>
 
 <li class={["row small", { removable: onremove }]}>
-  <Paperclip size={13} />
+  <Glyph size={13} />
   <span class="truncate" title={name}>{name}</span>
   {#if onremove}<IconButton label="Remove {name}" icon={X} onclick={onremove} />{/if}
 </li>
@@ -15,7 +16,7 @@
 <style>
   li {
     gap: 5px;
-    max-width: 260px;
+    max-width: 300px;
     height: 30px;
     padding: 0 10px 0 8px;
     border: 1px solid var(--line);

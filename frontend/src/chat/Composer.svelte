@@ -1,5 +1,6 @@
 <script lang="ts">
   import ArrowUp from "@lucide/svelte/icons/arrow-up";
+  import Eye from "@lucide/svelte/icons/eye";
   import Square from "@lucide/svelte/icons/square";
   import { onEvent } from "../backend/backend";
   import { app } from "../shell/app.svelte";
@@ -62,7 +63,8 @@
       {/each}
       {#each chat.reveals as reveal (reveal)}
         <Chip
-          name="Reveal {reveal.mask}"
+          name="Reveals {reveal.mask}"
+          icon={Eye}
           onremove={() => (chat.reveals = chat.reveals.filter((each) => each !== reveal))}
         />
       {/each}
@@ -86,14 +88,7 @@
         <Square size={11} fill="currentColor" />
       </button>
     {:else}
-      <button
-        type="button"
-        class="go"
-        aria-label="Send"
-        title="Send"
-        disabled={!chat.draft.trim() && !chat.attachments.length}
-        onclick={send}
-      >
+      <button type="button" class="go" aria-label="Send" title="Send" disabled={chat.empty} onclick={send}>
         <ArrowUp size={17} />
       </button>
     {/if}

@@ -10,12 +10,13 @@
   import Message from "./Message.svelte";
   import { Scroller } from "./scroller.svelte";
   import { drawAtOnce } from "./transcript.svelte";
+  import WaitingNotice from "./WaitingNotice.svelte";
 
   let { chat }: { chat: Chat } = $props();
   const { transcript } = $derived(chat);
   const scroller = new Scroller();
   const last = $derived(transcript.items.at(-1));
-  const asking = $derived(questions.waiting.some(({ conversation }) => conversation === chat.id));
+  const question = $derived(questions.of(chat.id));
   const sought = $derived(
     transcript.sought ? transcript.items.find(({ seq }) => seq >= transcript.sought)?.key : undefined,
   );
@@ -69,10 +70,12 @@
     {/each}
     {#if chat.running}
       <p class="row muted small working" role="status">
-        {#if !asking}<Spinner /> {transcript.waiting || "Working…"}{/if}
+        {#if question?.state !== "here"}<Spinner /> {transcript.waiting || "Working…"}{/if}
       </p>
+    {:else if question && last && !transcript.partial}
+      <WaitingNotice {question} />
     {:else if last && !last.end && !transcript.partial}
-      <Notice title="This turn did not finish.">
+      <Notice title="This turn has not finished.">
         {#snippet actions()}<Button small onclick={() => chat.resume()}>Continue</Button>{/snippet}
       </Notice>
     {/if}

@@ -5,6 +5,7 @@
   import { untrack } from "svelte";
   import type * as api from "../backend/api";
   import UndoDialog from "../calls/UndoDialog.svelte";
+  import { questions } from "../questions/questions.svelte";
   import Button from "../ui/Button.svelte";
   import CopyButton from "../ui/CopyButton.svelte";
   import IconButton from "../ui/IconButton.svelte";
@@ -20,8 +21,8 @@
   const early = {
     stopped: { cause: "Stopped.", next: "Continue" },
     step_limit: { cause: "This is taking many steps, so Assent paused.", next: "Continue" },
-    expired: { cause: "A question went unanswered, so Assent paused.", next: "Ask again" },
-    waiting: { cause: "A question waits for you, so Assent paused.", next: "Ask again" },
+    expired: { cause: "A question went unanswered, so Assent paused.", next: "Continue" },
+    waiting: { cause: "Assent paused to ask you something.", next: "Continue" },
     length: { cause: "The answer reached the model’s length limit.", next: "Continue" },
     error: { cause: "The model did not answer.", next: "Try again" },
   };
@@ -35,9 +36,11 @@
   // Go's words for a pause are written for the command line too. Here the button is the remedy.
   const problem = $derived(end.reason === "error" || end.reason === "length" ? end.problem : undefined);
   const open = $derived(last && !chat.running);
+  // While a question holds the turn up, the notice that leads to it speaks instead.
+  const waits = $derived(last && !!questions.of(chat.id));
 </script>
 
-{#if end.reason !== "finished"}
+{#if end.reason !== "finished" && !waits}
   {const { cause, next } = $derived(early[end.reason])}
   {#if open}
     <div class="early">

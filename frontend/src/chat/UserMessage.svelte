@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Eye from "@lucide/svelte/icons/eye";
   import Pencil from "@lucide/svelte/icons/pencil";
   import type * as api from "../backend/api";
   import Button from "../ui/Button.svelte";
@@ -40,9 +41,10 @@
       />
     </div>
     <div class="bubble stack tight">
-      {#if item.attachments?.length}
+      {#if item.attachments?.length || item.revealed?.length}
         <ul class="plain row wrap" aria-label="Attachments">
           {#each item.attachments as name, index (index)}<Chip {name} />{/each}
+          {#each item.revealed as mask, index (index)}<Chip name="Revealed {mask}" icon={Eye} />{/each}
         </ul>
       {/if}
       {#if item.text}<p dir="auto">{item.text}</p>{/if}

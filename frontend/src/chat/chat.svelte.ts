@@ -9,6 +9,8 @@ const saveAfterMs = 300;
 /** An open conversation: its transcript, its switches and what is being typed. It has no id until the first message. */
 export class Chat {
   #draft = $state("");
+  /** A turn that this page started has not ended. */
+  #started = $state(false);
   #turn?: Promise<unknown>;
   #saving?: ReturnType<typeof setTimeout>;
 
@@ -20,7 +22,6 @@ export class Chat {
   attachments = $state.raw<api.chat.Attachment[]>([]);
   /** The masked values that the next message discloses. The values themselves never reach the page. */
   reveals = $state.raw<api.chat.Reveal[]>([]);
-  running = $state(false);
   /** Counts what was proposed, so that the composer can take the focus each time. */
   proposals = $state(0);
   /** Why the last thing that the user asked for did not start. */
@@ -42,10 +43,20 @@ export class Chat {
     this.#saving ??= setTimeout(() => this.save(), saveAfterMs);
   }
 
+  /** Says that a turn is under way, also one that Go took up again after an answer. */
+  get running(): boolean {
+    return this.#started || (app.overview.running.includes(this.id) && !this.transcript.items.at(-1)?.end);
+  }
+
   /** The model that answers here. There is none only where the profile has none. */
   get answerer(): api.store.Model | undefined {
     const { models } = app.overview;
     return models.find(({ name }) => name === this.model) ?? models[0];
+  }
+
+  /** Says that there is nothing to send. */
+  get empty(): boolean {
+    return !this.#draft.trim() && !this.attachments.length && !this.reveals.length;
   }
 
   /** Says that it holds something that is not stored yet. */
@@ -89,7 +100,7 @@ export class Chat {
   /** Sends the draft. Where Go does not take it, the draft and its attachments come back. */
   async send() {
     const { draft: text, attachments, reveals } = this;
-    if (this.running || (!text.trim() && !attachments.length && !reveals.length)) return;
+    if (this.running || this.empty) return;
     this.#draft = "";
     this.attachments = [];
     this.reveals = [];
@@ -131,7 +142,7 @@ export class Chat {
   }
 
   async #run(turn: () => Promise<unknown>): Promise<boolean> {
-    this.running = true;
+    this.#started = true;
     this.problem = undefined;
     try {
       if (this.transcript.partial) await this.transcript.load(this.id);
@@ -141,7 +152,7 @@ export class Chat {
       this.problem = problemOf(error);
       return false;
     } finally {
-      this.running = false;
+      this.#started = false;
       void app.refresh();
     }
   }

@@ -11,7 +11,14 @@ class Chats {
 
   current = $state.raw<Chat>();
 
-  /** Starts afresh in a workspace. */
+  /** The workspace of the conversation on show. */
+  #workspace = "";
+
+  /** Starts afresh on arriving in a workspace, unless one of its conversations was opened on the way. */
+  arrive() {
+    if (this.#workspace !== app.overview.workspace.id) this.begin();
+  }
+
   begin() {
     this.#show(new Chat());
   }
@@ -22,7 +29,7 @@ class Chats {
     const kept = this.#kept.find((chat) => chat.id === id);
     const chat = kept ?? new Chat(app.conversations.find((conversation) => conversation.id === id));
     this.#show(chat);
-    if (chat.running) chat.transcript.sought = seq;
+    if (kept?.running) chat.transcript.sought = seq;
     else if (chat.id) chat.transcript.load(id, seq).catch((error) => (chat.problem = problemOf(error)));
   }
 
@@ -51,6 +58,7 @@ class Chats {
   #show(chat: Chat) {
     this.#kept = [chat, ...this.#kept.filter((other) => other !== chat && other.busy)];
     this.current = chat;
+    this.#workspace = app.overview.workspace.id;
   }
 }
 

@@ -19,7 +19,7 @@ async function compose(text: string, methods?: Partial<API>) {
 test("Enter sends and empties the box", async () => {
   const { calls, box } = await compose("Hello");
   await fireEvent.keyDown(box, { key: "Enter" });
-  await vi.waitFor(() => expect(calls("Send")).toEqual([["c", { text: "Hello", attachments: [] }]]));
+  await vi.waitFor(() => expect(calls("Send")).toEqual([["c", { text: "Hello", attachments: [], reveals: [] }]]));
   expect(box.value).toBe("");
 });
 

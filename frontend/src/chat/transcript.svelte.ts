@@ -20,6 +20,8 @@ export class Transcript {
   #queue: api.chat.Update[] = [];
   #timer?: ReturnType<typeof setTimeout>;
   #pause = pauseMs.least;
+  /** The items that have come while a page is being fetched. */
+  #sinceLoad?: api.chat.Item[];
 
   items = $state<api.chat.Item[]>([]);
   turns = $derived.by(() => {
@@ -41,6 +43,7 @@ export class Transcript {
 
   /** Shows the last page, or the one that holds a message. */
   async load(conversation: string, seq = 0) {
+    const meanwhile: api.chat.Item[] = (this.#sinceLoad = []);
     const last = await backend.Transcript(conversation, 0);
     const partial = seq > 0 && seq < (last.items[0]?.seq ?? 0);
     const page = partial ? await backend.Transcript(conversation, seq + afterMatch) : last;
@@ -50,6 +53,9 @@ export class Transcript {
     this.usage = last.usage;
     this.partial = partial;
     this.sought = seq;
+    this.#sinceLoad = undefined;
+    // A running turn may have gone on since Go made the page. An item with nothing in it only announces a stream.
+    for (const item of meanwhile) if (item.call || item.end || item.text || !this.#has(item)) this.#put(item);
   }
 
   async loadEarlier(conversation: string) {
@@ -62,6 +68,7 @@ export class Transcript {
 
   apply(update: api.chat.Update) {
     this.#queue.push(update);
+    if (update.item) this.#sinceLoad?.push(update.item);
     if (update.kind === "text" || update.kind === "reasoning")
       this.#timer ??= setTimeout(() => this.#drawStreamed(), this.#pause);
     else this.#flush();
@@ -87,6 +94,10 @@ export class Transcript {
         if (streaming) streaming[kind] = (streaming[kind] ?? "") + text;
       }
     }
+  }
+
+  #has(item: api.chat.Item): boolean {
+    return this.items.some(({ key }) => key === item.key);
   }
 
   #put(item: api.chat.Item) {

@@ -13,11 +13,12 @@
   import Notice from "../ui/Notice.svelte";
   import Page from "../ui/Page.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
+  import { saveAs } from "../ui/save";
   import Section from "../ui/Section.svelte";
   import { byDay } from "./days";
   import Filters from "./Filters.svelte";
   import RecordRow from "./RecordRow.svelte";
-  import { saveAs, saveCheckpoint } from "./save";
+  import { saveCheckpoint } from "./save";
   import { Timeline } from "./timeline.svelte";
   import VerifyDialog from "./VerifyDialog.svelte";
 

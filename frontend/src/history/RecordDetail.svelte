@@ -37,7 +37,8 @@
   {#if erased}<p class="muted">
       The content of this record was erased. It still counts when the history is verified.
     </p>{/if}
-  {#if result}<TextBlock label="Result" text={result} />{/if}
+  <!-- What a refused call has as its result is what the model was told. -->
+  {#if result && !refused}<TextBlock label="Result" text={result} />{/if}
   {#if changes.value?.length || conversation || result}
     <div class="row wrap">
       {#if changes.value?.length}

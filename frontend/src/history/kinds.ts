@@ -12,7 +12,7 @@ import type { Icon } from "../ui/types";
 /** How each kind of record is put to a person. */
 export const kinds: Record<store.Kind, { plural: string; icon: Icon }> = {
   call: { plural: "Tool calls", icon: Wrench },
-  question: { plural: "Servers’ questions", icon: MessageCircleQuestionMark },
+  question: { plural: "Questions", icon: MessageCircleQuestionMark },
   review: { plural: "Reviews", icon: Plug },
   rule: { plural: "Rules", icon: ListChecks },
   setting: { plural: "Settings", icon: Settings },

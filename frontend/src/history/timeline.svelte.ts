@@ -5,6 +5,21 @@ import type { Latest } from "../ui/latest.svelte";
 
 const pageSize = 30;
 
+/** Says that a record only notes that an approval was asked for. The record of its call says that too. */
+const onlyAsks = ({ kind, status, why }: store.Record) => kind === "question" && !status && !why;
+
+/** Fetches up to `wanted` records. Those that only ask are left out, unless the user asks for their kind or id. */
+async function fetchPage(filter: store.Filter, wanted: number): Promise<store.Record[]> {
+  const records: store.Record[] = [];
+  for (let { before } = filter; records.length < wanted;) {
+    const page = await backend.History({ ...filter, before, limit: 2 * wanted });
+    records.push(...page.filter((record) => filter.kind || record.id === filter.text?.trim() || !onlyAsks(record)));
+    if (page.length < 2 * wanted) break;
+    before = page.at(-1)?.seq;
+  }
+  return records;
+}
+
 /** One page of the records that a filter selects. Only that page is built, however far back the user goes. */
 export class Timeline {
   /** Where each later page begins. It is empty on the newest page, and starts anew with each filter. */
@@ -14,7 +29,7 @@ export class Timeline {
   constructor(filter: () => store.Filter) {
     this.#starts = $derived((filter(), []));
     // One record more than is shown says whether there is an older page.
-    const ask = () => backend.History({ ...filter(), before: this.#starts.at(-1), limit: pageSize + 1 });
+    const ask = () => fetchPage({ ...filter(), before: this.#starts.at(-1) }, pageSize + 1);
     this.page = live(ask);
     // Go reports a change only once a turn is over.
     $effect(() => onEvent("update", ({ update }) => update?.item?.call && this.page.take(ask())));

@@ -4,7 +4,8 @@
   import type { inbox } from "../backend/api";
   import { diffLines } from "../ui/diff";
   import Diff from "../ui/Diff.svelte";
-  import Notice from "../ui/Notice.svelte";
+  import { count } from "../ui/format";
+  import Table from "../ui/Table.svelte";
   import Tabs from "../ui/Tabs.svelte";
   import TextBlock from "../ui/TextBlock.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
@@ -17,12 +18,16 @@
     { value: "json", label: "Raw JSON" },
   ];
 
-  // A target that is a whole argument shows once, under that argument's name.
+  const tables = $derived(approval.tables ?? []);
+  const cells = $derived(new Set(tables.flatMap(({ rows }) => rows.flat())));
+  // A target that is a whole argument shows once: under that argument's name, or in its table.
   const targets = $derived(
-    approval.targets.map((target) => ({
-      target,
-      field: approval.fields.find(({ value, role }) => value === target.value && role === target.role),
-    })),
+    approval.targets
+      .filter(({ value, origin }) => origin || !cells.has(value))
+      .map((target) => ({
+        target,
+        field: approval.fields.find(({ value, role }) => value === target.value && role === target.role),
+      })),
   );
   const roleNames: Record<string, string> = { path: "File", site: "Site", recipient: "Recipient" };
   const first = $derived(
@@ -37,9 +42,6 @@
   });
 </script>
 
-{#each [...approval.warnings, approval.why].filter((text) => !!text) as warning, index (index)}
-  <Notice tone="warn"><strong><Verbatim text={warning} /></strong></Notice>
-{/each}
 {#if approval.undoNote}
   <p class="row undo" data-tone={approval.undoable ? "ok" : "warn"}>
     {#if approval.undoable}<Undo2 size={15} />{:else}<CircleSlash size={15} />{/if}
@@ -52,8 +54,14 @@
   {:else}
     <Arguments rows={[...first, ...rest.filter(({ value }) => !isLong(value))]} />
     {#if approval.diff && !repeats}<Diff unified={approval.diff} />{/if}
+    {#each tables as { name, columns, rows }, index (index)}
+      <div class="stack tight">
+        <p class="muted"><Verbatim text={name} /> <span class="small">({count(rows.length, "row")})</span></p>
+        <Table label={name} {columns} {rows} />
+      </div>
+    {/each}
     <Arguments rows={rest.filter(({ value }) => isLong(value))} />
-    {#if !approval.fields.length}<p class="muted">This call has no arguments.</p>{/if}
+    {#if !approval.fields.length && !tables.length}<p class="muted">This call has no arguments.</p>{/if}
   {/if}
 </Tabs>
 

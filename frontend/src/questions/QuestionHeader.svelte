@@ -1,59 +1,35 @@
 <script lang="ts">
-  import ChevronLeft from "@lucide/svelte/icons/chevron-left";
-  import ChevronRight from "@lucide/svelte/icons/chevron-right";
   import MessageCircleQuestionMark from "@lucide/svelte/icons/message-circle-question-mark";
-  import type { inbox } from "../backend/api";
-  import { titleOf } from "../chat/chats.svelte";
   import { app } from "../shell/app.svelte";
+  import { workspaceName } from "../shell/names";
   import Badge from "../ui/Badge.svelte";
-  import { classes } from "../ui/classes";
-  import IconButton from "../ui/IconButton.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
-  import { questions } from "./questions.svelte";
+  import type { Step } from "./questions.svelte";
+  import { askerOf, riskOf, sentenceOf, sourcesOf } from "./wording";
 
-  /** `sentence` stands in where the question is a server's own. */
-  let { question, sentence = "" }: { question: inbox.Question; sentence?: string } = $props();
-  const { approval, conversation } = $derived(question);
-  const step = $derived(questions.waiting.filter((other) => other.step === question.step));
-  const at = $derived(step.findIndex(({ id }) => id === question.id));
-  const asker = $derived.by(() => {
-    if (!conversation) return "run by you";
-    return app.conversations.some(({ id }) => id === conversation)
-      ? `in “${titleOf(conversation)}”`
-      : "in another workspace";
-  });
+  let { step }: { step: Step } = $props();
+  const [first] = $derived(step);
+  const asker = $derived(first.conversation && !first.app ? `in “${askerOf(first)}”` : askerOf(first));
+  const away = $derived(
+    first.workspace === app.overview.workspace.id ? "" : `${workspaceName(first.workspaceName)} workspace · `,
+  );
 </script>
 
 <div class="stack tight">
-  <div class="row top">
-    {#if approval}
-      {const { tone, icon, meaning } = $derived(classes[approval.class])}
-      <Badge {tone} {icon}>{meaning}</Badge>
-    {:else}
-      <Badge tone="warn" icon={MessageCircleQuestionMark}>A server asks this, not Assent</Badge>
-    {/if}
-    {#if step.length > 1}
-      <div class="row pager muted small">
-        <IconButton
-          label="Previous request"
-          icon={ChevronLeft}
-          disabled={at === 0}
-          onclick={() => questions.show(step[at - 1]?.id)}
-        />
-        {at + 1} of {step.length} waiting
-        <IconButton
-          label="Next request"
-          icon={ChevronRight}
-          disabled={at === step.length - 1}
-          onclick={() => questions.show(step[at + 1]?.id)}
-        />
-      </div>
-    {/if}
-  </div>
-  <h2 aria-live="polite"><Verbatim text={approval?.sentence ?? sentence} /></h2>
+  {#if step.length === 1}
+    <div class="row top">
+      {#if first.approval}
+        {const { tone, icon, meaning } = $derived(riskOf(first.approval))}
+        <Badge {tone} {icon}>{meaning}</Badge>
+      {:else}
+        <Badge tone="warn" icon={MessageCircleQuestionMark}>A server asks this, not Assent</Badge>
+      {/if}
+    </div>
+  {/if}
+  <h2 aria-live="polite"><Verbatim text={sentenceOf(step)} /></h2>
   <p class="row muted small">
-    <span class="source"><Verbatim text={question.server} /> · <Verbatim text={question.tool} /></span>
-    <span class="grow truncate">· {asker}</span>
+    <span class="source"><Verbatim text={sourcesOf(step)} /></span>
+    <span class="grow truncate">· {away}{asker}</span>
   </p>
 </div>
 
@@ -61,16 +37,14 @@
   .top {
     min-height: 28px;
   }
-  .pager {
-    gap: 0;
-    margin-left: auto;
-    white-space: nowrap;
-  }
   h2 {
     max-height: 5.2em;
     overflow: auto;
     font-size: 17px;
     letter-spacing: -0.01em;
+  }
+  h2:first-child {
+    margin-top: 3px;
   }
   p {
     align-items: baseline;

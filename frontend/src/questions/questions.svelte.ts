@@ -1,48 +1,86 @@
-import type { inbox } from "../backend/api";
+import type { inbox, InboxItem } from "../backend/api";
 import { backend } from "../backend/backend";
+import { groupBy } from "../ui/group";
+import { toastProblem } from "../ui/toast.svelte";
 
-/** The questions that wait for the user, oldest first. */
+/** The questions that share a dialog, in the order of their calls. */
+export type Step = [InboxItem, ...InboxItem[]];
+
+/** The open questions of the whole profile, and the step whose dialog is on show. */
 class Questions {
-  #events = 0;
-  #front = $state<string>();
+  #refreshing?: Promise<void>;
+  #stale = false;
+  /** The steps that may open by themselves: a call in this process asked them, and the user has not put them aside. */
+  #due: string[] = [];
+  #aside: string[] = [];
+  #onShow = $state<string>();
 
-  waiting = $state.raw<inbox.Question[]>([]);
-  /** The user has put the dialog aside to look at something else. The questions go on waiting. */
-  aside = $state(false);
+  /** Oldest first. */
+  open = $state.raw<InboxItem[]>([]);
+  steps: Step[] = $derived([...groupBy(this.open, ({ step }) => step).values()]);
+  shown = $derived(this.steps.find(([{ step }]) => step === this.#onShow));
+  /** Is told of each new list, with the one before it. */
+  onchange?: (before: InboxItem[]) => void;
 
-  /** The question on show. */
-  current = $derived(this.waiting.find(({ id }) => id === this.#front) ?? this.waiting[0]);
-
-  add(question: inbox.Question) {
-    this.#events++;
-    if (!this.waiting.some(({ id }) => id === question.id)) this.waiting = [...this.waiting, question];
-    this.aside = false;
+  /** Returns the oldest open question of a conversation. */
+  of(conversation: string): InboxItem | undefined {
+    return this.open.find((question) => question.conversation === conversation);
   }
 
-  settle(id: string) {
-    this.#events++;
-    this.waiting = this.waiting.filter((question) => question.id !== id);
+  /** Asks Go again. A list that a later change has overtaken is never adopted, so a settled question cannot come back. */
+  refresh(): Promise<void> {
+    this.#stale = true;
+    return (this.#refreshing ??= this.#load().finally(() => (this.#refreshing = undefined)));
   }
 
-  async answer(answer: inbox.Answer) {
-    await backend.Answer([answer]);
-    this.settle(answer.id);
+  /** Notes that a call in this process waits for a question. Its dialog opens as soon as no other is on show. */
+  asked({ step }: inbox.Question): Promise<void> {
+    if (!this.#due.includes(step) && !this.#aside.includes(step)) this.#due.push(step);
+    return this.refresh();
   }
 
-  show(id?: string) {
-    this.#front = id;
-    this.aside = false;
+  /** Opens a question's dialog. Paused questions are judged anew first, which may withdraw them. */
+  async show({ step }: inbox.Question) {
+    const paused = this.open.filter((each) => each.step === step && each.state === "paused");
+    for (const { id } of paused) await backend.OpenQuestion(id).catch(toastProblem);
+    if (paused.length) await this.refresh();
+    this.#aside = this.#aside.filter((other) => other !== step);
+    if (!this.shown) this.#onShow = step;
   }
 
-  /** Call before asking Go for the whole list. The returned function adopts it, unless an event overtook it. */
-  expectList(): (list: inbox.Question[]) => void {
-    const events = this.#events;
-    return (list) => {
-      if (events !== this.#events) return;
-      // Known questions keep their place and identity, so that an open dialog does not change under the user.
-      const kept = this.waiting.filter(({ id }) => list.some((listed) => listed.id === id));
-      this.waiting = [...kept, ...list.filter(({ id }) => !kept.some((known) => known.id === id))];
-    };
+  /** Closes the dialog without an answer. Nothing that waits now opens by itself again. */
+  putAside() {
+    this.#aside = this.steps.map(([{ step }]) => step);
+    this.#due = [];
+    this.#onShow = undefined;
+  }
+
+  /** Settles all of the questions, or none. */
+  async answer(answers: inbox.Answer[]) {
+    await backend.Answer(answers);
+    this.#adopt(this.open.filter(({ id }) => !answers.some((answer) => answer.id === id)));
+    void this.refresh();
+  }
+
+  async #load() {
+    try {
+      while (this.#stale) {
+        this.#stale = false;
+        const list = await backend.Inbox();
+        if (this.#stale) continue;
+        this.#due = this.#due.filter((step) => list.some((each) => each.step === step && each.state === "here"));
+        this.#adopt(list);
+      }
+    } catch (error) {
+      toastProblem(error);
+    }
+  }
+
+  #adopt(list: InboxItem[]) {
+    const before = this.open;
+    this.open = list;
+    if (!this.shown) this.#onShow = list.find(({ step }) => this.#due.includes(step))?.step;
+    this.onchange?.(before);
   }
 }
 

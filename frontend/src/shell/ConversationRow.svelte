@@ -48,8 +48,8 @@
     current={app.screen === "chat" && chats.current?.id === id}
     onclick={() => chats.open(id)}
   >
-    {#if questions.waiting.some((question) => question.conversation === id)}
-      <Hand size={14} aria-label="Waiting for you" />
+    {#if questions.of(id)}
+      <span class="waits" role="img" aria-label="Waiting for you" title="Waiting for you"><Hand size={14} /></span>
     {:else if app.overview.running.includes(id)}
       <Spinner />
     {/if}
@@ -68,6 +68,10 @@
 <style>
   .conversation {
     position: relative;
+  }
+  .waits {
+    display: flex;
+    color: var(--accent);
   }
   .more {
     position: absolute;

@@ -5,6 +5,7 @@
   import type { Snippet } from "svelte";
   import { questions } from "../questions/questions.svelte";
   import IconButton from "../ui/IconButton.svelte";
+  import { app } from "./app.svelte";
 
   let { children }: { children: Snippet } = $props();
   let drawer: HTMLElement;
@@ -13,8 +14,8 @@
 <div>
   <div class="rail">
     <IconButton label="Show the sidebar" icon={PanelLeft} onclick={() => drawer.focus()} />
-    {#if questions.aside && questions.waiting.length}
-      <IconButton label="Answer what is waiting" icon={Hand} onclick={() => questions.show()} />
+    {#if questions.open.length}
+      <IconButton label="See what waits for you" icon={Hand} onclick={() => app.go("inbox")} />
     {/if}
   </div>
   <div class="drawer" tabindex="-1" bind:this={drawer}>{@render children()}</div>

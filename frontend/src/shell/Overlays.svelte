@@ -21,9 +21,7 @@
   {/await}
 {/if}
 
-{#if questions.current && !questions.aside}
-  {#key questions.current.step}<QuestionDialog question={questions.current} />{/key}
-{/if}
+{#each questions.shown ? [questions.shown] : [] as step (step[0].step)}<QuestionDialog {step} />{/each}
 
 {#if app.source}
   {#await import("../calls/SourceDialog.svelte") then { default: SourceDialog }}

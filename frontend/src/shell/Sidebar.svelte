@@ -1,10 +1,7 @@
 <script lang="ts">
-  import Hand from "@lucide/svelte/icons/hand";
   import SquarePen from "@lucide/svelte/icons/square-pen";
   import { chats } from "../chat/chats.svelte";
-  import { questions } from "../questions/questions.svelte";
   import Badge from "../ui/Badge.svelte";
-  import Button from "../ui/Button.svelte";
   import { count } from "../ui/format";
   import IconButton from "../ui/IconButton.svelte";
   import { app } from "./app.svelte";
@@ -20,11 +17,6 @@
     <IconButton label="New conversation" icon={SquarePen} onclick={() => chats.open()} />
   </div>
   <Conversations />
-  {#if questions.aside && questions.waiting.length}
-    <Button variant="primary" icon={Hand} onclick={() => questions.show()}>
-      Answer {count(questions.waiting.length, "question")}
-    </Button>
-  {/if}
   <nav aria-label="Screens">
     {#each places as { screen, label, icon, awaiting } (screen)}
       {const waiting = $derived(awaiting?.(app.overview))}

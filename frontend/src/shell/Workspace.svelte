@@ -10,7 +10,7 @@
   import { loadScreen } from "./places";
   import Sidebar from "./Sidebar.svelte";
 
-  chats.begin();
+  chats.arrive();
 </script>
 
 <div class="workspace">

@@ -8,22 +8,21 @@
   import NameDialog from "../ui/NameDialog.svelte";
   import type { MenuItem } from "../ui/types";
   import { app } from "./app.svelte";
+  import { workspaceName } from "./names";
 
   let dialog = $state<"add" | "remove">();
   const { workspace, workspaces } = $derived(app.overview);
   const other = $derived(workspaces.find(({ id }) => id !== workspace.id));
-  /** The one that always exists is named for the command line. */
-  const shown = (name: string) => (name === "default" ? "Default" : name);
   const close = () => (dialog = undefined);
 
   const items: MenuItem[] = $derived([
     ...workspaces.map(({ id, name }) => ({
-      label: shown(name),
+      label: workspaceName(name),
       checked: id === workspace.id,
       action: () => app.switchWorkspace(name),
     })),
     { label: "New workspace…", icon: Plus, divided: true, action: () => (dialog = "add") },
-    ...(other
+    ...(other && workspace.name !== "default"
       ? [{ label: "Remove this workspace…", icon: Trash, danger: true, action: () => (dialog = "remove") }]
       : []),
   ]);
@@ -43,9 +42,9 @@
 
 <Menu label="Workspaces" {items}>
   {#snippet trigger(button)}
-    <button type="button" class="row" aria-label="Workspace: {shown(workspace.name)}" {...button}>
+    <button type="button" class="row" aria-label="Workspace: {workspaceName(workspace.name)}" {...button}>
       <img src="/icon.svg" alt="" width="22" height="22" />
-      <strong class="truncate">{shown(workspace.name)}</strong>
+      <strong class="truncate">{workspaceName(workspace.name)}</strong>
       <ChevronsUpDown size={13} />
     </button>
   {/snippet}
@@ -61,7 +60,10 @@
   />
 {:else if dialog === "remove"}
   <Confirm title="Remove “{workspace.name}”?" action="Remove" danger onconfirm={remove} onclose={close}>
-    <p>Its conversations, servers and rules are deleted for good. The files in its folders stay as they are.</p>
+    <p>
+      Its conversations, servers and rules are deleted for good. The files in its folders stay as they are. So does what
+      its servers stored, and Assent says where.
+    </p>
   </Confirm>
 {/if}
 

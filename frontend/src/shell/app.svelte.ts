@@ -1,10 +1,9 @@
 import type { Overview, Settings, store } from "../backend/api";
 import { backend, scope } from "../backend/backend";
 import { problemOf, type Problem } from "../backend/problem";
-import { questions } from "../questions/questions.svelte";
 import { toastProblem } from "../ui/toast.svelte";
 
-export type Screen = "chat" | "servers" | "folders" | "rules" | "history" | "insights" | "settings";
+export type Screen = "chat" | "inbox" | "servers" | "folders" | "rules" | "history" | "insights" | "settings";
 
 /** What Go last said about the profile, and where in the window the user is. */
 class App {
@@ -64,18 +63,12 @@ class App {
     try {
       while (this.#stale) {
         this.#stale = false;
-        const adopt = questions.expectList();
         const asked = scope.workspace;
-        const [overview, conversations, inbox] = await Promise.all([
-          backend.Overview(),
-          backend.Conversations(),
-          backend.Inbox(),
-        ]);
+        const [overview, conversations] = await Promise.all([backend.Overview(), backend.Conversations()]);
         if (asked !== scope.workspace) continue; // The user switched meanwhile, which asked for another round.
         // A workspace that has gone gives way to another, whose conversations are still to be fetched.
         this.#stale ||= !!asked && asked !== overview.workspace.id;
         [this.#overview, this.conversations, scope.workspace] = [overview, conversations, overview.workspace.id];
-        adopt(inbox.filter(({ state }) => state === "here"));
         this.revision++;
       }
     } catch (error) {

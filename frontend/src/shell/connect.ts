@@ -1,5 +1,6 @@
-import { backend, onEvent } from "../backend/backend";
+import { onEvent } from "../backend/backend";
 import { chats } from "../chat/chats.svelte";
+import { announce } from "../inbox/announce";
 import { questions } from "../questions/questions.svelte";
 import { toast, toastProblem } from "../ui/toast.svelte";
 import { app } from "./app.svelte";
@@ -7,6 +8,8 @@ import { places } from "./places";
 
 function command(name?: string) {
   const place = places.find(({ screen }) => screen === name);
+  // A click on a notification asks for the Inbox, though the question may be on show already.
+  if (name === "inbox" && questions.shown) return;
   if (place) app.go(place.screen);
   else if (name === "new-chat") chats.open();
 }
@@ -15,21 +18,25 @@ function command(name?: string) {
 export function connect() {
   onEvent("changed", () => app.refresh());
   onEvent("update", ({ conversation = "", update }) => update && chats.apply(conversation, update));
-  onEvent("question", ({ question }) => question && questions.add(question));
-  onEvent("settled", ({ text = "" }) => questions.settle(text));
+  onEvent("question", ({ question }) => question && questions.asked(question));
+  onEvent("inbox", () => questions.refresh());
   onEvent("notice", ({ text = "" }) => toast(text));
   onEvent("menu", ({ text }) => command(text));
 
   // Left alone, the webview would navigate to a dropped file or address.
   window.runtime.OnFileDrop(() => {}, false);
   for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
-  addEventListener("blur", () => backend.SetFocused(false));
-  addEventListener("focus", () => {
-    void backend.SetFocused(true);
-    void chats.catchUp();
-  });
+  addEventListener("focus", () => chats.catchUp());
   // A failure that no view caught still reaches the user.
   addEventListener("unhandledrejection", ({ reason }) => toastProblem(reason));
 
-  void app.refresh();
+  void start();
+}
+
+async function start() {
+  await app.refresh();
+  if (!app.ready) return;
+  // What already waits at launch shows in the badge, and is not news.
+  await questions.refresh();
+  questions.onchange = announce;
 }

@@ -1,11 +1,13 @@
 import ChartColumn from "@lucide/svelte/icons/chart-column";
 import Folder from "@lucide/svelte/icons/folder";
+import Inbox from "@lucide/svelte/icons/inbox";
 import ListChecks from "@lucide/svelte/icons/list-checks";
 import Plug from "@lucide/svelte/icons/plug";
 import ScrollText from "@lucide/svelte/icons/scroll-text";
 import Settings from "@lucide/svelte/icons/settings";
 import type { Component } from "svelte";
 import type { Overview } from "../backend/api";
+import { questions } from "../questions/questions.svelte";
 import type { Icon } from "../ui/types";
 import type { Screen } from "./app.svelte";
 
@@ -19,6 +21,7 @@ interface Place {
 }
 
 export const places: Place[] = [
+  { screen: "inbox", label: "Inbox", icon: Inbox, awaiting: () => questions.steps.length },
   {
     screen: "servers",
     label: "Servers",

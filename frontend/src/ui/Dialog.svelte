@@ -8,6 +8,8 @@
     title: string;
     description?: string;
     size?: "small" | "medium" | "large";
+    /** Fixes the height, as far as the window allows, so that the footer stays put when the content changes. */
+    height?: number;
     /** Called on Escape and by the close button. */
     onclose: () => void;
     closeLabel?: string;
@@ -23,6 +25,7 @@
     title,
     description,
     size = "medium",
+    height,
     onclose,
     closeLabel,
     onsubmit,
@@ -57,7 +60,7 @@
 </script>
 
 <dialog class={size} aria-label={title} tabindex="-1" oncancel={instead(onclose)} {@attach open}>
-  <form tabindex="-1" onsubmit={instead(onsubmit)}>
+  <form tabindex="-1" style:height={height && `${height}px`} onsubmit={instead(onsubmit)}>
     <header class={{ scrolled }}>
       <div class="grow">
         {#if header}{@render header()}{:else}<h2>{title}</h2>{/if}
@@ -118,6 +121,7 @@
     font-size: 16px;
   }
   .body {
+    flex-grow: 1;
     padding: 4px 22px 20px;
     overflow: auto;
   }
