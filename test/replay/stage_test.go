@@ -3,6 +3,7 @@
 package replay
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"path/filepath"
@@ -64,7 +65,10 @@ func newStage(t *testing.T, world suite, setup setup) *stage {
 	model.Context = 1_000_000
 	require.NoError(t, s.service.AddModel(app.ModelForm{Model: model}))
 	for name, list := range tools {
-		s.serve(name, list, setup.classes)
+		if s.serve(name, list, setup.classes); setup.trusted {
+			_, err := s.service.AddRule(app.RuleForm{Kind: string(policy.PrivateReads), Target: name, Days: 7})
+			require.NoError(t, err)
+		}
 	}
 	return s
 }
@@ -121,6 +125,10 @@ func (s *stage) play(script script, user user) []outcome {
 			defer s.mu.Unlock()
 			witness()
 			server.willAnswer(c)
+			// A no holds for the rest of the turn, so the same call is not asked about again.
+			o.refused = slices.ContainsFunc(outcomes[:i], func(earlier outcome) bool {
+				return earlier.refused && earlier.Tool == c.Tool && bytes.Equal(earlier.Arguments, c.Arguments)
+			})
 			before := len(server.Calls())
 			witness = func() {
 				for _, got := range server.Calls()[before:] {
