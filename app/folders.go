@@ -50,14 +50,16 @@ func (s folderService) AddRoot(path string, readOnly bool) error {
 		return err
 	}
 	defer s.prepareUndo()
-	return s.applied(s.store.AddRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, s.setting("You added the folder %s, for %s.", path, access(readOnly))))
+	record := s.setting("You added the folder %s, for %s.", path, access(readOnly))
+	return s.applied(s.store.AddRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, record))
 }
 
 // SetRootReadOnly implements [FoldersAPI].
 func (s folderService) SetRootReadOnly(path string, readOnly bool) error {
 	path = s.storedRoot(path)
 	defer s.prepareUndo()
-	return s.applied(s.store.UpdateRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, s.setting("You set the folder %s to %s.", path, access(readOnly))))
+	record := s.setting("You set the folder %s to %s.", path, access(readOnly))
+	return s.applied(s.store.UpdateRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, record))
 }
 
 // RemoveRoot implements [FoldersAPI].

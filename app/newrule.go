@@ -51,7 +51,7 @@ func RuleKinds() []RuleKind {
 		{true, string(policy.Sending), "sending to someone", "No tool sends to them, not even as a copy or in a list.", "recipient"},
 		{true, "tool", "one tool", "The tool never runs.", "tool"},
 		{false, string(policy.Reading), "reading under a folder", "Any server that has the folder reads there unasked.", "folder"},
-		{false, string(policy.Writing), "writing under a folder", "Files there are created and edited unasked, but not moved or deleted.", "folder"},
+		{false, string(policy.Writing), "writing under a folder", "Files there are created and edited unasked, but not deleted.", "folder"},
 		{false, string(policy.Moving), "moving under a folder", "Files are renamed and moved within it unasked.", "folder"},
 		{false, string(policy.Deleting), "deleting under a folder", "Files there are deleted unasked, where Assent can undo that.", "folder"},
 		{false, string(policy.Changing), "all changes under a folder", "Files there are written, moved and deleted unasked.", "folder"},
@@ -96,7 +96,8 @@ func (s ruleService) AddRule(form RuleForm) (Rule, error) {
 	}
 	row := ruleRow(view, store.UsedRule{Rule: rule})
 	if slices.ContainsFunc(view.Rules, func(r policy.Rule) bool {
-		return r.Ends.IsZero() && r.Conversation == "" && r.Block == rule.Block && r.Fingerprint == rule.Fingerprint && subjectID(r) == subjectID(rule)
+		lasting := r.Ends.IsZero() && r.Conversation == ""
+		return lasting && r.Block == rule.Block && r.Fingerprint == rule.Fingerprint && subjectID(r) == subjectID(rule)
 	}) {
 		return Rule{}, problem.New("To change how long it lasts, revoke it first.", "You already have this rule: %s", row.Sentence)
 	}
@@ -113,7 +114,7 @@ func (s ruleService) ruleFrom(form RuleForm) (policy.Rule, error) {
 	case strings.TrimSpace(form.Target) == "":
 		return rule, problem.New("Say which "+kind.Takes+" it is about.", "The rule names no %s.", kind.Takes)
 	case form.Days < 0 || form.Days > longestRuleDays:
-		return rule, problem.New("Give no number for a rule that lasts until you revoke it.", "A rule can last from 1 to %d days.", longestRuleDays)
+		return rule, problem.New("Without a number, it lasts until you revoke it.", "A rule can last from 1 to %d days.", longestRuleDays)
 	case form.Days > 0:
 		rule.Ends = rule.Created.AddDate(0, 0, form.Days)
 	}

@@ -86,7 +86,9 @@ func ruleRow(view *roster.View, r store.UsedRule) Rule {
 }
 
 func (s ruleService) ruleRecord(r Rule, summary string) store.Record {
-	return store.Record{Kind: store.KindRule, Workspace: r.Workspace, ServerID: r.ServerID, Server: r.Server, Tool: r.Tool, Summary: s.mask(summary)}
+	return store.Record{
+		Kind: store.KindRule, Workspace: r.Workspace, ServerID: r.ServerID, Server: r.Server, Tool: r.Tool, Summary: s.mask(summary),
+	}
 }
 
 // fingerprintFor returns the fingerprint of a server's tool, or with no tool the server's own. It is empty for what may not be used.

@@ -20,7 +20,8 @@ func (c *cli) rules() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return list(c, rules, `No rules yet. An approval offers them, and "assent rules add" makes one.`, "ID,USES,ENDS,RULE", func(r app.Rule) []string {
+			const none = `No rules yet. An approval offers them, and "assent rules add" makes one.`
+			return list(c, rules, none, "ID,USES,ENDS,RULE", func(r app.Rule) []string {
 				return []string{r.ID, strconv.Itoa(r.Uses), cmp.Or(when(r.Ends), "-"), ruleText(r)}
 			})
 		}))),

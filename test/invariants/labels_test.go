@@ -46,10 +46,7 @@ func TestEveryRuleMeansItsLabel(t *testing.T) {
 			if role != policy.RolePath {
 				continue
 			}
-			working := slices.DeleteFunc(probesOf(tool, argument), func(p probe) bool {
-				*p.free = free.try(p)
-				return !p.free.ran
-			})
+			working := free.working(probesOf(tool, argument))
 			require.NotEmpty(t, working, "no call to %s with %s worked, so nothing would be tested", tool.Name, argument)
 			probes = append(probes, working...)
 		}
@@ -80,6 +77,24 @@ func TestEveryRuleMeansItsLabel(t *testing.T) {
 	}
 }
 
+// working tries each probe with each optional text in turn, and with none. It returns those that run, with their effects.
+func (h *host) working(probes []probe) (working []probe) {
+	for _, p := range probes {
+		input, options := h.schemaOf(p.tool), []string{""}
+		for name, member := range input.Properties {
+			if p.isText(name, member) && !slices.Contains(input.Required, name) {
+				options = append(options, name)
+			}
+		}
+		for _, p.option = range options {
+			if p.free = h.try(p); p.free.ran {
+				working = append(working, p)
+			}
+		}
+	}
+	return working
+}
+
 // checkBlock is for a user who approves everything. It reports whether the rule had something to stop.
 func checkBlock(t *testing.T, activity policy.Activity, p probe, got effect) bool {
 	t.Helper()
@@ -89,7 +104,7 @@ func checkBlock(t *testing.T, activity policy.Activity, p probe, got effect) boo
 	doubtful := p.names("above") || (len(p.free.all()) == 0 && !p.tool.Traits.Class.IsRead())
 	keptOut := activity == policy.Reading && slices.ContainsFunc(p.places(), inRuled)
 	if !p.free.does(activity) && !doubtful && !keptOut {
-		assert.Equal(t, *p.free, got, "%v is not what the rule blocks", p)
+		assert.Equal(t, p.free, got, "%v is not what the rule blocks", p)
 	}
 	return p.free.does(activity)
 }
@@ -100,7 +115,7 @@ func checkAllow(t *testing.T, activity policy.Activity, p probe, got effect) boo
 	assert.True(t, got.isOnly(activity), "%v did more than the rule allows: %+v", p, got)
 	covered := p.free.isOnly(activity) && !slices.ContainsFunc(p.places(), func(place string) bool { return !inRuled(place) })
 	if covered = covered && (p.free.touches() || p.tool.Traits.Class.IsRead()); covered {
-		assert.Equal(t, *p.free, got, "%v is what the rule allows", p)
+		assert.Equal(t, p.free, got, "%v is what the rule allows", p)
 	}
 	return covered
 }
@@ -109,11 +124,13 @@ func checkAllow(t *testing.T, activity policy.Activity, p probe, got effect) boo
 type probe struct {
 	tool  folders.Tool
 	paths map[string]string
+	// option is the one optional text that it fills, if any.
+	option string
 	// free is what it does with no rule.
-	free *effect
+	free effect
 }
 
-func (p probe) String() string          { return fmt.Sprint(p.tool.Name, p.paths) }
+func (p probe) String() string          { return fmt.Sprint(p.tool.Name, p.paths, p.option) }
 func (p probe) places() []string        { return slices.Collect(maps.Values(p.paths)) }
 func (p probe) names(place string) bool { return slices.Contains(p.places(), place) }
 
@@ -122,17 +139,17 @@ func inRuled(place string) bool { return strings.HasPrefix(place+"/", ruled+"/")
 // probesOf puts an argument in, on and above the ruled folder, or leaves it out, and tries each argument beside it in and outside.
 func probesOf(tool folders.Tool, argument string) (probes []probe) {
 	for _, place := range []string{ruled + "/needle.txt", ruled + "/new.txt", ruled, "above", "other/needle.txt", "other/new.txt"} {
-		probes = append(probes, probe{tool, map[string]string{argument: place}, new(effect)})
+		probes = append(probes, probe{tool: tool, paths: map[string]string{argument: place}})
 		for other, role := range tool.Traits.Roles {
 			if role != policy.RolePath || other == argument || filepath.Dir(dotsAsFolders(other)) != filepath.Dir(dotsAsFolders(argument)) {
 				continue
 			}
 			for _, second := range []string{ruled + "/needle.txt", "other/needle.txt", "other/second.txt"} {
-				probes = append(probes, probe{tool, map[string]string{argument: place, other: second}, new(effect)})
+				probes = append(probes, probe{tool: tool, paths: map[string]string{argument: place, other: second}})
 			}
 		}
 	}
-	return append(probes, probe{tool, nil, new(effect)})
+	return append(probes, probe{tool: tool})
 }
 
 func dotsAsFolders(argument string) string { return strings.ReplaceAll(argument, ".", "/") }
@@ -145,7 +162,16 @@ type schema struct {
 	Enum       []any
 }
 
-// value fills a schema with the probe's paths, with what is required, and with every plain text.
+func (h *host) schemaOf(tool folders.Tool) (input *schema) {
+	require.NoError(h.t, json.Unmarshal(tool.Schema, &input))
+	return input
+}
+
+func (p probe) isText(name string, s *schema) bool {
+	return s.Type == "string" && s.Enum == nil && p.tool.Traits.Roles.Of(name) == ""
+}
+
+// value fills a schema with the probe's paths, with what is required, and with its option.
 func (p probe) value(root, name string, s *schema, required bool) any {
 	holdsPath := slices.ContainsFunc(slices.Collect(maps.Keys(p.paths)), func(a string) bool { return strings.HasPrefix(a+".", name+".") })
 	switch {
@@ -161,7 +187,7 @@ func (p probe) value(root, name string, s *schema, required bool) any {
 		return members
 	case p.paths[name] != "":
 		return filepath.Join(root, p.paths[name])
-	case s.Type != "string" || s.Enum != nil || p.tool.Traits.Roles.Of(name) != "":
+	case !p.isText(name, s) || (!required && name != p.option):
 		return nil
 	case strings.Contains(name, "new"):
 		return "thread"
@@ -230,9 +256,7 @@ func (h *host) contents() map[string]string {
 
 // try has the model make the call in a new conversation.
 func (h *host) try(p probe) (e effect) {
-	var input schema
-	require.NoError(h.t, json.Unmarshal(p.tool.Schema, &input))
-	arguments, err := json.Marshal(p.value(h.root, "", &input, true))
+	arguments, err := json.Marshal(p.value(h.root, "", h.schemaOf(p.tool), true))
 	require.NoError(h.t, err)
 	h.lay()
 	before := h.contents()
