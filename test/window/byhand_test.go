@@ -28,7 +28,7 @@ func TestWithoutAWorkingModel(t *testing.T) {
 	s.Role("textbox", "path").Type("/list.txt")
 	s.Role("textbox", "content").Fill("Tape\nRoller\n")
 	s.press("Run")
-	s.approval().Text("run by you").Wait()
+	s.approval().Text("Run by hand").Wait()
 	require.NoFileExists(t, s.path("list.txt"))
 	s.press("Approve")
 	s.card("write_file").Text("Done").Wait()
