@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"io/fs"
 	"slices"
 
 	"assent/policy"
@@ -14,7 +15,7 @@ func (p *plan) chooseBlocks() {
 		for _, named := range blocked {
 			switch path, _ := trace(named); {
 			case !reached(path) || policy.Within(path, p.hidden):
-			case p.Layer == Landlock, p.Layer == Bubblewrap && !exists(path):
+			case p.Layer == Landlock, p.Layer == Bubblewrap && !p.finds(path):
 				// Landlock's rules only add up, and a mount needs something to cover.
 				p.Unenforced = append(p.Unenforced, named)
 			default:
@@ -27,8 +28,24 @@ func (p *plan) chooseBlocks() {
 	inner := func(path string) bool {
 		return slices.ContainsFunc(unreadable, func(outer string) bool { return outer != path && policy.Within(path, outer) })
 	}
-	p.unreadable = guardable(p.spec.Unreadable, func(path string) bool { return p.granted(path) && !inner(path) })
+	p.unreadable = guardable(p.spec.Unreadable, func(path string) bool { return p.mayRead(path) && !inner(path) })
 	p.unchangeable = guardable(p.spec.Unchangeable, func(path string) bool {
 		return isWritable(path, p.Folders) && !withinAny(path, unreadable)
 	})
+}
+
+// mayRead reports whether a blocked path has yet to be closed. Review has not shown what a job runs, so for a job that counts too.
+func (p *plan) mayRead(path string) bool {
+	job := p.spec.Job
+	if job == nil {
+		return p.granted(path)
+	}
+	return (p.granted(path) || withinAny(path, job.Runtimes.Paths) || withinAny(path, systemPaths())) &&
+		!slices.ContainsFunc(job.Guarded, func(g Guarded) bool { return policy.Within(path, g.Path) })
+}
+
+// finds reports whether a mount could cover a path. A staged link there would lead the mount elsewhere.
+func (p *plan) finds(path string) bool {
+	info, err := p.spec.Lstat(path)
+	return err == nil && info.Mode()&fs.ModeSymlink == 0
 }

@@ -1,11 +1,9 @@
 package sandbox
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -24,107 +22,18 @@ func isolation(network bool) []string {
 	return args
 }
 
-// mount is one step in building the server's file tree.
-type mount struct{ option, path string }
-
-const (
-	bindRead  = "--ro-bind"
-	bindWrite = "--bind"
-	emptyDir  = "--tmpfs"
-	// closed is no option of bubblewrap's. It stands for a file or folder that cannot be opened.
-	closed = "closed"
-)
-
-// mounts orders the steps so that an inner path overrides the folder around it.
-func (p *plan) mounts(system []string) []mount {
-	mounts := []mount{{emptyDir, "/tmp"}, {"--proc", "/proc"}, {"--dev", "/dev"}}
-	for _, path := range slices.Concat(system, p.Program) {
-		// A program inside a granted folder is already seen, and that folder's rights hold.
-		if policy.Within(path, p.hidden) || !p.granted(path) {
-			mounts = append(mounts, mount{bindRead, path})
-		}
-	}
-	for _, f := range p.Folders {
-		if f.ReadOnly {
-			mounts = append(mounts, mount{bindRead, f.Path})
-		} else {
-			mounts = append(mounts, mount{bindWrite, f.Path})
-		}
-	}
-	for _, path := range p.unchangeable {
-		mounts = append(mounts, mount{bindRead, path})
-	}
-	for _, path := range p.unreadable {
-		mounts = append(mounts, mount{closed, path})
-	}
-	if shown(mounts, p.hidden) != "" {
-		mounts = append(mounts, mount{emptyDir, p.hidden})
-	}
-	mounts = append(mounts, mount{bindWrite, p.Home})
-	// The private /tmp can be written, but the way through it to a real folder must not.
-	for _, m := range slices.Clone(mounts) {
-		if rest, ok := strings.CutPrefix(m.path, "/tmp/"); ok {
-			first, _, _ := strings.Cut(rest, "/")
-			if way := (mount{emptyDir, "/tmp/" + first}); shown(mounts, way.path) == "" && !slices.Contains(mounts, way) {
-				mounts = append(mounts, way)
-			}
-		}
-	}
-	mounts = pinned(mounts)
-	slices.SortStableFunc(mounts, func(a, b mount) int { return cmp.Compare(a.path, b.path) })
-	return mounts
-}
-
-// pinned makes mount points, which cannot be renamed, of the folders around a hidden or
-// read-only one. A server could otherwise move them, and find it unguarded at its next start.
-func pinned(mounts []mount) []mount {
-	for _, m := range slices.Clone(mounts) {
-		for dir := filepath.Dir(m.path); m.option != bindWrite && dir != "/" && shown(mounts, dir) == bindWrite; dir = filepath.Dir(dir) {
-			if pin := (mount{bindWrite, dir}); !slices.Contains(mounts, pin) {
-				mounts = append(mounts, pin)
-			}
-		}
-	}
-	return mounts
-}
-
-// shown returns the option by which the real path appears in the tree, or "" if it does not.
-func shown(mounts []mount, path string) string {
-	var innermost mount
-	for _, m := range mounts {
-		if policy.Within(path, m.path) && len(m.path) >= len(innermost.path) {
-			innermost = m
-		}
-	}
-	if innermost.option == bindRead || innermost.option == bindWrite {
-		return innermost.option
-	}
-	return ""
-}
-
-func (m mount) options(all []mount) []string {
-	switch {
-	case m.option == bindRead || m.option == bindWrite:
-		return []string{m.option, m.path, m.path}
-	case m.option != closed:
-		return []string{m.option, m.path}
-	case !isFolder(m.path):
-		// Bubblewrap binds without devices, so opening this is refused.
-		return []string{bindRead, os.DevNull, m.path}
-	case slices.ContainsFunc(all, func(inner mount) bool { return inner.path != m.path && policy.Within(inner.path, m.path) }):
-		// The way to the private home has to stay open.
-		return []string{"--perms", "0111", emptyDir, m.path}
-	}
-	// An empty folder would tell git, and any other program, that its files have been deleted.
-	return []string{"--perms", "0000", emptyDir, m.path}
-}
-
 func (p *plan) bubblewrapOptions(env []string) []string {
 	system, links := readableSystem()
 	mounts := p.mounts(system)
+	if p.spec.Job != nil {
+		p.clearWays(mounts)
+	}
+	if modules := p.job().Modules; modules != "" {
+		links = append(links, link{"/" + modulesName, modules})
+	}
 	options := isolation(p.Network)
 	for _, m := range mounts {
-		options = append(options, m.options(mounts)...)
+		options = append(options, p.mountOptions(m, mounts)...)
 	}
 	made := map[string]bool{}
 	for _, l := range slices.Concat(links, p.links) {
@@ -141,7 +50,7 @@ func (p *plan) bubblewrapOptions(env []string) []string {
 		options = append(options, "--remount-ro", "/")
 	}
 	for _, m := range mounts {
-		if m.option == emptyDir && m.path != "/tmp" || m.option == closed {
+		if m.option == emptyDir && m.path != "/tmp" || m.option == closed || m.option == devices && p.spec.Job != nil {
 			options = append(options, "--remount-ro", m.path)
 		}
 	}
@@ -189,9 +98,10 @@ func startInBubblewrap(p *plan, t *tree) error {
 	cmd.Path, cmd.Env, cmd.Dir = p.system.bwrap, []string{}, "/"
 	args := []string{"bwrap", "--args", "3", "--info-fd", "4"}
 	cmd.ExtraFiles = []*os.File{options, infoW}
-	if len(p.unreadable)+len(p.unchangeable) > 0 && auditArch() != 0 {
+	if len(p.unreadable)+len(p.unchangeable)+len(p.job().Guarded) > 0 && auditArch() != 0 {
 		filter, err := filterFile(namespaceRules())
 		if err != nil {
+			closeAll(info)
 			return err
 		}
 		defer closeAll(filter)
@@ -200,18 +110,16 @@ func startInBubblewrap(p *plan, t *tree) error {
 	cmd.Args = slices.Concat(args, []string{"--"}, cmd.Args)
 	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
 
-	// Bubblewrap passes no signal on, so the request to end goes to the session that it starts.
-	t.inner = func() int {
-		var status struct {
-			Child int `json:"child-pid"`
+	if len(p.job().Overlays) > 0 {
+		if err := p.job().mountFirst(cmd); err != nil {
+			closeAll(info)
+			return err
 		}
-		_ = info.SetReadDeadline(time.Now().Add(inputGrace))
-		_ = json.NewDecoder(info).Decode(&status) // without it, Stop goes on to kill
-		return status.Child
 	}
+	followInit(t, info)
+
 	started := make(chan error, 1)
 	onDisposableThread(func() {
-		defer closeAll(info)
 		err := p.system.restrictForBubblewrap()
 		if err == nil {
 			err = cmd.Start()
@@ -221,4 +129,41 @@ func startInBubblewrap(p *plan, t *tree) error {
 		<-t.released
 	})
 	return <-started
+}
+
+// followInit lets the tree reach the first process in the sandbox, which bubblewrap names on info. It closes info.
+// Bubblewrap passes no signal on to it, and returns before the end of that process has killed the others.
+func followInit(t *tree, info *os.File) {
+	var status struct {
+		Child int `json:"child-pid"`
+	}
+	handle, known := -1, make(chan struct{})
+	go func() {
+		defer close(known)
+		if json.NewDecoder(info).Decode(&status) == nil {
+			handle, _ = unix.PidfdOpen(status.Child, 0) // It may have ended already.
+		}
+	}()
+	t.inner = func() int {
+		select {
+		case <-known:
+			return status.Child
+		case <-time.After(inputGrace):
+			return 0 // Stop goes on to kill.
+		}
+	}
+	t.awaitInner = func() {
+		// A process that hangs on a lost network disk cannot be killed, and must not hold us for ever.
+		const patience = 10 * time.Second
+		defer closeAll(info)
+		_ = info.SetReadDeadline(time.Now().Add(patience))
+		if <-known; handle < 0 {
+			return
+		}
+		_ = unix.PidfdSendSignal(handle, unix.SIGKILL, nil, 0) // It fails only when the process is gone.
+		for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
+			_, err = unix.Poll([]unix.PollFd{{Fd: int32(handle), Events: unix.POLLIN}}, int(patience.Milliseconds()))
+		}
+		_ = unix.Close(handle)
+	}
 }

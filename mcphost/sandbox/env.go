@@ -10,8 +10,8 @@ import (
 // tempFolder is TMPDIR, inside the private home.
 const tempFolder = ".tmp"
 
-// getenv returns the last value of name, which is the one that a child gets.
-func getenv(env []string, name string) string {
+// Getenv returns the last value of name, which is the one that a child gets.
+func Getenv(env []string, name string) string {
 	for _, entry := range slices.Backward(env) {
 		if key, value, _ := strings.Cut(entry, "="); key == name {
 			return value
@@ -21,7 +21,7 @@ func getenv(env []string, name string) string {
 }
 
 func userHome(env []string) string {
-	if home := getenv(env, "HOME"); filepath.IsAbs(home) && isFolder(home) {
+	if home := Getenv(env, "HOME"); filepath.IsAbs(home) && isFolder(home) {
 		return home
 	}
 	if home, err := os.UserHomeDir(); err == nil && isFolder(home) {

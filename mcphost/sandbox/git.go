@@ -48,3 +48,17 @@ func gitIdentity(path string) (lines string) {
 	}
 	return lines
 }
+
+// GitIgnored returns the patterns that the user has git ignore in every repository.
+func GitIgnored(env []string) string {
+	home := userHome(env)
+	file := filepath.Join(home, ".config", "git", "ignore")
+	for _, name := range []string{filepath.Join(".config", "git", "config"), gitSettings} {
+		for key, value := range settings(filepath.Join(home, name)) {
+			if strings.EqualFold(key, "excludesFile") {
+				file = absolute(strings.TrimPrefix(value, "~/"), home)
+			}
+		}
+	}
+	return readSmall(file)
+}

@@ -119,7 +119,7 @@ func (p *plan) restrictAlone(group int) error {
 		r.allow("/dev/"+name, accessDevice)
 	}
 	r.allow(p.Home, accessWrite)
-	for _, f := range p.Folders {
+	for _, f := range slices.Concat(p.Folders, p.job().Own) {
 		if f.ReadOnly {
 			r.allow(f.Path, accessRead)
 		} else {

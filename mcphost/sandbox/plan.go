@@ -67,9 +67,12 @@ func newPlan(spec Spec, sys system) *plan {
 	if p.Layer == None {
 		return p
 	}
-	prog := findProgram(spec, p.hidden)
-	p.Program, p.links = prog.outermost(), prog.links
-	p.program, p.env = prog, p.confinedEnv(prog.env)
+	if spec.Job == nil {
+		p.program = findProgram(spec, p.hidden)
+	} else {
+		p.program = p.jobProgram()
+	}
+	p.Program, p.links, p.env = p.program.outermost(), p.program.links, p.confinedEnv(p.program.env)
 	p.Widened, p.installed = p.widened(), p.findInstallation()
 	return p
 }

@@ -145,6 +145,16 @@ func (p *Process) Stop() {
 	<-p.done
 }
 
+// Kill ends the tree at once, and returns when it has ended.
+func (p *Process) Kill() {
+	select {
+	case <-p.done:
+	default:
+		p.tree.kill()
+		<-p.done
+	}
+}
+
 func (p *Process) endsWithin(d time.Duration) bool {
 	select {
 	case <-p.done:

@@ -20,6 +20,8 @@ type program struct {
 	home, hidden string
 	system       []string
 	visited      map[string]bool
+	// noProjects leaves out the projects that programs lie in. They are the user's documents, and nobody reviews a job's list.
+	noProjects bool
 }
 
 func newProgram(spec Spec, hidden string) *program {
@@ -128,7 +130,7 @@ func (p *program) addCommand() {
 		p.addRuntimes()
 	}
 	for _, name := range []string{"PYTHONPATH", "NODE_PATH", "LD_LIBRARY_PATH", "CLASSPATH", "JAVA_HOME"} {
-		for _, dir := range filepath.SplitList(getenv(p.env, name)) {
+		for _, dir := range filepath.SplitList(Getenv(p.env, name)) {
 			p.add(absolute(dir, p.spec.Dir))
 		}
 	}
@@ -154,7 +156,7 @@ func (p *program) addExecutable(path string) {
 		p.addUserSite()
 	}
 	interpreter := p.interpreter(resolved)
-	if !withinAny(resolved, p.system) && !p.addInstallation(resolved) && interpreter != "" {
+	if !withinAny(resolved, p.system) && !p.addInstallation(resolved) && interpreter != "" && !p.noProjects {
 		p.addPackage(resolved)
 	}
 	p.addExecutable(interpreter)
@@ -182,7 +184,7 @@ func (p *program) interpreter(script string) string {
 
 // lookPath searches the server's PATH, which is not ours.
 func (p *program) lookPath(name string) string {
-	for _, dir := range filepath.SplitList(getenv(p.env, "PATH")) {
+	for _, dir := range filepath.SplitList(Getenv(p.env, "PATH")) {
 		if path := filepath.Join(dir, name); filepath.IsAbs(path) && isExecutable(path) {
 			return path
 		}

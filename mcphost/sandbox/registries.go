@@ -25,7 +25,7 @@ func isCertificateSetting(name string) bool {
 // variables. The files that hold them stay hidden, because they hold tokens too.
 func (p *program) addSettings() {
 	if name := runtimeName(p.spec.Program); name != "node" && name != "python" {
-		config := cmp.Or(getenv(p.env, "XDG_CONFIG_HOME"), filepath.Join(p.home, ".config"))
+		config := cmp.Or(Getenv(p.env, "XDG_CONFIG_HOME"), filepath.Join(p.home, ".config"))
 		p.carryNPM()
 		p.carryPip(config)
 		p.carryUV(config)
@@ -40,7 +40,7 @@ func (p *program) addSettings() {
 }
 
 func (p *program) carryNPM() {
-	file := cmp.Or(getenv(p.env, "NPM_CONFIG_USERCONFIG"), getenv(p.env, "npm_config_userconfig"), filepath.Join(p.home, ".npmrc"))
+	file := cmp.Or(Getenv(p.env, "NPM_CONFIG_USERCONFIG"), Getenv(p.env, "npm_config_userconfig"), filepath.Join(p.home, ".npmrc"))
 	values := settings(file)
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		switch {
@@ -53,7 +53,7 @@ func (p *program) carryNPM() {
 }
 
 func (p *program) carryPip(config string) {
-	for _, file := range []string{getenv(p.env, "PIP_CONFIG_FILE"), filepath.Join(config, "pip", "pip.conf"), filepath.Join(p.home, ".pip", "pip.conf")} {
+	for _, file := range []string{Getenv(p.env, "PIP_CONFIG_FILE"), filepath.Join(config, "pip", "pip.conf"), filepath.Join(p.home, ".pip", "pip.conf")} {
 		values := settings(file)
 		for _, key := range []string{"index-url", "extra-index-url", "trusted-host", "cert", "proxy"} {
 			p.carry("PIP_"+strings.ToUpper(strings.ReplaceAll(key, "-", "_")), values[key])
@@ -62,7 +62,7 @@ func (p *program) carryPip(config string) {
 }
 
 func (p *program) carryUV(config string) {
-	text := readSmall(cmp.Or(getenv(p.env, "UV_CONFIG_FILE"), filepath.Join(config, "uv", "uv.toml")))
+	text := readSmall(cmp.Or(Getenv(p.env, "UV_CONFIG_FILE"), filepath.Join(config, "uv", "uv.toml")))
 	var file struct {
 		IndexURL  string `toml:"index-url"`
 		NativeTLS bool   `toml:"native-tls"`
@@ -82,7 +82,7 @@ func (p *program) carryUV(config string) {
 			others = append(others, index.URL)
 		}
 	}
-	if getenv(p.env, "UV_INDEX_URL") == "" {
+	if Getenv(p.env, "UV_INDEX_URL") == "" {
 		p.carry("UV_DEFAULT_INDEX", file.IndexURL)
 	}
 	p.carry("UV_INDEX", strings.Join(others, " "))

@@ -25,7 +25,7 @@ func (p *program) addInstallation(path string) bool {
 		return p.add(prefix)
 	case filepath.Base(dir) != "bin":
 		return false
-	case isPackage(prefix) && !p.isShared(prefix):
+	case isPackage(prefix) && !p.isShared(prefix) && !p.noProjects:
 		return p.add(prefix)
 	}
 	// Only the parts of a prefix that hold code: others, such as ~/.local/share, hold data.
@@ -79,7 +79,7 @@ func (p *program) addVirtualEnv(dir string) {
 	for _, pth := range glob(dir, "lib/python*/site-packages/*.pth") {
 		for line := range strings.Lines(readSmall(pth)) {
 			source := strings.TrimSpace(line)
-			if filepath.IsAbs(source) && (isPackage(source) || isPackage(filepath.Dir(source))) {
+			if !p.noProjects && filepath.IsAbs(source) && (isPackage(source) || isPackage(filepath.Dir(source))) {
 				p.add(source)
 			}
 		}
@@ -100,7 +100,7 @@ func (p *program) addUserSite() {
 func (p *program) addUV() {
 	p.addExecutable(filepath.Join(filepath.Dir(p.spec.Program), "uv"))
 	if pythons := filepath.Join(p.home, ".local", "share", "uv", "python"); p.add(pythons) {
-		path := append(filepath.SplitList(getenv(p.env, "PATH")), glob(pythons, "*/bin")...)
+		path := append(filepath.SplitList(Getenv(p.env, "PATH")), glob(pythons, "*/bin")...)
 		p.env = append(p.env, "PATH="+strings.Join(path, string(filepath.ListSeparator)))
 	}
 	if home, _ := trace(p.spec.Home); home != "" {

@@ -36,6 +36,8 @@ type Spec struct {
 	Accepted []string
 	// Reviewed is [Confinement.Program] as the user agreed to it. It is nil only while review starts the server.
 	Reviewed []string
+	// Job is nil for a server.
+	Job *Job
 }
 
 // Layer is a means of confinement.
@@ -103,13 +105,16 @@ func Plan(spec Spec) Confinement {
 	return newPlan(spec, examine(spec.Hidden)).Confinement
 }
 
-// Unenforced is [Confinement.Unenforced] at less cost than [Plan]: it starts no program once the layer is known.
-func Unenforced(spec Spec) []string {
+// PlanFolders is [Plan] without what depends on the program. It starts nothing once the layer is known.
+func PlanFolders(spec Spec) Confinement {
 	if spec.Unconfined {
-		return unconfined(spec).Unenforced
+		return unconfined(spec).Confinement
 	}
-	return planFolders(spec, recall(spec.Hidden)).Unenforced
+	return planFolders(spec, recall(spec.Hidden)).Confinement
 }
+
+// Unenforced is [Confinement.Unenforced] at less cost than [Plan].
+func Unenforced(spec Spec) []string { return PlanFolders(spec).Unenforced }
 
 // Status examines this computer, for Settings and the doctor.
 func Status() Support {

@@ -63,12 +63,20 @@ func (p *plan) seatbeltOptions() []string {
 	for _, path := range p.unreadable {
 		guard("deny file-read-data file-write*", path)
 	}
+	for _, g := range p.job().Guarded {
+		rule("deny file-read-data file-write*", "subpath", g.Path)
+	}
 	if p.hidden != "" {
 		guard("deny file-read-data file-write*", p.hidden)
 	}
 	for _, path := range p.Program {
 		if policy.Within(path, p.hidden) {
 			rule(read+" file-read-data", "subpath", path)
+		}
+	}
+	for _, f := range p.job().Own {
+		if rule(read+" file-read-data", "subpath", f.Path); !f.ReadOnly {
+			rule(write, "subpath", f.Path)
 		}
 	}
 	rule(write+" file-read-data", "subpath", p.Home)

@@ -35,6 +35,8 @@ type tree struct {
 	mark string
 	// inner returns the group inside a layer that makes its own, or zero.
 	inner func() int
+	// awaitInner, if set, waits until such a layer has killed all inside it.
+	awaitInner func()
 
 	mu       sync.Mutex
 	released chan struct{}
@@ -107,6 +109,9 @@ func (t *tree) signal(group int, signal syscall.Signal) {
 // release kills what is left of the tree and frees what held it.
 func (t *tree) release() {
 	t.signal(t.group(), syscall.SIGKILL)
+	if t.awaitInner != nil {
+		t.awaitInner()
+	}
 	t.mu.Lock()
 	close(t.released)
 	t.mu.Unlock()

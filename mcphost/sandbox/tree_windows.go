@@ -16,7 +16,11 @@ type tree struct {
 	closed sync.Once
 }
 
-func startTree(_ *plan, cmd *exec.Cmd) (*tree, error) {
+func startTree(p *plan, cmd *exec.Cmd) (*tree, error) {
+	if p.spec.Job != nil {
+		// Elsewhere a job joins its two outputs itself, with the system's shell.
+		cmd.Stderr = cmd.Stdout
+	}
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
