@@ -20,6 +20,12 @@ func Version(content []byte) string {
 
 // Lstat describes what stands at a place, following no link.
 func (s Space) Lstat(place Place) (fs.FileInfo, error) {
+	switch item, err := s.item(place.Path); {
+	case err != nil:
+		return nil, err
+	case item != nil:
+		return item.Info, nil
+	}
 	entry, err := disk.Reach(place.Root.Path, place.Path)
 	if err != nil {
 		return nil, err
@@ -30,46 +36,132 @@ func (s Space) Lstat(place Place) (fs.FileInfo, error) {
 
 // Open opens the ordinary file at a place for reading.
 func (s Space) Open(place Place) (*os.File, fs.FileInfo, error) {
+	switch item, err := s.item(place.Path); {
+	case err != nil:
+		return nil, nil, err
+	case item != nil:
+		return s.openItem(item)
+	}
 	return disk.Open(place.Root.Path, place.Path)
 }
+
+func (s Space) openItem(item *Item) (*os.File, fs.FileInfo, error) {
+	if !item.Info.Mode().IsRegular() {
+		return nil, nil, disk.ErrNotFile
+	}
+	if item.Content != "" {
+		file, err := os.Open(item.Content)
+		return file, item.Info, err
+	}
+	source, err := s.Locate(item.Source)
+	if err != nil {
+		return nil, nil, err
+	}
+	file, info, err := disk.Open(source.Root.Path, source.Path)
+	return file, renamed{info, item.Info.Name()}, err
+}
+
+// renamed describes a real file under the name to which it is to be moved.
+type renamed struct {
+	fs.FileInfo
+	name string
+}
+
+func (r renamed) Name() string { return r.name }
 
 // Folder is an open folder of a [Space]. It follows no link, and is safe for concurrent use.
 type Folder struct {
 	space Space
 	path  string
-	real  disk.Folder
+	// real is nil for a folder that only the overlay has.
+	real *disk.Folder
+	// staged has what the overlay puts in the folder, and nil for each name that it takes out.
+	staged map[string]*Item
 }
 
 // OpenFolder opens the folder at a place. The caller closes it.
 func (s Space) OpenFolder(place Place) (*Folder, error) {
-	dir, err := disk.OpenFolder(place.Root.Path, place.Path)
+	item, err := s.item(place.Path)
 	if err != nil {
 		return nil, err
 	}
-	return &Folder{space: s, path: place.Path, real: dir}, nil
+	return s.openFolder(place.Path, item, func() (disk.Folder, error) { return disk.OpenFolder(place.Root.Path, place.Path) })
+}
+
+func (s Space) openFolder(path string, item *Item, open func() (disk.Folder, error)) (*Folder, error) {
+	f := &Folder{space: s, path: path}
+	if item != nil && !item.Info.IsDir() {
+		return nil, disk.ErrNotFolder
+	}
+	if item == nil || item.Merged {
+		dir, err := open()
+		if err != nil {
+			return nil, err
+		}
+		f.real = &dir
+	}
+	if s.overlay != nil {
+		f.staged = map[string]*Item{}
+		for _, name := range s.overlay.In(path) {
+			if item, gone := s.overlay.At(filepath.Join(path, name)); item != nil || gone != nil {
+				f.staged[name] = item
+			}
+		}
+	}
+	return f, nil
+}
+
+// item is [Overlay.At] for a name in f.
+func (f *Folder) item(name string) (*Item, error) {
+	item, staged := f.staged[name]
+	if item == nil && (staged || f.real == nil) {
+		return nil, fs.ErrNotExist
+	}
+	return item, nil
 }
 
 // Folder opens a folder in f.
 func (f *Folder) Folder(name string) (*Folder, error) {
-	dir, err := f.real.Open(name)
+	item, err := f.item(name)
 	if err != nil {
 		return nil, err
 	}
-	return &Folder{space: f.space, path: filepath.Join(f.path, name), real: dir}, nil
+	return f.space.openFolder(filepath.Join(f.path, name), item, func() (disk.Folder, error) { return f.real.Open(name) })
 }
 
 // Open opens an ordinary file in f for reading.
-func (f *Folder) Open(name string) (*os.File, fs.FileInfo, error) { return f.real.OpenFile(name) }
+func (f *Folder) Open(name string) (*os.File, fs.FileInfo, error) {
+	switch item, err := f.item(name); {
+	case err != nil:
+		return nil, nil, err
+	case item != nil:
+		return f.space.openItem(item)
+	}
+	return f.real.OpenFile(name)
+}
 
 // Entries lists f by name, without the data folder. It can be called once.
-func (f *Folder) Entries() ([]fs.DirEntry, error) {
-	entries, err := f.real.Entries()
-	if filepath.Dir(f.space.data) == f.path {
-		entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == filepath.Base(f.space.data) })
+func (f *Folder) Entries() (entries []fs.DirEntry, err error) {
+	if f.real != nil {
+		entries, err = f.real.Entries()
+	}
+	holdsData := filepath.Dir(f.space.data) == f.path
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+		_, staged := f.staged[e.Name()]
+		return staged || holdsData && e.Name() == filepath.Base(f.space.data)
+	})
+	for _, item := range f.staged {
+		if item != nil {
+			entries = append(entries, fs.FileInfoToDirEntry(item.Info))
+		}
 	}
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return entries, err
 }
 
 // Close closes f.
-func (f *Folder) Close() { f.real.Close() }
+func (f *Folder) Close() {
+	if f.real != nil {
+		f.real.Close()
+	}
+}

@@ -60,7 +60,7 @@ func (s Space) anchor(rel string) (string, error) {
 	var best []store.Root
 	most := 0
 	for _, root := range s.roots {
-		switch n := existing(root.Path, parts); {
+		switch n := s.existing(root.Path, parts); {
 		case n > most:
 			best, most = []store.Root{root}, n
 		case n == most:
@@ -92,10 +92,13 @@ func isFile(path string) bool {
 }
 
 // existing counts the leading parts that exist under dir.
-func existing(dir string, parts []string) int {
+func (s Space) existing(dir string, parts []string) int {
 	for i, part := range parts {
-		dir += separator + part
-		if _, err := os.Lstat(dir); err != nil {
+		var err error
+		if dir, _, err = s.follow(dir+separator+part, false); err == nil {
+			_, err = s.lstat(dir)
+		}
+		if err != nil {
 			return i
 		}
 	}
@@ -109,7 +112,7 @@ func split(path string) []string {
 // follow resolves an absolute path as the system would. Unlike
 // [filepath.EvalSymlinks], it goes on past elements that do not exist. It also
 // returns the path as it stood at each link.
-func follow(path string, followLast bool) (_ string, aliases []string, _ error) {
+func (s Space) follow(path string, followLast bool) (_ string, aliases []string, _ error) {
 	volume := filepath.VolumeName(path)
 	at, todo := volume+separator, split(path[len(volume):])
 	for links := 0; len(todo) > 0; {
@@ -123,7 +126,7 @@ func follow(path string, followLast bool) (_ string, aliases []string, _ error) 
 			// The system would not say whether so long a path is a link.
 			return "", nil, problem.New("Give a shorter path.", "%q leads to a path longer than %d bytes.", path, maxPathBytes)
 		}
-		target, err := os.Readlink(next)
+		target, err := s.readlink(next)
 		if err != nil || len(todo) == 0 && !followLast {
 			at = next
 			continue
@@ -154,7 +157,7 @@ func (s Space) respell(path string) string {
 		infos[i], _ = os.Lstat(name) // What has gone matches nothing.
 	}
 	for dir := path; !slices.Contains(known, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		info, err := os.Lstat(dir)
+		info, err := s.lstat(dir)
 		if err != nil || !info.IsDir() {
 			continue
 		}

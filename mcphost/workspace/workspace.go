@@ -23,6 +23,8 @@ type Space struct {
 	data  string
 	// blocked are the files and folders that the user's rules keep every tool out of.
 	blocked []string
+	// overlay, if any, is shown in place of the real files.
+	overlay Overlay
 }
 
 // Place is a path that a [Space] admits.
@@ -50,6 +52,9 @@ func (s Space) Blocking(paths []string) Space {
 	s.blocked = paths
 	return s
 }
+
+// Blocks returns what [Space.Blocking] took out.
+func (s Space) Blocks() []string { return s.blocked }
 
 // Blocked reports whether path is, or lies in, something that [Space.Blocking] took out.
 func (s Space) Blocked(path string) bool {
@@ -81,7 +86,7 @@ func (s Space) resolve(path string, followLast bool) (Place, error) {
 			return Place{}, err
 		}
 	}
-	full, aliases, err := follow(full, followLast)
+	full, aliases, err := s.follow(full, followLast)
 	if err != nil {
 		return Place{}, err
 	}
@@ -203,7 +208,7 @@ func realPath(path string) string {
 	if full, err := filepath.Abs(path); err == nil {
 		path = full
 	}
-	if full, _, err := follow(path, true); err == nil {
+	if full, _, err := (Space{}).follow(path, true); err == nil {
 		return full
 	}
 	return path

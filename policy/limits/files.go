@@ -11,6 +11,8 @@ const (
 	DiffBytes = 4 << 20
 	// Edits bounds the replacements in one edit of a file.
 	Edits = 100
+	// PathsPerCall bounds the paths that one move, copy or delete names.
+	PathsPerCall = 10_000
 	// ListedEntries bounds the listing of a folder.
 	ListedEntries = 5000
 	// SearchMatches bounds the matches of one search.

@@ -4,12 +4,17 @@ import (
 	"sync"
 
 	"assent/mcphost/workspace"
+	"assent/mcphost/workspace/command"
+	"assent/mcphost/workspace/stage"
+	"assent/policy/problem"
 	"assent/policy/redact"
 )
 
 // Call is what one call runs with, as the gate judged it.
 type Call struct {
-	// Space is the roots, less what the user's rules block.
+	// ID and Turn name the record of what it changes. Without a Conversation, its changes are not staged but made at once.
+	ID, Turn, Conversation, Workspace string
+	// Space is the real roots, less what the user's rules block.
 	Space workspace.Space
 	// Redactor finds the secrets that the model must not learn anything about, not even from an error or a match.
 	Redactor *redact.Redactor
@@ -17,6 +22,59 @@ type Call struct {
 	Base string
 	// OnMasked, which is optional, is told of the secrets that the server masks itself, so that the user can reveal them.
 	OnMasked func([]redact.Secret)
+
+	Stages *stage.Store
+	// Unchangeable are the files and folders in which the user's rules block changes.
+	Unchangeable []string
+	// Read, which is optional, returns the version of a file that the model last read or wrote, or nothing.
+	Read func(path string) (version string)
+	// Partial, which is optional, reports whether the model saw a version only cut, masked or converted.
+	Partial func(version string) bool
+	// Consent is the user's answer, for apply_changes. Its Call and Turn are this call's.
+	Consent stage.Consent
+	// OnApplied, which is optional, is told of the changes that the call made real.
+	OnApplied func(stage.Applied)
+
+	Commands *command.Runner
+	// Mode is how a command was judged to run.
+	Mode command.Mode
+	// Output, which is optional, gets a command's output as it comes, in whole lines and unmasked.
+	Output func(lines string)
+}
+
+// Staged returns the roots as they would be after the conversation's change set.
+func (c Call) Staged() (workspace.Space, error) {
+	if c.Conversation == "" || c.Stages == nil {
+		return c.Space, nil
+	}
+	return c.set().Space(c.Space)
+}
+
+func (c Call) set() *stage.Set { return c.Stages.Set(c.Conversation) }
+
+func (c Call) onStage() stage.Call {
+	return stage.Call{ID: c.ID, Space: c.Space, Unchangeable: c.Unchangeable}
+}
+
+func (c Call) noteApplied(applied stage.Applied) {
+	if c.OnApplied != nil {
+		c.OnApplied(applied)
+	}
+}
+
+func (c Call) lastRead(path string) string {
+	if c.Read == nil {
+		return ""
+	}
+	return c.Read(path)
+}
+
+// stillAsRead refuses to drop content that the model has not seen, in a file that it believes it knows.
+func (c Call) stillAsRead(path string, content []byte) error {
+	if version := c.lastRead(path); version != "" && version != workspace.Version(content) {
+		return problem.New("Read it again first.", "%q has changed since it was last read, so it was left as it is.", path)
+	}
+	return nil
 }
 
 // maskLines masks a whole text before part of it is taken, and keeps its lines' numbers.

@@ -3,18 +3,18 @@ package folders
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash"
 	"io/fs"
 	"path/filepath"
 	"slices"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/document"
-	"assent/mcphost/workspace/internal/disk"
-	"assent/policy"
+	"assent/mcphost/workspace/stage"
+	"assent/mcphost/workspace/undo"
 	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/policy/redact"
@@ -28,68 +28,173 @@ type Shown struct {
 	Diff string
 	// Base stands for the state that was looked at. Give it back as [Call.Base].
 	Base string
-	// Paths are all that the call can change, for undo to watch.
+	// Paths are the files and folders that the call names.
 	Paths []string
 	// Replaces says that the call replaces all the content of the existing file Paths[0].
 	Replaces bool
 	// Unmasks says that a secret would stay in the file, where it is no longer recognised as one.
 	Unmasks bool
+	// Coverage says whether a call that has no conversation could be undone.
+	Coverage undo.Coverage
 }
 
-// change is a call that has been checked and can be shown or made.
+// change is a call that can be shown or made. Some of it is known only once stage has run.
 type change struct {
 	Shown
 	before, after []byte
-	apply         func() error
+	stage         func(*stage.Draft) error
 	done          string
+	// versions are those that the model knows from making the change, by path.
+	versions map[string]string
 }
 
-// Preview describes a call without making it, or says why it cannot succeed.
-// For a tool that only reads, it returns nothing.
-func Preview(_ context.Context, call Call, tool string, arguments []byte) (Shown, error) {
-	c, err := plan(call, tool, arguments)
+// Preview describes a call without making it, or says why it cannot succeed. It returns nothing for a tool
+// that [Tool.Stages] does not mark. Without [Call.Stages] it only works out what a write or an edit would leave.
+func Preview(ctx context.Context, call Call, tool string, arguments []byte) (Shown, error) {
+	c, err := plan(ctx, call, tool, arguments)
+	if err != nil || c == nil {
+		return Shown{}, err
+	}
+	if call.Stages != nil {
+		c.Coverage, err = call.set().Rehearse(ctx, call.onStage(), func(draft *stage.Draft) error {
+			err := c.stage(draft)
+			c.Base = draft.Base()
+			return err
+		})
+	}
 	if err != nil {
 		return Shown{}, err
 	}
 	if len(c.before)+len(c.after) > 0 {
-		before, secrets := masked(call.Redactor, c.before)
-		after, _ := masked(call.Redactor, c.after)
-		c.Diff = document.Diff(filepath.Base(c.Paths[0]), before, after)
-		c.Unmasks = slices.ContainsFunc(secrets, func(s redact.Secret) bool { return bytes.Contains(after, []byte(s.Value)) })
+		c.Diff, c.Unmasks = call.Diff(ctx, c.Paths[0], c.before, c.after)
 	}
 	return c.Shown, nil
 }
 
-// masked returns a text file with its secrets masked, and any other file as it is. A diff shows only some lines
-// of a secret, by which it could not be recognised, so both sides are masked first.
-func masked(redactor *redact.Redactor, data []byte) ([]byte, []redact.Secret) {
-	if plain, isText := document.Decode(data); isText {
-		if text, secrets := redactor.RedactLines(plain.Text); len(secrets) > 0 {
-			return []byte(text), secrets
-		}
+// Diff compares the text of two versions of a file, of which either may be nil, with secrets masked. It also reports
+// whether a secret stays where it is no longer recognised. It is empty for what has no text or is too large.
+func (c Call) Diff(ctx context.Context, path string, before, after []byte) (diff string, unmasks bool) {
+	// A diff shows only some lines of a secret, by which it could not be recognised, so both sides are masked first.
+	before, secrets, hadText := c.masked(ctx, path, before)
+	after, _, hasText := c.masked(ctx, path, after)
+	if !hadText || !hasText {
+		return "", false
 	}
-	return data, nil
+	unmasks = slices.ContainsFunc(secrets, func(s redact.Secret) bool { return bytes.Contains(after, []byte(s.Value)) })
+	return document.Diff(filepath.Base(path), before, after), unmasks
 }
 
-func plan(call Call, tool string, raw []byte) (change, error) {
-	space := call.Space
-	args, err := parse(raw)
+func (c Call) masked(ctx context.Context, path string, data []byte) (_ []byte, _ []redact.Secret, isText bool) {
+	if len(data) == 0 {
+		return nil, nil, true
+	}
+	text, err := c.editor().Read(ctx, path, data)
 	if err != nil {
-		return change{}, err
+		return nil, nil, false
+	}
+	masked, secrets := c.Redactor.RedactLines(text.Content)
+	if text.Whole && len(secrets) == 0 {
+		return data, nil, true // The very bytes can show a change of line endings.
+	}
+	return []byte(masked), secrets, true
+}
+
+func (c Call) editor() document.Reader {
+	return document.Reader{Data: c.Space.Data(), Redactor: c.Redactor}
+}
+
+// changeArguments are those of the tools that change files.
+type changeArguments struct {
+	Path    string           `json:"path"`
+	Paths   []string         `json:"paths"`
+	Content *string          `json:"content"`
+	Sheets  []document.Sheet `json:"sheets"`
+	Endings string           `json:"line_endings"`
+	Edits   []document.Edit  `json:"edits"`
+	route
+	Moves  []route `json:"moves"`
+	Copies []route `json:"copies"`
+}
+
+func plan(ctx context.Context, call Call, tool string, raw []byte) (*change, error) {
+	if !slices.Contains([]string{WriteFile, EditFile, CreateFolder, Move, Copy, Delete}, tool) {
+		return nil, nil //nolint:nilnil // The tool stages nothing.
+	}
+	args, err := decode[changeArguments](raw)
+	if err != nil {
+		return nil, err
+	}
+	space, err := call.Staged()
+	if err != nil {
+		return nil, err
 	}
 	switch tool {
 	case WriteFile:
-		return planWrite(space, args)
+		return planWrite(ctx, call, space, args)
 	case EditFile:
-		return planEdit(call, args)
+		return planEdit(ctx, call, space, args)
 	case CreateFolder:
 		return planFolder(space, args)
 	case Move:
-		return planMove(space, args)
-	case Delete:
-		return planDelete(space, args)
+		return planCarry(call, moving, args, args.Moves)
+	case Copy:
+		return planCarry(call, copying, args, args.Copies)
 	}
-	return change{}, nil
+	return planDelete(call, args)
+}
+
+// changeFiles stages a call, or makes it at once if it has no conversation in which it could wait.
+func changeFiles(ctx context.Context, call Call, request *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
+	c, err := plan(ctx, call, request.Name, request.Arguments)
+	if err != nil {
+		return nil, err
+	}
+	edit := func(draft *stage.Draft) error {
+		if err := c.stage(draft); err != nil || call.Base == "" || call.Base == draft.Base() {
+			return err
+		}
+		return problem.New("Look at it again, and ask for the change anew.",
+			"%q changed after this call was shown for approval, so it was left as it is.", c.Paths[0])
+	}
+	if call.Conversation == "" {
+		applied, err := call.Stages.ApplyAtOnce(ctx, call.onStage(), call.Turn, edit)
+		if err != nil {
+			return nil, err
+		}
+		call.noteApplied(applied)
+		return say(c.done), nil
+	}
+	if err := call.set().Edit(ctx, call.onStage(), edit); err != nil {
+		return nil, err
+	}
+	result := say(c.done + " This waits for the user's review.")
+	if len(c.versions) > 0 {
+		result.Meta = mcp.Meta{MetaVersions: c.versions}
+	}
+	return result, nil
+}
+
+// applyChanges makes the conversation's change set real.
+func applyChanges(ctx context.Context, call Call) (*mcp.CallToolResult, error) {
+	consent := call.Consent
+	consent.Call, consent.Turn = call.ID, call.Turn
+	applied, err := call.set().Apply(ctx, call.Space, consent)
+	if err != nil {
+		return nil, err
+	}
+	call.noteApplied(applied)
+	const named = 20
+	text, left := applied.Sentence, undo.Files(applied.Left)
+	for _, c := range left[:min(named, len(left))] {
+		text += fmt.Sprintf("\nNot %s: %s", c.Kind, oneLine(c.Path))
+		if c.Conflict != "" {
+			text += " (" + c.Conflict + ")"
+		}
+	}
+	if len(left) > named {
+		text += fmt.Sprintf("\nAnother %d were left out too.", len(left)-named)
+	}
+	return say(text), nil
 }
 
 func writable(resolve func(string) (workspace.Place, error), path string) (workspace.Place, error) {
@@ -98,69 +203,6 @@ func writable(resolve func(string) (workspace.Place, error), path string) (works
 		return place, err
 	}
 	return place, place.Writable()
-}
-
-// within runs act on a place's entry. Reach says how to get there.
-func within(reach func(root, path string) (disk.Entry, error), place workspace.Place, act func(disk.Entry) error) error {
-	entry, err := reach(place.Root.Path, place.Path)
-	if err != nil {
-		return err
-	}
-	defer entry.Close()
-	return act(entry)
-}
-
-// lstat describes a place, or returns nil where nothing is.
-func lstat(place workspace.Place) (info fs.FileInfo, err error) {
-	err = within(disk.Reach, place, func(entry disk.Entry) error {
-		info, err = entry.Lstat()
-		return err
-	})
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, explain(place.Path, err)
-	}
-	return info, nil
-}
-
-func taken(path string) error {
-	return problem.New("Choose another name, or delete it first.", "%q already exists.", path)
-}
-
-func planFolder(space workspace.Space, args arguments) (change, error) {
-	place, err := writable(space.Resolve, args.Path)
-	if err != nil {
-		return change{}, err
-	}
-	info, err := lstat(place)
-	if err != nil {
-		return change{}, err
-	}
-	if info != nil && !info.IsDir() {
-		return change{}, taken(place.Path)
-	}
-	return change{
-		Shown: Shown{Sentence: "Create the folder " + named(place.Path) + ".", Base: "folder", Paths: []string{place.Path}},
-		done:  fmt.Sprintf("The folder %q is there.", place.Path),
-		apply: func() error {
-			return within(disk.ReachNew, place, func(entry disk.Entry) error { return entry.Dir.MkdirAll(entry.Name, 0o777) })
-		},
-	}, nil
-}
-
-// source resolves what is to be moved or deleted.
-func source(space workspace.Space, path string) (workspace.Place, fs.FileInfo, error) {
-	place, err := space.ResolveEntry(path)
-	if err == nil {
-		err = space.Removable(place)
-	}
-	if err != nil {
-		return place, nil, err
-	}
-	info, err := lstat(place)
-	if err == nil && info == nil {
-		err = explain(place.Path, fs.ErrNotExist)
-	}
-	return place, info, err
 }
 
 // named is how a sentence names a path. The dialog shows the whole of it below.
@@ -176,85 +218,108 @@ func noun(info fs.FileInfo) string {
 	return "file"
 }
 
-func planMove(space workspace.Space, args arguments) (change, error) {
-	from, info, err := source(space, args.From)
+func planFolder(space workspace.Space, args changeArguments) (*change, error) {
+	place, err := writable(space.Resolve, args.Path)
 	if err != nil {
-		return change{}, err
+		return nil, err
 	}
-	to, err := writable(space.ResolveEntry, args.To)
-	if err != nil {
-		return change{}, err
+	if info, err := space.Lstat(place); err == nil && !info.IsDir() {
+		return nil, problem.New("Choose another name, or delete it first.", "%q already exists.", place.Path)
 	}
-	if there, err := lstat(to); err != nil {
-		return change{}, err
-	} else if there != nil {
-		return change{}, problem.New("Give the whole new path, ending in a name that is free.", "%q already exists, and move never overwrites.", to.Path)
-	}
-	if policy.Within(to.Path, from.Path) {
-		return change{}, problem.New("Choose a place outside it.", "%q cannot be moved into itself.", from.Path)
-	}
-	subject := "the " + noun(info) + " " + named(from.Path)
-	sentence := "Move " + subject + " to " + named(filepath.Dir(to.Path))
-	switch {
-	case filepath.Dir(from.Path) == filepath.Dir(to.Path):
-		sentence = "Rename " + subject + " to " + named(to.Path)
-	case filepath.Base(from.Path) != filepath.Base(to.Path):
-		sentence += ", as " + named(to.Path)
-	}
-	return change{
-		Shown: Shown{Sentence: sentence + ".", Base: fmt.Sprint(disk.StampOf(info)), Paths: []string{from.Path, to.Path}},
-		done:  fmt.Sprintf("Moved the %s %q to %q.", noun(info), from.Path, to.Path),
-		apply: func() error {
-			return within(disk.Reach, from, func(entry disk.Entry) error { return within(disk.ReachNew, to, entry.MoveTo) })
-		},
+	return &change{
+		Shown: Shown{Sentence: "Create the folder " + named(place.Path) + ".", Paths: []string{place.Path}},
+		done:  fmt.Sprintf("The folder %q is there.", place.Path),
+		stage: func(draft *stage.Draft) error { return explained(place.Path, draft.MakeFolder(place)) },
 	}, nil
 }
 
-func planDelete(space workspace.Space, args arguments) (change, error) {
-	place, info, err := source(space, args.Path)
-	if err != nil {
-		return change{}, err
+// explained is [explain] for an error that may be nil.
+func explained(path string, err error) error {
+	if err == nil {
+		return nil
 	}
-	c := change{apply: func() error {
-		return within(disk.Reach, place, func(entry disk.Entry) error { return entry.Dir.RemoveAll(entry.Name) })
-	}}
-	digest, held := sha256.New(), 0
-	err = within(disk.Reach, place, func(entry disk.Entry) error {
-		if info.Mode().IsRegular() && info.Size() <= limits.DiffBytes {
-			c.before, _, _ = loadEntry(entry) // What cannot be read can still be deleted.
-			digest.Write(c.before)
+	return explain(path, err)
+}
+
+// several refuses a call that names no path, too many, or some in one way and some in another.
+func several(forms string, counts ...int) error {
+	counts = slices.DeleteFunc(counts, func(n int) bool { return n == 0 })
+	switch {
+	case len(counts) != 1:
+		return problem.New("Give "+forms+".", "The call names no paths, or names them in more than one way.")
+	case counts[0] > limits.PathsPerCall:
+		return problem.New("Split them over several calls.", "One call can take no more than %d paths.", limits.PathsPerCall)
+	}
+	return nil
+}
+
+func planDelete(call Call, args changeArguments) (*change, error) {
+	if err := several("either path or paths", min(len(args.Path), 1), len(args.Paths)); err != nil {
+		return nil, err
+	}
+	paths := args.Paths
+	if args.Path != "" {
+		paths = []string{args.Path}
+	}
+	c := &change{}
+	c.stage = func(draft *stage.Draft) error {
+		// All are looked at first, so that naming a folder and then something in it is no error.
+		places, infos := make([]workspace.Place, len(paths)), make([]fs.FileInfo, len(paths))
+		for i, path := range paths {
+			var err error
+			if places[i], infos[i], err = c.doomed(call, draft.Space(), path, len(paths) == 1); err != nil {
+				return err
+			}
 		}
-		held, err = survey(entry, info, digest)
-		return err
-	})
-	if err != nil {
-		return change{}, explain(place.Path, err)
+		held := 0
+		for _, place := range places {
+			n, err := draft.Delete(place)
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return explain(place.Path, err)
+			}
+			held, c.Paths = held+n, append(c.Paths, place.Path)
+		}
+		c.describeDeletion(infos[0], held)
+		return nil
 	}
-	var contents string
-	if held > 0 {
-		contents = " and the " + count(held, "item") + " in it"
-	}
-	c.Shown = Shown{Sentence: "Delete the " + noun(info) + " " + named(place.Path) + contents + ".", Base: fmt.Sprintf("%x", digest.Sum(nil)), Paths: []string{place.Path}}
-	c.done = fmt.Sprintf("Deleted the %s %q%s.", noun(info), place.Path, contents)
 	return c, nil
 }
 
-// survey counts what lies under an entry, and adds the state of all of it to digest.
-func survey(entry disk.Entry, info fs.FileInfo, digest hash.Hash) (held int, err error) {
-	fmt.Fprintln(digest, oneLine(entry.Name), disk.StampOf(info))
-	if !info.IsDir() {
-		return 0, nil
-	}
-	dir, err := entry.OpenDir()
+// doomed resolves what is to be deleted, and refuses a file that is no longer the one that the model read.
+func (c *change) doomed(call Call, space workspace.Space, path string, show bool) (workspace.Place, fs.FileInfo, error) {
+	place, err := space.ResolveEntry(path)
 	if err != nil {
-		return 0, err
+		return place, nil, err
 	}
-	defer dir.Close()
-	infos, err := disk.List(dir)
-	for i := 0; err == nil && i < len(infos); i++ {
-		var n int
-		n, err = survey(disk.Entry{Dir: dir, Name: infos[i].Name()}, infos[i], digest)
-		held += n + 1
+	info, err := space.Lstat(place)
+	if err != nil {
+		return place, nil, explain(place.Path, err)
 	}
-	return held, err
+	if show = show && info.Size() <= limits.DiffBytes; !info.Mode().IsRegular() || !show && call.lastRead(place.Path) == "" {
+		return place, info, nil
+	}
+	data, _, err := contents(space, place)
+	if err != nil {
+		return place, info, nil //nolint:nilerr // What cannot be read can still be deleted.
+	}
+	if show {
+		c.before = data
+	}
+	return place, info, call.stillAsRead(place.Path, data)
+}
+
+func (c *change) describeDeletion(first fs.FileInfo, held int) {
+	var inside string
+	if len(c.Paths) > 1 {
+		if held > 0 {
+			inside = " and the " + undo.Counted(held, "item") + " in them"
+		}
+		c.Sentence, c.done = fmt.Sprintf("Delete %d items%s.", len(c.Paths), inside), fmt.Sprintf("Deleted %d items%s.", len(c.Paths), inside)
+		return
+	}
+	if held > 0 {
+		inside = " and the " + undo.Counted(held, "item") + " in it"
+	}
+	c.Sentence = "Delete the " + noun(first) + " " + named(c.Paths[0]) + inside + "."
+	c.done = fmt.Sprintf("Deleted the %s %q%s.", noun(first), c.Paths[0], inside)
 }

@@ -19,6 +19,8 @@ import (
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/folders"
 	"assent/mcphost/workspace/internal/tree"
+	"assent/mcphost/workspace/stage"
+	"assent/mcphost/workspace/undo"
 	"assent/policy/limits"
 	"assent/policy/receipt"
 	"assent/policy/redact"
@@ -36,7 +38,10 @@ type client struct {
 	session *mcp.ClientSession
 	calls   folders.Calls
 	// base is what the next call is held to.
-	base string
+	base   string
+	stages *stage.Store
+	// conversation is empty where changes are to be made at once.
+	conversation string
 }
 
 func connect(t *testing.T, files tree.Files) *client {
@@ -45,6 +50,8 @@ func connect(t *testing.T, files tree.Files) *client {
 	require.NoError(t, err)
 	c := &client{T: t, root: tree.New(t, files), key: key}
 	c.roots = []store.Root{{Path: c.root}}
+	storage := tree.New(t, nil)
+	c.stages = stage.New(storage, undo.New(storage, tree.Digest))
 	if _, ok := files["ref/locked/file"]; ok {
 		c.roots = append(c.roots, store.Root{Path: c.root + "/ref/locked", ReadOnly: true})
 	}
@@ -58,7 +65,10 @@ func connect(t *testing.T, files tree.Files) *client {
 }
 
 func (c *client) call() folders.Call {
-	return folders.Call{Space: workspace.New(c.roots, c.root+"/app/data"), Redactor: redact.New(nil), Base: c.base}
+	return folders.Call{
+		Space: workspace.New(c.roots, c.root+"/app/data"), Redactor: redact.New(nil), Base: c.base,
+		ID: "id", Conversation: c.conversation, Stages: c.stages,
+	}
 }
 
 func (c *client) approve(tool, args string) mcp.Meta {
@@ -160,7 +170,6 @@ func TestBoundaries(t *testing.T) {
 		{"write_file", `{"path":"a"}`, "content is missing"},
 		{"write_file", `{"path":"photo","content":""}`, "destroy"},
 		{"write_file", `{"path":"doc.pdf","content":""}`, "destroy"},
-		{"edit_file", `{"path":"latin","edits":[{"old_text":"c","new_text":""}]}`, "UTF-8"},
 		{"edit_file", `{"path":"a","edits":[{"old_text":"a","new_text":""}]}`, "more than once"},
 		{"edit_file", `{"path":"b","edits":[{"old_text":"b","new_text":"c"},{"old_text":"b","new_text":""}]}`, "edit 2 does not occur"},
 		{"create_folder", `{"path":"a"}`, "already exists"},

@@ -15,7 +15,7 @@ import (
 	"assent/policy/receipt"
 )
 
-// New returns the server. It serves only what is in calls, and receipts checks each call that has an effect.
+// New returns the server. It serves only what is in calls, and receipts checks each call that changes anything real.
 func New(calls *Calls, receipts *receipt.Verifier) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: Name, Version: "1"},
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
@@ -28,9 +28,13 @@ func New(calls *Calls, receipts *receipt.Verifier) *mcp.Server {
 			case !admitted:
 				return nil, problem.New("Ask for it again.", "This call has not passed the gate.")
 			case reads:
+				var err error
+				if call.Space, err = call.Staged(); err != nil {
+					return nil, err
+				}
 				return read(ctx, call, req)
 			}
-			return write(call, receipts, req.Params)
+			return write(ctx, call, tool, receipts, req.Params)
 		}
 		definition := &mcp.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
@@ -48,27 +52,22 @@ func New(calls *Calls, receipts *receipt.Verifier) *mcp.Server {
 	return server
 }
 
-func write(call Call, receipts *receipt.Verifier, request *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
-	token, _ := request.Meta[receipt.MetaKey].(string)
-	if _, err := receipts.Verify(token, request.Name, request.Arguments, time.Now()); err != nil {
-		return nil, problem.New("Ask for the change again.", "Nothing was changed, because %w.", err)
+func write(ctx context.Context, call Call, tool Tool, receipts *receipt.Verifier, request *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
+	if !tool.StagedIn(call) {
+		token, _ := request.Meta[receipt.MetaKey].(string)
+		if _, err := receipts.Verify(token, request.Name, request.Arguments, time.Now()); err != nil {
+			return nil, problem.New("Ask for the change again.", "Nothing was changed, because %w.", err)
+		}
 	}
-	c, err := plan(call, request.Name, request.Arguments)
-	if err != nil {
-		return nil, err
+	switch tool.Name {
+	case ApplyChanges:
+		return applyChanges(ctx, call)
+	case RunCommand:
+		return runCommand(ctx, call, request.Arguments)
+	case InstallPackages:
+		return installPackages(ctx, call, request.Arguments)
 	}
-	if call.Base != "" && call.Base != c.Base {
-		return nil, stale(c.Paths[0])
-	}
-	if err := c.apply(); err != nil {
-		return nil, explain(c.Paths[0], err)
-	}
-	return say(c.done), nil
-}
-
-func stale(path string) error {
-	return problem.New("Look at it again, and ask for the change anew.",
-		"%q changed after this call was shown for approval, so it was left as it is.", path)
+	return changeFiles(ctx, call, request)
 }
 
 func say(texts ...string) *mcp.CallToolResult {
@@ -79,16 +78,7 @@ func say(texts ...string) *mcp.CallToolResult {
 	return result
 }
 
-// arguments are those of the tools that change files.
-type arguments struct {
-	Path    string  `json:"path"`
-	Content *string `json:"content"`
-	Edits   []edit  `json:"edits"`
-	From    string  `json:"from"`
-	To      string  `json:"to"`
-}
-
-func parse(raw []byte) (args arguments, err error) {
+func decode[T any](raw []byte) (args T, err error) {
 	if len(raw) == 0 {
 		return args, nil
 	}
@@ -115,7 +105,7 @@ func explain(path string, err error) error {
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return problem.New("Free some space, and try again.", "The disk is full, so %q was left as it is.", path)
 	case errors.Is(err, syscall.EXDEV):
-		return problem.New("Move it with the system's file manager.", "%q cannot be moved to another disk.", path)
+		return problem.New("Copy it, and delete the original.", "%q is on another disk, and a move stays on one.", path)
 	}
 	return problem.New("Check the path, and try again.", "%q cannot be used (%w).", path, err)
 }

@@ -2,12 +2,15 @@
 // in a workspace's roots.
 //
 // It trusts no caller: it resolves every path again, follows no link that it did
-// not resolve, and changes nothing without an approval receipt.
+// not resolve, and changes nothing real without an approval receipt. In a
+// conversation its tools work on the stage, which only apply_changes makes real.
 package folders
 
 import (
 	"encoding/json"
 
+	"assent/mcphost/workspace/command"
+	"assent/mcphost/workspace/document"
 	"assent/policy"
 )
 
@@ -23,20 +26,28 @@ const (
 	// MetaWhole, on a result of read_file, is false where the text is a part of
 	// the file or was converted, so that it must not be written back in its place.
 	MetaWhole = "assent/whole"
-	// MetaVersion, on a result, is the [workspace.Version] of the file.
+	// MetaVersion, on a result of read_file, is the [workspace.Version] of the file.
 	MetaVersion = "assent/version"
+	// MetaLines, on a result of read_file that is some lines as they stand in the file, is the first, the last and how many the file has.
+	MetaLines = "assent/lines"
+	// MetaVersions, on the result of a change, has by path each [workspace.Version] that the model knows from making it.
+	MetaVersions = "assent/versions"
 )
 
 // The tools' names.
 const (
-	ReadFile     = "read_file"
-	ListFolder   = "list_folder"
-	SearchFiles  = "search_files"
-	WriteFile    = "write_file"
-	EditFile     = "edit_file"
-	CreateFolder = "create_folder"
-	Move         = "move"
-	Delete       = "delete"
+	ReadFile        = "read_file"
+	ListFolder      = "list_folder"
+	SearchFiles     = "search_files"
+	WriteFile       = "write_file"
+	EditFile        = "edit_file"
+	CreateFolder    = "create_folder"
+	Move            = "move"
+	Copy            = "copy"
+	Delete          = "delete"
+	RunCommand      = "run_command"
+	InstallPackages = "install_packages"
+	ApplyChanges    = policy.ApplyChanges
 )
 
 // Tool is one tool's definition.
@@ -49,6 +60,15 @@ type Tool struct {
 	// OnLinks says that the tool acts on a link itself, so that its paths must be
 	// resolved with [workspace.Space.ResolveEntry].
 	OnLinks bool
+	// Stages says that in a conversation the tool only adds to the change set.
+	Stages bool
+	// Hidden says that the host calls the tool, and that it is not to be offered to a model.
+	Hidden bool
+}
+
+// StagedIn reports whether a call of the tool changes nothing real, and so needs no approval.
+func (t Tool) StagedIn(call Call) bool {
+	return call.Conversation != "" && (t.Stages || t.Name == RunCommand && call.Mode == command.Staged)
 }
 
 func object(properties, required string) json.RawMessage {
@@ -59,32 +79,67 @@ func object(properties, required string) json.RawMessage {
 }
 
 // Tools returns the server's definitions. It starts nothing.
-func Tools() []Tool {
-	const path = `"path":{"type":"string"}`
-	onPath := policy.Roles{"path": policy.RolePath}
-	write := policy.Traits{Class: policy.IrreversibleWrite, Roles: onPath, FileWrite: true}
-	move := write
-	move.Roles = policy.Roles{"from": policy.RolePath, "to": policy.RolePath}
-	return append(readingTools(), []Tool{{
-		Name: WriteFile, Traits: write,
-		Description: "Create a text file, or replace all of one. Missing folders are created.",
-		Schema:      object(path+`,"content":{"type":"string"}`, `"path","content"`),
+func Tools() []Tool { return append(readingTools(), changingTools()...) }
+
+func changingTools() []Tool {
+	const (
+		text  = `{"type":"string"}`
+		texts = `{"type":"array","items":` + text + `}`
+		path  = `"path":` + text
+	)
+	writes := func(paths ...string) policy.Traits {
+		traits := policy.Traits{Class: policy.IrreversibleWrite, Roles: policy.Roles{}, FileWrite: true}
+		for _, name := range paths {
+			traits.Roles[name] = policy.RolePath
+		}
+		return traits
+	}
+	listOf := func(item json.RawMessage) string { return `{"type":"array","minItems":1,"items":` + string(item) + `}` }
+	routes := func(list string) json.RawMessage {
+		return object(`"from":`+text+`,"paths":`+texts+`,`+
+			`"to":{"type":"string","description":"With from: the whole new path. With paths: the folder that they go into"},`+
+			`"`+list+`":`+listOf(object(`"from":`+text+`,"to":`+text, `"from","to"`)), "")
+	}
+	return []Tool{{
+		Name: WriteFile, Traits: writes("path"), Stages: true, Description: document.WriteHelp,
+		Schema: object(path+`,"content":`+text+`,"sheets":`+document.SheetsSchema+
+			`,"line_endings":{"type":"string","enum":["lf","crlf"],"description":"Only to change those that the file has"}`, `"path"`),
 	}, {
-		Name: EditFile, Traits: write,
+		Name: EditFile, Traits: writes("path"), Stages: true,
 		Description: "Change parts of a text file. Edits apply in order, and each old_text must occur exactly once.",
-		Schema: object(path+`,"edits":{"type":"array","minItems":1,"items":`+
-			string(object(`"old_text":{"type":"string"},"new_text":{"type":"string"}`, `"old_text","new_text"`))+`}`, `"path","edits"`),
+		Schema:      object(path+`,"edits":`+listOf(object(`"old_text":`+text+`,"new_text":`+text, `"old_text","new_text"`)), `"path","edits"`),
 	}, {
-		Name: CreateFolder, Traits: write,
+		Name: CreateFolder, Traits: writes("path"), Stages: true,
 		Description: "Create a folder, and any missing folders above it.",
 		Schema:      object(path, `"path"`),
 	}, {
-		Name: Move, Traits: move, OnLinks: true,
-		Description: "Move or rename a file or folder. It never overwrites.",
-		Schema:      object(`"from":{"type":"string"},"to":{"type":"string","description":"The whole new path, with the name"}`, `"from","to"`),
+		Name: Move, Traits: writes("from", "to", "paths", "moves.from", "moves.to"), Stages: true, OnLinks: true,
+		Description: "Move or rename files and folders: one (from, to), many into one folder (paths, to), or many to different places (moves). " +
+			"Missing folders are created. It never overwrites.",
+		Schema: routes("moves"),
 	}, {
-		Name: Delete, Traits: write, OnLinks: true,
-		Description: "Delete a file, or a folder with all that it holds.",
-		Schema:      object(path, `"path"`),
-	}}...)
+		Name: Copy, Traits: writes("from", "to", "paths", "copies.from", "copies.to"), Stages: true,
+		Description: "Copy files and folders: one (from, to), many into one folder (paths, to), or many to different places (copies). " +
+			"Missing folders are created. It never overwrites.",
+		Schema: routes("copies"),
+	}, {
+		Name: Delete, Traits: writes("path", "paths"), Stages: true, OnLinks: true,
+		Description: "Delete one (path) or many (paths) files, or folders with all that they hold.",
+		Schema:      object(path+`,"paths":`+texts, ""),
+	}, {
+		Name: RunCommand, Traits: policy.Traits{Class: policy.Administrative},
+		Description: "Run a bash command, starting in the workspace's first folder, with the user's Python, Node, git and other programs. " +
+			"It has no network and sees no credential files. $HOME and /tmp last for the conversation; nothing keeps running after it ends. " +
+			"To rename a folder, use mv or the move tool.",
+		Schema: object(`"command":`+text, `"command"`),
+	}, {
+		Name: InstallPackages, Traits: policy.Traits{Class: policy.Administrative},
+		Description: "Install Python or Node packages, by name, for run_command to use. The user is asked, so name all that you need at once.",
+		Schema:      object(`"python":`+texts+`,"node":`+texts, ""),
+	}, {
+		Name: ApplyChanges, Traits: writes("changes.path", "changes.from"), OnLinks: true, Hidden: true,
+		Description: "Ask the user to review the changes so far, and make real those that they accept.",
+		Schema: object(`"changes":{"type":"array","items":`+
+			string(object(`"kind":{"enum":["created","changed","moved","deleted"]},`+path+`,"from":`+text, `"kind","path"`))+`}`, ""),
+	}}
 }

@@ -177,7 +177,7 @@ func (p *plan) look(s *step) {
 	comparable := func(other State) bool { return other.hashed() && other.Stamp.Size == s.now.Stamp.Size }
 	switch {
 	case !s.now.IsFile():
-	case p.staged && s.now.Stamp == s.before.Stamp, s.to != nil && s.to.renamed && s.now.identical(s.before):
+	case p.staged && s.now.Stamp == s.before.Stamp && s.before.hashed(), s.to != nil && s.to.renamed && s.now.identical(s.before):
 		s.now.Hash = s.before.Hash
 	case comparable(s.before) || comparable(s.after) || slices.ContainsFunc(s.between, comparable):
 		s.now.Hash, err = p.hashAt(s)

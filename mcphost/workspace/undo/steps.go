@@ -67,7 +67,8 @@ func newSteps(batches ...[]Delta) []*step {
 		steps = append(steps, s)
 	}
 	for _, s := range steps {
-		if from := byPath[s.origin]; from != nil && from != s && from.before.Exists && (!s.after.IsDir() || from.loses() && s.gains()) {
+		if from := byPath[s.origin]; from != nil && from != s && from.to == nil && from.before.Exists &&
+			(!s.after.IsDir() || from.loses() && s.gains()) {
 			pair(from, s, s.after.IsDir() || from.before.identical(s.after))
 		}
 	}
@@ -92,11 +93,11 @@ func join(byPath map[string]*step, deltas []Delta) {
 		// An undo between two calls leads back to a state that is already known.
 		known := d.Before.matches(s.after) || d.Before.matches(s.before) || slices.ContainsFunc(s.between, d.Before.matches)
 		s.broken, s.between = s.broken || !known, append(s.between, s.after)
-		s.after, s.origin, s.calls = d.After, origins[i], slices.Concat(s.calls, d.Calls)
-		// A file is read only when it is replaced, which may be some calls after it was first moved.
-		if s.before.IsFile() && !s.before.Kept && s.before.identical(d.Before) {
-			s.before.Hash, s.before.Kept = d.Before.Hash, d.Before.Kept
+		// A file is copied only when it is replaced or deleted, which may be some calls after it was moved.
+		if first := byPath[s.origin]; first != nil && !first.before.Kept && first.before.matches(d.Before) {
+			first.before.Hash, first.before.Kept = d.Before.Hash, d.Before.Kept
 		}
+		s.after, s.origin, s.calls = d.After, origins[i], slices.Concat(s.calls, d.Calls)
 	}
 }
 

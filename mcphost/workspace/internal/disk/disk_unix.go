@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -38,3 +39,14 @@ func Mine(info fs.FileInfo) bool {
 
 // Writable reports whether the system lets this user change a file, or the names in a folder.
 func Writable(path string) bool { return unix.Access(path, unix.W_OK) == nil }
+
+// SameDisk reports whether what is at from could be renamed to a path, whose folders need not exist yet.
+func SameDisk(from, to string) bool { return device(filepath.Dir(from)) == device(filepath.Dir(to)) }
+
+func device(dir string) uint64 {
+	var stat unix.Stat_t
+	for unix.Lstat(dir, &stat) != nil && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	return uint64(stat.Dev) //nolint:unconvert // It is narrower on macOS.
+}

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/windows"
 )
@@ -36,3 +37,8 @@ func Mine(fs.FileInfo) bool { return true }
 
 // Writable is always true: only trying tells.
 func Writable(string) bool { return true }
+
+// SameDisk reports whether what is at from could be renamed to a path, whose folders need not exist yet.
+func SameDisk(from, to string) bool {
+	return strings.EqualFold(filepath.VolumeName(from), filepath.VolumeName(to))
+}

@@ -53,3 +53,16 @@ const (
 	MaybeUsed
 	Written
 )
+
+// RemoveAll is [Entry.RemoveAll] for a path of Assent's own.
+func RemoveAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	dir, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return Entry{dir, filepath.Base(path)}.RemoveAll()
+}

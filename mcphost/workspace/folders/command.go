@@ -1,0 +1,90 @@
+package folders
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"assent/mcphost/workspace/command"
+	"assent/mcphost/workspace/stage"
+	"assent/policy/problem"
+)
+
+// Scratch is the folder in which a conversation's commands have their home. It goes with the conversation, by [command.RemoveAll].
+func Scratch(data, conversation string) string {
+	return filepath.Join(data, "scratch", "of-"+url.QueryEscape(conversation))
+}
+
+func runCommand(ctx context.Context, call Call, raw []byte) (*mcp.CallToolResult, error) {
+	args, err := decode[struct {
+		Command string `json:"command"`
+	}](raw)
+	if err != nil {
+		return nil, err
+	}
+	request := command.Request{
+		Command: args.Command, Mode: call.Mode, Workspace: call.Workspace, Scratch: Scratch(call.Space.Data(), call.Conversation),
+		Unreadable: call.Space.Blocks(), Unchangeable: call.Unchangeable, Live: call.Output,
+	}
+	if call.Conversation == "" {
+		request.Scratch = Scratch(call.Space.Data(), call.ID)
+		defer func() { _ = command.RemoveAll(request.Scratch) }()
+	}
+	if call.Mode != command.Staged {
+		for _, root := range call.Space.Roots() {
+			request.Folders = append(request.Folders, command.Folder{Path: root.Path, ReadOnly: root.ReadOnly})
+		}
+		return commandResult(call.Commands.Run(ctx, request))
+	}
+	if call.Conversation == "" {
+		return nil, problem.New("Run it in a conversation.", "A staged command needs a conversation in which its changes can wait.")
+	}
+	var result command.Result
+	notes, err := call.set().Run(ctx, call.onStage(), func(layers []stage.Layer) (err error) {
+		for _, layer := range layers {
+			request.Folders = append(request.Folders, command.Folder(layer))
+		}
+		result, err = call.Commands.Run(ctx, request)
+		return err
+	})
+	result.Notes = append(result.Notes, notes...)
+	answer, err := commandResult(result, err)
+	if len(notes) > 0 && err == nil {
+		answer.Meta = mcp.Meta{MetaNotices: notes}
+	}
+	return answer, err
+}
+
+func installPackages(ctx context.Context, call Call, raw []byte) (*mcp.CallToolResult, error) {
+	packages, err := Packages(raw)
+	if err != nil {
+		return nil, err
+	}
+	return commandResult(call.Commands.Install(ctx, call.Workspace, packages, call.Output))
+}
+
+// Packages reads the arguments of install_packages, and refuses all but names and versions.
+func Packages(arguments []byte) (command.Packages, error) {
+	packages, err := decode[command.Packages](arguments)
+	if err != nil {
+		return packages, err
+	}
+	return packages, packages.Check()
+}
+
+// commandResult keeps the output of a command that was stopped, which tells how far it got.
+func commandResult(result command.Result, err error) (*mcp.CallToolResult, error) {
+	switch {
+	case err == nil:
+		return say(result.Text()), nil
+	case result.Output == "" || errors.Is(err, context.Canceled):
+		return nil, err
+	}
+	answer := say(err.Error(), strings.TrimSpace(result.Text()))
+	answer.IsError = true
+	return answer, nil
+}
