@@ -36,7 +36,7 @@ type Root struct {
 	Preparing int `json:"preparing,omitempty"`
 }
 
-func access(readOnly bool) string {
+func accessWords(readOnly bool) string {
 	if readOnly {
 		return "reading only"
 	}
@@ -50,7 +50,7 @@ func (s folderService) AddRoot(path string, readOnly bool) error {
 		return err
 	}
 	defer s.prepareUndo()
-	record := s.setting("You added the folder %s, for %s.", path, access(readOnly))
+	record := s.setting("You added the folder %s, for %s.", path, accessWords(readOnly))
 	return s.applied(s.store.AddRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, record))
 }
 
@@ -58,7 +58,7 @@ func (s folderService) AddRoot(path string, readOnly bool) error {
 func (s folderService) SetRootReadOnly(path string, readOnly bool) error {
 	path = s.storedRoot(path)
 	defer s.prepareUndo()
-	record := s.setting("You set the folder %s to %s.", path, access(readOnly))
+	record := s.setting("You set the folder %s to %s.", path, accessWords(readOnly))
 	return s.applied(s.store.UpdateRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, record))
 }
 

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"slices"
 
+	"assent/mcphost/access"
 	"assent/mcphost/chat"
 	"assent/mcphost/gate"
 	"assent/mcphost/inbox"
+	"assent/mcphost/workspace/folders"
+	"assent/mcphost/workspace/undo"
 	"assent/policy/problem"
 )
 
@@ -17,6 +20,8 @@ type InboxAPI interface {
 	Inbox() ([]InboxItem, error)
 	// OpenQuestion returns a question as it stands now. A paused one is judged anew, and may be withdrawn.
 	OpenQuestion(ctx context.Context, id string) (inbox.Question, error)
+	// PreviewChange shows one change of a conversation's change set.
+	PreviewChange(ctx context.Context, conversation string, change undo.Change) (access.ChangePreview, error)
 	// Answer settles open questions: all of them, or none. Calls that were paused then run, and their turns go on.
 	// The window does not wait for that. A command does.
 	Answer(ctx context.Context, answers []inbox.Answer) error
@@ -34,6 +39,7 @@ type InboxItem struct {
 
 // Inbox implements [InboxAPI].
 func (s inboxService) Inbox() ([]InboxItem, error) {
+	s.shelveAbandoned()
 	entries, err := s.inbox.Open()
 	items := make([]InboxItem, len(entries))
 	for i, e := range entries {
@@ -43,6 +49,33 @@ func (s inboxService) Inbox() ([]InboxItem, error) {
 		items[i] = InboxItem{e.Question, workspace.Name, conversation.Title}
 	}
 	return items, err
+}
+
+// shelveAbandoned puts in the inbox each change set whose process died before it could ask about it.
+func (s inboxService) shelveAbandoned() {
+	conversations, _ := s.roster.BuiltIn().Stages.Conversations() // A set that cannot be read says so when its conversation goes on.
+	for _, id := range conversations {
+		if review, err := s.inbox.ReviewOf(id); err == nil && review == nil && !slices.Contains(s.running(), id) {
+			_ = s.chat.Shelve(id)
+		}
+	}
+}
+
+// PreviewChange implements [InboxAPI].
+func (s inboxService) PreviewChange(ctx context.Context, conversation string, change undo.Change) (none access.ChangePreview, _ error) {
+	c, err := s.store.Conversation(conversation)
+	if err != nil {
+		return none, err
+	}
+	view, err := s.roster.View(c.Workspace)
+	if err != nil {
+		return none, err
+	}
+	redactor, err := view.Redactor()
+	if err != nil {
+		return none, err
+	}
+	return access.PreviewChange(ctx, s.roster.BuiltIn().Stages.Set(conversation), view.ByID(folders.Name).Space, change, redactor), nil
 }
 
 // OpenQuestion implements [InboxAPI].

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"time"
 
+	"assent/mcphost/workspace/command"
 	"assent/mcphost/workspace/document"
+	"assent/mcphost/workspace/folders"
 	"assent/store"
 )
 
@@ -71,14 +73,16 @@ func (s *Service) finishDeletions(ctx context.Context) error {
 
 // removeFiles removes what the data folder holds for something that was deleted. After a kill it is called again.
 func (s *Service) removeFiles(d store.Deletion) (err error) {
+	builtIn := s.roster.BuiltIn()
 	for _, conversation := range d.Conversations {
-		err = errors.Join(err, s.undo.Forget(conversation))
+		err = errors.Join(err, s.undo.Forget(conversation), builtIn.Stages.Set(conversation).Discard(context.Background()),
+			command.RemoveAll(folders.Scratch(s.store.Dir(), conversation)))
 	}
 	for _, server := range d.Servers {
 		err = errors.Join(err, s.clearFolder(server))
 	}
 	if d.Whole {
-		err = errors.Join(err, s.releaseSnapshots(), document.ForgetAll(s.store.Dir()))
+		err = errors.Join(err, s.releaseSnapshots(), document.ForgetAll(s.store.Dir()), builtIn.Commands.RemovePackages(d.Workspace))
 	}
 	return err
 }

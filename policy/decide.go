@@ -52,6 +52,8 @@ type Request struct {
 
 	// Covered says that undo covers this very call, and that it can have no other effect.
 	Covered bool
+	// Staged says that the call changes nothing real, since its changes are reviewed before they are applied.
+	Staged bool
 	// CreatesOnly says that this file write is known to overwrite and delete nothing.
 	CreatesOnly bool
 	// Folders are the path values known to be folders. [Offers] offers such a folder
@@ -89,6 +91,9 @@ func Decide(req Request, rules *RuleSet) Decision {
 	}
 	if r := rules.allowing(call); r != nil {
 		return Decision{Run, class, "Your rule allows this: " + r.Sentence(req.ServerName), r.ID}
+	}
+	if req.Staged {
+		return Decision{Verdict: Run, Class: class, Reason: "This changes nothing until its result is applied."}
 	}
 	return Decision{Verdict: Ask, Class: class, Reason: req.askReason(class)}
 }

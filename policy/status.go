@@ -13,6 +13,7 @@ const (
 	Blocked   Status = "blocked"
 	Denied    Status = "denied"
 	Expired   Status = "expired"
+	Waiting   Status = "waiting"
 	Cancelled Status = "cancelled"
 	Unknown   Status = "unknown"
 )

@@ -155,6 +155,13 @@ func (s *Store) Questions(ids ...string) ([]StoredQuestion, error) {
 	})
 }
 
+// QuestionIDs returns the ids of a conversation's questions.
+func (s *Store) QuestionIDs(conversation string) ([]string, error) {
+	return peeked(s, func(t *tx) []string {
+		return collect(t.query(`SELECT id FROM questions WHERE conversation = ?`, conversation), itself[string])
+	})
+}
+
 // QuestionsMark returns a short text that changes whenever the list of questions does. It is empty when there are none.
 func (s *Store) QuestionsMark() (string, error) {
 	return peeked(s, func(t *tx) string {

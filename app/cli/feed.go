@@ -131,7 +131,11 @@ func (f *feed) call(call result.Card) {
 	}
 	f.out.endLine()
 	f.questions.aside(func() {
-		f.err.line("[%s] %s %s: %s", call.Status, call.Server, call.Tool, call.Summary)
+		status := string(call.Status)
+		if call.Staged {
+			status = "staged"
+		}
+		f.err.line("[%s] %s %s: %s", status, call.Server, call.Tool, call.Summary)
 		if call.Problem != nil && f.conversation != "" {
 			f.err.line("  %s", call.Problem)
 		}

@@ -36,24 +36,29 @@ func rowOf(q app.InboxItem) inboxRow {
 		Conversation: q.Conversation, Workspace: q.WorkspaceName, Asked: q.Asked, Paused: q.State == inbox.Paused,
 	}
 	if a := q.Approval; a != nil {
-		row.Arguments, row.Warnings, row.Sentence = []byte(a.Arguments), a.Warnings, a.Sentence
+		row.Arguments, row.Warnings, row.Sentence = argumentsOf(a), a.Warnings, a.Sentence
 	}
 	return row
 }
 
 func (c *cli) inbox() *cobra.Command {
+	var skip []string
 	answer := command("answer ID", "Show a question, and take your answer", c.action(func(args []string) error {
 		if !c.in.interactive() {
 			return problem.New("Run it in a terminal, or answer in the window.", "A question can be approved only from a terminal, so that no program approves its own.")
 		}
 		return c.settle(args, func(s session, q inbox.Question) (inbox.Answer, error) {
-			answer := c.askPerson(s.ctx, q)
+			if len(skip) > 0 && !q.IsReview() {
+				return inbox.Answer{}, misused("--skip is only for a change set")
+			}
+			answer := c.askPerson(s.ctx, s, q, skip...)
 			if answer.Unanswered != "" || s.ctx.Err() != nil {
 				return answer, problem.New("", "No answer was given, so the question stays open.")
 			}
 			return answer, nil
 		})
 	}))
+	answer.Flags().StringArrayVar(&skip, "skip", nil, "leave `PATH` out of a change set (repeatable)")
 	return c.listing("inbox", "List and answer the questions that wait for you",
 		c.withJSON(command("list", "List the open questions of every workspace, oldest first", c.serving(c.listInbox))),
 		explained(answer, "If the program that asked is still waiting, the call runs there. Otherwise it is\nchecked again and runs here, and its conversation goes on.",
@@ -97,6 +102,8 @@ func (c *cli) settle(args []string, decide func(session, inbox.Question) (inbox.
 			c.notice("The conversation is kept. To go on: " + c.suggest("run", "--conversation", q.Conversation))
 		case end != nil && end.Problem != nil:
 			c.notice(end.Problem.Error())
+		case answer.Verdict == inbox.Later:
+			c.notice("The changes stay in the inbox.")
 		case end == nil && call.ID == "":
 			c.notice("Your answer went to the program that asked.")
 		case end == nil && (call.Status == policy.Succeeded || call.Status == policy.Failed):

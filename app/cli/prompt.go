@@ -22,12 +22,14 @@ var riskWords = map[policy.Class]string{
 	policy.Administrative:        "runs code or changes access",
 }
 
-// askPerson shows a question on the terminal. Only a typed yes agrees.
-func (c *cli) askPerson(ctx context.Context, q inbox.Question) inbox.Answer {
+// askPerson shows a question on the terminal. Only a typed yes agrees. Skip names what to leave out of a change set.
+func (c *cli) askPerson(ctx context.Context, s session, q inbox.Question, skip ...string) inbox.Answer {
 	c.in.discardTypedAhead(ctx)
 	c.out.endLine()
 	c.err.line("")
-	if q.Approval != nil {
+	if q.IsReview() {
+		return c.askReview(ctx, s, q, skip)
+	} else if q.Approval != nil {
 		c.showApproval(q)
 		return c.askApproval(ctx, q.Approval.Offers)
 	}

@@ -94,11 +94,15 @@ func (q *questions) put(ctx context.Context, s session, question inbox.Question)
 		answer = q.askScript(ctx, question)
 	case q.in.interactive():
 		release := q.holdAsides()
-		answer = q.askPerson(ctx, question)
+		answer = q.askPerson(ctx, s, question)
 		release()
 	default:
 		answer.Unanswered = "Nobody could be asked: there is no terminal."
-		q.notice("This needs your answer, and there is no terminal to ask in, so it is denied. Use a terminal, or --json.")
+		if question.IsReview() {
+			q.notice("There is no terminal to review the changes in, so they wait in the inbox: " + q.suggest("inbox", "answer", question.ID))
+		} else {
+			q.notice("This needs your answer, and there is no terminal to ask in, so it is denied. Use a terminal, or --json.")
+		}
 	}
 	if ctx.Err() != nil {
 		return // It expired or was stopped, which is not a denial.
@@ -164,13 +168,21 @@ type (
 	}
 )
 
+// argumentsOf returns what an approval is about, as JSON.
+func argumentsOf(a *inbox.Approval) jsontext.Value {
+	if len(a.Changes) > 0 {
+		return inbox.ChangeList(a.Changes)
+	}
+	return jsontext.Value(a.Arguments)
+}
+
 func eventOf(q inbox.Question) any {
 	e := questionEvent{Type: q.Kind, ID: q.ID, Server: q.Server, Tool: q.Tool, Expires: q.Expires, Message: q.Message, URL: q.URL, MaxTokens: q.MaxTokens}
 	if q.Schema != "" {
 		e.Schema = jsontext.Value(q.Schema)
 	}
 	if a := q.Approval; a != nil {
-		return approvalEvent{e, a.Class, jsontext.Value(a.Arguments), a.Warnings, a.Sentence, a.Why, a.Targets, a.Diff, a.Undoable, a.Offers}
+		return approvalEvent{e, a.Class, argumentsOf(a), a.Warnings, a.Sentence, a.Why, a.Targets, a.Diff, a.Undoable, a.Offers}
 	}
 	return e
 }
@@ -191,13 +203,15 @@ func (c *cli) askScript(ctx context.Context, q inbox.Question) inbox.Answer {
 			Offer   string         `json:"offer"`
 			Note    string         `json:"note"`
 			Content jsontext.Value `json:"content"`
+			Skip    []string       `json:"skip"`
+			Include []string       `json:"include"`
 		}
 		if json.Unmarshal([]byte(line), &reply) != nil || reply.ID != q.ID {
 			continue
 		}
-		if reply.Answer != inbox.Approve && reply.Answer != inbox.Deny && reply.Answer != inbox.Grant {
+		if reply.Answer != inbox.Approve && reply.Answer != inbox.Deny && reply.Answer != inbox.Grant && reply.Answer != inbox.Later {
 			return inbox.Answer{Unanswered: `The answer was none of "approve", "deny" and "grant".`}
 		}
-		return inbox.Answer{Verdict: reply.Answer, Offer: reply.Offer, Note: reply.Note, Content: string(reply.Content)}
+		return inbox.Answer{Verdict: reply.Answer, Offer: reply.Offer, Note: reply.Note, Content: string(reply.Content), Skip: reply.Skip, Include: reply.Include}
 	}
 }

@@ -4,17 +4,21 @@ package access
 
 import (
 	"context"
-	"errors"
 	"io/fs"
-	"os"
+	"time"
 
+	"assent/mcphost/inbox"
+	"assent/mcphost/memory"
 	"assent/mcphost/result"
 	"assent/mcphost/roster"
 	"assent/mcphost/wording"
 	"assent/mcphost/workspace"
+	"assent/mcphost/workspace/stage"
+	"assent/mcphost/workspace/undo"
 	"assent/policy"
 	"assent/policy/args"
 	"assent/policy/redact"
+	"assent/store"
 )
 
 // Call is a call whose arguments are frozen.
@@ -29,7 +33,24 @@ type Call struct {
 	Effect   bool
 	Redactor *redact.Redactor
 	// Unreadable are the folders that the user's rules keep every tool out of.
-	Unreadable []string
+	// Unchangeable are those in which they block changes.
+	Unreadable, Unchangeable []string
+	// Review is set for the call that applies a change set.
+	Review *stage.Review
+}
+
+// Manner is how one tool acts, here and now.
+type Manner struct {
+	// Staged says that its changes go to the conversation's change set, and Reads that its result tells of a file's content.
+	Staged, Reads bool
+	// Real are the folders in which it can reach the real files unwatched by the built-in server.
+	Real    []store.Root
+	Network bool
+	// Traits, unless nil, take the place of the pin's. MustAsk, unless it is empty, says why no rule covers it.
+	Traits  *policy.Traits
+	MustAsk string
+	// Patience, unless it is zero, is how long the call may take, with or without progress.
+	Patience time.Duration
 }
 
 // Preview is what can be said of a change before it is made. All of it may be empty.
@@ -41,55 +62,61 @@ type Preview struct {
 	Replaces string
 	// Unmasks says that the change would leave a secret where it is no longer recognised.
 	Unmasks bool
-	// Exact says that this is what will happen, and not merely what is likely. The call then
-	// changes nothing outside Paths, and is refused if the state that Base stands for has changed.
-	Exact bool
-	Paths []string
-	Base  string
+	// Exact says that this is what will happen, and not merely what is likely. The server then keeps undo's
+	// record itself, as far as Coverage says, and refuses the call if the state that Base stands for has changed.
+	Exact    bool
+	Coverage undo.Coverage
+	Base     string
 }
 
-// Files is how one server's tools use the user's files.
+// Agreed is what the user, or a rule, agreed to, beside the arguments.
+type Agreed struct {
+	Base string
+	// Skip and Include are the choices made in the review of a change set.
+	Skip, Include []string
+}
+
+// Aftermath is what a server has to add to its answer, once a call has ended.
+type Aftermath struct {
+	// Masked are the secrets that it has masked itself.
+	Masked []redact.Secret
+	// Changes are those that it made real, and keeps undo's record of. Sentence, unless it is empty, says that in words.
+	Changes  []undo.Change
+	Sentence string
+	Notices  []string
+}
+
+// Files is how one tool uses the user's files, for one caller.
 type Files interface {
+	Manner() Manner
 	// Resolve returns the place of a path argument, and refuses one that the server was not given.
 	// A path within some service, and not on this computer, has no place.
-	Resolve(tool, path string) (place workspace.Place, onDisk bool, err error)
+	Resolve(path string) (place workspace.Place, onDisk bool, err error)
+	// Lstat describes what the server would find at a place.
+	Lstat(workspace.Place) (fs.FileInfo, error)
+	// Changes returns those of a call's places that it may change, if it has an effect.
+	Changes(Call) []workspace.Place
+	// Review returns the change set that the tool applies, or nil for any other tool.
+	Review() (*stage.Review, error)
 	// Sentence says what a call does, before any file is looked into.
 	Sentence(wording.Call) string
 	// DependsOn reports whether a call can be previewed only after a change to an earlier place.
 	DependsOn(place, earlier workspace.Place) bool
-	// Preview describes a call that has an effect, or says why it cannot succeed.
+	// Preview describes a call that takes effect at once, or says why it cannot succeed.
 	Preview(context.Context, Call) (Preview, error)
 	// WantsReceipt reports whether a call of that class is sent with proof of its approval.
 	WantsReceipt(policy.Class) bool
-	// Prepare readies the server for a call, whose preview had that base. It returns what to add
-	// to the request's _meta, and a function to call once the call has ended, which returns the secrets
-	// that the server has masked itself.
-	Prepare(call Call, base string) (meta map[string]any, done func() []redact.Secret)
+	// Prepare readies the server for a call, whose live output goes to a function. It returns what to add to the request's
+	// _meta, and a function to call once the call has ended.
+	Prepare(call Call, agreed Agreed, output func(lines string)) (meta map[string]any, done func() Aftermath)
 	// Source says where a result's text is from, and what the user should know about it.
 	Source(Call, result.Meta) (source result.Source, notices []string)
 }
 
-// For returns a member's way with files.
-func For(servers *roster.Roster, m *roster.Member) Files {
+// For returns the way with files of a member's tool, for a caller that has seen what its memory holds.
+func For(servers *roster.Roster, view *roster.View, m *roster.Member, tool string, caller inbox.Caller, seen *memory.Memory) (Files, error) {
 	if m.BuiltIn {
-		return builtIn{m.Space, servers.BuiltInCalls()}
+		return newBuiltIn(servers.BuiltIn(), m, tool, caller, seen)
 	}
-	return other{m}
-}
-
-// Exists reports whether anything, even a broken link, may stand at a place.
-func Exists(place workspace.Place) bool {
-	_, err := os.Lstat(place.Path)
-	return !errors.Is(err, fs.ErrNotExist)
-}
-
-// IsFolder reports whether a place is a folder.
-func IsFolder(place workspace.Place) bool {
-	info, err := os.Stat(place.Path)
-	return err == nil && info.IsDir()
-}
-
-func isFile(place workspace.Place) bool {
-	info, err := os.Stat(place.Path)
-	return err == nil && info.Mode().IsRegular()
+	return other{m, view.Watched(m)}, nil
 }

@@ -3,38 +3,139 @@ package access
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"assent/mcphost/inbox"
+	"assent/mcphost/memory"
 	"assent/mcphost/result"
+	"assent/mcphost/roster"
 	"assent/mcphost/wording"
 	"assent/mcphost/workspace"
+	"assent/mcphost/workspace/command"
 	"assent/mcphost/workspace/folders"
+	"assent/mcphost/workspace/stage"
 	"assent/policy"
+	"assent/policy/limits"
 	"assent/policy/redact"
 )
 
-// builtIn is the built-in server, which can be asked what a call would do.
+// ApplyChanges is the call that makes a conversation's change set real.
+var ApplyChanges = inbox.Call{Server: folders.Name, Name: folders.ApplyChanges, Arguments: []byte("{}")}
+
+// builtIn is one tool of the built-in server, which can be asked what a call would do.
 type builtIn struct {
-	space workspace.Space
-	calls *folders.Calls
+	tool   folders.Tool
+	server *roster.BuiltIn
+	// call holds all that does not depend on the arguments.
+	call folders.Call
+	// staged is the roots as the caller sees them.
+	staged workspace.Space
+	// whyNotStaged says why a command changes the real files.
+	whyNotStaged string
 }
 
-func (b builtIn) Resolve(tool, path string) (workspace.Place, bool, error) {
-	resolve := b.space.Resolve
-	if slices.ContainsFunc(folders.Tools(), func(t folders.Tool) bool { return t.Name == tool && t.OnLinks }) {
-		resolve = b.space.ResolveEntry
+func newBuiltIn(server *roster.BuiltIn, m *roster.Member, tool string, caller inbox.Caller, seen *memory.Memory) (b builtIn, err error) {
+	tools := folders.Tools()
+	b = builtIn{tool: tools[slices.IndexFunc(tools, func(t folders.Tool) bool { return t.Name == tool })], server: server}
+	b.call = folders.Call{
+		Turn: caller.Turn, Conversation: caller.Conversation, Workspace: m.Workspace, Space: m.Space, Stages: server.Stages, Commands: server.Commands,
+		// Where memory cannot be read, no file is taken to be as the model knows it.
+		Read: func(path string) string {
+			version, err := seen.Version(path)
+			if err != nil {
+				return "unknown"
+			}
+			return version
+		},
+		Partial: func(version string) bool {
+			part, err := seen.SawPart(version)
+			return part || err != nil
+		},
+	}
+	if tool == folders.RunCommand {
+		ability := server.Commands.Ability(m.Roots)
+		if b.call.Mode, b.whyNotStaged = ability.Mode, ability.Why; ability.Mode == command.Staged && caller.Conversation == "" {
+			b.call.Mode, b.whyNotStaged = command.Confined, "A command that you run by hand changes your files at once."
+		}
+	}
+	b.staged, err = b.call.Staged()
+	return b, err
+}
+
+func (b builtIn) Manner() Manner {
+	manner := Manner{Staged: b.tool.StagedIn(b.call), Reads: b.tool.Name == folders.EditFile}
+	if b.tool.Name != folders.RunCommand && b.tool.Name != folders.InstallPackages {
+		return manner
+	}
+	manner.Patience = limits.CommandTime + time.Minute // They have limits of their own, with clearer errors.
+	switch {
+	case b.tool.Name == folders.InstallPackages:
+		manner.Network = true
+	case b.call.Mode == command.Unconfined:
+		manner.Real, manner.MustAsk, manner.Network = b.call.Space.Roots(), b.whyNotStaged, true
+	case b.call.Mode == command.Confined:
+		manner.Real, manner.MustAsk = b.call.Space.Roots(), b.whyNotStaged
+		fallthrough
+	default:
+		manner.Traits = &policy.Traits{Class: policy.IrreversibleWrite, FileWrite: true}
+	}
+	return manner
+}
+
+func (b builtIn) Resolve(path string) (workspace.Place, bool, error) {
+	resolve := b.staged.Resolve
+	if b.tool.OnLinks {
+		resolve = b.staged.ResolveEntry
 	}
 	place, err := resolve(path)
 	return place, true, err
 }
 
-func (builtIn) Sentence(c wording.Call) string {
-	verb := map[string]string{folders.ReadFile: "Read", folders.ListFolder: "List", folders.SearchFiles: "Search"}[c.Key.Name]
-	return cmp.Or(verb, "Change") + " " + cmp.Or(c.Files(), "your folders") + "."
+func (b builtIn) Lstat(place workspace.Place) (fs.FileInfo, error) { return b.staged.Lstat(place) }
+
+func isDestination(f policy.Field) bool { return f.Name == "to" || strings.HasSuffix(f.Name, ".to") }
+
+func (b builtIn) Changes(c Call) []workspace.Place {
+	if b.tool.Name != folders.Copy {
+		return c.Places
+	}
+	destinations := map[string]bool{}
+	for _, f := range c.Arguments.Fields() {
+		destinations[f.Value] = destinations[f.Value] || isDestination(f)
+	}
+	return slices.DeleteFunc(slices.Clone(c.Places), func(p workspace.Place) bool { return !destinations[p.Path] })
+}
+
+func (b builtIn) Review() (*stage.Review, error) {
+	if b.tool.Name != folders.ApplyChanges {
+		return nil, nil
+	}
+	review, err := b.server.Stages.Set(b.call.Conversation).Review(b.call.Space)
+	return &review, err
+}
+
+var verbs = map[string]string{
+	folders.ReadFile: "Read", folders.ListFolder: "List", folders.SearchFiles: "Search", folders.WriteFile: "Write", folders.EditFile: "Edit",
+	folders.CreateFolder: "Create the folder", folders.Move: "Move", folders.Copy: "Copy", folders.Delete: "Delete",
+}
+
+func (b builtIn) Sentence(c wording.Call) string {
+	switch b.tool.Name {
+	case folders.RunCommand:
+		return "Run " + c.Values(func(policy.Field) bool { return true }) + "."
+	case folders.InstallPackages:
+		return "Download and install " + c.Values(func(f policy.Field) bool { return f.Value != "[]" }) + " for this workspace's commands."
+	case folders.ApplyChanges:
+		return "Apply the changes."
+	}
+	return verbs[b.tool.Name] + " " + cmp.Or(c.Files(func(f policy.Field) bool { return !isDestination(f) }), "your folders") + "."
 }
 
 func (builtIn) DependsOn(place, earlier workspace.Place) bool {
@@ -42,54 +143,66 @@ func (builtIn) DependsOn(place, earlier workspace.Place) bool {
 }
 
 func (b builtIn) Preview(ctx context.Context, c Call) (Preview, error) {
-	shown, err := folders.Preview(ctx, setting(b.space, c), c.Tool, c.Arguments.Bytes())
-	preview := likely(shown)
-	preview.Exact, preview.Sentence, preview.Paths, preview.Base = true, shown.Sentence, shown.Paths, shown.Base
-	return preview, err
-}
-
-// likely is the part of a preview that also holds for another server's tool of the same kind.
-func likely(shown folders.Shown) Preview {
-	preview := Preview{Diff: shown.Diff, Unmasks: shown.Unmasks}
-	if shown.Replaces {
-		preview.Replaces = shown.Paths[0]
+	if b.tool.Name == folders.InstallPackages {
+		_, err := folders.Packages(c.Arguments.Bytes())
+		return Preview{}, err
 	}
-	return preview
+	shown, err := folders.Preview(ctx, with(b.call, c), c.Tool, c.Arguments.Bytes())
+	return Preview{
+		Sentence: shown.Sentence, Diff: shown.Diff, Unmasks: shown.Unmasks, Exact: b.tool.Stages, Coverage: shown.Coverage, Base: shown.Base,
+	}, err
 }
 
-func setting(space workspace.Space, c Call) folders.Call {
-	return folders.Call{Space: space.Blocking(c.Unreadable), Redactor: c.Redactor}
+// with returns what the server needs to know of a call whose arguments are frozen.
+func with(call folders.Call, c Call) folders.Call {
+	call.ID, call.Space, call.Unchangeable, call.Redactor = c.ID, call.Space.Blocking(c.Unreadable), c.Unchangeable, c.Redactor
+	return call
 }
 
-func (builtIn) WantsReceipt(class policy.Class) bool { return !class.IsRead() }
+func (b builtIn) WantsReceipt(class policy.Class) bool {
+	return !class.IsRead() && !b.tool.StagedIn(b.call)
+}
 
-func (b builtIn) Prepare(c Call, base string) (map[string]any, func() []redact.Secret) {
+func (b builtIn) Prepare(c Call, agreed Agreed, output func(string)) (map[string]any, func() Aftermath) {
 	var mu sync.Mutex
-	var masked []redact.Secret
-	call := setting(b.space, c)
-	call.Base, call.OnMasked = base, func(secrets []redact.Secret) {
+	var after Aftermath
+	call := with(b.call, c)
+	call.Base, call.Output, call.Consent = agreed.Base, output, stage.Consent{Digest: agreed.Base, Skip: agreed.Skip, Include: agreed.Include}
+	call.OnMasked = func(secrets []redact.Secret) {
 		mu.Lock()
 		defer mu.Unlock()
-		masked = append(masked, secrets...)
+		after.Masked = append(after.Masked, secrets...)
 	}
-	done := b.calls.Admit(c.ID, call)
-	return map[string]any{folders.MetaCall: c.ID}, func() []redact.Secret {
+	call.OnApplied = func(applied stage.Applied) {
+		mu.Lock()
+		defer mu.Unlock()
+		if after.Changes = applied.Changes; c.Review != nil {
+			after.Sentence, after.Notices = applied.Sentence, b.dropLeftOut(applied.Left, agreed.Skip)
+		}
+	}
+	done := b.server.Calls.Admit(c.ID, call)
+	return map[string]any{folders.MetaCall: c.ID}, func() Aftermath {
 		done()
 		mu.Lock()
 		defer mu.Unlock()
-		return slices.Clone(masked)
+		return after
 	}
 }
 
-func (builtIn) Source(c Call, meta result.Meta) (result.Source, []string) {
-	source := result.Source{Sensitive: true, File: c.Tool == folders.ReadFile || c.Tool == folders.SearchFiles}
+func (b builtIn) Source(c Call, meta result.Meta) (source result.Source, notices []string) {
+	source.Sensitive = true
+	source.File = c.Tool == folders.ReadFile || c.Tool == folders.SearchFiles || c.Tool == folders.RunCommand
 	if source.File && len(c.Places) == 1 {
 		source.Label = filepath.Base(c.Places[0].Path)
 	}
-	if whole, read := meta[folders.MetaWhole]; read {
-		source.Path, source.Whole = c.Places[0].Path, whole.Kind() == 't'
+	if c.Tool == folders.ReadFile {
+		source.Path = c.Places[0].Path
 	}
-	var notices []string
-	_ = json.Unmarshal(meta[folders.MetaNotices], &notices) // Most results have none.
+	for key, into := range map[string]any{
+		folders.MetaWhole: &source.Whole, folders.MetaVersion: &source.Version, folders.MetaLines: &source.Lines,
+		folders.MetaVersions: &source.Made, folders.MetaNotices: &notices,
+	} {
+		_ = json.Unmarshal(meta[key], into) // Each is absent from most results.
+	}
 	return source, notices
 }

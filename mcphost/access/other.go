@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,15 +13,27 @@ import (
 	"assent/mcphost/wording"
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/folders"
+	"assent/mcphost/workspace/stage"
 	"assent/policy"
 	"assent/policy/problem"
-	"assent/policy/redact"
+	"assent/store"
 )
 
 // other is a server that the user added.
-type other struct{ *roster.Member }
+type other struct {
+	*roster.Member
+	watched []store.Root
+}
 
-func (o other) Resolve(_, path string) (workspace.Place, bool, error) {
+func (o other) Manner() Manner { return Manner{Real: o.watched, Network: !o.Offline()} }
+
+func (other) Lstat(place workspace.Place) (fs.FileInfo, error) { return os.Lstat(place.Path) }
+
+func (other) Changes(c Call) []workspace.Place { return c.Places }
+
+func (other) Review() (*stage.Review, error) { return nil, nil }
+
+func (o other) Resolve(path string) (workspace.Place, bool, error) {
 	hasFolders := len(o.Space.Roots()) > 0
 	if !o.Local() || (!hasFolders && !onThisComputer(path)) {
 		return workspace.Place{}, false, nil
@@ -59,16 +72,20 @@ func (o other) Preview(ctx context.Context, c Call) (Preview, error) {
 	if c.Tool != folders.WriteFile || len(c.Places) != 1 || len(c.Arguments.Fields()) != 2 {
 		return Preview{}, nil
 	}
-	shown, _ := folders.Preview(ctx, setting(o.Space, c), c.Tool, c.Arguments.Bytes()) // The server may manage what ours cannot.
-	return likely(shown), nil
+	shown, _ := folders.Preview(ctx, with(folders.Call{Space: o.Space}, c), c.Tool, c.Arguments.Bytes()) // The server may manage what ours cannot.
+	preview := Preview{Diff: shown.Diff, Unmasks: shown.Unmasks}
+	if shown.Replaces {
+		preview.Replaces = shown.Paths[0]
+	}
+	return preview, nil
 }
 
 func (other) WantsReceipt(class policy.Class) bool {
 	return !class.IsRead() && class != policy.ReversibleWrite
 }
 
-func (other) Prepare(Call, string) (map[string]any, func() []redact.Secret) {
-	return map[string]any{}, func() []redact.Secret { return nil }
+func (other) Prepare(Call, Agreed, func(string)) (map[string]any, func() Aftermath) {
+	return map[string]any{}, func() Aftermath { return Aftermath{} }
 }
 
 // Source counts every result of a server that can reach files as private: a search, a command or a diff can quote them.
@@ -78,4 +95,9 @@ func (o other) Source(c Call, _ result.Meta) (result.Source, []string) {
 		source.Label, source.Path, source.Whole = filepath.Base(c.Places[0].Path), c.Places[0].Path, true
 	}
 	return source, nil
+}
+
+func isFile(place workspace.Place) bool {
+	info, err := os.Stat(place.Path)
+	return err == nil && info.Mode().IsRegular()
 }

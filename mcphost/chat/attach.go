@@ -13,6 +13,7 @@ import (
 
 	"assent/mcphost/model"
 	"assent/mcphost/result"
+	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/document"
 	"assent/policy"
 	"assent/policy/limits"
@@ -28,6 +29,8 @@ type attached struct {
 	Files []model.File `json:"files,omitempty"`
 	// Note is what Assent says about the pictures in Files.
 	Note string `json:"note,omitempty"`
+	// Source says which file it is, so that the model does not replace one that it has only in part.
+	Source result.Source `json:"source,omitzero"`
 	// Call is the id of the call that fetched it. The gate has then wrapped Text.
 	Call   string `json:"call,omitempty"`
 	Prompt bool   `json:"prompt,omitzero"`
@@ -79,7 +82,7 @@ func (c *Chat) mask(workspace string, a *attached) error {
 		return err
 	}
 	if masked := mask(a.Text); masked != a.Text {
-		a.Text, a.Files, a.Note = masked, nil, ""
+		a.Text, a.Files, a.Note, a.Source.Whole = masked, nil, "", false
 	}
 	return nil
 }
@@ -117,7 +120,10 @@ func (a Attachment) read(ctx context.Context, reader document.Reader) (attached,
 	if len(text.Content) > limits.AttachedTextBytes {
 		return attached{}, a.tooLarge(readInParts, "text", limits.AttachedTextBytes)
 	}
-	read := attached{Name: a.Name, Text: text.Content}
+	read := attached{Name: a.Name, Text: text.Content, Source: result.Source{Version: workspace.Version(data), Whole: text.Whole}}
+	if a.Path != "" {
+		read.Source.Path, _ = filepath.EvalSymlinks(a.Path) // It has just been read.
+	}
 	if note := strings.TrimSpace(text.Note + " " + strings.Join(text.Notices(), " ")); note != "" {
 		read.Text = "[" + note + "]\n" + read.Text
 	}

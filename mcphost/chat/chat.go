@@ -16,6 +16,7 @@ import (
 	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/gate"
 	"assent/mcphost/inbox"
+	"assent/mcphost/memory"
 	"assent/mcphost/model"
 	"assent/mcphost/result"
 	"assent/mcphost/roster"
@@ -137,12 +138,15 @@ func (c *Chat) run(ctx context.Context, id string, options Options, onUpdate fun
 	if t.log, err = c.load(id); err != nil {
 		return End{}, err
 	}
-	t.memory = c.memoryOf(id, t.log.requests)
+	t.memory = memory.New(c.store, id, transcript{c, t.log})
+	if n := len(t.log.entries); n > 0 {
+		t.feed.last = t.log.entries[n-1]
+	}
 	c.follow(id, t.feed)
 	if err := start(t); err != nil {
 		return End{}, err
 	}
-	last := t.finish(t.loop(ctx))
+	last := t.finish(t.review(ctx, t.loop(ctx)))
 	release() // whoever hears of the end may start the next turn at once
 	t.feed.stored(last)
 	return *last.End, nil

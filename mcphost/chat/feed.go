@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"assent/mcphost/result"
+	"assent/policy"
 )
 
 // key names the item of a stored message. A call's item has the call's id.
@@ -56,9 +57,9 @@ type feed struct {
 	// draft is the assistant's item that is streaming, if it has a key.
 	draft           Item
 	text, reasoning strings.Builder
-	// asking is the message whose calls are running, and cards the latest of each.
-	asking *entry
-	cards  map[string]result.Card
+	// last is the latest stored message, and cards the latest card of each call since, in their order.
+	last  *entry
+	cards []result.Card
 }
 
 // change runs work under the lock, and sends the updates that it returns.
@@ -100,28 +101,33 @@ func (f *feed) piece(item Item, k UpdateKind, text string) {
 // card shows a change in a running call.
 func (f *feed) card(card result.Card) {
 	f.change(func() []Update {
-		if f.asking == nil || !slices.Contains(f.asking.IDs, card.ID) {
-			return nil
+		switch i := f.find(card.ID); {
+		case i >= 0:
+			f.cards[i] = card
+		case slices.Contains(f.last.IDs, card.ID) || card.Tool == policy.ApplyChanges:
+			f.cards = append(f.cards, card)
+		default:
+			return nil // Its step is over.
 		}
-		f.cards[card.ID] = card
-		return []Update{{Kind: UpdateItem, Item: new(callItem(card, f.asking.seq, f.asking.turn))}}
+		return []Update{{Kind: UpdateItem, Item: new(callItem(card, f.last.seq, f.last.turn))}}
 	})
+}
+
+func (f *feed) find(call string) int {
+	return slices.IndexFunc(f.cards, func(card result.Card) bool { return card.ID == call })
 }
 
 // stored shows an entry. A call's end is sent once, though the gate may have reported it already.
 func (f *feed) stored(e *entry) {
 	f.change(func() (updates []Update) {
 		for _, item := range e.items() {
-			if item.Call == nil || f.cards[item.Key].Status != item.Call.Status {
+			if i := f.find(item.Key); i < 0 || f.cards[i].Status != item.Call.Status {
 				updates = append(updates, Update{Kind: UpdateItem, Item: &item})
 			}
 		}
-		f.draft, f.asking, f.cards = Item{}, nil, nil
+		f.draft, f.last, f.cards = Item{}, e, nil
 		f.text.Reset()
 		f.reasoning.Reset()
-		if len(e.IDs) > 0 {
-			f.asking, f.cards = e, map[string]result.Card{}
-		}
 		return updates
 	})
 }
@@ -134,14 +140,9 @@ func (f *feed) unstored() []Item {
 		draft.Text, draft.Reasoning = f.text.String(), f.reasoning.String()
 		return []Item{draft}
 	}
-	if f.asking == nil {
-		return nil
-	}
 	var items []Item
-	for _, id := range f.asking.IDs {
-		if card, ok := f.cards[id]; ok {
-			items = append(items, callItem(card, f.asking.seq, f.asking.turn))
-		}
+	for _, card := range f.cards {
+		items = append(items, callItem(card, f.last.seq, f.last.turn))
 	}
 	return items
 }

@@ -63,13 +63,14 @@ func newHost(t testing.TB, mock *modeltest.Server) *host {
 	require.NoError(t, err)
 	h.id = conversation.ID
 
+	keeper := undo.New(h.store.Dir(), h.store.Digest)
 	noBrowser := func(string) error { return os.ErrInvalid }
-	h.roster = roster.New(h.store, roster.Options{OpenURL: noBrowser, OnChange: func() {}, OnNotice: func(string) {}})
+	h.roster = roster.New(h.store, keeper, roster.Options{OpenURL: noBrowser, OnChange: func() {}, OnNotice: func(string) {}})
 	t.Cleanup(h.roster.Close)
 	h.inbox = inbox.New(h.store, inbox.Options{
 		OnQuestion: h.answer, OnSettled: func(string) {}, OnChange: func() {}, OpenURL: noBrowser, Patience: func() time.Duration { return 5 * time.Minute },
 	})
-	h.gate = gate.New(h.store, h.roster, h.inbox, undo.New(h.store.Dir(), h.store.Digest), 0)
+	h.gate = gate.New(h.store, h.roster, h.inbox, keeper, 0)
 	h.restart()
 	return h
 }

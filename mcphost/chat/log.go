@@ -23,6 +23,7 @@ const (
 	kindNudge     kind = "nudge"   // the host's request to go on, which the user does not see
 	kindTools     kind = "tools"   // the tools on offer from here on, where the catalog is cut
 	kindSummary   kind = "summary"
+	kindReview    kind = "review" // what became of the change set
 	kindEnd       kind = "end"
 )
 
@@ -35,11 +36,13 @@ type entry struct {
 	Message  model.Message `json:"message,omitzero"`
 	Attached []attached    `json:"attached,omitempty"`
 	Reveals  []Reveal      `json:"reveals,omitempty"`
+	// News holds the notes on reviews that the model gets with this message.
+	News []string `json:"news,omitempty"`
 	// Effects lists what the answers that this message replaced may have done.
 	Effects []string `json:"effects,omitempty"`
 	// IDs has the gate's id for each of Message.Calls, and "" for a host tool's.
 	IDs []string `json:"ids,omitempty"`
-	// Cards has the card for each of Message.Results that came from the gate.
+	// Cards has the card for each of Message.Results that came from the gate, and for each review before one.
 	Cards []result.Card  `json:"cards,omitempty"`
 	Tools []toolbox.Pick `json:"tools,omitempty"`
 	// Keeps is the first message that a summary does not stand for.

@@ -24,6 +24,10 @@ const rules = `You are Assent, an assistant on the user's own computer. You act 
 - Answer in the user's language, in Markdown.
 `
 
+const staging = `
+What the tools of "folders" change, commands included, is staged: you see it at once, but it becomes real only when the user applies it, in one review after your answer. So do the whole task first, and call your changes proposed, not done. Link to a file as [name](file:///absolute/path). A call to another server that reaches a changed folder brings that review forward, so prefer the tools of "folders".
+`
+
 const nudge = "Your answer was cut short. Go on from where it stopped, without repeating it."
 
 // systemPrompt holds only the host's words and the user's, never a server's.
@@ -41,6 +45,12 @@ func systemPrompt(offer *toolbox.Offering, now time.Time) string {
 			access = "read only"
 		}
 		fmt.Fprintf(&b, "- %q (%s)\n", root.Path, access)
+	}
+	if len(offer.Roots) > 0 {
+		b.WriteString(staging)
+	}
+	for _, reach := range offer.Reaches {
+		fmt.Fprintf(&b, "- The server %q reaches the real files in %q.\n", reach.Server, reach.Folders)
 	}
 	if offer.WorkspaceInstructions != "" {
 		fmt.Fprintf(&b, "\nThe user's instructions for this workspace:\n%s\n", offer.WorkspaceInstructions)
@@ -82,6 +92,9 @@ func (e *entry) forModel() model.Message {
 		text, files := a.forModel()
 		m.Text, m.Files = m.Text+text, append(m.Files, files...)
 	}
+	for _, note := range e.News {
+		m.Text += "\n\n" + note
+	}
 	if len(e.Effects) > 0 {
 		m.Text += "\n\nA note from Assent: an earlier answer was discarded, but not what these calls of it may have done.\n" +
 			result.Untrusted("earlier calls", limits.Clip(strings.Join(e.Effects, "\n"), instructionBytes))
@@ -91,6 +104,9 @@ func (e *entry) forModel() model.Message {
 
 // addResult adds the gate's word on a call to a results entry.
 func (e *entry) addResult(r result.Reply) {
+	for _, review := range r.Reviews {
+		e.Cards, r.Text = append(e.Cards, review.Card), reviewNote(review)+"\n\n"+r.Text
+	}
 	e.Cards = append(e.Cards, r.Card)
 	e.Message.Results = append(e.Message.Results, model.Result{Text: r.Text, Files: images(r), IsError: r.Status != policy.Succeeded})
 }

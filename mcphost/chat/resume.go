@@ -43,63 +43,113 @@ func (c *Chat) Answered(ctx context.Context, conversation string, onUpdate func(
 // resume opens the last turn again, and takes up its answered questions, or all of them.
 func (t *turn) resume(all bool) (err error) {
 	last := t.log.last(kindUser, kindAssistant, kindResults, kindNudge)
-	end := t.log.last(kindEnd)
-	if last == nil || end != nil && end.seq > last.seq && end.End.Reason == Finished {
-		return problem.New("Send a new message.", "There is nothing to continue.")
+	if last == nil {
+		return errNothingToContinue
+	}
+	review, err := t.inbox.ReviewOf(t.conversation.ID)
+	if err != nil {
+		return err
 	}
 	if t.resumed, err = t.inbox.Resume(t.conversation.ID, all); err != nil {
 		return err
-	} else if !all && len(t.resumed) == 0 {
-		return problem.New("", "The conversation went on before your answer could be used.")
 	}
-	t.id = last.turn
+	t.id, t.answeredReview, t.reviewAgain = last.turn, review != nil && review.State == inbox.Here, all
 	for _, e := range t.resumed {
 		t.again = append(t.again, gate.Resume(e))
 	}
-	if len(t.again) == 0 && last.kind == kindResults {
-		// Another process may have adopted them, and be waiting for this turn to end.
-		if held, err := t.inbox.Holds(t.conversation.ID); err != nil || held {
-			return cmp.Or[error](err, problem.New("Wait for it to finish.", "This conversation's question is being answered elsewhere."))
-		}
+	// A turn that a kill cut short has no end, and is left as if it had been stopped.
+	end := End{Reason: Stopped}
+	if e := t.log.last(kindEnd); e != nil && e.seq > last.seq {
+		end = End{Reason: e.End.Reason, Problem: e.End.Problem}
+	}
+	paused := end.Reason == Expired || end.Reason == Waiting
+	switch done := end.Reason == Finished || (paused && last.kind == kindAssistant); {
+	case !all && len(t.resumed) == 0 && !t.answeredReview:
+		return problem.New("", "The conversation went on before your answer could be used.")
+	case done && review == nil:
+		return errNothingToContinue
+	case done:
+		t.settled = &End{Reason: Finished}
+	case !all && len(t.resumed) == 0 && !paused:
+		t.settled = &end // Applying its changes does not set a stopped turn going.
+	case !all && !slices.ContainsFunc(append(t.resumed, answered(review)...), setsToWork):
+		t.settled = &End{Reason: Stopped}
+	}
+	return t.proposeUnanswered(last)
+}
+
+var errNothingToContinue = problem.New("Send a new message.", "There is nothing to continue.")
+
+func answered(review *inbox.Entry) []inbox.Entry {
+	if review == nil || review.Answer == nil {
+		return nil
+	}
+	return []inbox.Entry{*review}
+}
+
+// setsToWork is false for a mere no, after which the model is not asked until the user continues.
+func setsToWork(e inbox.Entry) bool {
+	return e.Answer == nil || e.Answer.Verdict == inbox.Approve || e.Answer.Note != ""
+}
+
+// proposeUnanswered makes the turn begin with the calls that it paused at, where they have no questions of their own.
+func (t *turn) proposeUnanswered(last *entry) error {
+	if len(t.again) > 0 || t.settled != nil || last.kind != kindResults {
+		return nil
+	}
+	held, err := t.inbox.Holds(t.conversation.ID)
+	if held && !t.answeredReview { // Another process has adopted them, and waits for this turn to end.
+		return problem.New("Wait for it to finish.", "This conversation's question is being answered elsewhere.")
+	} else if !held {
 		t.again = unanswered(t.log.last(kindAssistant), last)
 	}
-	t.onlyDenied = !all && !slices.ContainsFunc(t.resumed, func(e inbox.Entry) bool {
-		return e.Answer == nil || e.Answer.Verdict == inbox.Approve || e.Answer.Note != ""
-	})
-	if last.kind == kindAssistant {
-		t.record(kindNudge, entry{Message: model.Message{Text: nudge}})
-	}
-	return nil
+	return err
 }
 
 // unanswered proposes again the calls of a step that got no answer, and whose questions are not in the inbox.
 func unanswered(calls, results *entry) (proposals []gate.Proposal) {
 	var reply model.Message
 	for _, card := range results.Cards {
-		if i := slices.Index(calls.IDs, card.ID); i >= 0 && card.Status == policy.Expired {
+		if i := slices.Index(calls.IDs, card.ID); i >= 0 && (card.Status == policy.Expired || card.Status == policy.Waiting) {
 			reply.Calls = append(reply.Calls, calls.Message.Calls[i])
 		}
 	}
 	return propose(reply)
 }
 
-// retry makes the resumed calls a step of their own, and says whether that ends the turn.
-func (t *turn) retry(ctx context.Context) (end End, over bool) {
-	var reply model.Message
-	for _, p := range t.again {
-		reply.Calls = append(reply.Calls, model.Call{Name: p.Alias, Arguments: string(p.Arguments)})
+// takeUp does what a resumed turn begins with, and says whether that ends it. The calls become a step of their own.
+func (t *turn) takeUp(ctx context.Context) (end End, over bool) {
+	answered := t.answeredReview
+	if answered && t.settled == nil {
+		t.answeredReview = false
+		replies, err := t.calls.Review(ctx, false)
+		if t.reviewed(replies); err != nil {
+			return ending(ctx, err), true
+		}
 	}
-	if end, over := t.step(ctx, reply, t.again); over {
-		return end, true
+	last := t.log.last(kindUser, kindAssistant, kindResults, kindNudge)
+	if news := t.log.news(); t.settled == nil && last.kind == kindAssistant {
+		t.record(kindNudge, entry{Message: model.Message{Text: nudge}, News: news})
+	} else if t.settled == nil && len(news) > 0 {
+		t.record(kindNudge, entry{Message: model.Message{Text: "Go on."}, News: news})
 	}
-	held, err := t.inbox.Holds(t.conversation.ID)
-	switch {
-	case err != nil:
-		return ending(ctx, err), true
-	case held:
-		return t.paused(), true
+	if len(t.again) > 0 {
+		var reply model.Message
+		for _, p := range t.again {
+			reply.Calls = append(reply.Calls, model.Call{Name: p.Alias, Arguments: string(p.Arguments)})
+		}
+		if end, over := t.step(ctx, reply, t.again); over {
+			return end, true
+		}
 	}
-	return End{Reason: Stopped}, t.onlyDenied
+	if len(t.again) > 0 || answered {
+		if held, err := t.inbox.Holds(t.conversation.ID); err != nil {
+			return ending(ctx, err), true
+		} else if held {
+			return t.paused(), true
+		}
+	}
+	return *cmp.Or(t.settled, &End{}), t.settled != nil
 }
 
 // paused is the end of a turn that has left questions in the inbox.
@@ -118,6 +168,6 @@ func (c *Chat) Reopen(ctx context.Context, e inbox.Entry) (inbox.Entry, error) {
 	}
 	return c.gate.Begin(gate.Scope{
 		Workspace: e.Workspace, Caller: e.Caller, Redo: len(requests[len(requests)-1].Effects) > 0,
-		Memory: c.memoryOf(e.Conversation, func() ([]*entry, error) { return requests, nil }),
+		Memory: c.storedMemory(e.Conversation),
 	}).Reopen(ctx, e)
 }

@@ -1,9 +1,6 @@
 package chat
 
 import (
-	"math"
-
-	"assent/mcphost/memory"
 	"assent/mcphost/model"
 	"assent/policy/problem"
 	"assent/store"
@@ -58,41 +55,4 @@ func (c *Chat) spoken(e *entry) model.Message {
 	m := e.forModel()
 	m.Text += c.revelations(e)
 	return m
-}
-
-// memoryOf returns a conversation's memory. Messages gives the user's, and is called only if they are needed.
-func (c *Chat) memoryOf(conversation string, messages func() ([]*entry, error)) *memory.Memory {
-	return memory.New(c.store, conversation, func() ([]memory.Request, error) {
-		entries, err := messages()
-		requests := make([]memory.Request, len(entries))
-		for i, e := range entries {
-			requests[i].Text = e.Message.Text + c.revelations(e)
-			for _, a := range e.Attached {
-				requests[i].Attachments = append(requests[i].Attachments, memory.Attachment{Name: a.Name, Text: a.Text, Call: a.Call})
-			}
-		}
-		return requests, err
-	})
-}
-
-// storedMemory is the memory of a conversation whose lock the caller does not hold.
-func (c *Chat) storedMemory(conversation string) *memory.Memory {
-	return c.memoryOf(conversation, func() ([]*entry, error) { return userMessages(c.store, conversation, math.MaxInt64) })
-}
-
-// masker returns a function that masks a workspace's secrets, and a conversation's private and revealed values.
-func (c *Chat) masker(workspace, conversation string) (func(string) string, error) {
-	view, err := c.roster.View(workspace)
-	if err != nil {
-		return nil, err
-	}
-	redactor, err := view.Redactor()
-	if err != nil {
-		return nil, err
-	}
-	redactor, err = c.storedMemory(conversation).Redactor(redactor)
-	return func(text string) string {
-		masked, _ := redactor.Redact(text)
-		return masked
-	}, err
 }

@@ -44,8 +44,10 @@ type turn struct {
 	// again holds the calls that the turn proposes before it asks the model, and resumed their questions.
 	again   []gate.Proposal
 	resumed []inbox.Entry
-	// onlyDenied says that the user merely said no to them, which does not set the model to work.
-	onlyDenied bool
+	// answeredReview says that the user has answered the paused review of the change set, and reviewAgain that it is to be asked again.
+	answeredReview, reviewAgain bool
+	// settled, unless it is nil, is how the turn ends once its questions are dealt with. The model is then not asked.
+	settled *End
 
 	usageMu sync.Mutex // a server's sampling runs beside the loop
 	usage   store.Usage
@@ -77,7 +79,7 @@ func (t *turn) begin(message entry, replaces int64) error {
 			_ = t.memory.Attach(a.Call) // Retention may have erased it.
 		}
 	}
-	t.id = store.NewID()
+	t.id, message.News = store.NewID(), t.log.news()
 	t.record(kindUser, message)
 	return nil
 }
@@ -114,10 +116,8 @@ func (t *turn) loop(ctx context.Context) End {
 	noModel := t.open()
 	defer t.offers.stopWarming()
 	// What the user has answered is done even if the model cannot be reached afterwards.
-	if len(t.again) > 0 {
-		if end, over := t.retry(ctx); over {
-			return end
-		}
+	if end, over := t.takeUp(ctx); over {
+		return end
 	}
 	if noModel != nil {
 		return ending(ctx, noModel)
@@ -317,7 +317,7 @@ func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Pr
 		if outcomes[0].Status == policy.Invalid && t.tools != nil { // the model may have lacked the details
 			t.tools.Expand(call.Name)
 		}
-		paused = paused || outcomes[0].Status == policy.Expired
+		paused = paused || outcomes[0].Paused
 		outcomes = outcomes[1:]
 	}
 	t.record(kindResults, results)

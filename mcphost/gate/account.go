@@ -26,6 +26,8 @@ const (
 type account struct {
 	proposal Proposal
 	record   store.Record
+	// sealed is the proposal that History keeps encrypted.
+	sealed []byte
 	// redactor is nil only where the workspace could not be read. It knows the call's private values too.
 	redactor *redact.Redactor
 	private  []redact.Secret
@@ -63,6 +65,8 @@ type refusal struct {
 	// err is for the model. forUser takes its place on the card and in the history, unless it is empty.
 	err     error
 	forUser string
+	// paused says that the call waits for a question in the inbox.
+	paused bool
 }
 
 func (r *refusal) Error() string { return r.err.Error() }
@@ -91,14 +95,13 @@ func (t *Turn) refuse(ctx context.Context, a account, err error) result.Reply {
 	a.record.Outcome = store.Outcome{Status: why.status, Result: limits.Clip(cause.Cause, excerptBytes)}
 	r := result.Result{Card: a.card(why.status), Unsent: true, Content: result.Content{Secrets: a.private}}
 	r.Card.Problem = cause
-	proposal := a.proposal.Arguments
-	if _, err := t.store.Append(a.record, proposal[:min(len(proposal), limits.ArgumentBytes)]); err != nil {
+	if _, err := t.store.Append(a.record, a.sealed[:min(len(a.sealed), limits.ArgumentBytes)]); err != nil {
 		r.Card.Problem = problem.Of(err)
 	} else {
 		t.scope.Memory.Keep(r, "")
 	}
 	reply := r.Reply(result.Rendered{}, 0)
-	if r.Card.Problem == cause && (why.status == policy.Denied || why.status == policy.Expired) {
+	if reply.Paused = why.paused; r.Card.Problem == cause && (why.status == policy.Denied || why.status == policy.Waiting || why.paused) {
 		reply.Problem = nil // Why says it all.
 	}
 	t.report(reply.Card)

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"time"
 
 	"github.com/google/uuid"
 
 	"assent/mcphost/access"
 	"assent/mcphost/catalog"
+	"assent/mcphost/inbox"
 	"assent/mcphost/roster"
 	"assent/mcphost/wording"
 	"assent/mcphost/workspace"
@@ -28,6 +30,7 @@ type pinned struct {
 	member *roster.Member
 	item   *catalog.Usable
 	files  access.Files
+	manner access.Manner
 }
 
 // admitted is a call whose arguments are valid, frozen and within its server's folders.
@@ -92,8 +95,17 @@ func (t *Turn) findPin(p Proposal) (found pinned, err error) {
 		return found, invalid(problem.New("Use one of the tools on offer.", "There is no tool named %.100q.", p.Alias))
 	}
 	found.record.ServerID, found.record.Server = found.member.ID, found.member.Name
+	if found.member.Applies(key) && (p.Server == "" || t.scope.Conversation == "") {
+		return found, invalid(problem.New("Assent asks the user about the changes when the turn ends.", "%s cannot be called.", key.Name))
+	}
 	if found.item, err = found.config.usable(found.member, key); found.item != nil {
-		found.record.Class, found.files = found.item.Choice.Class, access.For(t.roster, found.member)
+		found.record.Class = found.item.Choice.Class
+	}
+	if err != nil {
+		return found, err
+	}
+	if found.files, err = access.For(t.roster, found.config.View, found.member, key.Name, t.scope.Caller, t.scope.Memory); err == nil {
+		found.manner = found.files.Manner()
 	}
 	return found, err
 }
@@ -105,7 +117,7 @@ func (t *Turn) openAccount(p Proposal) account {
 	if p.Resumes != nil {
 		record.Settles = p.Resumes.ID
 	}
-	return account{proposal: p, record: record}
+	return account{proposal: p, record: record, sealed: p.Arguments}
 }
 
 // usable returns a pinned item, and an error unless it may be used.
@@ -123,7 +135,7 @@ func (c *Config) usable(m *roster.Member, key catalog.Key) (*catalog.Usable, err
 		return nil, invalid(problem.New("", "The server %s has no reviewed %s named %.100q. %w.", m.Name, key.Kind, key.Name, errNoSuchItem))
 	case item.Choice.Off:
 		return item, blocked("It can be switched on in its server's review.", "%s is switched off.", key.Name)
-	case c.SwitchedOff(m.ID, key.Name):
+	case c.SwitchedOff(m.ID, key.Name) && !m.Applies(key):
 		return item, blocked("Use another tool.", "%s is switched off in this conversation.", key.Name)
 	default:
 		return item, nil
@@ -141,7 +153,7 @@ func (t *Turn) freeze(p pinned) (admitted, error) {
 	frozen, err := p.item.Input().Freeze(p.proposal.Arguments, args.Host{
 		Roles: pin.Roles, IdempotencyKey: p.proposal.IdempotencyKey,
 		Path: func(path string) (string, error) {
-			place, onDisk, err := p.files.Resolve(p.item.Name, path)
+			place, onDisk, err := p.files.Resolve(path)
 			if err != nil {
 				return "", &refusal{status: policy.Blocked, err: err}
 			} else if !onDisk {
@@ -158,12 +170,19 @@ func (t *Turn) freeze(p pinned) (admitted, error) {
 		return admitted{pinned: p}, invalid(err)
 	}
 	traits := pin.ForCall(frozen.Fields())
+	if p.manner.Traits != nil {
+		traits = *p.manner.Traits
+	}
 	a := admitted{pinned: p, Call: access.Call{
 		ID: p.proposal.ID, Tool: p.item.Name, Traits: traits, Arguments: frozen, Places: places,
 		// This is the one place that decides whether a call has an effect. It trusts no class that the user lowered.
-		Effect:     !traits.Class.IsRead() || !p.item.Suggested.IsRead(),
-		Unreadable: p.config.RuleSet.Unreadable(t.scope.Conversation, time.Now()),
+		Effect:       !traits.Class.IsRead() || !p.item.Suggested.IsRead(),
+		Unreadable:   p.config.RuleSet.Unreadable(t.scope.Conversation, time.Now()),
+		Unchangeable: p.config.RuleSet.Unchangeable(t.scope.Conversation, time.Now()),
 	}}
+	if a.Review, err = p.files.Review(); err != nil {
+		return a, err
+	}
 	if a, err = t.describe(a); err != nil {
 		return a, err
 	}
@@ -181,14 +200,19 @@ func (t *Turn) describe(a admitted) (_ admitted, err error) {
 	masked, secrets := a.redactor.RedactJSON(a.Arguments.Masked(func(v string) string { return a.redactor.Secret(redact.Private, v).Mask() }))
 	a.Redactor, a.holdsSecret = a.redactor, len(secrets) > 0
 	a.record.Effect, a.record.Arguments, a.record.Summary = a.Effect, limits.Clip(string(masked), argumentBytes), a.mask(a.sentence())
-	a.record.Digest, err = t.store.Digest(a.Arguments.Bytes())
+	bound := a.Arguments.Bytes()
+	if a.Review != nil {
+		a.sealed, bound = inbox.ChangeList(a.Review.Changes), []byte(a.Review.Digest)
+		a.record.Arguments = limits.Clip(a.mask(limits.Clip(string(a.sealed), 2*argumentBytes)), argumentBytes)
+	}
+	a.record.Digest, err = t.store.Digest(bound)
 	return a, err
 }
 
 func (a admitted) sentence() string {
 	call := wording.Call{Server: a.member.Name, Key: a.item.Key, Traits: a.Traits, Arguments: a.Arguments, Mask: a.mask}
 	for _, place := range a.Places {
-		if access.Exists(place) {
+		if a.exists(place) {
 			call.Present++
 		} else {
 			call.Absent++
@@ -197,8 +221,14 @@ func (a admitted) sentence() string {
 	return a.files.Sentence(call)
 }
 
+// exists reports whether anything, even a broken link, may stand at a place.
+func (a admitted) exists(place workspace.Place) bool {
+	_, err := a.files.Lstat(place)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 func (a admitted) checkScope() error {
-	for _, place := range a.Places {
+	for _, place := range a.files.Changes(a.Call) {
 		if err := place.Writable(); err != nil && a.Effect {
 			return &refusal{status: policy.Blocked, err: err}
 		}

@@ -17,6 +17,8 @@ type consented struct {
 	judged
 	// approvedAt is zero unless the user said yes.
 	approvedAt time.Time
+	// skip and include are the paths of a change set that the user left out, and the flagged ones that the user took in.
+	skip, include []string
 }
 
 func (c consented) approved() bool { return !c.approvedAt.IsZero() }
@@ -30,9 +32,9 @@ var errRepeated = &refusal{
 func (t *Turn) ask(ctx context.Context, j judged, place *slot) (_ consented, err error) {
 	defer place.leaveDialog()
 	if earlier := j.proposal.Resumes; earlier != nil && earlier.Answer != nil {
-		// A no holds whatever has changed since. A yes holds only for the very thing that was shown.
-		if earlier.Answer.Verdict != inbox.Approve || earlier.Covers(t.question(j, "")) {
-			return t.obey(j, *earlier, *earlier.Answer)
+		// A no to a call holds whatever has changed since. Any other answer holds only for the very thing that was shown.
+		if (earlier.Answer.Verdict == inbox.Deny && j.Review == nil) || earlier.Covers(t.question(j, "")) {
+			return t.obey(ctx, j, *earlier, *earlier.Answer)
 		}
 	}
 	for j.decision.Verdict == policy.Ask {
@@ -64,10 +66,7 @@ func (t *Turn) putQuestion(ctx context.Context, j judged, place *slot) (consente
 	t.report(j.card(policy.Asking))
 	answer, err := t.inbox.Ask(ctx, inbox.Request{
 		Entry: q, Replaces: j.record.Settles, Unattended: t.scope.Unattended || place.step.paused.Load(), OnAsked: place.leaveDialog,
-		Record: &store.Record{
-			Kind: store.KindQuestion, Workspace: q.Workspace, Conversation: q.Conversation, Turn: q.Turn, ServerID: q.ServerID, Server: q.Server,
-			Summary: "You were asked: " + j.record.Summary,
-		},
+		Record:     j.askedRecord(),
 		Generation: j.config.Generation,
 		Obsolete: func() bool {
 			now, err := t.rejudge(ctx, j, false)
@@ -84,28 +83,45 @@ func (t *Turn) putQuestion(ctx context.Context, j judged, place *slot) (consente
 		return consented{judged: j}, err
 	}
 	q.Asked = j.request.Now
-	return t.obey(j, q, answer)
+	return t.obey(ctx, j, q, answer)
+}
+
+// askedRecord is the record that says that the user was asked about a call.
+func (j judged) askedRecord() *store.Record {
+	r := j.record
+	return &store.Record{
+		Kind: store.KindQuestion, Workspace: r.Workspace, Conversation: r.Conversation, Turn: r.Turn, ServerID: r.ServerID, Server: r.Server,
+		Summary: "You were asked: " + r.Summary,
+	}
 }
 
 func (t *Turn) unanswered(ctx context.Context) error {
-	why := "You did not answer in time."
-	if t.scope.Unattended {
-		why = "Nobody was there to ask."
-	} else if ctx.Err() != nil {
-		why = closedUnanswered
+	why := &refusal{status: policy.Waiting, err: errUnanswered, paused: true}
+	switch {
+	case t.scope.Unattended:
+		why.forUser = "Nobody was there to ask."
+	case errors.Is(context.Cause(ctx), inbox.ErrClosing):
+		why.forUser = closedUnanswered
+	case ctx.Err() != nil:
+		why.forUser = "It was stopped before you answered."
+	default:
+		why.status, why.forUser = policy.Expired, "You did not answer in time."
 	}
-	return &refusal{status: policy.Expired, err: errUnanswered, forUser: why}
+	return why
 }
 
 // obey acts on the user's answer to a question, and makes the rule that it names.
-func (t *Turn) obey(j judged, q inbox.Entry, answer inbox.Answer) (consented, error) {
+func (t *Turn) obey(ctx context.Context, j judged, q inbox.Entry, answer inbox.Answer) (consented, error) {
 	j.record.Asked, j.record.Rule, j.record.WaitMS = true, "", milliseconds(max(answer.At.Sub(q.Asked), 0))
 	if err := t.makeRule(j, q, answer); err != nil {
 		return consented{judged: j}, err
 	}
 	if answer.Verdict == inbox.Approve {
 		j.record.Why = "You approved it."
-		return consented{j, answer.At}, nil
+		return consented{j, answer.At, answer.Skip, answer.Include}, nil
+	}
+	if j.Review != nil {
+		return t.decline(ctx, j, q, answer)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -65,7 +65,7 @@ func (t *Turn) recordIntent(ctx context.Context, c consented, place *slot) (i in
 		} else if ctx.Err() != nil {
 			return i, errStopped
 		}
-		_, err = t.store.Intent(i.record, c.proposal.Arguments, i.config.Generation)
+		_, err = t.store.Intent(i.record, c.sealed, i.config.Generation)
 		if errors.Is(err, store.ErrSettled) {
 			return i, blocked("Propose it again.", "Its question was withdrawn before the call could be sent.")
 		} else if !errors.Is(err, store.ErrStale) {
@@ -98,5 +98,6 @@ func (t *Turn) recheck(ctx context.Context, c consented, listedSince roster.Mome
 	case now.decision.Verdict != policy.Run:
 		return c, session, blocked("Propose it again, and the user will be asked.", "It is no longer allowed without asking. %s", now.decision.Reason)
 	}
-	return consented{now, c.approvedAt}, session, nil
+	c.judged = now
+	return c, session, nil
 }

@@ -3,7 +3,7 @@
 //	proposal → admit → judge → ask → record intent → send → normalise → record outcome
 //
 // Each stage is a function from one value to the next, and changes neither. [Turn.pass] is that
-// line, and step.go decides when each call of a step may take it. Nothing else reaches a
+// line. batch.go and step.go decide when each call of a step may take it. Nothing else reaches a
 // server's tools, resources or prompts.
 package gate
 
@@ -80,6 +80,8 @@ type Turn struct {
 	firstCalls map[string]roster.Moment
 	// denied holds the identities of the calls that the user said no to.
 	denied map[string]bool
+	// putOff says that the user has left the change set undecided, and is not asked again before the turn ends.
+	putOff bool
 }
 
 // Begin starts a turn.

@@ -22,7 +22,7 @@ func (g *Gate) RuleFor(call store.Record) (policy.Offer, bool) {
 		return policy.Offer{}, false
 	}
 	request, err := t.request(a)
-	request.Covered = a.member.Offline()
+	request.Covered = !a.manner.Network
 	offers := policy.Offers(request)
 	i := slices.IndexFunc(offers, func(o policy.Offer) bool { return !o.Rule.Block })
 	if err != nil || i < 0 || policy.Decide(request, a.config.RuleSet).Verdict != policy.Ask {

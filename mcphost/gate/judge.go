@@ -23,6 +23,9 @@ const (
 	askUnmasks = "After this change, a secret in the file would no longer be masked."
 )
 
+// recordedWarnings bounds the warnings that History keeps of one call. A change set can have one for each file.
+const recordedWarnings = 20
+
 // judged is a call that nothing forbids. It may run, or it must ask.
 type judged struct {
 	admitted
@@ -42,6 +45,9 @@ type change struct {
 	coverage undo.Coverage
 	// mustAsk is a sentence, where something about the change forces a dialog.
 	mustAsk string
+	// shown are the changes of a change set, and forbidden the paths of those that a rule blocks.
+	shown     []undo.Change
+	forbidden []string
 }
 
 // judge gathers what the decision depends on, and decides. What is forbidden is refused here,
@@ -57,30 +63,65 @@ func (t *Turn) judge(ctx context.Context, a admitted) (j judged, err error) {
 	if j.origins, err = t.scope.Memory.Inspect(a.forOrigins()); err != nil {
 		return j, err
 	}
-	if a.guarded() {
-		j.request.MustAsk = policy.AskCredentials
-	}
 	j.request.Warnings = j.origins.Warnings()
-	if j.decision = policy.Decide(j.request, a.config.RuleSet); a.Effect && j.decision.Verdict != policy.Block {
-		if j.record.Identity, err = t.store.Digest([]byte(a.Arguments.Identity())); err != nil {
+	switch {
+	case a.Review != nil:
+		j = t.judgeReview(j)
+	case a.manner.Staged:
+		j = judgeStaged(ctx, j)
+	default:
+		if j, err = t.judgeReal(ctx, j); err != nil {
 			return j, err
 		}
-		if j.change, err = t.previewChange(ctx, a, j.record.Identity); err != nil {
-			return j, err
-		}
-		j.request.MustAsk = cmp.Or(j.change.mustAsk, j.request.MustAsk)
-		j.request.Covered = j.change.coverage.Covered && a.member.Offline()
-		j.request.CreatesOnly = len(a.Places) > 0 && !slices.ContainsFunc(a.Places, access.Exists)
-		j.decision = policy.Decide(j.request, a.config.RuleSet)
 	}
 	j.record.Summary = cmp.Or(j.mask(j.change.Sentence), j.record.Summary)
 	j.record.Class, j.record.Why, j.record.Rule = cmp.Or(j.decision.Class, j.record.Class), j.mask(j.decision.Reason), j.decision.Rule
-	for _, warning := range j.request.Warnings {
+	for _, warning := range j.request.Warnings[:min(len(j.request.Warnings), recordedWarnings)] {
 		j.record.Warnings = append(j.record.Warnings, j.mask(warning))
 	}
 	if verdict := j.decision.Verdict; verdict != policy.Run && verdict != policy.Ask {
 		return j, blocked("Do not try another way round it.", "%s", j.decision.Reason)
 	}
+	return j, nil
+}
+
+// judgeStaged decides about a call that changes nothing real. It asks only where its result would tell of a secret.
+func judgeStaged(ctx context.Context, j judged) judged {
+	j.request.Staged, j.request.Covered = true, true
+	if j.decision = policy.Decide(j.request, j.config.RuleSet); !j.manner.Reads || j.decision.Verdict == policy.Block {
+		return j
+	}
+	preview, obstacle := j.files.Preview(ctx, j.Call)
+	switch {
+	case j.guarded():
+		j.request.MustAsk = policy.AskCredentials
+	case preview.Unmasks:
+		j.request.MustAsk = askUnmasks
+	default:
+		return j
+	}
+	j.change, j.decision = change{Preview: preview, obstacle: obstacle}, policy.Decide(j.request, j.config.RuleSet)
+	return j
+}
+
+// judgeReal decides about a call that takes effect at once.
+func (t *Turn) judgeReal(ctx context.Context, j judged) (_ judged, err error) {
+	if j.guarded() {
+		j.request.MustAsk = policy.AskCredentials
+	}
+	if j.decision = policy.Decide(j.request, j.config.RuleSet); !j.Effect || j.decision.Verdict == policy.Block {
+		return j, nil
+	}
+	if j.record.Identity, err = t.store.Digest([]byte(j.Arguments.Identity())); err != nil {
+		return j, err
+	}
+	if j.change, err = t.previewChange(ctx, j.admitted, j.record.Identity); err != nil {
+		return j, err
+	}
+	j.request.MustAsk = cmp.Or(j.change.mustAsk, j.request.MustAsk, j.manner.MustAsk)
+	j.request.Covered = j.change.coverage.Covered && !j.manner.Network
+	j.request.CreatesOnly = len(j.Places) > 0 && !slices.ContainsFunc(j.Places, j.exists)
+	j.decision = policy.Decide(j.request, j.config.RuleSet)
 	return j, nil
 }
 
@@ -107,7 +148,7 @@ func (t *Turn) request(a admitted) (request policy.Request, err error) {
 	request = a.member.Request(a.item)
 	request.Conversation, request.Traits, request.Fields, request.Now = t.scope.Conversation, a.Traits, a.Arguments.Fields(), time.Now()
 	for _, place := range a.Places {
-		if access.IsFolder(place) {
+		if info, err := a.files.Lstat(place); err == nil && info.IsDir() {
 			request.Folders = append(request.Folders, place.Path)
 		}
 	}
@@ -120,13 +161,13 @@ func (t *Turn) request(a admitted) (request policy.Request, err error) {
 func (a admitted) forOrigins() origin.Call {
 	call := origin.Call{
 		ServerID: a.member.ID, ServerName: a.member.Name, Tool: a.Tool, Traits: a.Traits, Fields: a.Arguments.Fields(),
-		Network: !a.member.Offline(), Secret: a.holdsSecret, Home: map[string]bool{},
+		Network: a.manner.Network, Secret: a.holdsSecret, Home: map[string]bool{},
 	}
 	// A read that saves its result is still a read of something elsewhere, so only the pin makes a call a file write here.
-	call.Traits.FileWrite = a.item.Choice.FileWrite
+	call.Traits.FileWrite = a.item.Choice.FileWrite && a.Traits.FileWrite
 	// A path is the user's own, and not text that the model could be sending, if it is written to or already exists.
 	for _, place := range a.Places {
-		if call.Traits.FileWrite || access.Exists(place) {
+		if call.Traits.FileWrite || a.exists(place) {
 			call.Home[place.Path] = true
 		}
 	}
@@ -153,9 +194,6 @@ func (t *Turn) previewChange(ctx context.Context, a admitted, identity string) (
 	if c.Replaces != "" {
 		if sawPart, err = t.scope.Memory.SawPart(c.Replaces); err != nil {
 			return c, err
-		} else if sawPart && c.Exact {
-			return c, blocked("Change it with edit_file, or write to another file.",
-				"%s was read only cut, masked or converted, so replacing it would lose the rest.", c.Replaces)
 		}
 	}
 	unresolved, err := t.store.Unresolved(a.member.Workspace, a.member.ID, a.Tool, identity)
@@ -174,8 +212,8 @@ func (t *Turn) previewChange(ctx context.Context, a admitted, identity string) (
 	case t.scope.Redo:
 		c.mustAsk = askRedo
 	}
-	if roots := a.config.Watched(a.member); c.obstacle == nil && slices.ContainsFunc(roots, func(r store.Root) bool { return !r.ReadOnly }) {
-		c.undo = undo.Scope{Call: a.ID, Turn: t.scope.Turn, Conversation: t.scope.Conversation, Roots: roots, Paths: c.Paths}
+	if c.coverage = c.Preview.Coverage; slices.ContainsFunc(a.manner.Real, func(r store.Root) bool { return !r.ReadOnly }) {
+		c.undo = undo.Scope{Call: a.ID, Turn: t.scope.Turn, Conversation: t.scope.Conversation, Roots: a.manner.Real}
 		c.coverage = t.coverage(ctx, c.undo)
 	}
 	return c, nil
@@ -183,7 +221,7 @@ func (t *Turn) previewChange(ctx context.Context, a admitted, identity string) (
 
 // coverage gives undo a moment to take the first snapshot, which a call that could change any file needs.
 func (t *Turn) coverage(ctx context.Context, scope undo.Scope) undo.Coverage {
-	if coverage := t.undo.Covers(scope); coverage.Covered || len(scope.Paths) > 0 {
+	if coverage := t.undo.Covers(scope); coverage.Covered {
 		return coverage
 	}
 	ctx, cancel := context.WithTimeout(ctx, t.snapshotWait)

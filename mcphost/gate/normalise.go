@@ -20,11 +20,19 @@ import (
 // normalise says truthfully what became of a request, and makes its result safe to keep and show.
 func (t *Turn) normalise(ctx context.Context, s sent) result.Result {
 	content, meta, err := s.read(ctx, document.Reader{Data: t.store.Dir()})
-	content.AddMasked(s.masked)
+	content.AddMasked(s.aftermath.Masked)
 	r := result.Result{Card: s.card(policy.Succeeded), Content: content}
-	r.Card.Changed, r.Card.RunMS = undo.Count(s.changes), milliseconds(s.took)
-	r.Source, r.Card.Notices = s.files.Source(s.Call, meta)
-	r.ServerID, r.Label, r.Whole = s.member.ID, cmp.Or(r.Label, s.Tool), r.Whole && len(content.Secrets) == 0
+	r.Card.Changed, r.Card.RunMS = undo.Count(slices.Concat(s.changes, s.aftermath.Changes)), milliseconds(s.took)
+	r.Card.Summary, r.Card.Staged = cmp.Or(s.aftermath.Sentence, r.Card.Summary), s.manner.Staged && err == nil
+	source, notices := s.files.Source(s.Call, meta)
+	r.Source = source
+	for _, notice := range slices.Concat(notices, s.aftermath.Notices) {
+		r.Card.Notices = append(r.Card.Notices, s.mask(notice))
+	}
+	if len(content.Secrets) > 0 {
+		r.Whole, r.Lines = false, [3]int{}
+	}
+	r.ServerID, r.Label = s.member.ID, cmp.Or(r.Label, s.Tool)
 	// An error too can hold part of what was asked for.
 	r.Sensitive = r.Sensitive || s.item.Choice.Class == policy.SensitiveRead || s.item.Kind == catalog.KindResources
 	r.Secrets, r.Source.Page = slices.Concat(s.private, r.Secrets), s.page(content, err)
@@ -34,7 +42,7 @@ func (t *Turn) normalise(ctx context.Context, s sent) result.Result {
 		})
 	}
 	if err != nil {
-		r.Path, r.Unsent = "", !s.answered && !s.lost && ctx.Err() == nil
+		r.Path, r.Version, r.Unsent = "", "", !s.answered && !s.lost && ctx.Err() == nil
 		r.Card.Status, err = s.failure(ctx, err)
 		r.Card.Problem = s.problem(err)
 	} else if s.unrecorded != nil {
@@ -64,8 +72,10 @@ func (s sent) read(ctx context.Context, reader document.Reader) (content result.
 func (s sent) failure(ctx context.Context, err error) (policy.Status, error) {
 	stopped := ctx.Err() != nil
 	switch {
+	case s.lost && s.manner.Staged && stopped:
+		return policy.Cancelled, problem.New("", "It was stopped. Whatever it had changed waits for review.")
 	// An error that answers a second sending says nothing about the first.
-	case s.lost && s.Effect:
+	case s.lost && s.Effect && !s.manner.Staged:
 		cause := problem.Of(err).Cause
 		if stopped {
 			cause = "It was stopped after it had been sent."

@@ -29,7 +29,7 @@ func (t *Turn) question(j judged, dialog string) inbox.Entry {
 			ID: j.ID, Kind: inbox.AskApproval, Workspace: t.scope.Workspace, Caller: t.scope.Caller, Step: dialog,
 			Server: j.member.Name, Tool: j.Tool, Approval: &approval,
 		},
-		ServerID: j.member.ID, Call: j.proposal.Call,
+		ServerID: j.member.ID, Call: j.proposal.Call, Base: j.change.Base,
 		Digest: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", j.digest(), j.change.Base, approval.Sentence, approval.Diff))),
 	}
 }
@@ -48,8 +48,9 @@ func (j judged) approval() inbox.Approval {
 		a.Why += " It is bound to fail, and if you approve, the model learns why: " + problem.Of(j.change.obstacle).Cause
 	}
 	a.Ticked = len(a.Warnings) == 0 && a.Why == "" && (a.Undoable || !j.Effect)
-	a.Fields, a.Tables = wording.Arguments(j.request.Fields)
-	for _, f := range j.request.Fields {
+	a.Changes = j.change.shown
+	a.Fields, a.Tables = wording.Arguments(j.Arguments.Fields())
+	for _, f := range j.Arguments.Fields() {
 		if f.Role == policy.RolePath {
 			a.Targets = append(a.Targets, inbox.Target{Value: f.Value, Role: f.Role})
 		}
@@ -73,6 +74,8 @@ func (j judged) undoNote() string {
 	switch {
 	case !j.Effect || j.change.obstacle != nil:
 		return ""
+	case j.manner.Staged:
+		return "This changes nothing until its result is applied."
 	case j.undoable():
 		return "You can undo this."
 	case j.change.coverage.Covered:
@@ -86,7 +89,9 @@ func (j judged) undoNote() string {
 func (t *Turn) Reopen(ctx context.Context, e inbox.Entry) (inbox.Entry, error) {
 	a, err := t.admit(Proposal{ID: e.ID, Call: e.Call})
 	var j judged
-	if err == nil {
+	if err == nil && a.Review != nil && len(a.Review.Changes) == 0 {
+		err = blocked("", "Nothing is left to apply.")
+	} else if err == nil {
 		j, err = t.judge(ctx, a)
 	}
 	if why, refused := errors.AsType[*refusal](err); refused && why != errStopped {
@@ -113,7 +118,7 @@ func (g *Gate) Recall(id string) result.Reply {
 	if err != nil || len(left) == 0 {
 		return reply
 	}
-	card := result.Card{ID: id, Server: left[0].Server, Tool: left[0].Tool, Class: left[0].Approval.Class, Status: policy.Expired}
+	card := result.Card{ID: id, Server: left[0].Server, Tool: left[0].Tool, Class: left[0].Approval.Class, Status: policy.Waiting}
 	card.Summary, card.Why, card.Problem = g.roster.Mask(left[0].Workspace, left[0].Approval.Sentence), closedUnanswered, errUnanswered
 	reply = result.Result{Card: card, Unsent: true}.Reply(result.Rendered{}, 0)
 	reply.Problem = nil

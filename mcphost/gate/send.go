@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"assent/mcphost/access"
 	"assent/mcphost/catalog"
 	"assent/mcphost/result"
 	"assent/mcphost/roster"
@@ -17,7 +19,6 @@ import (
 	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/policy/receipt"
-	"assent/policy/redact"
 )
 
 // sendings bounds how often one request is sent, where sending it again is safe.
@@ -39,9 +40,8 @@ type exchange struct {
 	err      error
 	answered bool
 	// lost says that some sending may have reached the server, and got no answer.
-	lost bool
-	// masked are the secrets that the server masked itself.
-	masked []redact.Secret
+	lost      bool
+	aftermath access.Aftermath
 }
 
 // send sends the request, and notes what it did to the user's files.
@@ -58,8 +58,19 @@ func (t *Turn) send(ctx context.Context, i intended) sent {
 
 // deliver sends again only where that cannot repeat an effect.
 func (t *Turn) deliver(ctx context.Context, c consented, session roster.Session) (x exchange) {
-	meta, done := c.files.Prepare(c.Call, c.change.Base)
-	defer func() { x.masked = done() }()
+	if c.change.Exact {
+		ctx = context.WithoutCancel(ctx) // It is soon over, and is then whole or absent. A stop would only hide which.
+	}
+	output := &liveOutput{mask: c.mask, show: func(text string) {
+		card := c.waiting(false)
+		card.Output = text
+		t.report(card)
+	}}
+	defer output.end()
+	meta, done := c.files.Prepare(c.Call, access.Agreed{
+		Base: c.change.Base, Skip: slices.Concat(c.skip, c.change.forbidden), Include: c.include,
+	}, output.add)
+	defer func() { x.aftermath = done() }()
 	for attempt := 1; ; attempt++ {
 		var delivery server.Delivery
 		session.Hide(c.Arguments.Values(policy.RolePrivate))
@@ -91,7 +102,7 @@ func (a admitted) repeatable() bool {
 func (t *Turn) sendOnce(ctx context.Context, c consented, meta map[string]any, conn *server.Conn, epoch uint64) ([]byte, server.Delivery, error) {
 	questions := serverQuestions{t, c.admitted}
 	request := server.Request{
-		Name: c.Tool, Arguments: c.Arguments.Bytes(), Tool: []byte(c.item.Raw), Epoch: epoch,
+		Name: c.Tool, Arguments: c.Arguments.Bytes(), Tool: []byte(c.item.Raw), Epoch: epoch, Idle: c.manner.Patience, Total: c.manner.Patience,
 		Meta: func() (map[string]any, error) { return t.withReceipt(c, meta) }, Elicit: questions.elicit, Sample: questions.sample,
 		OnProgress: func(report server.Progress) {
 			card := c.waiting(false)

@@ -9,21 +9,19 @@ import (
 	"assent/mcphost/result"
 )
 
-// Run takes one step's proposals through the gate, and returns a reply to each, whatever
-// happens. Reads run side by side. A call with an effect runs after all that came before it,
-// and before all that comes after. Their questions are asked together, in order.
-func (t *Turn) Run(ctx context.Context, proposals []Proposal) []result.Reply {
-	replies := make([]result.Reply, len(proposals))
+// runStep takes admitted calls down the line. Reads run side by side. A call with an effect runs after all
+// that came before it, and before all that comes after. Their questions are asked together, in order.
+func (t *Turn) runStep(ctx context.Context, calls []admission) []result.Reply {
+	replies := make([]result.Reply, len(calls))
 	var s step
 	var work []func()
-	for i, proposal := range proposals {
-		a, err := t.admitListed(ctx, proposal)
+	for i, call := range calls {
+		a, err := call.admitted, call.err
 		place := s.add(a)
 		t.report(a.waiting(len(place.after) > 0)) // Here, so that cards appear in the order of the proposals.
 		work = append(work, func() {
 			defer place.leave()
-			if len(place.needs) > 0 {
-				place.await(place.needs)
+			if place.await(place.needs); len(place.needs) > 0 && err == nil {
 				a, err = t.admit(a.proposal)
 			}
 			if err != nil {

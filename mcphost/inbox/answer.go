@@ -38,6 +38,9 @@ func (in *Inbox) Answer(ctx context.Context, answers ...Answer) ([]Entry, error)
 		if answer, err = in.accept(entries[i].Question, answer); err != nil {
 			return nil, err
 		}
+		if answer.Verdict == Later && entries[i].State == Paused {
+			continue // It is already left for later.
+		}
 		if encoded[answer.ID], err = encode(answer); err != nil {
 			return nil, err
 		}
@@ -104,7 +107,7 @@ func (in *Inbox) accept(q Question, answer Answer) (Answer, error) {
 }
 
 // accept turns a grant into a yes with its rule, and refuses a rule that does not go with the answer.
-func (a *Approval) accept(answer Answer) (Answer, error) {
+func (a *Approval) accept(answer Answer) (_ Answer, err error) {
 	switch {
 	case answer.Verdict == Grant && !a.Grantable:
 		return Answer{ID: answer.ID, Verdict: Deny, Unanswered: "A call of this class cannot be granted, only approved."}, nil
@@ -113,8 +116,16 @@ func (a *Approval) accept(answer Answer) (Answer, error) {
 		if i := slices.IndexFunc(a.Offers, func(o Offer) bool { return o.Grant }); i >= 0 {
 			answer.Offer = a.Offers[i].ID
 		}
+	case answer.Verdict == Later && len(a.Changes) > 0:
+		return Answer{ID: answer.ID, Verdict: Later}, nil
 	case answer.Verdict != Approve:
 		answer.Verdict = Deny
+	}
+	if answer.Skip, err = a.choose(answer.Skip); err != nil {
+		return answer, err
+	}
+	if answer.Include, err = a.choose(answer.Include); err != nil {
+		return answer, err
 	}
 	fits := func(o Offer) bool { return o.ID == answer.Offer && o.Block == (answer.Verdict == Deny) }
 	if answer.Offer != "" && !slices.ContainsFunc(a.Offers, fits) {

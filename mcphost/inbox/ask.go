@@ -52,17 +52,10 @@ func (in *Inbox) Ask(ctx context.Context, r Request) (Answer, error) {
 	if r.Expires = r.Asked; !r.Unattended {
 		r.Expires = r.Asked.Add(in.options.Patience())
 	}
-	document, err := encode(r.Entry)
-	if err != nil {
-		return Answer{}, err
-	}
 	w := &waiter{ctx, make(chan struct{}, 1)}
 	in.setWaiter(r.ID, w)
 	defer in.setWaiter(r.ID, nil)
-	err = in.store.Ask(store.Question{
-		ID: r.ID, Workspace: r.Workspace, Conversation: r.Conversation, ServerID: r.ServerID, OutlivesOwner: r.Kind == AskApproval, Document: document,
-	}, r.Record, r.Replaces)
-	if err != nil {
+	if err := in.post(r.Entry, r.Record, r.Replaces); err != nil {
 		return Answer{}, err
 	}
 	in.options.OnChange()
@@ -86,11 +79,23 @@ func (in *Inbox) Ask(ctx context.Context, r Request) (Answer, error) {
 	return *answer, nil
 }
 
+// post stores a question that this process owns.
+func (in *Inbox) post(e Entry, record *store.Record, replaces string) error {
+	document, err := encode(e)
+	if err != nil {
+		return err
+	}
+	return in.store.Ask(store.Question{
+		ID: e.ID, Workspace: e.Workspace, Conversation: e.Conversation, ServerID: e.ServerID,
+		OutlivesOwner: e.Kind == AskApproval, Document: document,
+	}, record, replaces)
+}
+
 func (in *Inbox) wait(w *waiter, r Request) ([]byte, error) {
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
 	for {
-		if errors.Is(context.Cause(w.ctx), ErrClosing) {
+		if errors.Is(context.Cause(w.ctx), ErrClosing) || (w.ctx.Err() != nil && r.IsReview()) {
 			return nil, errors.Join(ErrPaused, in.store.Release(r.ID))
 		} else if w.ctx.Err() != nil {
 			return nil, w.ctx.Err()

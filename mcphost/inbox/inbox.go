@@ -53,6 +53,8 @@ type Entry struct {
 	// Call is what an approval is about, and Digest stands for that call and the state of the files that it would change.
 	Call   Call   `json:"call,omitzero"`
 	Digest string `json:"digest,omitempty"`
+	// Base is the digest of a change set, as it was shown.
+	Base string `json:"base,omitempty"`
 	// Answer is nil while the question is open.
 	Answer *Answer `json:"-"`
 }
@@ -101,6 +103,26 @@ func (in *Inbox) entries(ids ...string) ([]Entry, error) {
 	return entries, err
 }
 
+// entriesOf returns a conversation's questions, answered or not.
+func (in *Inbox) entriesOf(conversation string) ([]Entry, error) {
+	ids, err := in.store.QuestionIDs(conversation)
+	if err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	return in.entries(ids...)
+}
+
+// callsOf returns a conversation's questions, but for the one about its change set.
+func (in *Inbox) callsOf(conversation string) ([]Entry, error) {
+	entries, err := in.entriesOf(conversation)
+	return slices.DeleteFunc(entries, Entry.IsReview), err
+}
+
+// Take makes this process the owner of a question, unless another is. The caller holds its conversation's lock.
+func (in *Inbox) Take(e Entry) bool {
+	return e.State == Here || (e.State == Paused && in.store.Adopt(e.ID) == nil)
+}
+
 // Open returns the open questions of every workspace, oldest first. With ids, it returns only those.
 func (in *Inbox) Open(ids ...string) ([]Entry, error) {
 	entries, err := in.entries(ids...)
@@ -110,19 +132,14 @@ func (in *Inbox) Open(ids ...string) ([]Entry, error) {
 // Resume returns the questions whose calls the holder of a conversation's lock is to run again: those
 // that were answered in this process, and with unanswered the paused ones too. It must then [Inbox.Release] them.
 func (in *Inbox) Resume(conversation string, unanswered bool) ([]Entry, error) {
-	entries, err := in.entries()
-	return slices.DeleteFunc(entries, func(e Entry) bool {
-		if e.Conversation != conversation {
-			return true
-		}
-		return e.State != Here && !(unanswered && e.State == Paused && in.store.Adopt(e.ID) == nil)
-	}), err
+	entries, err := in.callsOf(conversation)
+	return slices.DeleteFunc(entries, func(e Entry) bool { return (e.State == Paused && !unanswered) || !in.Take(e) }), err
 }
 
 // Holds reports whether a conversation has a question, open or answered, whose call has yet to end.
 func (in *Inbox) Holds(conversation string) (bool, error) {
-	entries, err := in.entries()
-	return slices.ContainsFunc(entries, func(e Entry) bool { return e.Conversation == conversation }), err
+	entries, err := in.callsOf(conversation)
+	return len(entries) > 0, err
 }
 
 // Release pauses those of the questions that did not lead to a call after all.
@@ -157,13 +174,11 @@ func (in *Inbox) Withdraw(e Entry, why string) error {
 	})
 }
 
-// WithdrawAll takes back a conversation's questions. The caller holds its lock.
+// WithdrawAll takes back the questions about a conversation's calls. The caller holds its lock.
 func (in *Inbox) WithdrawAll(conversation, why string) error {
-	entries, err := in.entries()
+	entries, err := in.callsOf(conversation)
 	for _, e := range entries {
-		if e.Conversation == conversation {
-			err = errors.Join(err, in.Withdraw(e, why))
-		}
+		err = errors.Join(err, in.Withdraw(e, why))
 	}
 	return err
 }

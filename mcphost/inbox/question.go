@@ -3,6 +3,7 @@ package inbox
 import (
 	"time"
 
+	"assent/mcphost/workspace/undo"
 	"assent/policy"
 )
 
@@ -74,6 +75,8 @@ type Approval struct {
 	Tables []Table `json:"tables,omitempty"`
 	// Arguments is the JSON that will be sent, byte for byte.
 	Arguments string `json:"arguments"`
+	// Changes is set for the review of a change set, in place of the arguments.
+	Changes []undo.Change `json:"changes,omitempty"`
 	// Diff is a unified diff of a file edit.
 	Diff     string `json:"diff,omitempty"`
 	Undoable bool   `json:"undoable"`
@@ -133,6 +136,8 @@ const (
 	Approve Verdict = "approve"
 	Deny    Verdict = "deny"
 	Grant   Verdict = "grant"
+	// Later leaves a change set as it is. To any other question it is a no.
+	Later Verdict = "later"
 )
 
 // Answer answers one question.
@@ -143,6 +148,9 @@ type Answer struct {
 	Offer string `json:"offer,omitempty"`
 	// Note goes to the model with a denial.
 	Note string `json:"note,omitempty"`
+	// Skip leaves paths out of a change set, and Include takes in flagged ones. A folder stands for all that it holds.
+	Skip    []string `json:"skip,omitempty"`
+	Include []string `json:"include,omitempty"`
 	// Content is a form's values, as JSON text.
 	Content string `json:"content,omitempty"`
 	// Unanswered is set on a denial that is not the user's word, and says why none could be had.

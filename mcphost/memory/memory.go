@@ -25,16 +25,36 @@ const notePage = "page"
 type Request struct {
 	Text        string
 	Attachments []Attachment
+	// Summarised says that the model now has only a summary of it.
+	Summarised bool
 }
 
 // Attachment is a file's text, or the result of the call with that id.
-type Attachment struct{ Name, Text, Call string }
+type Attachment struct {
+	Name, Text, Call string
+	// Source says which file it is, where that is known.
+	Source result.Source
+}
+
+// Transcript is what only the conversation's messages can say. It is asked only when that is needed.
+type Transcript interface {
+	// Requests returns all that the user has sent.
+	Requests() ([]Request, error)
+	// Summarised reports whether the model now has only a summary of a call's result.
+	Summarised(callID string) bool
+}
+
+// typed is the transcript of a call by hand.
+type typed string
+
+func (t typed) Requests() ([]Request, error) { return []Request{{Text: string(t)}}, nil }
+func (typed) Summarised(string) bool         { return false }
 
 // Memory is safe for concurrent use.
 type Memory struct {
 	shelf        result.Shelf
 	conversation string
-	requests     func() ([]Request, error)
+	transcript   Transcript
 
 	mu sync.Mutex
 	// private and seen are nil until they are first needed.
@@ -45,28 +65,21 @@ type Memory struct {
 // seen is what the model has been shown.
 type seen struct {
 	origins origin.Index
-	// reads holds each result's reading by its call, and files the latest reading of each file.
-	reads, files map[string]*reading
+	// reads holds each result's reading by its call.
+	reads map[string]*reading
+	files files
 	// pages gives, by server, the site that its browser is on.
 	pages map[string]string
 }
 
-// reading is how much of one result the model has read.
-type reading struct {
-	result.Source
-	size int
-	// unbroken is how far the model has read from the start with no gap.
-	unbroken int
-}
-
-// New returns a conversation's memory. Requests gives all that the user has sent in it.
-func New(st *store.Store, conversation string, requests func() ([]Request, error)) *Memory {
-	return &Memory{shelf: result.Shelf{Store: st}, conversation: conversation, requests: requests}
+// New returns a conversation's memory.
+func New(st *store.Store, conversation string, transcript Transcript) *Memory {
+	return &Memory{shelf: result.Shelf{Store: st}, conversation: conversation, transcript: transcript}
 }
 
 // ByHand returns the memory of a call that the user makes by hand, having typed its arguments.
 func ByHand(st *store.Store, arguments string) *Memory {
-	return New(st, "", func() ([]Request, error) { return []Request{{Text: arguments}}, nil })
+	return New(st, "", typed(arguments))
 }
 
 // Keep stores a result whose rendered text the model is about to be shown the start of.
@@ -76,7 +89,7 @@ func (m *Memory) Keep(r result.Result, text string) {
 	m.shelf.Keep(m.conversation, r)
 	m.notePrivate(r)
 	if m.seen != nil {
-		m.seen.add(r, strings.Clone(text[:r.Shown]))
+		m.add(m.seen, r, strings.Clone(text[:r.Shown]))
 	}
 }
 
@@ -106,14 +119,6 @@ func (m *Memory) Inspect(call origin.Call) (origin.Report, error) {
 	return recall(m, func(s *seen) origin.Report { return s.origins.Inspect(call) })
 }
 
-// SawPart reports whether the model last saw a file only cut, masked or converted.
-func (m *Memory) SawPart(path string) (bool, error) {
-	return recall(m, func(s *seen) bool {
-		r := s.files[path]
-		return r != nil && (!r.Whole || r.unbroken < r.size)
-	})
-}
-
 // OpenPage returns the site that a server's browser is on, or "" if that is not known.
 func (m *Memory) OpenPage(serverID string) (string, error) {
 	return recall(m, func(s *seen) string { return s.pages[serverID] })
@@ -133,8 +138,8 @@ func (m *Memory) load() error {
 	if m.seen != nil {
 		return nil
 	}
-	s := &seen{reads: map[string]*reading{}, files: map[string]*reading{}, pages: map[string]string{}}
-	requests, err := m.requests()
+	s := &seen{reads: map[string]*reading{}, files: files{map[string]*reading{}, map[string][]*reading{}}, pages: map[string]string{}}
+	requests, err := m.transcript.Requests()
 	if err != nil {
 		return err
 	}
@@ -146,6 +151,7 @@ func (m *Memory) load() error {
 				calls = append(calls, a.Call)
 			} else {
 				s.origins.AddResult(origin.Result{Label: a.Name, Text: a.Text, File: true})
+				s.files.add(&reading{Source: a.Source, inContext: func() bool { return !request.Summarised }})
 			}
 		}
 	}
@@ -187,7 +193,7 @@ func (m *Memory) loadResults(s *seen, calls []string) error {
 		} else if err != nil {
 			return err
 		}
-		s.add(r, r.Render().Text)
+		m.add(s, r, r.Render().Text)
 		for _, page := range pages[call] {
 			s.reads[call].readOn(page[0], page[1])
 		}
@@ -195,12 +201,10 @@ func (m *Memory) loadResults(s *seen, calls []string) error {
 	return nil
 }
 
-func (s *seen) add(r result.Result, text string) {
-	read := &reading{Source: r.Source, size: r.Size, unbroken: r.Shown}
+func (m *Memory) add(s *seen, r result.Result, text string) {
+	read := &reading{Source: r.Source, size: r.Size, unbroken: r.Shown, inContext: func() bool { return !m.transcript.Summarised(r.Card.ID) }}
 	s.reads[r.Card.ID] = read
-	if r.Path != "" {
-		s.files[r.Path] = read
-	}
+	s.files.add(read)
 	if r.Source.Page != nil {
 		s.pages[r.ServerID] = *r.Source.Page
 	}
@@ -212,10 +216,4 @@ func (s *seen) add(r result.Result, text string) {
 
 func originOf(r result.Result, text string) origin.Result {
 	return origin.Result{CallID: r.Card.ID, Label: r.Label, ServerID: r.ServerID, Text: text, File: r.File, Sensitive: r.Sensitive}
-}
-
-func (r *reading) readOn(start, end int) {
-	if start <= r.unbroken {
-		r.unbroken = max(r.unbroken, end)
-	}
 }

@@ -22,6 +22,10 @@ type Card struct {
 	// Notices say what in the result is doubtful or was left out.
 	Notices  []string  `json:"notices,omitempty"`
 	Progress *Progress `json:"progress,omitempty"`
+	// Output is the end of what a running command has printed.
+	Output string `json:"output,omitempty"`
+	// Staged says that its changes are not real until the conversation's change set is applied.
+	Staged bool `json:"staged,omitzero"`
 	// Queued says that the call has not been sent yet, because it waits for another.
 	Queued bool `json:"queued,omitzero"`
 	// Changed counts the files that it changed. Undo is offered where there are any.
@@ -80,6 +84,11 @@ type Source struct {
 	// Path is the file that was read, and Whole says that the text is all of it, as it is.
 	Path  string `json:"path,omitempty"`
 	Whole bool   `json:"whole,omitempty"`
+	// Version names the file's content. Made has, by path, the versions that the model knows from making them.
+	Version string            `json:"version,omitempty"`
+	Made    map[string]string `json:"made,omitempty"`
+	// Lines are the first and the last line of a part that is as it stands in the file, and how many the file has.
+	Lines [3]int `json:"lines,omitzero"`
 	// Page is, after a call that moved a browser, the site that it is on, or empty if that is not known.
 	Page *string `json:"page,omitzero"`
 }
@@ -106,4 +115,8 @@ type Reply struct {
 	Text string
 	// Images are the result's pictures, in formats that models take.
 	Images []Block
+	// Paused says that the call waits for a question in the inbox, so its turn cannot go on.
+	Paused bool
+	// Reviews say what became of the change set, where that had to be settled before this call.
+	Reviews []Reply
 }

@@ -83,7 +83,7 @@ func (r *Roster) link(m *Member) (*link, error) {
 		if err != nil {
 			return nil, err
 		}
-		config.Local = folders.New(&r.builtInCalls, receipt.NewVerifier(key.Public().(ed25519.PublicKey), m.Name))
+		config.Local = folders.New(&r.builtIn.Calls, receipt.NewVerifier(key.Public().(ed25519.PublicKey), m.Name))
 	}
 	l.conn = server.New(config)
 	r.links[key] = l

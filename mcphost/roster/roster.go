@@ -9,7 +9,10 @@ import (
 	"context"
 	"sync"
 
+	"assent/mcphost/workspace/command"
 	"assent/mcphost/workspace/folders"
+	"assent/mcphost/workspace/stage"
+	"assent/mcphost/workspace/undo"
 	"assent/store"
 )
 
@@ -26,12 +29,11 @@ type Options struct {
 type Roster struct {
 	store   *store.Store
 	options Options
+	builtIn *BuiltIn
 	life    context.Context
 	end     context.CancelFunc
 	// work counts the goroutines that must end before the store closes.
 	work sync.WaitGroup
-
-	builtInCalls folders.Calls
 
 	mu    sync.Mutex
 	views map[string]*View
@@ -41,8 +43,9 @@ type Roster struct {
 type linkKey struct{ workspace, server string }
 
 // New returns a roster that has started nothing.
-func New(st *store.Store, options Options) *Roster {
+func New(st *store.Store, keeper *undo.Keeper, options Options) *Roster {
 	r := &Roster{store: st, options: options, views: map[string]*View{}, links: map[linkKey]*link{}}
+	r.builtIn = &BuiltIn{Stages: stage.New(st.Dir(), keeper), Commands: command.New(st.Dir())}
 	r.life, r.end = context.WithCancel(context.Background())
 	return r
 }
@@ -83,8 +86,16 @@ func (r *Roster) refresh(workspace string, generation int64) (view *View, moved 
 	return view, moved, nil
 }
 
-// BuiltInCalls is where the gate tells the built-in server of the calls that it has let through.
-func (r *Roster) BuiltInCalls() *folders.Calls { return &r.builtInCalls }
+// BuiltIn is what the built-in server works with, in every workspace.
+type BuiltIn struct {
+	// Calls is where the gate tells it of the calls that it has let through.
+	Calls    folders.Calls
+	Stages   *stage.Store
+	Commands *command.Runner
+}
+
+// BuiltIn returns what the built-in server works with.
+func (r *Roster) BuiltIn() *BuiltIn { return r.builtIn }
 
 // Forget ends the servers of a workspace that was removed.
 func (r *Roster) Forget(workspace string) {
@@ -108,6 +119,7 @@ func (r *Roster) Close() {
 	}
 	r.mu.Unlock()
 	r.work.Wait()
+	r.builtIn.Commands.Close()
 }
 
 // background runs f unless the roster has closed.

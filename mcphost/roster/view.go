@@ -208,13 +208,16 @@ func (m *Member) Withheld(key catalog.Key) bool { return m.withheld[key] }
 // Active reports whether the server may be started and called.
 func (m *Member) Active() bool { return m.Reviewed && !m.Off }
 
+// Applies reports whether an item is the tool that applies a change set, which only the host calls.
+func (m *Member) Applies(key catalog.Key) bool { return m.BuiltIn && key.Name == folders.ApplyChanges }
+
 // Offered returns the items that may be used now.
 func (m *Member) Offered() []*catalog.Usable {
 	if !m.Active() {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(m.Listing.Usable), func(u *catalog.Usable) bool {
-		return u.Choice.Off || m.withheld[u.Key]
+		return u.Choice.Off || m.withheld[u.Key] || m.Applies(u.Key)
 	})
 }
 

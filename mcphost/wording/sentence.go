@@ -33,7 +33,7 @@ type Call struct {
 
 // Sentence says what a call does, in words that only the class and the roles choose.
 func (c Call) Sentence() string {
-	files, sites, parties := c.Files(), c.named(policy.RoleSite, policy.SiteOf), c.named(policy.RoleRecipient, strings.TrimSpace)
+	files, sites, parties := c.Files(all), c.named(policy.RoleSite, all, policy.SiteOf), c.named(policy.RoleRecipient, all, strings.TrimSpace)
 	var action string
 	switch class := c.Traits.Class; {
 	case c.Key.Kind == catalog.KindPrompt:
@@ -62,8 +62,17 @@ func (c Call) Sentence() string {
 	return fmt.Sprintf("%s, using %s from %s.", action, c.name(), c.Server)
 }
 
-// Files names the first few files and folders of the call, or is empty if it has none.
-func (c Call) Files() string { return c.named(policy.RolePath, filepath.Base) }
+func all(policy.Field) bool { return true }
+
+// Files names the first few of the chosen files and folders, or is empty if there are none.
+func (c Call) Files(chosen func(policy.Field) bool) string {
+	return c.named(policy.RolePath, chosen, filepath.Base)
+}
+
+// Values quotes the first few of the chosen values that have no role.
+func (c Call) Values(chosen func(policy.Field) bool) string {
+	return c.named("", chosen, strings.TrimSpace)
+}
 
 // Unchecked is the sentence for a call whose arguments could not be read.
 func Unchecked(server, tool string) string { return "Use " + tool + prefixed(" from ", server) + "." }
@@ -90,9 +99,13 @@ func (c Call) name() string {
 	return quote(name)
 }
 
-func (c Call) named(role policy.Role, shorten func(string) string) string {
-	values := c.Arguments.Values(role)
-	var names []string
+func (c Call) named(role policy.Role, chosen func(policy.Field) bool, shorten func(string) string) string {
+	var values, names []string
+	for _, f := range c.Arguments.Fields() {
+		if f.Role == role && chosen(f) {
+			values = append(values, f.Value)
+		}
+	}
 	for _, value := range values[:min(len(values), sentenceTargets)] {
 		names = append(names, quote(c.Mask(cmp.Or(shorten(value), value))))
 	}

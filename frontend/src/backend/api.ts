@@ -135,6 +135,8 @@ export interface InboxAPI {
   Inbox(): Promise<InboxItem[]>;
   /** OpenQuestion returns a question as it stands now. A paused one is judged anew, and may be withdrawn. */
   OpenQuestion(id: string): Promise<inbox.Question>;
+  /** PreviewChange shows one change of a conversation's change set. */
+  PreviewChange(conversation: string, change: undo.Change): Promise<access.ChangePreview>;
   /** Answer settles open questions: all of them, or none. Calls that were paused then run, and their turns go on. The window does not wait for that. A command does. */
   Answer(answers: inbox.Answer[]): Promise<void>;
 }
@@ -468,6 +470,26 @@ export interface WorkspacesAPI {
   SetInstructions(text: string): Promise<void>;
 }
 
+export declare namespace access {
+  /** ChangePreview is what a review shows of one change. Its text is masked. */
+  export interface ChangePreview {
+    /** Diff is a unified diff of a changed file's text. Text is that of a new or a deleted file, or of one that only moves. */
+    diff?: string;
+    text?: string;
+    /** Before and After are pictures, or a PDF's first page. */
+    before?: access.Picture;
+    after?: access.Picture;
+    /** Note says what cannot be shown. */
+    note?: string;
+  }
+
+  /** Picture is a picture that is small enough to show. */
+  export interface Picture {
+    mime: string;
+    data: string;
+  }
+}
+
 export declare namespace catalog {
   /** FieldChange is one changed field of a definition. Before and After are JSON, or empty where absent. */
   export interface FieldChange {
@@ -741,6 +763,9 @@ export declare namespace inbox {
     offer?: string;
     /** Note goes to the model with a denial. */
     note?: string;
+    /** Skip leaves paths out of a change set, and Include takes in flagged ones. A folder stands for all that it holds. */
+    skip?: string[];
+    include?: string[];
     /** Content is a form's values, as JSON text. */
     content?: string;
     /** Unanswered is set on a denial that is not the user's word, and says why none could be had. */
@@ -762,6 +787,8 @@ export declare namespace inbox {
     tables?: inbox.Table[];
     /** Arguments is the JSON that will be sent, byte for byte. */
     arguments: string;
+    /** Changes is set for the review of a change set, in place of the arguments. */
+    changes?: undo.Change[];
     /** Diff is a unified diff of a file edit. */
     diff?: string;
     undoable: boolean;
@@ -848,7 +875,7 @@ export declare namespace inbox {
   }
 
   /** Verdict is the user's word. The zero verdict denies. */
-  export type Verdict = "approve" | "deny" | "grant";
+  export type Verdict = "approve" | "deny" | "grant" | "later";
 }
 
 export declare namespace model {
@@ -889,7 +916,7 @@ export declare namespace policy {
   export type Roles = { [key: string]: policy.Role };
 
   /** Status is where a proposal stands. */
-  export type Status = "asking" | "running" | "succeeded" | "failed" | "invalid" | "blocked" | "denied" | "expired" | "cancelled" | "unknown";
+  export type Status = "asking" | "running" | "succeeded" | "failed" | "invalid" | "blocked" | "denied" | "expired" | "waiting" | "cancelled" | "unknown";
 }
 
 export declare namespace problem {
@@ -931,6 +958,10 @@ export declare namespace result {
     /** Notices say what in the result is doubtful or was left out. */
     notices?: string[];
     progress?: result.Progress;
+    /** Output is the end of what a running command has printed. */
+    output?: string;
+    /** Staged says that its changes are not real until the conversation's change set is applied. */
+    staged?: boolean;
     /** Queued says that the call has not been sent yet, because it waits for another. */
     queued?: boolean;
     /** Changed counts the files that it changed. Undo is offered where there are any. */

@@ -12,6 +12,13 @@ type Offering struct {
 	Instructions          []catalog.Instructions
 	Roots                 []store.Root
 	WorkspaceInstructions string
+	Reaches               []Reach
+}
+
+// Reach names the folders in which a server can reach the user's real files.
+type Reach struct {
+	Server  string
+	Folders []string
 }
 
 // OfferingOf returns what a configuration offers. It waits for no server to start.
@@ -35,6 +42,13 @@ func OfferingOf(config *gate.Config) (*Offering, error) {
 					Description: description, Schema: schema, Fingerprint: u.Fingerprint,
 				})
 			}
+		}
+		reach := Reach{Server: m.Name}
+		for _, root := range config.Watched(m) {
+			reach.Folders = append(reach.Folders, root.Path)
+		}
+		if len(offer.Tools) > before && len(reach.Folders) > 0 && !m.BuiltIn {
+			offer.Reaches = append(offer.Reaches, reach)
 		}
 		if len(offer.Tools) > before && m.Listing.Instructions != "" {
 			text, _ := redactor.Redact(m.Listing.Instructions)

@@ -150,14 +150,16 @@ func TestRenamingAFolderWorksOrSaysHow(t *testing.T) {
 func TestBadRequestsAreRefused(t *testing.T) {
 	w := newWorld(t, Staged)
 	for want, change := range map[string]func(*Request){
-		"is empty":         func(r *Request) { r.Command = " " },
-		"longer than":      func(r *Request) { r.Command = strings.Repeat("x", limits.CommandBytes+1) },
-		"zero byte":        func(r *Request) { r.Command = "a\x00" },
-		"do not fit":       func(r *Request) { r.Folders = []Folder{{Path: w.root}} },
-		"id of a":          func(r *Request) { r.Workspace = "../one" },
-		"cannot be found":  func(r *Request) { r.Folders = []Folder{{Path: w.path("gone"), ReadOnly: true}} },
-		"blocks reading":   func(r *Request) { r.Unreadable = []string{w.home} },
-		"could not be set": func(r *Request) { r.Folders = []Folder{{Path: w.root, Upper: w.inData("gone"), Work: w.inData("work")}} },
+		"is empty":        func(r *Request) { r.Command = " " },
+		"longer than":     func(r *Request) { r.Command = strings.Repeat("x", limits.CommandBytes+1) },
+		"zero byte":       func(r *Request) { r.Command = "a\x00" },
+		"do not fit":      func(r *Request) { r.Folders = []Folder{{Path: w.root}} },
+		"id of a":         func(r *Request) { r.Workspace = "../one" },
+		"cannot be found": func(r *Request) { r.Folders = []Folder{{Path: w.path("gone"), ReadOnly: true}} },
+		"blocks reading":  func(r *Request) { r.Unreadable = []string{w.home} },
+		"could not be set": func(r *Request) {
+			r.Folders = []Folder{{Path: w.root, Upper: w.inData("gone"), Work: w.inData("work")}}
+		},
 	} {
 		request := w.request(`touch ran`)
 		change(&request)

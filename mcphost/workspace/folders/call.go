@@ -90,14 +90,36 @@ func (c Call) maskLines(text string) string {
 // The zero value is empty, and it is safe for concurrent use.
 type Calls struct{ byID sync.Map }
 
-// Admit lets the server serve a call, until the function that it returns is called.
-func (c *Calls) Admit(id string, call Call) (done func()) {
-	c.byID.Store(id, call)
-	return func() { c.byID.Delete(id) }
+// admitted is a call that may be served, until it is closed.
+type admitted struct {
+	Call
+	serving sync.Mutex
+	closed  bool
 }
 
-func (c *Calls) find(id string) (Call, bool) {
+// Admit lets the server serve a call, until the function that it returns is called. That waits
+// for the serving to end, which after a stop can be later than the request does.
+func (c *Calls) Admit(id string, call Call) (done func()) {
+	a := &admitted{Call: call}
+	c.byID.Store(id, a)
+	return func() {
+		c.byID.Delete(id)
+		a.serving.Lock()
+		defer a.serving.Unlock()
+		a.closed = true
+	}
+}
+
+// begin returns a call to serve. If there is one, the caller must call end.
+func (c *Calls) begin(id string) (_ Call, end func(), ok bool) {
 	stored, _ := c.byID.Load(id)
-	call, ok := stored.(Call)
-	return call, ok
+	a, ok := stored.(*admitted)
+	if !ok {
+		return Call{}, nil, false
+	}
+	if a.serving.Lock(); a.closed {
+		a.serving.Unlock()
+		return Call{}, nil, false
+	}
+	return a.Call, a.serving.Unlock, true
 }

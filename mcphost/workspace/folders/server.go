@@ -23,11 +23,12 @@ func New(calls *Calls, receipts *receipt.Verifier) *mcp.Server {
 		reads := tool.Traits.Class.IsRead()
 		serve := func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			id, _ := req.Params.Meta[MetaCall].(string)
-			call, admitted := calls.find(id)
-			switch {
-			case !admitted:
+			call, end, ok := calls.begin(id)
+			if !ok {
 				return nil, problem.New("Ask for it again.", "This call has not passed the gate.")
-			case reads:
+			}
+			defer end()
+			if reads {
 				var err error
 				if call.Space, err = call.Staged(); err != nil {
 					return nil, err

@@ -41,6 +41,9 @@ func (s *Set) Review(space workspace.Space) (Review, error) {
 	return review, nil
 }
 
+// Sentence says what some changes would do.
+func Sentence(changes []undo.Change) string { return sentence(changes, present) }
+
 // dropIfStill empties a set whose changes somebody else has made real. A set that is in use can wait for the next review.
 func (s *Set) dropIfStill(reviewed *snapshot) {
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Millisecond)

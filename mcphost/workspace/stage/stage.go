@@ -86,6 +86,12 @@ func (s *Set) Space(space workspace.Space) (workspace.Space, error) {
 	return space.Under(overlay{snap.table, s}), nil
 }
 
+// Pending reports whether anything may be staged. It reads nothing.
+func (s *Set) Pending() bool {
+	_, err := os.Lstat(s.logPath())
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // Touches reports whether any of the folders holds, or lies in, a path that the set changes.
 func (s *Set) Touches(folders []string) (bool, error) {
 	snap, err := s.current()
