@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// tempFolder is TMPDIR, inside the private home.
-const tempFolder = ".tmp"
+// TempFolder is TMPDIR, inside the private home.
+const TempFolder = ".tmp"
 
 // Getenv returns the last value of name, which is the one that a child gets.
 func Getenv(env []string, name string) string {
@@ -49,5 +49,5 @@ func (p *plan) confinedEnv(env []string) []string {
 		name, value, _ := strings.Cut(entry, "=")
 		return isAmbient(name) && !isWritable(value, p.Folders)
 	})
-	return append(env, "HOME="+p.Home, "TMPDIR="+filepath.Join(p.Home, tempFolder))
+	return append(env, "HOME="+p.Home, "TMPDIR="+filepath.Join(p.Home, TempFolder))
 }

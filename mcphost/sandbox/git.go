@@ -49,16 +49,24 @@ func gitIdentity(path string) (lines string) {
 	return lines
 }
 
-// GitIgnored returns the patterns that the user has git ignore in every repository.
-func GitIgnored(env []string) string {
-	home := userHome(env)
+// GitIgnored returns the patterns that the user has git ignore in every repository. A setting or
+// link that the spec's process could have written is not followed, since it might lead to any file.
+func GitIgnored(spec Spec) string {
+	trusted := func(path string) string {
+		resolved, links := trace(path)
+		if isWritable(resolved, spec.Folders) || slices.ContainsFunc(links, func(l link) bool { return isWritable(l.path, spec.Folders) }) {
+			return ""
+		}
+		return resolved
+	}
+	home := userHome(spec.Env)
 	file := filepath.Join(home, ".config", "git", "ignore")
 	for _, name := range []string{filepath.Join(".config", "git", "config"), gitSettings} {
-		for key, value := range settings(filepath.Join(home, name)) {
+		for key, value := range settings(trusted(filepath.Join(home, name))) {
 			if strings.EqualFold(key, "excludesFile") {
 				file = absolute(strings.TrimPrefix(value, "~/"), home)
 			}
 		}
 	}
-	return readSmall(file)
+	return readSmall(trusted(file))
 }

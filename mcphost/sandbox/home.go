@@ -36,7 +36,7 @@ func (p *plan) makeHome() error {
 	}
 	defer root.Close()
 	h := home{root}
-	if err := h.Mkdir(tempFolder, 0o700); err != nil && !os.IsExist(err) {
+	if err := h.Mkdir(TempFolder, 0o700); err != nil && !os.IsExist(err) {
 		return err
 	}
 	return errors.Join(h.link(p.homeLinks()), p.copyPackage(h), p.carryData(h), p.carryGitIdentity(h))

@@ -31,10 +31,8 @@ type Job struct {
 // Guarded is a file or folder that a job can neither read nor change.
 type Guarded struct {
 	Path string
-	// StandIn is the file that is shown in place of a file. It is empty for a folder.
+	// StandIn is what is shown in its place, read-only. Without one it is a folder that cannot be opened.
 	StandIn string
-	// ByName says that it would be guarded in any folder, so the folders around it may be renamed.
-	ByName bool
 }
 
 // job returns the spec's job, or for a server an empty one.
@@ -71,7 +69,8 @@ func (s Spec) overlayAt(path string) int {
 // Lstat describes a path that has no link in it as the process would find it, were nothing guarded.
 func (s Spec) Lstat(path string) (fs.FileInfo, error) {
 	if i := s.overlayAt(path); i >= 0 {
-		return s.Job.Overlays[i].lstat(path)
+		info, _, err := s.Job.Overlays[i].lookUp(path)
+		return info, err
 	}
 	return os.Lstat(path)
 }

@@ -111,13 +111,9 @@ func (p *plan) clearWays(mounts []mount) {
 // read-only one. A server could otherwise move them, and find it unguarded at its next start.
 func (p *plan) pinned(mounts []mount) []mount {
 	for _, m := range slices.Clone(mounts) {
-		// Nothing can be renamed across a pin, so there is none where it is not needed: an overlay
-		// renames no real folder, and what is guarded for its own name is guarded wherever it goes.
-		if m.option == bindWrite || p.spec.overlayAt(filepath.Dir(m.path)) >= 0 || p.guardedByName(m.path) {
-			continue
-		}
-		for dir := filepath.Dir(m.path); dir != "/" && shown(mounts, dir) == bindWrite; dir = filepath.Dir(dir) {
-			if pin := bind(dir, false); !slices.Contains(mounts, pin) {
+		for dir := filepath.Dir(m.path); m.option != bindWrite && dir != "/" && shown(mounts, dir) == bindWrite; dir = filepath.Dir(dir) {
+			// Nothing can be renamed across a pin, so there is none where an overlay does the same job.
+			if pin := bind(dir, false); !slices.Contains(mounts, pin) && p.canRename(dir) {
 				mounts = append(mounts, pin)
 			}
 		}
@@ -125,8 +121,15 @@ func (p *plan) pinned(mounts []mount) []mount {
 	return mounts
 }
 
-func (p *plan) guardedByName(path string) bool {
-	return slices.ContainsFunc(p.job().Guarded, func(g Guarded) bool { return g.Path == path && g.ByName })
+// canRename is false for a folder of an overlay that does not lie in its upper layer alone.
+func (p *plan) canRename(dir string) bool {
+	i := p.spec.overlayAt(dir)
+	if i < 0 {
+		return true
+	}
+	overlay := p.job().Overlays[i]
+	_, merged, err := overlay.lookUp(dir)
+	return err != nil || len(merged) == 1 && policy.Within(merged[0], overlay.Upper)
 }
 
 // shown returns the option by which the real path appears in the tree, or "" if it does not.

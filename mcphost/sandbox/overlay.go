@@ -23,20 +23,19 @@ func (o Overlay) Layers() []string {
 	return slices.Concat([]string{o.Upper}, o.Lower, []string{o.Path})
 }
 
-// lstat finds a path as the mounted overlay would, following no link.
-func (o Overlay) lstat(path string) (fs.FileInfo, error) {
-	// Each of dirs is the folder reached so far, in one of the layers that contribute to it.
-	dirs := o.Layers()
-	found, err := os.Stat(o.Upper)
+// lookUp finds a path as the mounted overlay would, following no link. For a folder it also returns those that are merged into it.
+func (o Overlay) lookUp(path string) (found fs.FileInfo, merged []string, err error) {
+	merged = o.Layers()
+	found, err = os.Stat(o.Upper)
 	for name := range strings.FieldsFuncSeq(strings.TrimPrefix(path, o.Path), func(r rune) bool { return r == filepath.Separator }) {
-		if found, dirs, err = lookThrough(dirs, name); err != nil {
+		if found, merged, err = lookThrough(merged, name); err != nil {
 			break
 		}
 	}
-	return found, err
+	return found, merged, err
 }
 
-// lookThrough returns the topmost entry of a name, and if that is a folder, the folders that are merged into it.
+// lookThrough is lookUp for one name in some merged folders.
 func lookThrough(dirs []string, name string) (top fs.FileInfo, merged []string, err error) {
 	for _, dir := range dirs {
 		path := filepath.Join(dir, name)

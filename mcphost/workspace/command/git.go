@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"assent/mcphost/sandbox"
+	"assent/policy"
 	"assent/store"
 )
 
@@ -19,7 +20,7 @@ const keepIndexed = `git cat-file blob :0:%f`
 // The settings are in the environment, so that nothing of them is left in a repository.
 func teachGit(spec *sandbox.Spec, space *scratch, hidden []string) error {
 	var ignored, attributes strings.Builder
-	ignored.WriteString(sandbox.GitIgnored(spec.Env) + "\n")
+	ignored.WriteString(sandbox.GitIgnored(*spec) + "\n")
 	for _, path := range hidden {
 		pattern := gitPattern(*spec, path)
 		ignored.WriteString(pattern + "\n")
@@ -29,7 +30,7 @@ func teachGit(spec *sandbox.Spec, space *scratch, hidden []string) error {
 	ignoreFile, attributesFile := filepath.Join(dir, "ignore"), filepath.Join(dir, "attributes")
 	err := errors.Join(os.MkdirAll(dir, 0o700),
 		os.WriteFile(ignoreFile, []byte(ignored.String()), 0o600), os.WriteFile(attributesFile, []byte(attributes.String()), 0o600))
-	if err != nil {
+	if err = errors.Join(err, overrideFilters(spec, space, hidden, attributes.String())); err != nil {
 		return storageProblem(err)
 	}
 	spec.Job.Own = append(spec.Job.Own, store.Root{Path: dir, ReadOnly: true})
@@ -52,9 +53,14 @@ func teachGit(spec *sandbox.Spec, space *scratch, hidden []string) error {
 
 // gitPattern matches a hidden path. What is guarded for its name is matched in any repository, even one that the command creates.
 func gitPattern(spec sandbox.Spec, path string) string {
-	if guardedByName(path) {
-		return literally(filepath.Base(path))
+	if name := filepath.Base(path); policy.HoldsCredentials(name) {
+		return literally(name)
 	}
+	return literally("/" + strings.TrimPrefix(strings.TrimPrefix(path, repositoryOf(spec, path)), "/"))
+}
+
+// repositoryOf returns the top of the repository that a path lies in, or else of its root.
+func repositoryOf(spec sandbox.Spec, path string) string {
 	top := filepath.Dir(path)
 	for inFolders(spec, filepath.Dir(top)) && top != filepath.Dir(top) {
 		if _, err := spec.Lstat(filepath.Join(top, ".git")); err == nil {
@@ -62,7 +68,47 @@ func gitPattern(spec sandbox.Spec, path string) string {
 		}
 		top = filepath.Dir(top)
 	}
-	return literally("/" + strings.TrimPrefix(strings.TrimPrefix(path, top), "/"))
+	return top
+}
+
+// overrideFilters deals with repositories that name filters of their own, such as git-crypt or Git LFS, which would take the place
+// of ours and store a stand-in. Only .git/info/attributes ranks above them, so the command gets a copy of .git/info with ours in it.
+func overrideFilters(spec *sandbox.Spec, space *scratch, hidden []string, attributes string) error {
+	seen, done := map[string]bool{}, map[string]bool{}
+	for _, path := range hidden {
+		for dir := filepath.Dir(path); inFolders(*spec, dir) && !seen[dir]; dir = filepath.Dir(dir) {
+			seen[dir] = true
+			file := filepath.Join(dir, ".gitattributes")
+			if !strings.Contains(readGitFile(file), "filter") {
+				continue
+			}
+			info := filepath.Join(repositoryOf(*spec, file), ".git", "info")
+			if found, err := spec.Lstat(info); done[info] || err != nil || !found.IsDir() || realPath(info) != info {
+				continue
+			}
+			done[info] = true
+			ours := filepath.Join(space.path("git"), fmt.Sprint("info-", len(done)))
+			err := makeEmpty(ours)
+			for name, added := range map[string]string{"exclude": "", "sparse-checkout": "", "attributes": attributes} {
+				err = errors.Join(err, os.WriteFile(filepath.Join(ours, name), []byte(readGitFile(filepath.Join(info, name))+"\n"+added), 0o600))
+			}
+			if err != nil {
+				return err
+			}
+			spec.Job.Guarded = append(spec.Job.Guarded, sandbox.Guarded{Path: info, StandIn: ours})
+		}
+	}
+	return nil
+}
+
+// readGitFile returns "" for all but a small ordinary file: a command could have left a link or a pipe.
+func readGitFile(path string) string {
+	const largest = 1 << 20
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return ""
+	}
+	text, _ := os.ReadFile(path) // Git could not read it either.
+	return string(text)
 }
 
 // literally escapes a name for git's patterns, which have no way to spell a line break, nor an attribute's to spell a space.

@@ -45,7 +45,7 @@ func (r *Runner) hide(ctx context.Context, spec *sandbox.Spec, space *scratch) e
 	inFolders := slices.Sorted(maps.Keys(shown))
 	maps.Copy(shown, besideRuntimes(*spec))
 	for _, path := range slices.Sorted(maps.Keys(shown)) {
-		guarded := sandbox.Guarded{Path: path, ByName: guardedByName(path)}
+		guarded := sandbox.Guarded{Path: path}
 		if info := shown[path]; !info.IsDir() {
 			if guarded.StandIn, err = space.standIn(info); err != nil {
 				return storageProblem(err)
@@ -55,8 +55,6 @@ func (r *Runner) hide(ctx context.Context, spec *sandbox.Spec, space *scratch) e
 	}
 	return teachGit(spec, space, inFolders)
 }
-
-func guardedByName(path string) bool { return policy.HoldsCredentials(filepath.Base(path)) }
 
 func layersOf(spec sandbox.Spec) (layers []layer) {
 	for _, f := range spec.Folders {

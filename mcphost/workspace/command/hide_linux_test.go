@@ -30,11 +30,10 @@ func TestHiddenFilesCanBeNeitherReadNorChanged(t *testing.T) {
 		w.unreadable, w.unchangeable = []string{w.path("b/tax"), w.path("diary"), w.path("missing")}, []string{w.path("c/signed")}
 
 		for _, name := range append(hidden, "c/signed/deed") {
-			for _, refused := range []string{`echo x >$f`, `rm -f $f`, `ln $f linked`, `echo x >other; mv other $f`, `chmod 777 $f`, `mv $f moved`} {
-				assert.NotZero(t, w.try(t, "f="+name+"; "+refused).Status, "%s: %s", name, refused)
-			}
+			assert.Empty(t, w.run(t, "f="+name+`; exec 2>/dev/null; echo x >other
+				for try in 'tee $f' 'rm -f $f' 'ln $f linked' 'mv other $f' 'chmod 777 $f' 'mv $f moved'; do eval $try && echo "$try"; done; true`), name)
 		}
-		w.try(t, `mv a/.docker a/plain; mv a a2; mv b b2; mv c c2; mv settings s2; cp -r .aws aws; cp .env copy`)
+		w.try(t, `mv a/.docker a/plain; mv a a2; mv b b2; mv c c2; mv settings s2; cp .aws/config aws; cp .env copy; mv app node_modules`)
 		assert.NotZero(t, w.try(t, `unshare -U true`).Status)
 		assert.NotContains(t, w.run(t, readAll), "SECRET")
 		assert.Equal(t, "deed\n", w.run(t, `cat c/signed/deed`))
@@ -85,6 +84,7 @@ func TestHidingFollowsTheLayers(t *testing.T) {
 	assert.NotZero(t, w.try(t, `touch new/more`).Status)
 	assert.Equal(t, before, contents(t, w.inData("upper")))
 	w.run(t, `mkdir made; echo SECRET >made/key.pem`)
+	assert.NotZero(t, w.try(t, `mv made node_modules`).Status)
 	assert.NotContains(t, w.run(t, readAll), "SECRET")
 }
 
@@ -105,11 +105,34 @@ func TestGitSeesNoDamageFromHiding(t *testing.T) {
 			git add -A 2>/dev/null && git commit -qam second 2>/dev/null && git show --name-status --format='%an <%ae>'`)
 		assert.Equal(t, "Test User <user@example.com>\n\nM\tcode\nM\tconfig.json\nA\tnew\n", out)
 		assert.NotZero(t, w.try(t, `cd repo; git add -f .env`).Status)
-		assert.Equal(t, "fixed\n", w.run(t, `cd repo; (echo x >code; git stash -q && git stash pop -q && git checkout -q -- code) >/dev/null 2>&1; cat code`))
 		if w.mode == Confined {
 			assert.Equal(t, " M .npmrc\n?? .env\n", w.outside(t, `cd repo; git status --short`))
 		}
 	})
+}
+
+func TestGitCanStashAndResetAroundATrackedFile(t *testing.T) {
+	w := newWorld(t, Staged)
+	w.outside(t, `echo SECRET >.npmrc; echo first >code; git init -q; git add -A; git commit -qm first`)
+	assert.Equal(t, "first\n", w.run(t, `git update-index -q --refresh; echo x >code; git stash -q && git stash pop -q && git reset -q --hard && cat code`))
+	assert.NotContains(t, contents(t, w.inData("upper")), ".npmrc")
+}
+
+func TestRepositorysOwnFilterNeverStoresAStandIn(t *testing.T) {
+	inBothModes(t, func(t *testing.T, w *world) {
+		w.outside(t, `git init -q; git config filter.crypt.clean 'tr a-z n-za-m'; echo '*.key filter=crypt
+			code filter=crypt' >.gitattributes; echo local >>.git/info/exclude; echo SECRET >site.key; git add -A; git commit -qm first`)
+		assert.Equal(t, "code\nnop\n", w.run(t, `echo abc | tee local >code; git add -A; git diff --cached --name-only; git show :code`))
+	})
+}
+
+func TestSettingThatACommandWroteLeadsToNoFile(t *testing.T) {
+	w := newWorld(t, Confined)
+	write(t, filepath.Join(w.home, "diary"), "SECRET")
+	write(t, filepath.Join(w.home, ".config/git/config"), "")
+	w.folders = []Folder{{Path: filepath.Join(w.home, ".config")}}
+	w.run(t, `printf '[core]\nexcludesFile = ~/diary\n' >git/config; ln -s ../../diary git/ignore`)
+	assert.NotContains(t, w.run(t, `cat "$(git config core.excludesFile)"`), "SECRET")
 }
 
 func TestNewRepositoryLeavesHiddenFilesOut(t *testing.T) {

@@ -21,7 +21,8 @@ func hints(output string, mode Mode) (notes []string) {
 	}
 	if says("resource busy", "read-only file system") {
 		notes = append(notes, "Files that hold credentials, blocked and read-only folders, and all outside the workspace's folders, "+
-			"$HOME and /tmp cannot be changed, moved or deleted by a command. Use install_packages to install packages.")
+			"$HOME and /tmp cannot be changed by a command, and the folders around them cannot be moved. "+
+			"Use the file tools, or install_packages.")
 	}
 	if says("unable to unlink old") {
 		notes = append(notes, "If git fails on a hidden file, run git update-index -q --refresh, and then the git command again.")

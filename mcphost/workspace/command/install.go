@@ -39,6 +39,7 @@ func (r *Runner) Install(ctx context.Context, workspace string, wanted Packages,
 	}
 	defer space.close()
 	defer s.sweep()
+	defer space.dropTemporary()
 	m, err := s.read()
 	if err != nil {
 		return notRun, err

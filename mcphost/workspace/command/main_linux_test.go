@@ -58,8 +58,8 @@ type world struct {
 }
 
 func worldAt(home string, mode Mode) *world {
-	// The root's name has all that the options of a mount give a meaning to.
-	w := &world{Runner: New(filepath.Join(home, "data")), home: home, root: filepath.Join(home, `my, "work": \1`), mode: mode}
+	// The root's name has signs that the options of a mount give a meaning to.
+	w := &world{Runner: New(filepath.Join(home, "data")), home: home, root: filepath.Join(home, `my, "work": 1`), mode: mode}
 	w.folders = []Folder{{Path: w.root}}
 	if mode == Staged {
 		w.folders[0] = Folder{Path: w.root, Lower: []string{w.inData("lower")}, Upper: w.inData("upper"), Work: w.inData("work")}

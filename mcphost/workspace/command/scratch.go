@@ -49,6 +49,11 @@ func openScratch(ctx context.Context, dir string) (*scratch, error) {
 
 func (s *scratch) close() { _ = s.lock.Close() }
 
+// dropTemporary deletes what a stopped program has left in its temporary folders.
+func (s *scratch) dropTemporary() {
+	_ = errors.Join(RemoveAll(s.path("tmp")), RemoveAll(filepath.Join(s.path("home"), sandbox.TempFolder))) // It only takes room.
+}
+
 func (s *scratch) path(name string) string { return filepath.Join(s.dir, name) }
 
 func (s *scratch) spec(data string) sandbox.Spec {
