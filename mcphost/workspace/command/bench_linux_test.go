@@ -16,23 +16,34 @@ func fillRoot(b *testing.B, w *world) {
 	}
 }
 
+// reportFastest adds the figure that other work on the computer disturbs least.
+func reportFastest(b *testing.B, work func(round int)) {
+	fastest := time.Hour
+	for i := 0; b.Loop(); i++ {
+		start := time.Now()
+		work(i)
+		fastest = min(fastest, time.Since(start))
+	}
+	b.ReportMetric(fastest.Seconds()*1000, "ms-fastest")
+}
+
 // BenchmarkLargeRoot reports the time of a whole command that does nothing, and for real work the ratio to its time outside.
 func BenchmarkLargeRoot(b *testing.B) {
 	w := newWorld(b, Staged)
 	fillRoot(b, w)
 	b.Run("first command", func(b *testing.B) {
-		for b.Loop() {
+		reportFastest(b, func(int) {
 			fresh := worldAt(w.home, Staged)
 			fresh.run(b, `:`)
 			fresh.Close()
-		}
+		})
 	})
 	w.run(b, `:`)
 	b.Run("later command", func(b *testing.B) {
-		for i := 0; b.Loop(); i++ {
+		reportFastest(b, func(i int) {
 			write(b, w.path(fmt.Sprint("tree/5/55/new", i)), "")
 			w.run(b, `:`)
-		}
+		})
 	})
 	for i := range 300 {
 		write(b, w.path(fmt.Sprintf("tests/test_%d.py", i)),

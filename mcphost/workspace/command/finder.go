@@ -7,6 +7,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
 	"sync"
 
 	"assent/policy"
@@ -30,11 +33,16 @@ type layer struct {
 // listing is what one folder held.
 type listing struct {
 	watchID int
-	// guarded holds the names of what must be hidden, and folders the other folders.
+	// guarded holds the names of what must be hidden, and folders the other folders, in the order of their names.
 	guarded []string
-	folders map[string]*listing
+	folders []subfolder
 	// unlisted says that nobody knows what it holds.
 	unlisted bool
+}
+
+type subfolder struct {
+	name string
+	*listing
 }
 
 // find returns the paths, as a command sees them, that must be hidden if the layers above let them show.
@@ -52,7 +60,7 @@ func (f *finder) find(ctx context.Context, layers []layer, data string) ([]strin
 	})
 	var found []string
 	for _, l := range layers {
-		s := search{ctx: ctx, watch: f.watch, layer: l, data: data}
+		s := search{ctx: ctx, watch: f.watch, layer: l, data: data, helpers: make(chan struct{}, runtime.GOMAXPROCS(0))}
 		f.trees[l] = s.visit("", f.trees[l], true)
 		found = f.trees[l].collect(l.seenAt, found)
 	}
@@ -75,6 +83,8 @@ type search struct {
 	watch *watch
 	layer
 	data string
+	// helpers has a place for each goroutine that may list a new folder alongside.
+	helpers chan struct{}
 }
 
 // visit returns the listing of the folder at rel, which is empty or starts with a separator.
@@ -87,13 +97,34 @@ func (s *search) visit(rel string, old *listing, mayBeAnother bool) *listing {
 			now = s.list(rel, id, old)
 		}
 	}
-	for name, inner := range now.folders {
-		if inner != nil && now == old && len(inner.folders) == 0 && s.watch.quiet(inner.watchID) {
+	var helped sync.WaitGroup
+	for i, inner := range now.folders {
+		if inner.listing != nil && now == old && len(inner.folders) == 0 && s.watch.quiet(inner.watchID) {
 			continue
 		}
-		now.folders[name] = s.visit(rel+string(filepath.Separator)+name, inner, now != old)
+		visit := func() {
+			now.folders[i].listing = s.visit(rel+string(filepath.Separator)+inner.name, inner.listing, now != old)
+		}
+		if inner.listing == nil && s.takeHelper() {
+			helped.Go(func() {
+				visit()
+				<-s.helpers
+			})
+		} else {
+			visit()
+		}
 	}
+	helped.Wait()
 	return now
+}
+
+func (s *search) takeHelper() bool {
+	select {
+	case s.helpers <- struct{}{}:
+		return true
+	default:
+		return false
+	}
 }
 
 func (s *search) list(rel string, watchID int, old *listing) *listing {
@@ -115,15 +146,21 @@ func (s *search) list(rel string, watchID int, old *listing) *listing {
 		case policy.HoldsCredentials(filepath.Join(seenAt, name)), s.readOnly && entry.Type()&(fs.ModeSocket|fs.ModeNamedPipe) != 0:
 			now.guarded = append(now.guarded, name)
 		case entry.IsDir():
-			if now.folders == nil {
-				now.folders = map[string]*listing{}
-			}
-			if now.folders[name] = nil; old != nil {
-				now.folders[name] = old.folders[name]
-			}
+			now.folders = append(now.folders, subfolder{name, old.folder(name)})
 		}
 	}
 	return now
+}
+
+// folder returns nil where l, which may be nil, has no folder of that name.
+func (l *listing) folder(name string) *listing {
+	if l == nil {
+		return nil
+	}
+	if i, found := slices.BinarySearchFunc(l.folders, name, func(f subfolder, name string) int { return strings.Compare(f.name, name) }); found {
+		return l.folders[i].listing
+	}
+	return nil
 }
 
 func (l *listing) collect(path string, found []string) []string {
@@ -134,9 +171,9 @@ func (l *listing) collect(path string, found []string) []string {
 	for _, name := range l.guarded {
 		found = append(found, filepath.Join(path, name))
 	}
-	for name, inner := range l.folders {
+	for _, inner := range l.folders {
 		if inner.unlisted || len(inner.guarded)+len(inner.folders) > 0 {
-			found = inner.collect(filepath.Join(path, name), found)
+			found = inner.collect(filepath.Join(path, inner.name), found)
 		}
 	}
 	return found

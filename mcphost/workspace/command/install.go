@@ -22,6 +22,9 @@ const (
 	nodeFolder   = "node_modules"
 )
 
+// pythonProbe prints whether Python has pip, and where Python really is.
+const pythonProbe = `import importlib.util, sys; print(bool(importlib.util.find_spec("pip")), sys.executable)`
+
 // ErrNotInstalled is in the chain of Install's error when an installer failed. The result has its output.
 var ErrNotInstalled = errors.New("Nothing was installed")
 
@@ -98,11 +101,18 @@ func (in *installer) python(ctx context.Context, dir string, requests []string) 
 		return err
 	}
 	target := filepath.Join(dir, pythonFolder)
-	probe, err := in.runner.execute(ctx, in.task(python, dir, "-c", "import pip"))
+	probe, err := in.runner.execute(ctx, in.task(python, dir, "-c", pythonProbe))
 	if err != nil {
 		return err
 	}
-	if probe.Status == 0 {
+	said := strings.TrimSpace(probe.Output)
+	hasPip, interpreter, _ := strings.Cut(said[strings.LastIndexByte(said, '\n')+1:], " ")
+	if probe.Status != 0 {
+		in.result = probe
+		return problem.New("Check that Python 3 works in a terminal.", "%w, because %s does not run.", ErrNotInstalled, python.Path)
+	}
+	// A version manager's shim goes on to update the manager's own files after pip, and fails at that.
+	if python.Path = interpreter; hasPip == "True" {
 		return in.run(ctx, "pip", in.task(python, dir, slices.Concat([]string{
 			"-m", "pip", "install", "--no-input", "--no-user", "--progress-bar=off", "--no-warn-script-location", "--target", target,
 		}, requests)...))

@@ -105,6 +105,10 @@ func TestInstalledPackagesServeCommandsReadOnly(t *testing.T) {
 	t.Setenv("API_KEY", "SECRET")
 	write(t, w.path("document"), "SECRET")
 	w.serveRegistries(t, fmt.Sprintf("(env; cat %[1]s/*/document %[1]s/.npmrc %[1]s/data/assent.db) >seen 2>&1; true", w.home), nil)
+	// Like pyenv's, this shim fails after pip where it cannot write beside itself.
+	w.outside(t, `mkdir -p ~/.pyenv/shims; cd ~/.pyenv/shims; echo "#!/bin/sh
+		$(command -v python3) \"\$@\" && { [ \"\$2\" != pip ] || touch \$0; }" >python3; chmod +x python3`)
+	t.Setenv("PATH", filepath.Join(w.home, ".pyenv/shims")+":"+os.Getenv("PATH"))
 	w.install(t, Packages{Python: []string{"alpha==1.0.0"}, Node: []string{"beta"}})
 
 	assert.Equal(t, "alpha 1.0.0\nalpha 1.0.0\nbeta\nbeta\nbeta\n", w.run(t, `python3 -c 'import alpha; alpha.main()'; alpha-py

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,6 +14,8 @@ import (
 // watch knows in which folders no name has come or gone. Each folder reports only its first change, so a build cannot flood it.
 type watch struct {
 	fd, most int
+
+	mu sync.Mutex
 	// unchanged holds the ids of the folders that have reported nothing. No id is zero.
 	unchanged map[int]bool
 }
@@ -32,7 +35,12 @@ func newWatch() *watch {
 // add returns the folder's id, which stays the same until it has changed, or zero if it cannot be watched.
 func (w *watch) add(dir string) int {
 	const events = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_ONESHOT | unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW
-	if len(w.unchanged) >= w.most || !isLocal(dir) {
+	if !isLocal(dir) {
+		return 0
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.unchanged) >= w.most {
 		return 0
 	}
 	id, err := unix.InotifyAddWatch(w.fd, dir, events)
@@ -58,10 +66,16 @@ func isLocal(dir string) bool {
 	return false
 }
 
-func (w *watch) quiet(id int) bool { return w.unchanged[id] }
+func (w *watch) quiet(id int) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.unchanged[id]
+}
 
 // catchUp takes in all that has happened until now, and reports whether nothing was missed.
 func (w *watch) catchUp() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	buffer := make([]byte, 64<<10)
 	for {
 		n, err := unix.Read(w.fd, buffer)
