@@ -98,7 +98,7 @@ func startInBubblewrap(p *plan, t *tree) error {
 	cmd.Path, cmd.Env, cmd.Dir = p.system.bwrap, []string{}, "/"
 	args := []string{"bwrap", "--args", "3", "--info-fd", "4"}
 	cmd.ExtraFiles = []*os.File{options, infoW}
-	if len(p.unreadable)+len(p.unchangeable)+len(p.job().Guarded) > 0 && auditArch() != 0 {
+	if (p.spec.Job != nil || len(p.unreadable)+len(p.unchangeable) > 0) && auditArch() != 0 {
 		filter, err := filterFile(namespaceRules())
 		if err != nil {
 			closeAll(info)

@@ -3,7 +3,7 @@
 // [Needs] tells review which files a command names, [Plan] tells it what the
 // server would reach, and [Start] runs exactly that plan. Where the layer at
 // hand cannot keep a promise, the plan has a [Gap], and Start refuses until the
-// user has accepted it.
+// user has accepted it. With a [Job], the same plan confines a command or an installer.
 package sandbox
 
 import (

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -71,7 +72,7 @@ func (m member) ownMemory() (own int64) {
 		return m.resident
 	}
 	for line := range strings.Lines(string(rollup)) {
-		if fields := strings.Fields(line); len(fields) == 3 && (fields[0] == "Pss_Anon:" || fields[0] == "Pss_Shmem:" || fields[0] == "SwapPss:") {
+		if fields := strings.Fields(line); len(fields) == 3 && slices.Contains([]string{"Pss_Anon:", "Pss_Shmem:", "SwapPss:"}, fields[0]) {
 			kibibytes, _ := strconv.ParseInt(fields[1], 10, 64) // The kernel writes a number there.
 			own += kibibytes << 10
 		}

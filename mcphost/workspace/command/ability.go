@@ -39,7 +39,7 @@ func (r *Runner) Ability(roots []store.Root) Ability {
 	case sandbox.None:
 		return Ability{Unconfined, "This computer cannot confine a command. It can read and change all that you can, and use the network."}
 	case sandbox.Landlock:
-		return Ability{Unconfined, "Without bubblewrap, this computer cannot hold back a command's changes, or hide passwords in your folders from it."}
+		return Ability{Unconfined, "Without bubblewrap, a command changes your files at once, and can read the passwords in your folders."}
 	case sandbox.Seatbelt:
 		return Ability{Unconfined, "On macOS a command changes your files at once, and its sandbox has never been tested."}
 	}

@@ -55,7 +55,8 @@ func (b bounds) check(usage sandbox.Usage, meter *diskMeter) error {
 	case meter.exceeds(b.disk):
 		return b.diskProblem()
 	case meter.fills(b.reserve):
-		return limitProblem("Delete what it wrote, or free some space.", "was filling the disk, which has less than %s left", size(b.reserve))
+		return limitProblem("Delete what it wrote, or free some space.",
+			"was filling the disk, which has less than %s left", size(b.reserve))
 	}
 	return nil
 }

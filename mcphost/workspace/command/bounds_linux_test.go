@@ -23,7 +23,10 @@ func TestLimitsStopACommand(t *testing.T) {
 		lower               func(*bounds)
 	}{
 		{"time", `sleep 600`, "ran for more than", func(b *bounds) { b.time = 500 * time.Millisecond }},
-		{"processes", `for i in $(seq 30); do (setsid sleep 600 &); done; sleep 600`, "more than 20 processes", func(b *bounds) { b.processes = 20 }},
+		{
+			"processes", `for i in $(seq 30); do (setsid sleep 600 &); done; sleep 600`,
+			"more than 20 processes", func(b *bounds) { b.processes = 20 },
+		},
 		{
 			"memory", `for i in 1 2 3; do python3 -c 'import time; x = b"x" * (30 << 20); time.sleep(600)' & done; wait`,
 			"more than 64 MiB of memory", func(b *bounds) { b.memory = 64 << 20 },

@@ -151,6 +151,7 @@ func (r *Runner) prepare(ctx context.Context, request Request, space *scratch) (
 	if err := checkReach(request.Mode, reach); err != nil {
 		return task{}, err
 	}
+	spec.Folders = reach.Folders
 	run := task{spec: spec, reach: reach, live: request.Live, written: []string{space.dir}}
 	if err := run.takeFolders(request.Folders); err != nil {
 		return task{}, err

@@ -27,7 +27,8 @@ func TestStagedCommandChangesOnlyItsUpperLayer(t *testing.T) {
 	require.NoError(t, unix.Mknod(w.inData("lower/moved"), unix.S_IFCHR, 0))
 
 	w.run(t, `echo more >>edited; echo more >>arrived; rm -r deleted dir; mkdir dir; echo new >dir/new`)
-	assert.Equal(t, "arrived:moved\narrived:more\ndir/new:new\nedited:edited\nedited:more\n", w.run(t, `grep . * dir/* -d skip | sort -s -t: -k1,1`))
+	assert.Equal(t, "arrived:moved\narrived:more\ndir/new:new\nedited:edited\nedited:more\n",
+		w.run(t, `grep . * dir/* -d skip | sort -s -t: -k1,1`))
 	assert.Equal(t, before, contents(t, w.root))
 	assert.Equal(t, map[string]string{"edited": "edited\nmore\n", "arrived": "moved\nmore\n", "deleted": "", "dir/new": "new\n"},
 		contents(t, w.inData("upper")))
@@ -78,7 +79,8 @@ func TestCommandReachesOnlyItsFolders(t *testing.T) {
 		assert.NotContains(t, w.run(t, `env; cat ~/.gitconfig`), "SECRET")
 		assert.Equal(t, "book\n", w.run(t, `cat ../shelf/book`))
 		for _, refused := range []string{
-			`cat ../diary`, `cat ../data/assent.db`, `ls ../data/upper`, `touch ../new`, `touch ../shelf/new`, `touch /usr/new`, `touch /dev/new`,
+			`cat ../diary`, `cat ../data/assent.db`, `ls ../data/upper`,
+			`touch ../new`, `touch ../shelf/new`, `touch /usr/new`, `touch /dev/new`,
 			`ln -s ../diary link && cat link`, `echo >/dev/tcp/` + strings.Replace(port.Addr().String(), ":", "/", 1),
 			`python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect("../shelf/socket")'`, fmt.Sprint("kill -0 ", os.Getpid()),
 		} {

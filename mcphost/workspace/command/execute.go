@@ -46,7 +46,7 @@ func (r *Runner) execute(ctx context.Context, run task) (Result, error) {
 	meter := newDiskMeter(run.written)
 	process, err := sandbox.Start(spec)
 	if err != nil {
-		return Result{Status: -1}, problem.New("Try it again.", "The command was not run, because %w: %v", errNoSandbox, problem.Of(err).Cause)
+		return Result{Status: -1}, setupProblem(problem.Of(err).Cause)
 	}
 	_ = process.Stdin.Close() // A program that asks a question gets no answer, and does not wait.
 
@@ -60,13 +60,17 @@ func (r *Runner) execute(ctx context.Context, run task) (Result, error) {
 		return result, err
 	}
 	if said := setup.finish(); !strings.Contains(said, startedMark) {
-		return result, problem.New("Try it again.", "The command was not run, because %w: %s", errNoSandbox, strings.TrimSpace(said))
+		return result, setupProblem(said)
 	}
 	result.Status, err = exitStatus(process.Wait())
 	if result.Status == fileTooLarge {
 		err = r.bounds.diskProblem()
 	}
 	return result, err
+}
+
+func setupProblem(cause string) error {
+	return problem.New("Try it again.", "The command was not run, because %w: %s.", errNoSandbox, strings.TrimRight(cause, ".\n"))
 }
 
 func emptyWork(overlays []sandbox.Overlay) (err error) {

@@ -157,7 +157,8 @@ func (l *listing) folder(name string) *listing {
 	if l == nil {
 		return nil
 	}
-	if i, found := slices.BinarySearchFunc(l.folders, name, func(f subfolder, name string) int { return strings.Compare(f.name, name) }); found {
+	byName := func(f subfolder, name string) int { return strings.Compare(f.name, name) }
+	if i, found := slices.BinarySearchFunc(l.folders, name, byName); found {
 		return l.folders[i].listing
 	}
 	return nil

@@ -46,7 +46,8 @@ func teachGit(spec *sandbox.Spec, space *scratch, hidden []string) error {
 	}
 	spec.Env = append(spec.Env, fmt.Sprint("GIT_CONFIG_COUNT=", len(settings)))
 	for i, setting := range settings {
-		spec.Env = append(spec.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
+		spec.Env = append(spec.Env,
+			fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
 	}
 	return nil
 }
@@ -90,7 +91,8 @@ func overrideFilters(spec *sandbox.Spec, space *scratch, hidden []string, attrib
 			ours := filepath.Join(space.path("git"), fmt.Sprint("info-", len(done)))
 			err := makeEmpty(ours)
 			for name, added := range map[string]string{"exclude": "", "sparse-checkout": "", "attributes": attributes} {
-				err = errors.Join(err, os.WriteFile(filepath.Join(ours, name), []byte(readGitFile(filepath.Join(info, name))+"\n"+added), 0o600))
+				text := readGitFile(filepath.Join(info, name)) + "\n" + added
+				err = errors.Join(err, os.WriteFile(filepath.Join(ours, name), []byte(text), 0o600))
 			}
 			if err != nil {
 				return err

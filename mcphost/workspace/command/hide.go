@@ -32,11 +32,12 @@ func (r *Runner) hide(ctx context.Context, spec *sandbox.Spec, space *scratch) e
 	}
 	shown, err := shownOf(*spec, found)
 	if err != nil {
-		return problem.New("Check that the folder can be read.", "The command was not run, because a file could not be hidden from it: %w.", err)
+		return problem.New("Check that the folder can be read.",
+			"The command was not run, because a file could not be hidden from it: %w.", err)
 	}
 	if len(shown) > limits.GuardedPaths {
 		return problem.New("Give the workspace a folder further in, or use the file tools.",
-			"The command was not run, because its folders hold more than %d files that would have to be hidden from it.", limits.GuardedPaths)
+			"The command was not run, because more than %d files in its folders would have to be hidden from it.", limits.GuardedPaths)
 	}
 	if info, hidden := shown[spec.Dir]; hidden && info.IsDir() {
 		return problem.New("Give the workspace another folder, or use the file tools.",

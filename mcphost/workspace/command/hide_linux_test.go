@@ -31,7 +31,8 @@ func TestHiddenFilesCanBeNeitherReadNorChanged(t *testing.T) {
 
 		for _, name := range append(hidden, "c/signed/deed") {
 			assert.Empty(t, w.run(t, "f="+name+`; exec 2>/dev/null; echo x >other
-				for try in 'tee $f' 'rm -f $f' 'ln $f linked' 'mv other $f' 'chmod 777 $f' 'mv $f moved'; do eval $try && echo "$try"; done; true`), name)
+				for try in 'tee $f' 'rm -f $f' 'ln $f linked' 'mv other $f' 'chmod 777 $f' 'mv $f moved'
+				do eval $try && echo "$try"; done; true`), name)
 		}
 		w.try(t, `mv a/.docker a/plain; mv a a2; mv b b2; mv c c2; mv settings s2; cp .aws/config aws; cp .env copy; mv app node_modules`)
 		assert.NotZero(t, w.try(t, `unshare -U true`).Status)
@@ -114,7 +115,8 @@ func TestGitSeesNoDamageFromHiding(t *testing.T) {
 func TestGitCanStashAndResetAroundATrackedFile(t *testing.T) {
 	w := newWorld(t, Staged)
 	w.outside(t, `echo SECRET >.npmrc; echo first >code; git init -q; git add -A; git commit -qm first`)
-	assert.Equal(t, "first\n", w.run(t, `git update-index -q --refresh; echo x >code; git stash -q && git stash pop -q && git reset -q --hard && cat code`))
+	assert.Equal(t, "first\n", w.run(t, `git update-index -q --refresh; echo x >code
+		git stash -q && git stash pop -q && git reset -q --hard && cat code`))
 	assert.NotContains(t, contents(t, w.inData("upper")), ".npmrc")
 }
 

@@ -16,7 +16,7 @@ func hints(output string, mode Mode) (notes []string) {
 		return nil
 	}
 	if says("cross-device link") {
-		notes = append(notes, "A program cannot rename an existing folder here in one step, or rename or link a file from one mount to another. "+
+		notes = append(notes, "A program cannot rename an existing folder here, or rename or link a file from one mount to another. "+
 			"Use the move tool, mv, or Python's shutil.move. In place of git mv, use mv and then git add.")
 	}
 	if says("resource busy", "read-only file system") {

@@ -74,8 +74,11 @@ type installer struct {
 	result Result
 }
 
-// fill has install put the requested packages into a new folder.
-func (in *installer) fill(ctx context.Context, requests []string, install func(context.Context, string, []string) error) (installed, error) {
+// installFunc puts the requested packages into an empty folder.
+type installFunc func(ctx context.Context, dir string, requests []string) error
+
+// fill installs into a new folder of the store.
+func (in *installer) fill(ctx context.Context, requests []string, install installFunc) (installed, error) {
 	if err := os.MkdirAll(in.store.installs(), 0o700); err != nil {
 		return installed{}, storageProblem(err)
 	}
@@ -89,7 +92,8 @@ func (in *installer) fill(ctx context.Context, requests []string, install func(c
 	// A package's own install script could have left a link to a folder that commands would then be shown.
 	for _, name := range []string{pythonFolder, nodeFolder} {
 		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
-			return installed{}, problem.New("Leave that package out.", "%w, because a package replaced the folder %s.", ErrNotInstalled, name)
+			return installed{}, problem.New("Leave that package out.",
+				"%w, because a package replaced the folder %s.", ErrNotInstalled, name)
 		}
 	}
 	return installed{Requests: requests, Folder: filepath.Base(dir)}, nil
@@ -154,7 +158,8 @@ func (in *installer) task(program launch.Command, dir string, args ...string) ta
 	spec.Env, spec.Dir, spec.Job.Own = program.Env, dir, []store.Root{{Path: dir}}
 	spec.Job.Runtimes = sandbox.FindInstallers(spec)
 	spec.Env = append(plainOutput(spec.Job.Runtimes.Env), "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_ROOT_USER_ACTION=ignore")
-	return task{spec: spec, reach: sandbox.PlanFolders(spec), command: append([]string{program.Path}, args...), written: []string{in.store.dir}}
+	command := append([]string{program.Path}, args...)
+	return task{spec: spec, reach: sandbox.PlanFolders(spec), command: command, written: []string{in.store.dir}}
 }
 
 func (in *installer) run(ctx context.Context, name string, run task) error {

@@ -55,7 +55,7 @@ func (w *world) serveRegistries(t *testing.T, script string, stop func()) {
 
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		if upper := strings.ToUpper(name); strings.Contains(upper, "PROXY") || strings.Contains(upper, "INDEX") || strings.Contains(upper, "REGISTRY") {
+		if isRoute(entry) {
 			t.Setenv(name, "")
 			require.NoError(t, os.Unsetenv(name))
 		}
@@ -84,7 +84,8 @@ func writeTarball(out io.Writer, name, script string) {
 	packed := gzip.NewWriter(out)
 	files := tar.NewWriter(packed)
 	for _, file := range [][2]string{
-		{"package.json", fmt.Sprintf(`{"name": %[1]q, "version": "2.0.0", "bin": {"%[1]s-js": "cli.js"}, "scripts": {"install": %q}}`, name, script)},
+		{"package.json", fmt.Sprintf(`{"name": %[1]q, "version": "2.0.0", "bin": {"%[1]s-js": "cli.js"},
+			"scripts": {"install": %q}}`, name, script)},
 		{"index.js", fmt.Sprintf("module.exports = %q", name)},
 		{"cli.js", "#!/usr/bin/env node\nconsole.log(require('./index.js'))"},
 	} {

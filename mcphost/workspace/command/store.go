@@ -58,7 +58,8 @@ func (s packageStore) read() (m manifest, err error) {
 		err = json.Unmarshal(text, &m)
 	}
 	if err != nil {
-		return m, problem.New("Delete "+s.dir+", and install the packages again.", "The list of installed packages cannot be read: %w.", err)
+		return m, problem.New("Delete "+s.dir+", and install the packages again.",
+			"The list of installed packages cannot be read: %w.", err)
 	}
 	return m, nil
 }

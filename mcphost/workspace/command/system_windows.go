@@ -18,7 +18,8 @@ func shellNames() []string { return []string{"pwsh", "powershell"} }
 func pythonNames() []string { return []string{"python", "py"} }
 
 func shellCommand(shell, command string) []string {
-	return []string{shell, "-NoProfile", "-NonInteractive", "-Command", "[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); " + command}
+	const useUTF8 = "[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); "
+	return []string{shell, "-NoProfile", "-NonInteractive", "-Command", useUTF8 + command}
 }
 
 func (bounds) wrap(command []string, _ sandbox.Layer) []string { return command }
