@@ -40,7 +40,7 @@ func TestHiddenFilesCanBeNeitherReadNorChanged(t *testing.T) {
 		assert.Equal(t, "deed\n", w.run(t, `cat c/signed/deed`))
 		for _, name := range hidden {
 			assert.Equal(t, "SECRET", contents(t, w.root)[name], name)
-			assert.NotContains(t, contents(t, w.inData("upper")), name)
+			assert.NoFileExists(t, filepath.Join(w.inData("upper"), name))
 		}
 		assert.NoFileExists(t, w.path("missing"))
 	})
