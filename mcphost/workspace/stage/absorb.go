@@ -179,7 +179,7 @@ func (a *absorber) file(e entry, upper string, info fs.FileInfo) error {
 	if e.After.IsFile() {
 		a.read(&e, info.Size())
 		// The overlay copies a file up as soon as it is opened for writing.
-		if e.After.Hash == sum && e.After.Mode == mode {
+		if e.After.Hash == sum && e.After.Mode == mode || a.onlyRefreshed(&e, upper) {
 			return nil
 		}
 	}
@@ -196,6 +196,25 @@ func (a *absorber) file(e entry, upper string, info fs.FileInfo) error {
 	}
 	a.arrive(e, written)
 	return nil
+}
+
+// onlyRefreshed reports whether e is a git index that tracks the same as the one at upper.
+func (a *absorber) onlyRefreshed(e *entry, upper string) bool {
+	if !undo.IsGitIndex(string(e.Path)) {
+		return false
+	}
+	gistOf := func(file *os.File, err error) undo.Hash {
+		if err != nil {
+			return undo.Hash{}
+		}
+		defer file.Close()
+		return undo.IndexGist(file)
+	}
+	was := gistOf(a.open(*e))
+	if a.get(string(e.Path)) == nil {
+		e.Gist = was
+	}
+	return was != undo.Hash{} && was == gistOf(os.Open(upper))
 }
 
 func hashOf(file *os.File, err error) (undo.Hash, error) {

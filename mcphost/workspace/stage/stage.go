@@ -200,7 +200,7 @@ func (s *Set) contentPath(name string) string { return filepath.Join(s.dir, "con
 func (s *Set) staged(t *table) []undo.Staged {
 	staged := make([]undo.Staged, 0, len(t.entries))
 	for _, e := range t.entries {
-		d := undo.Staged{Delta: e.Delta, Stale: e.Stale}
+		d := undo.Staged{Delta: e.Delta, Stale: e.Stale, Gist: e.Gist}
 		if e.Content != "" {
 			d.Content = s.contentPath(e.Content)
 		}

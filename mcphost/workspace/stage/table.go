@@ -21,8 +21,9 @@ import (
 type entry struct {
 	undo.Delta
 	// Content names the file that has After's bytes. Without it, they are those at From.
-	Content string `json:"content,omitempty"`
-	Stale   bool   `json:"stale,omitzero"`
+	Content string    `json:"content,omitempty"`
+	Stale   bool      `json:"stale,omitzero"`
+	Gist    undo.Hash `json:"gist,omitzero"`
 }
 
 // table is a set of entries, which may lie over another.

@@ -17,6 +17,8 @@ type Staged struct {
 	Content string
 	// Stale says that the path changed while the delta was being made, so that Before cannot be trusted.
 	Stale bool
+	// Gist is the [IndexGist] of Before, where that is a git index.
+	Gist Hash
 }
 
 // Outlook is what applying staged deltas would do now.
@@ -45,7 +47,7 @@ func (k *Keeper) planStaged(staged []Staged, roots []store.Root) *plan {
 	p.staged = true
 	for _, d := range staged {
 		if s := p.byPath[string(d.Path)]; s != nil {
-			s.content, s.broken, s.renamed = d.Content, d.Stale, s.renamed && d.Content == ""
+			s.content, s.gist, s.broken, s.renamed = d.Content, d.Gist, d.Stale, s.renamed && d.Content == ""
 		}
 	}
 	return p
@@ -181,13 +183,15 @@ func (p *plan) applied() Applied {
 	return Applied{Changes: p.list(func(s *step) bool { return !s.held() }), Left: p.list((*step).held)}
 }
 
-// keepForDiffs stores as much of the new content as [Keeper.Changes] would show. Failing only costs a diff.
+// keepForDiffs stores as much of the new content as [Keeper.Changes] would show, and what undo
+// compares by meaning. Failing only costs a diff, or makes for a conflict.
 func (p *plan) keepForDiffs() {
 	var files []pending
 	var steps []*step
 	budget := int64(limits.DiffBytes)
 	for _, s := range p.steps {
-		if s.due() && s.content != "" && s.group.kind == "" && s.after.Stamp.Size <= budget && len(files) < syncedOneByOne {
+		shown := s.group.kind == "" && s.after.Stamp.Size <= budget && len(files) < syncedOneByOne
+		if s.due() && s.content != "" && (shown || IsGitIndex(s.path) || s.group.kind == Database) {
 			budget -= s.after.Stamp.Size
 			files, steps = append(files, pending{spot: spot{s.content, s.content}, node: &node{State: s.after}, as: s.path}), append(steps, s)
 		}

@@ -1,11 +1,8 @@
 package undo
 
 import (
-	"context"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 )
 
 // group is the folder or database that a path belongs with. The zero group is none.
@@ -48,34 +45,4 @@ func (p *plan) groupOf(s *step) group {
 		}
 	}
 	return group{}
-}
-
-var gitObject = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[/\\]objects[/\\]([0-9a-f]{2}|pack|info)([/\\]|$)`)
-})
-
-// spareGitObjects leaves a repository's new objects in place if anything else in it has been written
-// since: a branch, a tag or a stash may need them, and git removes by itself those that nothing does.
-func (p *plan) spareGitObjects() {
-	members := map[group][]*step{}
-	for _, s := range p.steps {
-		if s.group.kind == Git {
-			members[s.group] = append(members[s.group], s)
-		}
-	}
-	for g, steps := range members {
-		var ended int64
-		for _, s := range steps {
-			ended = max(ended, s.before.Stamp.Modified)
-		}
-		used := false
-		err := p.keeper.Scan(context.Background(), steps[0].root, g.path, func(path string, now State) {
-			used = used || now.IsFile() && now.Stamp.Modified >= ended && p.byPath[path] == nil
-		})
-		for _, s := range steps {
-			if (used || err != nil) && !s.after.Exists && s.to == nil && gitObject().MatchString(s.path[len(g.path):]) {
-				s.skipped, s.apart = true, true
-			}
-		}
-	}
 }

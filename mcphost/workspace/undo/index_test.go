@@ -1,10 +1,20 @@
 package undo
 
 import (
+	"bytes"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 )
+
+// Whatever stands at .git/index, reading it ends, and gives the same each time.
+func FuzzGitIndex(f *testing.F) {
+	f.Add(slices.Concat([]byte("DIRC\x00\x00\x00\x02\x00\x00\x00\x01"), make([]byte, 60), []byte("\x00\x01a\x00")))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		assert.Equal(t, IndexGist(bytes.NewReader(data)), IndexGist(bytes.NewReader(data)))
+	})
+}
 
 // A damaged index is refused or read, and what is read survives saving again.
 func FuzzIndex(f *testing.F) {

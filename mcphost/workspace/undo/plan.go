@@ -103,6 +103,7 @@ func (p *plan) examine() {
 		if p.locate(s); s.conflict == "" {
 			s.group = p.groupOf(s)
 			p.look(s)
+			p.forgiveRefresh(s)
 		}
 	}
 	if !p.staged {
