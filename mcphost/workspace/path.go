@@ -57,6 +57,9 @@ func (s Space) anchor(rel string) (string, error) {
 		return "", problem.New(s.offer(), "%q is outside the folders that may be used.", rel)
 	}
 	parts := split(rel)
+	if len(s.roots) == 1 {
+		return s.roots[0].Path + separator + strings.Join(parts, separator), nil
+	}
 	var best []store.Root
 	most := 0
 	for _, root := range s.roots {
@@ -67,7 +70,7 @@ func (s Space) anchor(rel string) (string, error) {
 			best = append(best, root)
 		}
 	}
-	if most == 0 && len(parts) > 0 && len(s.roots) > 1 {
+	if most == 0 && len(parts) > 0 {
 		if named := keep(best, func(r store.Root) bool { return filepath.Base(r.Path) == parts[0] }); len(named) > 0 {
 			best, parts = named, parts[1:]
 		}

@@ -5,7 +5,9 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -17,6 +19,12 @@ import (
 var rootFiles = flag.Int("files", 100_000, "how many files the benchmarks' large root holds")
 
 func fileName(i int) string { return fmt.Sprintf("%d/%d/file%d.txt", i/2500, i/50%50, i) }
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It cannot fail for this process.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
 
 // BenchmarkLargeRoot times the parts of a change set's life, all in one large root.
 func BenchmarkLargeRoot(b *testing.B) {
@@ -51,10 +59,16 @@ func BenchmarkLargeRoot(b *testing.B) {
 	} {
 		for _, timed := range []string{"apply", "undo"} {
 			run(timed+" "+c.name, func(b *testing.B, d desk) {
+				var used time.Duration
+				defer func() { b.ReportMetric(float64(used.Milliseconds())/float64(b.N), "processor-ms/op") }()
 				part := func(name string, do func()) {
 					if name == timed {
+						start := processorTime()
 						b.StartTimer()
-						defer b.StopTimer()
+						defer func() {
+							b.StopTimer()
+							used += processorTime() - start
+						}()
 					}
 					do()
 				}
@@ -84,7 +98,7 @@ func BenchmarkLargeRoot(b *testing.B) {
 			stageMany(d, n, move)
 			s := d.shell()
 			for s.run("true"); b.Loop(); {
-				s.run("echo $RANDOM$RANDOM > 39/0/new")
+				s.run("echo $RANDOM$RANDOM > 0/0/new")
 			}
 		})
 	}

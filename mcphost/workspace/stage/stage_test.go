@@ -12,7 +12,6 @@ import (
 	"assent/mcphost/workspace/internal/tree"
 	"assent/mcphost/workspace/stage"
 	"assent/mcphost/workspace/undo"
-	"assent/policy/limits"
 )
 
 func TestNothingIsRealUntilItIsAppliedAndOneUndoTakesItBack(t *testing.T) {
@@ -65,8 +64,7 @@ func TestALargeFileMovesAndComesBackWithNoCopy(t *testing.T) {
 	assert.Less(t, d.keeper().Usage().Bytes, int64(1<<20))
 
 	d.stage("delete films")
-	assert.Contains(t, d.review().Coverage.Why, "too large")
-	require.Greater(t, was.Size(), int64(limits.UndoFileBytes))
+	assert.False(t, d.review().Coverage.Covered, "it is larger than the storage")
 }
 
 func TestWhatChangedSinceIsNeverOverwritten(t *testing.T) {

@@ -57,17 +57,7 @@ func (p *plan) outlook() Outlook {
 	p.examine()
 	p.settle()
 	p.holdOpenFiles()
-	var gap string
-	var needed int64
-	for _, s := range p.unkept() {
-		if needed += onDisk(s.now.Stamp.Size); gap == "" {
-			gap = tooLarge(s.path, s.now)
-		}
-	}
-	if gap == "" && needed > p.keeper.ledger().room(fullShare) {
-		gap = noRoom
-	}
-	return Outlook{p.list(func(*step) bool { return true }), coverage(gap)}
+	return Outlook{p.list(func(*step) bool { return true }), coverage(p.foreseeKeeping())}
 }
 
 func (p *plan) list(only func(*step) bool) []Change {

@@ -17,26 +17,6 @@ import (
 
 var errChanged = errors.New("it has changed since")
 
-// keepDiscarded stores each file that the plan would replace or delete, and returns those that it could not.
-func (p *plan) keepDiscarded(ctx context.Context) (lost []*step, err error) {
-	steps := p.unkept()
-	files := make([]pending, len(steps))
-	for i, s := range steps {
-		files[i] = pending{spot: spot{s.root, s.path}, node: &node{State: s.now}}
-	}
-	if err := p.keeper.keep(ctx, slices.Clone(files), fullShare, nil); err != nil {
-		return nil, storageProblem(err)
-	}
-	for i, s := range steps {
-		if kept := files[i].State; kept.Kept && kept.matches(s.now) {
-			s.now = kept
-		} else {
-			lost = append(lost, s)
-		}
-	}
-	return lost, context.Cause(ctx)
-}
-
 // commit takes the steps that are due, all or none, and files them as rec. The caller has the turn in rec's roots.
 func (p *plan) commit(ctx context.Context, rec record) error {
 	t := &transaction{keeper: p.keeper, journal: journal{record: rec, Format: journalFormat}}
@@ -93,6 +73,12 @@ func (p *plan) arrange(j *journal) (fresh []made) {
 			continue
 		}
 		j.add(s)
+		if s.discards() && waiting[s] == "" {
+			waiting[s] = filepath.Join(waiting[s.parent], filepath.Base(s.path))
+		}
+		if s.discards() && s.adopted {
+			j.Adopts = append(j.Adopts, adoption{Text(waiting[s]), s.now.Hash})
+		}
 		switch inside, ok := written[s.parent]; {
 		case !s.arrives() || carried(s):
 		case s.renames():

@@ -20,7 +20,7 @@ import (
 //
 //  1. All that is new is written under spare names, and all that has to go is renamed to spare names.
 //  2. The journal is marked, and everything is renamed into place.
-//  3. Modes and times are set, what was discarded is removed, and the journal becomes the record.
+//  3. Modes and times are set, what was discarded is stored or removed, and the journal becomes the record.
 //
 // No rename overwrites. After a kill, an unmarked journal is rolled back and a marked one carried on.
 const (
@@ -35,8 +35,9 @@ type journal struct {
 	// Bases are the folders from which the paths are reached.
 	Bases []Text `json:"bases,omitempty"`
 	// Takes run deepest first, and Puts outermost first.
-	Takes []rename `json:"takes,omitempty"`
-	Puts  []rename `json:"puts,omitempty"`
+	Takes  []rename   `json:"takes,omitempty"`
+	Puts   []rename   `json:"puts,omitempty"`
+	Adopts []adoption `json:"adopts,omitempty"`
 }
 
 type rename struct {
@@ -206,6 +207,7 @@ func (t *transaction) remove(spare Text) {
 
 // finish is the third phase.
 func (t *transaction) finish() error {
+	t.adopt()
 	for _, r := range t.Takes {
 		if r.Discard {
 			t.remove(r.To)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/internal/disk"
@@ -31,6 +32,8 @@ type plan struct {
 	// strangers has, for a folder that is to go, a name in it that no step knows.
 	strangers map[*step]string
 	scratch   string
+	// storage describes the folder that holds undo's storage.
+	storage func() (fs.FileInfo, error)
 }
 
 // folder is what a plan has found out about a folder that holds some of its steps.
@@ -46,6 +49,7 @@ func (k *Keeper) newPlan(steps []*step, roots []store.Root) *plan {
 	p := &plan{
 		keeper: k, space: workspace.New(roots, k.data()), steps: steps,
 		byPath: make(map[string]*step, len(steps)), folders: map[string]*folder{}, strangers: map[*step]string{},
+		storage: sync.OnceValues(func() (fs.FileInfo, error) { return os.Stat(filepath.Dir(k.dir)) }),
 	}
 	for _, s := range steps {
 		p.byPath[s.path] = s
@@ -278,18 +282,6 @@ func (p *plan) holdOpenFiles() {
 		}
 	}
 	p.settle()
-}
-
-// unkept lists the files that the plan would discard and of which the storage has no copy.
-func (p *plan) unkept() (steps []*step) {
-	for _, s := range p.steps {
-		if s.discards() && s.now.IsFile() {
-			if s.now.Kept = p.keeper.holds(s.now); !s.now.Kept {
-				steps = append(steps, s)
-			}
-		}
-	}
-	return steps
 }
 
 // tooLarge says why a file cannot be kept whatever room there is, or nothing.

@@ -36,6 +36,8 @@ type step struct {
 	done     bool
 	skipped  bool
 	conflict string
+	// adopted says that the present file itself is to go into the storage.
+	adopted bool
 	// apart says that the step's group can do without it.
 	apart bool
 	// beside says that the wanted version could be put next to the present one.

@@ -27,15 +27,12 @@ const ModeBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
 type Entry struct {
 	Dir  *os.Root
 	Name string
+	// plain, if any, gives Dir as an open file, which stays open.
+	plain func() (*os.File, error)
 }
 
 // Reach opens the folder that holds path, which lies within root.
-func Reach(root, path string) (Entry, error) { return reach(root, path, false) }
-
-// ReachNew is [Reach], making the folders on the way.
-func ReachNew(root, path string) (Entry, error) { return reach(root, path, true) }
-
-func reach(root, path string, create bool) (Entry, error) {
+func Reach(root, path string) (Entry, error) {
 	rel, err := filepath.Rel(root, path)
 	if err != nil {
 		return Entry{}, err
@@ -46,22 +43,16 @@ func reach(root, path string, create bool) (Entry, error) {
 	}
 	if rel == "." && info.Mode().IsRegular() {
 		dir, err := os.OpenRoot(filepath.Dir(root))
-		return Entry{dir, filepath.Base(root)}, err
+		return Entry{Dir: dir, Name: filepath.Base(root)}, err
 	}
 	dir, err := openSame(info, func() (*os.Root, error) { return os.OpenRoot(root) })
 	parts := strings.Split(rel, string(filepath.Separator))
 	for i := 0; err == nil && i < len(parts)-1; i++ {
-		parent := Entry{dir, parts[i]}
-		if create {
-			if err := dir.Mkdir(parts[i], 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
-				parent.Close()
-				return Entry{}, err
-			}
-		}
+		parent := Entry{Dir: dir, Name: parts[i]}
 		dir, err = parent.OpenDir()
 		parent.Close()
 	}
-	return Entry{dir, parts[len(parts)-1]}, err
+	return Entry{Dir: dir, Name: parts[len(parts)-1]}, err
 }
 
 // Close closes the entry's folder.
@@ -151,17 +142,12 @@ func List(dir *os.Root) ([]fs.FileInfo, error) {
 	return infos, err
 }
 
-// MoveTo renames e, and fails with [fs.ErrExist] rather than overwrite.
+// MoveTo renames e, and fails with [fs.ErrExist] rather than overwrite. Both entries must come from a [Cursor].
 func (e Entry) MoveTo(to Entry) error {
-	from, err := e.Dir.Open(".")
-	if err != nil {
+	from, err1 := e.plain()
+	into, err2 := to.plain()
+	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
-	defer from.Close()
-	into, err := to.Dir.Open(".")
-	if err != nil {
-		return err
-	}
-	defer into.Close()
 	return renameNew(from, e, into, to)
 }

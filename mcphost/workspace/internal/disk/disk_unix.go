@@ -50,3 +50,10 @@ func device(dir string) uint64 {
 	}
 	return uint64(stat.Dev) //nolint:unconvert // It is narrower on macOS.
 }
+
+// Adoptable reports whether a file could be renamed into a folder, and would then have no other name and no other owner.
+func Adoptable(file, folder fs.FileInfo) bool {
+	stat, ok1 := file.Sys().(*syscall.Stat_t)
+	into, ok2 := folder.Sys().(*syscall.Stat_t)
+	return ok1 && ok2 && stat.Dev == into.Dev && stat.Nlink == 1 && int(stat.Uid) == os.Geteuid()
+}

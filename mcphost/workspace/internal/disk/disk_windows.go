@@ -42,3 +42,6 @@ func Writable(string) bool { return true }
 func SameDisk(from, to string) bool {
 	return strings.EqualFold(filepath.VolumeName(from), filepath.VolumeName(to))
 }
+
+// Adoptable is always false: a renamed file would keep its access list.
+func Adoptable(_, _ fs.FileInfo) bool { return false }

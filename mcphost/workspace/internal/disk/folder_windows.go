@@ -13,13 +13,13 @@ func (e Entry) Folder() (Folder, error) { return Folder{e.Dir}.Open(".") }
 
 // Open opens a folder in f.
 func (f Folder) Open(name string) (Folder, error) {
-	dir, err := Entry{f.dir, name}.OpenDir()
+	dir, err := Entry{Dir: f.dir, Name: name}.OpenDir()
 	return Folder{dir}, err
 }
 
 // OpenFile opens an ordinary file in f for reading.
 func (f Folder) OpenFile(name string) (*os.File, fs.FileInfo, error) {
-	return Entry{f.dir, name}.Open()
+	return Entry{Dir: f.dir, Name: name}.Open()
 }
 
 // Entries lists f, in no order.

@@ -64,5 +64,5 @@ func RemoveAll(path string) error {
 		return err
 	}
 	defer dir.Close()
-	return Entry{dir, filepath.Base(path)}.RemoveAll()
+	return Entry{Dir: dir, Name: filepath.Base(path)}.RemoveAll()
 }
