@@ -80,7 +80,8 @@ type Agreed struct {
 type Aftermath struct {
 	// Masked are the secrets that it has masked itself.
 	Masked []redact.Secret
-	// Changes are those that it made real, and keeps undo's record of. Sentence, unless it is empty, says that in words.
+	// Applied says that it made Changes real, and keeps undo's record of them. Sentence, unless it is empty, says that in words.
+	Applied  bool
 	Changes  []undo.Change
 	Sentence string
 	Notices  []string

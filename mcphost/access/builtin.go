@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -71,10 +70,12 @@ func newBuiltIn(server *roster.BuiltIn, m *roster.Member, tool string, caller in
 
 func (b builtIn) Manner() Manner {
 	manner := Manner{Staged: b.tool.StagedIn(b.call), Reads: b.tool.Name == folders.EditFile}
+	if !b.tool.Traits.Class.IsRead() {
+		manner.Patience = limits.CallTotal // It may wait for another call's turn at the files, and a command has limits of its own.
+	}
 	if b.tool.Name != folders.RunCommand && b.tool.Name != folders.InstallPackages {
 		return manner
 	}
-	manner.Patience = limits.CommandTime + time.Minute // They have limits of their own, with clearer errors.
 	switch {
 	case b.tool.Name == folders.InstallPackages:
 		manner.Network = true
@@ -176,7 +177,7 @@ func (b builtIn) Prepare(c Call, agreed Agreed, output func(string)) (map[string
 	call.OnApplied = func(applied stage.Applied) {
 		mu.Lock()
 		defer mu.Unlock()
-		if after.Changes = applied.Changes; c.Review != nil {
+		if after.Applied, after.Changes = true, applied.Changes; c.Review != nil {
 			after.Sentence, after.Notices = applied.Sentence, b.dropLeftOut(applied.Left, agreed.Skip)
 		}
 	}

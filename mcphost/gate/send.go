@@ -49,6 +49,12 @@ func (t *Turn) send(ctx context.Context, i intended) sent {
 	t.report(i.waiting(false))
 	began := time.Now()
 	s := sent{consented: i.consented, exchange: t.deliver(ctx, i.consented, i.session)}
+	// A stop can lose the answer to an exact change, but never the knowledge of whether it was made.
+	if s.change.Exact && s.lost {
+		if s.lost = false; s.aftermath.Applied {
+			s.raw, s.err, s.answered = []byte(`{"content":[{"type":"text","text":"The change was made."}]}`), nil, true
+		}
+	}
 	if s.took = time.Since(began); i.recording != nil {
 		i.recording.Unfinished = s.lost
 		s.changes, s.unrecorded = i.recording.End()
@@ -58,9 +64,6 @@ func (t *Turn) send(ctx context.Context, i intended) sent {
 
 // deliver sends again only where that cannot repeat an effect.
 func (t *Turn) deliver(ctx context.Context, c consented, session roster.Session) (x exchange) {
-	if c.change.Exact {
-		ctx = context.WithoutCancel(ctx) // It is soon over, and is then whole or absent. A stop would only hide which.
-	}
 	output := &liveOutput{mask: c.mask, show: func(text string) {
 		card := c.waiting(false)
 		card.Output = text

@@ -103,7 +103,7 @@ func (s Space) Locate(path string) (Place, error) {
 			"%q is in Assent's own data folder, which no tool may use.", path)
 	}
 	if s.Blocked(path) {
-		return Place{}, problem.New("Do not try another way round it.", "The user's rules block %q.", path)
+		return Place{}, problem.New("Do not try another way round it.", "A rule blocks %q.", path)
 	}
 	place := Place{Path: path}
 	for _, root := range s.roots {

@@ -28,8 +28,6 @@ const (
 	MetaWhole = "assent/whole"
 	// MetaVersion, on a result of read_file, is the [workspace.Version] of the file.
 	MetaVersion = "assent/version"
-	// MetaLines, on a result of read_file that is some lines as they stand in the file, is the first, the last and how many the file has.
-	MetaLines = "assent/lines"
 	// MetaVersions, on the result of a change, has by path each [workspace.Version] that the model knows from making it.
 	MetaVersions = "assent/versions"
 )
