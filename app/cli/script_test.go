@@ -22,9 +22,11 @@ func newProfile(t *testing.T, steps ...modeltest.Step) *clitest.Profile {
 }
 
 func TestApprovalsComeOneAtATimeAndOnlyTheirOwnIDAnswers(t *testing.T) {
-	p := newProfile(t)
-	p.Model.Script(modeltest.Step{Calls: []modeltest.Call{p.Writing("a.txt", "A"), p.Writing("b.txt", "B")}}, modeltest.Say("Done."))
-	s := p.Start("run", "Write both.")
+	p := newProfile(t, modeltest.Step{Calls: []modeltest.Call{
+		{Name: "send_mail", Arguments: `{"to":"ada@example.com"}`}, {Name: "send_mail", Arguments: `{"to":"bob@example.com"}`},
+	}}, modeltest.Say("Done."))
+	mail := p.Accept("mail", mailServer(t))
+	s := p.Start("run", "Write to both.")
 
 	first := s.Await("approval")
 	s.Answer("forged", "approve")
@@ -34,12 +36,22 @@ func TestApprovalsComeOneAtATimeAndOnlyTheirOwnIDAnswers(t *testing.T) {
 	s.Answer(first.ID, "approve")
 	s.Answer(second.ID, "approve")
 	s.End("finished", 0)
-	assert.NoFileExists(t, p.Path("a.txt"))
-	assert.FileExists(t, p.Path("b.txt"))
+	require.Len(t, mail.Calls(), 1)
+	assert.JSONEq(t, `{"to":"bob@example.com"}`, string(mail.Calls()[0].Arguments))
+}
 
-	assert.Contains(t, p.Run("undo", "--list", second.ID), "created")
-	assert.Contains(t, p.Run("undo", second.ID), "Restored")
-	assert.NoFileExists(t, p.Path("b.txt"))
+func TestUndoTakesTheIDOfAnApproval(t *testing.T) {
+	p := newProfile(t)
+	p.Model.Script(modeltest.Step{Calls: []modeltest.Call{p.Writing("a.txt", "A")}}, modeltest.Say("Done."))
+	s := p.Start("run", "Write it.")
+	id := s.Await("approval").ID
+	s.Answer(id, "approve")
+	s.End("finished", 0)
+	assert.FileExists(t, p.Path("a.txt"))
+
+	assert.Contains(t, p.Run("undo", "--list", id), "created")
+	assert.Contains(t, p.Run("undo", id), "Restored")
+	assert.NoFileExists(t, p.Path("a.txt"))
 }
 
 func TestUndoNamesAConflictAndLeavesTheFile(t *testing.T) {
@@ -137,10 +149,25 @@ func TestAnExpiredQuestionEndsTheRunAndContinueAsksAgain(t *testing.T) {
 		require.NoError(t, service.In(store.DefaultWorkspace).SaveSettings(app.Settings{QuestionSeconds: seconds}))
 		require.NoError(t, service.Close())
 	}
-	p.Model.Script(modeltest.Step{Calls: []modeltest.Call{p.Writing("a.txt", "A")}}, modeltest.Say("Done."))
+	mail := p.Accept("mail", mailServer(t))
+	p.Model.Script(modeltest.Use("send_mail", `{"to":"ada@example.com"}`),
+		modeltest.Step{Calls: []modeltest.Call{p.Writing("a.txt", "A")}}, modeltest.Say("Done."))
 
 	setWait(1)
-	s := p.Start("run", "Write it.")
+	s := p.Start("run", "Send it, and note that.")
+	assert.Equal(t, "expired", s.Await("call").Status)
+	s.End("expired", 1)
+	assert.Empty(t, mail.Calls())
+
+	setWait(0)
+	s = p.Start("run", "--continue")
+	s.Answer(s.Await("approval").ID, "approve")
+	s.Answer(s.Await("approval").ID, "later")
+	s.End("finished", 0)
+	assert.Len(t, mail.Calls(), 1)
+
+	setWait(1)
+	s = p.Start("run", "--continue")
 	assert.Equal(t, "expired", s.Await("call").Status)
 	s.End("expired", 1)
 	assert.NoFileExists(t, p.Path("a.txt"))

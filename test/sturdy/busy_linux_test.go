@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -118,8 +119,11 @@ func (o *office) audit() []store.Record {
 	t.Helper()
 	require.Contains(t, o.Run("audit", "verify"), "intact")
 	calls, effects := o.Calls(), o.effects()
-	recorded := map[string]bool{}
+	recorded := o.auditChangeSets(calls, effects)
 	for _, r := range calls {
+		if inChangeSet(r) {
+			continue
+		}
 		name := ticketPattern.FindString(r.Arguments)
 		count := effects[name]
 		require.LessOrEqual(t, count, 1, "%s ran twice", name)
@@ -137,6 +141,38 @@ func (o *office) audit() []store.Record {
 		require.True(t, recorded[name], "%s ran, and has no record", name)
 	}
 	return calls
+}
+
+func inChangeSet(r store.Record) bool { return r.Server == "folders" && r.Conversation != "" }
+
+// auditChangeSets requires that each set was applied whole and once or not at all, and that each staged
+// file is real or waits in the inbox. It returns the tickets that were applied.
+func (o *office) auditChangeSets(calls []store.Record, effects map[string]int) map[string]bool {
+	t := o.T
+	t.Helper()
+	applied, waiting := map[string]bool{}, o.Run("inbox", "list", "--json")
+	for _, r := range calls {
+		switch {
+		case !inChangeSet(r):
+		case r.Tool != "apply_changes":
+			name := ticketPattern.FindString(r.Arguments)
+			require.NotEqual(t, policy.Running, r.Status, "%+v", r)
+			require.True(t, r.Status != policy.Succeeded || effects[name] == 1 || strings.Contains(waiting, name+`"`), "%s is lost", name)
+		case r.Status == policy.Succeeded || r.Status == policy.Unknown:
+			if !json.Valid([]byte(r.Arguments)) { // The record has only the start of a long list.
+				r.Arguments = o.Run("audit", "show", r.ID, "--proposal")
+			}
+			names := slices.Compact(ticketPattern.FindAllString(r.Arguments, -1))
+			made := len(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return effects[name] == 0 }))
+			require.True(t, made == len(names) || made == 0 && r.Status == policy.Unknown, "%d files were made by %+v", made, r)
+			for _, name := range names {
+				applied[name] = true
+			}
+		default:
+			require.NotEqual(t, policy.Running, r.Status, "%+v", r)
+		}
+	}
+	return applied
 }
 
 // works requires that a call still goes through.

@@ -181,7 +181,9 @@ var fileLimits = []limitCase{
 		return folders("search_files", "text", "needle")
 	}},
 	{"UndoFileBytes", 1, `"class":"irreversible_write".*"undoable":false`, func(p *clitest.Profile) []string {
-		return append(folders("delete", "path", sized(p, "film.mkv", "", limits.UndoFileBytes+1)), "--json")
+		film := sized(p, "film.mkv", "", limits.UndoFileBytes+1)
+		require.NoError(p.T, os.Link(film, p.Path("second name"))) // A file with one name is kept with no copy.
+		return append(folders("delete", "path", film), "--json")
 	}},
 }
 
