@@ -45,3 +45,15 @@ func TestAFolderFollowsNoLinkAndHidesTheDataFolder(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "text", string(text))
 }
+
+func TestANameStandsForItsOnlyLookAlike(t *testing.T) {
+	root := tree.New(t, tree.Files{"Cafe\u0301/at 9\u202fAM.png": "", "a\u00a0b": "", "a\u202fb": "", "x y": "", "x\u00a0y": ""})
+	space := workspace.New([]store.Root{{Path: root}}, "")
+	for given, want := range map[string]string{
+		"Café/at 9 AM.png": "Cafe\u0301/at 9\u202fAM.png", "Café/new one": "Cafe\u0301/new one", "a b": "a b", "x y": "x y",
+	} {
+		place, err := space.Resolve(given)
+		require.NoError(t, err)
+		assert.Equal(t, filepath.Join(root, want), place.Path)
+	}
+}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"io/fs"
 	"net/url"
 	"os"
@@ -130,6 +131,12 @@ func (s Space) follow(path string, followLast bool) (_ string, aliases []string,
 			return "", nil, problem.New("Give a shorter path.", "%q leads to a path longer than %d bytes.", path, maxPathBytes)
 		}
 		target, err := s.readlink(next)
+		if errors.Is(err, fs.ErrNotExist) {
+			if other := s.lookAlike(at, part); other != part {
+				next = filepath.Join(at, other)
+				target, err = s.readlink(next)
+			}
+		}
 		if err != nil || len(todo) == 0 && !followLast {
 			at = next
 			continue

@@ -25,6 +25,7 @@ type Space struct {
 	blocked []string
 	// overlay, if any, is shown in place of the real files.
 	overlay Overlay
+	listings *listings
 }
 
 // Place is a path that a [Space] admits.
@@ -44,7 +45,7 @@ func (p Place) Named(test func(path string) bool) bool {
 
 // New returns the space of roots, in which the folder data stays hidden.
 func New(roots []store.Root, data string) Space {
-	return Space{roots: roots, data: realPath(data)}
+	return Space{roots: roots, data: realPath(data), listings: &listings{}}
 }
 
 // Blocking returns the space less some files and folders.
@@ -69,7 +70,7 @@ func (s Space) Data() string { return s.data }
 
 // Resolve returns the place that path leads to, following every link, even one
 // whose target does not exist yet. It takes absolute and relative paths, "~"
-// and file: addresses.
+// and file: addresses. A name that is not there stands for the one that looks like it.
 func (s Space) Resolve(path string) (Place, error) { return s.resolve(path, true) }
 
 // ResolveEntry is [Space.Resolve] for moving and deleting: where the last
