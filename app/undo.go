@@ -8,6 +8,7 @@ import (
 
 	"assent/mcphost/workspace/undo"
 	"assent/policy"
+	"assent/policy/problem"
 	"assent/store"
 )
 
@@ -115,6 +116,9 @@ func (s undoService) Undo(ctx context.Context, request UndoRequest) (undo.Result
 	if err != nil {
 		return undo.Result{}, err
 	}
+	if err := s.refuseStaged(of); err != nil {
+		return undo.Result{}, err
+	}
 	result, err := s.undo.Undo(ctx, target, undo.Options{
 		Roots: roots, Skip: request.Skip, KeepBoth: request.KeepBoth, Stop: func(paths []string) { s.stopServers(of.Workspace, paths) },
 	})
@@ -126,6 +130,26 @@ func (s undoService) Undo(ctx context.Context, request UndoRequest) (undo.Result
 		Outcome: store.Outcome{Result: result.Sentence},
 	}, nil)
 	return result, errors.Join(err, unrecorded)
+}
+
+// refuseStaged refuses a call whose changes all still wait for review, so that nobody takes them for gone.
+func (s undoService) refuseStaged(call store.Record) error {
+	set := s.roster.BuiltIn().Stages.Set(call.Conversation)
+	if call.Conversation == "" || !set.Pending() {
+		return nil
+	}
+	view, err := s.roster.View(call.Workspace)
+	if err != nil {
+		return err
+	}
+	review, err := set.Review(view.Members[0].Space)
+	if err != nil || !slices.ContainsFunc(review.Changes, func(c undo.Change) bool { return slices.Contains(c.Calls, call.ID) }) {
+		return err
+	}
+	if applied, err := s.undo.Changes(undo.Target{Call: call.ID, Conversation: call.Conversation}, nil); err != nil || len(applied) > 0 {
+		return err
+	}
+	return problem.New("Untick or discard them in the review, in the Inbox.", "This call's changes still wait for review, so no file has changed yet.")
 }
 
 // UndoUsage implements [UndoingAPI].

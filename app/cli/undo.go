@@ -35,7 +35,10 @@ func (c *cli) undo() *cobra.Command {
 	cmd.Flags().BoolVar(&look, "list", false, "only list what would be taken back")
 	cmd.Flags().StringArrayVar(&request.Skip, "skip", nil, "leave this `PATH` as it is (repeatable)")
 	cmd.Flags().BoolVar(&request.KeepBoth, "keep-both", false, "put the earlier version beside a file that has changed since")
+	cmd.MarkFlagsMutuallyExclusive("list", "skip")
+	cmd.MarkFlagsMutuallyExclusive("list", "keep-both")
 	return explained(c.withJSON(cmd), `A file that has changed since is left alone and named, and the exit status is 1.
+The id of apply_changes takes back a whole change set, and that of one of its calls that call's files.
 The id of a turn, or of an earlier undo, works too. "assent audit list" shows ids.`, "undo --list CALL_ID", "undo CALL_ID")
 }
 

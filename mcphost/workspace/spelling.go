@@ -44,7 +44,9 @@ func (s Space) lookAlike(dir, name string) string {
 	return found
 }
 
-func isPlain(name string) bool { return !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) }
+func isPlain(name string) bool {
+	return !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf })
+}
 
 // listings remembers the folder that was last searched, since one call may name thousands of new files in it.
 type listings struct {

@@ -24,7 +24,7 @@ type Space struct {
 	// blocked are the files and folders that the user's rules keep every tool out of.
 	blocked []string
 	// overlay, if any, is shown in place of the real files.
-	overlay Overlay
+	overlay  Overlay
 	listings *listings
 }
 

@@ -38,10 +38,12 @@ type client struct {
 	session *mcp.ClientSession
 	calls   folders.Calls
 	// base is what the next call is held to.
-	base   string
-	stages *stage.Store
+	base    string
+	changes *stage.Store
 	// conversation is empty where changes are to be made at once.
 	conversation string
+	// adjust, if set, completes each call.
+	adjust func(*folders.Call)
 }
 
 func connect(t *testing.T, files tree.Files) *client {
@@ -51,7 +53,7 @@ func connect(t *testing.T, files tree.Files) *client {
 	c := &client{T: t, root: tree.New(t, files), key: key}
 	c.roots = []store.Root{{Path: c.root}}
 	storage := tree.New(t, nil)
-	c.stages = stage.New(storage, undo.New(storage, tree.Digest))
+	c.changes = stage.New(storage, undo.New(storage, tree.Digest))
 	if _, ok := files["ref/locked/file"]; ok {
 		c.roots = append(c.roots, store.Root{Path: c.root + "/ref/locked", ReadOnly: true})
 	}
@@ -65,10 +67,14 @@ func connect(t *testing.T, files tree.Files) *client {
 }
 
 func (c *client) call() folders.Call {
-	return folders.Call{
+	call := folders.Call{
 		Space: workspace.New(c.roots, c.root+"/app/data"), Redactor: redact.New(nil), Base: c.base,
-		ID: "id", Conversation: c.conversation, Stages: c.stages,
+		ID: "id", Conversation: c.conversation, Stages: c.changes,
 	}
+	if c.adjust != nil {
+		c.adjust(&call)
+	}
+	return call
 }
 
 func (c *client) approve(tool, args string) mcp.Meta {

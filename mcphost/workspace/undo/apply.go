@@ -186,7 +186,7 @@ func (p *plan) keepForDiffs() {
 			files, steps = append(files, pending{spot: spot{s.content, s.content}, node: &node{State: s.after}, as: s.path}), append(steps, s)
 		}
 	}
-	_ = p.keeper.keep(context.Background(), slices.Clone(files), pathShare, nil)
+	_ = p.keeper.keep(context.Background(), slices.Clone(files), diffShare, nil)
 	for i, s := range steps {
 		s.after.Kept = files[i].Kept
 	}

@@ -31,13 +31,6 @@ func BenchmarkOneWrite(b *testing.B) {
 	write := func(d desk) func() {
 		return func() { n++; d.write(tree.Files{"0/0/file0.txt": fmt.Sprintln(n)}) }
 	}
-	for _, size := range []struct{ name, root string }{{"small", tree.New(b, manyFiles(1))}, {"large", root}} {
-		b.Run("built-in server/"+size.name+" root", func(b *testing.B) {
-			for d := (desk{b, size.root, data}); b.Loop(); {
-				d.call(write(d), "0/0/file0.txt")
-			}
-		})
-	}
 	b.Run("other server", func(b *testing.B) {
 		d, start := desk{b, root, data}, time.Now()
 		require.NoError(b, d.keeper().Prepare(b.Context(), d.roots(), nil))

@@ -202,7 +202,7 @@ func (p *plan) checkTaken(t *transaction, r rename) error {
 		expected = expected && was != nil && was.due() && (now.IsDir() && was.now.IsDir() || now.matches(was.now))
 	}
 	if s.now.IsDir() {
-		if err := p.keeper.Scan(context.Background(), s.root, string(r.To), check); err != nil {
+		if err := p.keeper.walk(context.Background(), s.root, string(r.To), check); err != nil {
 			return err
 		}
 	} else {

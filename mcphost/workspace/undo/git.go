@@ -97,7 +97,7 @@ func (p *plan) spareGitObjects() {
 			ended = max(ended, s.before.Stamp.Modified)
 		}
 		used := false
-		err := p.keeper.Scan(context.Background(), steps[0].root, g.path, func(path string, now State) {
+		err := p.keeper.walk(context.Background(), steps[0].root, g.path, func(path string, now State) {
 			used = used || now.IsFile() && now.Stamp.Modified >= ended && p.byPath[path] == nil
 		})
 		for _, s := range steps {

@@ -94,7 +94,7 @@ func (k *Keeper) refreshIndex(snap *snapshot, old *node, read []pending) (*node,
 }
 
 // Prepare takes the first snapshot of each writable root that has none. Until
-// then, only calls with [Scope.Paths] are covered there. It holds up no call.
+// then, no other server's call is covered there. It holds up no call.
 //
 // Prepare returns when it is done or ctx ends; what it has stored by then is
 // not stored again. Progress may be nil, and may be called from several goroutines.

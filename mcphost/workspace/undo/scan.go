@@ -43,8 +43,8 @@ func (k *Keeper) scan(ctx context.Context, at spot, old *node) (*snapshot, error
 	return k.scanner(ctx).scan(at, old)
 }
 
-// Scan lists what stands at a path in a root and all under it, parents first. It reads no file.
-func (k *Keeper) Scan(ctx context.Context, root, path string, visit func(path string, s State)) error {
+// walk lists what stands at a path in a root and all under it, parents first. It reads no file.
+func (k *Keeper) walk(ctx context.Context, root, path string, visit func(path string, s State)) error {
 	snap, err := k.scan(ctx, spot{root, path}, nil)
 	if errors.Is(err, errTooMany) {
 		return problem.New("Take the things inside it one by one.", "%q holds more than %d files.", path, limits.UndoEntries)

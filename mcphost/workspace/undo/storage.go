@@ -14,14 +14,14 @@ import (
 	"assent/store"
 )
 
-// share is how much of the cap may be filled, in eighths. Whole roots leave
-// room for the built-in server's writes, and both for what a call leaves behind.
+// share is how much of the cap may be filled, in eighths. Snapshots leave room for
+// what only a diff needs, and both for what a call leaves behind or a change set replaces.
 type share int64
 
 const (
 	tidyShare share = 5
 	rootShare share = 6
-	pathShare share = 7
+	diffShare share = 7
 	fullShare share = 8
 )
 

@@ -97,9 +97,6 @@ type Scope struct {
 	Call, Turn, Conversation string
 	// Roots are those that the server has. Read-only ones are not watched.
 	Roots []store.Root
-	// Paths, if any, are resolved paths outside which the call is known to change
-	// nothing. Only they are watched, and no first snapshot is needed.
-	Paths []string
 }
 
 // Coverage says whether all that a call can do to files could be undone.

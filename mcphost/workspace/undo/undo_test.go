@@ -41,18 +41,14 @@ func (d desk) remove(name string)      { require.NoError(d, os.RemoveAll(d.path(
 func (d desk) move(from, to string)    { require.NoError(d, os.Rename(d.path(from), d.path(to))) }
 func (d desk) holds(files tree.Files)  { d.Helper(); assert.Equal(d, files, tree.Read(d, d.root)) }
 
-func (d desk) scope(names ...string) undo.Scope {
-	scope := undo.Scope{Call: rand.Text(), Turn: "turn", Conversation: "talk", Roots: d.roots()}
-	for _, name := range names {
-		scope.Paths = append(scope.Paths, d.path(name))
-	}
-	return scope
+func (d desk) scope() undo.Scope {
+	return undo.Scope{Call: rand.Text(), Turn: "turn", Conversation: "talk", Roots: d.roots()}
 }
 
-// call records work as a covered call on the named paths, or on the whole root.
-func (d desk) call(work func(), names ...string) undo.Target {
+// call records work as a covered call.
+func (d desk) call(work func()) undo.Target {
 	d.Helper()
-	scope := d.scope(names...)
+	scope := d.scope()
 	require.Equal(d, undo.Coverage{Covered: true}, d.keeper().Covers(scope))
 	require.Equal(d, undo.Coverage{Covered: true}, d.record(scope, work))
 	return undo.Target{Call: scope.Call}
@@ -135,7 +131,7 @@ func TestUntickedChangesStay(t *testing.T) {
 
 func TestAMovedFileStaysWhereItsOldPlaceIsTaken(t *testing.T) {
 	d := newDesk(t, tree.Files{"from": "only copy"})
-	call := d.call(func() { d.move("from", "to") }, "from", "to")
+	call := d.call(func() { d.move("from", "to") })
 	d.write(tree.Files{"from": "mine"})
 	assert.Len(t, d.undo(call, undo.Options{}).Conflicts, 1)
 	d.holds(tree.Files{"from": "mine", "to": "only copy"})
@@ -143,7 +139,7 @@ func TestAMovedFileStaysWhereItsOldPlaceIsTaken(t *testing.T) {
 
 func TestAFolderRemovedSinceIsMadeAgain(t *testing.T) {
 	d := newDesk(t, tree.Files{"a/b/file": "first"})
-	call := d.call(func() { d.remove("a/b/file") }, "a/b/file")
+	call := d.call(func() { d.remove("a/b/file") })
 	d.remove("a")
 	assert.Empty(t, d.undo(call, undo.Options{}).Conflicts)
 	d.holds(tree.Files{"a/b/file": "first"})
@@ -197,15 +193,12 @@ func TestCoverageIsTruthful(t *testing.T) {
 		assert.False(t, d.record(scope, func() {}).Covered)
 	}
 	says(d.scope(), "first snapshot")
-	assert.True(t, d.keeper().Covers(d.scope("small", "new/deep/file")).Covered, "named paths need no snapshot")
 	var last undo.Progress
 	require.NoError(t, d.keeper().Prepare(t.Context(), d.roots(), func(p undo.Progress) { last = p }))
 	assert.Equal(t, undo.Progress{Root: d.root, Done: 2, Total: 2}, last)
 
 	require.NoError(t, os.Truncate(d.path("huge"), limits.UndoFileBytes+1))
 	says(d.scope(), "too large")
-	says(d.scope("huge"), "too large")
-	says(d.scope("../elsewhere"), "outside")
 	scope := d.scope()
 	d.record(scope, func() { d.remove("huge"); d.remove("small") })
 	assert.Len(t, d.undo(undo.Target{Call: scope.Call}, undo.Options{}).Conflicts, 1)
@@ -214,7 +207,6 @@ func TestCoverageIsTruthful(t *testing.T) {
 	d.write(tree.Files{"large": strings.Repeat("x", 2<<20)})
 	require.NoError(t, d.keeper().SetCap(1<<20))
 	says(d.scope(), "no room")
-	says(d.scope("large"), "no room")
 }
 
 func TestAnInterruptedFirstSnapshotGoesOn(t *testing.T) {
@@ -277,7 +269,7 @@ func TestStorageIsSharedCappedAndCleaned(t *testing.T) {
 	require.NoError(t, d.keeper().SetCap(2<<20))
 	var calls []undo.Target
 	for i := range 30 {
-		scope := d.scope("a")
+		scope := d.scope()
 		scope.Turn = fmt.Sprint("turn ", i)
 		require.True(t, d.record(scope, func() { d.write(tree.Files{"a": fmt.Sprint(i, big)}) }).Covered)
 		calls = append(calls, undo.Target{Call: scope.Call})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -36,46 +35,15 @@ func outermost(paths []string) (outer []string) {
 	return outer
 }
 
-func (s Scope) whole() bool { return len(s.Paths) == 0 }
-
-func (s Scope) share() share {
-	if s.whole() {
-		return rootShare
-	}
-	return pathShare
-}
-
-// spots lists what to watch, and says why if that leaves out one of the scope's paths.
+// spots lists the roots to watch, and says so if there is none.
 func (s Scope) spots() (spots []spot, gap string) {
-	roots := outermost(writable(s.Roots))
-	if len(roots) == 0 {
-		return nil, "This call has no folder that it may change, so there is nothing that undo could watch."
+	for _, root := range outermost(writable(s.Roots)) {
+		spots = append(spots, spot{root, root})
 	}
-	paths := roots
-	if !s.whole() {
-		paths = nil
-		for _, path := range s.Paths {
-			paths = append(paths, firstMissing(path))
-		}
-	}
-	for _, path := range outermost(paths) {
-		if i := slices.IndexFunc(roots, func(root string) bool { return policy.Within(path, root) }); i >= 0 {
-			spots = append(spots, spot{roots[i], path})
-		} else {
-			gap = fmt.Sprintf("%q is outside the folders that may be changed.", path)
-		}
+	if len(spots) == 0 {
+		gap = "This call has no folder that it may change, so there is nothing that undo could watch."
 	}
 	return spots, gap
-}
-
-// firstMissing widens a path to the outermost folder that writing it would create.
-func firstMissing(path string) string {
-	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
-		if _, err := os.Lstat(dir); !os.IsNotExist(err) {
-			break
-		}
-	}
-	return path
 }
 
 func notYet(root string, head summary) string {
@@ -130,29 +98,25 @@ func (k *Keeper) Covers(scope Scope) Coverage {
 	var needed int64
 	for i := 0; i < len(spots) && gap == ""; i++ {
 		var bytes int64
-		bytes, gap = k.foresee(spots[i], scope.whole())
+		bytes, gap = k.foresee(spots[i])
 		needed += bytes
 	}
-	if gap == "" && k.ledger().room(scope.share()) < max(needed, 1) {
+	if gap == "" && k.ledger().room(rootShare) < max(needed, 1) {
 		gap = noRoom
 	}
 	return coverage(gap)
 }
 
 // foresee returns the room that keeping a spot would take, or why it cannot be kept.
-func (k *Keeper) foresee(at spot, whole bool) (bytes int64, gap string) {
-	var old *node
-	if whole {
-		head := k.summary(at.root)
-		if !head.Complete {
-			return 0, notYet(at.root, head)
-		}
-		if head.Entries > quickEntries {
-			return 0, head.Gap
-		}
-		old = readIndex(k.indexPath(at.root))
+func (k *Keeper) foresee(at spot) (bytes int64, gap string) {
+	head := k.summary(at.root)
+	if !head.Complete {
+		return 0, notYet(at.root, head)
 	}
-	snap, err := k.scan(context.Background(), at, old)
+	if head.Entries > quickEntries {
+		return 0, head.Gap
+	}
+	snap, err := k.scan(context.Background(), at, readIndex(k.indexPath(at.root)))
 	if err != nil {
 		return 0, cannotScan(at.path, err)
 	}
@@ -180,13 +144,7 @@ type Recording struct {
 // what is there. A call that is not covered still takes its turn, and as much
 // as can be is recorded. After a nil error the caller must call [Recording.End].
 func (k *Keeper) Begin(ctx context.Context, scope Scope) (*Recording, error) {
-	roots := outermost(writable(scope.Roots))
-	if !scope.whole() {
-		roots = slices.DeleteFunc(roots, func(root string) bool {
-			return !slices.ContainsFunc(scope.Paths, func(path string) bool { return policy.Within(path, root) })
-		})
-	}
-	release, err := k.enter(ctx, roots)
+	release, err := k.enter(ctx, outermost(writable(scope.Roots)))
 	if err != nil {
 		return nil, err
 	}
@@ -216,25 +174,21 @@ func (k *Keeper) Begin(ctx context.Context, scope Scope) (*Recording, error) {
 // capture keeps what stands at a spot, and says what it could not.
 func (r *Recording) capture(ctx context.Context, at spot) (gap string) {
 	k := r.keeper
-	var old *node
-	scan := k.scan
-	if r.scope.whole() {
-		head := k.summary(at.root)
-		if !head.Complete {
-			return notYet(at.root, head)
-		}
-		if head.Entries > quickEntries {
-			scan = k.scanWired
-		}
-		old = readIndex(k.indexPath(at.root))
+	head, scan := k.summary(at.root), k.scan
+	if !head.Complete {
+		return notYet(at.root, head)
 	}
+	if head.Entries > quickEntries {
+		scan = k.scanWired
+	}
+	old := readIndex(k.indexPath(at.root))
 	snap, err := scan(ctx, at, old)
 	if err != nil {
 		return cannotScan(at.path, err)
 	}
 	files := snap.pending()
-	err = k.keep(ctx, files, r.scope.share(), nil)
-	if err == nil && r.scope.whole() && ctx.Err() == nil {
+	err = k.keep(ctx, files, rootShare, nil)
+	if err == nil && ctx.Err() == nil {
 		if old, err = k.refreshIndex(snap, old, files); err == nil {
 			r.open[at.root], err = k.openCall(r.scope, snap, old)
 		}

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 )
@@ -128,18 +127,6 @@ func OpenFolder(root, path string) (Folder, error) {
 	}
 	defer parent.Close()
 	return parent.Open(entry.Name)
-}
-
-// List describes what a folder holds, sorted by name.
-func List(dir *os.Root) ([]fs.FileInfo, error) {
-	file, err := dir.Open(".")
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	infos, err := file.Readdir(-1)
-	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
-	return infos, err
 }
 
 // MoveTo renames e, and fails with [fs.ErrExist] rather than overwrite. Both entries must come from a [Cursor].
