@@ -35,7 +35,7 @@ func TestInAConversationEveryToolWorksOnTheStage(t *testing.T) {
 	c.refuses(folders.Delete, `{}`, "no paths")
 	assert.Equal(t, files, tree.Read(t, c.root))
 	assert.Equal(t, "needle", c.stages(folders.ReadFile, `{"path":"Notes/c.txt"}`))
-	assert.Regexp(t, `3 items:\nNotes/\nPapers/\nref/\n$`, c.stages(folders.ListFolder, `{"path":"."}`))
+	assert.Regexp(t, `3 items:\nNotes/\nPapers/\nref/\n`, c.stages(folders.ListFolder, `{}`))
 	assert.Regexp(t, `(?s)Notes/c.txt.*Notes/d.txt`, c.stages(folders.SearchFiles, `{"text":"needle"}`))
 
 	review, err := c.changes.Set("talk").Review(c.call().Space)

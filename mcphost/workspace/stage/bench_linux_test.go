@@ -55,6 +55,7 @@ func BenchmarkLargeRoot(b *testing.B) {
 	}{
 		{"2000 moves", 2000, move},
 		{"2000 deletions", 2000, func(i int) string { return "delete " + fileName(i) }},
+		{"a move of a folder of 2500 files", 1, func(int) string { return "move 0 renamed" }},
 		{"a move of 5 GB", 1, func(int) string { return "move film archive/film" }},
 	} {
 		for _, timed := range []string{"apply", "undo"} {

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"assent/mcphost/workspace/internal/disk"
 	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/store"
@@ -106,13 +105,14 @@ func (k *Keeper) Forget(conversation string) error {
 }
 
 // forgetReplaced makes the snapshots let go of what the records replaced or deleted. A snapshot
-// is saved only now and then, so it would hold on to a file long after that has gone.
+// is saved only now and then, so it would hold on to a file long after that has gone. A file that
+// merely has the same name is copied again before the next call.
 func (k *Keeper) forgetReplaced(records []string) error {
-	replaced := map[disk.Stamp]bool{}
+	replaced := map[string]bool{}
 	for _, path := range records {
 		rec, _ := read[record](path) // A damaged record names nothing.
 		for _, d := range rec.Deltas {
-			replaced[d.Before.Stamp] = true
+			replaced[filepath.Base(string(d.Path))] = true
 		}
 	}
 	indexes, err := k.find(indexesDir, "")
@@ -122,7 +122,7 @@ func (k *Keeper) forgetReplaced(records []string) error {
 			continue
 		}
 		top.walk("", func(_ string, n *node) {
-			if n.IsFile() && replaced[n.Stamp] {
+			if n.IsFile() && replaced[n.name] {
 				n.Kept, n.settled, changed = false, false, true
 			}
 		})
