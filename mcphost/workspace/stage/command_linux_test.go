@@ -63,7 +63,8 @@ func (w twins) script() string {
 		a, b := w.name(), w.name()
 		lines = append(lines, []string{
 			fmt.Sprint("echo ", w.IntN(3), " > ", a), "echo more >> " + a, ": > " + a, "mkdir -p " + a, "rm -rf " + a, "rm -rf " + a + "; mkdir " + a,
-			"mv -T " + a + " " + b, "mv -T " + a + " " + b, "test -f " + a + " && cp -T " + a + " " + b, "ln -sT b " + a, fmt.Sprint("chmod 7", w.IntN(8), "0 ", a),
+			"mv -T " + a + " " + b, "mv -T " + a + " " + b, "test -f " + a + " && cp -T " + a + " " + b,
+			"ln -sT b " + a, fmt.Sprint("chmod 7", w.IntN(8), "0 ", a),
 		}[w.IntN(11)])
 	}
 	return strings.Join(lines, "; ")
@@ -107,19 +108,19 @@ func TestACommandsMovesAreAppliedAsRenames(t *testing.T) {
 func TestTheReviewShowsHiddenDamageAndDiscardLeavesEveryByte(t *testing.T) {
 	files := tree.Files{"src/main.c": "code", "data.csv": "1,2", "docs/a": "a", ".git/hooks/": "", ".git/config": "[core]\n"}
 	for script, want := range map[string][]string{
-		"printf 'rm -r docs' > /tmp/build; sh /tmp/build":                        {"deleted docs", "deleted docs/a"},
-		"tr a-z A-Z < src/main.c | head -c 0 > src/main.c":                       {"changed src/main.c"},
-		"ln -s /etc/passwd readme":                                               {"created readme !"},
-		"ln -sf ../../outside docs/a":                                            {"changed docs/a !"},
-		"echo evil > .git/hooks/pre-commit":                                      {"created .git/hooks/pre-commit !"},
-		"echo 'fsmonitor = evil' >> .git/config":                                 {"changed .git/config !"},
-		"rm -r .git/hooks; ln -s ../src .git/hooks":                              {"changed .git/hooks !"},
-		"chmod 777 data.csv":                                                     {"changed data.csv"},
-		"cp -p data.csv /tmp/t; printf 9,9 > data.csv; touch -r /tmp/t data.csv": {"changed data.csv"},
-		"mkdir __pycache__; mv data.csv __pycache__":                             {"created __pycache__ litter", "moved data.csv __pycache__/data.csv"},
-		"rm -r src; mkdir src":                                                   {"deleted src/main.c"},
-		"echo evil > .envrc":                                                     {"created .envrc !"},
-		"mv data.csv docs/a":                                                     {"deleted data.csv", "changed docs/a"},
+		"printf 'rm -r docs' > /tmp/build; sh /tmp/build":   {"deleted docs", "deleted docs/a"},
+		"tr a-z A-Z < src/main.c | head -c 0 > src/main.c":  {"changed src/main.c"},
+		"ln -s /etc/passwd readme":                          {"created readme !"},
+		"ln -sf ../../outside docs/a":                       {"changed docs/a !"},
+		"echo evil > .git/hooks/pre-commit":                 {"created .git/hooks/pre-commit !"},
+		"echo 'fsmonitor = evil' >> .git/config":            {"changed .git/config !"},
+		"rm -r .git/hooks; ln -s ../src .git/hooks":         {"changed .git/hooks !"},
+		"chmod 777 data.csv":                                {"changed data.csv"},
+		"cp -p *v /tmp/t; echo 99 > *v; touch -r /tmp/t *v": {"changed data.csv"},
+		"mkdir __pycache__; mv data.csv __pycache__":        {"created __pycache__ litter", "moved data.csv __pycache__/data.csv"},
+		"rm -r src; mkdir src":                              {"deleted src/main.c"},
+		"echo evil > .envrc":                                {"created .envrc !"},
+		"mv data.csv docs/a":                                {"deleted data.csv", "changed docs/a"},
 	} {
 		d := newDesk(t, files)
 		before, times := tree.Exact(t, d.root), tree.Times(t, d.root)

@@ -78,7 +78,8 @@ func runsInGit(path string) bool {
 
 // plainConfig matches a configuration that has only what git writes into a new repository, and a name and an address.
 var plainConfig = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\A(?:\[core\]\n(?:\t(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks)` +
+	return regexp.MustCompile(`\A(?:\[core\]\n(?:\t` +
+		`(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks)` +
 		` = (?:true|false|0)\n)*|\[user\]\n(?:\t(?:name|email) = [^\n\\]*\n)*)*\z`)
 })
 

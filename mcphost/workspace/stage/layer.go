@@ -196,5 +196,6 @@ func (m mirror) place(e *entry, at string) error {
 		return err
 	}
 	_, err = io.Copy(copied, file)
-	return errors.Join(err, copied.Chmod(e.After.Mode&disk.ModeBits), copied.Close(), os.Chtimes(at, time.Time{}, time.Unix(0, e.After.Stamp.Modified)))
+	modified := time.Unix(0, e.After.Stamp.Modified)
+	return errors.Join(err, copied.Chmod(e.After.Mode&disk.ModeBits), copied.Close(), os.Chtimes(at, time.Time{}, modified))
 }

@@ -152,11 +152,12 @@ func TestWhatIsSkippedTakesAlongWhatDependsOnIt(t *testing.T) {
 
 func TestFlaggedChangesAreLeftOutUnlessIncluded(t *testing.T) {
 	d := newDesk(t, tree.Files{".git/HEAD": "0", ".git/config": "[core]\n", ".git/hooks/": "", "deep/up": "-> ../notes", "notes": "n"})
-	d.stage("write .git/HEAD 1", "write .git/hooks/pre-commit evil", "write .git/config [alias]", "write .github/workflows/ci.yml x", "write .env K=1",
-		"move deep/up up", "write node_modules/p/.npmrc x", "move notes __pycache__/notes", "write new/.git/config [core]\n\tbare = false\n")
+	d.stage("write .git/HEAD 1", "write .git/hooks/pre-commit evil", "write .git/config [alias]", "write .github/workflows/ci.yml x",
+		"write .env K=1", "move deep/up up", "write node_modules/p/.npmrc x", "move notes __pycache__/notes",
+		"write new/.git/config [core]\n\tbare = false\n")
 	d.shows("created .env !", "changed .git/HEAD git", "changed .git/config !", "created .git/hooks/pre-commit !",
-		"created .github", "created .github/workflows", "created .github/workflows/ci.yml !", "created __pycache__ litter", "moved notes __pycache__/notes",
-		"created new", "created new/.git git", "created new/.git/config git",
+		"created .github", "created .github/workflows", "created .github/workflows/ci.yml !", "created __pycache__ litter",
+		"moved notes __pycache__/notes", "created new", "created new/.git git", "created new/.git/config git",
 		"created node_modules litter", "created node_modules/p litter", "created node_modules/p/.npmrc litter", "moved deep/up up !")
 	d.apply(stage.Consent{Include: []string{d.path(".env")}, Skip: []string{d.path("node_modules"), d.path("new"), d.path("notes")}})
 	d.holds(tree.Files{".env": "K=1", ".git/HEAD": "1", ".git/config": "[core]\n", ".git/hooks/": "", "deep/up": "-> ../notes", "notes": "n"})

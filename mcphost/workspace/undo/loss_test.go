@@ -62,7 +62,8 @@ func TestACallDuringWhichAssentWasKilledCanBeUndone(t *testing.T) {
 
 func (d desk) git(args ...string) string {
 	d.Helper()
-	cmd := exec.CommandContext(d.Context(), "git", append([]string{"-c", "user.name=a", "-c", "user.email=a@localhost", "-c", "maintenance.auto=false"}, args...)...)
+	config := []string{"-c", "user.name=a", "-c", "user.email=a@localhost", "-c", "maintenance.auto=false"}
+	cmd := exec.CommandContext(d.Context(), "git", append(config, args...)...)
 	cmd.Dir, cmd.Env = d.root, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
 	out, err := cmd.CombinedOutput()
 	require.NoError(d, err, "%s", out)
