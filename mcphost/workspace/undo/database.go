@@ -2,6 +2,7 @@ package undo
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"io"
@@ -144,7 +145,8 @@ func (p *plan) compareDatabase(db, log, index *step) {
 // merged writes a database and its log to the plan's scratch folder, and has SQLite make one file of them.
 func (p *plan) merged(database, log func(io.Writer) error) (path string, s State, err error) {
 	if p.scratch == "" {
-		if p.scratch, err = os.MkdirTemp(p.keeper.dir, "scratch"); err != nil {
+		p.scratch = filepath.Join(p.keeper.dir, scratchDir, rand.Text())
+		if err := os.MkdirAll(p.scratch, 0o700); err != nil {
 			return "", s, err
 		}
 	}

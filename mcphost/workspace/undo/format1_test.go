@@ -27,9 +27,10 @@ func TestAFormat1JournalIsFinishedAndItsCredentialsAreSealed(t *testing.T) {
 	}}
 	require.NoError(t, k.save(filepath.Join(k.dir, journalDir, rec.name()), rec))
 
+	require.NoError(t, os.Remove(k.sweptPath()))
 	require.NoError(t, k.Recover(t.Context()))
 	assert.Equal(t, tree.Files{".env": "KEY=1", "done": "KEY=1"}, tree.Read(t, root))
-	require.NoError(t, k.sweepSoon())
+	k.tidy()
 	assert.NoFileExists(t, k.objectPath(sum))
 	opts := Options{Roots: []store.Root{{Path: root}}}
 	undone, err := k.Undo(t.Context(), Target{Call: "undo-1"}, opts)

@@ -23,6 +23,8 @@ const (
 	journalDir = "journal"
 	// openDir holds the starting point of each call that may still be changing files.
 	openDir = "open"
+	// scratchDir holds the databases that are being compared.
+	scratchDir = "scratch"
 )
 
 // Text is a name as the system has it, which JSON would spoil where it is not UTF-8.

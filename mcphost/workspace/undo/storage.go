@@ -50,6 +50,11 @@ func (k *Keeper) update(change func(*ledger)) error {
 	}
 	defer release()
 	l := k.ledger()
+	if l.Used == 0 && k.isFormat1() { // An empty storage is of any format.
+		if err := k.noteSwept(); err != nil {
+			return err
+		}
+	}
 	change(&l)
 	// Written in place: its size never changes, and it lies within one disk block.
 	file, err := os.OpenFile(filepath.Join(k.dir, "ledger"), os.O_WRONLY|os.O_CREATE, 0o600)

@@ -24,7 +24,7 @@ const (
 func (k *Keeper) tidy() {
 	l := k.ledger()
 	short := l.room(tidyShare) == 0 && (l.Used >= l.Swept+l.Cap/32 || age(k.sweptPath()) > recentTurn)
-	if !l.Due && !short {
+	if !l.Due && !short && (l.Used == 0 || !k.isFormat1()) {
 		return
 	}
 	file, err := k.lockFile(storageLock)
@@ -37,8 +37,16 @@ func (k *Keeper) tidy() {
 	}
 }
 
-// sweptPath is an empty file that each sweep writes. Since then, recent turns may have become old.
+// sweptPath is an empty file that a new storage and each sweep write. Since then, recent turns may have become old.
 func (k *Keeper) sweptPath() string { return filepath.Join(k.dir, "swept") }
+
+// isFormat1 reports whether the storage is as an earlier version left it, and so may have credentials in clear.
+func (k *Keeper) isFormat1() bool {
+	_, err := os.Lstat(k.sweptPath())
+	return err != nil
+}
+
+func (k *Keeper) noteSwept() error { return writeFile(k.sweptPath(), strings.NewReader(""), false) }
 
 func age(path string) time.Duration {
 	info, err := os.Stat(path)
@@ -150,7 +158,7 @@ func (k *Keeper) sweep() error {
 		return err
 	}
 	// Contents go last, so that an interrupted sweep leaves nothing that names a missing one.
-	for _, dir := range []string{recordsDir, indexesDir, journalDir, openDir, "objects"} {
+	for _, dir := range []string{recordsDir, indexesDir, journalDir, openDir, scratchDir, "objects"} {
 		err := filepath.WalkDir(filepath.Join(k.dir, dir), func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() && !m.paths[strings.TrimSuffix(path, sealedSuffix)] {
 				err = os.Remove(path)
@@ -167,10 +175,10 @@ func (k *Keeper) sweep() error {
 	if err := k.update(func(l *ledger) { l.Used, l.Swept, l.Due = m.bytes, m.bytes, false }); err != nil {
 		return err
 	}
-	if _, err := os.Lstat(k.sweptPath()); err != nil {
+	if k.isFormat1() {
 		if err := k.sealOld(); err != nil {
 			return err
 		}
 	}
-	return writeFile(k.sweptPath(), strings.NewReader(""), false)
+	return k.noteSwept()
 }
