@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/internal/disk"
@@ -273,13 +274,22 @@ func (p *plan) use(s *step) disk.Use {
 	return entry.Use()
 }
 
+// openPatience is the longest single wait for a file to be closed.
+const openPatience = 150 * time.Millisecond
+
 // holdOpenFiles leaves the files that a program is writing, whose later writes would go to a file with no name.
 func (p *plan) holdOpenFiles() {
-	for _, s := range p.steps {
-		if p.use(s) == disk.Written {
-			s.refuse("Another program has %q open for writing, so it stays as it is. Close it there, and try again.", s.path)
-			s.beside = true
+	open := slices.Clone(p.steps)
+	// A file is also open for a moment while it is being saved, or while a process that inherited it starts.
+	for wait := 5 * time.Millisecond; ; wait *= 3 {
+		if open = slices.DeleteFunc(open, func(s *step) bool { return p.use(s) != disk.Written }); len(open) == 0 || wait > openPatience {
+			break
 		}
+		time.Sleep(wait)
+	}
+	for _, s := range open {
+		s.refuse("Another program has %q open for writing, so it stays as it is. Close it there, and try again.", s.path)
+		s.beside = true
 	}
 	p.settle()
 }
