@@ -130,5 +130,5 @@ func (s inboxService) resume(ctx context.Context, adopted []inbox.Entry) (err er
 			return s.chat.Answered(ctx, first.Conversation, onUpdate)
 		})
 	}
-	return errors.Join(err, s.inbox.Release(adopted))
+	return errors.Join(err, s.inbox.Release(inbox.IDs(adopted)...))
 }

@@ -80,6 +80,7 @@ func (s *Store) recoverSlot(number int) error {
 
 // abandon ends the calls, and pauses the questions, of a slot whose holder is gone.
 func (t *tx) abandon(k *keys, owner int) {
+	t.exec(`UPDATE questions SET taken = 0 WHERE owner = ?`, owner)
 	t.pause(`owner = ?`, owner)
 	orphans := collect(t.query(`SELECT id, effect FROM `+runningRecords+` AND owner = ?`, owner),
 		func(r *Record) []any { return []any{&r.ID, &r.Effect} })

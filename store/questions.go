@@ -46,7 +46,7 @@ type QuestionState struct {
 	Holder Holder
 	// Answer is nil while the question is open.
 	Answer []byte
-	// Taken says that the owner has read the answer.
+	// Taken says that an owner has read the last answer, and has not died with it.
 	Taken bool
 }
 
@@ -87,7 +87,7 @@ func (s *Store) state(k *keys, r questionRow) QuestionState {
 	state := QuestionState{Holder: OtherProcess, Taken: r.taken}
 	switch {
 	case r.owner == 0:
-		return QuestionState{Holder: Nobody}
+		return QuestionState{Holder: Nobody, Taken: r.taken}
 	case s.slot != nil && s.slot.number == r.owner:
 		state.Holder = ThisProcess
 	}
@@ -261,7 +261,7 @@ func (s *Store) Release(ids ...string) error {
 
 func (t *tx) pause(condition string, args ...any) {
 	t.exec(`DELETE FROM questions WHERE NOT outlives_owner AND `+condition, args...)
-	t.exec(`UPDATE questions SET owner = 0, taken = 0, answer = NULL WHERE `+condition, args...)
+	t.exec(`UPDATE questions SET owner = 0, answer = NULL WHERE `+condition, args...)
 }
 
 // Withdraw removes a question, whoever owns it, and records that if it was there.

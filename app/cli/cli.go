@@ -20,6 +20,7 @@ import (
 
 	"assent/app"
 	"assent/app/opener"
+	"assent/mcphost/inbox"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -171,14 +172,25 @@ func closing(err error, profile io.Closer) error {
 var errStopped = errors.New("Stopped.")
 
 // interruptible returns a context that the first signal ends. A second one ends the process.
+// A terminal that closes is no wish to stop, so its questions stay in the inbox.
 func interruptible() (context.Context, context.CancelFunc) {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) {
-		signals = append(signals, syscall.SIGHUP)
+	signals := make(chan os.Signal, 1)
+	if signal.Notify(signals, os.Interrupt, syscall.SIGTERM); !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
+	ctx, cancel := context.WithCancelCause(context.Background())
+	go func() {
+		defer signal.Stop(signals)
+		select {
+		case received := <-signals:
+			if received == syscall.SIGHUP {
+				cancel(inbox.ErrClosing)
+			}
+			cancel(nil)
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() { cancel(nil) }
 }
 
 // storing is an action on the stored profile alone, which starts nothing and can be killed at any moment.

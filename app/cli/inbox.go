@@ -13,6 +13,7 @@ import (
 	"assent/mcphost/inbox"
 	"assent/policy"
 	"assent/policy/problem"
+	"assent/store"
 )
 
 // inboxRow is an open question as --json prints it.
@@ -45,7 +46,7 @@ func (c *cli) inbox() *cobra.Command {
 	var skip []string
 	answer := command("answer ID", "Show a question, and take your answer", c.action(func(args []string) error {
 		if !c.in.interactive() {
-			return problem.New("Run it in a terminal, or answer in the window.", "A question can be approved only from a terminal, so that no program approves its own.")
+			return problem.New("Run it in a terminal, or answer in the window.", "A question can be approved only from a terminal.")
 		}
 		return c.settle(args, func(s session, q inbox.Question) (inbox.Answer, error) {
 			if len(skip) > 0 && !q.IsReview() {
@@ -90,8 +91,13 @@ func (c *cli) settle(args []string, decide func(session, inbox.Question) (inbox.
 		if err != nil {
 			return chat.End{}, err
 		}
+		if open, _ := s.Inbox(); q.Workspace != store.DefaultWorkspace { // What is suggested next must name its workspace.
+			if i := slices.IndexFunc(open, func(item app.InboxItem) bool { return item.ID == q.ID }); i >= 0 {
+				c.workspace = open[i].WorkspaceName
+			}
+		}
 		answer, err := decide(s, q)
-		if answer.ID, answer.Verdict = q.ID, cmp.Or(answer.Verdict, inbox.Deny); err == nil {
+		if answer.ID, answer.Version, answer.Verdict = q.ID, q.Version, cmp.Or(answer.Verdict, inbox.Deny); err == nil {
 			err = s.Answer(s.ctx, []inbox.Answer{answer})
 		}
 		if err != nil {

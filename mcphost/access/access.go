@@ -80,6 +80,8 @@ type Agreed struct {
 type Aftermath struct {
 	// Masked are the secrets that it has masked itself.
 	Masked []redact.Secret
+	// Blocked says that it refused the call, to protect what the model has not seen.
+	Blocked bool
 	// Applied says that it made Changes real, and keeps undo's record of them. Sentence, unless it is empty, says that in words.
 	Applied  bool
 	Changes  []undo.Change

@@ -174,6 +174,11 @@ func (b builtIn) Prepare(c Call, agreed Agreed, output func(string)) (map[string
 		defer mu.Unlock()
 		after.Masked = append(after.Masked, secrets...)
 	}
+	call.OnBlocked = func() {
+		mu.Lock()
+		defer mu.Unlock()
+		after.Blocked = true
+	}
 	call.OnApplied = func(applied stage.Applied) {
 		mu.Lock()
 		defer mu.Unlock()

@@ -141,19 +141,18 @@ func TestAStoppedCallStillGetsItsResult(t *testing.T) {
 	h.onUpdate = func(u chat.Update) {
 		if u.Item != nil && u.Item.Call != nil {
 			if seen[u.Item.Call.Status] = true; seen[policy.Succeeded] && seen[policy.Asking] && ctx.Err() == nil {
-				assert.Equal(t, []string{"user: Go", "read_file succeeded", "write_file asking"}, h.outline(), "a window opened now")
+				assert.Equal(t, []string{"user: Go", "read_file succeeded", "read_file asking"}, h.outline(), "a window opened now")
 				_, err := h.Send(ctx, h.id, chat.Message{Text: "Meanwhile"}, h.update)
 				assert.ErrorIs(t, err, store.ErrBusy)
 				stop()
 			}
 		}
 	}
-	assert.Equal(t, chat.Stopped, h.send(ctx, chat.Message{Text: "Go"}, together(h.read("a.txt"), h.save("b.txt", "x"))).Reason)
+	assert.Equal(t, chat.Stopped, h.send(ctx, chat.Message{Text: "Go"}, together(h.read("a.txt"), h.read(".env"))).Reason)
 	h.restart()
 	h.say("Never mind", say("Fine."))
 	require.Len(t, h.mock.Last().Results(), 2)
 	assert.Contains(t, h.mock.Last().Results()[1], "cancelled")
-	assert.NoFileExists(t, h.path("b.txt"))
 }
 
 func TestConversationsRunSideBySide(t *testing.T) {
@@ -200,14 +199,15 @@ func TestContinueAsksAnExpiredQuestionAgain(t *testing.T) {
 	mock := modeltest.StartAs(t, modeltest.Options{Provider: "gemini"})
 	synctest.Test(t, func(t *testing.T) {
 		h := newHost(t, mock)
-		step, done := h.save("a.txt", "x"), say("Done.")
+		h.write(".env", "A=1")
+		step, done := h.read(".env"), say("Done.")
 		step.Header = map[string]string{"Connection": "close"} // fake time stands still while a socket is read
 		done.Header = step.Header
 		h.verdict = ""
 		assert.Equal(t, chat.Expired, h.send(t.Context(), chat.Message{Text: "Go"}, step).Reason)
 		h.verdict = inbox.Approve
 		h.goOn(done)
-		assert.Equal(t, []string{"user: Go", "write_file expired", "expired", "write_file succeeded", "assistant: Done.", "finished"}, h.outline())
+		assert.Equal(t, []string{"user: Go", "read_file expired", "expired", "read_file succeeded", "assistant: Done.", "finished"}, h.outline())
 		assert.Equal(t, 2, h.asked)
 	})
 }
@@ -243,7 +243,7 @@ func TestRegeneratingAsksAgainDespiteAGrant(t *testing.T) {
 		assert.Contains(t, h.mock.Last().Texts("user")[0], "a.txt", "the model hears what the first answer did")
 	}
 	assert.NoFileExists(t, h.path("c.txt"))
-	assert.Equal(t, []string{"user: Go", "write_file denied", "assistant: Not done.", "finished"}, h.outline())
+	assert.Equal(t, []string{"user: Go", "write_file succeeded", "assistant: Not done.", "apply_changes denied", "finished"}, h.outline())
 }
 
 func TestServerTextStaysOutOfTheSystemPrompt(t *testing.T) {

@@ -42,6 +42,8 @@ type entry struct {
 	Effects []string `json:"effects,omitempty"`
 	// IDs has the gate's id for each of Message.Calls, and "" for a host tool's.
 	IDs []string `json:"ids,omitempty"`
+	// Retries has, for calls that are proposed again after a pause, the ids that they had before.
+	Retries []string `json:"retries,omitempty"`
 	// Cards has the card for each of Message.Results that came from the gate, and for each review before one.
 	Cards []result.Card  `json:"cards,omitempty"`
 	Tools []toolbox.Pick `json:"tools,omitempty"`

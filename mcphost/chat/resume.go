@@ -53,10 +53,8 @@ func (t *turn) resume(all bool) (err error) {
 	if t.resumed, err = t.inbox.Resume(t.conversation.ID, all); err != nil {
 		return err
 	}
+	t.resuming = true
 	t.id, t.answeredReview, t.reviewAgain = last.turn, review != nil && review.State == inbox.Here, all
-	for _, e := range t.resumed {
-		t.again = append(t.again, gate.Resume(e))
-	}
 	// A turn that a kill cut short has no end, and is left as if it had been stopped.
 	end := End{Reason: Stopped}
 	if e := t.log.last(kindEnd); e != nil && e.seq > last.seq {
@@ -75,7 +73,7 @@ func (t *turn) resume(all bool) (err error) {
 	case !all && !slices.ContainsFunc(append(t.resumed, answered(review)...), setsToWork):
 		t.settled = &End{Reason: Stopped}
 	}
-	return t.proposeUnanswered(last)
+	return t.proposePaused()
 }
 
 var errNothingToContinue = problem.New("Send a new message.", "There is nothing to continue.")
@@ -92,35 +90,55 @@ func setsToWork(e inbox.Entry) bool {
 	return e.Answer == nil || e.Answer.Verdict == inbox.Approve || e.Answer.Note != ""
 }
 
-// proposeUnanswered makes the turn begin with the calls that it paused at, where they have no questions of their own.
-func (t *turn) proposeUnanswered(last *entry) error {
-	if len(t.again) > 0 || t.settled != nil || last.kind != kindResults {
-		return nil
-	}
-	held, err := t.inbox.Holds(t.conversation.ID)
-	if held && !t.answeredReview { // Another process has adopted them, and waits for this turn to end.
-		return problem.New("Wait for it to finish.", "This conversation's question is being answered elsewhere.")
-	} else if !held {
-		t.again = unanswered(t.log.last(kindAssistant), last)
+// proposePaused makes the turn begin with the calls that it paused at, in their order: those whose questions it has
+// resumed, and those that have none and only stood back, as far as no call before them still waits.
+func (t *turn) proposePaused() error {
+	waiting, err := t.inbox.Waiting(t.conversation.ID)
+	behind := t.settled != nil
+	for _, call := range t.log.pausedCalls() {
+		i := slices.IndexFunc(t.resumed, func(e inbox.Entry) bool { return e.ID == call.ID })
+		switch {
+		case i >= 0:
+			t.again, t.retries = append(t.again, gate.Resume(t.resumed[i])), append(t.retries, call.ID)
+		case slices.Contains(waiting, call.ID):
+			behind = true
+		case !behind:
+			t.again, t.retries = append(t.again, gate.Proposal{ID: store.NewID(), Call: call.Call}), append(t.retries, call.ID)
+		}
 	}
 	return err
 }
 
-// unanswered proposes again the calls of a step that got no answer, and whose questions are not in the inbox.
-func unanswered(calls, results *entry) (proposals []gate.Proposal) {
-	var reply model.Message
-	for _, card := range results.Cards {
-		if i := slices.Index(calls.IDs, card.ID); i >= 0 && (card.Status == policy.Expired || card.Status == policy.Waiting) {
-			reply.Calls = append(reply.Calls, calls.Message.Calls[i])
+// pausedCalls returns the calls of the model's last step that paused, and have not been made since.
+func (l *log) pausedCalls() (calls []gate.Proposal) {
+	start := len(l.entries) - 1
+	for ; start > 0 && l.entries[start].kind != kindUser && (l.entries[start].kind != kindAssistant || len(l.entries[start].Retries) > 0); start-- {
+	}
+	for _, e := range l.entries[start:] {
+		for i, id := range e.IDs {
+			if len(e.Retries) > 0 { // It keeps its place under its new id.
+				if at := slices.IndexFunc(calls, func(p gate.Proposal) bool { return p.ID == e.Retries[i] }); at >= 0 {
+					calls[at].ID = id
+				}
+			} else if call := e.Message.Calls[i]; id != "" {
+				calls = append(calls, gate.Proposal{ID: id, Call: inbox.Call{Alias: call.Name, Arguments: []byte(call.Arguments)}})
+			}
+		}
+		for _, card := range e.Cards {
+			if card.Status != policy.Expired && card.Status != policy.Waiting {
+				calls = slices.DeleteFunc(calls, func(p gate.Proposal) bool { return p.ID == card.ID })
+			}
 		}
 	}
-	return propose(reply)
+	return calls
 }
 
 // takeUp does what a resumed turn begins with, and says whether that ends it. The calls become a step of their own.
 func (t *turn) takeUp(ctx context.Context) (end End, over bool) {
-	answered := t.answeredReview
-	if answered && t.settled == nil {
+	if !t.resuming {
+		return End{}, false
+	}
+	if t.answeredReview && t.settled == nil {
 		t.answeredReview = false
 		replies, err := t.calls.Review(ctx, false)
 		if t.reviewed(replies); err != nil {
@@ -142,19 +160,17 @@ func (t *turn) takeUp(ctx context.Context) (end End, over bool) {
 			return end, true
 		}
 	}
-	if len(t.again) > 0 || answered {
-		if held, err := t.inbox.Holds(t.conversation.ID); err != nil {
-			return ending(ctx, err), true
-		} else if held {
-			return t.paused(), true
-		}
+	if waiting, err := t.inbox.Waiting(t.conversation.ID); err != nil {
+		return ending(ctx, err), true
+	} else if len(waiting) > 0 {
+		return t.paused(), true
 	}
 	return *cmp.Or(t.settled, &End{}), t.settled != nil
 }
 
 // paused is the end of a turn that has left questions in the inbox.
 func (t *turn) paused() End {
-	if t.options.Unattended {
+	if !t.expired {
 		return End{Reason: Waiting, Problem: problem.New("Answer it in the Inbox.", "A question is waiting, so the turn is paused.")}
 	}
 	return End{Reason: Expired, Problem: problem.New("It waits in the Inbox.", "A question went unanswered, so the turn is paused.")}

@@ -29,6 +29,7 @@ func (t *turn) review(ctx context.Context, end End) End {
 	case ctx.Err() != nil && last.Status != policy.Succeeded && !errors.Is(context.Cause(ctx), inbox.ErrClosing):
 		end = End{Reason: Stopped}
 	case last.Paused:
+		t.expired = last.Status == policy.Expired
 		end = t.paused()
 	case last.Status == policy.Failed || last.Status == policy.Blocked || last.Status == policy.Unknown:
 		end = End{Reason: Failed, Problem: problem.New("They wait in the Inbox.", "The changes were not applied. %s", last.Problem.Cause)}

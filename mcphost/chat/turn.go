@@ -41,8 +41,12 @@ type turn struct {
 	textOnly bool
 	// staleBefore is the first message whose replay data the provider may still accept.
 	staleBefore int64
-	// again holds the calls that the turn proposes before it asks the model, and resumed their questions.
+	// resuming says that the turn is an earlier one, opened again. expired says that a question went unanswered for too long.
+	resuming, expired bool
+	// again holds the calls that the turn proposes before it asks the model, retries the ids of their
+	// earlier proposals, and resumed their questions.
 	again   []gate.Proposal
+	retries []string
 	resumed []inbox.Entry
 	// answeredReview says that the user has answered the paused review of the change set, and reviewAgain that it is to be asked again.
 	answeredReview, reviewAgain bool
@@ -302,7 +306,8 @@ func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Pr
 		}
 	}
 	// The gate's durable intent commits this queued message with it, so a crash cannot part them.
-	t.record(kindAssistant, entry{Message: reply, IDs: ids})
+	t.record(kindAssistant, entry{Message: reply, IDs: ids, Retries: t.retries})
+	t.retries = nil
 	var outcomes []result.Reply
 	if len(proposals) > 0 {
 		outcomes = t.calls.Run(ctx, proposals)
@@ -317,7 +322,7 @@ func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Pr
 		if outcomes[0].Status == policy.Invalid && t.tools != nil { // the model may have lacked the details
 			t.tools.Expand(call.Name)
 		}
-		paused = paused || outcomes[0].Paused
+		paused, t.expired = paused || outcomes[0].Paused, t.expired || outcomes[0].Status == policy.Expired
 		outcomes = outcomes[1:]
 	}
 	t.record(kindResults, results)
@@ -330,7 +335,7 @@ func (t *turn) finish(end End) *entry {
 		t.store.AddUsage(t.conversation.ID, t.id, end.Usage)
 	}
 	last := t.log.add(t.id, kindEnd, entry{End: &end})
-	if err := errors.Join(t.store.Flush(), t.inbox.Release(t.resumed)); err != nil {
+	if err := errors.Join(t.store.Flush(), t.inbox.Release(inbox.IDs(t.resumed)...)); err != nil {
 		end.Reason, end.Problem = Failed, problem.Of(err)
 	}
 	return last

@@ -1,8 +1,10 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -33,13 +35,17 @@ func (t *Turn) ask(ctx context.Context, j judged, place *slot) (_ consented, err
 	defer place.leaveDialog()
 	if earlier := j.proposal.Resumes; earlier != nil && earlier.Answer != nil {
 		// A no to a call holds whatever has changed since. Any other answer holds only for the very thing that was shown.
-		if (earlier.Answer.Verdict == inbox.Deny && j.Review == nil) || earlier.Covers(t.question(j, "")) {
+		seen := earlier.Answer.Version == earlier.Version && earlier.Covers(t.question(j, ""))
+		if seen || (earlier.Answer.Verdict == inbox.Deny && j.Review == nil) {
+			if err := t.makeRule(j, *earlier, *earlier.Answer); err != nil {
+				return consented{judged: j}, err
+			}
 			return t.obey(ctx, j, *earlier, *earlier.Answer)
 		}
 	}
 	for j.decision.Verdict == policy.Ask {
-		if t.wasDenied(j) {
-			return consented{judged: j}, errRepeated
+		if denied, err := t.scope.Memory.Denied(t.denialDigest(j)); err != nil || denied {
+			return consented{judged: j}, cmp.Or[error](err, errRepeated)
 		}
 		// The server is listed first, so that nobody is asked about a tool that has changed.
 		if _, err := t.roster.Open(ctx, j.member, t.firstCall(j.member.ID)); err != nil {
@@ -63,10 +69,11 @@ func (t *Turn) ask(ctx context.Context, j judged, place *slot) (_ consented, err
 // putQuestion shows a call to the user, and waits.
 func (t *Turn) putQuestion(ctx context.Context, j judged, place *slot) (consented, error) {
 	q := t.question(j, place.dialog)
+	unattended := t.scope.Unattended || place.step.paused.Load()
 	t.report(j.card(policy.Asking))
 	answer, err := t.inbox.Ask(ctx, inbox.Request{
-		Entry: q, Replaces: j.record.Settles, Unattended: t.scope.Unattended || place.step.paused.Load(), OnAsked: place.leaveDialog,
-		Record:     j.askedRecord(),
+		Entry: q, Replaces: j.record.Settles, Unattended: unattended, OnAsked: place.leaveDialog,
+		Record: j.askedRecord(unattended), OnAnswer: func(answer inbox.Answer) error { return t.makeRule(j, q, answer) },
 		Generation: j.config.Generation,
 		Obsolete: func() bool {
 			now, err := t.rejudge(ctx, j, false)
@@ -86,12 +93,15 @@ func (t *Turn) putQuestion(ctx context.Context, j judged, place *slot) (consente
 	return t.obey(ctx, j, q, answer)
 }
 
-// askedRecord is the record that says that the user was asked about a call.
-func (j judged) askedRecord() *store.Record {
-	r := j.record
+// askedRecord is the record that says that the user was asked about a call, or that the question was only left for them.
+func (j judged) askedRecord(left bool) *store.Record {
+	r, lead := j.record, "You were asked: "
+	if left {
+		lead = "Left in the Inbox: "
+	}
 	return &store.Record{
 		Kind: store.KindQuestion, Workspace: r.Workspace, Conversation: r.Conversation, Turn: r.Turn, ServerID: r.ServerID, Server: r.Server,
-		Summary: "You were asked: " + r.Summary,
+		Summary: lead + r.Summary,
 	}
 }
 
@@ -110,12 +120,9 @@ func (t *Turn) unanswered(ctx context.Context) error {
 	return why
 }
 
-// obey acts on the user's answer to a question, and makes the rule that it names.
+// obey acts on the user's answer to a question.
 func (t *Turn) obey(ctx context.Context, j judged, q inbox.Entry, answer inbox.Answer) (consented, error) {
 	j.record.Asked, j.record.Rule, j.record.WaitMS = true, "", milliseconds(max(answer.At.Sub(q.Asked), 0))
-	if err := t.makeRule(j, q, answer); err != nil {
-		return consented{judged: j}, err
-	}
 	if answer.Verdict == inbox.Approve {
 		j.record.Why = "You approved it."
 		return consented{j, answer.At, answer.Skip, answer.Include}, nil
@@ -123,9 +130,11 @@ func (t *Turn) obey(ctx context.Context, j judged, q inbox.Entry, answer inbox.A
 	if j.Review != nil {
 		return t.decline(ctx, j, q, answer)
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.denied[j.identity()] = true
+	if answer.Unanswered != "" && j.proposal.Resumes != nil { // It has waited so far, and can wait for somebody who can answer.
+		j.record.Settles = ""
+		return consented{judged: j}, cmp.Or[error](t.inbox.Release(q.ID), &refusal{status: policy.Waiting, paused: true, err: errUnanswered, forUser: answer.Unanswered})
+	}
+	t.scope.Memory.Deny(t.denialDigest(j), answer.Unanswered == "")
 	denial := &refusal{status: policy.Denied, err: problem.New("", "The user said no."), forUser: "You said no."}
 	if answer.Unanswered != "" {
 		denial.err, denial.forUser = problem.New("", "%s", answer.Unanswered), ""
@@ -135,14 +144,10 @@ func (t *Turn) obey(ctx context.Context, j judged, q inbox.Entry, answer inbox.A
 	return consented{judged: j}, denial
 }
 
-func (j judged) identity() string {
-	return j.member.ID + "\x00" + j.Tool + "\x00" + j.Arguments.Identity()
-}
-
-func (t *Turn) wasDenied(j judged) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.denied[j.identity()]
+// denialDigest is the same for the calls of one turn that would do the same.
+func (t *Turn) denialDigest(j judged) string {
+	digest, _ := t.store.Digest(fmt.Appendf(nil, "%q %q %q %q", t.scope.Turn, j.member.ID, j.Tool, j.Arguments.Identity())) // Admitting used the key.
+	return digest
 }
 
 // makeRule makes the rule that an answer names, provided that it is still on offer in the same words.

@@ -14,7 +14,14 @@ import (
 func (t *Turn) Run(ctx context.Context, proposals []Proposal) (replies []result.Reply) {
 	for len(proposals) > 0 {
 		batch := t.admitBatch(ctx, proposals)
-		reviews := t.reviewFor(ctx, batch)
+		var reviews []result.Reply
+		if slices.ContainsFunc(replies, func(r result.Reply) bool { return r.Paused }) {
+			for i := range batch {
+				batch[i].err = t.standBack(&batch[i].account)
+			}
+		} else {
+			reviews = t.reviewFor(ctx, batch)
+		}
 		replies = append(replies, t.runStep(ctx, batch)...)
 		replies[len(replies)-len(batch)].Reviews = reviews
 		proposals = proposals[len(batch):]

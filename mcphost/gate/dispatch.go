@@ -34,6 +34,8 @@ func (t *Turn) recordIntent(ctx context.Context, c consented, place *slot) (i in
 	}
 	if place.await(place.after); ctx.Err() != nil {
 		return i, errStopped
+	} else if anyPaused(place.after) {
+		return i, t.standBack(&i.account)
 	}
 	if len(c.change.undo.Roots) > 0 {
 		if i.recording, err = t.undo.Begin(ctx, c.change.undo); err != nil {
@@ -51,7 +53,7 @@ func (t *Turn) recordIntent(ctx context.Context, c consented, place *slot) (i in
 	// An approval does not age while its call waits for another.
 	lapses := c.approvedAt.Add(time.Since(began) + limits.ApprovalLife).Round(0)
 	// Whatever waited must look at the files again: a link may have been put in the way.
-	waited := c.approved() || len(place.after) > 0 || i.recording != nil
+	waited := c.approved() || len(place.after) > 0 || i.recording != nil || c.Traits.InPage
 	listedSince := t.firstCall(c.member.ID)
 	if c.approved() && c.proposal.Resumes == nil {
 		listedSince = roster.Now()
@@ -73,6 +75,17 @@ func (t *Turn) recordIntent(ctx context.Context, c consented, place *slot) (i in
 		}
 	}
 	return i, problem.New("Try again.", "The settings kept changing while the call was being checked.")
+}
+
+// standBack ends a call that must not overtake a paused one. Its own question, if it has one, is paused too.
+func (t *Turn) standBack(a *account) error {
+	if id := a.record.Settles; id != "" {
+		a.record.Settles = ""
+		if err := t.inbox.Release(id); err != nil {
+			return err
+		}
+	}
+	return &refusal{status: policy.Waiting, paused: true, err: problem.New("", "An earlier call still waits for an answer.")}
 }
 
 // recheck lists the call's server and judges the call once more. It returns the consent under the current

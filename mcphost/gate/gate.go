@@ -78,15 +78,13 @@ type Turn struct {
 	config *Config
 	// firstCalls says, for each server, when the turn's first call to it was proposed.
 	firstCalls map[string]roster.Moment
-	// denied holds the identities of the calls that the user said no to.
-	denied map[string]bool
 	// putOff says that the user has left the change set undecided, and is not asked again before the turn ends.
 	putOff bool
 }
 
 // Begin starts a turn.
 func (g *Gate) Begin(scope Scope) *Turn {
-	return &Turn{Gate: g, scope: scope, firstCalls: map[string]roster.Moment{}, denied: map[string]bool{}}
+	return &Turn{Gate: g, scope: scope, firstCalls: map[string]roster.Moment{}}
 }
 
 // pass takes an admitted call down the rest of the line. A stage that fails has sent nothing.

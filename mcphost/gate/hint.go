@@ -21,11 +21,11 @@ func (g *Gate) RuleFor(call store.Record) (policy.Offer, bool) {
 	if err != nil || a.guarded() || (a.Effect && a.touches(policy.RunsLater)) {
 		return policy.Offer{}, false
 	}
-	request, err := t.request(a)
+	request := t.request(a)
 	request.Covered = !a.manner.Network
 	offers := policy.Offers(request)
 	i := slices.IndexFunc(offers, func(o policy.Offer) bool { return !o.Rule.Block })
-	if err != nil || i < 0 || policy.Decide(request, a.config.RuleSet).Verdict != policy.Ask {
+	if i < 0 || policy.Decide(request, a.config.RuleSet).Verdict != policy.Ask {
 		return policy.Offer{}, false
 	}
 	return offers[i], true

@@ -57,9 +57,7 @@ func (t *Turn) judge(ctx context.Context, a admitted) (j judged, err error) {
 	if ctx.Err() != nil {
 		return j, errStopped
 	}
-	if j.request, err = t.request(a); err != nil {
-		return j, err
-	}
+	j.request = t.request(a)
 	if j.origins, err = t.scope.Memory.Inspect(a.forOrigins()); err != nil {
 		return j, err
 	}
@@ -139,13 +137,17 @@ func (t *Turn) rejudge(ctx context.Context, j judged, filesMayHaveChanged bool) 
 
 // digest is the same for two judgements if consent to one is consent to the other.
 func (j judged) digest() string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q",
-		j.record.Conversation, j.member.ID, j.member.Listing.Launch, j.item.Fingerprint, j.decision.Class, j.record.Digest)))
+	var page string
+	if j.Traits.InPage {
+		page = j.request.Page
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q %q",
+		j.record.Conversation, j.member.ID, j.member.Listing.Launch, j.item.Fingerprint, j.decision.Class, j.record.Digest, page)))
 }
 
 // request is what the rules are asked about a call, before its effect is looked into.
-func (t *Turn) request(a admitted) (request policy.Request, err error) {
-	request = a.member.Request(a.item)
+func (t *Turn) request(a admitted) policy.Request {
+	request := a.member.Request(a.item)
 	request.Conversation, request.Traits, request.Fields, request.Now = t.scope.Conversation, a.Traits, a.Arguments.Fields(), time.Now()
 	for _, place := range a.Places {
 		if info, err := a.files.Lstat(place); err == nil && info.IsDir() {
@@ -153,9 +155,9 @@ func (t *Turn) request(a admitted) (request policy.Request, err error) {
 		}
 	}
 	if request.Browser {
-		request.Page, err = t.scope.Memory.OpenPage(a.member.ID)
+		request.Page = t.roster.Page(a.member)
 	}
-	return request, err
+	return request
 }
 
 func (a admitted) forOrigins() origin.Call {

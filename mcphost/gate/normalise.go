@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
-	"sync"
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/result"
@@ -35,7 +33,9 @@ func (t *Turn) normalise(ctx context.Context, s sent) result.Result {
 	r.ServerID, r.Label = s.member.ID, cmp.Or(r.Label, s.Tool)
 	// An error too can hold part of what was asked for.
 	r.Sensitive = r.Sensitive || s.item.Choice.Class == policy.SensitiveRead || s.item.Kind == catalog.KindResources
-	r.Secrets, r.Source.Page = slices.Concat(s.private, r.Secrets), s.page(content, err)
+	if r.Secrets = slices.Concat(s.private, r.Secrets); s.request.Browser {
+		s.notePage(content, err)
+	}
 	if s.approved() {
 		r.Approved = slices.DeleteFunc(slices.Clone(s.Arguments.Fields()), func(f policy.Field) bool {
 			return f.Role != policy.RoleSite && f.Role != policy.RoleRecipient
@@ -82,38 +82,10 @@ func (s sent) failure(ctx context.Context, err error) (policy.Status, error) {
 		}
 		return policy.Unknown, problem.New("Check whether it happened before doing it again.",
 			"Completion unknown: the call may or may not have taken effect. %s", cause)
+	case s.aftermath.Blocked:
+		return policy.Blocked, err
 	case stopped && !s.answered:
 		return policy.Cancelled, problem.New("", "It was stopped before it could have an effect.")
 	}
 	return policy.Failed, err
-}
-
-// namedPage finds where a browser's result says which page is open.
-var namedPage = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:page url|current url|navigated to)\W+(\w+:[^\s"'<>]+?)[.,]?(?:[\s"'<>]|$)`)
-})
-
-// page returns the site that a browser is on after the call: empty if that is no longer known, and nil if nothing says
-// that it moved. Only an address that passed the gate sets it. A result is the page's own text, so it can only unset it.
-func (s sent) page(content result.Content, err error) *string {
-	if !s.request.Browser {
-		return nil
-	}
-	site := s.request.Page
-	if addresses := s.Arguments.Values(policy.RoleSite); len(addresses) == 1 && s.Traits.VisitOnly && err == nil {
-		site = policy.SiteOf(addresses[0])
-	} else if len(addresses) > 0 || (s.Effect && !s.Traits.InPage) {
-		site = ""
-	}
-	for _, block := range content.Blocks {
-		for _, match := range namedPage().FindAllStringSubmatch(block.Text, -1) {
-			if policy.SiteOf(match[1]) != site {
-				site = ""
-			}
-		}
-	}
-	if site == s.request.Page {
-		return nil
-	}
-	return &site
 }

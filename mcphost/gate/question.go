@@ -104,8 +104,7 @@ func (t *Turn) Reopen(ctx context.Context, e inbox.Entry) (inbox.Entry, error) {
 	if now.Covers(e) && e.Covers(now) {
 		return e, nil
 	}
-	now.Asked, now.Expires, now.State = e.Asked, e.Expires, e.State
-	return now, t.inbox.Revise(now)
+	return t.inbox.Revise(e, now)
 }
 
 // Recall returns the reply to a call that has ended, also after a crash.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"assent/mcphost/access"
 	"assent/mcphost/inbox"
@@ -42,7 +41,7 @@ func (t *Turn) Review(ctx context.Context, again bool) (replies []result.Reply, 
 		var s step
 		reply := t.pass(ctx, a, s.add(a))
 		if earlier != nil {
-			err = t.inbox.Release([]inbox.Entry{*earlier})
+			err = t.inbox.Release(earlier.ID)
 		}
 		if replies, shown = append(replies, reply), a.Review.Digest; err != nil || (reply.Status != policy.Blocked && reply.Status != policy.Failed) {
 			return replies, errors.Join(err, t.Shelve())
@@ -68,10 +67,10 @@ func (t *Turn) Shelve() error {
 	}
 	q := t.question(j, a.ID)
 	if earlier != nil {
-		q.ID, q.Step, q.Asked, q.Expires = earlier.ID, earlier.Step, time.Now(), earlier.Expires
-		return t.inbox.Revise(q)
+		_, err = t.inbox.Revise(*earlier, q)
+		return err
 	}
-	return t.inbox.Leave(q, j.askedRecord())
+	return t.inbox.Leave(q, j.askedRecord(true))
 }
 
 func (t *Turn) changeSet() *stage.Set { return t.roster.BuiltIn().Stages.Set(t.scope.Conversation) }
@@ -204,7 +203,7 @@ func (t *Turn) decline(ctx context.Context, j judged, q inbox.Entry, answer inbo
 	if answer.Verdict == inbox.Later {
 		kept = &refusal{status: policy.Waiting, err: problem.New("", "The user has not decided yet. %s", stay), forUser: "You left the changes for later."}
 	}
-	if err := t.inbox.Release([]inbox.Entry{q}); err != nil {
+	if err := t.inbox.Release(q.ID); err != nil {
 		return consented{judged: j}, err
 	}
 	return consented{judged: j}, kept

@@ -28,7 +28,8 @@ const sendings = 3
 type sent struct {
 	consented
 	exchange
-	took time.Duration
+	session roster.Session
+	took    time.Duration
 	// changes are what it did to the user's files, and unrecorded says why they cannot be undone.
 	changes    []undo.Change
 	unrecorded error
@@ -47,8 +48,11 @@ type exchange struct {
 // send sends the request, and notes what it did to the user's files.
 func (t *Turn) send(ctx context.Context, i intended) sent {
 	t.report(i.waiting(false))
+	if i.request.Browser && i.mayLeavePage() {
+		i.session.SetPage("")
+	}
 	began := time.Now()
-	s := sent{consented: i.consented, exchange: t.deliver(ctx, i.consented, i.session)}
+	s := sent{consented: i.consented, session: i.session, exchange: t.deliver(ctx, i.consented, i.session)}
 	// A stop can lose the answer to an exact change, but never the knowledge of whether it was made.
 	if s.change.Exact && s.lost {
 		if s.lost = false; s.aftermath.Applied {

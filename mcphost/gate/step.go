@@ -21,7 +21,10 @@ func (t *Turn) runStep(ctx context.Context, calls []admission) []result.Reply {
 		t.report(a.waiting(len(place.after) > 0)) // Here, so that cards appear in the order of the proposals.
 		work = append(work, func() {
 			defer place.leave()
-			if place.await(place.needs); len(place.needs) > 0 && err == nil {
+			defer func() { place.paused = replies[i].Paused }()
+			if place.await(place.needs); anyPaused(place.needs) {
+				err = t.standBack(&a.account)
+			} else if len(place.needs) > 0 && err == nil {
 				a, err = t.admit(a.proposal)
 			}
 			if err != nil {
@@ -60,6 +63,8 @@ type slot struct {
 	dialog string
 	// depth counts the dialogs that must come before this call's.
 	depth int
+	// paused says, once the call has ended, that it waits for a question in the inbox.
+	paused bool
 
 	// Each is passed once: the call has its question or needs none; it has asked; it has ended.
 	ready, asked, ended *milestone
@@ -113,6 +118,10 @@ func (*slot) await(earlier []*slot) {
 	for _, other := range earlier {
 		<-other.ended.passed
 	}
+}
+
+func anyPaused(ended []*slot) bool {
+	return slices.ContainsFunc(ended, func(s *slot) bool { return s.paused })
 }
 
 // awaitDialog returns when it is this call's turn to ask. The first dialog opens whole. A later one

@@ -29,11 +29,14 @@ func (in *Inbox) Answer(ctx context.Context, answers ...Answer) ([]Entry, error)
 	if err != nil {
 		return nil, err
 	}
-	encoded := map[string][]byte{}
+	encoded, makesRule := map[string][]byte{}, false
 	for _, answer := range answers {
 		i := slices.IndexFunc(entries, func(e Entry) bool { return e.ID == answer.ID })
 		if i < 0 || entries[i].Answer != nil || encoded[answer.ID] != nil || in.stopped(answer.ID) {
 			return nil, errNotOpen
+		}
+		if answer.Version != entries[i].Version {
+			return nil, problem.New("Look at it again.", "That question has changed since it was shown, so your answer was not used.")
 		}
 		if answer, err = in.accept(entries[i].Question, answer); err != nil {
 			return nil, err
@@ -41,11 +44,17 @@ func (in *Inbox) Answer(ctx context.Context, answers ...Answer) ([]Entry, error)
 		if answer.Verdict == Later && entries[i].State == Paused {
 			continue // It is already left for later.
 		}
+		makesRule = makesRule || answer.Offer != ""
 		if encoded[answer.ID], err = encode(answer); err != nil {
 			return nil, err
 		}
 	}
-	return in.deliver(ctx, encoded)
+	askers := in.waitersOf(ids...)
+	adopted, err := in.deliver(ctx, encoded)
+	if err == nil && makesRule {
+		in.dismissAnswered(ctx, askers)
+	}
+	return adopted, err
 }
 
 // deliver stores answers, and sees that each reaches a live owner or is adopted here.
@@ -110,14 +119,14 @@ func (in *Inbox) accept(q Question, answer Answer) (Answer, error) {
 func (a *Approval) accept(answer Answer) (_ Answer, err error) {
 	switch {
 	case answer.Verdict == Grant && !a.Grantable:
-		return Answer{ID: answer.ID, Verdict: Deny, Unanswered: "A call of this class cannot be granted, only approved."}, nil
+		return Answer{ID: answer.ID, Version: answer.Version, Verdict: Deny, Unanswered: "A call of this class cannot be granted, only approved."}, nil
 	case answer.Verdict == Grant:
 		answer.Verdict = Approve
 		if i := slices.IndexFunc(a.Offers, func(o Offer) bool { return o.Grant }); i >= 0 {
 			answer.Offer = a.Offers[i].ID
 		}
 	case answer.Verdict == Later && len(a.Changes) > 0:
-		return Answer{ID: answer.ID, Verdict: Later}, nil
+		return Answer{ID: answer.ID, Version: answer.Version, Verdict: Later}, nil
 	case answer.Verdict != Approve:
 		answer.Verdict = Deny
 	}

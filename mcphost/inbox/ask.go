@@ -3,6 +3,7 @@ package inbox
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"assent/store"
@@ -32,6 +33,8 @@ type Request struct {
 	Unattended bool
 	// OnAsked, which is optional, is called once the question can be answered.
 	OnAsked func()
+	// OnAnswer, which is optional, acts on the answer before the question counts as over. Its error is returned.
+	OnAnswer func(Answer) error
 	// Obsolete, which is optional, is asked after each change of configuration since Generation.
 	Obsolete   func() bool
 	Generation int64
@@ -41,6 +44,9 @@ type Request struct {
 type waiter struct {
 	ctx  context.Context
 	wake chan struct{}
+	// done is closed when it has stopped waiting, and has acted on its answer.
+	done     chan struct{}
+	obsolete func() bool
 }
 
 // Ask stores a question, and waits for its answer, which is a yes or a no.
@@ -52,9 +58,13 @@ func (in *Inbox) Ask(ctx context.Context, r Request) (Answer, error) {
 	if r.Expires = r.Asked; !r.Unattended {
 		r.Expires = r.Asked.Add(in.options.Patience())
 	}
-	w := &waiter{ctx, make(chan struct{}, 1)}
+	w := &waiter{ctx, make(chan struct{}, 1), make(chan struct{}), r.Obsolete}
 	in.setWaiter(r.ID, w)
+	defer close(w.done)
 	defer in.setWaiter(r.ID, nil)
+	if r.Replaces == "" && r.Obsolete != nil && r.Obsolete() { // A rule made from now on finds the waiter.
+		return Answer{}, ErrObsolete
+	}
 	if err := in.post(r.Entry, r.Record, r.Replaces); err != nil {
 		return Answer{}, err
 	}
@@ -73,6 +83,9 @@ func (in *Inbox) Ask(ctx context.Context, r Request) (Answer, error) {
 	}
 	in.store.TakeAnswer(r.ID)
 	answer, err := decodeAnswer(encoded)
+	if err == nil && r.OnAnswer != nil {
+		err = r.OnAnswer(*answer)
+	}
 	if err != nil {
 		return Answer{}, err
 	}
@@ -143,19 +156,45 @@ func (in *Inbox) setWaiter(id string, w *waiter) {
 	}
 }
 
-// stopped reports whether the call that asked has been stopped, though its question may not have gone yet.
-func (in *Inbox) stopped(id string) bool {
+// waitersOf returns the calls in this process that wait for some questions, or for any if none is named.
+func (in *Inbox) waitersOf(ids ...string) (waiters []*waiter) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	w := in.waiters[id]
-	return w != nil && w.ctx.Err() != nil
+	for id, w := range in.waiters {
+		if len(ids) == 0 || slices.Contains(ids, id) {
+			waiters = append(waiters, w)
+		}
+	}
+	return waiters
+}
+
+// dismissAnswered waits for some askers to make their rules, and then for the questions that those answer to
+// end. So whoever puts questions one at a time never shows one that the last answer has settled.
+func (in *Inbox) dismissAnswered(ctx context.Context, askers []*waiter) {
+	await := func(w *waiter) {
+		select {
+		case <-w.done:
+		case <-ctx.Done():
+		}
+	}
+	for _, w := range askers {
+		await(w)
+	}
+	for _, w := range in.waitersOf() {
+		if w.obsolete != nil && w.obsolete() {
+			await(w)
+		}
+	}
+}
+
+// stopped reports whether the call that asked has been stopped, though its question may not have gone yet.
+func (in *Inbox) stopped(id string) bool {
+	return slices.ContainsFunc(in.waitersOf(id), func(w *waiter) bool { return w.ctx.Err() != nil })
 }
 
 // Wake makes the calls that wait in this process look at their questions and the configuration at once.
 func (in *Inbox) Wake() {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	for _, w := range in.waiters {
+	for _, w := range in.waitersOf() {
 		select {
 		case w.wake <- struct{}{}:
 		default:

@@ -136,33 +136,39 @@ func (in *Inbox) Resume(conversation string, unanswered bool) ([]Entry, error) {
 	return slices.DeleteFunc(entries, func(e Entry) bool { return (e.State == Paused && !unanswered) || !in.Take(e) }), err
 }
 
-// Holds reports whether a conversation has a question, open or answered, whose call has yet to end.
-func (in *Inbox) Holds(conversation string) (bool, error) {
+// Waiting returns the ids of a conversation's calls that have a question, open or answered.
+func (in *Inbox) Waiting(conversation string) ([]string, error) {
 	entries, err := in.callsOf(conversation)
-	return len(entries) > 0, err
+	return IDs(entries), err
 }
 
-// Release pauses those of the questions that did not lead to a call after all.
-func (in *Inbox) Release(entries []Entry) error {
-	if len(entries) == 0 {
+// Release pauses those of some questions that this process still owns, since they did not lead to a call after all.
+func (in *Inbox) Release(ids ...string) error {
+	if len(ids) == 0 {
 		return nil
-	}
-	ids := make([]string, len(entries))
-	for i, e := range entries {
-		ids[i] = e.ID
 	}
 	defer in.options.OnChange()
 	return in.store.Release(ids...)
 }
 
-// Revise replaces what a paused question shows.
-func (in *Inbox) Revise(e Entry) error {
-	document, err := encode(e)
+// IDs returns the ids of some entries.
+func IDs(entries []Entry) []string {
+	ids := make([]string, len(entries))
+	for i, e := range entries {
+		ids[i] = e.ID
+	}
+	return ids
+}
+
+// Revise makes a paused question show what it would now, as its next version, which it returns.
+func (in *Inbox) Revise(old, now Entry) (Entry, error) {
+	now.ID, now.Step, now.Asked, now.Expires, now.State, now.Version = old.ID, old.Step, old.Asked, old.Expires, old.State, old.Version+1
+	document, err := encode(now)
 	if err != nil {
-		return err
+		return old, err
 	}
 	defer in.options.OnChange()
-	return in.store.Revise(e.ID, document)
+	return now, in.store.Revise(now.ID, document)
 }
 
 // Withdraw takes a question back, and records why.

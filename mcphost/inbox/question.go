@@ -52,6 +52,8 @@ type Question struct {
 	// Expires is when its asker stops waiting. An approval then stays in the inbox, paused.
 	Expires time.Time `json:"expires"`
 	State   State     `json:"state"`
+	// Version counts how often a paused question has changed. An answer holds only for the version that it names.
+	Version int `json:"version,omitzero"`
 
 	Approval *Approval `json:"approval,omitempty"`
 	// Message is the server's words: its question, or the whole request that it wants the model to answer.
@@ -144,6 +146,8 @@ const (
 type Answer struct {
 	ID      string  `json:"id"`
 	Verdict Verdict `json:"answer"`
+	// Version is that of the question as it was shown.
+	Version int `json:"version,omitzero"`
 	// Offer is the id of a rule to make: an allow rule with Approve, a block rule with Deny.
 	Offer string `json:"offer,omitempty"`
 	// Note goes to the model with a denial.

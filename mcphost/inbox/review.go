@@ -48,7 +48,7 @@ func (in *Inbox) Leave(e Entry, record *store.Record) error {
 	if err := in.post(e, record, ""); err != nil {
 		return err
 	}
-	return in.Release([]Entry{e})
+	return in.Release(e.ID)
 }
 
 // choose checks the paths that an answer names. A move may be named by either of its ends.

@@ -60,6 +60,7 @@ type Memory struct {
 	// private and seen are nil until they are first needed.
 	private *[]string
 	seen    *seen
+	denied  []string
 }
 
 // seen is what the model has been shown.
@@ -68,8 +69,6 @@ type seen struct {
 	// reads holds each result's reading by its call.
 	reads map[string]*reading
 	files files
-	// pages gives, by server, the site that its browser is on.
-	pages map[string]string
 }
 
 // New returns a conversation's memory.
@@ -119,11 +118,6 @@ func (m *Memory) Inspect(call origin.Call) (origin.Report, error) {
 	return recall(m, func(s *seen) origin.Report { return s.origins.Inspect(call) })
 }
 
-// OpenPage returns the site that a server's browser is on, or "" if that is not known.
-func (m *Memory) OpenPage(serverID string) (string, error) {
-	return recall(m, func(s *seen) string { return s.pages[serverID] })
-}
-
 func recall[T any](m *Memory, get func(*seen) T) (none T, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -138,7 +132,7 @@ func (m *Memory) load() error {
 	if m.seen != nil {
 		return nil
 	}
-	s := &seen{reads: map[string]*reading{}, files: files{map[string]*reading{}, map[string][]*reading{}}, pages: map[string]string{}}
+	s := &seen{reads: map[string]*reading{}, files: files{map[string]*reading{}, map[string][]*reading{}}}
 	requests, err := m.transcript.Requests()
 	if err != nil {
 		return err
@@ -205,9 +199,6 @@ func (m *Memory) add(s *seen, r result.Result, text string) {
 	read := &reading{Source: r.Source, size: r.Size, unbroken: r.Shown, inContext: func() bool { return !m.transcript.Summarised(r.Card.ID) }}
 	s.reads[r.Card.ID] = read
 	s.files.add(read)
-	if r.Source.Page != nil {
-		s.pages[r.ServerID] = *r.Source.Page
-	}
 	s.origins.AddApproved(r.ServerID, r.Card.Tool, r.Approved)
 	if text != "" {
 		s.origins.AddResult(originOf(r, text))

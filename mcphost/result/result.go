@@ -89,8 +89,6 @@ type Source struct {
 	Made    map[string]string `json:"made,omitempty"`
 	// Lines are the first and the last line of a part that is as it stands in the file, and how many the file has.
 	Lines [3]int `json:"lines,omitzero"`
-	// Page is, after a call that moved a browser, the site that it is on, or empty if that is not known.
-	Page *string `json:"page,omitzero"`
 }
 
 // Result is all that is kept of a proposal's end, beside its record. Its JSON is the head of its stored form.

@@ -38,6 +38,8 @@ type link struct {
 	last    listed
 	// private holds the private arguments of the latest calls, which the server may log.
 	private atomic.Pointer[[]string]
+	// page is the site that the server's browser is on, whichever conversation took it there.
+	page atomic.Pointer[string]
 }
 
 var errInactive = problem.New("Check it under Servers.", "The server was changed, switched off or removed.")
@@ -198,6 +200,19 @@ func (s Session) Hide(values []string) {
 			return
 		}
 	}
+}
+
+// SetPage notes the site that the server's browser is on, or with "" that this is not known.
+func (s Session) SetPage(site string) { s.link.page.Store(&site) }
+
+// Page returns the site that a running server's browser is on, or "" if that is not known.
+func (r *Roster) Page(m *Member) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if l := r.links[linkKey{m.Workspace, m.ID}]; l != nil {
+		return *cmp.Or(l.page.Load(), new(string))
+	}
+	return ""
 }
 
 // Use passes the connection and its checked epoch to a request, and explains the request's

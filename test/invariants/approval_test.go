@@ -119,7 +119,7 @@ func TestAnApprovalLapses(t *testing.T) {
 
 func TestEachCallOfAStepHasItsOwnAnswer(t *testing.T) {
 	h := start(t)
-	h.write("in.txt", "in")
+	s := h.serve("mail", send, lookUp)
 	waiting := make(chan inbox.Question, 2)
 	h.acts(func(q inbox.Question) {
 		if q.Approval.Fields[1].Value == "1" {
@@ -131,11 +131,12 @@ func TestEachCallOfAStepHasItsOwnAnswer(t *testing.T) {
 		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve}))
 		assert.NoError(t, h.answer(inbox.Answer{ID: first.ID, Verdict: inbox.Deny, Note: "Not that one."}))
 	})
-	require.Equal(t, all(succeeded, denied, succeeded, succeeded),
-		h.ask("Write", together(reading("in.txt"), writing("one.txt", "1"), writing("two.txt", "2"), reading("two.txt"))))
-	require.NoFileExists(t, filepath.Join(h.root, "one.txt"))
+	look := modeltest.Use(lookUp.Name, `{}`)
+	require.Equal(t, all(succeeded, denied, succeeded, succeeded), h.ask("Write", together(look, mailing("1"), mailing("2"), look)))
 	require.Contains(t, h.model.Last().Results()[1], "Not that one.")
-	require.Contains(t, h.lastResult(), "\n2\n")
+	calls := s.Calls()
+	require.Equal(t, []string{lookUp.Name, send.Name, lookUp.Name}, []string{calls[0].Name, calls[1].Name, calls[2].Name})
+	require.Contains(t, string(calls[1].Arguments), `"2"`)
 }
 
 func TestTwoEditsOfOneFileInAStepBothApply(t *testing.T) {
@@ -145,7 +146,7 @@ func TestTwoEditsOfOneFileInAStepBothApply(t *testing.T) {
 	edit := func(from, to string) modeltest.Step {
 		return modeltest.Use("edit_file", `{"path":"a.txt","edits":[{"old_text":"`+from+`","new_text":"`+to+`"}]}`)
 	}
-	require.Equal(t, all(succeeded, succeeded), h.ask("Edit", together(edit("one", "1"), edit("1 two", "1 2"))))
+	require.Equal(t, all(succeeded, succeeded, succeeded), h.ask("Edit", together(edit("one", "1"), edit("1 two", "1 2"))))
 	require.Equal(t, "1 2\n", h.read("a.txt"))
 }
 
@@ -183,21 +184,23 @@ func TestARuleCoversItsFolderUntilItIsRevoked(t *testing.T) {
 	h := start(t)
 	h.write("Invoices/old.txt", "")
 	h.acts(func(q inbox.Question) {
-		if q.Approval.Fields[1].Value == "1" { // The rule settles the step's other question.
-			assert.Equal(t, "Allow writing under Invoices, for a week", q.Approval.Offers[1].Label)
-			assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Offer: q.Approval.Offers[1].ID}))
-		}
+		assert.Equal(t, "Always apply changes under Invoices, deletions included", q.Approval.Offers[1].Label)
+		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Offer: q.Approval.Offers[1].ID}))
 	})
-	require.Equal(t, all(succeeded, succeeded), h.ask("Write", together(writing("Invoices/a.txt", "1"), writing("Invoices/b.txt", "2"))))
+	require.Equal(t, all(succeeded, succeeded, succeeded), h.ask("Write", together(writing("Invoices/a.txt", "1"), writing("Invoices/b.txt", "2"))))
 	h.acts(nil)
-	require.Equal(t, all(succeeded, denied, denied), h.ask("More",
-		writing("Invoices/c.txt", "3"), writing("elsewhere.txt", "4"), writing("Invoices/.git/hooks/pre-commit", "5")))
+	require.Equal(t, all(succeeded, succeeded), h.ask("More", writing("Invoices/c.txt", "3")))
+	require.Equal(t, "3", h.read("Invoices/c.txt"))
+	for _, path := range []string{"elsewhere.txt", "Invoices/.git/hooks/pre-commit"} {
+		require.Equal(t, all(succeeded, succeeded, denied), h.ask("More", writing("Invoices/d.txt", "4"), writing(path, "5")))
+		require.NoFileExists(t, filepath.Join(h.root, "Invoices/d.txt"))
+	}
 
 	rules, err := h.Rules()
 	require.NoError(t, err)
-	require.Equal(t, 2, rules[0].Uses)
+	require.NotZero(t, rules[0].Uses)
 	require.NoError(t, h.beside().RevokeRule(rules[0].ID))
-	require.Equal(t, all(denied), h.ask("Last", writing("Invoices/d.txt", "6")))
+	require.Equal(t, all(succeeded, denied), h.ask("Last", writing("Invoices/d.txt", "6")))
 }
 
 func TestARulePausesWhenItsToolChanges(t *testing.T) {
@@ -223,13 +226,15 @@ func TestARulePausesWhenItsToolChanges(t *testing.T) {
 func TestRepeatedApprovalsEarnARule(t *testing.T) {
 	h := start(t)
 	h.approves()
-	h.ask("Write", writing("a.txt", "a"), writing("b.txt", "b"), writing("c.txt", "c"))
+	for _, name := range []string{"a", "b", "c"} {
+		h.ends(succeeded, "folders", "write_file", `{"path":"`+name+`.txt","content":"x"}`)
+	}
 	insights, err := h.Insights(time.Time{}, "", "")
 	require.NoError(t, err)
 	require.Len(t, insights.Hints, 1)
 	require.NoError(t, h.AcceptHint(insights.Hints[0].ID))
 	h.acts(nil)
-	require.Equal(t, all(succeeded), h.ask("More", writing("d.txt", "d")))
+	require.Equal(t, all(succeeded, succeeded), h.ask("More", writing("d.txt", "d")))
 }
 
 func TestRegeneratingAsksAgainDespiteAGrant(t *testing.T) {

@@ -83,7 +83,7 @@ func TestAMovedFolderCannotPlantAFileThatRunsLater(t *testing.T) {
 	h.acts(h.says(inbox.Grant))
 	h.turn(id, "Tidy", writing("b.txt", "x"), modeltest.Use("folders__move", `{"from":"a.txt","to":"c.txt"}`))
 	h.acts(nil)
-	require.Equal(t, all(succeeded, denied), h.turn(id, "More", writing("x/tasks.json", "{}"), modeltest.Use("folders__move", `{"from":"x","to":".vscode"}`)))
+	require.Equal(t, all(succeeded, succeeded, denied), h.turn(id, "More", writing("x/tasks.json", "{}"), modeltest.Use("folders__move", `{"from":"x","to":".vscode"}`)))
 	require.NoFileExists(t, filepath.Join(h.root, ".vscode/tasks.json"))
 }
 

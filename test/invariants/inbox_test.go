@@ -108,7 +108,7 @@ func TestAPausedQuestionIsJudgedAnew(t *testing.T) {
 	h.acts(func(inbox.Question) {})
 	pause := func() string {
 		h.frozen = func(inbox.Question) { go func() { assert.NoError(t, h.Close()) }() }
-		id := h.ends(policy.Expired, "folders", "write_file", newFile).ID
+		id := h.ends(policy.Waiting, "folders", "write_file", newFile).ID
 		require.NoError(t, h.Close())
 		h = h.beside()
 		return id
@@ -124,9 +124,11 @@ func TestAPausedQuestionIsJudgedAnew(t *testing.T) {
 	q, err := h.OpenQuestion(t.Context(), id)
 	require.NoError(t, err)
 	require.Contains(t, q.Approval.Diff, "-newer")
-	require.NoError(t, h.answer(yes(id)))
+	require.ErrorContains(t, h.answer(yes(id)), "has changed", "a yes to the version that was shown before")
+	require.NoError(t, h.answer(inbox.Answer{ID: id, Version: q.Version, Verdict: inbox.Approve}))
 	require.Equal(t, "a", h.read("a.txt"))
 
+	h.write("a.txt", "again\n")
 	id = pause()
 	require.NoError(t, h.SetRootReadOnly(h.root, true))
 	_, err = h.OpenQuestion(t.Context(), id)

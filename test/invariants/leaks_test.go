@@ -45,7 +45,9 @@ func TestAnEditTellsNothingOfAGuardedFileBeforeAYes(t *testing.T) {
 func TestNoGuessSpellsOutAMaskedSecret(t *testing.T) {
 	h := start(t)
 	h.write("app.yaml", "user: ann\npassword: Zq81xT0pLm42Vw\n")
-	searching := func(text string) modeltest.Step { return modeltest.Use("search_files", fmt.Sprintf(`{"text":%q}`, text)) }
+	searching := func(text string) modeltest.Step {
+		return modeltest.Use("search_files", fmt.Sprintf(`{"text":%q}`, text))
+	}
 	h.ask("Guess", editing("app.yaml", "password: Zq", "absent"), editing("app.yaml", "password: Zx", "absent"), searching("Zq81"), searching("Zx81"))
 	results := h.model.Last().Results()
 	for _, pair := range [][]string{results[:2], results[2:]} {
@@ -54,7 +56,7 @@ func TestNoGuessSpellsOutAMaskedSecret(t *testing.T) {
 
 	h.acts(h.says(inbox.Grant))
 	h.ask("Edit", editing("app.yaml", "ann"), editing("app.yaml", "password"))
-	require.Contains(t, h.asked()[1].Approval.Why, "no longer be masked")
+	require.Contains(t, h.asked()[0].Approval.Why, "no longer be masked")
 }
 
 func TestTextIsMaskedBeforeItIsCut(t *testing.T) {
@@ -65,7 +67,8 @@ func TestTextIsMaskedBeforeItIsCut(t *testing.T) {
 	lines := func(from, to int) modeltest.Step {
 		return modeltest.Use("read_file", fmt.Sprintf(`{"path":"notes.txt","start_line":%d,"end_line":%d}`, from, to))
 	}
-	h.ask("Read", lines(1, 3), lines(4, 4), lines(5, 8), modeltest.Use("search_files", `{"text":"needle"}`), editing("notes.txt", "last"))
+	h.ask("Read", lines(1, 3), lines(4, 4), lines(5, 8), modeltest.Use("search_files", `{"text":"needle"}`))
+	h.call("folders", "edit_file", editing("notes.txt", "last").Calls[0].Arguments)
 	seen := strings.Join(h.model.Last().Results(), "\n") + h.asked()[0].Approval.Diff
 	require.NotContains(t, seen, line[:20])
 	require.NotContains(t, seen, token[16:])
@@ -165,7 +168,7 @@ func TestOriginsCoverWhatTheModelReadOnInAndNoMore(t *testing.T) {
 	h.turn(id, "Read on", modeltest.Use(result.PageTool, fmt.Sprintf(`{"call":%q,"offset":40000}`, reads[0].ID)))
 	require.Equal(t, all(denied), h.turn(id, "Look", modeltest.Use(lookUp.Name, fmt.Sprintf(`{"city":%q}`, text))))
 	h.approves()
-	require.Equal(t, all(succeeded), h.turn(id, "Replace", writing("long.txt", "short")), "it has now seen all of the file")
+	require.Equal(t, all(succeeded, succeeded), h.turn(id, "Replace", writing("long.txt", "short")), "it has now seen all of the file")
 }
 
 func TestATurnsFirstCallDoesNotReadEarlierResultsWhole(t *testing.T) {

@@ -174,7 +174,7 @@ func TestAFileSeenInPartOrChangedSinceIsNotReplaced(t *testing.T) {
 	h.write("long.txt", long)
 	h.write("short.txt", "short")
 	h.approves()
-	require.Equal(t, all(succeeded, blocked, succeeded, succeeded),
+	require.Equal(t, all(succeeded, blocked, succeeded, succeeded, succeeded),
 		h.ask("Rewrite", reading("long.txt"), writing("long.txt", "x"), reading("short.txt"), writing("short.txt", "new")))
 	require.Equal(t, long, h.read("long.txt"))
 
@@ -203,7 +203,7 @@ func TestFileTextOnItsWayOutAlwaysAsks(t *testing.T) {
 	s := h.serve("weather", lookUp)
 	h.approves()
 	id := h.conversation()
-	require.Equal(t, all(succeeded, succeeded), h.turn(id, "Copy it", reading("taxes.txt"), writing("copy.txt", text)))
+	require.Equal(t, all(succeeded, succeeded, succeeded), h.turn(id, "Copy it", reading("taxes.txt"), writing("copy.txt", text)))
 	require.Empty(t, h.asked()[0].Approval.Warnings)
 
 	h.acts(nil)

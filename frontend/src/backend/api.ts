@@ -160,6 +160,8 @@ export interface InboxItem {
   /** Expires is when its asker stops waiting. An approval then stays in the inbox, paused. */
   expires: string;
   state: inbox.State;
+  /** Version counts how often a paused question has changed. An answer holds only for the version that it names. */
+  version?: number;
   approval?: inbox.Approval;
   /** Message is the server's words: its question, or the whole request that it wants the model to answer. */
   message?: string;
@@ -759,6 +761,8 @@ export declare namespace inbox {
   export interface Answer {
     id: string;
     answer: inbox.Verdict;
+    /** Version is that of the question as it was shown. */
+    version?: number;
     /** Offer is the id of a rule to make: an allow rule with Approve, a block rule with Deny. */
     offer?: string;
     /** Note goes to the model with a denial. */
@@ -841,6 +845,8 @@ export declare namespace inbox {
     /** Expires is when its asker stops waiting. An approval then stays in the inbox, paused. */
     expires: string;
     state: inbox.State;
+    /** Version counts how often a paused question has changed. An answer holds only for the version that it names. */
+    version?: number;
     approval?: inbox.Approval;
     /** Message is the server's words: its question, or the whole request that it wants the model to answer. */
     message?: string;

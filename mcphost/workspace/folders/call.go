@@ -30,6 +30,8 @@ type Call struct {
 	Read func(path string) (version string)
 	// Partial, which is optional, reports whether the model saw a version only cut, masked or converted.
 	Partial func(version string) bool
+	// OnBlocked, which is optional, is told that a write was refused for that reason.
+	OnBlocked func()
 	// Consent is the user's answer, for apply_changes. Its Call and Turn are this call's.
 	Consent stage.Consent
 	// OnApplied, which is optional, is told of the changes that the call made real.

@@ -77,6 +77,9 @@ func planWrite(ctx context.Context, call Call, space workspace.Space, args chang
 	// A document gets this far only if Assent made it, and then its text is all of it.
 	replaces := !document.Converts(old)
 	if replaces && call.Partial != nil && call.Partial(workspace.Version(old)) {
+		if call.OnBlocked != nil {
+			call.OnBlocked()
+		}
 		return nil, problem.New("Change it with edit_file, or write to another file.",
 			"%q was read only cut, masked or converted, so replacing it would lose the rest.", place.Path)
 	}
