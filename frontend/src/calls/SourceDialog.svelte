@@ -16,10 +16,15 @@
       {const excerpt = $derived(around(value, detail.blocks.map(({ text }) => text ?? "").join("\n")))}
       <h3><Verbatim text={detail.record.summary} /></h3>
       {#if excerpt}
-        {const { before, found, after } = $derived(excerpt)}
+        {const { before, found, after, place } = $derived(excerpt)}
         <blockquote>
           <Verbatim text={before} /><mark><Verbatim text={found} /></mark><Verbatim text={after} />
+          {#if place}<div class="muted small"><Verbatim text={place} /></div>{/if}
         </blockquote>
+      {:else if value}
+        <p class="muted">
+          “<Verbatim text={value} />” was not found in {detail.cut ? "the start of " : ""}this result’s text.
+        </p>
       {/if}
       <CallResult {detail} />
     {/snippet}

@@ -4,11 +4,11 @@
   import { app } from "../shell/app.svelte";
   import { destination } from "./lex";
 
-  let { href, children }: { href: string; children: Snippet } = $props();
+  let { href, quote, children }: { href: string; quote?: string | null; children: Snippet } = $props();
   const { call, address } = $derived(destination(href));
 
   function follow() {
-    if (call) app.source = { call };
+    if (call) app.source = { call, value: quote ?? undefined };
     else app.link = address;
   }
 </script>

@@ -34,7 +34,7 @@
   {:else if token.type === "code"}
     <Code text={token.text} language={token.lang?.split(" ")[0]} complete={/(```|~~~)\s*$/.test(token.raw)} />
   {:else if token.type === "link"}
-    <Link href={token.href}><Tokens tokens={token.tokens} /></Link>
+    <Link href={token.href} quote={token.title}><Tokens tokens={token.tokens} /></Link>
   {:else if token.type === "image"}
     <Link href={token.href}>Image: {token.text || token.href}</Link>
   {:else if token.type === "list"}

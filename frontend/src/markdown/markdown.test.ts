@@ -34,10 +34,10 @@ test.each(["javascript:alert(1)", "file:///etc/passwd", "data:text/html,x", "/re
 );
 
 test("a link offers its real address, and a citation its call", async () => {
-  draw("[bank.example](https://other.example/x) [1](call:abc)");
+  draw('[bank.example](https://other.example/x) [1](call:abc "the words")');
   await fireEvent.click(screen.getByRole("link", { name: "bank.example" }));
   await fireEvent.click(screen.getByRole("link", { name: "1" }));
-  expect([app.link, app.source?.call]).toEqual(["https://other.example/x", "abc"]);
+  expect([app.link, app.source]).toEqual(["https://other.example/x", { call: "abc", value: "the words" }]);
 });
 
 test("text keeps its spacing, and entities are read outside code alone", () => {
