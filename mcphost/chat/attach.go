@@ -29,6 +29,8 @@ type attached struct {
 	Files []model.File `json:"files,omitempty"`
 	// Note is what Assent says about the pictures in Files.
 	Note string `json:"note,omitempty"`
+	// Notices tell the user what in it is doubtful or was left out.
+	Notices []string `json:"notices,omitempty"`
 	// Source says which file it is, so that the model does not replace one that it has only in part.
 	Source result.Source `json:"source,omitzero"`
 	// Call is the id of the call that fetched it. The gate has then wrapped Text.
@@ -58,7 +60,8 @@ func (a attached) forModel() (string, []model.File) {
 
 func (c *Chat) attach(ctx context.Context, workspace string, attachments []Attachment) ([]attached, error) {
 	if len(attachments) > limits.Attachments {
-		return nil, problem.New("Attach fewer, or add their folder under Folders.", "A message can have at most %d attachments.", limits.Attachments)
+		return nil, problem.New("Attach fewer, or add their folder under Folders.", "A message can have at most %d attachments.",
+			limits.Attachments)
 	}
 	all := make([]attached, len(attachments))
 	for i, a := range attachments {
@@ -110,7 +113,7 @@ func (a Attachment) read(ctx context.Context, reader document.Reader) (attached,
 	if document.IsPicture(data) {
 		picture, err := reader.Picture(ctx, a.Name, data, 1, limits.PictureSide)
 		read := attached{Name: a.Name, Files: []model.File{{Name: a.Name, MIME: picture.MIME, Data: picture.Data}}}
-		read.Note = picture.Caption()
+		read.Note, read.Notices = picture.Caption(), picture.Notices()
 		return read, err
 	}
 	text, err := reader.Read(ctx, a.Name, data)
@@ -120,11 +123,12 @@ func (a Attachment) read(ctx context.Context, reader document.Reader) (attached,
 	if len(text.Content) > limits.AttachedTextBytes {
 		return attached{}, a.tooLarge(readInParts, "text", limits.AttachedTextBytes)
 	}
-	read := attached{Name: a.Name, Text: text.Content, Source: result.Source{Version: workspace.Version(data), Whole: text.Whole}}
+	read := attached{Name: a.Name, Text: text.Content, Notices: text.Notices(),
+		Source: result.Source{Version: workspace.Version(data), Whole: text.Whole}}
 	if a.Path != "" {
 		read.Source.Path, _ = filepath.EvalSymlinks(a.Path) // It has just been read.
 	}
-	if note := strings.TrimSpace(text.Note + " " + strings.Join(text.Notices(), " ")); note != "" {
+	if note := strings.TrimSpace(text.Note + " " + strings.Join(read.Notices, " ")); note != "" {
 		read.Text = "[" + note + "]\n" + read.Text
 	}
 	if document.IsPDF(a.Name, data) {

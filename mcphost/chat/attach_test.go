@@ -31,4 +31,5 @@ func TestALargePhotoAndAScanReachTheModelAsPictures(t *testing.T) {
 	sent := h.mock.Last().Messages[0]
 	assert.Equal(t, []string{"image/jpeg", "image/png", "image/png"}, sent.Files)
 	assert.Contains(t, sent.Text, "Each of pages 1-2: a scan")
+	assert.Contains(t, h.items()[0].Notices[0], "scan.pdf: Each of pages 1-2")
 }

@@ -83,9 +83,11 @@ func (c *Chat) gather(id string) (exported, error) {
 	}
 	for _, item := range page.Items {
 		item.Text, item.Reasoning = mask(item.Text), mask(item.Reasoning)
-		item.Attachments = slices.Clone(item.Attachments)
-		for i, name := range item.Attachments {
-			item.Attachments[i] = mask(name)
+		item.Attachments, item.Notices = slices.Clone(item.Attachments), slices.Clone(item.Notices)
+		for _, texts := range [][]string{item.Attachments, item.Notices} {
+			for i, text := range texts {
+				texts[i] = mask(text)
+			}
 		}
 		all.Items = append(all.Items, exportedItem{item, records[item.Key].Arguments, records[item.Key].Result})
 	}

@@ -22,6 +22,9 @@ func (e *entry) items() []Item {
 		item.Kind = ItemUser
 		for _, a := range e.Attached {
 			item.Attachments = append(item.Attachments, a.Name)
+			for _, notice := range a.Notices {
+				item.Notices = append(item.Notices, a.Name+": "+notice)
+			}
 		}
 		for _, r := range e.Reveals {
 			item.Revealed = append(item.Revealed, r.Mask)

@@ -30,6 +30,8 @@ type Item struct {
 	Reasoning string   `json:"reasoning,omitempty"`
 	// Attachments are the names of a user message's files.
 	Attachments []string `json:"attachments,omitempty"`
+	// Notices say what in those files is doubtful or was left out.
+	Notices []string `json:"notices,omitempty"`
 	// Revealed are the masks whose values it disclosed.
 	Revealed []string     `json:"revealed,omitempty"`
 	Call     *result.Card `json:"call,omitempty"`

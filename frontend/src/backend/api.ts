@@ -640,6 +640,8 @@ export declare namespace chat {
     reasoning?: string;
     /** Attachments are the names of a user message's files. */
     attachments?: string[];
+    /** Notices say what in those files is doubtful or was left out. */
+    notices?: string[];
     /** Revealed are the masks whose values it disclosed. */
     revealed?: string[];
     call?: result.Card;

@@ -6,6 +6,7 @@
   import CopyButton from "../ui/CopyButton.svelte";
   import IconButton from "../ui/IconButton.svelte";
   import TextArea from "../ui/TextArea.svelte";
+  import Verbatim from "../ui/Verbatim.svelte";
   import type { Chat } from "./chat.svelte";
   import Chip from "./Chip.svelte";
   import { sends } from "./keys";
@@ -47,6 +48,7 @@
           {#each item.revealed as mask, index (index)}<Chip name="Revealed {mask}" icon={Eye} />{/each}
         </ul>
       {/if}
+      {#each item.notices as notice, index (index)}<p class="muted small"><Verbatim text={notice} /></p>{/each}
       {#if item.text}<p dir="auto">{item.text}</p>{/if}
     </div>
   </article>
