@@ -21,6 +21,10 @@ licences Go "$(go env GOROOT)"
 go version -m "$@" | awk '$1 == "dep" { print $2 }' | sort -u | xargs go list -m -f '{{.Path}} {{.Version}} {{.Dir}}' |
 	while read -r module version folder; do licences "$module $version" "$folder"; done
 
+# go-pdfium embeds a build of PDFium, and does not carry its licences.
+printf '\n## PDFium, and the libraries in it\n'
+cat build/pdfium-licences.txt
+
 echo
 cd frontend
 node --input-type=module -e '

@@ -101,7 +101,7 @@ func requireWhole(t *testing.T, prefix string) {
 		"share/zsh/*/_assent":                        {"#compdef assent"},
 		"share/fish/*/assent.fish":                   {"complete -c assent"},
 		"share/doc/assent/copyright":                 {"MIT"},
-		"share/doc/assent/THIRD-PARTY-NOTICES.md":    {"github.com/wailsapp/wails/v2", "modernc.org/sqlite", "svelte"},
+		"share/doc/assent/THIRD-PARTY-NOTICES.md":    {"github.com/wailsapp/wails/v2", "modernc.org/sqlite", "svelte", "PDFium"},
 	} {
 		paths, _ := filepath.Glob(filepath.Join(prefix, pattern))
 		require.Len(t, paths, 1, pattern)
