@@ -13,7 +13,8 @@ func Annotated(annotations string, pages ...string) []byte {
 	objects, kids := []string{"<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[]>>>>", ""}, ""
 	for _, content := range pages {
 		objects = append(objects, fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(content), content), fmt.Sprintf(
-			"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents %d 0 R/Annots[%s]/Resources<</Font<<%s>>>>>>", len(objects)+1, annotations, fonts))
+			"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents %d 0 R/Annots[%s]/Resources<</Font<<%s>>>>>>", len(objects)+1,
+			annotations, fonts))
 		kids += fmt.Sprintf("%d 0 R ", len(objects))
 	}
 	objects[1] = fmt.Sprintf("<</Type/Pages/Count %d/Kids[%s]>>", len(pages), kids)

@@ -46,19 +46,20 @@ func Converts(data []byte) bool { return wire.KindOf("", data) != wire.Plain }
 // Read returns the text of a file.
 func (r Reader) Read(ctx context.Context, name string, data []byte) (Text, error) {
 	if wire.KindOf(name, data) == wire.Plain {
-		plain, isText := Decode(data)
+		plain, isText := decodeUnicode(data)
 		if !isText {
 			return Text{}, unreadable(name, problem.New("", "it is not a text, a picture, or a kind of document that Assent knows"))
 		}
 		if plain.Exact {
-			return Text{Content: Unix(plain.Text), Whole: true}, nil
+			return Text{Content: plain.withLF(plain.Text), Whole: true}, nil
 		}
 	}
 	reply, body, err := r.ask(ctx, wire.Request{Job: wire.ReadText, Name: filepath.Base(name)}, data)
 	if err != nil {
 		return Text{}, unreadable(name, err)
 	}
-	return Text{Content: Unix(string(body)), Outline: reply.Outline}, nil
+	plain := plainText{Text: string(body)}
+	return Text{Content: plain.withLF(plain.Text), Outline: reply.Outline}, nil
 }
 
 // Picture is a picture that any model and the window can show.

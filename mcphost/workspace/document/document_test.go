@@ -72,7 +72,8 @@ func TestOlderEncodings(t *testing.T) {
 	for encoding, row := range map[string][2]string{
 		"windows-1252": {"M\xfcller zahlt 12 \x80\r\n", "Müller zahlt 12 €\n"},
 		"shift_jis":    {"\x90\xbf\x8b\x81\x8f\x91 \x8d\x87\x8c\x76 1200\x89\x7e", "請求書 合計 1200円"},
-		"windows-1251": {"\xcf\xf0\xe8\xe2\xe5\xf2, \xfd\xf2\xee \xf1\xf7\xb8\xf2 \xe7\xe0 \xff\xed\xe2\xe0\xf0\xfc", "Привет, это счёт за январь"},
+		"windows-1251": {"\xcf\xf0\xe8\xe2\xe5\xf2, \xfd\xf2\xee \xf1\xf7\xb8\xf2 \xe7\xe0 \xff\xed\xe2\xe0\xf0\xfc",
+			"Привет, это счёт за январь"},
 	} {
 		text := read(t, "a.txt", []byte(row[0]))
 		assert.Equal(t, row[1], text.Content)
@@ -103,14 +104,6 @@ func TestStoppingEndsOnlyThatJob(t *testing.T) {
 	_, err := r.Read(ctx, "slow.docx", slow)
 	assert.ErrorIs(t, err, context.DeadlineExceeded)
 	assert.Contains(t, read(t, "a.docx", word("<p><r><t>next</t></r></p>")).Content, "next")
-}
-
-func TestADiffOfDocumentsIsOfTheirText(t *testing.T) {
-	before, after := word("<p><r><t>Fee 500</t></r></p>"), word("<p><r><t>Fee 450</t></r></p>")
-	assert.Contains(t, reader(t).Diff(t.Context(), "a.docx", before, after), "-Fee 500\n+Fee 450\n")
-	assert.Contains(t, reader(t).Diff(t.Context(), "a.docx", nil, after), "+Fee 450\n")
-	assert.Contains(t, reader(t).Diff(t.Context(), "a.txt", []byte("caf\xe9\n"), nil), "-café\n")
-	assert.Empty(t, reader(t).Diff(t.Context(), "a.docx", before, []byte("\x00")))
 }
 
 // BenchmarkDiff compares the two largest files that share no line.

@@ -30,14 +30,14 @@ func (r Reader) Edit(ctx context.Context, name string, old []byte, edits []Edit)
 	if err != nil {
 		return nil, err
 	}
-	text, masked := file.Text, Unix(file.Text)
+	text, masked := file.Text, file.withLF(file.Text)
 	var secrets []redact.Secret
 	if r.Redactor != nil {
 		masked, secrets = r.Redactor.RedactLines(masked)
 	}
 	for i, e := range edits {
-		e.Old, e.New = Unix(e.Old), Unix(e.New)
-		lines := Unix(text)
+		e.Old, e.New = unix(e.Old), unix(e.New)
+		lines := file.withLF(text)
 		hidden := insideSecrets(lines, secrets)
 		places := firstTwo(occurrences(lines, e.Old), hidden)
 		if len(places) == 0 {
@@ -52,7 +52,7 @@ func (r Reader) Edit(ctx context.Context, name string, old []byte, edits []Edit)
 		}
 		place, replacement := narrow(lines, places[0], e)
 		from := advance(text, 0, place.From)
-		text = text[:from] + file.Endings(replacement) + text[advance(text, from, place.To-place.From):]
+		text = text[:from] + file.withEndings(replacement) + text[advance(text, from, place.To-place.From):]
 	}
 	return r.savePlain(ctx, name, file, text)
 }
@@ -82,7 +82,8 @@ func insideSecrets(text string, secrets []redact.Secret) []bool {
 	return inside
 }
 
-// firstTwo passes over a match of only part of a secret. Whether an edit succeeds would otherwise spell the secret out, one guess at a time.
+// firstTwo passes over a match of only part of a secret.
+// Whether an edit succeeds would otherwise spell the secret out, one guess at a time.
 func firstTwo(places iter.Seq[lookalike.Span], hidden []bool) (found []lookalike.Span) {
 	for place := range places {
 		if hidden[place.From] || hidden[place.To] {

@@ -73,7 +73,7 @@ func (f *File) readUpTo(size int64) error {
 	have := len(f.data)
 	f.data = slices.Grow(f.data, int(size)-have)
 	n, err := io.ReadFull(f.source, f.data[have:size])
-	if f.data = f.data[:have+n]; err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull returns these two as they are.
+	if f.data = f.data[:have+n]; err == io.EOF || err == io.ErrUnexpectedEOF {
 		return nil
 	}
 	return err

@@ -32,11 +32,14 @@ func TestWordKeepsItsMeaning(t *testing.T) {
 		read(t, "lease.docx", sample(t, "lease.docx")).Content)
 
 	for want, body := range map[string]string{
-		"Fee {-500-}{+450+}":                `<p><r><t>Fee </t></r><del><r><delText>500</delText></r></del><ins><r><t>4</t></r><r><t>50</t></r></ins></p>`,
+		"Fee {-500-}{+450+}": `<p><r><t>Fee </t></r><del><r><delText>500</delText></r></del><ins><r><t>4</t></r><r>` +
+			`<t>50</t></r></ins></p>`,
 		"Fee[^1] [Comment by Bo: Too high]": `<p><r><t>Fee</t><footnoteReference id="7"/><commentReference id="1"/></r></p>`,
 		"[^1]: A note.":                     `<p><r><footnoteReference id="7"/></r></p>`,
-		`$\frac{mλ}{{a}^{2}}$`:              `<p><oMath><f><num><t>mλ</t></num><den><sSup><e><t>a</t></e><sup><t>2</t></sup></sSup></den></f></oMath></p>`,
-		"5 μg ☒":                            `<p><r><t>5 </t><sym font="Symbol" char="F06D"/><t>g </t><fldChar><ffData><checkBox><checked/></checkBox></ffData></fldChar></r></p>`,
+		`$\frac{mλ}{{a}^{2}}$`: `<p><oMath><f><num><t>mλ</t></num><den><sSup><e><t>a</t></e><sup><t>2</t></sup></sSup>` +
+			`</den></f></oMath></p>`,
+		"5 μg ☒": `<p><r><t>5 </t><sym font="Symbol" char="F06D"/><t>g </t><fldChar><ffData><checkBox>` +
+			`<checked/></checkBox></ffData></fldChar></r></p>`,
 		"| a | b |\n| --- | --- |\n|  | ↑ |": `<tbl><tr><tc><p><r><t>a</t></r></p></tc><tc><p><r><t>b</t></r></p></tc></tr>
 			<tr><trPr><gridBefore val="1"/></trPr><tc><tcPr><vMerge/></tcPr></tc></tr></tbl>`,
 	} {
@@ -62,7 +65,8 @@ func TestExcelShowsCellsWithTheirAddresses(t *testing.T) {
 		read(t, "sheet.xlsx", sample(t, "sheet.xlsx")).Content)
 
 	book := excelize.NewFile()
-	require.NoError(t, book.SetSheetRow("Sheet1", "A1", &[]any{int64(4111111111111111), nil, true, time.Date(2024, 2, 29, 0, 0, 0, 0, time.UTC), "a\nb"}))
+	require.NoError(t, book.SetSheetRow("Sheet1", "A1",
+		&[]any{int64(4111111111111111), nil, true, time.Date(2024, 2, 29, 0, 0, 0, 0, time.UTC), "a\nb"}))
 	style, err := book.NewStyle(&excelize.Style{NumFmt: 14})
 	require.NoError(t, err)
 	require.NoError(t, book.SetCellStyle("Sheet1", "D1", "D1", style))
@@ -79,11 +83,17 @@ func TestExcelShowsCellsWithTheirAddresses(t *testing.T) {
 		"C1: [Comment by Bo: Sure?]\n[Sheet \"Zwei\", hidden]\nB9: 7\t[Hidden row]\n", read(t, "a.xlsx", data.Bytes()).Content)
 }
 
+func TestAnOldWorkbook(t *testing.T) {
+	assert.Equal(t, "[Sheet \"Sheet1\"]\nA1: zip\tB1: sum\tC1: day\tD1: share\nA2: 02134\tB2: 12.50\tC2: 2026-03-14\tD2: 7.5%\n"+
+		"A3: =1+1\tB3: $1,200\tC3: 2026-03-14 09:30\tD3: 4111111111111111\n", read(t, "sums.xls", sample(t, "sums.xls")).Content)
+}
+
 func TestASheetThatIsCutShortIsNotTakenForWhole(t *testing.T) {
 	refused(t, "a.xlsx", zipped("_rels/.rels", links("officeDocument", "xl/workbook.xml"),
 		"xl/_rels/workbook.xml.rels", links("worksheet", "worksheets/sheet1.xml"),
 		"xl/workbook.xml", `<workbook xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-			xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"><sheets><sheet name="A" r:id="worksheet"/></sheets></workbook>`,
+			xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"><sheets>
+			<sheet name="A" r:id="worksheet"/></sheets></workbook>`,
 		"xl/worksheets/sheet1.xml", `<worksheet><sheetData><row r="1"><c><v>1</v></c></row><row r="2"><c>`), "damaged")
 }
 
@@ -91,14 +101,17 @@ func TestSlides(t *testing.T) {
 	shape := func(role, text string) string {
 		return `<sp><nvSpPr><nvPr><ph type="` + role + `"/></nvPr></nvSpPr><txBody><p><r><t>` + text + `</t></r></p></txBody></sp>`
 	}
-	text := read(t, "a.pptx", zipped("_rels/.rels", links("officeDocument", "deck.xml"), "_rels/deck.xml.rels", links("a", "1.xml", "b", "2.xml"),
+	text := read(t, "a.pptx", zipped("_rels/.rels", links("officeDocument", "deck.xml"), "_rels/deck.xml.rels",
+		links("a", "1.xml", "b", "2.xml"),
 		"deck.xml", `<presentation xmlns:r="r"><sldIdLst><sldId id="1" r:id="b"/><sldId id="2" r:id="a"/></sldIdLst></presentation>`,
 		"2.xml", `<sld><cSld><spTree>`+shape("title", "Plan")+`<grpSp>`+shape("body", "Sell")+`</grpSp></spTree></cSld></sld>`,
-		"1.xml", `<sld show="0" xmlns:r="r"><cSld><spTree><graphicFrame><graphicData><chart r:id="chart"/></graphicData></graphicFrame></spTree></cSld></sld>`,
+		"1.xml", `<sld show="0" xmlns:r="r"><cSld><spTree><graphicFrame><graphicData><chart r:id="chart"/></graphicData>`+
+			`</graphicFrame></spTree></cSld></sld>`,
 		"_rels/1.xml.rels", links("notesSlide", "notes.xml", "chart", "chart.xml"), "notes.xml", `<notes>`+shape("body", "Smile")+`</notes>`,
 		"chart.xml", `<chartSpace><ser><tx><v>Sales</v></tx><cat><pt idx="0"><v>May</v></pt><pt idx="1"><v>June</v></pt></cat>
 			<val><pt idx="1"><v>12</v></pt></val></ser></chartSpace>`))
-	assert.Equal(t, "[Slide 1]\n# Plan\n\n- Sell\n\n[Slide 2, hidden]\n\n[Chart] \n|  | May | June |\n| --- | --- | --- |\n| Sales |  | 12 |\n\n\n"+
+	assert.Equal(t, "[Slide 1]\n# Plan\n\n- Sell\n\n[Slide 2, hidden]\n\n[Chart] \n|  | May | June |\n| --- | --- | --- |\n"+
+		"| Sales |  | 12 |\n\n\n"+
 		"[Speaker's notes]\nSmile\n\n", text.Content)
 }
 
@@ -110,7 +123,8 @@ func TestOpenDocument(t *testing.T) {
 			</automatic-styles><body>`+body+`</body></document-content>`)).Content
 	}
 	assert.Equal(t, "## Terms\n\na) 10^(6)\nb) Fee {-500-}{+450+}\n\n", open(`<text><tracked-changes>
-		<changed-region id="d"><deletion><p>500</p></deletion></changed-region><changed-region id="i"><insertion/></changed-region></tracked-changes>
+		<changed-region id="d"><deletion><p>500</p></deletion></changed-region><changed-region id="i"><insertion/>
+		</changed-region></tracked-changes>
 		<h outline-level="2">Terms</h><list style-name="L"><list-item><p>10<span style-name="up">6</span></p></list-item>
 		<list-item><p>Fee <change change-id="d"/><change-start change-id="i"/>450<change-end change-id="i"/></p></list-item></list></text>`))
 	assert.Equal(t, "[Sheet \"S\"]\nC4: 02134\tD4: 02134\n", open(`<spreadsheet><table name="S"><table-row number-rows-repeated="3"/>

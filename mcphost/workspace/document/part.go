@@ -56,7 +56,8 @@ func parseRange(text string, end int) (first, last int, ok bool) {
 // Pages returns the lines of some pages or slides, such as "3" or "2-5".
 func (t Text) Pages(pages string) (Lines, error) {
 	if len(t.Parts) == 0 || t.hasSheets() {
-		return Lines{}, problem.New("Give lines instead, or for a workbook a sheet.", "Only PDFs and presentations have pages that can be counted.")
+		return Lines{}, problem.New("Give lines instead, or for a workbook a sheet.",
+			"Only PDFs and presentations have pages that can be counted.")
 	}
 	first, last, ok := parseRange(pages, len(t.Parts))
 	if !ok {
@@ -114,7 +115,8 @@ func (t Text) Sheet(name, rows string) (Lines, error) {
 		}
 	}
 	if found.First == 0 {
-		return Lines{}, problem.New(`Give a range such as "1-100".`, "Nothing is in the rows %q of %q, whose last filled row is %d.", rows, names[at], highest)
+		return Lines{}, problem.New(`Give a range such as "1-100".`, "Nothing is in the rows %q of %q, whose last filled row is %d.", rows,
+			names[at], highest)
 	}
 	return found, nil
 }

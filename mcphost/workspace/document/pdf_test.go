@@ -19,7 +19,8 @@ import (
 )
 
 func TestPDF(t *testing.T) {
-	file := pdftest.New(`BT /F 10 Tf 50 700 Td [(K) 20 (erned) -300 (words caf\351, termi-)] TJ 0 -12 Td (nation) Tj ET`, "", "BT /F 10 Tf (three) Tj ET")
+	file := pdftest.New(`BT /F 10 Tf 50 700 Td [(K) 20 (erned) -300 (words caf\351, termi-)] TJ 0 -12 Td (nation) Tj ET`, "",
+		"BT /F 10 Tf (three) Tj ET")
 	text := read(t, "a.pdf", append([]byte("GPL Ghostscript 9\n"), file...))
 	assert.Equal(t, "[Page 1]\nKerned words café, termi-\nnation\n\n[Page 2]\n[Page 3]\nthree\n\n", text.Content)
 	assert.Equal(t, 6, text.Parts[2].Line)
@@ -46,7 +47,8 @@ func TestTextStandsWhereItIsDrawn(t *testing.T) {
 		assert.Equal(t, strings.Index(lines[1], "Credit"), strings.Index(lines[3], "2,100"))
 		assert.Equal(t, "10^6", lines[4])
 	}
-	columns := at(50, 700, "The tenant shall give") + at(50, 688, "three months notice.") + at(300, 700, "The owner may then") + at(300, 688, "let it again.")
+	columns := at(50, 700, "The tenant shall give") + at(50, 688, "three months notice.") + at(300, 700, "The owner may then") +
+		at(300, 688, "let it again.")
 	assert.Equal(t, "[Page 1] The tenant shall give three months notice. The owner may then let it again.",
 		strings.Join(strings.Fields(read(t, "a.pdf", pdftest.New(columns)).Content), " "))
 }
@@ -102,13 +104,15 @@ func photo(t *testing.T, orientation byte) []byte {
 	var file bytes.Buffer
 	require.NoError(t, jpeg.Encode(&file, stored, nil))
 	exif := "Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x02" +
-		"\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(orientation) + "\x00\x00" + "\x87\x69\x00\x04\x00\x00\x00\x01\x00\x00\x00\x26\x00\x00\x00\x00" +
+		"\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(orientation) + "\x00\x00" +
+		"\x87\x69\x00\x04\x00\x00\x00\x01\x00\x00\x00\x26\x00\x00\x00\x00" +
 		"\x00\x01\x90\x03\x00\x02\x00\x00\x00\x14\x00\x00\x00\x38\x00\x00\x00\x00" + "2026:03:14 09:30:00\x00"
 	return append([]byte("\xff\xd8\xff\xe1\x00"+string(rune(len(exif)+2))+exif), file.Bytes()[2:]...)
 }
 
 func TestAPhotoIsTurnedUprightAndScaled(t *testing.T) {
-	for orientation, corner := range map[byte]image.Point{1: {5, 5}, 2: {95, 5}, 3: {95, 45}, 4: {5, 45}, 5: {5, 5}, 6: {45, 5}, 7: {45, 95}, 8: {5, 95}} {
+	corners := map[byte]image.Point{1: {5, 5}, 2: {95, 5}, 3: {95, 45}, 4: {5, 45}, 5: {5, 5}, 6: {45, 5}, 7: {45, 95}, 8: {5, 95}}
+	for orientation, corner := range corners {
 		shown, caption := drawn(t, "a.jpg", photo(t, orientation), 1, 100)
 		assert.Equal(t, orientation >= 5, shown.Bounds().Size() == image.Pt(50, 100), orientation)
 		assert.True(t, isDark(shown, corner.X, corner.Y), orientation)

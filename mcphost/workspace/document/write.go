@@ -43,7 +43,8 @@ func (r Reader) Write(ctx context.Context, name string, old []byte, content Cont
 	base, extension := filepath.Base(name), strings.ToLower(filepath.Ext(name))
 	switch {
 	case (content.Text == nil) == (content.Sheets == nil):
-		return nil, problem.New("Give the file's content, or for a workbook its sheets.", "The argument content is missing, or is given as well as sheets.")
+		return nil, problem.New("Give the file's content, or for a workbook its sheets.",
+			"The argument content is missing, or is given as well as sheets.")
 	case content.Sheets != nil && extension != ".xlsx":
 		return nil, problem.New("End its name with .xlsx, or give content instead.", "%q cannot hold sheets.", base)
 	case extension == ".docx":
@@ -62,17 +63,17 @@ func (r Reader) Write(ctx context.Context, name string, old []byte, content Cont
 	}
 	switch {
 	case content.Endings == "lf":
-		text = Unix(text)
+		text = unix(text)
 	case content.Endings == "crlf":
-		text = strings.ReplaceAll(Unix(text), "\n", "\r\n")
-	case Unix(text) != Unix(file.Text): // Text that differs only in its line endings asks for those.
-		text = file.Endings(text)
+		text = strings.ReplaceAll(unix(text), "\n", "\r\n")
+	case unix(text) != file.withLF(file.Text): // Text that differs only in its line endings asks for those.
+		text = file.withEndings(text)
 	}
 	return r.savePlain(ctx, name, file, text)
 }
 
 func (r Reader) compose(ctx context.Context, name string, old []byte, request wire.Request, text *string) ([]byte, error) {
-	if _, isText := Decode(old); (!isText || Converts(old)) && !bytes.HasSuffix(old, []byte(wire.MadeMark)) {
+	if _, isText := decodeUnicode(old); (!isText || Converts(old)) && !bytes.HasSuffix(old, []byte(wire.MadeMark)) {
 		return nil, problem.New("Write to a new name, or change it with run_command.",
 			"%q was not replaced, because that would destroy its layout and whatever else is not in its text.", name)
 	}
@@ -94,19 +95,19 @@ func unwritable(name string, err error) error {
 
 // plainFile is a text file that can be saved again without loss.
 type plainFile struct {
-	Plain
+	plainText
 	// legacy holds the file's bytes, if its encoding is one that only the reader process knows.
 	legacy []byte
 }
 
 func (r Reader) openPlain(ctx context.Context, name string, data []byte) (plainFile, error) {
 	const elsewhere = "Write to a new file instead, or change it with run_command."
-	plain, isText := Decode(data)
+	plain, isText := decodeUnicode(data)
 	if kind := wire.KindOf(name, data); !isText || kind != wire.Plain && kind != wire.Mail {
 		return plainFile{}, problem.New(elsewhere, "%q is not a plain text file, and writing text to it would destroy it.", filepath.Base(name))
 	}
 	if plain.Exact {
-		return plainFile{Plain: plain}, nil
+		return plainFile{plainText: plain}, nil
 	}
 	reply, text, err := r.ask(ctx, wire.Request{Job: wire.ReadText}, data)
 	if err != nil {
@@ -115,12 +116,12 @@ func (r Reader) openPlain(ctx context.Context, name string, data []byte) (plainF
 	if reply.Outline.Encoding == "" {
 		return plainFile{}, problem.New(elsewhere, "%q has bytes that are not characters, which rewriting it would spoil.", filepath.Base(name))
 	}
-	return plainFile{Plain{Text: string(text)}, data}, nil
+	return plainFile{plainText{Text: string(text)}, data}, nil
 }
 
 func (r Reader) savePlain(ctx context.Context, name string, file plainFile, text string) ([]byte, error) {
 	if file.legacy == nil {
-		return file.Encode(text), nil
+		return file.encode(text), nil
 	}
 	_, data, err := r.ask(ctx, wire.Request{Job: wire.Encode, Text: text}, file.legacy)
 	if err != nil {

@@ -33,17 +33,20 @@ func sheets(t *testing.T, text string) document.Content {
 }
 
 func TestAWordDocumentFromMarkdown(t *testing.T) {
-	const markdown = "# Notice\n\nAda <Surname>\n1 Fish & Chips Lane\n\nPay **450**, *not* ~~500~~, at [the bank](https://example.com/?a=1&b=2).[^1]\n\n" +
+	const markdown = "# Notice\n\nAda <Surname>\n1 Fish & Chips Lane\n\n" +
+		"Pay **450**, *not* ~~500~~, at [the bank](https://example.com/?a=1&b=2).[^1]\n\n" +
 		"3. three\n\n4. four\n\n| Item | Sum |\n| --- | --- |\n| a\\|b<br>c | 70 |\n\n[^1]: Today.\n\n"
 	made := written(t, "Letter.DOCX", nil, document.Content{Text: new(markdown)})
 	assert.Equal(t, markdown, read(t, "a", made).Content)
 
-	made = written(t, "Letter.docx", made, document.Content{Text: new("- a\n  1. b\n- [x] 10<sup>6</sup> \\*&lt;\n\n[run](file:///x)\n\n```\n<w:p> &lt;\n```")})
+	made = written(t, "Letter.docx", made,
+		document.Content{Text: new("- a\n  1. b\n- [x] 10<sup>6</sup> \\*&lt;\n\n[run](file:///x)\n\n```\n<w:p> &lt;\n```")})
 	assert.Equal(t, "- a\n\n  1. b\n\n- ☒ 10^(6) *<\n\nrun (file:///x)\n\n<w:p> &lt;\n\n", read(t, "a", made).Content)
 }
 
 func TestAWorkbookFromCSV(t *testing.T) {
-	made := written(t, "Sums.xlsx", nil, document.Content{Text: new("zip,sum,day\n02134,12.50,2026-03-14\n\n=1+1,\"$1,200\",4111111111111111\n\"a\nb\",7.5%\nend\n")})
+	made := written(t, "Sums.xlsx", nil,
+		document.Content{Text: new("zip,sum,day\n02134,12.50,2026-03-14\n\n=1+1,\"$1,200\",4111111111111111\n\"a\nb\",7.5%\nend\n")})
 	assert.Equal(t, "[Sheet \"Sheet1\"]\nA1: zip\tB1: sum\tC1: day\nA2: 02134\tB2: 12.50\tC2: 2026-03-14\n"+
 		"A4: =1+1\tB4: $1,200\tC4: 4111111111111111\nA5: a<br>b\tB5: 7.5%\nA6: end\n", read(t, "a", made).Content)
 	book, err := excelize.OpenReader(bytes.NewReader(made), excelize.Options{RawCellValue: true})
@@ -56,7 +59,8 @@ func TestAWorkbookFromCSV(t *testing.T) {
 }
 
 func TestAWorkbookFromSheets(t *testing.T) {
-	made := written(t, "Sums.xlsx", nil, sheets(t, `[{"name":"Costs","formats":["","#,##0.00"],"rows":[["What","Sum"],["=A1",1200.5],["007",3,true]]},
+	made := written(t, "Sums.xlsx", nil,
+		sheets(t, `[{"name":"Costs","formats":["","#,##0.00"],"rows":[["What","Sum"],["=A1",1200.5],["007",3,true]]},
 		{"rows":[[{"formula":"=SUM(Costs!B2:B3)"},{"value":0.2,"format":"0%"},null,{"formula":"IFNA(1,\"IFS(\")"}]]}]`))
 	assert.Equal(t, "[Sheet \"Costs\"]\nA1: What\tB1: Sum\nA2: =A1\tB2: 1,200.50\nA3: 007\tB3: 3.00\tC3: TRUE\n"+
 		"[Sheet \"Sheet2\"]\nA1: 1203.5 (=SUM(Costs!B2:B3))\tB1: 20%\tD1: 1 (=_xlfn.IFNA(1,\"IFS(\"))\n", read(t, "a", made).Content)
@@ -110,6 +114,7 @@ func TestEdit(t *testing.T) {
 		{"M\xfcller zahlt 12 \x80\n", "Müller zahlt 12", "Jörg zahlt 13", "J\xf6rg zahlt 13 \x80\n"},
 		{japanese, "1200円", "13円", strings.Replace(japanese, "1200", "13", 1)},
 		{"It’s 12\u00A0€ or 5\u00A0€.", "It's 12 € or 5 €", "It's 12 € and 5 €", "It’s 12\u00A0€ and 5\u00A0€."},
+		{"a\rb\rc\r", "a\nb", "a\nx\nb", "a\rx\rb\rc\r"},
 		{"a b, a\u00A0b", "a b", "c", "c, a\u00A0b"},
 		{"Cafe\u0301\r\nx\r\n", "Café\nx", "Café\ny\nz", "Cafe\u0301\r\ny\r\nz\r\n"},
 	} {

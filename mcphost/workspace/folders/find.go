@@ -142,7 +142,8 @@ func (f *finder) inText(text document.Text, path string) (found finding) {
 		if place != "" {
 			place = " (" + place + ")"
 		}
-		found.matches, found.secrets = append(found.matches, match{line, fmt.Sprintf(":%d%s: %s", line, place, excerpt(text.Content, span))}), secrets
+		found.matches = append(found.matches, match{line, fmt.Sprintf(":%d%s: %s", line, place, excerpt(text.Content, span))})
+		found.secrets = secrets
 	}
 	return found
 }

@@ -88,7 +88,8 @@ func readText(ctx context.Context, call Call, files document.Files, file *docume
 	if err != nil {
 		return nil, err
 	}
-	notes := strings.Join(strings.Fields(strings.Join(slices.Concat([]string{text.Note, text.Extent(), extent}, within.Notices(), unshown), " ")), " ")
+	sentences := slices.Concat([]string{text.Note, text.Extent(), extent}, within.Notices(), unshown)
+	notes := strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
 	result := say(part)
 	switch {
 	case !text.Whole: // A model may read only the start of a long result.
@@ -142,7 +143,8 @@ func lineRange(text string, lines *document.Lines) (part, note string, err error
 		to += len(line)
 	}
 	if to-from > limits.TextBytes {
-		return strings.ToValidUTF8(text[from:from+limits.TextBytes], ""), fmt.Sprintf("Only the start of line %d, which is too long.", lines.First), nil
+		return strings.ToValidUTF8(text[from:from+limits.TextBytes], ""),
+			fmt.Sprintf("Only the start of line %d, which is too long.", lines.First), nil
 	}
 	if to-from < len(text) {
 		note = fmt.Sprintf("Lines %d to %d of %d.", lines.First, lines.Last, total)
@@ -165,7 +167,8 @@ func drawPages(
 		if !asked {
 			return nil, nil, nil
 		}
-		unshown = []string{fmt.Sprintf("Only %d pages are shown as pictures at once, so page %d and later ones are not.", limits.ShownPages, pages[limits.ShownPages])}
+		unshown = []string{fmt.Sprintf("Only %d pages are shown as pictures at once, so page %d and later ones are not.",
+			limits.ShownPages, pages[limits.ShownPages])}
 		pages = pages[:limits.ShownPages]
 	}
 	for _, page := range pages {

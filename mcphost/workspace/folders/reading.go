@@ -12,7 +12,8 @@ import (
 	"assent/policy/problem"
 )
 
-// MetaLines, on a result of read_file, is the first, the last and the number of all lines. It is there only where those lines are plain text, unchanged.
+// MetaLines is, on a result of read_file, the first line, the last line and the number of all lines.
+// It is there only where those lines are plain text, unchanged.
 const MetaLines = "assent/lines"
 
 // readingTools returns the definitions of the tools that change nothing.
@@ -32,8 +33,8 @@ func readingTools() []Tool {
 			`"as_picture":{"type":"boolean","description":"Look at a PDF's pages"}`, `"path"`),
 	}, {
 		Name: SearchFiles, Traits: traits,
-		Description: "Find files by name, by the text in them, or both, ignoring case and line breaks. Documents are searched too, but not .git. " +
-			"With no path, search all the workspace's folders.",
+		Description: "Find files by name, by the text in them, or both, ignoring case and line breaks. " +
+			"Documents are searched too, but not .git. With no path, search all the workspace's folders.",
 		Schema: object(path+`,"name":{"type":"string","description":"Part of a name, or a pattern such as *.{pdf,docx}"},`+
 			`"text":{"type":"string","description":"A word or phrase. Not a pattern"},`+
 			`"any_of":{"type":"array","items":{"type":"string"},"description":"Several words or phrases"},`+

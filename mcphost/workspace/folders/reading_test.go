@@ -29,7 +29,8 @@ import (
 const token = "ghp_Ab3dEf6hIj9lMn2pQr5tUv8xYz1bCd4fGh7j"
 
 func contract() string {
-	return string(pdftest.New(pdftest.Lines("Lease"), pdftest.Lines("The tenant may ask for early termi-", "nation of this lease."), pdftest.Scan))
+	return string(pdftest.New(pdftest.Lines("Lease"), pdftest.Lines("The tenant may ask for early termi-", "nation of this lease."),
+		pdftest.Scan))
 }
 
 func made(t *testing.T, name, text, sheets string) string {
@@ -45,7 +46,8 @@ func made(t *testing.T, name, text, sheets string) string {
 }
 
 func workbook(t *testing.T) string {
-	return made(t, "a.xlsx", "", `[{"name":"Notes","rows":[["x"]]},{"name":"Bo’s costs","rows":[["What","Sum"],[],[12,34],["Rent","early termination"]]}]`)
+	return made(t, "a.xlsx", "", `[{"name":"Notes","rows":[["x"]]},
+		{"name":"Bo’s costs","rows":[["What","Sum"],[],[12,34],["Rent","early termination"]]}]`)
 }
 
 func picture(t *testing.T) string {
@@ -82,9 +84,11 @@ func TestADocumentIsReadByRange(t *testing.T) {
 	_, pictures, _ = c.seen("read_file", `{"path":"a.png"}`)
 	assert.Equal(t, 1, pictures)
 
-	assert.Regexp(t, `Its sheets are \["Notes" "Bo’s costs"\].*\]A3: 12\tB3: 34\n$`, c.ok("read_file", `{"path":"a.xlsx","sheet":"bo's costs","rows":"2-3"}`))
+	assert.Regexp(t, `Its sheets are \["Notes" "Bo’s costs"\].*\]A3: 12\tB3: 34\n$`,
+		c.ok("read_file", `{"path":"a.xlsx","sheet":"bo's costs","rows":"2-3"}`))
 	for args, cause := range map[string]string{
-		`{"path":"a.pdf","pages":"4"}`: "the last page is 3", `{"path":"a.txt","pages":"1"}`: "Only PDFs", `{"path":"a.xlsx","sheet":"x"}`: "Notes",
+		`{"path":"a.pdf","pages":"4"}`: "the last page is 3", `{"path":"a.txt","pages":"1"}`: "Only PDFs",
+		`{"path":"a.xlsx","sheet":"x"}`:  "Notes",
 		`{"path":"a.xlsx","rows":"7-9"}`: "last filled row is 1", `{"path":"a.pdf","pages":"1","end_line":2}`: "together",
 		`{"path":"a.txt","as_picture":true}`: "Only pictures", `{"path":"A.xlsx.xlsx"}`: `nearest names in "ROOT" are ["a.xlsx"`,
 	} {
@@ -146,7 +150,8 @@ func TestKeptTextFollowsItsFile(t *testing.T) {
 
 func TestAMatchNamesItsPlace(t *testing.T) {
 	c := connect(t, tree.Files{
-		"a.pdf": contract(), "b.xlsx": workbook(t), "c.docx": made(t, "c.docx", "Early **termination** is free.", ""), "d.txt": "M\xfcller: early\r\ntermination",
+		"a.pdf": contract(), "b.xlsx": workbook(t), "c.docx": made(t, "c.docx", "Early **termination** is free.", ""),
+		"d.txt": "M\xfcller: early\r\ntermination",
 	})
 	text, _, notices := c.seen("search_files", `{"text":"early termination"}`)
 	assert.Equal(t, []string{

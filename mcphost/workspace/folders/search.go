@@ -60,7 +60,8 @@ func searchFiles(ctx context.Context, call Call, files document.Files, args read
 		var err error
 		s.afterLine, err = strconv.Atoi(line)
 		if err != nil || !slices.ContainsFunc(s.walk.starts, func(p workspace.Place) bool { return policy.Within(path, p.Path) }) {
-			return nil, problem.New("Copy it from the earlier result, and keep the other arguments.", "%q is not where this search stopped.", args.After)
+			return nil, problem.New("Copy it from the earlier result, and keep the other arguments.", "%q is not where this search stopped.",
+				args.After)
 		}
 	}
 	s.run(ctx, r)
@@ -93,7 +94,8 @@ func (s *search) startAt(path string, r *report) error {
 		} else if err != nil {
 			r.leaveOut(root.Path, unreadable, "it has gone")
 		} else if !slices.ContainsFunc(s.walk.starts, func(p workspace.Place) bool { return policy.Within(place.Path, p.Path) }) {
-			s.walk.starts = append(slices.DeleteFunc(s.walk.starts, func(p workspace.Place) bool { return policy.Within(p.Path, place.Path) }), place)
+			s.walk.starts = slices.DeleteFunc(s.walk.starts, func(p workspace.Place) bool { return policy.Within(p.Path, place.Path) })
+			s.walk.starts = append(s.walk.starts, place)
 		}
 	}
 	return nil

@@ -155,7 +155,8 @@ func (w *walk) addRules(rules ignoreRules, folder workspace.Place) ignoreRules {
 	return append(slices.Clip(rules), ignoreList{folder.Path, matcher})
 }
 
-// rulesAbove returns the rules of the folders from the root down to start. A folder that was asked for by name is searched even if they list it.
+// rulesAbove returns the rules of the folders from the root down to start.
+// A folder that was asked for by name is searched even if they list it.
 func (w *walk) rulesAbove(start workspace.Place) (rules ignoreRules) {
 	if start.Path == start.Root.Path || start.Path == filepath.Dir(start.Path) {
 		return nil

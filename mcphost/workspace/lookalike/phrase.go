@@ -19,11 +19,20 @@ type Phrase struct {
 	letters []byte
 	// spaced is text with its case and its runs of spaces folded.
 	spaced string
+	// skips says how far the phrase can move on when a byte stands under its last letter.
+	skips *[256]int
 }
 
 // NewPhrase prepares a search for text.
 func NewPhrase(text string) Phrase {
-	return Phrase{strings.TrimSpace(text), fold(text, letter), spaced(text)}
+	p := Phrase{strings.TrimSpace(text), fold(text, letter), spaced(text), new([256]int)}
+	for b := range p.skips {
+		p.skips[b] = max(len(p.letters), 1)
+	}
+	for i := 0; i < len(p.letters)-1; i++ {
+		p.skips[p.letters[i]] = len(p.letters) - 1 - i
+	}
+	return p
 }
 
 func (p Phrase) String() string { return p.text }
@@ -57,7 +66,20 @@ func (l *Letters) Set(text []byte) {
 }
 
 // MayHold is a quick test, which never fails for a text in which [Phrase.Places] would find something.
-func (l *Letters) MayHold(p Phrase) bool { return bytes.Contains(l.folded, p.letters) }
+// It is Horspool's search, because [bytes.Contains] stops at each first letter, and in nothing but letters those are many.
+func (l *Letters) MayHold(p Phrase) bool {
+	const short = 6
+	if len(p.letters) < short {
+		return bytes.Contains(l.folded, p.letters)
+	}
+	text, last := l.folded, len(p.letters)-1
+	for i := last; i < len(text); i += p.skips[text[i]] {
+		if text[i] == p.letters[last] && text[i-last] == p.letters[0] && bytes.Equal(text[i-last:i+1], p.letters) {
+			return true
+		}
+	}
+	return false
+}
 
 // Places yields the places of the phrase in text, in order. Letters must have been set to that text.
 func (p Phrase) Places(text string, letters *Letters) iter.Seq[Span] {
@@ -81,15 +103,17 @@ func (p Phrase) standsAt(text string, span Span) bool {
 		return true
 	}
 	// The signs at the phrase's ends are not in the span.
-	const signs = "-*~ "
-	before, after := len(p.spaced)-len(strings.TrimLeft(p.spaced, signs)), len(p.spaced)-len(strings.TrimRight(p.spaced, signs))
+	before := len(p.spaced) - len(strings.TrimLeftFunc(p.spaced, isLeftOut))
+	after := len(p.spaced) - len(strings.TrimRightFunc(p.spaced, isLeftOut))
 	around := text[max(0, span.From-before*utf8.UTFMax):min(len(text), span.To+after*utf8.UTFMax)]
 	return strings.Contains(spaced(around), p.spaced) || strings.Contains(spaced(hyphenation().ReplaceAllString(around, "")), p.spaced)
 }
 
+func isLeftOut(r rune) bool { return len(letter(nil, r)) == 0 }
+
 // isRespaced reports whether whole words are there with other spacing, as in "e-mail", "I N V O I C E" or "the **tenant** shall".
 func (p Phrase) isRespaced(text string, span Span) bool {
-	if strings.Trim(p.spaced, "-*~") != p.spaced {
+	if strings.TrimFunc(p.spaced, isLeftOut) != p.spaced {
 		return false
 	}
 	found := text[span.From:span.To]
@@ -105,5 +129,6 @@ var partedDigits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 
 // inWord leaves out the scripts that put no spaces between words.
 func inWord(r rune) bool {
-	return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+	return (unicode.IsLetter(r) || unicode.IsDigit(r)) &&
+		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 }

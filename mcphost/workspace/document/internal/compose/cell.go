@@ -68,7 +68,9 @@ func fromText(text string) cell {
 	return c
 }
 
-var dateFormats = map[string]string{time.DateOnly: "yyyy-mm-dd", "2006-01-02 15:04": "yyyy-mm-dd hh:mm", time.DateTime: "yyyy-mm-dd hh:mm:ss"}
+var dateFormats = map[string]string{
+	time.DateOnly: "yyyy-mm-dd", "2006-01-02 15:04": "yyyy-mm-dd hh:mm", time.DateTime: "yyyy-mm-dd hh:mm:ss",
+}
 
 // fromJSON reads one cell of a sheet. Format is its column's.
 func fromJSON(raw jsontext.Value, format string) (c cell, err error) {
@@ -113,7 +115,8 @@ func fromJSON(raw jsontext.Value, format string) (c cell, err error) {
 var (
 	quoted = regexp.MustCompile(`"[^"]*"`)
 	// outward matches what makes a spreadsheet program fetch an address, start a program or open another file.
-	outward = regexp.MustCompile(`(?i)[|\[\\]|://|\b(WEBSERVICE|IMAGE|IMPORT\w+|RTD|DDE|CALL|EXEC|REGISTER(\.ID)?|HYPERLINK|STOCKHISTORY)\s*\(`)
+	outward = regexp.MustCompile(`(?i)[|\[\\]|://|` +
+		`\b(WEBSERVICE|IMAGE|IMPORT\w+|RTD|DDE|CALL|EXEC|REGISTER(\.ID)?|HYPERLINK|STOCKHISTORY)\s*\(`)
 	// newer matches text in quotes, which stays, or a function that Excel knows in a file only by a prefix.
 	newer = regexp.MustCompile(`(?i)"[^"]*"|[\w.]+\(`)
 )

@@ -239,7 +239,8 @@ func (s styleIDs) of(style cellStyle) (id int, err error) {
 
 func repack(book *excelize.File) ([]byte, error) {
 	// A value that was worked out here is only a stand-in for the spreadsheet program's own.
-	if err := cmp.Or(book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)}), book.SetDocProps(&excelize.DocProperties{})); err != nil {
+	recalculate := &excelize.CalcPropsOptions{FullCalcOnLoad: new(true)}
+	if err := cmp.Or(book.SetCalcProps(recalculate), book.SetDocProps(&excelize.DocProperties{})); err != nil {
 		return nil, err
 	}
 	file, err := book.WriteToBuffer()

@@ -35,8 +35,8 @@ func (w *word) parts(body string) map[string][]byte {
 	} {
 		add("word/"+part.name+".xml", `<w:%[1]s xmlns:w="%[2]swordprocessingml/2006/main" xmlns:r="%[3]s">%[4]s</w:%[1]s>`,
 			part.name, schemas, relations, part.content)
-		fmt.Fprintf(&types, `<Override PartName="/word/%s.xml" ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.%s+xml"/>`,
-			part.name, part.kind)
+		const family = "application/vnd.openxmlformats-officedocument.wordprocessingml."
+		fmt.Fprintf(&types, `<Override PartName="/word/%s.xml" ContentType="%s+xml"/>`, part.name, family+part.kind)
 		if part.name != "document" {
 			fmt.Fprintf(&inner, `<Relationship Id="%[1]s" Type="%[2]s/%[1]s" Target="%[1]s.xml"/>`, part.name, relations)
 		}
@@ -74,11 +74,13 @@ func (w *word) numbering() string {
 }
 
 func styles() string {
-	const fixed, thin = `<w:rFonts w:ascii="Consolas" w:hAnsi="Consolas"/><w:sz w:val="20"/>`, `w:val="single" w:sz="4" w:space="0" w:color="A0A0A0"`
+	const fixed = `<w:rFonts w:ascii="Consolas" w:hAnsi="Consolas"/><w:sz w:val="20"/>`
+	const thin = `w:val="single" w:sz="4" w:space="0" w:color="A0A0A0"`
 	const tight = `<w:spacing w:before="40" w:after="40" w:line="240" w:lineRule="auto"/>`
 	var out strings.Builder
 	out.WriteString(`<w:docDefaults><w:rPrDefault><w:rPr><w:rFonts w:ascii="Calibri" w:hAnsi="Calibri" w:cs="Calibri"/><w:sz w:val="22"/>` +
-		`</w:rPr></w:rPrDefault><w:pPrDefault><w:pPr><w:spacing w:after="160" w:line="264" w:lineRule="auto"/></w:pPr></w:pPrDefault></w:docDefaults>` +
+		`</w:rPr></w:rPrDefault><w:pPrDefault><w:pPr><w:spacing w:after="160" w:line="264" w:lineRule="auto"/></w:pPr>` +
+		`</w:pPrDefault></w:docDefaults>` +
 		`<w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/><w:qFormat/></w:style>`)
 	style := func(id, name, paragraph, letters string) {
 		fmt.Fprintf(&out, `<w:style w:type="paragraph" w:styleId="%s"><w:name w:val="%s"/><w:basedOn w:val="Normal"/><w:qFormat/>`+
@@ -86,7 +88,8 @@ func styles() string {
 	}
 	for i, size := range []int{36, 28, 24, 22, 22, 22} {
 		style(fmt.Sprint("Heading", i+1), fmt.Sprint("heading ", i+1),
-			fmt.Sprintf(`<w:keepNext/><w:spacing w:before="280" w:after="100"/><w:outlineLvl w:val="%d"/>`, i), fmt.Sprintf(`<w:b/><w:sz w:val="%d"/>`, size))
+			fmt.Sprintf(`<w:keepNext/><w:spacing w:before="280" w:after="100"/><w:outlineLvl w:val="%d"/>`, i),
+			fmt.Sprintf(`<w:b/><w:sz w:val="%d"/>`, size))
 	}
 	style("ListParagraph", "List Paragraph", `<w:contextualSpacing/>`, "")
 	style("Quote", "Quote", `<w:ind w:left="480"/>`, `<w:i/>`)
@@ -102,5 +105,6 @@ func styles() string {
 	for _, side := range []string{"top", "left", "bottom", "right", "insideH", "insideV"} {
 		fmt.Fprintf(&out, `<w:%s %s/>`, side, thin)
 	}
-	return out.String() + `</w:tblBorders><w:tblCellMar><w:left w:w="100" w:type="dxa"/><w:right w:w="100" w:type="dxa"/></w:tblCellMar></w:tblPr></w:style>`
+	return out.String() + `</w:tblBorders><w:tblCellMar><w:left w:w="100" w:type="dxa"/><w:right w:w="100" w:type="dxa"/>` +
+		`</w:tblCellMar></w:tblPr></w:style>`
 }

@@ -62,7 +62,8 @@ func latex(n *node) string {
 	case "bar":
 		return `\overline` + group("e")
 	case "acc":
-		accents := map[string]string{"\u0303": `\tilde`, "\u0304": `\bar`, "\u0305": `\bar`, "\u0307": `\dot`, "\u0308": `\ddot`, "\u20D7": `\vec`}
+		accents := map[string]string{"\u0303": `\tilde`, "\u0304": `\bar`, "\u0305": `\bar`, "\u0307": `\dot`, "\u0308": `\ddot`,
+			"\u20D7": `\vec`}
 		return cmp.Or(accents[sign("chr", "")], `\hat`) + group("e")
 	case "m":
 		return `\begin{matrix}` + joined("mr", ` \\ `) + `\end{matrix}`

@@ -26,11 +26,15 @@ func check(t *testing.T, name string, data []byte) {
 
 // FuzzMarkup puts the same XML where each reader of XML looks for it.
 func FuzzMarkup(f *testing.F) {
-	f.Add(`<document><body><tbl><tr><tc><p><pPr><numPr><numId val="1"/></numPr></pPr><r><t>x</t></r><oMath><f/></oMath></p></tc></tr></tbl></body></document>`)
-	f.Add(`<c><body><spreadsheet><table name="a"><table-row><c><p>1</p></c></table-row></table></spreadsheet><text><list><list-item><p/></list-item></list></text></body></c>`)
-	f.Add(`<presentation xmlns:r="r"><sldIdLst><sldId r:id="a"/></sldIdLst><cSld><spTree><sp><txBody><p/></txBody></sp></spTree></cSld></presentation>`)
+	f.Add(`<document><body><tbl><tr><tc><p><pPr><numPr><numId val="1"/></numPr></pPr><r><t>x</t></r><oMath><f/></oMath></p></tc>` +
+		`</tr></tbl></body></document>`)
+	f.Add(`<c><body><spreadsheet><table name="a"><table-row><c><p>1</p></c></table-row></table></spreadsheet><text><list>` +
+		`<list-item><p/></list-item></list></text></body></c>`)
+	f.Add(`<presentation xmlns:r="r"><sldIdLst><sldId r:id="a"/></sldIdLst><cSld><spTree><sp><txBody><p/></txBody></sp></spTree>` +
+		`</cSld></presentation>`)
 	f.Fuzz(func(t *testing.T, markup string) {
-		const links = `<Relationships><Relationship Id="a" Type="officeDocument" Target="a.xml"/><Relationship Type="numbering" Target="a.xml"/></Relationships>`
+		const links = `<Relationships><Relationship Id="a" Type="officeDocument" Target="a.xml"/>` +
+			`<Relationship Type="numbering" Target="a.xml"/></Relationships>`
 		for _, parts := range []map[string]string{{"content.xml": markup}, {"a.xml": markup, "_rels/.rels": links, "_rels/a.xml.rels": links}} {
 			var file bytes.Buffer
 			archive := zip.NewWriter(&file)
@@ -55,7 +59,8 @@ func FuzzTextAndMail(f *testing.F) {
 
 func FuzzOldExcel(f *testing.F) {
 	const start, end = "\x09\x08\x02\x00\x00\x06", "\x0a\x00\x00\x00"
-	f.Add([]byte(start + "\x85\x00\x09\x00\x17\x00\x00\x00\x00\x00\x01\x00A" + end + start + "\x7e\x02\x0a\x00\x00\x00\x00\x00\x00\x00\x1e\x00\x00\x00" + end))
+	f.Add([]byte(start + "\x85\x00\x09\x00\x17\x00\x00\x00\x00\x00\x01\x00A" + end + start +
+		"\x7e\x02\x0a\x00\x00\x00\x00\x00\x00\x00\x1e\x00\x00\x00" + end))
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		var err error
 		out := &output{}

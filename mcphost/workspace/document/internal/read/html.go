@@ -20,21 +20,26 @@ import (
 func readHTML(page string, out *output) error {
 	c := converter.NewConverter(converter.WithEscapeMode(converter.EscapeModeDisabled), converter.WithPlugins(
 		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), strikethrough.NewStrikethroughPlugin(),
-		tables.NewTablePlugin(tables.WithNewlineBehavior(tables.NewlineBehaviorPreserve), tables.WithCellPaddingBehavior(tables.CellPaddingBehaviorMinimal)),
+		tables.NewTablePlugin(tables.WithNewlineBehavior(tables.NewlineBehaviorPreserve),
+			tables.WithCellPaddingBehavior(tables.CellPaddingBehaviorMinimal)),
 	))
-	// Cells reach this only in a table that is used for layout, where they would otherwise run together.
-	for tag, marks := range map[string][2]string{"sup": {"^(", ")"}, "sub": {"_(", ")"}, "td": {"", " "}, "th": {"", " "}} {
-		c.Register.RendererFor(tag, converter.TagTypeInline, func(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
-			_, _ = w.WriteString(marks[0])
-			ctx.RenderChildNodes(ctx, w, n)
-			_, _ = w.WriteString(marks[1])
+	render := func(tag string, write func(converter.Context, converter.Writer, *html.Node)) {
+		c.Register.RendererFor(tag, converter.TagTypeInline, func(x converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
+			write(x, w, n)
 			return converter.RenderSuccess
 		}, converter.PriorityEarly)
 	}
-	c.Register.RendererFor("img", converter.TagTypeInline, func(_ converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
+	// Cells reach this only in a table that is used for layout, where they would otherwise run together.
+	for tag, marks := range map[string][2]string{"sup": {"^(", ")"}, "sub": {"_(", ")"}, "td": {"", " "}, "th": {"", " "}} {
+		render(tag, func(ctx converter.Context, w converter.Writer, n *html.Node) {
+			_, _ = w.WriteString(marks[0])
+			ctx.RenderChildNodes(ctx, w, n)
+			_, _ = w.WriteString(marks[1])
+		})
+	}
+	render("img", func(_ converter.Context, w converter.Writer, n *html.Node) {
 		_, _ = w.WriteString(out.picture(dom.GetAttributeOr(n, "alt", "")))
-		return converter.RenderSuccess
-	}, converter.PriorityEarly)
+	})
 	text, err := c.ConvertString(page)
 	if err != nil {
 		return damaged(err)

@@ -165,7 +165,8 @@ func (f File) readOutlook(all streams, out *output) {
 		out.miss("The mail's body is empty, or is in a form that Assent cannot read.")
 	}
 	for _, path := range slices.Sorted(maps.Keys(all)) {
-		if folder, ok := strings.CutSuffix(path, outlookProperties); ok && strings.HasPrefix(folder, "__attach") && strings.Count(folder, "/") == 1 {
+		folder, ok := strings.CutSuffix(path, outlookProperties)
+		if ok && strings.HasPrefix(folder, "__attach") && strings.Count(folder, "/") == 1 {
 			name := cmp.Or(property(folder, "3707"), property(folder, "3001"))
 			if data := all[folder+prefix+"3701"+raw]; data != nil {
 				f.readAttachment(name, data, out)

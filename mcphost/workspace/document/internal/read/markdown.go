@@ -65,7 +65,8 @@ func (s span) markdown() string {
 		open, close string
 	}{
 		{s.raised, "^(", ")"}, {s.lowered, "_(", ")"}, {s.italic, "*", "*"}, {s.bold, "**", "**"}, {s.struck, "~~", "~~"},
-		{s.link != "" && s.link != core, "[", "](" + s.link + ")"}, {s.hidden, "[Hidden: ", "]"}, {s.inserted, "{+", "+}"}, {s.deleted, "{-", "-}"},
+		{s.link != "" && s.link != core, "[", "](" + s.link + ")"}, {s.hidden, "[Hidden: ", "]"}, {s.inserted, "{+", "+}"},
+		{s.deleted, "{-", "-}"},
 	} {
 		if mark.applies {
 			core = mark.open + core + mark.close

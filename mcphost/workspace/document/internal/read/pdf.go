@@ -77,7 +77,8 @@ func strangeLetters(text string) bool {
 	return strange*50 > utf8.RuneCountInString(text)
 }
 
-// unmapped reports whether a font does not say which letters its shapes are. PDFium then gives the shapes' numbers as if they were letters.
+// unmapped reports whether a font does not say which letters its shapes are.
+// PDFium then gives the shapes' numbers as if they were letters.
 func (p *pdf) unmapped(letters references.FPDF_TEXTPAGE, count int) bool {
 	const samples = 100
 	step, bad := count/samples+1, 0

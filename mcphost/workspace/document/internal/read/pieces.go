@@ -135,9 +135,9 @@ func (t *pageText) whole(s stretch, turns int) (piece, bool) {
 	last := t.box(s.to-1, turns)
 	p.right = last.right
 	letter := (last.left - first.left) / float64(s.to-s.from-1) / first.height
-	widest := 0.6
-	if s.to-s.from < 20 || rune(t.units[s.from]) > unicode.MaxLatin1 {
-		widest = 1.1
+	widest := 1.1
+	if strings.Contains(p.text, " ") { // Anything wider than ordinary print may hide a gap.
+		widest = 0.5
 	}
 	return p, math.Abs(first.middle-last.middle) < first.height*0.1 && letter > 0.15 && letter < widest
 }
@@ -151,19 +151,30 @@ func (t *pageText) add(line stretch) {
 		t.askew = append(t.askew, t.text(line))
 		return
 	}
-	// Figures are what stands in columns, so a line with any is always looked at word by word.
-	if !mixed && line.to-line.from > 30 && !strings.ContainsAny(t.text(line), "0123456789") {
-		if p, ok := t.whole(line, turns); ok {
-			t.pieces[turns] = append(t.pieces[turns], p)
-			return
+	for words := t.split(line, unicode.IsSpace); len(words) > 0; {
+		// Figures are what stands in columns, so each is looked at. The words between them are mostly one piece.
+		count := slices.IndexFunc(words, t.hasDigit)
+		if count < 0 {
+			count = len(words)
+		}
+		run := words[:max(count, 1)]
+		if words = words[len(run):]; !mixed && len(run) > 2 {
+			if p, ok := t.whole(stretch{run[0].from, run[len(run)-1].to}, turns); ok {
+				t.pieces[turns] = append(t.pieces[turns], p)
+				continue
+			}
+		}
+		for _, word := range run {
+			if mixed {
+				turns = t.quarterTurns(word.from)
+			}
+			t.addWord(word, turns)
 		}
 	}
-	for _, word := range t.split(line, unicode.IsSpace) {
-		if mixed {
-			turns = t.quarterTurns(word.from)
-		}
-		t.addWord(word, turns)
-	}
+}
+
+func (t *pageText) hasDigit(s stretch) bool {
+	return slices.ContainsFunc(t.units[s.from:s.to], func(unit uint16) bool { return unit >= '0' && unit <= '9' })
 }
 
 func (t *pageText) addWord(word stretch, turns int) {

@@ -45,7 +45,8 @@ func decode(data []byte) (text, encoding string) {
 	// The detector lists equals in any order, and a file must read the same each time.
 	usual := []string{"GB18030", "Shift_JIS", "windows-1252", "ISO-8859-1"}
 	slices.SortFunc(guesses, func(a, b chardet.Result) int {
-		return cmp.Or(b.Confidence-a.Confidence, slices.Index(usual, b.Charset)-slices.Index(usual, a.Charset), cmp.Compare(a.Charset, b.Charset))
+		return cmp.Or(b.Confidence-a.Confidence, slices.Index(usual, b.Charset)-slices.Index(usual, a.Charset),
+			cmp.Compare(a.Charset, b.Charset))
 	})
 	for _, guess := range append(guesses, chardet.Result{Charset: "windows-1252"}) {
 		form, err := htmlindex.Get(guess.Charset)
