@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -13,11 +14,6 @@ import (
 
 	"assent/policy/problem"
 	"assent/store"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	anthropicoption "github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/openai/openai-go/v3"
-	openaioption "github.com/openai/openai-go/v3/option"
 )
 
 // Client reaches one model. It keeps its connection open, and is safe for concurrent use.
@@ -28,13 +24,10 @@ type Client struct {
 	profile   profile
 	dialect   dialect
 	transport *http.Transport
-	send      sender
+	address   *url.URL
 	// refused has a bit for each of the dialect's extras that this model refused.
 	refused atomic.Uint32
 }
-
-// sender makes one request through an SDK.
-type sender func(ctx context.Context, method, path string, body any) (*http.Response, error)
 
 // New checks a model's settings and returns its client. It contacts nobody, and
 // takes no key or header from the environment. The key may be empty.
@@ -55,14 +48,14 @@ func New(m store.Model, key string) (*Client, error) {
 	if m.Context < 0 {
 		return nil, problem.New("Give the number of tokens that the model can read, or leave it out.", "The context size is negative.")
 	}
-	c := &Client{model: m, key: key, host: address.Host, profile: prof, transport: newTransport()}
+	c := &Client{model: m, key: key, address: address, host: address.Host, profile: prof, transport: newTransport()}
 	switch m.API {
 	case Chat:
-		c.dialect, c.send = chatAPI{prof}, c.openAI(address)
+		c.dialect = chatAPI{prof}
 	case Responses:
-		c.dialect, c.send = responsesAPI{}, c.openAI(address)
+		c.dialect = responsesAPI{}
 	case Anthropic:
-		c.dialect, c.send = anthropicAPI{replyTokens: min(32_000, c.Context()/4)}, c.anthropic(address)
+		c.dialect = anthropicAPI{replyTokens: min(32_000, c.Context()/4)}
 	default:
 		return nil, problem.New("Use chat, responses or anthropic.", "There is no model API called %q.", m.API)
 	}
@@ -101,52 +94,39 @@ func newTransport() *http.Transport {
 	}
 }
 
-// The SDKs' NewClient functions read keys and headers from the environment and
-// link every service. A bare Client does neither.
+// anthropicVersion is the version of Anthropic's API that the requests are written for.
+const anthropicVersion = "2026-10-21"
 
-func (c *Client) openAI(address *url.URL) sender {
-	sdk := &openai.Client{Options: []openaioption.RequestOption{
-		openaioption.WithBaseURL(address.String()), openaioption.WithHTTPClient(direct{c.transport}), openaioption.WithMaxRetries(0),
-	}}
-	if c.key != "" {
-		sdk.Options = append(sdk.Options, openaioption.WithAPIKey(c.key))
+// send makes one request, to a path under the model's address. It follows no redirect, since one
+// would carry the key and the conversation elsewhere, and it bounds the body of a refusal.
+func (c *Client) send(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+	address, err := c.address.JoinPath("/").Parse(path)
+	if err != nil {
+		return nil, err
 	}
-	return func(ctx context.Context, method, path string, body any) (res *http.Response, err error) {
-		err = sdk.Execute(ctx, method, path, body, &res)
-		return res, err
+	req, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
 	}
-}
-
-func (c *Client) anthropic(address *url.URL) sender {
-	sdk := &anthropic.Client{Options: []anthropicoption.RequestOption{
-		anthropicoption.WithBaseURL(address.String()), anthropicoption.WithHTTPClient(direct{c.transport}), anthropicoption.WithMaxRetries(0),
-		anthropicoption.WithoutOpenTelemetry(),
-	}}
-	if c.key != "" {
-		// The SDK sends a bearer token. Compatible servers look for the older header.
-		sdk.Options = append(sdk.Options, anthropicoption.WithAPIKey(c.key), anthropicoption.WithHeader("X-Api-Key", c.key))
-	}
-	return func(ctx context.Context, method, path string, body any) (res *http.Response, err error) {
-		err = sdk.Execute(ctx, method, path, body, &res)
-		return res, err
-	}
-}
-
-// direct is the SDKs' HTTP client. It follows no redirect, since one would carry
-// the key and the conversation elsewhere, and it bounds the body of a refusal.
-type direct struct{ transport *http.Transport }
-
-func (d direct) Do(req *http.Request) (res *http.Response, err error) {
-	if req.GetBody != nil {
-		// Unwrapped, net/http sees a body in memory and writes it along with the headers.
-		if req.Body, err = req.GetBody(); err != nil {
-			return nil, err
-		}
-	}
-	if res, err = d.transport.RoundTrip(req); err != nil || res.StatusCode < http.StatusMultipleChoices {
+	req.Header = c.header()
+	res, err := c.transport.RoundTrip(req)
+	if err != nil || res.StatusCode < http.StatusMultipleChoices {
 		return res, err
 	}
 	defer res.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(res.Body, 64<<10)) // the status stands without it
-	return nil, newRefusal(res.StatusCode, res.Header, body)
+	refusal, _ := io.ReadAll(io.LimitReader(res.Body, 64<<10)) // the status stands without it
+	return nil, newRefusal(res.StatusCode, res.Header, refusal)
+}
+
+func (c *Client) header() http.Header {
+	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}, "User-Agent": {"Assent"}}
+	if c.key != "" {
+		header.Set("Authorization", "Bearer "+c.key)
+	}
+	if c.model.API == Anthropic {
+		if header.Set("Anthropic-Version", anthropicVersion); c.key != "" {
+			header.Set("X-Api-Key", c.key) // Compatible servers look for this older header.
+		}
+	}
+	return header
 }

@@ -5,9 +5,9 @@
 // then alternate [Thread.Add] and [Thread.Reply]. A [Message] belongs to no
 // provider, so a stored conversation can go on with any model.
 //
-// The official SDKs send the requests and split the event streams. The bodies
-// are built here, because a thread encodes each message once where the SDKs'
-// types would encode the whole history for every request.
+// openai-go splits the event streams. The requests are built here, because a thread
+// encodes each message once, where an SDK's types would encode the whole history for
+// every request, and would double the size of the program.
 package model
 
 import (
