@@ -29,11 +29,15 @@ export function around(value: string, text: string): Excerpt | undefined {
   const start = match.index;
   const end = start + match[0].length;
   const flat = (part: string) => part.replace(/[ \t\r\n]+/g, " ");
-  const headings = [...text.slice(0, start).matchAll(/^\[((?:Page|Slide) \d+|Sheet ".*")(?:[:,].*)?\]$/gm)];
+  // What surrounds it ends where its page does.
+  const headings = [...text.matchAll(/^\[((?:Page|Slide) \d+|Sheet ".*")(?:[:, ].*)?\]$/gm)];
+  const heading = headings.findLast(({ index }) => index < start);
+  const before = text.slice(heading ? heading.index + heading[0].length : 0, start).trimStart();
+  const after = text.slice(end, headings.find(({ index }) => index >= end)?.index).trimEnd();
   return {
-    before: (start > context ? "…" : "") + flat(text.slice(Math.max(0, start - context), start)),
+    before: (before.length > context ? "…" : "") + flat(before.slice(-context)),
     found: flat(match[0]),
-    after: flat(text.slice(end, end + context)) + (end + context < text.length ? "…" : ""),
-    place: headings.at(-1)?.[1],
+    after: flat(after.slice(0, context)) + (after.length > context ? "…" : ""),
+    place: heading?.[1],
   };
 }

@@ -25,14 +25,18 @@ const (
 	workerLife = time.Minute
 )
 
-var errTooLarge = problem.New("Split it, or use another program for it.", "it takes too much time or memory")
+var (
+	errTooLarge = problem.New("Split it, or use another program for it.", "it takes too much time or memory")
+	errStopped  = errors.New("the reader stopped on it, so it may be damaged")
+)
 
 // worker is a running reader process, which does one job at a time.
 type worker struct {
 	cmd      *exec.Cmd
 	requests io.Writer
 	replies  *bufio.Reader
-	retire   *time.Timer
+	// retire is nil until it has done a job.
+	retire *time.Timer
 }
 
 // pool keeps this process's idle workers.
@@ -53,20 +57,24 @@ func (r Reader) ask(ctx context.Context, request wire.Request, data []byte) (wir
 	case <-ctx.Done():
 		return wire.Reply{}, nil, context.Cause(ctx)
 	}
-	w, err := takeWorker()
-	if err != nil {
-		return wire.Reply{}, nil, err
-	}
 	request.Cache = r.cacheFolder()
-	reply, body, err := w.do(ctx, request, data, r.Progress)
-	if err != nil {
-		return wire.Reply{}, nil, err
+	for {
+		w, err := takeWorker()
+		if err != nil {
+			return wire.Reply{}, nil, err
+		}
+		reply, body, err := w.do(ctx, request, data, r.Progress)
+		// The system may have ended a worker while it rested, which says nothing about this file.
+		if errors.Is(err, errStopped) && w.retire != nil {
+			continue
+		} else if err != nil {
+			return wire.Reply{}, nil, err
+		}
+		if w.rest(); reply.Problem != nil {
+			return wire.Reply{}, nil, reply.Problem
+		}
+		return reply, body, nil
 	}
-	w.rest()
-	if reply.Problem != nil {
-		return wire.Reply{}, nil, reply.Problem
-	}
-	return reply, body, nil
 }
 
 // takeWorker prefers the worker that was used last, whose PDF engine is likeliest to be running.
@@ -160,7 +168,7 @@ func (w *worker) do(ctx context.Context, request wire.Request, data []byte, prog
 	case status == wire.ExitTooLarge:
 		err = errTooLarge
 	default:
-		err = errors.New("the reader stopped on it, so it may be damaged")
+		err = errStopped
 	}
 	return wire.Reply{}, nil, err
 }
