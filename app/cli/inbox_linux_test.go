@@ -50,10 +50,10 @@ func TestAnUnattendedRunLeavesItsQuestionInTheInbox(t *testing.T) {
 	assert.Contains(t, p.Exits(1, "inbox", "answer", q.ID), "only from a terminal")
 	require.Empty(t, mail.Calls())
 
-	term := onTerminal(p, "", "inbox", "answer", q.ID)
-	assert.Contains(t, term.reply(answerPrompt, "y"), "to: ada@example.com")
-	term.await("It is sent.")
-	require.NoError(t, term.cmd.Wait())
+	term := p.OnTerminal("", "inbox", "answer", q.ID)
+	assert.Contains(t, term.Reply(answerPrompt, "y"), "to: ada@example.com")
+	term.Await("It is sent.")
+	require.NoError(t, term.Cmd.Wait())
 	assert.Len(t, mail.Calls(), 1)
 	assert.Empty(t, inboxOf(p))
 	p.Run("audit", "verify")
@@ -95,9 +95,9 @@ func TestARacedQuestionRunsOnceWheneverItsAskerIsKilled(t *testing.T) {
 			p.Model.Script(modeltest.Use("send_mail", toAda), modeltest.Say("Sent."))
 			asker := p.Start("run", "Greet her")
 			id := asker.Await("approval").ID
-			racers := []*terminal{onTerminal(p, "", "inbox", "answer", id), onTerminal(p, "", "inbox", "answer", id)}
+			racers := []*clitest.Terminal{p.OnTerminal("", "inbox", "answer", id), p.OnTerminal("", "inbox", "answer", id)}
 			for _, racer := range racers {
-				racer.await(answerPrompt)
+				racer.Await(answerPrompt)
 			}
 			switch stage {
 			case "asking":
@@ -107,10 +107,10 @@ func TestARacedQuestionRunsOnceWheneverItsAskerIsKilled(t *testing.T) {
 			}
 			statuses := make(chan int)
 			for _, racer := range racers {
-				fmt.Fprintln(racer.keyboard, "y")
+				fmt.Fprintln(racer.Keyboard, "y")
 				go func() {
-					_ = racer.cmd.Wait()
-					statuses <- racer.cmd.ProcessState.ExitCode()
+					_ = racer.Cmd.Wait()
+					statuses <- racer.Cmd.ProcessState.ExitCode()
 				}()
 			}
 			first := <-statuses

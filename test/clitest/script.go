@@ -24,7 +24,7 @@ type Event struct {
 // Script is a running command with --json.
 type Script struct {
 	Cmd    *exec.Cmd
-	Input  io.Writer
+	Input  io.WriteCloser
 	Output io.ReadCloser
 
 	t      testing.TB

@@ -16,7 +16,7 @@ import (
 func TestAConversationCanBeDeletedOnANearlyFullDisk(t *testing.T) {
 	t.Parallel()
 	p := clitest.Blank(t)
-	d := mount(t, p.Data)
+	d := clitest.Mount(t, p.Data)
 	s := storetest.OpenDir(t, p.Data)
 	c, err := s.CreateConversation(store.Conversation{Workspace: store.DefaultWorkspace})
 	require.NoError(t, err)
@@ -26,7 +26,7 @@ func TestAConversationCanBeDeletedOnANearlyFullDisk(t *testing.T) {
 	}
 	require.NoError(t, s.Close())
 
-	d.leave(500_000)
+	d.Leave(500_000)
 	p.Run("conversations", "delete", c.ID)
 	assert.NotContains(t, filesIn(t, p.Data)[database], "xylophonist")
 	assert.NoFileExists(t, filepath.Join(p.Data, database+"-wal"))

@@ -17,51 +17,26 @@ import (
 	"assent/test/clitest"
 )
 
-// disk is a small file system, mounted where only these tests see it.
-type disk struct {
-	t    testing.TB
-	path string
-}
-
-func mount(t testing.TB, path string) disk {
-	t.Helper()
-	require.NoError(t, os.MkdirAll(path, 0o700))
-	require.NoError(t, unix.Mount("tmpfs", path, "tmpfs", 0, "size=64m,mode=700"))
-	t.Cleanup(func() { assert.NoError(t, unix.Unmount(path, unix.MNT_DETACH)) })
-	return disk{t, path}
-}
-
-const plenty = 64 << 20
-
-// leave resizes the disk so that it has that many bytes free.
-func (d disk) leave(free int64) {
-	d.t.Helper()
-	var usage unix.Statfs_t
-	require.NoError(d.t, unix.Statfs(d.path, &usage))
-	used := int64(usage.Blocks-usage.Bfree) * usage.Bsize
-	require.NoError(d.t, unix.Mount("", d.path, "", unix.MS_REMOUNT, fmt.Sprint("size=", max(used+free, 1))))
-}
-
 const diskFull = `(?i)full.*free (some )?space`
 
 func TestAFullDisk(t *testing.T) {
 	t.Parallel()
 	p := clitest.Blank(t)
-	d := mount(t, p.Data)
+	d := clitest.Mount(t, p.Data)
 	o := newOffice(p)
 	o.keepBusy()
 	o.works()
 
-	d.leave(0)
+	d.Leave(0)
 	o.refuses(diskFull)
 
 	// Each size makes the disk run out at another step of a call.
 	for free := int64(50_000); free < 1_500_000; free += free/2 + 4096 {
-		d.leave(free)
+		d.Leave(free)
 		outcome := o.Start("run", "Get to work.").Finish()
 		require.Equal(t, 1, outcome.Status, outcome.Said)
 		require.Regexp(t, diskFull, outcome.Said, "with %d bytes free", free)
-		d.leave(plenty)
+		d.Leave(clitest.Plenty)
 		o.audit()
 	}
 	o.works()
@@ -70,10 +45,10 @@ func TestAFullDisk(t *testing.T) {
 func TestAFullDiskUnderTheUsersFiles(t *testing.T) {
 	t.Parallel()
 	p := clitest.Blank(t)
-	d := mount(t, p.Root)
+	d := clitest.Mount(t, p.Root)
 	p.SetUp().Put("notes.txt", "Keep this.")
 	p.Input = "a passphrase\n"
-	d.leave(0)
+	d.Leave(0)
 
 	outcome := p.Start("call", "folders", "write_file", p.Writing("notes.txt", strings.Repeat("x", 50_000)).Arguments).Finish()
 	assert.Equal(t, 1, outcome.Status)
@@ -88,7 +63,7 @@ func TestAReadOnlyDataFolder(t *testing.T) {
 	t.Parallel()
 	const readOnly = `cannot write to .* writable`
 	p := clitest.Blank(t)
-	mount(t, p.Data)
+	clitest.Mount(t, p.Data)
 	o := newOffice(p)
 	o.works()
 
