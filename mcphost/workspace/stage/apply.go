@@ -76,17 +76,20 @@ func (a *applier) Choose(outlook undo.Outlook) (undo.Choice, error) {
 		return undo.Choice{}, stale()
 	}
 	included, skipped := setOf(a.consent.Include), setOf(a.consent.Skip)
-	var choice undo.Choice
+	choice := undo.Choice{Skip: slices.Clone(a.consent.Skip)}
 	a.flags = map[string]string{}
 	for _, c := range review.Changes {
 		if c.Flag == "" {
 			continue
 		}
-		if a.flags[c.Path] = c.Flag; skipped[c.Path] || !under(included, c.Path) {
+		switch a.flags[c.Path] = c.Flag; {
+		case !skipped[c.Path] && under(included, c.Path):
+		case c.Flag == flagHistory: // It stands for all of its repository.
+			choice.Skip = append(choice.Skip, c.Path)
+		default:
 			choice.Apart = append(choice.Apart, c.Path)
 		}
 	}
-	choice.Skip = a.consent.Skip
 	return choice, nil
 }
 

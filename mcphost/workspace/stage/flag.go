@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,18 +19,23 @@ const (
 	flagCredentials = "This usually holds passwords or keys."
 	flagLinkOut     = "This link leads out of your folders."
 	flagGit         = "This can make git run commands, without asking."
+	flagHistory     = "This deletes history from a git repository. If it is left out, all of git's records there stay as they are."
 )
 
 // flag marks the changes that need a closer look, and takes them out of their groups.
 func flag(changes []undo.Change, space, staged workspace.Space) {
 	// A package that comes whole has many names that would be flagged anywhere else.
 	fresh := map[string]bool{}
+	losses := lostHistory(changes)
 	for i := range changes {
 		c := &changes[i]
 		if c.GroupKind == undo.Litter && c.Path == c.Group && c.Kind != undo.Changed {
 			fresh[c.Group] = true
 		}
-		switch {
+		switch loss, loses := losses[c.Group]; {
+		case loses && loss == i:
+			c.Flag = flagHistory
+		case loses && c.Kind == undo.Deleted:
 		case c.Folder && c.Kind != undo.Moved && c.Kind != undo.Changed: // What it holds is flagged by itself.
 		case c.Link != "" && c.Kind != undo.Deleted && leadsOut(staged, c.Path):
 			c.Flag = flagLinkOut
@@ -47,6 +53,26 @@ func flag(changes []undo.Change, space, staged workspace.Space) {
 			c.Group, c.GroupKind = "", ""
 		}
 	}
+}
+
+// lostHistory finds the repositories whose objects are deleted and not packed instead. For each
+// it returns the index of the change that stands for the loss: that of its folder, or of an object.
+func lostHistory(changes []undo.Change) map[string]int {
+	losses, packed := map[string]int{}, map[string]bool{}
+	for i, c := range changes {
+		_, known := losses[c.Group]
+		switch objects := filepath.Join(c.Group, "objects"); {
+		case c.GroupKind != undo.Git:
+		case c.Kind == undo.Deleted && c.Path == c.Group && c.Folder:
+			losses[c.Group] = i
+		case c.Kind == undo.Deleted && !known && !c.Folder && policy.Within(c.Path, objects) && !policy.Within(c.Path, filepath.Join(objects, "info")):
+			losses[c.Group] = i
+		case c.Kind == undo.Created && filepath.Ext(c.Path) == ".pack":
+			packed[c.Group] = true
+		}
+	}
+	maps.DeleteFunc(losses, func(group string, _ int) bool { return packed[group] })
+	return losses
 }
 
 func leadsOut(staged workspace.Space, link string) bool {

@@ -24,12 +24,18 @@ type tally struct{ files, folders int }
 func sentence(changes []undo.Change, when tense) string {
 	tallies := map[undo.Kind]tally{}
 	destinations, repositories := map[string]bool{}, map[string]bool{}
-	litter, renames := 0, true
+	litter, litterKind, renames := 0, undo.Kind(""), true
 	for _, c := range undo.Files(changes) {
 		t := tallies[c.Kind]
 		switch {
+		case c.Flag == flagHistory:
+			continue
 		case c.GroupKind == undo.Litter:
-			litter++
+			if litter++; litter == 1 {
+				litterKind = c.Kind
+			} else if litterKind != c.Kind {
+				litterKind = undo.Changed
+			}
 			continue
 		case c.GroupKind == undo.Git:
 			repositories[c.Group] = true
@@ -59,13 +65,15 @@ func sentence(changes []undo.Change, when tense) string {
 		}
 		parts, ofFiles = append(parts, verb+string(when)+" "+things), t.folders == 0
 	}
-	if n := len(repositories); n == 1 {
+	if n := len(repositories); slices.ContainsFunc(changes, func(c undo.Change) bool { return c.Flag == flagHistory }) {
+		parts = append(parts, "delete"+string(when)+" git history")
+	} else if n == 1 {
 		parts = append(parts, "update"+string(when)+" git's records")
 	} else if n > 1 {
 		parts = append(parts, fmt.Sprintf("update%s git's records in %d repositories", when, n))
 	}
 	if litter > 0 {
-		parts = append(parts, "change"+string(when)+" "+undo.Counted(litter, "build file"))
+		parts = append(parts, strings.TrimSuffix(string(litterKind), "d")+string(when)+" "+undo.Counted(litter, "build file"))
 	}
 	if len(parts) == 0 {
 		parts = []string{"change" + string(when) + " nothing"}

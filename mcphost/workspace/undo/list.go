@@ -85,7 +85,7 @@ func Files(changes []Change) []Change {
 	for _, c := range changes {
 		holders[filepath.Dir(c.Path)], holders[filepath.Dir(c.From)] = true, true
 	}
-	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Folder && c.Items == 0 && holders[c.Path] })
+	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Folder && c.Kind != Changed && c.Items == 0 && holders[c.Path] })
 }
 
 // Count is the number of files that changes are about. A move counts once, and a folder only if it is empty.
