@@ -65,13 +65,16 @@ func (q *questions) take(ctx context.Context) (inbox.Question, context.Context, 
 }
 
 // putTo answers the session's questions until the function that it returns is called.
-func (q *questions) putTo(s session) (stop func()) {
+// It gives up, with the cause, where no answer at all can be stored.
+func (q *questions) putTo(s session, giveUp func(error)) (stop func()) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	var asking sync.WaitGroup
 	asking.Go(func() {
 		for ctx.Err() == nil {
 			if question, waiting, ok := q.take(ctx); ok {
-				q.put(waiting, s, question)
+				if err := q.put(waiting, s, question); err != nil {
+					giveUp(err)
+				}
 				continue
 			}
 			select {
@@ -86,8 +89,8 @@ func (q *questions) putTo(s session) (stop func()) {
 	}
 }
 
-// put gets one answer. Where none can be had, or the gate refuses it, it denies.
-func (q *questions) put(ctx context.Context, s session, question inbox.Question) {
+// put gets one answer. Where none can be had, or the gate refuses it, it denies. After an error the question is still open.
+func (q *questions) put(ctx context.Context, s session, question inbox.Question) error {
 	var answer inbox.Answer
 	switch {
 	case q.json:
@@ -105,14 +108,20 @@ func (q *questions) put(ctx context.Context, s session, question inbox.Question)
 		}
 	}
 	if ctx.Err() != nil {
-		return // It expired or was stopped, which is not a denial.
+		return nil // It expired or was stopped, which is not a denial.
 	}
 	answer.ID, answer.Verdict = question.ID, cmp.Or(answer.Verdict, inbox.Deny)
-	if err := s.Answer(s.ctx, []inbox.Answer{answer}); err != nil {
-		q.notice(err.Error())
-		// This fails only if the question no longer waits.
-		_ = s.Answer(s.ctx, []inbox.Answer{{ID: question.ID, Unanswered: "The answer could not be used."}})
+	refused := s.Answer(s.ctx, []inbox.Answer{answer})
+	if refused == nil {
+		return nil
 	}
+	if s.Answer(s.ctx, []inbox.Answer{{ID: question.ID, Unanswered: "The answer could not be used."}}) != nil {
+		if _, settled := s.OpenQuestion(s.ctx, question.ID); settled == nil && ctx.Err() == nil {
+			return refused
+		}
+	}
+	q.notice(refused.Error())
+	return nil
 }
 
 // aside shows something now, or after the prompt that it would otherwise break into.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"assent/mcphost/chat"
+	"assent/mcphost/inbox"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -58,7 +60,10 @@ const askingHelp = `A call that needs your approval asks in the terminal. With -
 
   {"id":"...","answer":"approve"}      or "deny", or "grant"
 
-Anywhere else it is denied. No flag approves everything.`
+Anywhere else it is denied. No flag approves everything.
+
+Changes to your files are staged, and asked about once, when the turn ends.
+Where nobody can be asked, they wait in the inbox.`
 
 func (t turn) take(s session, prompt string) (chat.End, error) {
 	if !t.resume && t.conversation == "" {
@@ -123,9 +128,17 @@ func (c *cli) work(args []string, do func(session, *feed) (chat.End, error)) err
 	c.onEvent = f.hear
 	var end chat.End
 	err := c.serve(args, func(s session) (err error) {
-		defer f.questions.putTo(s)()
+		ctx, cancel := context.WithCancelCause(s.ctx)
+		defer cancel(nil)
+		s.ctx = ctx
+		var unanswerable error
+		stop := f.questions.putTo(s, func(err error) {
+			unanswerable = err
+			cancel(inbox.ErrClosing)
+		})
 		end, err = do(s, f)
-		return err
+		stop()
+		return cmp.Or(unanswerable, err)
 	})
 	switch {
 	case errors.Is(err, errStopped):
