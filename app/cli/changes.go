@@ -2,99 +2,80 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"assent/mcphost/inbox"
+	"assent/mcphost/workspace/stage"
 	"assent/mcphost/workspace/undo"
-	"assent/policy"
 )
 
 // listedLines is how many lines of a review are shown before the user asks for all.
 const listedLines = 60
 
-// reviewLine is one numbered line of a review: one change, or several that are shown as one.
-type reviewLine struct {
-	text    string
-	changes []undo.Change
-	ticked  bool
-}
-
-// reviewLines puts what needs a closer look first, then deletions, and folds each group and the moves into one folder.
-func reviewLines(changes []undo.Change) []*reviewLine {
-	rank := func(c undo.Change) int {
-		return slices.Index([]bool{c.Flag != "" || c.Conflict != "", c.Group == "" && c.Kind == undo.Deleted, c.Group == "", true}, true)
-	}
-	var lines []*reviewLine
-	folded := map[string]*reviewLine{}
-	for _, c := range slices.SortedStableFunc(slices.Values(changes), func(a, b undo.Change) int { return rank(a) - rank(b) }) {
-		var fold string
-		switch {
-		case rank(c) == 0:
-		case c.Group != "":
-			fold = fmt.Sprintf("changes in %s (%s)", c.Group, c.GroupKind)
-		case c.Kind == undo.Moved && !c.Edited && filepath.Base(c.From) == filepath.Base(c.Path):
-			fold = fmt.Sprintf("moved from %s to %s", filepath.Dir(c.From), filepath.Dir(c.Path))
-		}
-		if line := folded[fold]; fold != "" && line != nil {
-			line.changes = append(line.changes, c)
-			line.text = fmt.Sprint(len(line.changes), " ", fold)
-			continue
-		}
-		folded[fold] = &reviewLine{describeChange(c), []undo.Change{c}, rank(c) != 0}
-		lines = append(lines, folded[fold])
-	}
-	return lines
-}
-
-func describeChange(c undo.Change) string {
-	text := string(c.Kind) + mark(c.Edited, " and changed") + mark(c.Folder, " folder") + " " + mark(c.From != "", c.From+" to ") + c.Path
-	if c.Kind == undo.Deleted {
-		text = strings.Replace(text, "deleted", "DELETED", 1)
-	}
-	return text + mark(c.Link != "", ", a link to "+c.Link) + mark(c.Flag != "", "  WARNING: "+c.Flag) + mark(c.Conflict != "", "  CANNOT BE APPLIED: "+c.Conflict)
-}
-
 // askReview shows a change set on the terminal, and lets the user look into it and leave parts out.
+// A bare number only shows its line, so that no slip makes a rule.
 func (c *cli) askReview(ctx context.Context, s session, q inbox.Question, skip []string) inbox.Answer {
-	a, lines := q.Approval, reviewLines(q.Approval.Changes)
-	for i, path := range skip {
-		skip[i] = realPath(path)
-	}
-	c.showChanges(a, lines, skip, listedLines)
+	a, list := q.Approval, newChecklist(q.Approval.Changes, skip)
+	c.showChecklist(a, list, listedLines)
 	for {
 		reply, open := c.ask(ctx, "Your answer [l]:")
 		word, rest, _ := strings.Cut(reply, " ")
-		number, _ := strconv.Atoi(word)
-		switch word = strings.ToLower(word); {
+		if word = strings.ToLower(word); strings.ContainsAny(word, "0123456789") {
+			digits := strings.IndexAny(reply, "0123456789")
+			word, rest = strings.ToLower(reply[:digits]), reply[digits:]
+			if word == "" {
+				word = "d"
+			}
+		}
+		lines, offers := numbered(list.lines, rest), numbered(a.Offers, rest)
+		switch {
 		case !open:
 			return inputClosed
 		case isYes(reply):
-			return reviewAnswer(lines, skip, "")
+			return list.answer("")
 		case word == "n" || word == "no":
 			return inbox.Answer{Verdict: inbox.Deny, Note: rest}
 		case word == "" || word == "l":
 			return inbox.Answer{Verdict: inbox.Later}
 		case word == "a":
-			c.showChanges(a, lines, skip, len(lines))
-		case word == "d":
-			for _, line := range chosenLines(lines, rest) {
-				c.showContent(ctx, s, q.Conversation, line)
-			}
-		case word == "t" && rest != "":
-			for _, line := range chosenLines(lines, rest) {
+			c.showChecklist(a, list, len(list.lines))
+		case word == "d" && rest == "":
+			c.showContents(ctx, s, q.Conversation, list, list.lines)
+		case word == "d" && lines != nil:
+			c.showContents(ctx, s, q.Conversation, list, lines)
+		case word == "t" && lines != nil:
+			for _, line := range lines {
 				line.ticked = !line.ticked && line.changes[0].Conflict == ""
 			}
-			c.showChanges(a, lines, skip, listedLines)
-		case number >= 1 && number <= len(a.Offers) && a.Offers[number-1].Block:
-			return inbox.Answer{Verdict: inbox.Deny, Offer: a.Offers[number-1].ID}
-		case number >= 1 && number <= len(a.Offers):
-			return reviewAnswer(lines, skip, a.Offers[number-1].ID)
+			c.showChecklist(a, list, max(listedLines, slices.Index(list.lines, lines[len(lines)-1])+1))
+		case word == "r" && len(offers) == 1 && offers[0].Block:
+			return inbox.Answer{Verdict: inbox.Deny, Offer: offers[0].ID}
+		case word == "r" && len(offers) == 1:
+			return list.answer(offers[0].ID)
+		default:
+			c.err.line("That is none of the choices. Type y to apply, n to discard, or a to see the list again.")
 		}
 	}
+}
+
+// numbered returns the items that a text such as "2 5-7" names, or nil if any part of it names none.
+func numbered[T any](items []T, text string) (chosen []T) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
+		from, to, isRange := strings.Cut(word, "-")
+		if !isRange {
+			to = from
+		}
+		first, _ := strconv.Atoi(from)
+		last, _ := strconv.Atoi(to)
+		if first < 1 || last < first || last > len(items) {
+			return nil
+		}
+		chosen = append(chosen, items[first-1:last]...)
+	}
+	return chosen
 }
 
 // realPath spells a path as a review does, though its last element need not exist.
@@ -109,75 +90,62 @@ func realPath(path string) string {
 	return path
 }
 
-// chosenLines returns the lines with some numbers, or all for none.
-func chosenLines(lines []*reviewLine, numbers string) (chosen []*reviewLine) {
-	for word := range strings.FieldsSeq(numbers) {
-		if n, _ := strconv.Atoi(word); n >= 1 && n <= len(lines) {
-			chosen = append(chosen, lines[n-1])
+func (c *cli) showChecklist(a *inbox.Approval, list checklist, most int) {
+	c.err.line("Review the changes in %s. Nothing is real until you apply them.", list.folder)
+	c.err.line("")
+	for i, line := range list.lines[:min(most, len(list.lines))] {
+		first, box := line.changes[0], "[ ]"
+		if line.ticked {
+			box = "[x]"
+		} else if first.Conflict != "" {
+			box = " ! "
+		}
+		c.err.line("%4d %s %s", i+1, box, list.describeLine(line))
+		if first.Conflict != "" {
+			c.err.line("         CANNOT BE APPLIED: %s", first.Conflict)
+		} else if first.Flag != "" {
+			c.err.line("         WARNING: %s", first.Flag)
 		}
 	}
-	if numbers == "" {
-		return lines
-	}
-	return chosen
-}
-
-func (c *cli) showChanges(a *inbox.Approval, lines []*reviewLine, skip []string, most int) {
-	c.err.line("Review the changes. Nothing is real until you apply them.")
-	for i, line := range lines[:min(most, len(lines))] {
-		kept := slices.ContainsFunc(line.changes, func(change undo.Change) bool {
-			return !slices.ContainsFunc(skip, func(path string) bool { return policy.Within(change.Path, path) || change.From == path })
-		})
-		c.err.line("%4d [%s] %s", i+1, map[bool]string{true: "x", false: " "}[line.ticked && kept], line.text)
-	}
-	if len(lines) > most {
-		c.err.line("     and %d more lines, which \"a\" shows", len(lines)-most)
+	if len(list.lines) > most {
+		c.err.line("         and %s, which \"a\" shows", undo.Counted(len(list.lines)-most, "more line"))
 	}
 	c.err.line("")
-	c.err.line("%s", strings.Join(strings.Fields(a.Sentence+" "+a.Why+" "+a.UndoNote), " "))
-	c.err.lines("  Left out: ", skip)
-	c.err.line("  y    Apply what is ticked, and discard the rest")
-	c.err.line("  n    Discard all")
+	if ticked := list.ticked(); len(ticked) > 0 {
+		c.err.line("%s", strings.Join(strings.Fields(stage.Sentence(ticked)+" "+a.Why+" "+a.UndoNote), " "))
+	} else {
+		c.err.line("Nothing is ticked.")
+	}
+	c.err.line("  y    Apply what is ticked, and discard what is not")
+	c.err.line("  n    Discard all (add a note for the model after a space)")
 	c.err.line("  l    Leave them in the inbox for later")
-	c.err.line("  d N  Show line N's diff or content (all, with no number)")
-	c.err.line("  t N  Tick or untick line N")
+	c.err.line("  d N  Show what line N changes, or with no number all lines")
+	c.err.line("  t N  Tick or untick line N, or several, as in t 2 5-7")
 	for i, offer := range a.Offers {
-		c.err.line("  %d    %s", i+1, offer.Label)
+		c.err.line("  r %d  %s, with the rule: %s", i+1, map[bool]string{false: "Apply", true: "Discard"}[offer.Block], offer.Label)
 	}
 }
 
-func (c *cli) showContent(ctx context.Context, s session, conversation string, line *reviewLine) {
-	for _, change := range line.changes {
-		c.err.line("%s", describeChange(change))
+// showContents shows the diff or the content of each line that is one file, and the names in each other line.
+func (c *cli) showContents(ctx context.Context, s session, conversation string, list checklist, lines []*checkLine) {
+	for _, line := range lines {
+		c.err.line("")
+		c.err.line("%s", list.describeLine(line))
 		if len(line.changes) > 1 {
+			for _, change := range undo.Files(line.changes) {
+				c.err.line("  %s", list.describe(change))
+			}
 			continue
 		}
-		preview, err := s.PreviewChange(ctx, conversation, change)
+		preview, err := s.PreviewChange(ctx, conversation, line.changes[0])
 		if err != nil {
 			preview.Note = err.Error()
 		}
-		if text := preview.Diff + preview.Text; text != "" {
-			c.err.quote("  ", text)
-		}
-		if note := preview.Note + mark(preview.After != nil && preview.Text == "", " The window shows it as a picture."); note != "" {
+		c.err.quote("  ", strings.ReplaceAll(preview.Diff+preview.Text, "\t", "→   "))
+		pictured := (preview.Before != nil || preview.After != nil) && preview.Diff+preview.Text == ""
+		if note := preview.Note + mark(pictured, " The window shows it as a picture."); note != "" {
 			c.err.line("  %s", strings.TrimSpace(note))
 		}
 	}
-}
-
-// reviewAnswer applies the ticked lines. A change with a conflict is not named, so that it stays staged.
-func reviewAnswer(lines []*reviewLine, skip []string, offer string) inbox.Answer {
-	answer := inbox.Answer{Verdict: inbox.Approve, Offer: offer, Skip: skip}
-	for _, line := range lines {
-		for _, change := range line.changes {
-			switch {
-			case change.Conflict != "":
-			case !line.ticked:
-				answer.Skip = append(answer.Skip, change.Path)
-			case change.Flag != "":
-				answer.Include = append(answer.Include, change.Path)
-			}
-		}
-	}
-	return answer
+	c.err.line("")
 }

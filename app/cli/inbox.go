@@ -11,6 +11,7 @@ import (
 	"assent/app"
 	"assent/mcphost/chat"
 	"assent/mcphost/inbox"
+	"assent/mcphost/workspace/undo"
 	"assent/policy"
 	"assent/policy/problem"
 	"assent/store"
@@ -51,6 +52,11 @@ func (c *cli) inbox() *cobra.Command {
 		return c.settle(args, func(s session, q inbox.Question) (inbox.Answer, error) {
 			if len(skip) > 0 && !q.IsReview() {
 				return inbox.Answer{}, misused("--skip is only for a change set")
+			}
+			for i, path := range skip {
+				if skip[i] = realPath(path); !slices.ContainsFunc(q.Approval.Changes, func(c undo.Change) bool { return names(skip[i], c) }) {
+					return inbox.Answer{}, problem.New("Name a path that the review lists.", "%q is not among the changes.", skip[i])
+				}
 			}
 			answer := c.askPerson(s.ctx, s, q, skip...)
 			if answer.Unanswered != "" || s.ctx.Err() != nil {
