@@ -48,7 +48,7 @@ func RuleKinds() []RuleKind {
 		{true, string(policy.Deleting), "deleting under a folder", "Nothing there is deleted or moved out.", "folder"},
 		{true, string(policy.Moving), "moving under a folder", "Nothing is renamed there, or moved in or out.", "folder"},
 		{true, string(policy.Visiting), "visiting a site", "No tool is given an address on it, or on its subdomains.", "site"},
-		{true, string(policy.Sending), "sending to someone", "No tool sends to them, not even as a copy or in a list.", "recipient"},
+		{true, string(policy.Sending), "sending to someone", "No tool sends to them, even as a copy. A domain covers all its addresses.", "recipient"},
 		{true, "tool", "one tool", "The tool never runs.", "tool"},
 		{false, string(policy.Reading), "reading under a folder", "Any server that has the folder reads there unasked.", "folder"},
 		{false, string(policy.Writing), "writing under a folder", "Files there are created and edited unasked, but not deleted.", "folder"},
@@ -149,9 +149,12 @@ func ruleSite(address string) ([]string, error) {
 
 func ruleRecipients(text string) ([]string, error) {
 	parties := policy.Parties(text)
-	domain := func(party string) bool { return strings.HasPrefix(party, "@") && strings.Contains(party, ".") }
-	if len(parties) == 0 || strings.Contains(text, "*") || slices.ContainsFunc(parties, domain) {
-		return nil, problem.New("Give a whole address, name or number. There are no patterns.", "%.200q is not one recipient.", text)
+	matchesNobody := func(party string) bool {
+		return strings.Contains(party, "*") || strings.Contains(party, "://") || strings.HasSuffix(party, "@") || strings.HasPrefix(party, ".")
+	}
+	if len(parties) == 0 || slices.ContainsFunc(parties, matchesNobody) {
+		return nil, problem.New("Give a whole address, name or number, or a domain such as example.com. There are no patterns.",
+			"%.200q is not a recipient.", text)
 	}
 	return parties, nil
 }

@@ -65,8 +65,7 @@ func (r *indexedRule) blocksActivity(c *call) (blocked bool, why string) {
 	case RoleSite:
 		return r.blocksSite(c)
 	case RoleRecipient:
-		// A search for someone's mail sends them nothing.
-		return !c.class.IsRead() && overlap(c.mailboxes(), r.wants), ""
+		return r.blocksRecipient(c), ""
 	}
 	return false, ""
 }

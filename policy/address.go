@@ -81,7 +81,11 @@ func blockedHost(address, host string) bool {
 	if site == "" {
 		return !namesNoHost(address)
 	}
-	rest, ok := strings.CutSuffix(hostOf(site), host)
+	return inDomain(hostOf(site), host)
+}
+
+func inDomain(host, domain string) bool {
+	rest, ok := strings.CutSuffix(host, domain)
 	return ok && (rest == "" || rest[len(rest)-1] == '.')
 }
 

@@ -24,12 +24,7 @@ func newCall(req *Request, class Class) *call {
 		return arguments
 	})
 	c.uses = sync.OnceValue(c.findUses)
-	c.mailboxes = sync.OnceValue(func() (boxes []string) {
-		for _, recipient := range c.values(RoleRecipient) {
-			boxes = append(boxes, mailboxes(recipient)...)
-		}
-		return boxes
-	})
+	c.mailboxes = sync.OnceValue(c.findMailboxes)
 	return c
 }
 

@@ -40,6 +40,8 @@ type Request struct {
 	Fingerprint  string
 	Conversation string
 	Traits       Traits
+	// Effect says that the call can change something, even if the user lowered its class to a read.
+	Effect bool
 	// Fields are the frozen arguments.
 	Fields []Field
 	Now    time.Time

@@ -93,6 +93,9 @@ func (s *RuleSet) inForce(c *call, block bool) (ofTool, ofActivities []*indexedR
 // blocking returns the first rule that blocks a call, if any, and a sentence to add where the reason is not plain.
 func (s *RuleSet) blocking(c *call) (rule *indexedRule, why string) {
 	ofTool, ofActivities := s.inForce(c, true)
+	if c.Effect && c.class.IsRead() && len(ofActivities) > 0 {
+		c = newCall(c.Request, IrreversibleWrite) // Lowering a class spares a dialog, and lifts no block.
+	}
 	for _, r := range ofActivities {
 		if blocked, why := r.blocksActivity(c); blocked {
 			return r, why

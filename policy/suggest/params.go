@@ -20,6 +20,8 @@ type param struct {
 	name   string
 	key    words
 	nested bool
+	// parent is the argument that holds it, or nil.
+	parent *param
 	// optional marks an argument that a call can leave out, and that has no default.
 	optional bool
 	about    words
@@ -92,7 +94,9 @@ func (r *schemaReader) read(at pending) (next []pending) {
 		name := strings.TrimPrefix(at.param.name+"."+key, ".")
 		if r.byName[name] == nil {
 			r.byName[name] = &param{name: name, key: splitName(key), nested: at.depth > 0, optional: true}
-			r.params = append(r.params, r.byName[name])
+			if r.params = append(r.params, r.byName[name]); at.depth > 0 {
+				r.byName[name].parent = at.param
+			}
 		}
 		// Whether a nested argument is required says nothing where the one around it is optional.
 		if required[key] && !at.param.optional {

@@ -22,7 +22,7 @@ func (t *tool) roles(class policy.Class) policy.Roles {
 			roles[p.name] = policy.RolePath
 		case p.isSite() && addressed:
 			roles[p.name] = policy.RoleSite
-		case !class.IsRead() && addressed && t.isRecipient(p):
+		case !class.IsRead() && (addressed && t.isRecipient(p) || p.addressesParent()):
 			roles[p.name] = policy.RoleRecipient
 		}
 	}
@@ -55,9 +55,24 @@ func (p *param) isSite() bool {
 		(len(p.key) == 1 && p.key.has("host hostname"))
 }
 
+const addresseeWords = "recipient cc bcc participant attendee invitee guest payee beneficiary iban receiver"
+
 // isAddressee reports whether p names someone whom the call will reach.
 func (p *param) isAddressee() bool {
-	return p.isName() && p.key.has("recipient cc bcc participant attendee invitee guest payee beneficiary iban receiver")
+	return p.isName() && p.key.has(addresseeWords)
+}
+
+// addressesParent reports whether p is the address within an argument that names recipients, as in ccRecipients.emailAddress.address.
+func (p *param) addressesParent() bool {
+	if !p.isText() || !p.key.last().has("address email mail phone") {
+		return false
+	}
+	for outer := p.parent; outer != nil; outer = outer.parent {
+		if outer.key.has(addresseeWords) || outer.key.last().has("to") {
+			return true
+		}
+	}
+	return false
 }
 
 // isName reports whether p may name someone, and is not a count, a switch or a structure.
