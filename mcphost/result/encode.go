@@ -12,16 +12,17 @@ import (
 	"assent/policy/problem"
 )
 
-// A result is stored as a line of JSON, its head, followed by the blocks' texts as they are.
-// So its start can be read without the rest, and a large one is never escaped or parsed.
+// A result is stored as a line of JSON, its head, followed by the blocks' texts as they are, then their data, and last the
+// sealed originals. So the start of its text can be read without the rest, and a large one is never escaped or parsed.
 
 // head is the first line of a stored result.
 type head struct {
 	Result `json:",inline"`
 	Parts  []part `json:"parts,omitempty"`
-	// Sealed is the secrets, and SealedOriginals the originals, encrypted.
-	Sealed          []byte `json:"sealed,omitempty"`
-	SealedOriginals []byte `json:"sealedOriginals,omitempty"`
+	// DataLast is false in format 1, where each block's data follows its own text.
+	DataLast bool `json:"dataLast,omitzero"`
+	// Sealed is the secrets, encrypted.
+	Sealed []byte `json:"sealed,omitempty"`
 }
 
 // part is a block with the lengths of its text and its data in their place.
@@ -33,8 +34,9 @@ type part struct {
 
 var errDamaged = problem.New("Run the doctor to check the history.", "A kept result is damaged.")
 
-func (h head) encode() []byte {
-	size := 0
+func (h head) encode(sealedOriginals []byte) []byte {
+	h.DataLast = true
+	size := len(sealedOriginals)
 	for _, block := range h.Blocks {
 		p := part{block, len(block.Text), len(block.Data)}
 		p.Block.Text, p.Block.Data = "", ""
@@ -46,9 +48,12 @@ func (h head) encode() []byte {
 	}
 	body := append(slices.Grow(line, size+1), '\n')
 	for _, block := range h.Blocks {
-		body = append(append(body, block.Text...), block.Data...)
+		body = append(body, block.Text...)
 	}
-	return body
+	for _, block := range h.Blocks {
+		body = append(body, block.Data...)
+	}
+	return append(body, sealedOriginals...)
 }
 
 // decodeHead returns the head of a stored result, and what follows it.
@@ -67,20 +72,30 @@ func (h head) extent(n int) (extent int) {
 		if taken := min(p.Text, n); taken > 0 {
 			extent, n, skipped = extent+skipped+taken, n-taken, 0
 		}
-		skipped += p.Data
+		if !h.DataLast {
+			skipped += p.Data
+		}
 	}
 	return extent
 }
 
-// blocks puts the texts back in their blocks, as far as rest reaches, and says whether it held them all.
-func (h head) blocks(rest string) (blocks []Block, whole bool) {
-	for _, p := range h.Parts {
-		if p.Text+p.Data > len(rest) {
-			p.Block.Text = rest[:min(p.Text, len(rest))]
-			return append(blocks, p.Block), false
-		}
-		p.Block.Text, p.Block.Data, rest = rest[:p.Text], rest[p.Text:p.Text+p.Data], rest[p.Text+p.Data:]
-		blocks = append(blocks, p.Block)
+// blocks puts the texts and the data back in their blocks, as far as rest reaches. It returns what follows
+// them, and says whether rest held them all.
+func (h head) blocks(rest string) (blocks []Block, tail string, whole bool) {
+	take := func(into *string, n int) bool {
+		*into, rest = rest[:min(n, len(rest))], rest[min(n, len(rest)):]
+		return len(*into) == n
 	}
-	return blocks, true
+	for _, p := range h.Parts {
+		whole = take(&p.Block.Text, p.Text) && (h.DataLast || take(&p.Block.Data, p.Data))
+		if blocks = append(blocks, p.Block); !whole {
+			return blocks, "", false
+		}
+	}
+	for i, p := range h.Parts {
+		if h.DataLast && !take(&blocks[i].Data, p.Data) {
+			return blocks, "", false
+		}
+	}
+	return blocks, rest, true
 }

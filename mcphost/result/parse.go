@@ -70,14 +70,12 @@ func (p Parser) Parse(ctx context.Context, raw []byte) (content Content, meta Me
 	if json.Unmarshal(raw, &wire, jsontext.AllowInvalidUTF8(true)) != nil || jsontext.Value(raw).Kind() != '{' {
 		return content, nil, Unusable("It does not have the shape of a result.")
 	}
-	for i, part := range wire.parts() {
-		block, malformed := part.block()
-		if malformed != nil {
-			err = Unusable(fmt.Sprintf("Its part %d %s.", i+1, malformed))
-			continue
-		}
+	blocks, files, err := wire.blocks()
+	for _, block := range blocks {
 		if block.Kind == BlockResource && block.Data != "" {
 			block.Text = p.textOf(ctx, block)
+		} else {
+			block.Text = files.in(block.Text)
 		}
 		content.Add(p.Redactor, block)
 	}
@@ -87,12 +85,27 @@ func (p Parser) Parse(ctx context.Context, raw []byte) (content Content, meta Me
 				return content, wire.Meta, Unusable("It does not match the tool's output schema. " + problem.Of(err).Cause)
 			}
 		}
-		content.Add(p.Redactor, Block{Kind: BlockJSON, Text: strings.ToValidUTF8(string(structured), "\uFFFD")})
+		content.Add(p.Redactor, Block{Kind: BlockJSON, Text: files.in(strings.ToValidUTF8(string(structured), "\uFFFD"))})
 	}
 	if wire.IsError {
 		err = problem.New("", "The tool reported an error.")
 	}
 	return content, wire.Meta, err
+}
+
+// blocks returns the parts that can be used, and an error if there are others.
+func (w *wireResult) blocks() (blocks []Block, files references, err error) {
+	files = references{}
+	for i, part := range w.parts() {
+		if block, malformed := part.block(); malformed != nil {
+			err = Unusable(fmt.Sprintf("Its part %d %s.", i+1, malformed))
+			files.add(cmp.Or(part.Data, part.Blob), "[the data of a part that cannot be used]")
+		} else {
+			blocks = append(blocks, block)
+			files.add(block.Data, fmt.Sprintf("[the data of part %d]", len(blocks)))
+		}
+	}
+	return blocks, files, err
 }
 
 func (w *wireResult) parts() []wireBlock {

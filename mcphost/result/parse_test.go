@@ -44,12 +44,12 @@ func FuzzResult(f *testing.F) {
 		require.NotContains(t, text, secret)
 		require.Less(t, len(text), 2*limits.ResultBytes)
 
-		body := head{Result: r}.encode()
+		body := head{Result: r}.encode(nil)
 		require.NotContains(t, string(body), secret)
 		h, rest, err := decodeHead(body)
 		require.NoError(t, err)
 		again := h.Result
-		again.Blocks, _ = h.blocks(string(rest))
+		again.Blocks, _, _ = h.blocks(string(rest))
 		require.Equal(t, text, again.Reply(again.Render(), limits.ResultBytes).Text)
 	})
 }

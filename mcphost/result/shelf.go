@@ -27,10 +27,11 @@ func (s Shelf) Keep(conversation string, r Result) {
 	if len(r.Secrets) > 0 {
 		h.Sealed = s.seal(r.Secrets)
 	}
+	var originals []byte
 	if len(r.Originals) > 0 {
-		h.SealedOriginals = s.seal(r.Originals)
+		originals = s.seal(r.Originals)
 	}
-	s.Store.PutResult(store.Result{CallID: r.Card.ID, Conversation: conversation, Body: h.encode()})
+	s.Store.PutResult(store.Result{CallID: r.Card.ID, Conversation: conversation, Body: h.encode(originals)})
 }
 
 func (s Shelf) seal(value any) []byte {
@@ -61,11 +62,11 @@ func (s Shelf) Get(id string) (r Result, conversation string, err error) {
 		return r, "", err
 	}
 	r = h.Result
-	var whole bool
-	if r.Blocks, whole = h.blocks(string(rest)); !whole {
+	blocks, originals, whole := h.blocks(string(rest))
+	if r.Blocks = blocks; !whole {
 		return r, "", errDamaged
 	}
-	return r, stored.Conversation, errors.Join(s.open(h.Sealed, &r.Secrets), s.open(h.SealedOriginals, &r.Originals))
+	return r, stored.Conversation, errors.Join(s.open(h.Sealed, &r.Secrets), s.open([]byte(originals), &r.Originals))
 }
 
 // Start returns a result with its secrets, and with at least as much of its text as wanted asks for. It reads no more than that.
@@ -84,7 +85,7 @@ func (s Shelf) Start(id string, wanted func(Result) int) (Result, error) {
 		return Result{}, cmp.Or[error](err, errDamaged)
 	}
 	r := h.Result
-	r.Blocks, _ = h.blocks(string(body[bytes.IndexByte(body, '\n')+1 : end]))
+	r.Blocks, _, _ = h.blocks(string(body[bytes.IndexByte(body, '\n')+1 : end]))
 	return r, s.open(h.Sealed, &r.Secrets)
 }
 
