@@ -39,6 +39,9 @@ func (s *Store) Restore(r io.Reader, passphrase string) (notes []string, err err
 		if notes, err = s.adoptServers(staged); err != nil {
 			return err
 		}
+		if notes, err = staged.dropQuestions(notes); err != nil {
+			return err
+		}
 		staged.disconnect()
 		if err := s.copyDatabase(copier.NewRestore, filepath.Join(staging, databaseName)); err != nil {
 			return err
@@ -50,6 +53,16 @@ func (s *Store) Restore(r io.Reader, passphrase string) (notes []string, err err
 		return s.configure(ProfileScope, Record{Summary: "Restored this profile from a backup."}, func(*tx) {})
 	})
 	return notes, s.explain(err)
+}
+
+// dropQuestions empties a backup's inbox: a question may have been answered since, and its call must not run twice.
+func (s *Store) dropQuestions(notes []string) ([]string, error) {
+	var dropped bool
+	err := s.write(func(t *tx) { dropped = t.exec(`DELETE FROM questions`) > 0 })
+	if dropped {
+		notes = append(notes, "The questions that waited in the Inbox were left out, since they may have been answered after the backup was made.")
+	}
+	return notes, err
 }
 
 func (s *Store) checkEmpty() error {

@@ -75,6 +75,32 @@ func (m tallies[K]) at(key K) *tally {
 	return m[key]
 }
 
+// eachCall visits each call once. One that paused has a record for that and another for its end, of which only the last counts.
+func (t *tx) eachCall(workspace string, since time.Time, visit func(*Record)) {
+	first, _ := t.span(Filter{Since: since})
+	// A conversation has one change set, which may grow while it waits.
+	calls := t.query(`SELECT time, server, tool, asked, status, run_ms, conversation || iif(tool = ?, '', digest)
+		FROM records WHERE seq >= ? AND time >= ? AND workspace = ? AND kind = 'call' ORDER BY seq`,
+		policy.ApplyChanges, first, since.UnixMicro(), workspace)
+	paused := map[[3]string]Record{}
+	var r Record
+	for same := ""; calls.next(instant{&r.Time}, &r.Server, &r.Tool, &r.Asked, (*string)(&r.Status), &r.RunMS, &same); {
+		call := [3]string{r.Server, r.Tool, same}
+		if earlier, ok := paused[call]; ok {
+			r.Asked = r.Asked || earlier.Asked
+			delete(paused, call)
+		}
+		if r.Status == policy.Waiting || r.Status == policy.Expired {
+			paused[call] = r
+		} else {
+			visit(&r)
+		}
+	}
+	for _, r := range paused {
+		visit(&r)
+	}
+}
+
 // Stats sums up a workspace from since on, or over all time if that is zero. Days
 // come in order, without the idle ones, and tools with the most called first.
 // A server or a tool that is not empty narrows the calls that the days count.
@@ -84,16 +110,13 @@ func (s *Store) Stats(workspace string, since time.Time, server, tool string) (S
 	}
 	days, tools := tallies[string]{}, tallies[[2]string]{}
 	err := s.survey(func(t *tx) {
-		var r Record
-		first, _ := t.span(Filter{Since: since})
-		calls := t.query(`SELECT time, server, tool, asked, status, run_ms FROM records WHERE seq >= ? AND time >= ? AND workspace = ? AND kind = 'call'`,
-			first, since.UnixMicro(), workspace)
-		for calls.next(instant{&r.Time}, &r.Server, &r.Tool, &r.Asked, (*string)(&r.Status), &r.RunMS) {
+		t.eachCall(workspace, since, func(r *Record) {
 			if cmp.Or(server, r.Server) == r.Server && cmp.Or(tool, r.Tool) == r.Tool {
-				days.at(r.Time.Format(time.DateOnly)).add(&r)
+				days.at(r.Time.Format(time.DateOnly)).add(r)
 			}
-			tools.at([2]string{r.Server, r.Tool}).add(&r)
-		}
+			tools.at([2]string{r.Server, r.Tool}).add(r)
+		})
+		var r Record
 		turns := t.query(`SELECT time, input, output, cached, definitions FROM usage WHERE time >= ? AND workspace = ?`, since.UnixMicro(), workspace)
 		for u := (Usage{}); turns.next(instant{&r.Time}, &u.Input, &u.Output, &u.Cached, &u.Definitions); {
 			day := days.at(r.Time.Format(time.DateOnly))
