@@ -102,18 +102,22 @@ func HoldsCredentials(path string) bool {
 	return false
 }
 
+// LeadsToCredentials reports whether a folder's own name is part of what marks a file in it as holding credentials, as .docker is.
+func LeadsToCredentials(folder string) bool {
+	parts := components(folder)
+	for i, part := range parts {
+		parts[i] = originalName(part)
+	}
+	return credentialTable().within(parts, true)
+}
+
+// IsPublished reports whether path is, or lies in, a place where few names count as holding credentials.
+func IsPublished(path string) bool { return publishedTable().within(components(path), false) }
+
 // RunsLater reports whether path is, or lies in, a place from which other programs take
 // commands unasked: shell profiles, git hooks, autostart entries, other hosts' MCP configurations.
 // The folder of such a file counts too, since one can be moved into place with the file in it.
-func RunsLater(path string) bool {
-	parts := components(path)
-	for i := range parts {
-		if runsLaterTable().starts(parts[i:], true) {
-			return true
-		}
-	}
-	return false
-}
+func RunsLater(path string) bool { return runsLaterTable().within(components(path), true) }
 
 // components drops what some file system ignores in a name: case, and on Windows a stream
 // name and trailing dots and spaces.
@@ -157,6 +161,16 @@ func withoutCopyMarks(name string) string {
 		}
 		name = name[:cut]
 	}
+}
+
+// within reports whether a run of the table starts anywhere in parts.
+func (t table) within(parts []string, orFolder bool) bool {
+	for i := range parts {
+		if t.starts(parts[i:], orFolder) {
+			return true
+		}
+	}
+	return false
 }
 
 // starts reports whether parts start with a run of the table. With orFolder, they may end before the run does.

@@ -62,6 +62,8 @@ type Preview struct {
 	Replaces string
 	// Unmasks says that the change would leave a secret where it is no longer recognised.
 	Unmasks bool
+	// Secrets are those in the files that another server is to work on. Its answer could tell of them, or quote any part.
+	Secrets []redact.Secret
 	// Exact says that this is what will happen, and not merely what is likely. The server then keeps undo's
 	// record itself, as far as Coverage says, and refuses the call if the state that Base stands for has changed.
 	Exact    bool

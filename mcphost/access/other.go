@@ -67,13 +67,16 @@ func (other) Sentence(c wording.Call) string { return c.Sentence() }
 // DependsOn goes by the very place, so that the files which follow a new folder are asked about together with it.
 func (other) DependsOn(place, earlier workspace.Place) bool { return place.Path == earlier.Path }
 
-// Preview previews a tool that has the name and the arguments of our own write.
-func (o other) Preview(ctx context.Context, c Call) (Preview, error) {
+// Preview finds the secrets in a call's files. It can say more only of a tool that has the name and the arguments of our own write.
+func (o other) Preview(ctx context.Context, c Call) (preview Preview, _ error) {
+	for _, place := range c.Places {
+		preview.Secrets = append(preview.Secrets, secretsIn(o.Space, place, c.Redactor)...)
+	}
 	if c.Tool != folders.WriteFile || len(c.Places) != 1 || len(c.Arguments.Fields()) != 2 {
-		return Preview{}, nil
+		return preview, nil
 	}
 	shown, _ := folders.Preview(ctx, with(folders.Call{Space: o.Space}, c), c.Tool, c.Arguments.Bytes()) // The server may manage what ours cannot.
-	preview := Preview{Diff: shown.Diff, Unmasks: shown.Unmasks}
+	preview.Diff, preview.Unmasks = shown.Diff, shown.Unmasks
 	if shown.Replaces {
 		preview.Replaces = shown.Paths[0]
 	}

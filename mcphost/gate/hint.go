@@ -57,7 +57,7 @@ func (t *Turn) recordedRequest(config *Config, call store.Record) (request polic
 	if a.Effect && (member.BuiltIn && call.Conversation != "" || a.touches(policy.RunsLater)) {
 		return request, false
 	}
-	request, err = t.request(a)
+	request = t.request(a)
 	request.Covered = !a.manner.Network
-	return request, err == nil
+	return request, true
 }

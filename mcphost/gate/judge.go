@@ -18,9 +18,11 @@ import (
 
 // Why a call asks, where its class alone would not.
 const (
-	askRedo    = "The answer that this replaces has already made changes."
-	askPart    = "The model saw this file only cut or masked, so replacing it may lose the rest."
-	askUnmasks = "After this change, a secret in the file would no longer be masked."
+	askRedo     = "The answer that this replaces has already made changes."
+	askPart     = "The model saw this file only cut or masked, so replacing it may lose the rest."
+	askUnmasks  = "After this change, a secret in the file would no longer be masked."
+	askSecrets  = "A file that this names holds a password or a key, which the server could give away."
+	askUnguards = "A folder that this names holds passwords or keys. In another place, they could be read without asking."
 )
 
 // recordedWarnings bounds the warnings that History keeps of one call. A change set can have one for each file.
@@ -148,6 +150,7 @@ func (j judged) digest() string {
 // request is what the rules are asked about a call, before its effect is looked into.
 func (t *Turn) request(a admitted) policy.Request {
 	request := a.member.Request(a.item)
+	request.Effect = a.Effect
 	request.Conversation, request.Traits, request.Fields, request.Now = t.scope.Conversation, a.Traits, a.Arguments.Fields(), time.Now()
 	for _, place := range a.Places {
 		if info, err := a.files.Lstat(place); err == nil && info.IsDir() {
@@ -211,6 +214,10 @@ func (t *Turn) previewChange(ctx context.Context, a admitted, identity string) (
 		c.mustAsk = askPart
 	case c.Unmasks:
 		c.mustAsk = askUnmasks
+	case len(c.Secrets) > 0:
+		c.mustAsk = askSecrets
+	case a.Unguards(ctx):
+		c.mustAsk = askUnguards
 	case t.scope.Redo:
 		c.mustAsk = askRedo
 	}

@@ -51,6 +51,7 @@ func (t *Turn) send(ctx context.Context, i intended) sent {
 	if i.request.Browser && i.mayLeavePage() {
 		i.session.SetPage("")
 	}
+	i.redactor = i.redactor.WithParts(i.change.Secrets)
 	began := time.Now()
 	s := sent{consented: i.consented, session: i.session, exchange: t.deliver(ctx, i.consented, i.session)}
 	// A stop can lose the answer to an exact change, but never the knowledge of whether it was made.

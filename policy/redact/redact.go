@@ -55,6 +55,8 @@ type Redactor struct {
 	known []known
 	// names are those of the variables and headers that hold stored secrets.
 	names []string
+	// parts are the sorted pieces of the secrets of which any part is masked.
+	parts []uint64
 }
 
 type known struct {
@@ -78,7 +80,7 @@ func New(key []byte, stored ...string) *Redactor {
 // and escaped for JSON, for an address or in Base64. A stored value that [IsOrdinary] is
 // masked only where it stands as a secret.
 func (r *Redactor) With(kind string, values ...string) *Redactor {
-	next := &Redactor{key: r.key, known: slices.Clone(r.known), names: r.names}
+	next := &Redactor{key: r.key, known: slices.Clone(r.known), names: r.names, parts: r.parts}
 	for _, value := range values {
 		if value = strings.TrimSpace(value); len(value) < minKnown {
 			continue
@@ -105,7 +107,7 @@ func (r *Redactor) With(kind string, values ...string) *Redactor {
 
 // WithNames returns a redactor for which an ordinary stored value also stands as a secret under these names.
 func (r *Redactor) WithNames(names ...string) *Redactor {
-	return &Redactor{key: r.key, known: r.known, names: slices.Concat(r.names, names)}
+	return &Redactor{key: r.key, known: r.known, names: slices.Concat(r.names, names), parts: r.parts}
 }
 
 // Secret returns value with its id, to mask a value that is known to be secret whatever its length.
@@ -155,10 +157,10 @@ func (r *Redactor) spans(text string) []span {
 			}
 		}
 	}
-	if spans = appendShapes(spans, text); len(spans) == 0 {
-		return nil
+	if spans = appendShapes(spans, text); len(spans) > 0 {
+		spans = appendRepeats(spans, text)
 	}
-	return appendRepeats(spans, text)
+	return r.appendParts(spans, text)
 }
 
 func (r *Redactor) apply(text string, spans []span, found *findings) string {

@@ -1,7 +1,6 @@
 package folders
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -72,31 +71,30 @@ func Preview(ctx context.Context, call Call, tool string, arguments []byte) (Sho
 }
 
 // Diff compares the text of two versions of a file, of which either may be nil, with secrets masked. It also reports
-// whether a secret stays where it is no longer recognised. It is empty for what has no text or is too large.
+// whether any part of a secret stays where it is no longer recognised. It is empty for what has no text or is too large.
 func (c Call) Diff(ctx context.Context, path string, before, after []byte) (diff string, unmasks bool) {
 	// A diff shows only some lines of a secret, by which it could not be recognised, so both sides are masked first.
-	before, secrets, hadText := c.masked(ctx, path, before)
-	after, _, hasText := c.masked(ctx, path, after)
+	before, _, secrets, hadText := c.masked(ctx, path, before)
+	after, text, _, hasText := c.masked(ctx, path, after)
 	if !hadText || !hasText {
 		return "", false
 	}
-	unmasks = slices.ContainsFunc(secrets, func(s redact.Secret) bool { return bytes.Contains(after, []byte(s.Value)) })
-	return document.Diff(filepath.Base(path), before, after), unmasks
+	return document.Diff(filepath.Base(path), before, after), c.Redactor.Exposes(text, secrets)
 }
 
-func (c Call) masked(ctx context.Context, path string, data []byte) (_ []byte, _ []redact.Secret, isText bool) {
+func (c Call) masked(ctx context.Context, path string, data []byte) (_ []byte, unmasked string, _ []redact.Secret, isText bool) {
 	if len(data) == 0 {
-		return nil, nil, true
+		return nil, "", nil, true
 	}
 	text, err := c.editor().Read(ctx, path, data)
 	if err != nil {
-		return nil, nil, false
+		return nil, "", nil, false
 	}
 	masked, secrets := c.Redactor.RedactLines(text.Content)
 	if text.Whole && len(secrets) == 0 {
-		return data, nil, true // The very bytes can show a change of line endings.
+		return data, text.Content, nil, true // The very bytes can show a change of line endings.
 	}
-	return []byte(masked), secrets, true
+	return []byte(masked), text.Content, secrets, true
 }
 
 func (c Call) editor() document.Reader {
