@@ -14,6 +14,7 @@ type API interface {
 	WorkspacesAPI
 	ModelsAPI
 	FoldersAPI
+	FilesAPI
 	ServersAPI
 	ImportsAPI
 	ReviewsAPI
@@ -21,6 +22,7 @@ type API interface {
 	InboxAPI
 	UndoingAPI
 	ConversationsAPI
+	DraftAPI
 	RulesAPI
 	HistoryAPI
 }
@@ -33,6 +35,7 @@ type Workspace struct {
 	workspaceService
 	modelService
 	folderService
+	fileService
 	serverService
 	importService
 	reviewService
@@ -40,6 +43,7 @@ type Workspace struct {
 	inboxService
 	undoService
 	conversationService
+	draftService
 	ruleService
 	historyService
 }
@@ -50,9 +54,9 @@ var _ API = (*Workspace)(nil)
 func (s *Service) In(workspace string) *Workspace {
 	in := scope{s, workspace}
 	return &Workspace{
-		in, profileService{in}, workspaceService{in}, modelService{in}, folderService{in}, serverService{in}, importService{in},
-		reviewService{in}, callService{in}, inboxService{in}, undoService{in},
-		conversationService{in}, ruleService{in}, historyService{in},
+		in, profileService{in}, workspaceService{in}, modelService{in}, folderService{in}, fileService{in}, serverService{in},
+		importService{in}, reviewService{in}, callService{in}, inboxService{in}, undoService{in},
+		conversationService{in}, draftService{in}, ruleService{in}, historyService{in},
 	}
 }
 

@@ -20,14 +20,11 @@ type Settings struct {
 	RetentionDays int `json:"retentionDays,omitempty"`
 	// QuestionSeconds shortens how long a question waits. Zero means five minutes, which is the most.
 	QuestionSeconds int `json:"questionSeconds,omitempty"`
-	// Draft is what was typed for a conversation that does not exist yet.
-	Draft string `json:"draft,omitempty"`
 }
 
 const (
 	themeKey     = "theme"
 	welcomedKey  = "welcomed"
-	draftKey     = "draft"
 	questionKey  = "question-seconds"
 	retentionKey = store.RetentionSetting
 )
@@ -35,7 +32,7 @@ const (
 func settingsOf(stored map[string]string) Settings {
 	days, _ := strconv.Atoi(stored[retentionKey])
 	seconds, _ := strconv.Atoi(stored[questionKey])
-	return Settings{Theme: stored[themeKey], Welcomed: stored[welcomedKey] == "true", RetentionDays: days, QuestionSeconds: seconds, Draft: stored[draftKey]}
+	return Settings{Theme: stored[themeKey], Welcomed: stored[welcomedKey] == "true", RetentionDays: days, QuestionSeconds: seconds}
 }
 
 // SaveSettings implements [ProfileAPI].
@@ -52,7 +49,7 @@ func (s profileService) SaveSettings(settings Settings) error {
 	}
 	for key, value := range map[string]string{
 		themeKey: settings.Theme, welcomedKey: strconv.FormatBool(settings.Welcomed),
-		draftKey: settings.Draft, questionKey: strconv.Itoa(settings.QuestionSeconds),
+		questionKey: strconv.Itoa(settings.QuestionSeconds),
 	} {
 		if stored[key] != value {
 			if err := s.store.SetPreference(key, value); err != nil {
@@ -71,7 +68,7 @@ func (s profileService) SaveSettings(settings Settings) error {
 		}
 		return s.erase(s.ApplyRetention)
 	}
-	if before.Draft = settings.Draft; before != settings { // Typing must not redraw the page.
+	if before != settings {
 		s.changed()
 	}
 	return nil

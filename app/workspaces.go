@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -63,7 +64,7 @@ func (s workspaceService) RemoveWorkspace(name string) error {
 		return err
 	}
 	s.roster.Forget(w.ID)
-	return s.erase(s.finishDeletions)
+	return errors.Join(s.store.SetPreference(draftKey(w.ID), ""), s.erase(s.finishDeletions))
 }
 
 // SetInstructions implements [WorkspacesAPI].

@@ -4,17 +4,25 @@ package opener
 
 import (
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"syscall"
 	"time"
 )
 
-func launch(link string) error {
-	cmd := exec.Command("xdg-open", link)
+func reveal(path string) error {
 	if runtime.GOOS == "darwin" {
-		cmd = exec.Command("open", link)
+		return launch("-R", path) // Opening the folder itself would start it, if it is an application.
 	}
-	// The browser must outlive an interrupt at our terminal.
+	return launch(filepath.Dir(path) + "/")
+}
+
+func launch(arguments ...string) error {
+	cmd := exec.Command("xdg-open", arguments...)
+	if runtime.GOOS == "darwin" {
+		cmd = exec.Command("open", arguments...)
+	}
+	// The program must outlive an interrupt at our terminal.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return err

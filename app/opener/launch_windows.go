@@ -1,6 +1,13 @@
 package opener
 
-import "golang.org/x/sys/windows"
+import (
+	"path/filepath"
+
+	"golang.org/x/sys/windows"
+)
+
+// reveal ends the folder's name with a separator, or Windows would prefer a program of the same name.
+func reveal(path string) error { return launch(filepath.Dir(path) + `\`) }
 
 func launch(link string) error {
 	target, err := windows.UTF16PtrFromString(link)

@@ -1,5 +1,5 @@
-// Package opener opens links in the user's browser or mail program. Links come
-// from models and servers, so only the web and mail are reachable, and no shell is used.
+// Package opener opens links in the user's browser or mail program, and documents in theirs. Links and
+// files come from models and servers, so only the web, mail and plain documents are reachable, and no shell is used.
 package opener
 
 import (

@@ -69,12 +69,12 @@ func TestApproving(t *testing.T) {
 	t.Log("in a small, zoomed window the dialog opens at its sentence")
 	s.Resize(900, 600)
 	s.zoomTo200()
-	s.model.Script(calls(use("write_file", "path", s.path("three.txt"), "content", "3")))
+	s.model.Script(s.writing("three.txt", "3"), modeltest.Say("Written."))
 	s.message().Fill("One more list.")
 	s.Press("Return")
-	s.Role("button", "Approve").Script(nil, armed)
+	s.Role("button", "Apply").Script(nil, armed)
 	var top float64
-	s.approval().Role("heading", "three.txt").Script(&top, "return arguments[0].getBoundingClientRect().top")
+	s.review().Role("heading", "Creates 1 file").Script(&top, "return arguments[0].getBoundingClientRect().top")
 	require.Positive(t, top)
 }
 

@@ -88,7 +88,7 @@ func TestConversing(t *testing.T) {
 	s.message().Type("And the ceiling")
 	s.press("New conversation")
 	s.message().Type("Something new")
-	s.WaitFor(`return go.desktop.Bridge.Call("", "Overview", []).then(reply => reply.result.settings.draft === "Something new")`)
+	s.stored("Draft", "Something new")
 	s.Restart()
 	require.Equal(t, "Something new", s.message().Content())
 	s.press("Costs")
@@ -125,8 +125,8 @@ func TestSeveralConversations(t *testing.T) {
 	s.answered("The end.")
 	s.model.Script(modeltest.Say("Listed."))
 	release <- calls(use("write_file", "path", s.path("list.txt"), "content", "Tape\n"))
-	s.approval().Text("Make a list.").Wait()
-	s.press("Approve")
+	s.review().Text("Make a list.").Wait()
+	s.press("Apply")
 	s.Until("the last request", func() error { return expect(len(s.model.Requests()) == 3) })
 
 	t.Log("an answer does not take the scroll position")
@@ -143,7 +143,7 @@ func TestSeveralConversations(t *testing.T) {
 	s.answered("Listed.")
 
 	t.Log("deleting a conversation that is at work stops it")
-	s.ask("Another.", calls(use("write_file", "path", s.path("another.txt"), "content", "Tape\n")))
+	s.ask("Another.", calls(use("write_file", "path", s.path("another.txt"), "content", "Tape\n")), modeltest.Say("Here."))
 	s.press("Decide later")
 	s.choose("Options for Make a list.", "Delete")
 	s.press("Delete")

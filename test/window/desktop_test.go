@@ -88,7 +88,7 @@ func TestNotifiesOnlyInTheBackground(t *testing.T) {
 	s.Restart()
 	write := calls(use("write_file", "path", s.path("private.md"), "content", ""))
 	s.ask("Write it", write, modeltest.Say("As you wish."))
-	s.press("Deny")
+	s.discard()
 	s.answered("As you wish.")
 	require.Empty(t, shown)
 
@@ -96,7 +96,7 @@ func TestNotifiesOnlyInTheBackground(t *testing.T) {
 	s.ask("Again", modeltest.Step{Func: func(modeltest.Request) modeltest.Step {
 		<-left
 		return write
-	}})
+	}}, modeltest.Say("Again."))
 	s.spawn(s.command("display", "-title", "Another", "xc:white"))
 	s.focus("Another")
 	s.WaitFor("return !document.hasFocus()")

@@ -92,14 +92,14 @@ func TestKeyboardAlone(t *testing.T) {
 	s.keys("Escape")
 	s.WaitFor(`return document.activeElement.ariaLabel === "More actions"`)
 
-	t.Log("ask, and approve with a rule")
+	t.Log("ask, and apply with a rule")
 	s.model.Script(calls(use("write_file", "path", s.path("plan.md"), "content", "Paint.")), modeltest.Say("Written."))
 	s.Press("ctrl+n")
 	s.enter(s.message(), "Plan it")
 	s.keys("Return")
-	s.tabTo(s.approval().Role("checkbox", ""))
+	s.tabTo(s.review().Role("checkbox", ""))
 	s.keys("space")
-	s.operate("button", "Approve")
+	s.operate("button", "Apply")
 	s.answered("Written.")
 	require.Equal(t, "Paint.", s.read("plan.md"))
 

@@ -37,7 +37,7 @@ func TestMainJob(t *testing.T) {
 	s.Role("button", request).Wait()
 	s.look("opening")
 
-	t.Log("the reads run, and the write waits")
+	t.Log("the reads run, and the write waits for its review")
 	s.model.Script(
 		calls(use("list_folder", "path", s.folder)),
 		calls(use("read_file", "path", s.path("notes.txt")), use("read_file", "path", s.path("budget.csv"))),
@@ -46,12 +46,13 @@ func TestMainJob(t *testing.T) {
 	)
 	s.press(request)
 	s.Press("Return")
-	s.approval().Role("heading", "SUMMARY.md").Wait()
-	s.approval().Text("You can undo this.").Wait()
-	s.look("approval-write")
-	require.Contains(t, s.lastResult(), "brushes,18")
+	s.review().Role("heading", "Creates 1 file.").Wait()
+	s.preview().Text("138 in all").Wait()
+	s.review().Text("You can undo this.").Wait()
+	s.look("review-write")
+	require.Contains(t, string(s.model.Last().Body), "brushes,18")
 	require.NoFileExists(t, s.path("SUMMARY.md"))
-	s.press("Approve")
+	s.press("Apply")
 	s.answered("I summarised both files.")
 	require.Equal(t, summary, s.read("SUMMARY.md"))
 	s.look("chat")
@@ -103,10 +104,10 @@ func TestMainJob(t *testing.T) {
 	s.Restart()
 	s.Role("navigation", "Conversations").Text("What files are in my workspace?").Click()
 	s.answered("I summarised both files.")
-	s.card("write_file").Text("Done").Wait()
+	s.card("apply_changes").Text("Done").Wait()
 	s.press("History")
 	for text, times := range map[string]int{
-		"folders · list_folder": 1, "folders · read_file": 2, "folders · write_file · You approved": 1,
+		"folders · list_folder": 1, "folders · read_file": 2, "folders · write_file": 1, "folders · apply_changes · You approved": 1,
 		"files · list_directory": 1, "files · write_file · You approved": 1,
 		"files · read_text_file · You approved": 1, "files · read_text_file · Your rule": 1,
 	} {

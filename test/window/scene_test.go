@@ -133,8 +133,9 @@ func (s *scene) look(name string) {
 		return
 	}
 	s.Screenshot(filepath.Join(folder, name+".png"))
-	s.Resize(900, 600)
 	s.Script(nil, `document.documentElement.dataset.theme = "dark"`)
+	s.Screenshot(filepath.Join(folder, name+"-dark.png"))
+	s.Resize(900, 600)
 	s.Screenshot(filepath.Join(folder, name+"-small.png"))
 	s.Script(nil, `document.documentElement.dataset.theme = ""`)
 	s.Resize(1180, 780)

@@ -118,7 +118,7 @@ func (s *scene) converse(conversations, messages int) {
 	})
 }
 
-// BenchmarkDialog times the way from the model's reply, which proposes a write, to the painted dialog.
+// BenchmarkDialog times the way from the model's reply, which proposes a write, to the painted review.
 func BenchmarkDialog(b *testing.B) {
 	s, all := settled(b), samples{}
 	for b.Loop() {
@@ -135,7 +135,7 @@ func BenchmarkDialog(b *testing.B) {
 			s.Script(&painted, "return asked")
 			all.time("dialog-cpu", s.processorTime()-<-used)
 			all.time("dialog", time.UnixMilli(painted).Sub(<-proposed))
-			s.press("Deny")
+			s.discard()
 			s.answered("As you wish.")
 		}
 	}

@@ -224,20 +224,24 @@ func TestTourOfAWorkingDay(t *testing.T) {
 	gone := filepath.Dir(w.homeFile("Old drive/a.txt", ""))
 	w.Call(nil, "AddRoot", gone, true)
 	w.serve("mail", postOffice())
-	write := func(name string) modeltest.Step {
-		return calls(use("write_file", "path", w.path(name), "content", "# March\n\nDue: 120\n"))
+	for _, name := range []string{"a.md", "b.md", "c.md"} {
+		w.ask("Sum up March in "+name, calls(use("read_file", "path", w.path("notes.txt"))), w.writing(name, "# March\n\nDue: 120\n"), modeltest.Say("See "+name))
+		w.preview().Text("Due: 120").Wait()
+		if name == "a.md" {
+			w.stop("review")
+		}
+		w.click("Apply")
+		w.answered("See " + name)
 	}
-	w.ask("Sum up March, and tell them.",
-		calls(use("read_file", "path", w.path("notes.txt"))), write("a.md"), write("b.md"), write("c.md"),
+	search := func(query string) modeltest.Step { return calls(use("search_mail", "query", query)) }
+	w.ask("Tell them.",
+		search("January"), search("February"), search("March"),
 		calls(use("send_mail", "to", "accounts@example.com", "subject", "March", "body", "Due: 120")),
 		calls(use("delete_mail", "id", "17")),
 		modeltest.Say("I wrote **three** summaries.\n\n| Month | Due |\n|---|---|\n| March | 120 |\n\n```go\nfmt.Println(\"done\") // as asked\n```"))
 	approval := w.approval()
-	for _, name := range []string{"a.md", "b.md", "c.md"} {
-		approval.Text(name).Wait()
-		if name == "a.md" {
-			w.stop("approval of a write")
-		}
+	for _, month := range []string{"January", "February", "March"} {
+		approval.Text(month).Wait()
 		w.click("Approve")
 	}
 	approval.Text("accounts@example.com").Wait()
@@ -251,8 +255,8 @@ func TestTourOfAWorkingDay(t *testing.T) {
 	require.NoError(t, os.RemoveAll(gone))
 	w.screen("Insights")
 	w.Role("table", "").Wait()
-	w.Text("of 6 calls asked you").Wait()
-	w.Role("combobox", "Chart the calls of").Choose("folders · write_file")
+	w.Text("of 14 calls asked you").Wait()
+	w.Role("combobox", "Chart the calls of").Choose("folders · apply_changes")
 	w.Text("of 3 calls asked you").Wait()
 	w.stop("insights")
 	w.click("Make this rule")
@@ -265,9 +269,9 @@ func TestTourOfAWorkingDay(t *testing.T) {
 	w.screen("History")
 	w.Text("Completion unknown").Wait()
 	w.stop("history")
-	w.Role("searchbox", "Search history").Type("c.md")
+	w.Role("searchbox", "Search history").Type("apply_changes")
 	w.Role("button", "b.md").WaitGone()
-	w.click("c.md", "Arguments", "Technical details")
+	w.click("Creates 1 file", "Technical details")
 	w.Role("button", "Undo changes").Wait()
 	w.stop("record")
 	w.click("Undo changes")

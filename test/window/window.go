@@ -67,6 +67,7 @@ func prepare(t testing.TB, options Options) *Window {
 	w.Home = filepath.Join(w.dir, "home")
 	w.Profile = cmp.Or(w.Profile, filepath.Join(w.dir, "profile"))
 	require.NoError(t, os.Mkdir(w.Home, 0o700))
+	require.NoError(t, os.Mkdir(w.programs(), 0o700))
 	w.startDisplay()
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -92,12 +93,15 @@ func (w *Window) Environ() []string {
 		theme += ":dark"
 	}
 	return append([]string{
-		"PATH=" + testenv.Path(), "HOME=" + w.Home, "ASSENT_DATA=" + w.Profile, "ASSENT_KEYCHAIN=off", "LANG=C.UTF-8",
+		"PATH=" + w.programs() + ":" + testenv.Path(), "HOME=" + w.Home, "ASSENT_DATA=" + w.Profile, "ASSENT_KEYCHAIN=off", "LANG=C.UTF-8",
 		"DISPLAY=" + w.display, "GTK_THEME=" + theme, "GSETTINGS_BACKEND=memory", "NO_AT_BRIDGE=1",
 		// With no address a bus would be launched, and left behind.
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(w.dir, "no-bus"),
 	}, w.Env...)
 }
+
+// programs is the first folder on the program's PATH, for stand-ins.
+func (w *Window) programs() string { return filepath.Join(w.dir, "bin") }
 
 func (w *Window) startDisplay(options ...string) {
 	// An abstract socket alone, which belongs to the test's network namespace.

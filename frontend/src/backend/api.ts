@@ -3,7 +3,7 @@
 /* eslint-disable */
 
 /** API is all that the page may call, subject by subject. */
-export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, ServersAPI, ImportsAPI, ReviewsAPI, CallsAPI, InboxAPI, UndoingAPI, ConversationsAPI, RulesAPI, HistoryAPI {
+export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, FilesAPI, ServersAPI, ImportsAPI, ReviewsAPI, CallsAPI, InboxAPI, UndoingAPI, ConversationsAPI, DraftAPI, RulesAPI, HistoryAPI {
 }
 
 /** CallsAPI makes calls by hand, and shows what became of any call. */
@@ -58,6 +58,20 @@ export interface ConversationsAPI {
   Stop(conversation: string): Promise<void>;
 }
 
+/** Draft is a first message that has not been sent. Model and Off are as in a stored conversation. */
+export interface Draft {
+  text?: string;
+  model?: string;
+  off?: string[];
+}
+
+/** DraftAPI keeps what is typed and chosen for a conversation that does not exist yet. Each workspace has its own. */
+export interface DraftAPI {
+  Draft(): Promise<Draft>;
+  /** SaveDraft names its workspace, because the page saves a moment after the last key, when it may show another. */
+  SaveDraft(workspace: string, draft: Draft): Promise<void>;
+}
+
 /** Event is something that a front door should show. */
 export interface Event {
   type: EventType;
@@ -71,6 +85,13 @@ export interface Event {
 
 /** EventType is what an [Event] reports. */
 export type EventType = "changed" | "update" | "call" | "question" | "settled" | "inbox" | "notice" | "menu" | "drop";
+
+/** FilesAPI hands files in a workspace's roots to the desktop. Their paths may come from a model. */
+export interface FilesAPI {
+  /** OpenFile opens a document in its usual program, and reports whether it did. A folder, and any file that could run, is only shown in its folder. */
+  OpenFile(path: string): Promise<boolean>;
+  ShowInFolder(path: string): Promise<void>;
+}
 
 /** FoldersAPI manages a workspace's roots. */
 export interface FoldersAPI {
@@ -440,8 +461,6 @@ export interface Settings {
   retentionDays?: number;
   /** QuestionSeconds shortens how long a question waits. Zero means five minutes, which is the most. */
   questionSeconds?: number;
-  /** Draft is what was typed for a conversation that does not exist yet. */
-  draft?: string;
 }
 
 /** UndoRequest says what to undo. */

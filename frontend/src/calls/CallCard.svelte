@@ -1,6 +1,5 @@
 <script lang="ts">
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
-  import Hourglass from "@lucide/svelte/icons/hourglass";
   import Info from "@lucide/svelte/icons/info";
   import type { chat, result } from "../backend/api";
   import { backend } from "../backend/backend";
@@ -10,11 +9,11 @@
   import Button from "../ui/Button.svelte";
   import { classes } from "../ui/classes";
   import Loaded from "../ui/Loaded.svelte";
-  import StatusBadge from "../ui/StatusBadge.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
   import CallResult from "./CallResult.svelte";
   import ChangedFiles from "./ChangedFiles.svelte";
   import Resolve from "./Resolve.svelte";
+  import { questionOf, standingOf, standings } from "./status";
 
   interface Props {
     call: result.Card;
@@ -25,18 +24,19 @@
 
   let { call, open = false, onreveal }: Props = $props();
   const { id } = $derived(call);
-  const question = $derived(questions.open.find((each) => each.id === id));
-  // A paused question has outlived its call, but to the user the call still waits.
-  const status = $derived(question ? "asking" : call.status);
+  const question = $derived(questionOf(call));
+  const status = $derived(standingOf(call));
+  const { word, icon, tone } = $derived(standings[status]);
+  const isReview = $derived(call.server === "folders" && call.tool === "apply_changes");
   const risk = $derived(classes[call.class || "read_only"]);
   // A call's remedy is addressed to the model, and so is the cause of a denial. Neither is shown.
-  const cause = $derived(["asking", "denied", "expired"].includes(status) ? "" : call.problem?.cause);
+  const cause = $derived(["asking", "denied", "expired", "waiting"].includes(status) ? "" : call.problem?.cause);
   const why = $derived(question || call.why === cause ? "" : call.why);
   const troubled = $derived(
     (status === "failed" || status === "blocked") &&
       app.overview.servers.some(({ name, state, withheld }) => name === call.server && (state !== "ready" || withheld)),
   );
-  const ended = $derived(status !== "asking" && status !== "running");
+  const ended = $derived(!["asking", "queued", "running"].includes(status));
 </script>
 
 <div class="call" role="group" aria-label="Call to {call.tool}">
@@ -46,21 +46,25 @@
       <span class="grow">
         <span class="summary"><Verbatim text={call.summary || call.tool} /></span>
         <span class="source muted">
-          <Verbatim text={[call.server, call.tool, why].filter(Boolean).join(" · ")} />
+          <Verbatim text={(isReview ? [why] : [call.server, call.tool, why]).filter(Boolean).join(" · ")} />
         </span>
       </span>
-      {#if status === "running" && call.queued}<Badge icon={Hourglass}>Queued</Badge>{:else}<StatusBadge
-          value={status}
-        />{/if}
+      <Badge {tone} {icon}>{isReview && status === "denied" ? "Not applied" : word}</Badge>
       {#if ended}<span class="chevron muted"><ChevronRight size={14} /></span>{/if}
     </button>
-    {#if question}<Button small onclick={() => questions.show(question)}>Answer</Button>{/if}
+    {#if question}<Button small onclick={() => questions.show(question)}>{isReview ? "Review" : "Answer"}</Button>{/if}
   </div>
   {#if status === "running" && call.progress}
     {const { done, total, message } = $derived(call.progress)}
     <div class="part row muted small">
       {#if total}<progress max={total} value={done} aria-label="Progress"></progress>{/if}
       <span class="truncate">{message}</span>
+    </div>
+  {/if}
+  {#if status === "running" && call.output}
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+    <div class="output well" role="group" aria-label="Output" tabindex="0">
+      <Verbatim mono text={call.output.trimEnd()} />
     </div>
   {/if}
   {#if cause}
@@ -139,6 +143,13 @@
     padding: 0 10px 8px 46px;
     overflow: auto;
   }
+  /* A reversed column keeps its end in view as it grows. */
+  .output {
+    display: flex;
+    flex-direction: column-reverse;
+    max-height: 150px;
+    margin: 0 10px 10px 46px;
+  }
   .notice {
     display: flex;
     gap: 5px;
@@ -148,6 +159,7 @@
     margin-top: 3px;
   }
   .files {
+    gap: 2px;
     padding: 0 10px 8px;
   }
   progress {

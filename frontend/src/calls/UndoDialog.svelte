@@ -3,12 +3,15 @@
   import { SvelteSet } from "svelte/reactivity";
   import type { undo } from "../backend/api";
   import { backend } from "../backend/backend";
+  import { baseOf, entriesOf, type Entry } from "../changes/entries";
+  import { parentOf } from "../changes/paths";
   import Button from "../ui/Button.svelte";
   import Checkbox from "../ui/Checkbox.svelte";
   import Dialog from "../ui/Dialog.svelte";
   import { count } from "../ui/format";
   import Loaded from "../ui/Loaded.svelte";
   import Notice from "../ui/Notice.svelte";
+  import Paged from "../ui/Paged.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import { Task } from "../ui/task.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
@@ -17,21 +20,22 @@
 
   let { id, onclose }: { id: string; onclose: () => void } = $props();
   /** How many of the restored paths are named. Among them is any copy that was made to keep both. */
-  const named = 20;
+  const named = 8;
   const task = new Task();
-  const skip = new SvelteSet<string>();
+  /** The entries that the user has unticked. */
+  const left = new SvelteSet<Entry>();
   let keepBoth = $state(true);
   let result = $state<undo.Result>();
 
   async function restore() {
-    result = await task.run(() => backend.Undo({ id, skip: [...skip], keepBoth }));
+    result = await task.run(() => backend.Undo({ id, skip: [...left].flatMap(({ skips }) => skips), keepBoth }));
     undos.made++;
   }
 
   function takeBack(undone: string) {
     id = undone;
     result = undefined;
-    skip.clear();
+    left.clear();
   }
 </script>
 
@@ -46,24 +50,31 @@
       {#if result.restored.length > named}<p class="small">and {count(result.restored.length - named, "other")}</p>{/if}
     </Notice>
     {#if result.conflicts.length}
-      <ul class="list" aria-label="Files left as they are">
-        {#each result.conflicts as change (change.kind + change.path)}<ChangeRow {change} />{/each}
-      </ul>
+      {const entries = $derived(entriesOf(result.conflicts))}
+      {const base = $derived(parentOf(baseOf(entries)))}
+      <Paged label="Files left as they are" items={entries} key={({ key }) => key}>
+        {#snippet children(entry)}<ChangeRow {entry} {base} />{/snippet}
+      </Paged>
     {/if}
   {:else}
     <Loaded from={backend.Changes(id)}>
       {#snippet children(changes)}
-        <ul class="list" aria-label="Changed files">
-          {#each changes as change (change.kind + change.path)}
-            <ChangeRow
-              {change}
-              open={changes.length === 1}
-              ontick={(ticked) => (ticked ? skip.delete(change.path) : skip.add(change.path))}
-            />
-          {:else}
-            <li class="muted">There is nothing left to undo.</li>
-          {/each}
-        </ul>
+        {const entries = $derived(entriesOf(changes).sort((a, b) => +!a.changes[0].conflict - +!b.changes[0].conflict))}
+        {const base = $derived(parentOf(baseOf(entries)))}
+        {#if entries.length}
+          <Paged label="Changed files" items={entries} key={({ key }) => key}>
+            {#snippet children(entry)}
+              <ChangeRow
+                {entry}
+                {base}
+                open={entries.length === 1}
+                ontick={(ticked) => (ticked ? left.delete(entry) : left.add(entry))}
+              />
+            {/snippet}
+          </Paged>
+        {:else}
+          <p class="muted">There is nothing left to undo.</p>
+        {/if}
         {#if changes.some(({ conflict }) => conflict)}
           <Checkbox bind:checked={keepBoth}>
             Keep both where a file changed since: restore the old one under another name

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Notice from "../ui/Notice.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import type { Chat } from "./chat.svelte";
   import { titleOf } from "./chats.svelte";
@@ -22,6 +23,11 @@
     <div class="middle"><Opening {chat} /></div>
   {/if}
   <div class="bottom stack tight">
+    {#if chat.model && chat.answerer && chat.answerer.name !== chat.model}
+      <Notice tone="warn" title="The model {chat.model} was removed.">
+        <p>This conversation will go on with {chat.answerer.name}.</p>
+      </Notice>
+    {/if}
     <ProblemNotice problem={chat.problem} />
     <Composer {chat} />
   </div>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import ArrowDown from "@lucide/svelte/icons/arrow-down";
   import { tick } from "svelte";
+  import CallRun from "../calls/CallRun.svelte";
   import { questions } from "../questions/questions.svelte";
   import Button from "../ui/Button.svelte";
   import Notice from "../ui/Notice.svelte";
@@ -8,6 +9,7 @@
   import Spinner from "../ui/Spinner.svelte";
   import type { Chat } from "./chat.svelte";
   import Message from "./Message.svelte";
+  import { rowsOf } from "./rows";
   import { Scroller } from "./scroller.svelte";
   import { drawAtOnce } from "./transcript.svelte";
   import WaitingNotice from "./WaitingNotice.svelte";
@@ -63,21 +65,27 @@
     {#if transcript.earlier && !transcript.undrawn}
       <div class="centre"><Button small onclick={showEarlier}>Show earlier messages</Button></div>
     {/if}
-    {#each transcript.items.slice(transcript.undrawn) as item (item.key)}
-      <div class={[item.kind, { sought: item.key === sought }]} {@attach item.key === sought && scroller.reveal}>
-        <Message {chat} {item} last={item === last && !transcript.partial} />
+    {#each rowsOf(transcript.items.slice(transcript.undrawn)) as { item, items, calls } (item.key)}
+      {const isSought = $derived(items.some(({ key }) => key === sought))}
+      <div class={[item.kind, { sought: isSought }]} {@attach isSought && scroller.reveal}>
+        {#if calls}
+          <CallRun {calls} onreveal={(reveal) => chat.reveal(reveal)} />
+        {:else}
+          <Message {chat} {item} last={item === last && !transcript.partial} />
+        {/if}
       </div>
     {/each}
     {#if chat.running}
       <p class="row muted small working" role="status">
         {#if question?.state !== "here"}<Spinner /> {transcript.waiting || "Working…"}{/if}
       </p>
-    {:else if question && last && !transcript.partial}
-      <WaitingNotice {question} />
-    {:else if last && !last.end && !transcript.partial}
-      <Notice title="This turn has not finished.">
-        {#snippet actions()}<Button small onclick={() => chat.resume()}>Continue</Button>{/snippet}
-      </Notice>
+    {:else if last && !transcript.partial}
+      {#if !last.end && (!question || question.approval?.changes)}
+        <Notice title="This turn has not finished.">
+          {#snippet actions()}<Button small onclick={() => chat.resume()}>Continue</Button>{/snippet}
+        </Notice>
+      {/if}
+      {#if question}<WaitingNotice {question} />{/if}
     {/if}
   </div>
 </div>

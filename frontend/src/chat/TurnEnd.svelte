@@ -37,7 +37,7 @@
   const problem = $derived(end.reason === "error" || end.reason === "length" ? end.problem : undefined);
   const open = $derived(last && !chat.running);
   // While a question holds the turn up, the notice that leads to it speaks instead.
-  const waits = $derived(last && !!questions.of(chat.id));
+  const waits = $derived(last && (end.reason === "expired" || end.reason === "waiting") && !!questions.of(chat.id));
 </script>
 
 {#if end.reason !== "finished" && !waits}

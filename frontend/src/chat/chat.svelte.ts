@@ -14,6 +14,7 @@ export class Chat {
   #turn?: Promise<unknown>;
   #saving?: ReturnType<typeof setTimeout>;
 
+  readonly workspace = app.overview.workspace.id;
   readonly transcript = new Transcript();
   id = $state("");
   /** A model's name, or empty for the default. */
@@ -27,11 +28,11 @@ export class Chat {
   /** Why the last thing that the user asked for did not start. */
   problem = $state.raw<Problem>();
 
-  constructor(conversation?: api.store.Conversation) {
+  constructor(conversation?: Partial<api.store.Conversation>) {
     this.id = conversation?.id ?? "";
     this.model = conversation?.model ?? "";
     this.off = conversation?.off ?? [];
-    this.#draft = (conversation ?? app.overview.settings).draft ?? "";
+    this.#draft = conversation?.draft ?? "";
   }
 
   get draft(): string {
@@ -89,7 +90,7 @@ export class Chat {
   async save() {
     clearTimeout(this.#saving);
     this.#saving = undefined;
-    if (!this.id) return app.saveSettings({ draft: this.#draft });
+    if (!this.id) return backend.SaveDraft(this.workspace, { text: this.#draft, model: this.model, off: this.off });
     const stored = app.conversations.find(({ id }) => id === this.id);
     if (!stored) return;
     const changed = { ...stored, model: this.model, off: this.off, draft: this.#draft };
@@ -104,11 +105,7 @@ export class Chat {
     this.#draft = "";
     this.attachments = [];
     this.reveals = [];
-    const taken = await this.#run(async () => {
-      if (!this.id) await this.#create();
-      await this.save();
-      await backend.Send(this.id, { text, attachments, reveals });
-    });
+    const taken = await this.#run(() => backend.Send(this.id, { text, attachments, reveals }));
     if (taken) return;
     this.draft = [text, this.#draft].filter(Boolean).join("\n");
     this.attachments = [...attachments, ...this.attachments];
@@ -135,16 +132,20 @@ export class Chat {
   }
 
   async #create() {
-    await this.save();
     const conversation = await backend.NewConversation();
     app.conversations = [conversation, ...app.conversations.filter(({ id }) => id !== conversation.id)];
     this.id = conversation.id;
+    await backend.SaveDraft(this.workspace, {});
   }
 
   async #run(turn: () => Promise<unknown>): Promise<boolean> {
     this.#started = true;
     this.problem = undefined;
     try {
+      // The model that the page names is the one that answers, now and after the default changes.
+      this.model = this.answerer?.name ?? this.model;
+      if (!this.id) await this.#create();
+      await this.save();
       if (this.transcript.partial) await this.transcript.load(this.id);
       await (this.#turn = turn());
       return true;

@@ -11,26 +11,31 @@ class Chats {
 
   current = $state.raw<Chat>();
 
-  /** The workspace of the conversation on show. */
-  #workspace = "";
+  /** Each workspace's conversation that has no first message yet. It holds what was typed, attached and chosen for it. */
+  #unsent: Record<string, Chat> = {};
 
   /** Starts afresh on arriving in a workspace, unless one of its conversations was opened on the way. */
   arrive() {
-    if (this.#workspace !== app.overview.workspace.id) this.begin();
+    if (this.current?.workspace !== app.overview.workspace.id) this.begin();
   }
 
+  /** Shows the workspace's new conversation. */
   begin() {
-    this.#show(new Chat());
+    const { id } = app.overview.workspace;
+    const known = this.#unsent[id];
+    const { text: draft, model, off } = app.draft;
+    this.#show((this.#unsent[id] = !known ? new Chat({ draft, model, off }) : known.id ? new Chat() : known));
   }
 
   /** Opens a conversation at its end or at a message. With no id it opens a new one. */
   open(id = "", seq = 0) {
     app.go("chat");
+    if (!id) return this.begin();
     const kept = this.#kept.find((chat) => chat.id === id);
-    const chat = kept ?? new Chat(app.conversations.find((conversation) => conversation.id === id));
+    const chat = kept ?? new Chat(app.conversations.find((conversation) => conversation.id === id) ?? { id });
     this.#show(chat);
     if (kept?.running) chat.transcript.sought = seq;
-    else if (chat.id) chat.transcript.load(id, seq).catch((error) => (chat.problem = problemOf(error)));
+    else chat.transcript.load(id, seq).catch((error) => (chat.problem = problemOf(error)));
   }
 
   /** Takes in what the command line may have done to the profile, and to the conversation on show. */
@@ -58,7 +63,6 @@ class Chats {
   #show(chat: Chat) {
     this.#kept = [chat, ...this.#kept.filter((other) => other !== chat && other.busy)];
     this.current = chat;
-    this.#workspace = app.overview.workspace.id;
   }
 }
 

@@ -11,7 +11,7 @@
   import { classes } from "../ui/classes";
   import Disclosure from "../ui/Disclosure.svelte";
   import Facts from "../ui/Facts.svelte";
-  import { count, duration } from "../ui/format";
+  import { duration } from "../ui/format";
   import Loaded from "../ui/Loaded.svelte";
   import Notice from "../ui/Notice.svelte";
   import TextBlock from "../ui/TextBlock.svelte";
@@ -19,7 +19,7 @@
 
   let { record }: { record: store.Record } = $props();
   const { id, kind, status = "", why, warnings = [], result, erased, waitMs, runMs } = $derived(record);
-  const refused = $derived(["invalid", "blocked", "denied", "expired", "cancelled"].includes(status));
+  const refused = $derived(["invalid", "blocked", "denied", "expired", "waiting", "cancelled"].includes(status));
   const conversation = $derived(app.conversations.find((each) => each.id === record.conversation));
   const changes = live(async () => (kind === "call" || kind === "undo" ? backend.Changes(id) : []));
   let undoing = $state(false);
@@ -42,9 +42,7 @@
   {#if changes.value?.length || conversation || result}
     <div class="row wrap">
       {#if changes.value?.length}
-        <Button small icon={Undo2} onclick={() => (undoing = true)}>
-          Undo changes to {count(changes.value.length, "file")}…
-        </Button>
+        <Button small icon={Undo2} onclick={() => (undoing = true)}>Undo changes…</Button>
       {/if}
       {#if kind === "call" && result && !refused}<Button small onclick={() => (app.source = { call: id })}>
           Whole result

@@ -1,6 +1,7 @@
 <!-- @component The questions that share a dialog, as one row that opens it. -->
 <script lang="ts">
   import Hand from "@lucide/svelte/icons/hand";
+  import Layers from "@lucide/svelte/icons/layers";
   import ListChecks from "@lucide/svelte/icons/list-checks";
   import MessageCircleQuestionMark from "@lucide/svelte/icons/message-circle-question-mark";
   import Pause from "@lucide/svelte/icons/pause";
@@ -15,7 +16,8 @@
 
   let { step }: { step: Step } = $props();
   const [first] = $derived(step);
-  const risk = $derived(step.length === 1 && first.approval ? riskOf(first.approval) : undefined);
+  const isReview = $derived(!!first.approval?.changes);
+  const risk = $derived(step.length === 1 && !isReview && first.approval ? riskOf(first.approval) : undefined);
   const warnings = $derived(new Set(step.flatMap(warningsOf)).size);
 
   const states = {
@@ -27,12 +29,12 @@
 </script>
 
 <Item
-  icon={risk?.icon ?? (first.approval ? ListChecks : MessageCircleQuestionMark)}
+  icon={risk?.icon ?? (isReview ? Layers : first.approval ? ListChecks : MessageCircleQuestionMark)}
   tone={risk?.tone ?? "accent"}
   title={sentenceOf(step)}
   onopen={() => questions.show(first)}
 >
-  <Verbatim text="{sourcesOf(step)} · {dateTime(first.asked)}" />
+  <Verbatim text="{isReview ? 'Changes to review' : sourcesOf(step)} · {dateTime(first.asked)}" />
   {#snippet end()}
     {#if warnings}<Badge tone="warn" icon={TriangleAlert}>{count(warnings, "warning")}</Badge>{/if}
     <Badge {tone} {icon}>{word}</Badge>

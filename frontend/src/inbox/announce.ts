@@ -6,12 +6,15 @@ import { app } from "../shell/app.svelte";
 import { toast } from "../ui/toast.svelte";
 
 const foreign = ({ state }: InboxItem) => state !== "here";
+const inSight = ({ conversation }: InboxItem) =>
+  app.screen === "inbox" || (app.screen === "chat" && !!conversation && conversation === chats.current?.id);
 
 /** Tells the user of questions that have come since a list, and takes in what other processes did with theirs. */
 export function announce(before: InboxItem[]) {
-  const added = questions.open.filter(({ step }) => !before.some((known) => known.step === step));
-  const gone = before.filter(({ id }) => !questions.open.some((open) => open.id === id));
+  const known = new Set(before.map(({ step }) => step));
+  const added = questions.open.filter(({ step }) => !known.has(step));
+  const gone = before.filter(({ id }) => !questions.byId.has(id));
   if (added.length && !document.hasFocus()) void backend.Notify();
-  else if (added.some(foreign) && app.screen !== "inbox") toast("A new question waits in the Inbox.");
+  else if (added.some((each) => foreign(each) && !inSight(each))) toast("A new question waits in the Inbox.");
   if (added.some(foreign) || gone.some(foreign)) void chats.catchUp();
 }

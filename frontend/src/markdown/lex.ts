@@ -21,8 +21,9 @@ export function lex(text: string, previous: MarkedToken[]): MarkedToken[] {
   }
 }
 
-/** Says where a link leads: to a call's result, to an address that Go may open, or nowhere. */
-export function destination(href: string): { call?: string; address?: string } {
+/** Says where a link leads: to a call's result, to an address or a file that Go may open, or nowhere. */
+export function destination(href: string): { call?: string; address?: string; file?: string } {
   if (href.startsWith("call:")) return { call: href.slice("call:".length) };
+  if (/^file:\/\/\//i.test(href)) return { file: href };
   return /^(https?:\/\/|mailto:)/i.test(href) ? { address: href } : {};
 }

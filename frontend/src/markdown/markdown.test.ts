@@ -1,6 +1,7 @@
 import { fireEvent, render, screen } from "@testing-library/svelte";
 import { expect, test } from "vitest";
 import { app } from "../shell/app.svelte";
+import { fakeBridge } from "../testing/bridge";
 import { highlight } from "./highlight";
 import { lex } from "./lex";
 import Markdown from "./Markdown.svelte";
@@ -25,7 +26,7 @@ test("nothing can load or navigate", () => {
   expect(page.querySelector("[src], [href]")).toBeNull();
 });
 
-test.each(["javascript:alert(1)", "file:///etc/passwd", "data:text/html,x", "/relative", "//example.com"])(
+test.each(["javascript:alert(1)", "file://server/share", "data:text/html,x", "/relative", "//example.com"])(
   "%s is no link",
   (href) => {
     expect(draw(`[here](${href})`).textContent).toContain("here");
@@ -38,6 +39,13 @@ test("a link offers its real address, and a citation its call", async () => {
   await fireEvent.click(screen.getByRole("link", { name: "bank.example" }));
   await fireEvent.click(screen.getByRole("link", { name: "1" }));
   expect([app.link, app.source]).toEqual(["https://other.example/x", { call: "abc", value: "the words" }]);
+});
+
+test("a link to a file goes to Go, which knows what may be opened", async () => {
+  const calls = await fakeBridge();
+  draw("[the report](file:///papers/My%20report.md)");
+  await fireEvent.click(screen.getByRole("link", { name: "the report" }));
+  expect([calls("OpenFile"), calls("OpenLink")]).toEqual([[["file:///papers/My%20report.md"]], []]);
 });
 
 test("text keeps its spacing, and entities are read outside code alone", () => {

@@ -17,14 +17,16 @@ class Questions {
 
   /** Oldest first. */
   open = $state.raw<InboxItem[]>([]);
+  byId: ReadonlyMap<string, InboxItem> = $derived(new Map(this.open.map((question) => [question.id, question])));
   steps: Step[] = $derived([...groupBy(this.open, ({ step }) => step).values()]);
   shown = $derived(this.steps.find(([{ step }]) => step === this.#onShow));
   /** Is told of each new list, with the one before it. */
   onchange?: (before: InboxItem[]) => void;
 
-  /** Returns the oldest open question of a conversation. */
+  /** Returns the question that a conversation waits for: one that holds its turn up, or else its review. */
   of(conversation: string): InboxItem | undefined {
-    return this.open.find((question) => question.conversation === conversation);
+    const own = this.open.filter((question) => question.conversation === conversation);
+    return own.find(({ state }) => state === "here") ?? own.find(({ approval }) => !approval?.changes) ?? own[0];
   }
 
   /** Asks Go again. A list that a later change has overtaken is never adopted, so a settled question cannot come back. */
@@ -55,9 +57,9 @@ class Questions {
     this.#onShow = undefined;
   }
 
-  /** Settles all of the questions, or none. */
+  /** Settles all of the questions, or none. Go refuses an answer to a question that has changed since it was shown. */
   async answer(answers: inbox.Answer[]) {
-    await backend.Answer(answers);
+    await backend.Answer(answers.map((answer) => ({ ...answer, version: this.byId.get(answer.id)?.version })));
     this.#adopt(this.open.filter(({ id }) => !answers.some((answer) => answer.id === id)));
     void this.refresh();
   }

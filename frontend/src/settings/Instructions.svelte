@@ -10,7 +10,17 @@
   let saved = instructions;
   let text = $state(instructions);
 
+  /** Each saving is a record in History, so it waits for a pause in the typing. */
+  const pauseMs = 800;
+  let timer: ReturnType<typeof setTimeout>;
+
+  function saveSoon() {
+    clearTimeout(timer);
+    timer = setTimeout(save, pauseMs);
+  }
+
   async function save() {
+    clearTimeout(timer);
     // Go saves to the current workspace, which may no longer be this one.
     if (text === saved || app.overview.workspace.id !== id) return;
     const typed = text;
@@ -29,6 +39,7 @@
     hideLabel
     rows={3}
     placeholder="For example: Answer briefly, in British English. My invoices are in the folder Accounts."
+    oninput={saveSoon}
     onblur={save}
     bind:value={text}
   />

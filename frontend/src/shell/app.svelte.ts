@@ -1,4 +1,4 @@
-import type { Overview, Settings, store } from "../backend/api";
+import type { Draft, Overview, Settings, store } from "../backend/api";
 import { backend, scope } from "../backend/backend";
 import { problemOf, type Problem } from "../backend/problem";
 import { toastProblem } from "../ui/toast.svelte";
@@ -12,6 +12,8 @@ class App {
   #stale = false;
 
   conversations = $state.raw<store.Conversation[]>([]);
+  /** The workspace's unsent first message, as it was stored. */
+  draft: Draft = {};
   /** Why the profile could not be opened. */
   problem = $state.raw<Problem>();
   /** Grows with each refresh. An effect that reads it reloads when Go reports a change. */
@@ -64,11 +66,16 @@ class App {
       while (this.#stale) {
         this.#stale = false;
         const asked = scope.workspace;
-        const [overview, conversations] = await Promise.all([backend.Overview(), backend.Conversations()]);
+        const [overview, conversations, draft] = await Promise.all([
+          backend.Overview(),
+          backend.Conversations(),
+          backend.Draft(),
+        ]);
         if (asked !== scope.workspace) continue; // The user switched meanwhile, which asked for another round.
         // A workspace that has gone gives way to another, whose conversations are still to be fetched.
         this.#stale ||= !!asked && asked !== overview.workspace.id;
         [this.#overview, this.conversations, scope.workspace] = [overview, conversations, overview.workspace.id];
+        this.draft = draft;
         this.revision++;
       }
     } catch (error) {

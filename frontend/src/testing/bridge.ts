@@ -23,6 +23,7 @@ export async function fakeBridge(
   const all: Record<string, (...args: never[]) => unknown> = {
     Overview: () => overview,
     Conversations: () => [],
+    Draft: () => ({}),
     Inbox: () => [],
     ...methods,
   };

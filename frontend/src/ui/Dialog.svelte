@@ -7,7 +7,8 @@
   interface Props {
     title: string;
     description?: string;
-    size?: "small" | "medium" | "large";
+    /** A wide dialog's content reaches its edges. */
+    size?: "small" | "medium" | "large" | "wide";
     /** Fixes the height, as far as the window allows, so that the footer stays put when the content changes. */
     height?: number;
     /** Called on Escape and by the close button. */
@@ -97,6 +98,13 @@
   }
   dialog.large {
     width: 760px;
+  }
+  dialog.wide {
+    width: 1060px;
+  }
+  .wide .body {
+    gap: 0;
+    padding: 0;
   }
   dialog::backdrop {
     background: light-dark(#10101440, #00000073);

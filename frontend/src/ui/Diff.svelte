@@ -1,12 +1,13 @@
 <script lang="ts">
   import Button from "./Button.svelte";
-  import { diffLines } from "./diff";
+  import { diffLines, markDifferences } from "./diff";
   import { count } from "./format";
+  import { isPlain } from "./hidden";
   import Verbatim from "./Verbatim.svelte";
   import Well from "./Well.svelte";
 
   let { unified, label = "Changes" }: { unified: string; label?: string } = $props();
-  const lines = $derived(diffLines(unified));
+  const lines = $derived(markDifferences(diffLines(unified)));
   const signs = { added: "+", removed: "−", same: "", gap: "⋯", note: "" };
   let shown = $state(300);
 </script>
@@ -16,7 +17,16 @@
     {#each lines.slice(0, shown) as line, index (index)}
       <div class="line mono {line.kind}">
         <span class="sign">{signs[line.kind]}</span>
-        <span class="grow"><Verbatim text={line.text} /></span>
+        <span class="grow">
+          {#if line.differs && isPlain(line.text)}
+            {const [from, to] = $derived(line.differs)}
+            <span class="text">
+              {line.text.slice(0, from)}<mark>{line.text.slice(from, to)}</mark>{line.text.slice(to)}
+            </span>
+          {:else}
+            <Verbatim text={line.text} />
+          {/if}
+        </span>
       </div>
     {/each}
   </Well>
@@ -52,6 +62,20 @@
   }
   .removed .sign {
     color: var(--danger);
+  }
+  .text {
+    overflow-wrap: anywhere;
+    white-space: pre-wrap;
+    unicode-bidi: isolate;
+    tab-size: 4;
+  }
+  mark {
+    border-radius: 3px;
+    background: color-mix(in srgb, var(--ok) 24%, transparent);
+    color: inherit;
+  }
+  .removed mark {
+    background: color-mix(in srgb, var(--danger) 24%, transparent);
   }
   .gap,
   .note {

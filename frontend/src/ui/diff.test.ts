@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diffLines } from "./diff";
+import { diffLines, markDifferences } from "./diff";
 
 test("content that looks like a header is still shown", () => {
   expect(
@@ -15,4 +15,11 @@ test("content that looks like a header is still shown", () => {
 
 test("text without a hunk is shown as a note", () => {
   expect(diffLines("The files differ.")).toEqual([{ kind: "note", text: "The files differ." }]);
+});
+
+test("the words that differ are marked, where lines pair up", () => {
+  const marked = (diff: string) =>
+    markDifferences(diffLines(diff)).map(({ text, differs }) => differs && text.slice(...differs));
+  expect(marked("@@\n-Paint in March.\n+Paint in May.\n")).toEqual(["March", "May"]);
+  expect(marked("@@\n-Paint in March.\n+Paint in May.\n+Dry.\n")).toEqual([undefined, undefined, undefined]);
 });

@@ -20,6 +20,7 @@ export const statuses = {
   blocked: { word: "Blocked", icon: Ban, tone: "danger" },
   denied: { word: "Denied", icon: X, tone: "neutral" },
   expired: { word: "Not answered", icon: Clock, tone: "neutral" },
+  waiting: { word: "Left for later", icon: Clock, tone: "neutral" },
   cancelled: { word: "Stopped", icon: Square, tone: "neutral" },
   unknown: { word: "Completion unknown", icon: CircleQuestionMark, tone: "warn" },
 } satisfies Record<policy.Status, { word: string; icon: Icon; tone: Tone }>;
