@@ -70,7 +70,7 @@ func (other) DependsOn(place, earlier workspace.Place) bool { return place.Path 
 // Preview finds the secrets in a call's files. It can say more only of a tool that has the name and the arguments of our own write.
 func (o other) Preview(ctx context.Context, c Call) (preview Preview, _ error) {
 	for _, place := range c.Places {
-		preview.Secrets = append(preview.Secrets, secretsIn(o.Space, place, c.Redactor)...)
+		preview.Secrets = append(preview.Secrets, secretsIn(ctx, o.Space, place, c.Redactor)...)
 	}
 	if c.Tool != folders.WriteFile || len(c.Places) != 1 || len(c.Arguments.Fields()) != 2 {
 		return preview, nil

@@ -14,15 +14,11 @@ import (
 	"assent/policy/redact"
 )
 
-const (
-	// sniffBytes of a file are enough to tell that it is no plain text.
-	sniffBytes = 8 << 10
-	// A value longer than pathBytes names no place.
-	pathBytes = 32 << 10
-)
+// A value longer than pathBytes names no place.
+const pathBytes = 32 << 10
 
 // secretsIn returns the secrets in a file of plain text, as far as the built-in server would read it.
-func secretsIn(space workspace.Space, place workspace.Place, redactor *redact.Redactor) []redact.Secret {
+func secretsIn(ctx context.Context, space workspace.Space, place workspace.Place, redactor *redact.Redactor) []redact.Secret {
 	if !isFile(place) {
 		return nil
 	}
@@ -31,16 +27,15 @@ func secretsIn(space workspace.Space, place workspace.Place, redactor *redact.Re
 		return nil // Nor can the server, which has no more rights.
 	}
 	defer file.Close()
-	var plain document.Plain
-	for _, size := range []int64{sniffBytes, limits.FileBytes} {
-		data := make([]byte, min(size, info.Size()))
-		n, _ := io.ReadFull(io.NewSectionReader(file, 0, size), data) // What was read before a fault is looked into.
-		var isText bool
-		if plain, isText = document.Decode(data[:n]); !isText {
-			return nil
-		}
+	if start, err := document.Open(place, io.NewSectionReader(file, 0, info.Size()), info, nil); err != nil || start.Kind != document.TextFile {
+		return nil
 	}
-	_, secrets := redactor.Redact(plain.Text)
+	data, _ := io.ReadAll(io.LimitReader(file, limits.FileBytes)) // What was read before a fault is looked into.
+	text := string(data)
+	if decoded, err := (document.Reader{Data: space.Data()}).Read(ctx, place.Path, data); err == nil {
+		text = decoded.Content
+	}
+	_, secrets := redactor.Redact(text)
 	return secrets
 }
 
