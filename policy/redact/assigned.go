@@ -32,10 +32,17 @@ func (s *scanner) assigned(i int) {
 	if end-i > 2*longestName {
 		s.valueEnd = end
 	}
-	// The shell's PWD and OLDPWD are folders.
-	if value := s.text[start:end]; looksSecret(kind, value, where) && (!endsWith(name, "pwd") || !IsPath(value)) {
+	if value := s.text[start:end]; looksSecret(kind, value, where) && !isWorkingFolder(name, value) {
 		s.add(kind, start, end)
 	}
+}
+
+// isWorkingFolder recognises the shell's PWD and OLDPWD. Under just those names, a folder may also have generated parts.
+func isWorkingFolder(name, value string) bool {
+	if (name == "PWD" || name == "OLDPWD") && strings.HasPrefix(value, "/") && strings.Count(value, "/") > 2 {
+		return true
+	}
+	return endsWith(name, "pwd") && IsPath(value)
 }
 
 // nameBefore returns the name that ends before i, with at most gap bytes between, and where it starts.

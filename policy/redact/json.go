@@ -66,7 +66,7 @@ func (r *Redactor) tokenSpans(kind jsontext.Kind, name, text string) []span {
 		return nil
 	}
 	spans := r.spans(text)
-	if secretKind := kindOfName(name); secretKind != "" && looksSecret(secretKind, text, inQuotes) {
+	if secretKind := kindOfName(name); secretKind != "" && looksSecret(secretKind, text, inQuotes) && !isWorkingFolder(name, text) {
 		spans = append(spans, span{0, len(text), secretKind})
 	}
 	return spans
