@@ -124,7 +124,7 @@ func (a Attachment) read(ctx context.Context, reader document.Reader) (attached,
 		return attached{}, a.tooLarge(readInParts, "text", limits.AttachedTextBytes)
 	}
 	read := attached{Name: a.Name, Text: text.Content, Notices: text.Notices(),
-		Source: result.Source{Version: workspace.Version(data), Whole: text.Whole}}
+		Source: result.Source{Version: workspace.Version(data), Whole: text.CanBeRewritten()}}
 	if a.Path != "" {
 		read.Source.Path, _ = filepath.EvalSymlinks(a.Path) // It has just been read.
 	}

@@ -132,9 +132,9 @@ func address(cell string) string {
 	return name
 }
 
-// Words returns Content with spaces in the place of what Assent put between the
+// words returns Content with spaces in the place of what Assent put between the
 // document's own words: the headings of pages and slides, and the addresses of cells.
-func (t Text) Words() []byte {
+func (t Text) words() []byte {
 	if t.Note == "" {
 		return []byte(t.Content)
 	}

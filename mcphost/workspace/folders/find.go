@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"slices"
 	"strings"
@@ -76,7 +77,7 @@ func (f *finder) look(ctx context.Context, it item) finding {
 		return finding{left: notText}
 	case file.Kind == document.TextFile:
 		// Most files are UTF-8 and have no match, which shows without making a text of them.
-		if data, err := file.Bytes(); err == nil && utf8.Valid(data) {
+		if data, err := file.Bytes(); err == nil && utf8.Valid(data) && !document.HasMarkup(it.place.Path) {
 			if f.buffer = data; !f.mayHold(data) {
 				return finding{}
 			}
@@ -87,8 +88,14 @@ func (f *finder) look(ctx context.Context, it item) finding {
 		return finding{left: unreadable, why: document.Why(err)}
 	}
 	found := f.inText(text, it.place.Path)
-	if text.Incomplete {
+	// A wrong guess at an encoding spoils only what is not ASCII.
+	unsure := text.Encoding != "" && len(found.matches) == 0 && slices.ContainsFunc(f.phrases, func(p lookalike.Phrase) bool {
+		return utf8.RuneCountInString(p.String()) < len(p.String())
+	})
+	if text.Incomplete || unsure {
 		found.left, found.why = partial, strings.Join(text.Notices(), " ")
+	} else if text.Illustrated {
+		found.left = illustrated
 	}
 	return found
 }
@@ -99,33 +106,27 @@ func (f *finder) mayHold(words []byte) bool {
 }
 
 func (f *finder) inText(text document.Text, path string) (found finding) {
-	words := text.Words()
-	if !f.mayHold(words) {
+	views := text.Views(path)
+	if !slices.ContainsFunc(views, func(v document.View) bool { return f.mayHold(v.Words) }) {
 		return found
 	}
 	// Neither a match nor an excerpt may give away part of a secret.
 	var secrets []redact.Secret
 	if text.Content, secrets = f.call.Redactor.RedactLines(text.Content); len(secrets) > 0 {
-		words = text.Words()
-		f.letters.Set(words)
+		views = text.Views(path)
 	}
 	from := 0
 	if path == f.after {
 		from = lineStart(text.Content, f.afterLine+1)
 	}
 	var spans []lookalike.Span
-	searched := string(words)
 	found.phrases = make([]bool, len(f.phrases))
-	for i, phrase := range f.phrases {
-		next, taken := from, 0
-		for span := range phrase.Places(searched, &f.letters) {
-			if span.From < next {
-				continue
-			}
-			spans, found.phrases[i], next = append(spans, span), true, lineEnd(text.Content, span.From)
-			if taken++; taken > f.linesPerFile {
-				break
-			}
+	for _, view := range views {
+		f.letters.Set(view.Words)
+		words := string(view.Words)
+		for i, phrase := range f.phrases {
+			own := f.firstLines(phrase.Places(words, &f.letters), view, text.Content, from)
+			spans, found.phrases[i] = append(spans, own...), found.phrases[i] || len(own) > 0
 		}
 	}
 	slices.SortFunc(spans, func(a, b lookalike.Span) int { return cmp.Or(a.From-b.From, a.To-b.To) })
@@ -146,6 +147,22 @@ func (f *finder) inText(text document.Text, path string) (found finding) {
 		found.secrets = secrets
 	}
 	return found
+}
+
+// firstLines returns a match for each line from an offset on, up to one more than a file may have.
+func (f *finder) firstLines(places iter.Seq[lookalike.Span], view document.View, text string, from int) (spans []lookalike.Span) {
+	var taken lookalike.Span
+	for place := range places {
+		span := lookalike.Span{From: view.Origin(place.From), To: view.Origin(place.To-1) + 1}
+		if span.From < from || span.From >= taken.From && span.From < taken.To || span.To <= span.From || span.To > len(text) {
+			continue
+		}
+		spans, taken = append(spans, span), lookalike.Span{From: span.From, To: lineEnd(text, span.From)}
+		if len(spans) > f.linesPerFile && view.InOrder() {
+			break
+		}
+	}
+	return spans
 }
 
 // lineStart returns the offset of a line, or the text's length.

@@ -237,7 +237,7 @@ func TestAFileKeepsItsForm(t *testing.T) {
 func TestAPartialOrLossyReadSaysSo(t *testing.T) {
 	c := connect(t, tree.Files{"two": "1\n2\n", "latin": "caf\xe9", "long": strings.Repeat("x", limits.TextBytes+1), "huge": "", "empty": ""})
 	for args, whole := range map[string]bool{
-		`{"path":"two","end_line":9}`: true, `{"path":"empty"}`: true, `{"path":"two","end_line":1}`: false, `{"path":"latin"}`: false, `{"path":"long"}`: false,
+		`{"path":"two","end_line":9}`: true, `{"path":"empty"}`: true, `{"path":"two","end_line":1}`: false, `{"path":"latin"}`: true, `{"path":"long"}`: false,
 	} {
 		_, result := c.send("read_file", args, nil)
 		assert.Equal(t, whole, result.Meta[folders.MetaWhole], args)
@@ -284,7 +284,7 @@ func TestSearch(t *testing.T) {
 		"[Not searched, because they hold credentials (1): ROOT/.env.]\n[Links, which are not followed (2): ROOT/link.txt, ROOT/out.]",
 		c.ok("search_files", `{"text":"needle"}`))
 	assert.NotContains(t, c.ok("search_files", `{"text":"needle","path":"link.txt"}`), "TOKEN")
-	assert.Regexp(t, "^ROOT/a.md .*\nROOT/sub/Cafe.*$", c.ok("search_files", `{"name":"*.md"}`))
+	assert.Regexp(t, "^ROOT/a.md .*\nROOT/sub/Cafe.*\n.Links.*$", c.ok("search_files", `{"name":"*.md"}`))
 	assert.Contains(t, c.ok("search_files", `{"name":"café"}`), "ROOT/sub/")
 	for i := range limits.SearchMatches + 1 {
 		tree.Write(t, c.root, tree.Files{fmt.Sprint("many/hit", i): ""})

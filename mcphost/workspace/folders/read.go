@@ -98,9 +98,9 @@ func readText(ctx context.Context, call Call, files document.Files, file *docume
 		result = say(part, "["+notes+"]")
 	}
 	result.Content = append(result.Content, pictures...)
-	result.Meta = mcp.Meta{MetaWhole: text.Whole && part == plain, MetaVersion: version, MetaNotices: append(notices, unshown...)}
+	result.Meta = mcp.Meta{MetaWhole: text.CanBeRewritten() && part == plain, MetaVersion: version, MetaNotices: append(notices, unshown...)}
 	// Lines that a model could write back as they are add up, over several calls, to having seen the whole file.
-	if text.Whole && extent != "" && len(part) < limits.TextBytes && !document.LinesDiffer(plain, text.Content, lines) {
+	if text.CanBeRewritten() && extent != "" && len(part) < limits.TextBytes && !document.LinesDiffer(plain, text.Content, lines) {
 		result.Meta[MetaLines] = []int{lines.First, lines.Last, lineCount(plain)}
 	}
 	return result, nil

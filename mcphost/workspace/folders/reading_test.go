@@ -168,6 +168,40 @@ func TestAMatchNamesItsPlace(t *testing.T) {
 	}
 }
 
+func TestMarksAndNeighboursHideNoPhrase(t *testing.T) {
+	at := func(x, y int, words string) string {
+		return fmt.Sprintf("BT /F 10 Tf %d %d Td (%s) Tj ET ", x, y, words)
+	}
+	c := connect(t, tree.Files{
+		"a.docx": made(t, "a.docx", "On the 1<sup>st</sup> day,[^1] see [the rules](https://example.com) first.\n\n|Term|a year|\n"+
+			"|-|-|\n\n[^1]: x", ""),
+		"b.eml":  "Subject: Re\n\n> give three\n> months notice\n",
+		"c.html": "<p>Mr M&uuml;ller <b>&amp;</b> Sons</p>", "d.rtf": `{\rtf1 J\'f6rg {\b und}\par S\u246\'f6hne}`,
+		"e.pdf": string(pdftest.New(at(50, 700, "Northern Trading") + at(50, 688, "Company") + at(350, 700, "Warehouse 4") +
+			at(350, 688, "Leeds"))),
+	})
+	for phrase, place := range map[string]string{
+		"1st day, see the rules first": "a.docx:1", "term a year": "a.docx:3", "three months": "b.eml:3", "Müller & Sons": "c.html:1",
+		"Jörg und Söhne": "d.rtf:1", "Trading Company": "e.pdf:2 (page 1)", "4 Leeds": "e.pdf:2 (page 1)",
+	} {
+		assert.Regexp(t, `^ROOT/`+regexp.QuoteMeta(place)+`: .*$`, c.ok("search_files", `{"text":"`+phrase+`"}`), phrase)
+	}
+}
+
+func TestPicturesGuessesAndLinksAreNotPassedOverInSilence(t *testing.T) {
+	report := pdftest.Lines(slices.Repeat([]string{"An expense report for the trip, with its receipt below."}, 12)...)
+	receipt := func(size string) string { return strings.Replace(pdftest.Scan, "600 0 0 800", size, 1) }
+	c := connect(t, tree.Files{
+		"large.pdf": string(pdftest.New(receipt("500 0 0 500") + report)), "small.pdf": string(pdftest.New(receipt("200 0 0 200") + report)),
+		"outlines.pdf": string(pdftest.New(strings.Repeat("9 9 5 5 re f ", 400) + pdftest.Lines("Stamp"))), "old.csv": "M\xfcller",
+		"in/link": "-> ..",
+	})
+	for _, args := range []string{`"path":"large.pdf"`, `"path":"small.pdf"`, `"path":"outlines.pdf"`, `"path":"old.csv"`, `"name":"*.md"`} {
+		assert.Contains(t, c.ok("search_files", `{"text":"Köln",`+args+`}`), "not everything was looked at", args)
+	}
+	assert.Equal(t, "Nothing matches.", c.ok("search_files", `{"text":"Leeds","path":"old.csv"}`))
+}
+
 func TestNothingMatchesOnlyWhenEverythingWasLookedAt(t *testing.T) {
 	c := connect(t, tree.Files{"scan.pdf": contract(), "photo.png": picture(t), "broken.pdf": "%PDF-1.4", "song.mp3": "\x00", "a.txt": "a"})
 	text, _, notices := c.seen("search_files", `{"text":"receipt"}`)

@@ -18,6 +18,7 @@ type reason int
 const (
 	partial reason = iota + 1
 	pictured
+	illustrated
 	unreadable
 	guarded
 	notText
@@ -31,14 +32,16 @@ var reasons = [...]struct {
 	says, advice string
 	named        int
 }{
-	partial:    {"Searched only in part, because of scans or other unread content", "read_file shows a PDF's scanned pages.", 50},
-	pictured:   {"Pictures, which cannot be searched", "read_file shows them.", 50},
-	unreadable: {"Could not be read", "", 50},
-	guarded:    {"Not searched, because they hold credentials", "", 5},
-	notText:    {"Not text", "", 5},
-	linked:     {"Links, which are not followed", "", 5},
-	ignored:    {"Skipped, because .gitignore lists them", "include_ignored searches them.", 5},
-	blocked:    {"Left out, because the user's rules block them", "", 0},
+	partial: {"Searched only in part, because of scans or other content that is unread or doubtful",
+		"read_file shows a PDF's scanned pages.", 50},
+	pictured:    {"Pictures, which cannot be searched", "read_file shows them.", 50},
+	illustrated: {"Searched, but not the pictures in them", "", 20},
+	unreadable:  {"Could not be read", "", 50},
+	guarded:     {"Not searched, because they hold credentials", "", 5},
+	notText:     {"Not text", "", 5},
+	linked:      {"Links, which are not followed", "", 5},
+	ignored:     {"Skipped, because .gitignore lists them", "include_ignored searches them.", 5},
+	blocked:     {"Left out, because the user's rules block them", "", 0},
 }
 
 // report gathers a search's result.

@@ -173,14 +173,14 @@ func (s *search) list(ctx context.Context, deadline time.Time, waiting, ordered 
 		j := &job{item: it, finding: finding{left: it.left}, skipped: late}
 		switch isFolder := it.entry == nil || it.entry.IsDir(); {
 		case late, it.left == blocked, isFolder && (it.left != 0 || len(s.phrases) > 0):
+		case it.left == 0 && it.entry.Type()&fs.ModeSymlink != 0 && (len(s.phrases) > 0 || !s.named(it)):
+			j.finding.left = linked // It may lead to a folder, whatever its own name.
 		case !s.named(it):
 			j.finding.left = 0
 		case it.left != 0:
 		case len(s.phrases) == 0, it.entry.Type().IsRegular():
 			j.done.Add(1)
 			waiting <- j
-		case it.entry.Type()&fs.ModeSymlink != 0:
-			j.finding.left = linked
 		}
 		ordered <- j
 		return !late && ctx.Err() == nil

@@ -88,6 +88,8 @@ func fold(text string, f folding) []byte {
 // shape folds the characters that look alike.
 func shape(to []byte, r rune) []byte {
 	switch {
+	case r == 0:
+		return to
 	case r < utf8.RuneSelf:
 		return append(to, byte(r))
 	case unicode.Is(unicode.Zs, r):

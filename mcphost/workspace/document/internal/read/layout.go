@@ -26,8 +26,16 @@ func arrange(pieces []piece) []string {
 	}
 	left, letter := measure(cells)
 	lines := make([]string, len(rows))
+	const tallestCell = 8
+	sinceWide := tallestCell
 	for i, row := range rows {
-		lines[i] = pad(row, left, letter)
+		if sinceWide++; len(row) > 1 {
+			sinceWide = 0
+		}
+		// Running text needs no indent, but a line soon after a table's row may belong to one of its cells.
+		if lines[i] = row[0].text; sinceWide < tallestCell || len(lines[i]) <= 20 || !strings.ContainsFunc(lines[i], unicode.IsLetter) {
+			lines[i] = pad(row, left, letter)
+		}
 	}
 	return lines
 }
@@ -123,12 +131,9 @@ func measure(cells []piece) (left, letter float64) {
 	return left, max(letter/float64(max(letters, 1))*0.9, 1)
 }
 
-// pad writes a row with spaces that keep its cells under those of other rows. Words that stand alone need none.
+// pad writes a row with spaces that keep its cells under those of other rows.
 func pad(row []piece, left, letter float64) string {
 	const widest = 300
-	if len(row) == 1 && strings.ContainsFunc(row[0].text, unicode.IsLetter) && len(row[0].text) > 20 {
-		return row[0].text
-	}
 	var line strings.Builder
 	length := 0
 	for i, cell := range row {

@@ -20,7 +20,7 @@ func (f File) readPDF(out *output) error {
 	return f.withPDF(func(p *pdf) error {
 		for number := 1; number <= p.pages && !out.full; number++ {
 			f.Progress(fmt.Sprintf("Reading page %d of %d.", number, p.pages))
-			text, doubt, err := p.readPage(p.page(number))
+			text, doubt, err := p.readPage(p.page(number), out)
 			if err != nil {
 				p.spoilt, doubt = true, wire.Damaged
 			}
@@ -54,13 +54,14 @@ func must[T any](result T, err error) T {
 	return result
 }
 
-func (p *pdf) readPage(page requests.Page) (text string, doubt wire.Doubt, err error) {
+func (p *pdf) readPage(page requests.Page, out *output) (text string, doubt wire.Doubt, err error) {
 	defer survive(&err)
 	letters := must(p.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})).TextPage
 	defer func() { must(p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: letters})) }()
 	loaded := p.loadText(letters)
 	text = loaded.layOut()
-	if doubt = p.looksScanned(page, oneLine(text)); doubt == "" && (strangeLetters(oneLine(text)) || p.unmapped(letters, len(loaded.units))) {
+	if doubt = p.looksScanned(page, oneLine(text), out); doubt == "" &&
+		(strangeLetters(oneLine(text)) || p.unmapped(letters, len(loaded.units))) {
 		doubt = wire.Garbled
 	}
 	return strings.Join(append([]string{text}, p.annotations(page)...), "\n"), doubt, nil
@@ -90,12 +91,12 @@ func (p *pdf) unmapped(letters references.FPDF_TEXTPAGE, count int) bool {
 	return bad*step*25 > count
 }
 
-// looksScanned tells a page whose words are drawn, not written, by the first things on it.
-func (p *pdf) looksScanned(page requests.Page, text string) wire.Doubt {
-	// A scan may carry a stamp or a page number as real text.
-	const looked, stampBytes = 20, 200
+// looksScanned tells a page whose words are drawn, not written. It counts any other page's pictures, unless they are as small as a logo.
+func (p *pdf) looksScanned(page requests.Page, text string, out *output) wire.Doubt {
+	// A scan may carry a stamp or a page number as real text. Letters that are drawn as outlines make hundreds of objects.
+	const looked, stampBytes = 200, 200
 	objects := must(p.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})).Count
-	if text == "" && objects > 0 {
+	if text == "" && objects > 0 || len(text) < stampBytes && objects > len(text)+looked {
 		return wire.Scanned
 	}
 	var covered float64
@@ -113,6 +114,9 @@ func (p *pdf) looksScanned(page requests.Page, text string) wire.Doubt {
 				covered += float64((box.Right - box.Left) * (box.Top - box.Bottom))
 			}
 		case enums.FPDF_PAGEOBJ_TEXT:
+			if i >= 20 {
+				break
+			}
 			mode := must(p.FPDFTextObj_GetTextRenderMode(&requests.FPDFTextObj_GetTextRenderMode{PageObject: object})).TextRenderMode
 			invisible = invisible || mode == enums.FPDF_TEXTRENDERMODE_INVISIBLE
 		}
@@ -124,8 +128,12 @@ func (p *pdf) looksScanned(page requests.Page, text string) wire.Doubt {
 	switch share := covered / (size.Width * size.Height); {
 	case invisible:
 		return wire.Recognised
-	case share > 0.2 && len(text) < stampBytes, share > 0.9 && len(text) < 3*stampBytes:
+	case share > 0.1 && len(text) < stampBytes, share > 0.9 && len(text) < 3*stampBytes:
 		return wire.Scanned
+	case share > 0.35:
+		return wire.Pictured
+	case share > 0.03:
+		out.pictures++
 	}
 	return ""
 }

@@ -142,6 +142,7 @@ func (o *output) notePictures() {
 		return
 	}
 	o.omit("Pictures in the document (%d) are left out, with any words in them.", o.pictures)
+	o.Illustrated = true
 	o.Incomplete = o.Incomplete || o.text.Len() < o.pictures*captionBytes
 }
 

@@ -72,7 +72,9 @@ type Outline struct {
 	Omissions []string
 	// Incomplete says that the file may hold words that are not in the text.
 	Incomplete bool
-	Parts      []Part
+	// Illustrated says that it has pictures, which could hold words too.
+	Illustrated bool
+	Parts       []Part
 	// Encoding names the encoding of a text file that is neither UTF-8 nor UTF-16.
 	Encoding string
 }
@@ -103,6 +105,7 @@ type Doubt string
 // The doubts.
 const (
 	Scanned    Doubt = "a scan or drawing, whose words are not in the text"
+	Pictured   Doubt = "has a large picture, whose words are not in the text"
 	Recognised Doubt = "a scan whose words were recognised by a machine, and may be wrong"
 	Garbled    Doubt = "some characters could not be read, so the text may be wrong"
 	Damaged    Doubt = "damaged, and could not be read"
