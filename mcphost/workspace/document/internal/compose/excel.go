@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"assent/mcphost/workspace/document/internal/formula"
 	"assent/mcphost/workspace/document/internal/wire"
 	"assent/policy/problem"
 )
@@ -52,15 +54,12 @@ func Excel(given []wire.SheetContent, text []byte) ([]byte, error) {
 func parseCSV(text []byte) ([]sheet, error) {
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	first, _, _ := bytes.Cut(text, []byte("\n"))
-	first = quoted.ReplaceAll(first, nil)
 	if bytes.HasPrefix(first, []byte("|")) || bytes.HasPrefix(first, []byte("[Sheet ")) {
 		return nil, problem.New("Give CSV, or sheets.", "its content is not CSV")
 	}
 	records := csv.NewReader(bytes.NewReader(text))
 	records.FieldsPerRecord = -1
-	records.Comma = slices.MaxFunc([]rune(",\t;"), func(a, b rune) int {
-		return bytes.Count(first, []byte{byte(a)}) - bytes.Count(first, []byte{byte(b)})
-	})
+	records.Comma = separator(text)
 	s, ended := sheet{name: "Sheet1"}, 0
 	for records.InputOffset() < int64(len(bytes.TrimRight(text, "\r\n"))) {
 		record, err := records.Read()
@@ -72,11 +71,33 @@ func parseCSV(text []byte) ([]sheet, error) {
 		s.rows, ended = append(s.rows, make([][]cell, line-ended-1)...), line
 		row := make([]cell, len(record))
 		for i, field := range record {
+			if records.Comma == ';' && localNumber.MatchString(field) {
+				return nil, problem.New("Write numbers as 1200.5, and part the fields with commas.",
+					"in line %d, %q is a number that countries read differently", line, field)
+			}
 			row[i], ended = fromCSV(field), ended+strings.Count(field, "\n")
 		}
 		s.rows = append(s.rows, row)
 	}
 	return []sheet{s}, nil
+}
+
+// localNumber matches 1.200 and 85,50. Semicolons part the fields where the comma is the decimal mark, so neither can be taken as English.
+var localNumber = regexp.MustCompile(`^\s*-?(?:[1-9]\d{0,2}\.\d{3}|[\d.]*\d,\d+)\s*$`)
+
+// separator returns the sign that is in most of the first lines, because the very first may be a title.
+func separator(text []byte) rune {
+	const sampleBytes = 8 << 10
+	sample := quoted.ReplaceAllString(string(text[:min(len(text), sampleBytes)]), "")
+	lines := func(sign rune) (count int) {
+		for line := range strings.Lines(sample) {
+			count += min(strings.Count(line, string(sign)), 1)
+		}
+		return count
+	}
+	return slices.MaxFunc([]rune("\t;,"), func(a, b rune) int {
+		return cmp.Or(lines(a)-lines(b), strings.Count(sample, string(a))-strings.Count(sample, string(b)))
+	})
 }
 
 func fromSheets(given []wire.SheetContent) (sheets []sheet, err error) {
@@ -122,11 +143,13 @@ func newBook(sheets []sheet) (*excelize.File, error) {
 }
 
 // calculate gives each formula its value where it can, for the viewers that work out nothing themselves.
+// LibreOffice shows a stored value as it is, so none is better than a doubtful one.
 func calculate(sheets []sheet) error {
-	hasFormula := func(s sheet) bool {
-		return slices.ContainsFunc(slices.Concat(s.rows...), func(c cell) bool { return c.formula != "" })
+	anyCell := func(is func(cell) bool) bool {
+		return slices.ContainsFunc(sheets, func(s sheet) bool { return slices.ContainsFunc(slices.Concat(s.rows...), is) })
 	}
-	if !slices.ContainsFunc(sheets, hasFormula) {
+	if !anyCell(func(c cell) bool { return c.formula != "" }) ||
+		anyCell(func(c cell) bool { return c.formula != "" && !formula.IsSimple(c.formula) }) {
 		return nil
 	}
 	book, err := newBook(sheets)
@@ -150,20 +173,29 @@ func calculate(sheets []sheet) error {
 			err = cmp.Or(err, book.SetCellValue(sheet, at, c.value))
 		}
 	})
+	var failed error
+	values := map[*cell]string{}
 	each(func(sheet, at string, c *cell) {
-		if c.formula == "" {
-			return
-		}
-		if value, failed := book.CalcCellValue(sheet, at, excelize.Options{RawCellValue: true}); failed == nil {
-			c.value = value
-			if number, err := strconv.ParseFloat(value, 64); err == nil && writtenNumber.MatchString(value) {
-				c.value = number
-			} else if value == "TRUE" || value == "FALSE" {
-				c.value = value == "TRUE"
-			}
+		if c.formula != "" && failed == nil {
+			values[c], failed = book.CalcCellValue(sheet, at, excelize.Options{RawCellValue: true})
 		}
 	})
+	if failed == nil { // A sum would pass over the cell that failed.
+		for c, value := range values {
+			c.value = typed(value)
+		}
+	}
 	return err
+}
+
+// typed returns a formula's result as a number, a truth or text.
+func typed(value string) any {
+	if number, err := strconv.ParseFloat(value, 64); err == nil && (writtenNumber.MatchString(value) || strings.Contains(value, "E-")) {
+		return number
+	} else if value == "TRUE" || value == "FALSE" {
+		return value == "TRUE"
+	}
+	return value
 }
 
 // hasHeadings reports whether the first row names the columns.

@@ -10,12 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	extra "github.com/yuin/goldmark/extension/ast"
 	renderer "github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/text"
 
 	"assent/policy/problem"
 )
@@ -33,9 +30,12 @@ type word struct {
 // Word makes a Word document from Markdown. A line break within a paragraph is kept, as an address needs.
 func Word(markdown []byte) ([]byte, error) {
 	w := &word{source: bytes.ReplaceAll(bytes.TrimPrefix(markdown, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))}
-	parser := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList, extension.Footnote)).Parser()
+	root, err := parseMarkdown(w.source)
+	if err != nil {
+		return nil, err
+	}
 	var body strings.Builder
-	w.blocks(&body, parser.Parse(text.NewReader(w.source)), place{})
+	w.blocks(&body, root, place{})
 	if w.err != nil {
 		return nil, w.err
 	}
@@ -124,7 +124,12 @@ func (w *word) list(out *strings.Builder, list *ast.List, at place) {
 	if at.list = len(w.lists); at.style == "" {
 		at.style = "ListParagraph"
 	}
-	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+	for item, due := list.FirstChild(), start; item != nil; item, due = item.NextSibling(), due+1 {
+		// Clause 9 must not become clause 8 because that one is left out.
+		if written := writtenNumberOf(item, w.source); list.IsOrdered() && written > due {
+			w.lists = append(w.lists, [2]int{written, at.depth - 1})
+			at.list, due = len(w.lists), written
+		}
 		if !item.HasChildren() { // An empty item still takes its number.
 			paragraph(out, at, "", "")
 		}

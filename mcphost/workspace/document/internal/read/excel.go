@@ -11,9 +11,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/xuri/excelize/v2"
 
+	"assent/mcphost/workspace/document/internal/formula"
 	"assent/mcphost/workspace/document/internal/wire"
 	"assent/policy/limits"
 )
@@ -69,7 +71,10 @@ type workbook struct {
 	*archive
 	cells *excelize.File
 	out   *output
-	small bool
+	// calculable reports whether missing values may be worked out.
+	calculable func() bool
+	// unfinished says that the workbook asks to be worked out when it is opened. Its writer may have stored 0 for every formula.
+	unfinished bool
 }
 
 func (a *archive) readExcel(main string, root *node, out *output) error {
@@ -87,8 +92,14 @@ func (a *archive) readExcel(main string, root *node, out *output) error {
 		return damaged(err)
 	}
 	defer cells.Close()
-	book := workbook{a, cells, out, unpacked < calculatedBytes}
+	if cells.Styles != nil && cells.Styles.NumFmts != nil {
+		for _, format := range cells.Styles.NumFmts.NumFmt {
+			format.FormatCode = legible(format.FormatCode)
+		}
+	}
 	links := a.links(main)
+	book := workbook{archive: a, cells: cells, out: out, unfinished: isTrue(root.child("calcPr").attr("fullCalcOnLoad"))}
+	book.calculable = sync.OnceValue(func() bool { return unpacked < calculatedBytes && a.hasSimpleFormulas(links) })
 	parts, people := links.byID(), index(a.optional(links.kind("person")), "person", "id")
 	for sheet := range root.child("sheets").each("sheet") {
 		name, part := sheet.attr("name"), parts[sheet.relation()]
@@ -103,6 +114,15 @@ func (a *archive) readExcel(main string, root *node, out *output) error {
 		book.readDrawings(a.links(part).kind("drawing"))
 	}
 	return nil
+}
+
+func (a *archive) hasSimpleFormulas(book links) bool {
+	for _, l := range book {
+		if l.kind == "worksheet" && slices.ContainsFunc(a.optional(l.target).find("f"), func(f *node) bool { return !formula.IsSimple(f.text()) }) {
+			return false
+		}
+	}
+	return true
 }
 
 func (b workbook) readSheet(name, part string) error {
@@ -157,9 +177,9 @@ func (b workbook) complete(sheet string, cell storedCell, shown string) string {
 	if !cell.calculated {
 		return shown
 	}
-	if cell.value == "" && !cell.isText {
+	if cell.value == "" && !(cell.isText && cell.hasValue) || cell.value == "0" && b.unfinished {
 		const remark = "[no value stored]"
-		if shown = remark; b.small {
+		if shown = remark; b.calculable() {
 			cell.formula, _ = b.cells.GetCellFormula(sheet, cell.String())
 			if value, err := b.cells.CalcCellValue(sheet, cell.String()); err == nil {
 				shown = value
@@ -183,8 +203,8 @@ func isLongNumber(text string) bool { return len(text) > 15 && strings.Trim(text
 // storedCell is a cell that has a formula or a long number.
 type storedCell struct {
 	cellKey
-	value, formula     string
-	calculated, isText bool
+	value, formula               string
+	calculated, isText, hasValue bool
 }
 
 // storedSheet goes through a sheet beside excelize, for what its rows do not
@@ -215,7 +235,7 @@ func (s *storedSheet) upTo(row int) (cells []storedCell) {
 		case xml.EndElement:
 			switch token.Name.Local {
 			case "v", "t":
-				cell.value = string(text)
+				cell.value, cell.hasValue = string(text), true
 			case "f":
 				cell.formula, cell.calculated = string(text), true
 			case "c":

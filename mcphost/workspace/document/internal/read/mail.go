@@ -65,7 +65,8 @@ func (f File) readEntity(entity *message.Entity, unknown error, depth int, out *
 	const harmed = "A part of the mail is damaged, and may be missing or wrong."
 	kind, _, _ := entity.Header.ContentType()
 	if parts := entity.MultipartReader(); parts != nil && depth < deepestMail {
-		var versions []*output
+		// Of a body's alternatives, the last is the one that mail programs show. An invitation's calendar is among them, but is no body.
+		body, others := &output{}, &output{}
 		for {
 			part, err := parts.NextPart()
 			if part == nil {
@@ -74,17 +75,17 @@ func (f File) readEntity(entity *message.Entity, unknown error, depth int, out *
 				}
 				break
 			}
-			version := &output{}
-			f.readEntity(part, err, depth+1, version)
-			versions = append(versions, version)
+			read := &output{}
+			f.readEntity(part, err, depth+1, read)
+			own, _, _ := part.Header.ContentType()
+			if kind != "multipart/alternative" || !isBody(own) {
+				others.include(read)
+			} else if read.text.Len() > 0 || body.text.Len() == 0 {
+				body = read
+			}
 		}
-		// Alternatives say the same, but the plain one is often only a line that points to the other.
-		if kind == "multipart/alternative" && len(versions) > 0 {
-			versions = []*output{slices.MaxFunc(versions, func(a, b *output) int { return a.text.Len() - b.text.Len() })}
-		}
-		for _, version := range versions {
-			out.include(version)
-		}
+		out.include(body)
+		out.include(others)
 		return
 	}
 	body, err := io.ReadAll(entity.Body)
@@ -104,6 +105,10 @@ func (f File) readEntity(entity *message.Entity, unknown error, depth int, out *
 	default:
 		f.readAttachment(name, body, out)
 	}
+}
+
+func isBody(kind string) bool {
+	return kind == "text/plain" || strings.HasSuffix(kind, "html") || strings.HasPrefix(kind, "multipart/")
 }
 
 // anyText decodes text that does not say which encoding it has.

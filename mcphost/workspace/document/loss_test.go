@@ -1,0 +1,90 @@
+package document_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+
+	"assent/mcphost/workspace/document"
+)
+
+func saved(t *testing.T, book *excelize.File) document.Text {
+	data, err := book.WriteToBuffer()
+	require.NoError(t, err)
+	return read(t, "a.xlsx", data.Bytes())
+}
+
+func TestNoDoubtfulValueIsWorkedOut(t *testing.T) {
+	for _, formula := range []string{
+		`SUMPRODUCT((A1:A2=\"x\")*B1:B2)`, `SUM(B1:B2*2)`, `SUMIF(B1:B2,\">=2026-04-01\")`, `IF(C9=\"\",1,2)`, `RAND()`, `1/0`,
+	} {
+		made := written(t, "a.xlsx", nil, sheets(t, `[{"rows":[["x",10],["x",5],[null,{"formula":"`+formula+`"}]]}]`))
+		text := read(t, "a", made)
+		assert.Contains(t, text.Content, "B3: [no value stored] (=", formula)
+		assert.Contains(t, text.Notices()[0], "could not be worked out")
+	}
+	made := written(t, "a.xlsx", nil, sheets(t, `[{"rows":[[10,5,{"formula":"SUM(A1:B1*2)"},{"formula":"C1+1"}]]}]`))
+	assert.Contains(t, read(t, "a", made).Content, "D1: [no value stored] (=C1+1)", "nor is a value that depends on one")
+}
+
+// withSheet returns a workbook that asks to be worked out when it is opened, and whose only sheet has these rows.
+func withSheet(t *testing.T, rows string) []byte {
+	book := excelize.NewFile()
+	require.NoError(t, book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)}))
+	const part = "xl/worksheets/sheet1.xml"
+	book.Sheet.Delete(part)
+	book.Pkg.Store(part, []byte(`<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData>`+rows))
+	data, err := book.WriteToBuffer()
+	require.NoError(t, err)
+	return data.Bytes()
+}
+
+// XlsxWriter, and so pandas, stores 0 for every formula.
+func TestAPlaceholderIsNotTakenForAValue(t *testing.T) {
+	const row = `<row r="1"><c r="A1"><v>10</v></c><c r="B1"><v>20</v></c><c r="C1"><f>SUM(A1:B1)</f><v>0</v></c></row>`
+	assert.Contains(t, read(t, "a.xlsx", withSheet(t, row+"</sheetData></worksheet>")).Content, "C1: 30 (=SUM(A1:B1))")
+	refused(t, "cut.xlsx", withSheet(t, row+`<row r="2"><c>`), "damaged")
+}
+
+func TestAFormatHidesNeitherAValueNorItsSign(t *testing.T) {
+	for format, want := range map[string]string{
+		`#,##0.00;[Red]#,##0.00`: "-1,500.00", `0_);[Red]0`: "-1500", `0;;`: "-1500", `;;;`: "-1500", `[<-999999]0.0,,"M";0`: "-1500",
+		`0;[Red]\(0\)`: "(1500)", `0;0" CR"`: "1500 CR",
+	} {
+		book := excelize.NewFile()
+		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+		require.NoError(t, err)
+		require.NoError(t, book.SetCellValue("Sheet1", "A1", -1500))
+		require.NoError(t, book.SetCellStyle("Sheet1", "A1", "A1", style))
+		assert.Contains(t, saved(t, book).Content, "A1: "+want+"\n", format)
+	}
+}
+
+func TestAMailKeepsTheBodyThatPeopleSee(t *testing.T) {
+	part := func(kind, body string) string { return "--b\nContent-Type: " + kind + "\n\n" + body + "\n" }
+	mail := "Content-Type: multipart/alternative; boundary=b\n\n" + part("text/plain", "To read this mail, open it in your browser.") +
+		part("text/html", "<p>Pay 45</p>") + part("text/calendar", "BEGIN:VCALENDAR\nSUMMARY:A meeting about the lease\nEND:VCALENDAR") + "--b--\n"
+	assert.Regexp(t, `^\nPay 45\n\nBEGIN:VCALENDAR`, read(t, "a.eml", []byte(mail)).Content)
+}
+
+func TestALetterKeepsAllThatWasWritten(t *testing.T) {
+	const markdown = "[Date]: 2026-03-14\n\nIt is ~5 km, 10~20 or 30~40, 5*3*2 and ~~old~~ [sic\n\n7. seven\n\n9. nine\n\n10. ten\n\n"
+	assert.Equal(t, markdown, read(t, "a", written(t, "a.docx", nil, document.Content{Text: new(markdown)})).Content)
+	assert.Equal(t, "1. a\n\n2. b\n\n", read(t, "a", written(t, "a.docx", nil, document.Content{Text: new("1. a\n1. b")})).Content)
+}
+
+func TestWhatWouldBeLostOrMisreadIsRefused(t *testing.T) {
+	for _, row := range [][3]string{
+		{"a.docx", "| a | b |\n|---|---|\n| x|y | 250 |\n", `"250" would be lost`},
+		{"a.docx", "Words.\n\n[^a]: A note.\n", `nothing refers to the footnote "a"`},
+		{"a.xlsx", "Posten;Betrag\nMiete;1.200\n", `in line 2, "1.200"`},
+		{"a.xlsx", "Budget\nPosten;Betrag\nStrom;85,50\n", `in line 3, "85,50"`},
+	} {
+		_, err := reader(t).Write(t.Context(), row[0], nil, document.Content{Text: &row[1]})
+		assert.ErrorContains(t, err, row[2])
+	}
+	made := written(t, "a.xlsx", nil, document.Content{Text: new("Budget, 2026\nItem;Sum\nRent;1200.5\n")})
+	assert.Contains(t, read(t, "a", made).Content, "A1: Budget, 2026\nA2: Item\tB2: Sum\nA3: Rent\tB3: 1200.5\n")
+}
