@@ -39,6 +39,8 @@ type turn struct {
 	// window is the model's context in tokens, lowered when the model proves it smaller.
 	window   int
 	textOnly bool
+	// noTools says that the model has refused a request for offering tools.
+	noTools bool
 	// staleBefore is the first message whose replay data the provider may still accept.
 	staleBefore int64
 	// resuming says that the turn is an earlier one, opened again. expired says that a question went unanswered for too long.
@@ -117,7 +119,7 @@ func (t *turn) record(k kind, e entry) *entry {
 
 // loop runs steps until the turn ends, and says why it did.
 func (t *turn) loop(ctx context.Context) End {
-	noModel := t.open()
+	noModel := t.open(ctx)
 	defer t.offers.stopWarming()
 	// What the user has answered is done even if the model cannot be reached afterwards.
 	if end, over := t.takeUp(ctx); over {
@@ -176,9 +178,10 @@ func ending(ctx context.Context, err error) End {
 }
 
 // open begins the gate's turn, and finds the model. Its error is the model's alone.
-func (t *turn) open() (err error) {
+func (t *turn) open(ctx context.Context) (err error) {
 	request := t.log.last(kindUser)
 	if t.model, err = t.client(t.conversation.Model); err == nil {
+		t.model = &client{t.model.Measured(ctx), t.model.settings, t.model.key}
 		t.window = t.model.Context()
 		t.tools = toolbox.New(t.model.Client, &t.indexes, request.Message.Text, t.log.picks())
 	}
@@ -226,11 +229,14 @@ func (t *turn) ask(ctx context.Context) (model.Message, error) {
 		case errors.Is(err, model.ErrFiles) && !t.textOnly:
 			t.feed.wait("This model cannot read images or PDFs. Asking again with their text only.")
 			t.textOnly, t.thread = true, nil
+		case errors.Is(err, model.ErrTools) && !t.noTools:
+			t.feed.wait("This model cannot use tools, so it can only talk. Asking again without them.")
+			t.noTools, t.thread = true, nil
 		case errors.Is(err, model.ErrReplay) && t.staleBefore == 0:
 			t.staleBefore, t.thread = t.log.next(), nil
 		case errors.Is(err, model.ErrOverflow) && silent && overflows < shrinks:
 			overflows++
-			t.window = min(t.window, t.thread.Tokens()) * 3 / 4
+			t.window = min(t.window, t.model.Context(), t.thread.Tokens()) * 3 / 4
 			if done, failure := t.compact(ctx); !done {
 				return reply.Message, cmp.Or(failure, err)
 			}
@@ -282,7 +288,11 @@ func (t *turn) refresh() error {
 	if t.thread != nil {
 		return nil
 	}
-	t.thread = t.model.Thread(model.Setup{System: systemPrompt(offer, time.Now()), Tools: t.tools.Definitions(), TextOnly: t.textOnly})
+	setup := model.Setup{System: systemPrompt(offer, time.Now()), Tools: t.tools.Definitions(), TextOnly: t.textOnly}
+	if t.noTools {
+		setup.System, setup.Tools = setup.System+withoutTools, nil
+	}
+	t.thread = t.model.Thread(setup)
 	summary, messages := t.log.context()
 	for i, e := range messages {
 		m := t.spoken(e)
@@ -290,7 +300,7 @@ func (t *turn) refresh() error {
 			m = m.WithoutReplay()
 		}
 		if i == 0 {
-			m.Text = preface(t.tools.Instructions(), summary) + m.Text
+			m.Text = preface(t.tools.Instructions(), t.share(8), summary) + m.Text
 		}
 		t.thread.Add(m)
 	}

@@ -101,8 +101,10 @@ func (chatAPI) decoder(d *draft) decoder { return &chatDecoder{draft: d} }
 
 type chatChunk struct {
 	Choices []struct {
-		Delta        chatDelta `json:"delta"`
-		FinishReason string    `json:"finish_reason"`
+		Delta *chatDelta `json:"delta"`
+		// Message is the whole answer of a server that does not stream.
+		Message      *chatDelta `json:"message"`
+		FinishReason string     `json:"finish_reason"`
 	} `json:"choices"`
 	Usage struct {
 		Prompt     int `json:"prompt_tokens"`
@@ -150,8 +152,8 @@ type chatDecoder struct {
 
 func (d *chatDecoder) event(data []byte) (bool, error) {
 	if string(data) == "[DONE]" {
-		// Some servers give no finish reason. That will do for text, but not for calls.
-		if d.ending == endCut && len(d.open) == 0 {
+		// Some servers give no finish reason. That will do unless a call's arguments break off.
+		if d.ending == endCut && !slices.ContainsFunc(d.open, func(c *chatCall) bool { return !jsontext.Value(c.arguments).IsValid() }) {
 			d.ending = endComplete
 		}
 		return true, nil
@@ -166,11 +168,18 @@ func (d *chatDecoder) event(data []byte) (bool, error) {
 	if u := chunk.Usage; u.Prompt > 0 {
 		d.usage.Input, d.usage.Output, d.usage.Cached = u.Prompt, u.Completion, u.Details.Cached
 	}
-	if len(chunk.Choices) > 0 {
-		d.delta(&chunk.Choices[0].Delta)
-		if reason := chunk.Choices[0].FinishReason; reason != "" && d.ending <= endComplete {
-			d.ending = chatEnding(reason)
-		}
+	if len(chunk.Choices) == 0 {
+		return false, nil
+	}
+	choice := &chunk.Choices[0]
+	if choice.Delta == nil && choice.Message != nil && d.silent() && len(d.open) == 0 {
+		choice.Delta, choice.FinishReason = choice.Message, cmp.Or(choice.FinishReason, "stop")
+	}
+	if choice.Delta != nil {
+		d.delta(choice.Delta)
+	}
+	if choice.FinishReason != "" && d.ending <= endComplete {
+		d.ending = chatEnding(choice.FinishReason)
 	}
 	return false, nil
 }

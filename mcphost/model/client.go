@@ -21,12 +21,20 @@ type Client struct {
 	model     store.Model
 	key       string
 	host      string
+	provider  string
 	profile   profile
 	dialect   dialect
 	transport *http.Transport
 	address   *url.URL
+	learned   *learned
+}
+
+// learned is what a server's answers have shown of it.
+type learned struct {
 	// refused has a bit for each of the dialect's extras that this model refused.
 	refused atomic.Uint32
+	// context is the size at which the server cut a prompt, or zero.
+	context atomic.Int64
 }
 
 // New checks a model's settings and returns its client. It contacts nobody, and
@@ -40,7 +48,8 @@ func New(m store.Model, key string) (*Client, error) {
 	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return nil, problem.New("Copy the key again from the provider's page.", "The key holds a character that no key has.")
 	}
-	prof, ok := profileOf(cmp.Or(m.Provider, providerAt(address, m.API)))
+	provider := cmp.Or(m.Provider, providerAt(address, m.API))
+	prof, ok := profileOf(provider)
 	if !ok {
 		return nil, problem.New("Use openai, anthropic, gemini, openrouter, ollama, lmstudio or llamacpp, or leave it out.",
 			"There is no provider called %q.", m.Provider)
@@ -48,7 +57,10 @@ func New(m store.Model, key string) (*Client, error) {
 	if m.Context < 0 {
 		return nil, problem.New("Give the number of tokens that the model can read, or leave it out.", "The context size is negative.")
 	}
-	c := &Client{model: m, key: key, address: address, host: address.Host, profile: prof, transport: newTransport()}
+	c := &Client{
+		model: m, key: key, address: address, host: address.Host, provider: provider, profile: prof,
+		transport: newTransport(), learned: &learned{},
+	}
 	switch m.API {
 	case Chat:
 		c.dialect = chatAPI{prof}
@@ -63,7 +75,10 @@ func New(m store.Model, key string) (*Client, error) {
 }
 
 // Context returns the model's context window in tokens.
-func (c *Client) Context() int { return cmp.Or(c.model.Context, c.profile.context) }
+func (c *Client) Context() int {
+	size := cmp.Or(c.model.Context, c.profile.context)
+	return min(size, cmp.Or(int(c.learned.context.Load()), size))
+}
 
 // MaxTools returns how many tools one request may offer.
 func (c *Client) MaxTools() int { return maxTools }

@@ -30,18 +30,21 @@ var (
 	// ErrReplay means that the thread must be made again without the messages' replay data,
 	// as happens when the key has changed to another account's.
 	ErrReplay = errors.New("no longer accepts the model's earlier reasoning")
+	// ErrTools means that the thread must be made again without tools.
+	ErrTools = errors.New("cannot use tools")
 	// ErrLength means that the reply's text is good as far as it goes.
 	ErrLength = errors.New("reached its length limit")
 )
 
 var (
-	errCut      = errors.New("stream ended early")
-	errHuge     = errors.New("stream too large")
-	errStalled  = errors.New("stream stalled")
-	errDeclined = errors.New("model declined")
-	errEmpty    = errors.New("empty reply")
-	errBroken   = errors.New("unreadable reply")
-	errNotModel = errors.New("not a model's reply")
+	errCut       = errors.New("stream ended early")
+	errTruncated = errors.New("prompt truncated")
+	errHuge      = errors.New("stream too large")
+	errStalled   = errors.New("stream stalled")
+	errDeclined  = errors.New("model declined")
+	errEmpty     = errors.New("empty reply")
+	errBroken    = errors.New("unreadable reply")
+	errNotModel  = errors.New("not a model's reply")
 )
 
 // refusal is an error that a provider sent, as a status or within a stream.
@@ -97,7 +100,8 @@ func (r *refusal) unpaid() bool {
 }
 
 func (r *refusal) busy() bool {
-	return r.status == http.StatusRequestTimeout || r.status >= http.StatusInternalServerError && r.status != http.StatusNotImplemented
+	return r.status == http.StatusRequestTimeout ||
+		r.status >= http.StatusInternalServerError && r.status != http.StatusNotImplemented && !r.mentions("requires more system memory")
 }
 
 // retryDelay says whether a failure may pass by itself, and how long to wait for that.
@@ -146,6 +150,9 @@ func (c *Client) explain(err error, hasFiles bool) *problem.Problem {
 	switch {
 	case errors.Is(err, ErrOverflow):
 		return overflow("")
+	case errors.Is(err, errTruncated):
+		return problem.New("Raise the context size in the model's server. If you cannot, enter its size under the model's options in Settings.",
+			"The conversation is %w, and %s dropped a part of it, so the answer cannot be relied on.", ErrOverflow, c.host)
 	case errors.Is(err, ErrLength):
 		return problem.New("Continue, or ask for less at a time.", "The answer %w before it was finished.", ErrLength)
 	case errors.Is(err, errCut):
@@ -187,6 +194,11 @@ func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {
 	case r.status == http.StatusRequestEntityTooLarge, r.mentions("context_length", "context length", "context size",
 		"context window", "context limit", "prompt is too long", "maximum number of tokens", "payload size exceeds"):
 		return overflow(said)
+	case r.mentions("does not support tools", "support tool use", "enable-auto-tool-choice", "requires --jinja", "`tool calling` is not supported"):
+		return problem.New("It can still chat. For work with files and servers, choose a model that can.", "The model %w.%s", ErrTools, said)
+	case r.mentions("requires more system memory"):
+		return problem.New("Choose a smaller model, or enter a smaller context size under the model's options in Settings.",
+			"The model does not fit in the computer's memory.%s", said)
 	case r.mentions("invalid_encrypted_content", "thought signature", "thought_signature", "`signature`", "`thinking`"):
 		return problem.New("Start a new conversation, or choose another model.", "%s %w.%s", c.host, ErrReplay, said)
 	case hasFiles && r.mentions("image", "pdf", "multimodal", "vision"):

@@ -45,12 +45,17 @@ func TestAnUnfinishedReplyHasNoCalls(t *testing.T) {
 	})
 }
 
-func TestDoneAloneDoesNotCompleteACall(t *testing.T) {
-	call := `{"choices":[{"delta":{"tool_calls":[{"function":{"name":"read","arguments":"{}"}}]}}]}`
-	_, client := connect(t, modeltest.Options{}, modeltest.Step{Events: []string{call, "[DONE]"}})
-	reply, err := thread(client, user("Go.")).Reply(t.Context(), model.Watcher{})
-	requireProblem(t, err, "cut off")
-	assert.Empty(t, reply.Message.Calls)
+func TestDoneAloneCompletesOnlyAWholeCall(t *testing.T) {
+	step := func(arguments string) modeltest.Step {
+		return modeltest.Step{Events: []string{`{"choices":[{"delta":{"tool_calls":[{"function":{"name":"read","arguments":"` + arguments + `"}}]}}]}`, "[DONE]"}}
+	}
+	_, client := connect(t, modeltest.Options{}, step(""), step(`{\"a\":`), step("{}"))
+	for range 2 {
+		reply, err := thread(client, user("Go.")).Reply(t.Context(), model.Watcher{})
+		requireProblem(t, err, "cut off")
+		assert.Empty(t, reply.Message.Calls)
+	}
+	assert.Len(t, ask(t, thread(client, user("Go."))).Calls, 1)
 }
 
 func TestStopEndsAStream(t *testing.T) {

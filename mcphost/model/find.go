@@ -3,7 +3,6 @@ package model
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -35,22 +34,16 @@ func (c *Client) list(ctx context.Context) ([]string, error) {
 	if c.model.API == Anthropic {
 		path = "v1/models?limit=1000"
 	}
-	res, err := c.send(ctx, http.MethodGet, path, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer res.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(res.Body, limits.MessageBytes))
-	if err != nil {
-		return nil, err
-	}
 	var page struct {
 		Object string `json:"object"`
 		Data   []struct {
 			ID string `json:"id"`
 		} `json:"data"`
 	}
-	if decode(body, &page) != nil || page.Data == nil && page.Object != "list" {
+	if err := c.fetch(ctx, http.MethodGet, path, nil, &page); err != nil {
+		return nil, err
+	}
+	if page.Data == nil && page.Object != "list" {
 		return nil, errNotModel
 	}
 	ids := []string{}
@@ -71,6 +64,7 @@ func Test(ctx context.Context, m store.Model, key string) error {
 	defer c.Close()
 	ctx, cancel := context.WithTimeout(ctx, limits.ModelIdle)
 	defer cancel()
+	c = c.Measured(ctx)
 	t := c.Thread(Setup{MaxTokens: 16, Tools: []Tool{c.Define("check", "Not needed now.", nil)}})
 	t.Add(Message{Role: User, Text: "Say OK."})
 	for {

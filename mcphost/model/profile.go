@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"net/url"
 	"slices"
 )
@@ -42,7 +43,7 @@ func Presets() []Preset {
 		},
 		{
 			ID: "ollama", Name: "Ollama", API: Chat, URL: "http://127.0.0.1:11434/v1", Local: true,
-			KeyHelp: "No key is needed. Start Ollama, download a model that can use tools, and set its context length to 32k or more.",
+			KeyHelp: "No key is needed. Start Ollama, and download a model that can use tools.",
 		},
 		{
 			ID: "lmstudio", Name: "LM Studio", API: Chat, URL: "http://127.0.0.1:1234/v1", Local: true,
@@ -67,6 +68,10 @@ type profile struct {
 	signed bool
 	// completionTokens says that it wants max_completion_tokens for max_tokens.
 	completionTokens bool
+	// measure asks a local server for its model's context size, and gives zero if it does not tell.
+	measure func(context.Context, *Client) int
+	// native says that Ollama's own API stands in for Chat Completions, where it can be reached.
+	native bool
 }
 
 // maxTools is the most tools that Chat Completions takes. No other API states a lower number.
@@ -88,8 +93,12 @@ func profileOf(provider string) (profile, bool) {
 		p.schema = schemaRules{openAPI: true, noEmptyProperties: true, plainKeys: true, wordKeys: true}
 	case "openrouter": // any upstream may get the request
 		p.files, p.schema = fileRules{bytes: geminiBytes, claude: true}, schemaRules{openAPI: true, plainKeys: true}
-	case "ollama", "lmstudio", "llamacpp":
-		p.context, p.schema = 32_000, schemaRules{grammar: true}
+	case "ollama":
+		p.context, p.schema.grammar, p.measure, p.native = 32_000, true, measureOllama, true
+	case "lmstudio":
+		p.context, p.schema.grammar, p.measure = 32_000, true, measureLMStudio
+	case "llamacpp":
+		p.context, p.schema.grammar, p.measure = 32_000, true, measureLlamaCpp
 	default:
 		return profile{}, false
 	}
@@ -106,6 +115,8 @@ func providerAt(address *url.URL, api string) string {
 	switch {
 	case i >= 0:
 		return presets[i].ID
+	case address.Port() == "11434": // Nothing else uses this port, on any computer.
+		return "ollama"
 	case api == Anthropic:
 		return "anthropic"
 	}

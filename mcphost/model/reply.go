@@ -1,21 +1,17 @@
 package model
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"net/http/httptrace"
 	"slices"
 	"strings"
 	"time"
 
-	"assent/policy/limits"
 	"assent/store"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/openai/openai-go/v3/packages/ssestream"
 )
 
 // ending is how a reply ended. The zero value is a stream that never said.
@@ -43,6 +39,9 @@ type draft struct {
 func (d *draft) addText(piece string)      { addPiece(&d.text, d.watcher.Text, piece) }
 func (d *draft) addReasoning(piece string) { addPiece(&d.reasoning, d.watcher.Reasoning, piece) }
 
+// silent reports whether the watcher has been given nothing.
+func (d *draft) silent() bool { return d.text.Len()+d.reasoning.Len() == 0 }
+
 func addPiece(to *strings.Builder, tell func(string), piece string) {
 	to.WriteString(piece)
 	if piece != "" && tell != nil {
@@ -62,6 +61,9 @@ func (t *Thread) Reply(ctx context.Context, w Watcher) (Reply, error) {
 	for retries := 0; ; {
 		d := &draft{watcher: w}
 		err := t.attempt(ctx, d)
+		if (err == nil || errors.Is(err, ErrLength)) && t.truncated(d.usage.Input) {
+			err = errTruncated
+		}
 		if err == nil {
 			return t.complete(d), nil
 		}
@@ -69,7 +71,7 @@ func (t *Thread) Reply(ctx context.Context, w Watcher) (Reply, error) {
 		if ctx.Err() != nil {
 			return partial, ctx.Err()
 		}
-		if d.text.Len()+d.reasoning.Len() > 0 {
+		if !d.silent() {
 			return partial, c.explain(err, false)
 		}
 		if c.dropExtra(err) {
@@ -77,7 +79,7 @@ func (t *Thread) Reply(ctx context.Context, w Watcher) (Reply, error) {
 		}
 		explained := c.explain(err, len(t.files) > t.retired)
 		wait, again := retryDelay(err, retries)
-		if !again || errors.Is(explained, ErrFiles) || errors.Is(explained, ErrOverflow) {
+		if !again || errors.Is(explained, ErrFiles) || errors.Is(explained, ErrOverflow) || errors.Is(explained, ErrTools) {
 			return partial, explained
 		}
 		retries++
@@ -98,7 +100,7 @@ func (t *Thread) attempt(ctx context.Context, d *draft) error {
 	size := len(t.body)
 	last := t.body[size-1]
 	request := closeList(t.body, "],")
-	refused := t.client.refused.Load()
+	refused := t.client.learned.refused.Load()
 	for i, e := range t.client.dialect.extras() {
 		if refused&(1<<i) == 0 {
 			request = append(append(request, e.member...), ',')
@@ -123,64 +125,13 @@ func (t *Thread) complete(d *draft) Reply {
 	}
 	if d.usage.Input > 0 {
 		t.tokens, t.counted = d.usage.Input, len(t.body)
+		t.reported, t.grown = d.usage.Input, 0
 		d.usage.Definitions = min(d.usage.Input, t.toolBytes/BytesPerToken)
 	}
 	return Reply{Message{
 		Role: Assistant, Text: d.text.String(), Reasoning: d.reasoning.String(),
 		Calls: d.calls, Origin: t.origin(), Replay: d.replay,
 	}, d.usage}
-}
-
-// lingerTime is how long a finished stream gets to close, which lets its connection serve again.
-const lingerTime = 100 * time.Millisecond
-
-// stream makes one request and reads its reply into d.
-func (c *Client) stream(ctx context.Context, request []byte, d *draft) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	watchdog := time.AfterFunc(limits.ModelIdle, func() { cancel(errStalled) })
-	defer watchdog.Stop()
-
-	res, err := c.send(ctx, http.MethodPost, c.dialect.path(), request)
-	if err == nil {
-		defer res.Body.Close()
-		err = c.read(res, d, watchdog)
-	}
-	if err != nil && errors.Is(context.Cause(ctx), errStalled) {
-		return errStalled
-	}
-	return err
-}
-
-func (c *Client) read(res *http.Response, d *draft, watchdog *time.Timer) error {
-	res.Body = http.MaxBytesReader(nil, res.Body, limits.ModelStreamBytes)
-	events, reply := ssestream.NewDecoder(res), c.dialect.decoder(d)
-	started := false
-	for events.Next() {
-		data := bytes.TrimSpace(events.Event().Data)
-		if len(data) == 0 {
-			continue
-		}
-		started = true
-		last, err := reply.event(data)
-		if err != nil {
-			return err
-		}
-		if last {
-			watchdog.Reset(lingerTime)
-			_, _ = io.Copy(io.Discard, res.Body) // the reply is whole whatever follows
-			break
-		}
-		watchdog.Reset(limits.ModelIdle)
-	}
-	if _, ok := errors.AsType[*http.MaxBytesError](events.Err()); ok {
-		return errHuge
-	}
-	if !started && !strings.HasPrefix(res.Header.Get("Content-Type"), "text/event-stream") {
-		return errNotModel
-	}
-	reply.finish()
-	return d.failure()
 }
 
 // failure returns why the draft is not a whole reply, if it is not.
@@ -211,7 +162,7 @@ func (c *Client) dropExtra(err error) bool {
 		return false
 	}
 	for i, e := range c.dialect.extras() {
-		if bit := uint32(1) << i; r.mentions(e.words...) && c.refused.Or(bit)&bit == 0 {
+		if bit := uint32(1) << i; r.mentions(e.words...) && c.learned.refused.Or(bit)&bit == 0 {
 			return true
 		}
 	}

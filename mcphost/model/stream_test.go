@@ -60,6 +60,29 @@ func TestASilentModelTimesOut(t *testing.T) {
 	}
 }
 
+func TestKeepAlivesAreASignOfLife(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		thread := piped(t, Chat, "")
+		thread.client.transport.DialContext = func(context.Context, string, string) (net.Conn, error) {
+			near, server := net.Pipe()
+			go func() {
+				defer server.Close()
+				_, _ = server.Read(make([]byte, 64<<10))
+				_, _ = io.WriteString(server, streamHead+"\r\n")
+				for range 4 {
+					time.Sleep(limits.ModelIdle / 2)
+					_, _ = io.WriteString(server, ": reading the prompt\n\n")
+				}
+				_, _ = io.WriteString(server, `data: {"choices":[{"delta":{"content":"Hi"}}]}`+"\n\ndata: [DONE]\n\n")
+			}()
+			return near, nil
+		}
+		reply, err := thread.Reply(t.Context(), Watcher{})
+		require.NoError(t, err)
+		assert.Equal(t, "Hi", reply.Message.Text)
+	})
+}
+
 func TestAStreamLeftOpenAfterItsEndIsWhole(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		answer := streamHead + "\r\n" + `data: {"choices":[{"delta":{"content":"Hi"}}]}` + "\r\n\r\n: comment\n\ndata: [DONE]\n\n"
@@ -87,9 +110,11 @@ func FuzzEvents(f *testing.F) {
 		`{"type":"response.output_text.delta","delta":"a"}`)
 	f.Add(`{"type":"content_block_start","content_block":{"type":"redacted_thinking","data":"x"}}` + "\n" +
 		`{"type":"content_block_start","index":1,"content_block":{"type":"tool_use","input":[]}}`)
+	f.Add(`{"message":{"thinking":"a","tool_calls":[{"function":{"name":"a","arguments":{"b":1}}}]},"done":true}`)
 	f.Fuzz(func(t *testing.T, events string) {
-		for _, api := range []string{Chat, Responses, Anthropic} {
-			thread, d := piped(t, api, ""), &draft{}
+		for _, api := range []dialect{chatAPI{}, responsesAPI{}, anthropicAPI{}, ollamaAPI{}} {
+			thread, d := piped(t, Chat, ""), &draft{}
+			thread.client.dialect = api
 			decoder := thread.client.dialect.decoder(d)
 			for event := range strings.Lines(events) {
 				_, _ = decoder.event([]byte(event))

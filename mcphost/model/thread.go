@@ -43,6 +43,8 @@ type Thread struct {
 
 	// tokens is what the first counted bytes of body cost, as far as is known.
 	tokens, counted int
+	// reported is the server's last count of a request, and grown the bytes of results that have been added since.
+	reported, grown int
 	// digest covers the first digested bytes of body.
 	digest   hash.Hash
 	digested int
@@ -106,6 +108,7 @@ func (t *Thread) encode(m Message) {
 		copy(results, m.Results)
 		for i := range results {
 			results[i].Text, results[i].Files = t.sortFiles(results[i].Text, results[i].Files)
+			t.grown += len(results[i].Text)
 		}
 		t.body = api.results(t.body, t.pending, results)
 		t.pending = nil
@@ -134,7 +137,7 @@ func (t *Thread) origin() string {
 func (t *Thread) portable(m Message) Message {
 	own := m.Origin == t.origin()
 	if !own {
-		m.Replay = nil
+		m.Replay, m.Reasoning = nil, ""
 	}
 	m.Calls = slices.Clone(m.Calls)
 	for i := range m.Calls {

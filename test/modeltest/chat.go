@@ -77,15 +77,8 @@ func (chatAPI) parse(s *Server, r *Request) error {
 		return errors.New("the mock only streams, and OpenAI wants max_completion_tokens")
 	}
 	r.model, r.MaxTokens = body.Model, body.MaxTokens+body.MaxCompletionTokens
-	list, err := tools[chatTool](r, body.Tools)
-	if err != nil {
+	if err := r.readChatTools(body.Tools); err != nil {
 		return err
-	}
-	for _, tool := range list {
-		if err := oneOf("tools.type", tool.Type, "function"); err != nil {
-			return err
-		}
-		r.Tools = append(r.Tools, Tool{tool.Function.Name, tool.Function.Description, tool.Function.Parameters})
 	}
 	for i, raw := range body.Messages {
 		m, err := raw.read(s.options.Provider)
@@ -99,6 +92,20 @@ func (chatAPI) parse(s *Server, r *Request) error {
 		}
 	}
 	return s.checkSignatures(r)
+}
+
+func (r *Request) readChatTools(raw json.RawMessage) error {
+	list, err := tools[chatTool](r, raw)
+	if err != nil {
+		return err
+	}
+	for _, tool := range list {
+		if err := oneOf("tools.type", tool.Type, "function"); err != nil {
+			return err
+		}
+		r.Tools = append(r.Tools, Tool{tool.Function.Name, tool.Function.Description, tool.Function.Parameters})
+	}
+	return nil
 }
 
 func (c chatMessage) read(provider string) (Message, error) {
@@ -167,7 +174,7 @@ func (chatAPI) events(s *Server, r Request, step Step) (body, ending []any) {
 		reason = "tool_calls"
 	}
 	reason = cmp.Or(map[End]string{Length: "length", Refusal: "content_filter"}[step.End], reason)
-	usage := obj{"prompt_tokens": len(r.Body) / 4, "completion_tokens": OutputTokens}
+	usage := obj{"prompt_tokens": min(len(r.Body)/4, cmp.Or(s.options.Context, len(r.Body))), "completion_tokens": OutputTokens}
 	return body, []any{chatChunk(obj{}, reason), obj{"choices": []obj{}, "usage": usage}, "[DONE]"}
 }
 

@@ -20,9 +20,10 @@
 //     (6fd3e65), and excerpts of Thought signatures at ai.google.dev, of Vertex AI's
 //     Image understanding and of Firebase AI Logic's input file requirements. These
 //     describe the native API, into which the compatible endpoint translates.
+//   - Ollama: api/types.go in github.com/ollama/ollama (fb30760), and the answers of version 0.24.0.
 //
 // The rest is from public reports: most rules for schemas, for empty text and for
-// call ids, the 128 tools, and all that is particular to OpenRouter and local servers.
+// call ids, the 128 tools, and all that is particular to the other providers.
 package modeltest
 
 import (
@@ -53,6 +54,11 @@ type Options struct {
 	Provider string
 	// Key, if set, must be sent.
 	Key string
+	// Context, if set, makes a local provider answer its own API as well, for a model that can read so many tokens.
+	// Chat Completions then reads no more than that, and says nothing of the rest.
+	Context int
+	// NoTools refuses each request that offers a tool, as Ollama does for some models.
+	NoTools bool
 }
 
 // Step is one scripted reply.
@@ -144,7 +150,10 @@ func StartAs(t testing.TB, options Options, steps ...Step) *Server {
 		s.api = chatAPI{}
 	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST "+path, s.keyed(s.reply))
+	mux.HandleFunc("POST "+path, s.keyed(s.replyAs(s.api)))
+	if options.Context > 0 {
+		s.serveLocal(mux)
+	}
 	mux.HandleFunc("GET /v1/models", s.keyed(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `{"object":"list","data":[{"id":%q}]}`, ID)
@@ -218,14 +227,24 @@ func refuse(w http.ResponseWriter, status int, message string) {
 	fmt.Fprint(w, encode(obj{"error": obj{"type": "invalid_request_error", "message": message}}))
 }
 
-func (s *Server) reply(w http.ResponseWriter, req *http.Request) {
+func (s *Server) replyAs(format api) http.HandlerFunc {
+	return func(w http.ResponseWriter, req *http.Request) { s.reply(format, w, req) }
+}
+
+// unfit is a refusal that no client could have foreseen, and so does not fail the test.
+type unfit struct{ error }
+
+func (s *Server) reply(format api, w http.ResponseWriter, req *http.Request) {
 	body, err := io.ReadAll(req.Body)
 	if err != nil {
 		return
 	}
 	r := Request{Header: req.Header, Body: body}
-	step, err := s.accept(&r)
+	step, err := s.accept(format, &r)
 	switch {
+	case errors.As(err, &unfit{}):
+		refuse(w, http.StatusBadRequest, err.Error())
+		return
 	case err != nil:
 		s.t.Errorf("the mock model refused a request: %v\n%.2000s", err, body)
 		refuse(w, http.StatusBadRequest, err.Error())
@@ -244,12 +263,16 @@ func (s *Server) reply(w http.ResponseWriter, req *http.Request) {
 		fmt.Fprint(w, step.Body)
 		return
 	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range s.stream(r, step) {
+	kind, frame := "text/event-stream", "data: %s\n\n"
+	if format == (ollamaAPI{}) {
+		kind, frame = "application/x-ndjson", "%s\n"
+	}
+	w.Header().Set("Content-Type", kind)
+	for _, event := range s.stream(format, r, step) {
 		if fields, ok := event.(obj); ok && fields["type"] != nil {
 			fmt.Fprintf(w, "event: %s\n", fields["type"])
 		}
-		fmt.Fprintf(w, "data: %s\n\n", encode(event))
+		fmt.Fprintf(w, frame, encode(event))
 		if http.NewResponseController(w).Flush() != nil {
 			return
 		}
@@ -260,17 +283,20 @@ func (s *Server) reply(w http.ResponseWriter, req *http.Request) {
 }
 
 // accept checks and records a request, and takes its step.
-func (s *Server) accept(r *Request) (Step, error) {
+func (s *Server) accept(format api, r *Request) (Step, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
 		return Step{}, errors.New("the content type must be application/json")
 	}
-	if err := s.api.parse(s, r); err != nil {
+	if err := format.parse(s, r); err != nil {
 		return Step{}, err
 	}
 	if err := r.check(s.options); err != nil || r.model != ID {
 		return Step{}, err
+	}
+	if s.options.NoTools && len(r.Tools) > 0 {
+		return Step{}, unfit{errors.New(ID + " does not support tools")}
 	}
 	s.requests = append(s.requests, *r)
 	if len(s.script) == 0 {
@@ -281,7 +307,7 @@ func (s *Server) accept(r *Request) (Step, error) {
 	return step, nil
 }
 
-func (s *Server) stream(r Request, step Step) []any {
+func (s *Server) stream(format api, r Request, step Step) []any {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var events []any
@@ -296,7 +322,7 @@ func (s *Server) stream(r Request, step Step) []any {
 		step.Calls[i].ID = cmp.Or(call.ID, s.next("call_mock"))
 		step.Calls[i].Name = cmp.Or(r.Tool(call.Name).Name, call.Name)
 	}
-	events, ending := s.api.events(s, r, step)
+	events, ending := format.events(s, r, step)
 	if step.End == Cut || step.End == Hang {
 		return events
 	}

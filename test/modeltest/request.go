@@ -23,6 +23,8 @@ type Request struct {
 	// ToolBytes is the size of the tool definitions as sent.
 	ToolBytes int
 	MaxTokens int
+	// Context is the size that Ollama was asked for.
+	Context int
 
 	model string
 }

@@ -1,0 +1,112 @@
+package model
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"net/http"
+	"strings"
+	"time"
+
+	"assent/policy/limits"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/openai/openai-go/v3/packages/ssestream"
+)
+
+// lingerTime is how long a finished stream gets to close, which lets its connection serve again.
+const lingerTime = 100 * time.Millisecond
+
+// stream makes one request and reads its reply into d.
+func (c *Client) stream(ctx context.Context, request []byte, d *draft) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watchdog := time.AfterFunc(limits.ModelIdle, func() { cancel(errStalled) })
+	defer watchdog.Stop()
+
+	res, err := c.send(ctx, http.MethodPost, c.dialect.path(), request)
+	if err == nil {
+		defer res.Body.Close()
+		err = c.read(res, d, watchdog)
+	}
+	if err != nil && errors.Is(context.Cause(ctx), errStalled) {
+		return errStalled
+	}
+	return err
+}
+
+func (c *Client) read(res *http.Response, d *draft, watchdog *time.Timer) error {
+	body := &watchedBody{Reader: http.MaxBytesReader(nil, res.Body, limits.ModelStreamBytes), watchdog: watchdog}
+	reply := c.dialect.decoder(d)
+	for data := range events(body) {
+		last, err := reply.event(data)
+		if err != nil {
+			return err
+		}
+		if last {
+			watchdog.Reset(lingerTime)
+			_, _ = io.Copy(io.Discard, res.Body) // the reply is whole whatever follows
+			break
+		}
+	}
+	if _, ok := errors.AsType[*http.MaxBytesError](body.err); ok {
+		return errHuge
+	}
+	reply.finish()
+	if d.ending == endCut && d.silent() && len(d.calls) == 0 && !strings.HasPrefix(res.Header.Get("Content-Type"), "text/event-stream") {
+		return errNotModel
+	}
+	return d.failure()
+}
+
+// watchedBody takes any byte for a sign of life, as a server that reads a long prompt sends only comments.
+type watchedBody struct {
+	io.Reader
+	watchdog *time.Timer
+	err      error
+}
+
+func (b *watchedBody) Read(p []byte) (n int, err error) {
+	if n, b.err = b.Reader.Read(p); n > 0 {
+		b.watchdog.Reset(limits.ModelIdle)
+	}
+	return n, b.err
+}
+
+// events yields the data of server-sent events, or else the JSON values of a body: Ollama
+// sends one a line, and a server that does not stream sends one in all.
+func events(body io.Reader) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		in := bufio.NewReader(body)
+		if firstByte(in) == '{' {
+			values := jsontext.NewDecoder(in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+			for {
+				if value, err := values.ReadValue(); err != nil || !yield(value) {
+					return
+				}
+			}
+		}
+		for sent := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(in)}); sent.Next(); {
+			if data := bytes.TrimSpace(sent.Event().Data); len(data) > 0 && !yield(data) {
+				return
+			}
+		}
+	}
+}
+
+// firstByte skips white space, and returns the next byte without taking it, or zero at the end.
+func firstByte(in *bufio.Reader) byte {
+	for {
+		b, err := in.ReadByte()
+		if err != nil {
+			return 0
+		}
+		if b > ' ' {
+			_ = in.UnreadByte() // It cannot fail after a read.
+			return b
+		}
+	}
+}
