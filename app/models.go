@@ -3,9 +3,12 @@ package app
 import (
 	"context"
 	"errors"
+	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"assent/mcphost/model"
 	"assent/policy/problem"
@@ -16,7 +19,7 @@ import (
 type ModelsAPI interface {
 	Presets() []model.Preset
 	AddModel(form ModelForm) error
-	// UpdateModel keeps the stored key where the form has none and the address is the same.
+	// UpdateModel keeps the stored key where the form has none and the address has the same scheme, host and port.
 	UpdateModel(form ModelForm) error
 	RemoveModel(name string) error
 	SetDefaultModel(name string) error
@@ -58,11 +61,38 @@ func (s *Service) modelNamed(name string) (store.Model, string, error) {
 	if err != nil {
 		return m, "", err
 	}
-	key, err := s.key(ModelForm{Model: m})
-	return m, key, err
+	return s.reachable(ModelForm{Model: m})
 }
 
-// key returns the key for a form. A stored key goes only to the address that it was stored for.
+// variable matches ${NAME} in a header.
+var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}`) })
+
+// reachable returns a form's model with its headers' variables filled in, and its key.
+func (s *Service) reachable(form ModelForm) (store.Model, string, error) {
+	key, err := s.key(form)
+	if form.Headers != "" {
+		form.Headers = variable().ReplaceAllStringFunc(form.Headers, func(reference string) string {
+			name := strings.Trim(reference, "${}")
+			if os.Getenv(name) == "" {
+				err = problem.New("Set it to the value of the model's header, and try again.", "The variable %s is not set.", name)
+			}
+			return os.Getenv(name)
+		})
+	}
+	return form.Model, key, err
+}
+
+// sameOrigin reports whether two addresses have the same scheme, host and port.
+func sameOrigin(a, b string) bool {
+	first, err := url.Parse(strings.TrimSpace(a))
+	if err != nil {
+		return false
+	}
+	second, err := url.Parse(strings.TrimSpace(b))
+	return err == nil && first.Scheme == second.Scheme && strings.EqualFold(first.Host, second.Host)
+}
+
+// key returns the key for a form. A stored key goes only to the origin that it was stored for.
 func (s *Service) key(form ModelForm) (string, error) {
 	if key := strings.TrimSpace(form.Key); key != "" {
 		return key, nil
@@ -73,7 +103,7 @@ func (s *Service) key(form ModelForm) (string, error) {
 		}
 		return "", problem.New("Set it to the model's key, and try again.", "The variable %s is not set.", form.KeyEnv)
 	}
-	if stored, err := s.storedModel(form.Name); err != nil || stored.Name != form.Name || stored.URL != form.URL {
+	if stored, err := s.storedModel(form.Name); err != nil || stored.Name != form.Name || !sameOrigin(stored.URL, form.URL) {
 		return "", nil
 	}
 	key, err := s.store.Secret(store.ProfileScope, store.ModelSecret(form.Name))
@@ -86,6 +116,15 @@ func (s *Service) key(form ModelForm) (string, error) {
 func (form ModelForm) check() error {
 	if err := checkName("model", form.Name); err != nil {
 		return err
+	}
+	for line := range strings.Lines(form.Headers) {
+		name, value, _ := strings.Cut(strings.ToLower(line), ":")
+		secret := slices.ContainsFunc([]string{"auth", "key", "token", "secret", "password", "cookie"},
+			func(word string) bool { return strings.Contains(name, word) })
+		if secret && !variable().MatchString(value) {
+			return problem.New("Put the secret in a variable, and write ${NAME} in its place.",
+				"One of the extra headers looks like a credential, and headers are stored in clear.")
+		}
 	}
 	_, err := model.New(form.Model, strings.TrimSpace(form.Key))
 	return err
@@ -115,7 +154,7 @@ func (s modelService) UpdateModel(form ModelForm) error {
 		return err
 	}
 	before, err := s.storedModel(form.Name)
-	if err == nil && before.URL != form.URL {
+	if err == nil && !sameOrigin(before.URL, form.URL) {
 		err = s.store.DeleteSecret(store.ProfileScope, store.ModelSecret(form.Name))
 	}
 	if err == nil {
@@ -139,20 +178,20 @@ func (s modelService) SetDefaultModel(name string) error {
 
 // TestModel implements [ModelsAPI].
 func (s modelService) TestModel(ctx context.Context, form ModelForm) error {
-	key, err := s.key(form)
+	m, key, err := s.reachable(form)
 	if err != nil {
 		return err
 	}
-	return model.Test(ctx, form.Model, key)
+	return model.Test(ctx, m, key)
 }
 
 // ModelIDs implements [ModelsAPI].
 func (s modelService) ModelIDs(ctx context.Context, form ModelForm) ([]string, error) {
-	key, err := s.key(form)
+	m, key, err := s.reachable(form)
 	if err != nil {
 		return nil, err
 	}
-	return model.List(ctx, form.Model, key)
+	return model.List(ctx, m, key)
 }
 
 // FindLocalModels implements [ModelsAPI].

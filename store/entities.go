@@ -21,6 +21,8 @@ type Model struct {
 	Provider string `json:"provider,omitempty"`
 	// KeyEnv names a variable that is read at each run, in place of a stored key.
 	KeyEnv string `json:"keyEnv,omitempty"`
+	// Headers is lines of "Name: value" to send with each request. A value may name a variable, as ${NAME}.
+	Headers string `json:"headers,omitempty"`
 	// Context is the context window in tokens, or zero for the default.
 	Context int `json:"context,omitempty"`
 }

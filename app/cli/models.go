@@ -37,8 +37,9 @@ func (c *cli) models() *cobra.Command {
 func (c *cli) addModel() *cobra.Command {
 	var form app.ModelForm
 	var askKey bool
+	var headers []string
 	cmd := command("add NAME", "Add a model", c.serving(func(s session) (err error) {
-		if form.Name = s.args[0]; askKey {
+		if form.Name, form.Headers = s.args[0], strings.Join(headers, "\n"); askKey {
 			if form.Key, err = c.secret("API key"); err != nil {
 				return err
 			}
@@ -51,6 +52,7 @@ func (c *cli) addModel() *cobra.Command {
 	flags.StringVar(&form.ID, "model", "", "the provider's `ID` for the model")
 	flags.StringVar(&form.KeyEnv, "key-env", "", "read the key from the variable `VAR` at each run")
 	flags.BoolVar(&askKey, "ask-key", false, "ask for the key, or read it from standard input, and store it")
+	flags.StringArrayVar(&headers, "header", nil, "send the `HEADER` \"Name: value\" with each request; ${VAR} in it is read at each run")
 	flags.IntVar(&form.Context, "context", 0, "the size of its context window in `TOKENS`")
 	flags.StringVar(&form.Provider, "provider", "", "the provider's `PROFILE`, such as gemini or ollama, where the address does not tell")
 	for _, name := range []string{"api", "url", "model"} {

@@ -15,9 +15,12 @@ type anthropicAPI struct {
 
 func (anthropicAPI) path() string { return "v1/messages" }
 
+// cacheControl asks for Claude's prompt cache, up to the end of the request.
+var cacheControl = extra{`"cache_control":{"type":"ephemeral"}`, []string{"cache_control"}}
+
 func (anthropicAPI) extras() []extra {
 	return []extra{
-		{`"cache_control":{"type":"ephemeral"}`, []string{"cache_control"}},
+		cacheControl,
 		{`"thinking":{"type":"adaptive","display":"summarized"}`, []string{"adaptive", "thinking.type", "thinking.display"}},
 	}
 }

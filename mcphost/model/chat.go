@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -12,8 +13,12 @@ type chatAPI struct{ profile profile }
 
 func (chatAPI) path() string { return "chat/completions" }
 
-func (chatAPI) extras() []extra {
-	return []extra{{`"stream_options":{"include_usage":true}`, []string{"stream_options"}}}
+func (a chatAPI) extras() []extra {
+	extras := []extra{{`"stream_options":{"include_usage":true}`, []string{"stream_options"}}}
+	if a.profile.caches {
+		return append(extras, cacheControl)
+	}
+	return extras
 }
 
 func (chatAPI) tool(b []byte, name, description string, schema []byte) []byte {
@@ -82,6 +87,9 @@ func (a chatAPI) results(b []byte, calls []Call, results []Result) []byte {
 		b = quoted(b, `{"role":"tool","tool_call_id":`, calls[i].ID, "")
 		b = quoted(b, `,"content":`, r.Text, "},")
 	}
+	if a.profile.mistral && slices.ContainsFunc(results, func(r Result) bool { return len(r.Files) > 0 }) {
+		b = a.assistant(b, Message{Text: "(Waiting for the files.)"})
+	}
 	return toolFiles(b, a, results)
 }
 
@@ -117,7 +125,7 @@ type chatChunk struct {
 }
 
 type chatDelta struct {
-	Content          string           `json:"content"`
+	Content          jsontext.Value   `json:"content"`
 	Refusal          string           `json:"refusal"`
 	Reasoning        string           `json:"reasoning"`
 	ReasoningContent string           `json:"reasoning_content"`
@@ -188,17 +196,21 @@ func chatEnding(reason string) ending {
 	switch reason {
 	case "stop", "tool_calls", "function_call", "eos", "end_turn": // Gemini and Ollama end calls with "stop"
 		return endComplete
-	case "length":
+	case "length", "model_length":
 		return endLength
 	case "content_filter":
 		return endRefused
+	}
+	if strings.Contains(reason, "FUNCTION_CALL") { // Gemini's "function_call_filter: MALFORMED_FUNCTION_CALL"
+		return endBadCall
 	}
 	return endBroken
 }
 
 func (d *chatDecoder) delta(delta *chatDelta) {
 	d.addReasoning(cmp.Or(delta.ReasoningContent, delta.Reasoning))
-	d.addText(delta.Content + delta.Refusal)
+	d.content(delta.Content)
+	d.addText(delta.Refusal)
 	d.echo = d.echo || delta.ReasoningContent != ""
 	d.declined = d.declined || delta.Refusal != ""
 	for _, detail := range delta.ReasoningDetails {
@@ -215,6 +227,29 @@ func (d *chatDecoder) delta(delta *chatDelta) {
 		if present(piece.Extra) {
 			call.Replay = piece.Extra
 		}
+	}
+}
+
+// content passes on text, or a list of parts as Mistral's reasoning models send.
+func (d *chatDecoder) content(content jsontext.Value) {
+	if content.Kind() != '[' {
+		d.addText(textOf(content))
+		return
+	}
+	var parts []struct {
+		Text     string `json:"text"`
+		Thinking []struct {
+			Text string `json:"text"`
+		} `json:"thinking"`
+	}
+	if decode(content, &parts) != nil {
+		d.ending = endBroken
+	}
+	for _, part := range parts {
+		for _, thought := range part.Thinking {
+			d.addReasoning(thought.Text)
+		}
+		d.addText(part.Text)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -20,6 +21,7 @@ import (
 type Client struct {
 	model     store.Model
 	key       string
+	headers   http.Header
 	host      string
 	provider  string
 	profile   profile
@@ -35,6 +37,8 @@ type learned struct {
 	refused atomic.Uint32
 	// context is the size at which the server cut a prompt, or zero.
 	context atomic.Int64
+	// alwaysReasoning is as in the profile, which an unknown server may turn out to need.
+	alwaysReasoning atomic.Bool
 }
 
 // New checks a model's settings and returns its client. It contacts nobody, and
@@ -45,22 +49,29 @@ func New(m store.Model, key string) (*Client, error) {
 		return nil, err
 	}
 	key = strings.TrimSpace(key)
-	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
+	if !printable(key) {
 		return nil, problem.New("Copy the key again from the provider's page.", "The key holds a character that no key has.")
 	}
 	provider := cmp.Or(m.Provider, providerAt(address, m.API))
 	prof, ok := profileOf(provider)
 	if !ok {
-		return nil, problem.New("Use openai, anthropic, gemini, openrouter, ollama, lmstudio or llamacpp, or leave it out.",
+		return nil, problem.New("Use openai, anthropic, gemini, openrouter, azure, deepseek, mistral, groq, xai, ollama, lmstudio or llamacpp, "+
+			"or leave it out.",
 			"There is no provider called %q.", m.Provider)
 	}
 	if m.Context < 0 {
 		return nil, problem.New("Give the number of tokens that the model can read, or leave it out.", "The context size is negative.")
 	}
+	headers, err := parseHeaders(m.Headers)
+	if err != nil {
+		return nil, err
+	}
+	prof = prof.forModel(provider, m.ID)
 	c := &Client{
 		model: m, key: key, address: address, host: address.Host, provider: provider, profile: prof,
-		transport: newTransport(), learned: &learned{},
+		headers: headers, transport: newTransport(), learned: &learned{},
 	}
+	c.learned.alwaysReasoning.Store(prof.alwaysReasoning)
 	switch m.API {
 	case Chat:
 		c.dialect = chatAPI{prof}
@@ -91,9 +102,14 @@ func parseAddress(text string) (*url.URL, error) {
 	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, problem.New("Enter the provider's base address, starting with https:// or http://.", "The model's address is not a web address.")
 	}
-	if address.User != nil || address.RawQuery != "" {
+	if strings.Contains(address.Host, "<") {
+		return nil, problem.New("Put your resource's name in place of <resource>.", "The model's address is not complete.")
+	}
+	query := address.Query()
+	if query.Del("api-version"); address.User != nil || len(query) > 0 {
 		return nil, problem.New("Enter the base address alone, and the key in its own field.", "The model's address holds a password or a query.")
 	}
+	address.Path = strings.TrimSuffix(address.Path, "/chat/completions") // Azure's portal shows the whole endpoint.
 	return address, nil
 }
 
@@ -119,6 +135,11 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte) (*h
 	if err != nil {
 		return nil, err
 	}
+	if version := c.address.Query().Get("api-version"); version != "" {
+		query := address.Query()
+		query.Set("api-version", version)
+		address.RawQuery = query.Encode()
+	}
 	req, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -138,10 +159,35 @@ func (c *Client) header() http.Header {
 	if c.key != "" {
 		header.Set("Authorization", "Bearer "+c.key)
 	}
+	if c.key != "" && c.profile.keyHeader != "" {
+		header.Set(c.profile.keyHeader, c.key)
+	}
 	if c.model.API == Anthropic {
 		if header.Set("Anthropic-Version", anthropicVersion); c.key != "" {
 			header.Set("X-Api-Key", c.key) // Compatible servers look for this older header.
 		}
 	}
+	maps.Copy(header, c.headers)
 	return header
+}
+
+// parseHeaders reads lines of "Name: value". Its error does not repeat one, which may hold a secret.
+func parseHeaders(lines string) (http.Header, error) {
+	headers := http.Header{}
+	for line := range strings.Lines(lines) {
+		if blank(line) {
+			continue
+		}
+		name, value, _ := strings.Cut(line, ":")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if !plainName(name, 100, "-_") || value == "" || !printable(value) {
+			return nil, problem.New(`Write each on a line of its own, as "Name: value".`, "One of the model's extra headers cannot be sent.")
+		}
+		headers.Add(name, value)
+	}
+	return headers, nil
+}
+
+func printable(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
 }

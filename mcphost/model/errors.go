@@ -44,6 +44,7 @@ var (
 	errDeclined  = errors.New("model declined")
 	errEmpty     = errors.New("empty reply")
 	errBroken    = errors.New("unreadable reply")
+	errBadCall   = errors.New("unreadable call")
 	errNotModel  = errors.New("not a model's reply")
 )
 
@@ -57,7 +58,7 @@ type refusal struct {
 }
 
 func newRefusal(status int, header http.Header, body []byte) *refusal {
-	return &refusal{status: status, header: header, message: messageIn(body, 3), lower: strings.ToLower(string(body))}
+	return &refusal{status: status, header: header, message: messageIn(body, 5), lower: strings.ToLower(string(body))}
 }
 
 // streamRefusal reads an error event, giving it the status that it would have had before the stream began.
@@ -79,12 +80,17 @@ func messageIn(body jsontext.Value, depth int) string {
 		Error   jsontext.Value `json:"error"`
 		Message jsontext.Value `json:"message"`
 		Detail  jsontext.Value `json:"detail"`
+		// OpenRouter's own message says only that the provider behind it refused.
+		Metadata struct {
+			Raw string `json:"raw"`
+		} `json:"metadata"`
 	}
 	switch {
 	case depth > 0 && decode(body, &list) == nil && len(list) > 0:
 		return messageIn(list[0], depth-1)
 	case depth > 0 && decode(body, &fields) == nil:
-		return cmp.Or(messageIn(fields.Error, depth-1), textOf(fields.Message), textOf(fields.Detail))
+		upstream := cmp.Or(messageIn(jsontext.Value(fields.Metadata.Raw), depth-1), fields.Metadata.Raw)
+		return cmp.Or(messageIn(fields.Error, depth-1), upstream, textOf(fields.Message), textOf(fields.Detail))
 	}
 	return textOf(body)
 }
@@ -99,10 +105,26 @@ func (r *refusal) unpaid() bool {
 	return r.status == http.StatusPaymentRequired || r.mentions("insufficient_quota", "credit balance")
 }
 
+// affordable returns how many tokens OpenRouter says that the balance pays for. Without a cap it reserves the longest reply.
+func (r *refusal) affordable() (tokens int) {
+	if _, rest, ok := strings.Cut(r.lower, "can only afford "); ok && r.status == http.StatusPaymentRequired {
+		_, _ = fmt.Sscanf(rest, "%d", &tokens) // Without a number, nothing is affordable.
+	}
+	return tokens
+}
+
+// exhausted reports whether a limit was reached that no short wait will lift.
+func (r *refusal) exhausted() bool {
+	return r.status == http.StatusTooManyRequests && r.mentions("limit: 0", "perday", "enforced_spend_limit_reached")
+}
+
 func (r *refusal) busy() bool {
 	return r.status == http.StatusRequestTimeout ||
 		r.status >= http.StatusInternalServerError && r.status != http.StatusNotImplemented && !r.mentions("requires more system memory")
 }
+
+// groqBadCall is the code of Groq's refusal when its model wrote a call that it could not read.
+const groqBadCall = "tool_use_failed"
 
 // retryDelay says whether a failure may pass by itself, and how long to wait for that.
 func retryDelay(err error, retries int) (time.Duration, bool) {
@@ -110,10 +132,10 @@ func retryDelay(err error, retries int) (time.Duration, bool) {
 		return 0, false
 	}
 	r, ok := errors.AsType[*refusal](err)
-	if !ok {
-		return 0, retries == 0 && dropped(err)
+	if !ok || r.mentions(groqBadCall) {
+		return 0, retries == 0 && (ok || dropped(err) || errors.Is(err, errBadCall))
 	}
-	if r.unpaid() || r.status != http.StatusTooManyRequests && !r.busy() {
+	if r.unpaid() || r.exhausted() || r.header.Get("X-Should-Retry") == "false" || r.status != http.StatusTooManyRequests && !r.busy() {
 		return 0, false
 	}
 	wait, asked := time.Second<<retries, r.header.Get("Retry-After")
@@ -165,6 +187,8 @@ func (c *Client) explain(err error, hasFiles bool) *problem.Problem {
 		return problem.New("Reword the message, or choose another model.", "The model declined to answer.")
 	case errors.Is(err, errEmpty):
 		return problem.New(tryAgain, "The model gave an empty answer.")
+	case errors.Is(err, errBadCall):
+		return problem.New(tryAgain, "The model wrote a call to a tool that cannot be read.")
 	case errors.Is(err, errBroken):
 		return problem.New(tryAgain, "The answer from %s was malformed.", c.host)
 	case errors.Is(err, errNotModel):
@@ -185,6 +209,14 @@ func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {
 			"%s redirects to “%s”, and Assent does not follow redirects.", c.host, c.safe(r.header.Get("Location")))
 	case r.unpaid():
 		return problem.New("Add credit with the provider, or choose another model.", "The account at %s has no credit left.%s", c.host, said)
+	case r.exhausted():
+		return problem.New("Choose another model, raise the limit with the provider, or wait until it is renewed.",
+			"The account at %s has no quota left for this model, or its plan does not include it.%s", c.host, said)
+	case r.mentions("anthropic-workspace-id"):
+		return problem.New(`Add the extra header "anthropic-workspace-id: ID" under the model's options, with the workspace's ID from the Claude Console. `+
+			"Or use a key that was made inside one workspace.", "%s needs to know which workspace this key is used in.%s", c.host, said)
+	case r.mentions(groqBadCall):
+		return c.explain(errBadCall, hasFiles)
 	case r.status == http.StatusTooManyRequests:
 		return problem.New("Wait a little and try again, or choose another model.", "%s is limiting requests.%s", c.host, said)
 	case r.status == http.StatusUnauthorized && c.key == "":
@@ -192,7 +224,8 @@ func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {
 	case r.status == http.StatusUnauthorized, r.status == http.StatusForbidden, r.mentions("api key"):
 		return problem.New("Check the model's key in Settings, and that it may use this model.", "%s did not accept the key.%s", c.host, said)
 	case r.status == http.StatusRequestEntityTooLarge, r.mentions("context_length", "context length", "context size",
-		"context window", "context limit", "prompt is too long", "maximum number of tokens", "payload size exceeds"):
+		"context window", "context limit", "prompt is too long", "maximum number of tokens", "payload size exceeds",
+		"maximum prompt length", "input is too long", "exceeded model token limit", "reduce the length of the messages", "context overflows"):
 		return overflow(said)
 	case r.mentions("does not support tools", "support tool use", "enable-auto-tool-choice", "requires --jinja", "`tool calling` is not supported"):
 		return problem.New("It can still chat. For work with files and servers, choose a model that can.", "The model %w.%s", ErrTools, said)
@@ -228,6 +261,13 @@ func (c *Client) addressHint() string {
 func (c *Client) safe(text string) string {
 	if len(c.key) >= 8 { // anything shorter is a placeholder, and may be a common word
 		text = strings.ReplaceAll(text, c.key, "[key]")
+	}
+	for _, values := range c.headers {
+		for _, word := range strings.Fields(strings.Join(values, " ")) {
+			if len(word) >= 8 {
+				text = strings.ReplaceAll(text, word, "[header]")
+			}
+		}
 	}
 	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
 	return limits.Clip(strings.Join(words, " "), 400)

@@ -71,7 +71,7 @@ func Test(ctx context.Context, m store.Model, key string) error {
 		switch err := t.attempt(ctx, &draft{}); {
 		case err == nil, errors.Is(err, ErrLength), errors.Is(err, errEmpty):
 			return nil
-		case !c.dropExtra(err):
+		case !t.adapt(err):
 			return c.explain(err, false)
 		}
 	}

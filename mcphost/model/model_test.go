@@ -20,7 +20,7 @@ const key = "dummy-key-for-tests"
 
 func providers() []modeltest.Options {
 	all := []modeltest.Options{{API: model.Responses, Provider: "openai"}, {API: model.Anthropic, Provider: "anthropic"}}
-	for _, name := range []string{"", "openai", "gemini", "openrouter", "ollama", "lmstudio", "llamacpp"} {
+	for _, name := range []string{"", "openai", "gemini", "openrouter", "azure", "deepseek", "mistral", "groq", "xai", "ollama", "lmstudio", "llamacpp"} {
 		all = append(all, modeltest.Options{API: model.Chat, Provider: name})
 	}
 	return all
@@ -192,8 +192,8 @@ func TestFiles(t *testing.T) {
 			assert.Equal(t, []string{"image/png"}, sent[2].Files)
 			return
 		}
-		assert.Equal(t, []string{"image/png"}, sent[4].Files)
-		assert.Contains(t, sent[4].Text, "tool output")
+		assert.Equal(t, []string{"image/png"}, sent[len(sent)-1].Files)
+		assert.Contains(t, sent[len(sent)-1].Text, "tool output")
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 	"slices"
+	"strings"
 )
 
 // Preset fills in the form for a well-known provider. Its ID is also the name of its profile.
@@ -42,6 +43,31 @@ func Presets() []Preset {
 			KeyHelp: "Sign in to OpenRouter and create a key under Keys. One key reaches the models of many providers.",
 		},
 		{
+			ID: "azure", Name: "Azure OpenAI", API: Chat, URL: "https://<resource>.openai.azure.com/openai/v1", NeedsKey: true,
+			KeyURL:  "https://ai.azure.com",
+			KeyHelp: "Put your resource's name in the address, copy its key from the Azure portal, and type your deployment's name as the model.",
+		},
+		{
+			ID: "deepseek", Name: "DeepSeek", API: Chat, URL: "https://api.deepseek.com/v1", NeedsKey: true,
+			KeyURL:  "https://platform.deepseek.com/api_keys",
+			KeyHelp: "Sign in to the DeepSeek platform and create a key under API keys.",
+		},
+		{
+			ID: "mistral", Name: "Mistral", API: Chat, URL: "https://api.mistral.ai/v1", NeedsKey: true,
+			KeyURL:  "https://console.mistral.ai/api-keys",
+			KeyHelp: "Sign in to Mistral's console and create a key under API keys.",
+		},
+		{
+			ID: "groq", Name: "Groq", API: Chat, URL: "https://api.groq.com/openai/v1", NeedsKey: true,
+			KeyURL:  "https://console.groq.com/keys",
+			KeyHelp: "Sign in to Groq's console and create a key under API keys.",
+		},
+		{
+			ID: "xai", Name: "xAI", API: Chat, URL: "https://api.x.ai/v1", NeedsKey: true,
+			KeyURL:  "https://console.x.ai",
+			KeyHelp: "Sign in to xAI's console and create a key under API keys.",
+		},
+		{
 			ID: "ollama", Name: "Ollama", API: Chat, URL: "http://127.0.0.1:11434/v1", Local: true,
 			KeyHelp: "No key is needed. Start Ollama, and download a model that can use tools.",
 		},
@@ -68,6 +94,14 @@ type profile struct {
 	signed bool
 	// completionTokens says that it wants max_completion_tokens for max_tokens.
 	completionTokens bool
+	// keyHeader is a header that must carry the key as well.
+	keyHeader string
+	// caches says that the prompt is cached only if the request asks for that.
+	caches bool
+	// alwaysReasoning says that every assistant's message must carry reasoning_content.
+	alwaysReasoning bool
+	// mistral says that a user's message cannot follow results, and that a call's id is nine letters and digits.
+	mistral bool
 	// measure asks a local server for its model's context size, and gives zero if it does not tell.
 	measure func(context.Context, *Client) int
 	// native says that Ollama's own API stands in for Chat Completions, where it can be reached.
@@ -93,6 +127,16 @@ func profileOf(provider string) (profile, bool) {
 		p.schema = schemaRules{openAPI: true, noEmptyProperties: true, plainKeys: true, wordKeys: true}
 	case "openrouter": // any upstream may get the request
 		p.files, p.schema = fileRules{bytes: geminiBytes, claude: true}, schemaRules{openAPI: true, plainKeys: true}
+	case "azure":
+		p.completionTokens, p.keyHeader = true, "Api-Key"
+	case "deepseek":
+		p.alwaysReasoning = true
+	case "mistral":
+		p.mistral = true
+	case "groq":
+		p.completionTokens = true
+	case "xai": // It refuses bounds on lengths, as a grammar does.
+		p.schema.grammar = true
 	case "ollama":
 		p.context, p.schema.grammar, p.measure, p.native = 32_000, true, measureOllama, true
 	case "lmstudio":
@@ -105,6 +149,15 @@ func profileOf(provider string) (profile, bool) {
 	return p, true
 }
 
+// forModel adds what goes with a family of models, wherever it is served.
+func (p profile) forModel(provider, id string) profile {
+	id = strings.ToLower(id)
+	p.caches = provider == "openrouter" && strings.Contains(id, "claude")
+	p.mistral = p.mistral || slices.ContainsFunc([]string{"istral", "mixtral", "pixtral", "codestral", "devstral"},
+		func(family string) bool { return strings.Contains(id, family) })
+	return p
+}
+
 // providerAt names the provider that an address belongs to, if it tells.
 func providerAt(address *url.URL, api string) string {
 	presets := Presets()
@@ -113,12 +166,14 @@ func providerAt(address *url.URL, api string) string {
 		return err == nil && (known.Host == address.Host || p.Local && "localhost:"+known.Port() == address.Host)
 	})
 	switch {
-	case i >= 0:
+	case i >= 0 && (api != Anthropic || presets[i].Local || presets[i].ID == "openrouter"):
 		return presets[i].ID
 	case address.Port() == "11434": // Nothing else uses this port, on any computer.
 		return "ollama"
 	case api == Anthropic:
 		return "anthropic"
+	case strings.HasSuffix(address.Hostname(), ".azure.com"):
+		return "azure"
 	}
 	return ""
 }

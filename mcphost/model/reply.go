@@ -24,6 +24,7 @@ const (
 	endRefused
 	endOverflow
 	endBroken
+	endBadCall
 )
 
 // draft is a reply as it comes in.
@@ -74,7 +75,7 @@ func (t *Thread) Reply(ctx context.Context, w Watcher) (Reply, error) {
 		if !d.silent() {
 			return partial, c.explain(err, false)
 		}
-		if c.dropExtra(err) {
+		if t.adapt(err) {
 			continue
 		}
 		explained := c.explain(err, len(t.files) > t.retired)
@@ -148,6 +149,8 @@ func (d *draft) failure() error {
 		return errDeclined
 	case endOverflow:
 		return ErrOverflow
+	case endBadCall:
+		return errBadCall
 	case endBroken:
 		return errBroken
 	default:
@@ -155,10 +158,29 @@ func (d *draft) failure() error {
 	}
 }
 
-// dropExtra stops sending the extra that err complains of, and says whether there was one.
-func (c *Client) dropExtra(err error) bool {
+// leastReply is the fewest tokens that are worth asking for.
+const leastReply = 1000
+
+// adapt changes the request in the way that a refusal asks for, and reports whether it did. Each change is made once.
+func (t *Thread) adapt(err error) bool {
 	r, ok := errors.AsType[*refusal](err)
-	if !ok || r.status != http.StatusBadRequest && r.status != http.StatusUnprocessableEntity {
+	switch {
+	case !ok:
+		return false
+	case r.affordable() >= leastReply && t.setup.MaxTokens == 0:
+		t.setup.MaxTokens = r.affordable() / 2 // The rest is for the turn's later steps.
+	case t.client.model.API == Chat && !t.alwaysReasoning && r.mentions("reasoning_content") && r.mentions("must be passed back", "is missing"):
+		t.client.learned.alwaysReasoning.Store(true)
+	default:
+		return t.client.dropExtra(r)
+	}
+	t.rebuild()
+	return true
+}
+
+// dropExtra stops sending the extra that a refusal complains of, and says whether there was one.
+func (c *Client) dropExtra(r *refusal) bool {
+	if r.status != http.StatusBadRequest && r.status != http.StatusUnprocessableEntity {
 		return false
 	}
 	for i, e := range c.dialect.extras() {

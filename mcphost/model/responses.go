@@ -96,8 +96,9 @@ type responsesDecoder struct {
 	*draft
 	// items is the output as it came. It is replayed whole where it holds
 	// reasoning, which must keep its place before the item that it led to.
-	items    []jsontext.Value
-	reasoned bool
+	items []jsontext.Value
+	// The same goes for a message's phase, without which the model takes its own notes for answers.
+	whole    bool
 	declined bool
 }
 
@@ -138,6 +139,7 @@ func (d *responsesDecoder) item(raw jsontext.Value) error {
 		Name      string `json:"name"`
 		Arguments string `json:"arguments"`
 		Encrypted string `json:"encrypted_content"`
+		Phase     string `json:"phase"`
 	}
 	if decode(raw, &item) != nil {
 		return errBroken
@@ -150,11 +152,13 @@ func (d *responsesDecoder) item(raw jsontext.Value) error {
 		fields.set("name", quoted(nil, "", call.Name, ""))
 		fields.set("arguments", quoted(nil, "", call.Arguments, ""))
 		raw = fields.appendTo(nil)
+	case "message":
+		d.whole = d.whole || item.Phase != ""
 	case "reasoning":
 		if item.Encrypted == "" { // it would refer to something that was not stored
 			return nil
 		}
-		d.reasoned = true
+		d.whole = true
 	}
 	d.items = append(d.items, raw)
 	return nil
@@ -174,7 +178,7 @@ func (d *responsesDecoder) end(e *responsesEvent) {
 }
 
 func (d *responsesDecoder) finish() {
-	if d.reasoned {
+	if d.whole {
 		d.replay = list(d.items)
 	}
 }

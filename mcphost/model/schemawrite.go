@@ -59,8 +59,15 @@ func (s *shape) oneType(depth int) *shape {
 	default:
 		mapped.types = nil
 	}
-	if slices.ContainsFunc(s.types, isNull) {
+	if slices.ContainsFunc(s.types, isNull) && len(mapped.choices) == 0 {
 		mapped.types = append(mapped.types, "null")
+	}
+	if len(mapped.choices) > 0 { // Nothing may stand beside anyOf, so the first choice takes the notes.
+		first := *mapped.choices[0]
+		first.notes = slices.Concat(mapped.notes, slices.DeleteFunc(slices.Clone(first.notes), func(own member) bool {
+			return slices.ContainsFunc(mapped.notes, func(outer member) bool { return outer.name == own.name })
+		}))
+		return &shape{choices: slices.Concat([]*shape{&first}, mapped.choices[1:])}
 	}
 	return &mapped
 }

@@ -3,9 +3,9 @@ package model
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"hash"
 	"slices"
-	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -37,6 +37,9 @@ type Thread struct {
 	body      []byte
 	toolBytes int
 
+	// alwaysReasoning is what the client knew when the thread was encoded.
+	alwaysReasoning bool
+
 	last    Role
 	pending []Call
 	ids     map[string]bool
@@ -55,7 +58,7 @@ func (c *Client) Thread(setup Setup) *Thread {
 	if blank(setup.System) {
 		setup.System = ""
 	}
-	t := &Thread{client: c, setup: setup, ids: map[string]bool{}}
+	t := &Thread{client: c, setup: setup, ids: map[string]bool{}, alwaysReasoning: c.model.API == Chat && c.learned.alwaysReasoning.Load()}
 	b := quoted(make([]byte, 0, 16<<10), `{"model":`, c.model.ID, `,"stream":true,`)
 	if len(setup.Tools) > 0 {
 		b = append(b, `"tools":[`...)
@@ -77,12 +80,18 @@ func (t *Thread) Add(m Message) {
 	earlier := len(t.files)
 	t.encode(m)
 	if retired := t.client.profile.files.retire(t.files, t.retired, earlier); retired > t.retired {
-		messages := t.messages
-		*t = *t.client.Thread(t.setup)
 		t.retired = retired
-		for _, m := range messages {
-			t.encode(m)
-		}
+		t.rebuild()
+	}
+}
+
+// rebuild encodes the whole thread again, after a change to how that is done.
+func (t *Thread) rebuild() {
+	messages, retired := t.messages, t.retired
+	*t = *t.client.Thread(t.setup)
+	t.retired = retired
+	for _, m := range messages {
+		t.encode(m)
 	}
 }
 
@@ -91,8 +100,8 @@ func (t *Thread) encode(m Message) {
 	api := t.client.dialect
 	switch m.Role {
 	case User:
-		if t.last == User { // many chat templates insist that the roles alternate
-			t.body = api.assistant(t.body, Message{Text: "(No answer.)"})
+		if t.last == User || t.last == Tools && t.client.profile.mistral { // many chat templates insist that the roles alternate
+			t.body = api.assistant(t.body, t.withReasoning(Message{Text: "(No answer.)"}))
 		}
 		m.Text, m.Files = t.sortFiles(m.Text, m.Files)
 		t.body = api.user(t.body, m)
@@ -100,7 +109,7 @@ func (t *Thread) encode(m Message) {
 		if blank(m.Text) && len(m.Calls) == 0 {
 			return
 		}
-		m = t.portable(m)
+		m = t.withReasoning(t.portable(m))
 		t.pending = m.Calls
 		t.body = api.assistant(t.body, m)
 	case Tools:
@@ -145,14 +154,35 @@ func (t *Thread) portable(m Message) Message {
 		if !own {
 			call.Replay = nil
 		}
-		for n := len(t.ids); call.ID == "" || t.ids[call.ID] || !own && !plainName(call.ID, 40, "_-"); n++ {
-			call.ID = "call_" + strconv.Itoa(n)
-			if t.client.model.API != Chat { // their replay data holds the calls, under the old ids
+		for n := len(t.ids); !t.usable(call.ID, own); n++ {
+			call.ID = fmt.Sprintf("call%05d", n) // Every provider takes this form.
+			if t.client.model.API != Chat {      // their replay data holds the calls, under the old ids
 				m.Replay = nil
 			}
 		}
 		t.ids[call.ID] = true
 		*call = call.asHistory()
+	}
+	return m
+}
+
+// usable reports whether a call can keep its id.
+func (t *Thread) usable(id string, own bool) bool {
+	switch {
+	case id == "", t.ids[id]:
+		return false
+	case own:
+		return true
+	case t.client.profile.mistral:
+		return len(id) == 9 && plainName(id, 9, "")
+	}
+	return plainName(id, 40, "_-")
+}
+
+// withReasoning gives a message its reasoning_content, even an empty one, if the provider wants that on each.
+func (t *Thread) withReasoning(m Message) Message {
+	if t.alwaysReasoning && m.Replay == nil {
+		m.Replay = quoted(nil, `{"reasoning_content":`, m.Reasoning, "}")
 	}
 	return m
 }

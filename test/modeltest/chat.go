@@ -5,9 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 )
 
 type chatAPI struct{}
+
+var mistralID = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
 
 type chatRequest struct {
 	Model               string          `json:"model"`
@@ -15,6 +19,7 @@ type chatRequest struct {
 	StreamOptions       chatStreaming   `json:"stream_options"`
 	MaxTokens           int             `json:"max_tokens"`
 	MaxCompletionTokens int             `json:"max_completion_tokens"`
+	CacheControl        obj             `json:"cache_control"`
 	Tools               json.RawMessage `json:"tools"`
 	Messages            []chatMessage   `json:"messages"`
 }
@@ -36,7 +41,7 @@ type chatMessage struct {
 	Role             string          `json:"role"`
 	Content          json.RawMessage `json:"content"`
 	ToolCallID       string          `json:"tool_call_id"`
-	ReasoningContent string          `json:"reasoning_content"`
+	ReasoningContent *string         `json:"reasoning_content"`
 	ReasoningDetails []obj           `json:"reasoning_details"`
 	ToolCalls        []struct {
 		ID       string `json:"id"`
@@ -73,8 +78,11 @@ func (chatAPI) parse(s *Server, r *Request) error {
 	if err := strictly(r.Body, &body); err != nil {
 		return err
 	}
-	if !body.Stream || body.MaxTokens > 0 && s.options.Provider == "openai" {
+	if !body.Stream || body.MaxTokens > 0 && (s.options.Provider == "openai" || s.options.Provider == "azure") {
 		return errors.New("the mock only streams, and OpenAI wants max_completion_tokens")
+	}
+	if body.CacheControl != nil && s.options.Provider != "openrouter" {
+		return errors.New("unknown parameter cache_control")
 	}
 	r.model, r.MaxTokens = body.Model, body.MaxTokens+body.MaxCompletionTokens
 	if err := r.readChatTools(body.Tools); err != nil {
@@ -85,6 +93,8 @@ func (chatAPI) parse(s *Server, r *Request) error {
 		switch {
 		case err != nil:
 			return fmt.Errorf("messages[%d]: %w", i, err)
+		case s.options.Provider == "mistral" && m.Role == "user" && i > 0 && body.Messages[i-1].Role == "tool":
+			return errors.New("unexpected role 'user' after role 'tool'")
 		case m.Role == "system" && i == 0:
 			r.System = m.Text
 		default:
@@ -109,11 +119,16 @@ func (r *Request) readChatTools(raw json.RawMessage) error {
 }
 
 func (c chatMessage) read(provider string) (Message, error) {
-	m := Message{Role: c.Role, CallID: c.ToolCallID, Signature: c.ReasoningContent}
+	m := Message{Role: c.Role, CallID: c.ToolCallID}
+	if c.ReasoningContent != nil {
+		m.Signature = *c.ReasoningContent
+	} else if provider == "deepseek" && c.Role == "assistant" {
+		return m, errors.New("the `reasoning_content` in the thinking mode must be passed back to the API")
+	}
 	if c.ReasoningDetails != nil {
 		m.Signature = encode(c.ReasoningDetails)
 	}
-	if m.Signature != "" && (provider == "openai" || provider == "gemini") {
+	if (m.Signature != "" || c.ReasoningContent != nil) && slices.Contains([]string{"openai", "azure", "gemini", "mistral", "groq"}, provider) {
 		return m, errors.New("a message has no member for reasoning")
 	}
 	for i, call := range c.ToolCalls {
@@ -122,6 +137,8 @@ func (c chatMessage) read(provider string) (Message, error) {
 		switch {
 		case call.Type != "function":
 			return m, errors.New("tool_calls.type: expected function")
+		case provider == "mistral" && !mistralID.MatchString(call.ID):
+			return m, errors.New("tool call id must be a-z, A-Z, 0-9, with a length of 9")
 		case len(call.ID) > 40:
 			return m, errors.New("tool_calls.id: string too long")
 		case provider != "gemini" && call.Extra != nil:
@@ -187,9 +204,11 @@ func chatReasoning(s *Server, step Step) []obj {
 		switch s.options.Provider {
 		case "openrouter":
 			deltas = append(deltas, obj{"reasoning": piece, "reasoning_details": detail(piece, "")})
-		case "ollama":
+		case "mistral":
+			deltas = append(deltas, obj{"content": []obj{{"type": "thinking", "thinking": []obj{{"type": "text", "text": piece}}}}})
+		case "ollama", "groq":
 			deltas = append(deltas, obj{"reasoning": piece})
-		case "openai", "gemini": // they show none on this API
+		case "openai", "azure", "gemini": // they show none on this API
 		default:
 			deltas = append(deltas, obj{"reasoning_content": piece})
 			s.issue(step, step.Reasoning)

@@ -17,10 +17,10 @@ func (s *Server) serveLocal(mux *http.ServeMux) {
 	switch size := s.options.Context; s.options.Provider {
 	case "ollama":
 		answer("POST /api/show", obj{"model_info": obj{"general.architecture": "llama", "llama.context_length": size}})
-		answer("GET /api/ps", obj{"models": []obj{{"name": ID + ":latest", "context_length": min(size, 4096)}}})
+		answer("GET /api/ps", obj{"models": []obj{{"name": s.options.ID + ":latest", "context_length": min(size, 4096)}}})
 		mux.HandleFunc("POST /api/chat", s.keyed(s.replyAs(ollamaAPI{})))
 	case "lmstudio":
-		answer("GET /api/v0/models", obj{"data": []obj{{"id": ID, "max_context_length": 131072, "loaded_context_length": size}}})
+		answer("GET /api/v0/models", obj{"data": []obj{{"id": s.options.ID, "max_context_length": 131072, "loaded_context_length": size}}})
 	case "llamacpp":
 		answer("GET /props", obj{"default_generation_settings": obj{"n_ctx": size}})
 	}

@@ -54,6 +54,8 @@ type Options struct {
 	Provider string
 	// Key, if set, must be sent.
 	Key string
+	// ID, if set, is the model's name in place of [ID].
+	ID string
 	// Context, if set, makes a local provider answer its own API as well, for a model that can read so many tokens.
 	// Chat Completions then reads no more than that, and says nothing of the rest.
 	Context int
@@ -138,7 +140,7 @@ func Start(t testing.TB, steps ...Step) *Server {
 // StartAs serves a provider's model with a script.
 func StartAs(t testing.TB, options Options, steps ...Step) *Server {
 	t.Helper()
-	options.API = cmp.Or(options.API, "chat")
+	options.API, options.ID = cmp.Or(options.API, "chat"), cmp.Or(options.ID, ID)
 	s := &Server{t: t, options: options, script: steps, issued: map[string]string{}}
 	path, base := "/v1/chat/completions", "/v1"
 	switch options.API {
@@ -156,7 +158,7 @@ func StartAs(t testing.TB, options Options, steps ...Step) *Server {
 	}
 	mux.HandleFunc("GET /v1/models", s.keyed(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"object":"list","data":[{"id":%q}]}`, ID)
+		fmt.Fprintf(w, `{"object":"list","data":[{"id":%q}]}`, options.ID)
 	}))
 	server := httptest.NewUnstartedServer(mux)
 	server.Config.ConnState = s.countConnection
@@ -171,7 +173,7 @@ func StartAs(t testing.TB, options Options, steps ...Step) *Server {
 
 // Model returns the settings that reach the mock, under the name "mock".
 func (s *Server) Model() store.Model {
-	return store.Model{Name: "mock", API: s.options.API, URL: s.URL, ID: ID, Provider: s.options.Provider}
+	return store.Model{Name: "mock", API: s.options.API, URL: s.URL, ID: s.options.ID, Provider: s.options.Provider}
 }
 
 // Script appends steps. A request that finds no step left fails the test.
@@ -217,6 +219,10 @@ func (s *Server) keyed(next http.HandlerFunc) http.HandlerFunc {
 			refuse(w, http.StatusUnauthorized, "Incorrect API key provided: "+strings.TrimPrefix(sent, "Bearer "))
 			return
 		}
+		if s.options.Provider == "azure" && req.Header.Get("Api-Key") != s.options.Key {
+			refuse(w, http.StatusUnauthorized, "Access denied due to invalid subscription key.")
+			return
+		}
 		next(w, req)
 	}
 }
@@ -239,7 +245,7 @@ func (s *Server) reply(format api, w http.ResponseWriter, req *http.Request) {
 	if err != nil {
 		return
 	}
-	r := Request{Header: req.Header, Body: body}
+	r := Request{URL: req.URL, Header: req.Header, Body: body}
 	step, err := s.accept(format, &r)
 	switch {
 	case errors.As(err, &unfit{}):
@@ -249,7 +255,7 @@ func (s *Server) reply(format api, w http.ResponseWriter, req *http.Request) {
 		s.t.Errorf("the mock model refused a request: %v\n%.2000s", err, body)
 		refuse(w, http.StatusBadRequest, err.Error())
 		return
-	case r.model != ID:
+	case r.model != s.options.ID:
 		refuse(w, http.StatusNotFound, "The model `"+r.model+"` does not exist.")
 		return
 	case step.Func != nil:
@@ -292,11 +298,11 @@ func (s *Server) accept(format api, r *Request) (Step, error) {
 	if err := format.parse(s, r); err != nil {
 		return Step{}, err
 	}
-	if err := r.check(s.options); err != nil || r.model != ID {
+	if err := r.check(s.options); err != nil || r.model != s.options.ID {
 		return Step{}, err
 	}
 	if s.options.NoTools && len(r.Tools) > 0 {
-		return Step{}, unfit{errors.New(ID + " does not support tools")}
+		return Step{}, unfit{errors.New(r.model + " does not support tools")}
 	}
 	s.requests = append(s.requests, *r)
 	if len(s.script) == 0 {
@@ -320,6 +326,9 @@ func (s *Server) stream(format api, r Request, step Step) []any {
 	step.Calls = slices.Clone(step.Calls)
 	for i, call := range step.Calls {
 		step.Calls[i].ID = cmp.Or(call.ID, s.next("call_mock"))
+		if s.options.Provider == "mistral" {
+			step.Calls[i].ID = fmt.Sprintf("mock%05d", s.serial)
+		}
 		step.Calls[i].Name = cmp.Or(r.Tool(call.Name).Name, call.Name)
 	}
 	events, ending := format.events(s, r, step)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"reflect"
 	"regexp"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 // Request is what a model was sent, in one form for every API.
 type Request struct {
+	URL      *url.URL
 	Header   http.Header
 	Body     []byte
 	System   string

@@ -73,6 +73,12 @@ func checkNode(value any, o Options) error {
 		err = errors.Join(err, checkGemini(node))
 	case "openrouter":
 		err = errors.Join(err, checkGemini(node))
+	case "xai":
+		for _, keyword := range []string{"minLength", "maxLength", "minItems", "maxItems"} {
+			if node[keyword] != nil {
+				err = fmt.Errorf("%s is not supported", keyword)
+			}
+		}
 	case "llamacpp":
 		err = errors.Join(err, checkGrammar(node))
 	}
@@ -127,6 +133,8 @@ func checkGemini(node obj) error {
 	switch {
 	case single == (node["anyOf"] != nil), !single && node["type"] != nil:
 		return errors.New("a schema needs either one type or anyOf")
+	case !single && len(node) > 1:
+		return errors.New("when using any_of, it must be the only field set")
 	case kind != "object" && (properties != nil || required != nil):
 		return errors.New("properties: only allowed for OBJECT type")
 	case slices.ContainsFunc(required, func(name any) bool { return properties[fmt.Sprint(name)] == nil }):

@@ -238,6 +238,8 @@ export interface ModelForm {
   provider?: string;
   /** KeyEnv names a variable that is read at each run, in place of a stored key. */
   keyEnv?: string;
+  /** Headers is lines of "Name: value" to send with each request. A value may name a variable, as ${NAME}. */
+  headers?: string;
   /** Context is the context window in tokens, or zero for the default. */
   context?: number;
   key?: string;
@@ -247,7 +249,7 @@ export interface ModelForm {
 export interface ModelsAPI {
   Presets(): Promise<model.Preset[]>;
   AddModel(form: ModelForm): Promise<void>;
-  /** UpdateModel keeps the stored key where the form has none and the address is the same. */
+  /** UpdateModel keeps the stored key where the form has none and the address has the same scheme, host and port. */
   UpdateModel(form: ModelForm): Promise<void>;
   RemoveModel(name: string): Promise<void>;
   SetDefaultModel(name: string): Promise<void>;
@@ -1105,6 +1107,8 @@ export declare namespace store {
     provider?: string;
     /** KeyEnv names a variable that is read at each run, in place of a stored key. */
     keyEnv?: string;
+    /** Headers is lines of "Name: value" to send with each request. A value may name a variable, as ${NAME}. */
+    headers?: string;
     /** Context is the context window in tokens, or zero for the default. */
     context?: number;
   }

@@ -8,6 +8,7 @@
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import Select from "../ui/Select.svelte";
   import { Task } from "../ui/task.svelte";
+  import TextArea from "../ui/TextArea.svelte";
   import TextField from "../ui/TextField.svelte";
   import type { ModelDraft } from "./draft.svelte";
 
@@ -31,6 +32,7 @@
     { value: "responses", label: "OpenAI Responses" },
     { value: "anthropic", label: "Anthropic Messages" },
   ];
+  const headersHint = "One on each line, as Name: value. For a secret, name a variable, as in ${NAME}.";
 
   void backend.Presets().then((list) => {
     presets = list;
@@ -134,6 +136,9 @@
       bind:value={draft.form.keyEnv}
     />
   </div>
+  <div class="headers">
+    <TextArea label="Extra headers" hint={headersHint} rows={2} mono bind:value={draft.form.headers} />
+  </div>
 </Disclosure>
 
 <style>
@@ -145,6 +150,9 @@
   }
   .pair > :global(:first-child) {
     flex: 1 1 150px;
+  }
+  .headers {
+    margin-top: 12px;
   }
   .grid {
     display: grid;

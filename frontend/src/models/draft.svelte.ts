@@ -2,15 +2,19 @@ import type { model, ModelForm, store } from "../backend/api";
 import { backend } from "../backend/backend";
 import { app } from "../shell/app.svelte";
 
+const origin = (url: string) => url.trim().toLowerCase().split("/", 3).join("/");
+
 /** A model's settings while they are being entered. */
 export class ModelDraft {
   readonly editing: boolean;
+  readonly #saved?: store.Model;
   form = $state<ModelForm>({ name: "", api: "chat", url: "", id: "" });
   /** The models that the address is known to offer. */
   ids = $state.raw<string[]>([]);
 
   constructor(existing?: store.Model) {
     this.editing = !!existing;
+    this.#saved = existing;
     if (existing) this.form = { ...existing };
   }
 
@@ -36,8 +40,12 @@ export class ModelDraft {
   moveTo(url: string) {
     this.form.url = url;
     this.ids = [];
-    // A variable's key was named for the old address. Go drops a stored key likewise.
-    if (this.editing) this.form.keyEnv = undefined;
+    if (this.#saved) {
+      // A variable's key and the headers were meant for the old origin. Go drops a stored key likewise.
+      const same = origin(url) === origin(this.#saved.url);
+      this.form.keyEnv = same ? this.#saved.keyEnv : undefined;
+      this.form.headers = same ? this.#saved.headers : undefined;
+    }
     if (this.editing || !this.form.provider) return;
     this.form.provider = undefined;
     this.form.api = "chat";
