@@ -147,7 +147,7 @@ func (l checklist) describe(c undo.Change) string {
 	}
 	note(emptied(c), "NOW EMPTY")
 	note(c.Edited, "changed too")
-	note(c.Folder && c.Kind == undo.Changed, "its permissions")
+	note(c.Permissions != "", "permissions "+c.Permissions)
 	note(c.Items > 0, "with "+undo.Counted(c.Items, "item"))
 	note(c.Link != "", "a link to "+c.Link)
 	return text + mark(notes != nil, " ("+strings.Join(notes, ", ")+")")

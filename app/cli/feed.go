@@ -139,6 +139,9 @@ func (f *feed) call(call result.Card) {
 		if call.Problem != nil && f.conversation != "" {
 			f.err.line("  %s", call.Problem)
 		}
+		if call.Tool == policy.ApplyChanges && call.Problem == nil && call.Status != policy.Succeeded && f.in.interactive() {
+			f.err.line("  %s%s", call.Why, mark(call.Status == policy.Waiting, " To find them: "+f.suggest("inbox", "list")))
+		}
 		f.err.lines("  ", call.Notices)
 		if call.Changed > 0 {
 			f.err.line("  To take this back: assent undo %s", call.ID)

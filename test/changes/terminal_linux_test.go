@@ -12,8 +12,8 @@ const prompt = "Your answer [l]:"
 
 func TestATerminalShowsTicksAndAppliesASet(t *testing.T) {
 	d := newDesk(t)
-	d.shell(project + `; mkdir -p old/deep; touch old/{a,deep/b}; echo 1 >one.pdf; echo 2 >two.pdf`)
-	d.plan(command(`rm -r old; mkdir pdf; mv *.pdf pdf; : >deploy.sh; sed -i s/10/99/ settings.ini; mv photos pictures
+	d.shell(project + `; chmod 755 deploy.sh; mkdir -p old/deep; touch old/{a,deep/b}; echo 1 >one.pdf; echo 2 >two.pdf`)
+	d.plan(command(`rm -r old; mkdir pdf; mv *.pdf pdf; : >deploy.sh; chmod 777 deploy.sh; sed -i s/10/99/ settings.ini; mv photos pictures
 		printf 'a\033[2J\n' >"$(printf 'new\nname')"; git commit -qm Empty --allow-empty; echo true >.git/hooks/pre-commit`))
 	term := d.OnTerminal("y\n", "run", "Tidy up.")
 	shown := strings.ReplaceAll(term.Reply(prompt, "d 4 7"), "\r", "")
@@ -21,7 +21,7 @@ func TestATerminalShowsTicksAndAppliesASet(t *testing.T) {
 
    1 [ ] created .git/hooks/pre-commit
          WARNING: This can make git run commands, without asking.
-   2 [x] changed deploy.sh (NOW EMPTY)
+   2 [x] changed deploy.sh (NOW EMPTY, permissions rwxr-xr-x to rwxrwxrwx)
    3 [x] DELETED 2 files in old/
    4 [x] created new<U+000A>name
    5 [x] moved   2 files from ./ to pdf/
@@ -48,6 +48,7 @@ func TestATerminalLeavesASetForLaterAndMakesARule(t *testing.T) {
 	d.plan(write("a", "1"), write("b", "2"))
 	term := d.OnTerminal("", "run", "Write.")
 	term.Reply(prompt, "")
+	term.Await("To find them: assent inbox list")
 	require.NoError(t, term.Cmd.Wait())
 	id := d.inbox()[0].ID
 

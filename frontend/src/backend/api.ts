@@ -1231,6 +1231,8 @@ export declare namespace undo {
     items?: number;
     /** Edited says that a moved file is changed as well. */
     edited?: boolean;
+    /** Permissions says how they change, if they do, as in "rw-r--r-- to rwxr-xr-x". */
+    permissions?: string;
     /** Group is the folder or database with whose other changes this one belongs. */
     group?: string;
     groupKind?: undo.GroupKind;

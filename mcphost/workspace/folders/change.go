@@ -1,6 +1,7 @@
 package folders
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -184,7 +185,7 @@ func applyChanges(ctx context.Context, call Call) (*mcp.CallToolResult, error) {
 	const named = 20
 	text, left := applied.Sentence, undo.Files(applied.Left)
 	for _, c := range left[:min(named, len(left))] {
-		text += fmt.Sprintf("\nNot %s: %s", c.Kind, oneLine(c.Path))
+		text += fmt.Sprintf("\nNot %s: %s", c.Kind, oneLine(cmp.Or(c.From, c.Path)))
 		if c.Conflict != "" {
 			text += " (" + c.Conflict + ")"
 		}

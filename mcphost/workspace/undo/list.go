@@ -65,6 +65,9 @@ func (s *step) change(kind Kind, source *step, after State, how listing) Change 
 	if after.IsFile() {
 		c.After = after.Stamp.Size
 	}
+	if was, now := before.Mode.Perm(), after.Mode.Perm(); before.Exists && after.Exists && was != now && before.Mode.Type() == after.Mode.Type() {
+		c.Permissions = was.String()[1:] + " to " + now.String()[1:]
+	}
 	if kind == Moved {
 		c.From, c.Edited = source.path, !s.renamed && !before.matches(after)
 		// What is moved into litter must not be folded away with it.

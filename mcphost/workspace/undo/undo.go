@@ -57,6 +57,8 @@ type Change struct {
 	Items int `json:"items,omitempty"`
 	// Edited says that a moved file is changed as well.
 	Edited bool `json:"edited,omitempty"`
+	// Permissions says how they change, if they do, as in "rw-r--r-- to rwxr-xr-x".
+	Permissions string `json:"permissions,omitempty"`
 	// Group is the folder or database with whose other changes this one belongs.
 	Group     string    `json:"group,omitempty"`
 	GroupKind GroupKind `json:"groupKind,omitempty"`
