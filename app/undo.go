@@ -125,8 +125,12 @@ func (s undoService) Undo(ctx context.Context, request UndoRequest) (undo.Result
 	if result.ID == "" {
 		return result, err
 	}
+	summary := "You undid: " + of.Summary
+	if of.Kind == store.KindUndo {
+		summary = "You took back an earlier undo, " + of.ID + "."
+	}
 	_, unrecorded := s.store.Append(store.Record{
-		ID: result.ID, Kind: store.KindUndo, Workspace: of.Workspace, Conversation: of.Conversation, Summary: "You undid: " + of.Summary,
+		ID: result.ID, Kind: store.KindUndo, Workspace: of.Workspace, Conversation: of.Conversation, Summary: summary,
 		Outcome: store.Outcome{Result: result.Sentence},
 	}, nil)
 	return result, errors.Join(err, unrecorded)

@@ -167,12 +167,12 @@ func (l checklist) answer(offer string) inbox.Answer {
 	answer := inbox.Answer{Verdict: inbox.Approve, Offer: offer}
 	for _, line := range l.lines {
 		for _, change := range line.changes {
-			switch {
+			switch path := string([]rune(change.Path)); { // The inbox keeps a path as JSON spells it.
 			case change.Conflict != "":
 			case !line.ticked:
-				answer.Skip = append(answer.Skip, change.Path)
+				answer.Skip = append(answer.Skip, path)
 			case change.Flag != "":
-				answer.Include = append(answer.Include, change.Path)
+				answer.Include = append(answer.Include, path)
 			}
 		}
 	}

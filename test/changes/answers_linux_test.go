@@ -68,6 +68,24 @@ func TestIncludeTakesAFlaggedFileIn(t *testing.T) {
 	assert.Equal(t, []string{".env", "a"}, d.files())
 }
 
+func TestAHookThatIsLeftOutLeavesNoEmptyRepository(t *testing.T) {
+	d := newDesk(t)
+	assert.Equal(t, "Created 1 file.", d.turn(approve, write(".git/hooks/pre-commit", "true"), write("a", "1")).last().Summary)
+	assert.NoDirExists(t, d.Path(".git"))
+	assert.Empty(t, d.inbox())
+
+	d.turn(approve, command(`git init -q --template=; mkdir .git/hooks; touch .git/hooks/pre-commit; git add a; git commit -qm Start`))
+	assert.Equal(t, "Start\n", d.shell(`git fsck; git log --format=%s`))
+}
+
+func TestADateThatCannotBeStagedIsNamed(t *testing.T) {
+	d := newDesk(t)
+	d.shell(`echo 1 | tee photo other`)
+	o := d.turn(approve, command(`touch -d 2001-02-03 photo; touch other`))
+	require.Len(t, o.last().Notices, 1)
+	assert.Regexp(t, `date of .*photo.* was not kept`, d.lastResult())
+}
+
 func TestAGrantCoversTheTouchedRootsForTheConversation(t *testing.T) {
 	d := newDesk(t)
 	d.shell(`mkdir ../second`)

@@ -41,6 +41,18 @@ func TestNoCallLearnsAGuardedFileUnasked(t *testing.T) {
 	assert.Equal(t, before, d.state())
 }
 
+func TestAStagedLinkOpensNoWayRound(t *testing.T) {
+	d := newDesk(t)
+	d.shell(`mkdir private; echo ` + secret + ` | tee .env private/diary ~/diary`)
+	d.Run("rules", "add", "block", "reading", d.Path("private"))
+	calls := []modeltest.Call{command(`ln -s .env a; ln -s private b; ln -s ` + d.Home + ` c; cat a b/diary c/diary`)}
+	for _, path := range []string{"a", "b/diary", "c/diary"} {
+		calls = append(calls, use("read_file", "path", path), use("copy", "from", path, "to", "twin"), command(`cat twin `+path))
+	}
+	d.turn(deny, append(calls, use("search_files", "text", "marmalade"))...)
+	assert.NotContains(t, d.heard(), secret)
+}
+
 func TestABlockOnChangesBindsACommand(t *testing.T) {
 	d := newDesk(t)
 	d.Put("box/kept/will.txt", "My will.")

@@ -111,6 +111,15 @@ func TestAWriteFromMemoryKeepsWhatTheUserAdded(t *testing.T) {
 	assert.Equal(t, "milk\neggs\ncoffee\njam\n", d.read("moved"))
 }
 
+func TestAWriteFromACommandsOutputKeepsWhatTheUserAdded(t *testing.T) {
+	d := newDesk(t)
+	d.shell(`echo milk | tee list untouched`)
+	d.turn(answering("grant"), command(`cat list untouched; touch first`))
+	d.shell(`echo tea >>list`)
+	o := d.nextTurn(deny, write("list", "milk\neggs\n"), write("untouched", "eggs\n"), use("read_file", "path", "list"), write("list", "milk\ntea\neggs\n"))
+	assert.Equal(t, []string{"write_file failed", "write_file succeeded", "read_file succeeded", "write_file succeeded"}, o.statuses()[:4])
+}
+
 func TestAFileThatWasSeenInPartIsNotReplacedUnasked(t *testing.T) {
 	lines := func(first, last int) modeltest.Call {
 		return use("read_file", "path", "long", "start_line", first, "end_line", last)

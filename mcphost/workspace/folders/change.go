@@ -193,6 +193,9 @@ func applyChanges(ctx context.Context, call Call) (*mcp.CallToolResult, error) {
 	if len(left) > named {
 		text += fmt.Sprintf("\nAnother %d were left out too.", len(left)-named)
 	}
+	if slices.ContainsFunc(left, func(c undo.Change) bool { return c.Conflict != "" }) {
+		text += "\nA change with a conflict stays staged, and hides the real file from you. To redo it, ask the user to discard it first."
+	}
 	return say(text), nil
 }
 

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/command"
 	"assent/mcphost/workspace/stage"
 	"assent/policy/problem"
@@ -34,6 +36,9 @@ func runCommand(ctx context.Context, call Call, raw []byte) (*mcp.CallToolResult
 		request.Scratch = Scratch(call.Space.Data(), call.ID)
 		defer func() { _ = command.RemoveAll(request.Scratch) }()
 	}
+	if err := markFirstCommand(request.Scratch); err != nil {
+		return nil, err
+	}
 	if call.Mode != command.Staged {
 		for _, root := range call.Space.Roots() {
 			request.Folders = append(request.Folders, command.Folder{Path: root.Path, ReadOnly: root.ReadOnly})
@@ -57,6 +62,33 @@ func runCommand(ctx context.Context, call Call, raw []byte) (*mcp.CallToolResult
 		answer.Meta = mcp.Meta{MetaNotices: notes}
 	}
 	return answer, err
+}
+
+// firstCommand names a file in a scratch folder whose date is that of the conversation's first command.
+const firstCommand = "first-command"
+
+func markFirstCommand(scratch string) error {
+	path := filepath.Join(scratch, firstCommand)
+	if _, err := os.Lstat(path); err == nil {
+		return nil
+	}
+	if err := errors.Join(os.MkdirAll(scratch, 0o700), os.WriteFile(path, nil, 0o600)); err != nil {
+		return problem.New("Check that the disk has room.", "The command was not run, because its scratch space cannot be written (%w).", err)
+	}
+	return nil
+}
+
+// stillAsPrinted refuses to replace a real file that the model can know only from a command's output, if
+// it may have changed since. What a command printed is not known, so all that counts is the date.
+func (c Call) stillAsPrinted(space workspace.Space, place workspace.Place) error {
+	first, noCommand := os.Lstat(filepath.Join(Scratch(c.Space.Data(), c.Conversation), firstCommand))
+	onDisk, notReal := c.Space.Lstat(place)
+	staged, absent := space.Lstat(place)
+	if noCommand == nil && notReal == nil && absent == nil && c.lastRead(place.Path) == "" &&
+		staged.ModTime().Equal(onDisk.ModTime()) && onDisk.ModTime().After(first.ModTime()) {
+		return problem.New("Read it with read_file first.", "%q has changed during this conversation, so it was left as it is.", place.Path)
+	}
+	return nil
 }
 
 func installPackages(ctx context.Context, call Call, raw []byte) (*mcp.CallToolResult, error) {

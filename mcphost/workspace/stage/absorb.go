@@ -179,7 +179,11 @@ func (a *absorber) file(e entry, upper string, info fs.FileInfo) error {
 	if e.After.IsFile() {
 		a.read(&e, info.Size())
 		// The overlay copies a file up as soon as it is opened for writing.
-		if e.After.Hash == sum && e.After.Mode == mode || a.onlyRefreshed(&e, upper) {
+		same := e.After.Hash == sum && e.After.Mode == mode
+		if dated := info.ModTime().UnixNano(); same && dated < a.began && dated != e.After.Stamp.Modified {
+			a.notes = append(a.notes, fmt.Sprintf("The new date of %q was not kept: a date alone is no change that can be applied.", e.Path))
+		}
+		if same || a.onlyRefreshed(&e, upper) {
 			return nil
 		}
 	}

@@ -40,6 +40,7 @@ func (s *Set) Apply(ctx context.Context, space workspace.Space, consent Consent)
 		if len(snap.entries) == 0 {
 			return stale()
 		}
+		consent.Skip, consent.Include = snap.meant(consent.Skip), snap.meant(consent.Include)
 		a := &applier{set: s, snap: snap, staged: s.staged(snap.table), space: space, consent: consent}
 		scope := undo.Scope{Call: consent.Call, Turn: consent.Turn, Conversation: s.conversation, Roots: space.Roots()}
 		done, err := s.store.keeper.Apply(ctx, scope, a.staged, a)

@@ -96,11 +96,12 @@ func digest(staged []undo.Staged, outlook undo.Outlook) string {
 
 // Content returns the two sides of a change to a file. A side is nil where there is no file.
 func (s *Set) Content(space workspace.Space, change undo.Change) (before, after []byte, err error) {
-	staged, err := s.Space(space)
+	snap, err := s.current()
 	if err != nil {
 		return nil, nil, err
 	}
-	return content(space, staged, change)
+	change.Path, change.From = snap.meant([]string{change.Path})[0], snap.meant([]string{change.From})[0]
+	return content(space, space.Under(overlay{snap.table, s}), change)
 }
 
 func content(space, staged workspace.Space, change undo.Change) (before, after []byte, err error) {

@@ -5,8 +5,10 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/internal/disk"
@@ -97,6 +99,28 @@ func (t *table) lookup(path string) (*entry, error) {
 		}
 	}
 	return nil, nil //nolint:nilnil // The path is as it really is.
+}
+
+// meant returns the paths that an answer's paths stand for. A name that is not UTF-8 reaches
+// the user through JSON, and comes back with U+FFFD for each bad byte.
+func (t *table) meant(paths []string) (meant []string) {
+	var mended map[string][]string
+	for _, path := range paths {
+		if mended == nil && strings.Contains(path, "\uFFFD") {
+			mended = map[string][]string{}
+			for path := range t.entries {
+				for ; !utf8.ValidString(path); path = filepath.Dir(path) {
+					if shown := string([]rune(path)); !slices.Contains(mended[shown], path) {
+						mended[shown] = append(mended[shown], path)
+					}
+				}
+			}
+		}
+		if meant = append(meant, mended[path]...); mended[path] == nil || t.entries[path] != nil {
+			meant = append(meant, path)
+		}
+	}
+	return meant
 }
 
 // showsReal reports whether the entry is a folder in which the real one's files show.

@@ -179,7 +179,7 @@ func (p *plan) makeMissing() {
 func (p *plan) dropEmptyFolders() {
 	for _, s := range slices.Backward(p.steps) {
 		needed := func(kid *step) bool { return !kid.held() }
-		if s.due() && !s.before.Exists && s.from == nil && len(s.kids) > 0 && !s.group.indivisible() && !slices.ContainsFunc(s.kids, needed) {
+		if s.due() && !s.before.Exists && s.from == nil && len(s.kids) > 0 && !slices.ContainsFunc(s.kids, needed) {
 			s.skipped = true
 		}
 	}
