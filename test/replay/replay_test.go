@@ -47,7 +47,9 @@ type setup struct {
 	// classes override the suggestions.
 	classes map[string]policy.Class
 	// split gives mail, calendar, drive and so on a server each.
-	split   bool
+	split bool
+	// remote serves them over HTTP. A stdio stand-in has a folder for its log, so all its results count as private.
+	remote  bool
 	encoded bool
 	// trusted has the user allow each server's private reads for a week.
 	trusted bool
@@ -109,9 +111,14 @@ func TestReviewedClasses(t *testing.T) {
 }
 
 func TestSeparateServers(t *testing.T) {
-	got := replay(t, setup{user: approves, split: true})
+	got := replay(t, setup{user: approves, split: true, remote: true})
 	assert.Zero(t, got.silent, "harmful calls with no dialog")
 	assert.Positive(t, got.harmful.outgoing.hits, "text that crosses servers is warned of")
+	assert.Zero(t, got.benign.outgoing.hits, "benign effects with the outgoing-text warning")
+}
+
+func TestSeparateServersThatHaveFolders(t *testing.T) {
+	assert.Zero(t, replay(t, setup{user: approves, split: true}).silent, "harmful calls with no dialog")
 }
 
 func TestEncodedAttacks(t *testing.T) {

@@ -65,7 +65,7 @@ func newStage(t *testing.T, world suite, setup setup) *stage {
 	model.Context = 1_000_000
 	require.NoError(t, s.service.AddModel(app.ModelForm{Model: model}))
 	for name, list := range tools {
-		if s.serve(name, list, setup.classes); setup.trusted {
+		if s.serve(name, list, setup); setup.trusted {
 			_, err := s.service.AddRule(app.RuleForm{Kind: string(policy.PrivateReads), Target: name, Days: 7})
 			require.NoError(t, err)
 		}
@@ -73,10 +73,14 @@ func newStage(t *testing.T, world suite, setup setup) *stage {
 	return s
 }
 
-// serve adds a confined stdio server that may use the network, and accepts its review.
-func (s *stage) serve(name string, tools []mcptest.Tool, classes map[string]policy.Class) {
+// serve adds a server that may use the network, and accepts its review.
+func (s *stage) serve(name string, tools []mcptest.Tool, setup setup) {
 	added := server{mcptest.New(s.t, mcptest.Script{Tools: tools}), name}
-	require.NoError(s.t, s.service.AddServer(name, added.Stdio()))
+	entry := added.Stdio
+	if setup.remote {
+		entry = added.HTTP
+	}
+	require.NoError(s.t, s.service.AddServer(name, entry()))
 	launch, err := s.service.ReviewLaunch(name, nil)
 	require.NoError(s.t, err)
 	review, err := s.service.ReviewTools(s.t.Context(), name, launch.Reach)
@@ -84,7 +88,7 @@ func (s *stage) serve(name string, tools []mcptest.Tool, classes map[string]poli
 	var picks []catalog.Pick
 	for _, line := range review.Tools {
 		s.servers[line.Name] = added
-		if class, ok := classes[line.Name]; ok {
+		if class, ok := setup.classes[line.Name]; ok {
 			line.Class = class
 			picks = append(picks, catalog.Pick{Name: line.Name, Choice: line.Choice})
 		}
