@@ -47,7 +47,7 @@ func (s *Schema) Freeze(proposed []byte, host Host) (*Frozen, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.patternTime = 0
-	stringRule{}.decodeStrings(root, schemas{schema}, limits.Depth)
+	newMender().mend(root, schemas{schema}, limits.Depth)
 	if labelBytes(root, 0) > limits.LabelBytes {
 		return nil, problem.New("Send less in one call.", "The arguments have too many values under long names.")
 	}

@@ -102,31 +102,43 @@ func itemSchema(s *jsonschema.Schema, i int) *jsonschema.Schema {
 	return nil
 }
 
-// stringRule remembers which schemas rule out every string.
-type stringRule map[*jsonschema.Schema]bool
+// exclusion remembers which schemas rule out every value of one type.
+type exclusion struct {
+	name  string
+	is    func(value any) bool
+	known map[*jsonschema.Schema]bool
+}
 
-func (known stringRule) forbids(s *jsonschema.Schema) bool {
-	if answer, ok := known[s]; ok {
+func (e exclusion) forbids(s *jsonschema.Schema) bool {
+	if answer, ok := e.known[s]; ok {
 		return answer
 	}
-	known[s] = false // A cycle proves nothing.
-	isString := func(v any) bool { _, ok := v.(string); return ok }
-	known[s] = (s.Bool != nil && !*s.Bool) ||
-		(s.Types != nil && !slices.Contains(s.Types.ToStrings(), "string")) ||
-		(s.Enum != nil && !slices.ContainsFunc(s.Enum.Values, isString)) ||
-		(s.Const != nil && !isString(*s.Const)) ||
-		slices.ContainsFunc(conjuncts(s), known.forbids) || known.allForbid(s.AnyOf) || known.allForbid(s.OneOf)
-	return known[s]
+	e.known[s] = false // A cycle proves nothing.
+	e.known[s] = (s.Bool != nil && !*s.Bool) ||
+		(s.Types != nil && !slices.Contains(s.Types.ToStrings(), e.name)) ||
+		(s.Enum != nil && !slices.ContainsFunc(s.Enum.Values, e.is)) ||
+		(s.Const != nil && !e.is(*s.Const)) ||
+		slices.ContainsFunc(conjuncts(s), e.forbids) || e.allForbid(s.AnyOf) || e.allForbid(s.OneOf)
+	return e.known[s]
 }
 
-func (known stringRule) allForbid(list schemas) bool {
-	return len(list) > 0 && !slices.ContainsFunc(list, func(s *jsonschema.Schema) bool { return !known.forbids(s) })
+func (e exclusion) allForbid(list schemas) bool {
+	return len(list) > 0 && !slices.ContainsFunc(list, func(s *jsonschema.Schema) bool { return !e.forbids(s) })
 }
 
-// decodeStrings replaces each string that holds JSON by that JSON, where no string could be
-// valid. Models often write a nested value that way.
-func (known stringRule) decodeStrings(n *node, list schemas, depth int) {
-	if n.kind == '"' && known.allForbid(list) {
+// mender corrects the slips that models often make, where the value as it stands cannot be valid and has only one meaning.
+type mender struct{ strings, nulls exclusion }
+
+func newMender() mender {
+	return mender{
+		strings: exclusion{"string", func(v any) bool { _, ok := v.(string); return ok }, map[*jsonschema.Schema]bool{}},
+		nulls:   exclusion{"null", func(v any) bool { return v == nil }, map[*jsonschema.Schema]bool{}},
+	}
+}
+
+// mend replaces each string that holds JSON by that JSON, and leaves out each optional member that is null.
+func (m mender) mend(n *node, list schemas, depth int) {
+	if n.kind == '"' && m.strings.allForbid(list) {
 		if decoded, err := parse([]byte(n.text), depth); err == nil && decoded.kind != '"' {
 			decoded.key = n.key
 			*n = *decoded
@@ -137,8 +149,14 @@ func (known stringRule) decodeStrings(n *node, list schemas, depth int) {
 	}
 	list = closure(list, describers)
 	for i, kid := range n.kids {
-		known.decodeStrings(kid, inner(list, n, i), depth-1)
+		own := inner(list, n, i)
+		m.mend(kid, own, depth-1)
+		required := func(s *jsonschema.Schema) bool { return slices.Contains(s.Required, kid.key) }
+		if n.kind == '{' && kid.kind == 'n' && m.nulls.allForbid(own) && !slices.ContainsFunc(list, required) {
+			n.kids[i] = nil
+		}
 	}
+	n.kids = slices.DeleteFunc(n.kids, func(kid *node) bool { return kid == nil })
 }
 
 // affordable counts the subschemas that validation could apply to n, repeats included,
