@@ -156,6 +156,7 @@ type chatDecoder struct {
 	// echo says that the reasoning came as reasoning_content, which its senders want back with calls.
 	echo     bool
 	declined bool
+	begun    bool
 }
 
 func (d *chatDecoder) event(data []byte) (bool, error) {
@@ -180,10 +181,11 @@ func (d *chatDecoder) event(data []byte) (bool, error) {
 		return false, nil
 	}
 	choice := &chunk.Choices[0]
-	if choice.Delta == nil && choice.Message != nil && d.silent() && len(d.open) == 0 {
+	if choice.Delta == nil && choice.Message != nil && !d.begun {
 		choice.Delta, choice.FinishReason = choice.Message, cmp.Or(choice.FinishReason, "stop")
 	}
 	if choice.Delta != nil {
+		d.begun = true
 		d.delta(choice.Delta)
 	}
 	if choice.FinishReason != "" && d.ending <= endComplete {

@@ -102,6 +102,8 @@ type profile struct {
 	alwaysReasoning bool
 	// mistral says that a user's message cannot follow results, and that a call's id is nine letters and digits.
 	mistral bool
+	// tags says that it serves open models, whose thinking and calls may come as text.
+	tags bool
 	// measure asks a local server for its model's context size, and gives zero if it does not tell.
 	measure func(context.Context, *Client) int
 	// native says that Ollama's own API stands in for Chat Completions, where it can be reached.
@@ -118,6 +120,7 @@ func profileOf(provider string) (profile, bool) {
 	p := profile{context: 128_000, files: fileRules{bytes: usualBytes}}
 	switch provider {
 	case "":
+		p.tags = true
 	case "openai":
 		p.pdf, p.completionTokens = true, true
 	case "anthropic":
@@ -126,6 +129,7 @@ func profileOf(provider string) (profile, bool) {
 		p.context, p.signed, p.files.bytes = 500_000, true, geminiBytes
 		p.schema = schemaRules{openAPI: true, noEmptyProperties: true, plainKeys: true, wordKeys: true}
 	case "openrouter": // any upstream may get the request
+		p.tags = true
 		p.files, p.schema = fileRules{bytes: geminiBytes, claude: true}, schemaRules{openAPI: true, plainKeys: true}
 	case "azure":
 		p.completionTokens, p.keyHeader = true, "Api-Key"
@@ -134,17 +138,20 @@ func profileOf(provider string) (profile, bool) {
 	case "mistral":
 		p.mistral = true
 	case "groq":
-		p.completionTokens = true
+		p.completionTokens, p.tags = true, true
 	case "xai": // It refuses bounds on lengths, as a grammar does.
 		p.schema.grammar = true
 	case "ollama":
-		p.context, p.schema.grammar, p.measure, p.native = 32_000, true, measureOllama, true
+		p.measure, p.native = measureOllama, true
 	case "lmstudio":
-		p.context, p.schema.grammar, p.measure = 32_000, true, measureLMStudio
+		p.measure = measureLMStudio
 	case "llamacpp":
-		p.context, p.schema.grammar, p.measure = 32_000, true, measureLlamaCpp
+		p.measure = measureLlamaCpp
 	default:
 		return profile{}, false
+	}
+	if p.measure != nil {
+		p.context, p.schema.grammar, p.tags = 32_000, true, true
 	}
 	return p, true
 }

@@ -35,9 +35,18 @@ type draft struct {
 	replay          jsontext.Value
 	usage           store.Usage
 	ending          ending
+	// tags, unless it is nil, gets the text first.
+	tags *tagReader
 }
 
-func (d *draft) addText(piece string)      { addPiece(&d.text, d.watcher.Text, piece) }
+func (d *draft) addText(piece string) {
+	if d.tags != nil {
+		d.tags.add(piece)
+		return
+	}
+	addPiece(&d.text, d.watcher.Text, piece)
+}
+
 func (d *draft) addReasoning(piece string) { addPiece(&d.reasoning, d.watcher.Reasoning, piece) }
 
 // silent reports whether the watcher has been given nothing.
@@ -61,6 +70,9 @@ func (t *Thread) Reply(ctx context.Context, w Watcher) (Reply, error) {
 	}
 	for retries := 0; ; {
 		d := &draft{watcher: w}
+		if c.profile.tags && c.model.API == Chat {
+			d.tags = &tagReader{draft: d, tools: len(t.setup.Tools) > 0}
+		}
 		err := t.attempt(ctx, d)
 		if (err == nil || errors.Is(err, ErrLength)) && t.truncated(d.usage.Input) {
 			err = errTruncated

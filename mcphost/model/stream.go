@@ -55,7 +55,9 @@ func (c *Client) read(res *http.Response, d *draft, watchdog *time.Timer) error 
 	if _, ok := errors.AsType[*http.MaxBytesError](body.err); ok {
 		return errHuge
 	}
-	reply.finish()
+	if reply.finish(); d.tags != nil {
+		d.tags.finish()
+	}
 	if d.ending == endCut && d.silent() && len(d.calls) == 0 && !strings.HasPrefix(res.Header.Get("Content-Type"), "text/event-stream") {
 		return errNotModel
 	}
