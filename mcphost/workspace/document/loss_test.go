@@ -8,6 +8,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"assent/mcphost/workspace/document"
+	"assent/test/pdftest"
 )
 
 func saved(t *testing.T, book *excelize.File) document.Text {
@@ -62,10 +63,44 @@ func TestAFormatHidesNeitherAValueNorItsSign(t *testing.T) {
 	}
 }
 
+func TestOtherWorkbooksHideNoValueEither(t *testing.T) {
+	old := read(t, "debts.xls", sample(t, "debts.xls")).Content
+	assert.Contains(t, old, "A1: -1,500.00\tB1: x\tC1: 5\t")
+	assert.Contains(t, old, "A3: 7\t[Hidden row]")
+	open := read(t, "a.ods", zipped("content.xml", `<document-content><body><spreadsheet><table name="S"><table-row>
+		<table-cell value="-1500"><p>1,500.00</p></table-cell><table-cell value="5"><p/></table-cell>
+		<table-cell value="-2"><p>(2.00)</p></table-cell></table-row></table></spreadsheet></body></document-content>`))
+	assert.Contains(t, open.Content, "A1: -1500\tB1: 5\tC1: (2.00)\n")
+}
+
+func TestASheetKeepsItsLinksAndMargins(t *testing.T) {
+	book := excelize.NewFile()
+	require.NoError(t, book.SetCellHyperLink("Sheet1", "A1", "https://example.com/77", "External"))
+	margins := &excelize.HeaderFooterOptions{OddHeader: `&C&"Arial,Bold"&12Draft only`, OddFooter: "&CPage &P"}
+	require.NoError(t, book.SetHeaderFooter("Sheet1", margins))
+	text := saved(t, book)
+	assert.Equal(t, "[Sheet \"Sheet1\"]\n[Link in A1: https://example.com/77]\n[Printed on each page: Draft only]\n", text.Content)
+}
+
+func TestLettersInTheSymbolFontAreGreek(t *testing.T) {
+	for _, typed := range []string{"5 m", "\uF035\uF020\uF06D"} {
+		body := `<p><r><rPr><rFonts ascii="Symbol"/></rPr><t>` + typed + `</t></r><r><t>g</t></r></p>`
+		assert.Contains(t, read(t, "a.docx", word(body)).Content, "5 μg\n")
+	}
+}
+
+func TestALineThroughAPDFsTextIsADoubt(t *testing.T) {
+	const fee = "BT /F 12 Tf 50 700 Td (Fee 500 450) Tj ET "
+	text := read(t, "a.pdf", pdftest.New(fee+"74 704 m 94 704 l S", fee+"74 698.5 m 94 698.5 l S", fee+"0 704 m 500 704 l S"))
+	assert.Equal(t, []int{1}, text.DoubtfulPages(), "an underline and a rule strike nothing out")
+	assert.Contains(t, text.Notices()[0], "a line through")
+	assert.False(t, text.Incomplete)
+}
+
 func TestAMailKeepsTheBodyThatPeopleSee(t *testing.T) {
 	part := func(kind, body string) string { return "--b\nContent-Type: " + kind + "\n\n" + body + "\n" }
 	mail := "Content-Type: multipart/alternative; boundary=b\n\n" + part("text/plain", "To read this mail, open it in your browser.") +
-		part("text/html", "<p>Pay 45</p>") + part("text/calendar", "BEGIN:VCALENDAR\nSUMMARY:A meeting about the lease\nEND:VCALENDAR") + "--b--\n"
+		part("text/html", "<p>Pay 45</p>") + part("text/calendar", "BEGIN:VCALENDAR\nSUMMARY:The lease\nEND:VCALENDAR") + "--b--\n"
 	assert.Regexp(t, `^\nPay 45\n\nBEGIN:VCALENDAR`, read(t, "a.eml", []byte(mail)).Content)
 }
 

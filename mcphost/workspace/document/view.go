@@ -53,6 +53,9 @@ func markupOf(name string) func([]byte) []byte {
 func (t Text) Views(name string) []View {
 	words := t.words()
 	views := []View{{Words: words}}
+	if plain := withoutThousands(words); plain != nil && t.Note != "" {
+		views = append(views, View{Words: plain})
+	}
 	strip := markupOf(name)
 	switch {
 	case len(t.Parts) > 0 && t.Parts[0].Kind == wire.Page:
@@ -64,6 +67,20 @@ func (t Text) Views(name string) []View {
 		views = append(views, View{Words: strip(words)})
 	}
 	return views
+}
+
+// withoutThousands lets 1234.50 find 1,234.50. It returns nil for a text that has no such number.
+func withoutThousands(text []byte) (plain []byte) {
+	digits := func(part []byte) int { return len(part) - len(bytes.TrimLeft(part, "0123456789")) }
+	for i := 1; i < len(text); i++ {
+		if text[i] == ',' && digits(text[i-1:i]) == 1 && digits(text[i+1:]) == 3 {
+			if plain == nil {
+				plain = bytes.Clone(text)
+			}
+			plain[i] = 0
+		}
+	}
+	return plain
 }
 
 // overwrite replaces each match by what instead gives, padded with NULs so that no offset moves.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -117,8 +118,9 @@ func (a *archive) readExcel(main string, root *node, out *output) error {
 }
 
 func (a *archive) hasSimpleFormulas(book links) bool {
+	isHard := func(f *node) bool { return !formula.IsSimple(f.text()) }
 	for _, l := range book {
-		if l.kind == "worksheet" && slices.ContainsFunc(a.optional(l.target).find("f"), func(f *node) bool { return !formula.IsSimple(f.text()) }) {
+		if l.kind == "worksheet" && slices.ContainsFunc(a.optional(l.target).find("f"), isHard) {
 			return false
 		}
 	}
@@ -166,6 +168,15 @@ func (b workbook) readSheet(name, part string) error {
 	if len(stored.hiddenColumns) > 0 {
 		b.out.line("[Hidden columns: " + strings.Join(stored.hiddenColumns, ", ") + "]")
 	}
+	targets := b.links(part).byID()
+	for _, link := range stored.links {
+		if target := targets[link.relation()]; target != "" {
+			b.out.line("[Link in " + link.attr("ref") + ": " + target + "]")
+		}
+	}
+	for _, margin := range stored.margins {
+		b.out.line("[Printed on each page: " + margin + "]")
+	}
 	return nil
 }
 
@@ -207,13 +218,18 @@ type storedCell struct {
 	calculated, isText, hasValue bool
 }
 
+// marginCodes matches what sets the font of a printed header or footer, or stands for its page number and the like.
+var marginCodes = regexp.MustCompile(`(?:Page )?&(?:"[^"]*"|K[\w+-]{6}|\d+|[A-Za-z])`)
+
 // storedSheet goes through a sheet beside excelize, for what its rows do not
-// tell: formulas, all the digits, merged cells, and that the sheet is cut short.
+// tell: formulas, all the digits, merged cells, links, margins, and that the sheet is cut short.
 type storedSheet struct {
 	decoder               *xml.Decoder
 	at                    cellKey
 	merged, hiddenColumns []string
 	hiddenRows            map[int]bool
+	links                 []*node
+	margins               []string
 	err                   error
 }
 
@@ -236,6 +252,10 @@ func (s *storedSheet) upTo(row int) (cells []storedCell) {
 			switch token.Name.Local {
 			case "v", "t":
 				cell.value, cell.hasValue = string(text), true
+			case "oddHeader", "oddFooter":
+				if words := oneLine(marginCodes.ReplaceAllString(string(text), " ")); words != "" {
+					s.margins = append(s.margins, words)
+				}
 			case "f":
 				cell.formula, cell.calculated = string(text), true
 			case "c":
@@ -260,6 +280,8 @@ func (s *storedSheet) enter(n *node) {
 		if given, ok := parseCell(n.attr("r")); ok {
 			s.at.column = given.column
 		}
+	case "hyperlink":
+		s.links = append(s.links, n)
 	case "mergeCell":
 		s.merged = append(s.merged, n.attr("ref"))
 	case "col":

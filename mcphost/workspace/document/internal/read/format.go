@@ -21,7 +21,8 @@ func legible(code string) string {
 	case len(sections) < 2:
 		return code
 	}
-	if negative := formatLooks.ReplaceAllString(sections[1], ""); negative == "" || negative == formatLooks.ReplaceAllString(sections[0], "") {
+	positive, negative := formatLooks.ReplaceAllString(sections[0], ""), formatLooks.ReplaceAllString(sections[1], "")
+	if negative == "" || negative == positive {
 		return sections[0]
 	}
 	return code

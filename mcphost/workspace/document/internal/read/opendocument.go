@@ -135,6 +135,7 @@ func (d *openDocument) inline(parent *node, l look, to *spans) {
 			to.add(l, " ")
 		case "tab":
 			to.add(l, "\t")
+		case "page-number": // It may hold only "<number>".
 		case "line-break":
 			to.add(look{}, "\n")
 		case "note":
@@ -250,6 +251,12 @@ func (d *openDocument) sheet(t *node) {
 		column := 0
 		for cell := range tr.each("") {
 			text := strings.Join(d.blocks(cell), "\n")
+			// A format may hide a value, or mark a debt only by its colour.
+			if value := cell.attr("value"); value != "" && (text == "" || value[0] == '-' && !strings.ContainsAny(text, "-−(")) {
+				if text = value; cell.child("annotation") != nil {
+					text += " " + d.blocks(&node{children: []*node{cell.child("annotation")}}).String()
+				}
+			}
 			if formula := cell.attr("formula"); formula != "" {
 				text += " (" + formula[max(0, strings.Index(formula, "=")):] + ")"
 			}

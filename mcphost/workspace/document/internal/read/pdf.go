@@ -60,7 +60,7 @@ func (p *pdf) readPage(page requests.Page, out *output) (text string, doubt wire
 	defer func() { must(p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: letters})) }()
 	loaded := p.loadText(letters)
 	text = loaded.layOut()
-	if doubt = p.looksScanned(page, oneLine(text), out); doubt == "" &&
+	if doubt = loaded.looksDrawn(page, oneLine(text), out); (doubt == "" || doubt == wire.Struck) &&
 		(strangeLetters(oneLine(text)) || p.unmapped(letters, len(loaded.units))) {
 		doubt = wire.Garbled
 	}
@@ -91,15 +91,17 @@ func (p *pdf) unmapped(letters references.FPDF_TEXTPAGE, count int) bool {
 	return bad*step*25 > count
 }
 
-// looksScanned tells a page whose words are drawn, not written. It counts any other page's pictures, unless they are as small as a logo.
-func (p *pdf) looksScanned(page requests.Page, text string, out *output) wire.Doubt {
+// looksDrawn tells a page whose words are drawn, not written, or are struck out by a drawn line.
+// It counts any other page's pictures, unless they are as small as a logo.
+func (t *pageText) looksDrawn(page requests.Page, text string, out *output) wire.Doubt {
 	// A scan may carry a stamp or a page number as real text. Letters that are drawn as outlines make hundreds of objects.
 	const looked, stampBytes = 200, 200
-	objects := must(p.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})).Count
+	objects := must(t.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})).Count
 	if text == "" && objects > 0 || len(text) < stampBytes && objects > len(text)+looked {
 		return wire.Scanned
 	}
 	var covered float64
+	var struck wire.Doubt
 	invisible := false
 	for i := range min(objects, looked) {
 		// Both ends are looked at, because recognised text lies either under its scan or over it.
@@ -107,24 +109,28 @@ func (p *pdf) looksScanned(page requests.Page, text string, out *output) wire.Do
 		if i%2 == 1 {
 			index = objects - 1 - i/2
 		}
-		object := must(p.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: index})).PageObject
-		switch must(p.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object})).Type {
+		object := must(t.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: index})).PageObject
+		switch must(t.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object})).Type {
 		case enums.FPDF_PAGEOBJ_IMAGE, enums.FPDF_PAGEOBJ_FORM:
-			if box, err := p.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object}); err == nil && p.holdsImage(object, 0) {
+			if box, err := t.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object}); err == nil && t.holdsImage(object, 0) {
 				covered += float64((box.Right - box.Left) * (box.Top - box.Bottom))
+			}
+		case enums.FPDF_PAGEOBJ_PATH:
+			if struck == "" && t.strikes(object) {
+				struck = wire.Struck
 			}
 		case enums.FPDF_PAGEOBJ_TEXT:
 			if i >= 20 {
 				break
 			}
-			mode := must(p.FPDFTextObj_GetTextRenderMode(&requests.FPDFTextObj_GetTextRenderMode{PageObject: object})).TextRenderMode
+			mode := must(t.FPDFTextObj_GetTextRenderMode(&requests.FPDFTextObj_GetTextRenderMode{PageObject: object})).TextRenderMode
 			invisible = invisible || mode == enums.FPDF_TEXTRENDERMODE_INVISIBLE
 		}
 	}
 	if covered == 0 {
-		return ""
+		return struck
 	}
-	size := must(p.GetPageSize(&requests.GetPageSize{Page: page}))
+	size := must(t.GetPageSize(&requests.GetPageSize{Page: page}))
 	switch share := covered / (size.Width * size.Height); {
 	case invisible:
 		return wire.Recognised
@@ -135,7 +141,7 @@ func (p *pdf) looksScanned(page requests.Page, text string, out *output) wire.Do
 	case share > 0.03:
 		out.pictures++
 	}
-	return ""
+	return struck
 }
 
 // holdsImage reports whether an object is an image, or a wrapper that starts with one.

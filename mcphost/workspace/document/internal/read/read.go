@@ -109,7 +109,7 @@ func (o *output) start(kind wire.PartKind, doubt wire.Doubt, heading string) {
 		return
 	}
 	o.Parts = append(o.Parts, wire.Part{Kind: kind, Number: len(o.Parts) + 1, Line: o.lines + 1, Doubt: doubt})
-	o.Incomplete = o.Incomplete || doubt != ""
+	o.Incomplete = o.Incomplete || doubt != "" && doubt != wire.Struck
 	o.line("[" + heading + "]")
 }
 

@@ -171,7 +171,7 @@ func (w *word) run(r *node, l look, style string, to *spans) {
 	for n := range r.each("") {
 		switch n.name {
 		case "t", "delText":
-			to.add(l, n.text())
+			to.add(l, inFont(inherited(w.styles, r.child("rPr"), r.value("rPr", "rStyle"), "rPr", "rFonts").attr("ascii"), n.text()))
 		case "tab", "ptab":
 			to.add(l, "\t")
 		case "br", "cr":
@@ -216,6 +216,22 @@ func symbol(font, hex string) string {
 		return string(rune(code))
 	}
 	return cmp.Or(known[font][low], "[Symbol]")
+}
+
+// inFont returns text as a font of symbols shows it. In Symbol, "mg" with its first letter changed is μg.
+func inFont(font, text string) string {
+	if font != "Symbol" && font != "Wingdings" {
+		return text
+	}
+	var shown strings.Builder
+	for _, r := range text {
+		if low := r &^ 0xF000; low == ' ' || font == "Symbol" && low > ' ' && low < '@' {
+			shown.WriteRune(low)
+		} else {
+			shown.WriteString(symbol(font, strconv.FormatInt(int64(r), 16)))
+		}
+	}
+	return shown.String()
 }
 
 // formField returns the value of an old form's box or list, which is not in the text.

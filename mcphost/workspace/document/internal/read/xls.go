@@ -33,6 +33,7 @@ const (
 	xlsLabel      = 0x0204
 	xlsBoolErr    = 0x0205
 	xlsString     = 0x0207
+	xlsRow        = 0x0208
 	xlsRK         = 0x027E
 	xlsFormat     = 0x041E
 	xlsBOF        = 0x0809
@@ -131,7 +132,7 @@ func (f File) readOldExcel(stream []byte, out *output) error {
 			_ = book.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(r.int(2) == 1)})
 		case xlsFormat:
 			id := r.int(2)
-			book.formats[id] = r.text(2)
+			book.formats[id] = legible(r.text(2))
 		case xlsXF:
 			book.styles = append(book.styles, r.int(4)>>16)
 		case xlsBoundSheet:
@@ -169,6 +170,7 @@ func (b *oldWorkbook) readSheet(stream []byte, out *output) {
 		row[at.column-1], rows[at.row-1] = text, row
 	}
 	var comments []string
+	hidden := map[int]bool{}
 	boxes, object := map[int]string{}, 0
 	// A chart within the sheet has a BOF and an EOF of its own.
 	for depth, first := 0, true; depth > 0 || first; first = false {
@@ -179,6 +181,10 @@ func (b *oldWorkbook) readSheet(stream []byte, out *output) {
 		case r.kind == xlsEOF:
 			depth--
 		case depth > 1:
+		case r.kind == xlsRow:
+			const noHeight = 0x20
+			number := r.int(2) + 1
+			hidden[number] = r.data[10]&noHeight != 0
 		case r.kind == xlsLabelSST:
 			locate(r)
 			set(pick(b.texts, r.int(4)))
@@ -222,7 +228,7 @@ func (b *oldWorkbook) readSheet(stream []byte, out *output) {
 		}
 	}
 	for i, row := range rows {
-		out.row(i+1, row, false)
+		out.row(i+1, row, hidden[i+1])
 	}
 	for _, line := range comments {
 		out.line(line)

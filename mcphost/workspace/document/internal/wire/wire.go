@@ -106,6 +106,7 @@ type Doubt string
 const (
 	Scanned    Doubt = "a scan or drawing, whose words are not in the text"
 	Pictured   Doubt = "has a large picture, whose words are not in the text"
+	Struck     Doubt = "has a line through some words or figures, which the text does not mark"
 	Recognised Doubt = "a scan whose words were recognised by a machine, and may be wrong"
 	Garbled    Doubt = "some characters could not be read, so the text may be wrong"
 	Damaged    Doubt = "damaged, and could not be read"
