@@ -33,3 +33,9 @@ func TestAModelWithoutToolsCanStillTalk(t *testing.T) {
 	h.say("Hello", say("Hello to you."))
 	assert.Contains(t, h.mock.Last().System, "cannot use tools")
 }
+
+func TestAModelThatShortensANameIsToldTheWholeOne(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	h.say("Read a.txt", say(`<tool_call>{"name":"read_file","arguments":{"path":"a.txt"}}</tool_call>`), say("Sorry."))
+	assert.Contains(t, h.mock.Last().Results()[0], "Did you mean folders__read_file?")
+}

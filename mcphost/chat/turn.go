@@ -328,10 +328,11 @@ func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Pr
 			results.Message.Results = append(results.Message.Results, t.hostTool(call))
 			continue
 		}
-		results.addResult(outcomes[0])
 		if outcomes[0].Status == policy.Invalid && t.tools != nil { // the model may have lacked the details
 			t.tools.Expand(call.Name)
+			outcomes[0].Text += t.tools.Nearest(call.Name)
 		}
+		results.addResult(outcomes[0])
 		paused, t.expired = paused || outcomes[0].Paused, t.expired || outcomes[0].Status == policy.Expired
 		outcomes = outcomes[1:]
 	}

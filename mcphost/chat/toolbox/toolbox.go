@@ -235,6 +235,24 @@ func (b *Box) Expand(alias string) {
 	}
 }
 
+// Nearest returns a sentence that names what a call to an unknown tool may have meant, or nothing.
+// Small models often leave out the server's part of a name.
+func (b *Box) Nearest(name string) string {
+	if b.offer == nil || !b.gone(name) {
+		return ""
+	}
+	var aliases []string
+	for _, tool := range b.offer.Tools {
+		if strings.HasSuffix(tool.Alias, "__"+name) {
+			aliases = append(aliases, tool.Alias)
+		}
+	}
+	if len(aliases) == 0 {
+		return ""
+	}
+	return " Did you mean " + strings.Join(first(aliases, leading), " or ") + "?"
+}
+
 // Find answers a tool search. It reads the current offering alone, so it cannot find a withheld or disabled tool.
 func (b *Box) Find(query string) string {
 	if !b.cut {
