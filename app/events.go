@@ -3,6 +3,7 @@ package app
 import (
 	"assent/mcphost/chat"
 	"assent/mcphost/inbox"
+	"assent/mcphost/model"
 	"assent/mcphost/result"
 )
 
@@ -18,6 +19,7 @@ const (
 	EventSettled  EventType = "settled"  // it no longer waits for the question whose id is Text
 	EventInbox    EventType = "inbox"    // the open questions changed
 	EventNotice   EventType = "notice"   // Text is a sentence for the user
+	EventDownload EventType = "download" // a model's Download has come further
 	EventMenu     EventType = "menu"     // Text is a menu command
 	EventDrop     EventType = "drop"     // Paths were dropped on the window
 )
@@ -27,6 +29,7 @@ type Event struct {
 	Type         EventType       `json:"type"`
 	Conversation string          `json:"conversation,omitempty"`
 	Update       *chat.Update    `json:"update,omitempty"`
+	Download     *model.Download `json:"download,omitempty"`
 	Call         *result.Card    `json:"call,omitempty"`
 	Question     *inbox.Question `json:"question,omitempty"`
 	Text         string          `json:"text,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"assent/mcphost/model"
 	"assent/policy/problem"
@@ -24,10 +25,12 @@ type ModelsAPI interface {
 	RemoveModel(name string) error
 	SetDefaultModel(name string) error
 	TestModel(ctx context.Context, form ModelForm) error
-	// ModelIDs lists the models that the form's address offers.
-	ModelIDs(ctx context.Context, form ModelForm) ([]string, error)
+	// ListModels lists the models that the form's address offers.
+	ListModels(ctx context.Context, form ModelForm) ([]model.Listed, error)
 	// FindLocalModels looks for a model server on this computer.
-	FindLocalModels(ctx context.Context) []store.Model
+	FindLocalModels(ctx context.Context) []model.Local
+	// PullModel has Ollama download the form's model, and reports its progress as events.
+	PullModel(ctx context.Context, form ModelForm) error
 }
 
 type modelService struct{ scope }
@@ -185,8 +188,8 @@ func (s modelService) TestModel(ctx context.Context, form ModelForm) error {
 	return model.Test(ctx, m, key)
 }
 
-// ModelIDs implements [ModelsAPI].
-func (s modelService) ModelIDs(ctx context.Context, form ModelForm) ([]string, error) {
+// ListModels implements [ModelsAPI].
+func (s modelService) ListModels(ctx context.Context, form ModelForm) ([]model.Listed, error) {
 	m, key, err := s.reachable(form)
 	if err != nil {
 		return nil, err
@@ -195,12 +198,21 @@ func (s modelService) ModelIDs(ctx context.Context, form ModelForm) ([]string, e
 }
 
 // FindLocalModels implements [ModelsAPI].
-func (s modelService) FindLocalModels(ctx context.Context) []store.Model {
-	var found []store.Model
-	for _, local := range model.FindLocal(ctx, model.Presets()) {
-		for _, id := range local.Models {
-			found = append(found, store.Model{Name: id, API: local.Preset.API, URL: local.Preset.URL, ID: id, Provider: local.Preset.ID})
-		}
+func (s modelService) FindLocalModels(ctx context.Context) []model.Local {
+	return model.FindLocal(ctx, model.Presets())
+}
+
+// PullModel implements [ModelsAPI].
+func (s modelService) PullModel(ctx context.Context, form ModelForm) error {
+	m, key, err := s.reachable(form)
+	if err != nil {
+		return err
 	}
-	return found
+	var told time.Time
+	return model.Pull(ctx, m, key, func(d model.Download) {
+		if time.Since(told) > 200*time.Millisecond {
+			told = time.Now()
+			s.emit(Event{Type: EventDownload, Download: &d})
+		}
+	})
 }

@@ -12,17 +12,17 @@ import (
 	"assent/test/modeltest"
 )
 
-func openModels(t *testing.T, onEvent func(app.Event)) app.ModelsAPI {
+func openModels(t *testing.T) app.ModelsAPI {
 	t.Helper()
 	t.Setenv("ASSENT_KEYCHAIN", "off")
-	service, err := app.Open(app.Options{Dir: t.TempDir(), OnEvent: onEvent})
+	service, err := app.Open(app.Options{Dir: t.TempDir()})
 	require.NoError(t, err)
 	t.Cleanup(func() { service.Close() })
 	return service.In(store.DefaultWorkspace)
 }
 
 func TestAModelsKeyStaysWithItsOrigin(t *testing.T) {
-	models := openModels(t, nil)
+	models := openModels(t)
 	mock := modeltest.StartAs(t, modeltest.Options{Key: "dummy-key"}, modeltest.Say("OK"), modeltest.Say("OK"))
 	other := modeltest.Start(t, modeltest.Say("OK"))
 	wrong := app.ModelForm{Model: mock.Model(), Key: "dummy-key"}
@@ -42,7 +42,7 @@ func TestAModelsKeyStaysWithItsOrigin(t *testing.T) {
 }
 
 func TestASecretHeaderComesFromAVariable(t *testing.T) {
-	models, mock := openModels(t, nil), modeltest.Start(t, modeltest.Say("OK"))
+	models, mock := openModels(t), modeltest.Start(t, modeltest.Say("OK"))
 	form := app.ModelForm{Model: mock.Model()}
 	form.Headers = "Gateway-Auth: Bearer dummy"
 	require.ErrorContains(t, models.AddModel(form), "stored in clear")

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assent/app"
+	"assent/mcphost/model"
 	"assent/policy/problem"
 )
 
@@ -25,7 +26,7 @@ func (service) Stop(string) {}
 
 func (service) ServerLog(name string) (string, error) { return "log of " + name, nil }
 
-func (service) ModelIDs(ctx context.Context, _ app.ModelForm) ([]string, error) {
+func (service) ListModels(ctx context.Context, _ app.ModelForm) ([]model.Listed, error) {
 	return nil, ctx.Err()
 }
 
@@ -53,7 +54,7 @@ func TestCall(t *testing.T) {
 	for _, c := range []struct{ method, args, reply string }{
 		{"ServerLog", `["a"]`, `{"result":"log of a"}`},
 		{"Stop", `[""]`, `{}`},
-		{"ModelIDs", `[{}]`, `{"result":[]}`},
+		{"ListModels", `[{}]`, `{"result":[]}`},
 		{"PickFolder", `[]`, `{"result":"/picked"}`},
 		{"AddRoot", `["/a", true]`, `{"problem":{"cause":"/a has gone.","remedy":"Pick another."}}`},
 		{"AddRoot", `["/a"]`, `takes 2 arguments, not 1`},

@@ -1,8 +1,10 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,8 +15,16 @@ import (
 	"assent/store"
 )
 
-// List returns the sorted ids of the models at m's address. It needs no m.ID.
-func List(ctx context.Context, m store.Model, key string) ([]string, error) {
+// Listed is a model that an address offers.
+type Listed struct {
+	ID string `json:"id"`
+	// Context is its size in tokens, if the list states one that holds for every request.
+	Context int `json:"context,omitempty"`
+}
+
+// List returns the models at m's address that can chat, as far as that can be told. It needs no m.ID.
+// They are sorted by id, after those that are known to use tools.
+func List(ctx context.Context, m store.Model, key string) ([]Listed, error) {
 	c, err := New(m, key)
 	if err != nil {
 		return nil, err
@@ -22,23 +32,24 @@ func List(ctx context.Context, m store.Model, key string) ([]string, error) {
 	defer c.Close()
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
-	ids, err := c.list(ctx)
+	models, err := c.list(ctx)
 	if err != nil {
 		return nil, c.explain(err, false)
 	}
-	return ids, nil
+	if c.profile.native {
+		return c.atRoot().byCapability(ctx, models), nil
+	}
+	return models, nil
 }
 
-func (c *Client) list(ctx context.Context) ([]string, error) {
+func (c *Client) list(ctx context.Context) ([]Listed, error) {
 	path := "models"
 	if c.model.API == Anthropic {
 		path = "v1/models?limit=1000"
 	}
 	var page struct {
-		Object string `json:"object"`
-		Data   []struct {
-			ID string `json:"id"`
-		} `json:"data"`
+		Object string           `json:"object"`
+		Data   []map[string]any `json:"data"`
 	}
 	if err := c.fetch(ctx, http.MethodGet, path, nil, &page); err != nil {
 		return nil, err
@@ -46,12 +57,42 @@ func (c *Client) list(ctx context.Context) ([]string, error) {
 	if page.Data == nil && page.Object != "list" {
 		return nil, errNotModel
 	}
-	ids := []string{}
+	models := []Listed{}
 	for _, entry := range page.Data {
-		ids = append(ids, strings.TrimPrefix(entry.ID, "models/")) // Gemini lists them under that folder
+		id, _ := entry["id"].(string)
+		m := Listed{ID: strings.TrimPrefix(id, "models/")} // Gemini lists them under that folder
+		// These are the names of Anthropic, OpenRouter, Groq, Mistral and vLLM.
+		for _, name := range []string{"max_input_tokens", "context_length", "context_window", "max_context_length", "max_model_len"} {
+			if size, _ := entry[name].(float64); size > 0 && size < math.MaxInt32 && c.profile.measure == nil {
+				m.Context = cmp.Or(m.Context, int(size))
+			}
+		}
+		if id != "" && !cannotChat(id) {
+			models = append(models, m)
+		}
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids), nil
+	slices.SortFunc(models, func(a, b Listed) int { return strings.Compare(a.ID, b.ID) })
+	return slices.CompactFunc(models, func(a, b Listed) bool { return a.ID == b.ID }), nil
+}
+
+// cannotChat goes by a model's name, since few lists say what a model is for.
+func cannotChat(id string) bool {
+	return slices.ContainsFunc([]string{"embed", "rerank", "minilm", "bge-", "whisper", "tts-", "dall-e", "moderation"},
+		func(word string) bool { return strings.Contains(strings.ToLower(id), word) })
+}
+
+// byCapability asks Ollama what each model can do. It drops those that cannot chat, and puts those that use tools first.
+func (c *Client) byCapability(ctx context.Context, models []Listed) []Listed {
+	first, rest := []Listed{}, []Listed{}
+	for _, m := range models {
+		switch shown, _ := c.showOllama(ctx, m.ID); { // Without an answer, nothing is known against it.
+		case slices.Contains(shown.Capabilities, "tools"):
+			first = append(first, m)
+		case len(shown.Capabilities) == 0, slices.Contains(shown.Capabilities, "completion"):
+			rest = append(rest, m)
+		}
+	}
+	return append(first, rest...)
 }
 
 // Test sends one short request that offers a tool, which proves the address, the
@@ -80,21 +121,25 @@ func Test(ctx context.Context, m store.Model, key string) error {
 // Local is a model server that answered on this computer.
 type Local struct {
 	Preset Preset   `json:"preset"`
-	Models []string `json:"models"`
+	Models []Listed `json:"models"`
+	// Starter is set where the server has no model, and can download one.
+	Starter *Starter `json:"starter,omitempty"`
 }
 
 // FindLocal asks each local candidate for its models, and returns those that answer.
 // Call it only when the user asks: it contacts addresses that they did not enter.
 func FindLocal(ctx context.Context, candidates []Preset) []Local {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	found := make([]Local, len(candidates))
 	var probes sync.WaitGroup
 	for i, p := range candidates {
 		if p.Local {
 			probes.Go(func() {
-				if ids, err := List(ctx, store.Model{API: p.API, URL: p.URL}, ""); err == nil {
-					found[i] = Local{p, ids}
+				models, err := List(ctx, store.Model{API: p.API, URL: p.URL, Provider: p.ID}, "")
+				found[i] = Local{Preset: p, Models: models}
+				if err == nil && len(models) == 0 && p.ID == "ollama" {
+					found[i].Starter = &starter
 				}
 			})
 		}

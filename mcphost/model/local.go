@@ -31,11 +31,8 @@ func (c *Client) Measured(ctx context.Context) *Client {
 	}
 	ctx, cancel := context.WithTimeout(ctx, measureTime)
 	defer cancel()
-	root := *c.address
-	root.Path = strings.TrimSuffix(strings.TrimSuffix(root.Path, "/"), "/v1")
-	native := *c
-	native.address = &root
-	size := c.profile.measure(ctx, &native)
+	native := c.atRoot()
+	size := c.profile.measure(ctx, native)
 	if size <= 0 {
 		return c
 	}
@@ -46,6 +43,14 @@ func (c *Client) Measured(ctx context.Context) *Client {
 	} else {
 		native.address = c.address
 	}
+	return native
+}
+
+// atRoot returns a copy of the client for a local server's own endpoints, which lie beside /v1.
+func (c *Client) atRoot() *Client {
+	root, native := *c.address, *c
+	root.Path = strings.TrimSuffix(strings.TrimSuffix(root.Path, "/"), "/v1")
+	native.address = &root
 	return &native
 }
 
@@ -65,9 +70,10 @@ func (c *Client) fetch(ctx context.Context, method, path string, body []byte, in
 
 // ollamaModel is what Ollama says of a model that it has.
 type ollamaModel struct {
-	Parameters string         `json:"parameters"`
-	Info       map[string]any `json:"model_info"`
-	RemoteHost string         `json:"remote_host"`
+	Parameters   string         `json:"parameters"`
+	Info         map[string]any `json:"model_info"`
+	Capabilities []string       `json:"capabilities"`
+	RemoteHost   string         `json:"remote_host"`
 }
 
 func (c *Client) showOllama(ctx context.Context, id string) (m ollamaModel, err error) {

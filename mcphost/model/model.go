@@ -131,7 +131,7 @@ type decoder interface {
 }
 
 // extra is a request member that some models refuse, with the words by which
-// their refusal is known. No API says beforehand which models those are.
+// their refusal is known. Few APIs say beforehand which models those are.
 type extra struct {
 	member string
 	words  []string

@@ -250,17 +250,17 @@ func TestListAndFindLocal(t *testing.T) {
 		mock, _ := connect(t, o)
 		ids, err := model.List(t.Context(), mock.Model(), key)
 		require.NoError(t, err)
-		assert.Equal(t, []string{modeltest.ID}, ids)
+		assert.Equal(t, []model.Listed{{ID: modeltest.ID}}, ids)
 	})
 
 	running, remote := modeltest.Start(t), modeltest.Start(t)
 	found := model.FindLocal(t.Context(), []model.Preset{
-		{ID: "something else", API: model.Chat, URL: running.URL + "/other", Local: true},
-		{ID: "running", API: model.Chat, URL: running.URL, Local: true},
-		{ID: "remote", API: model.Chat, URL: remote.URL},
+		{ID: "llamacpp", API: model.Chat, URL: running.URL + "/other", Local: true},
+		{ID: "lmstudio", API: model.Chat, URL: running.URL, Local: true},
+		{ID: "openai", API: model.Chat, URL: remote.URL},
 	})
 	require.Len(t, found, 1)
-	assert.Equal(t, "running", found[0].Preset.ID)
-	assert.Equal(t, []string{modeltest.ID}, found[0].Models)
+	assert.Equal(t, "lmstudio", found[0].Preset.ID)
+	assert.Equal(t, []model.Listed{{ID: modeltest.ID}}, found[0].Models)
 	assert.Zero(t, remote.Connections())
 }

@@ -77,6 +77,7 @@ export interface Event {
   type: EventType;
   conversation?: string;
   update?: chat.Update;
+  download?: model.Download;
   call?: result.Card;
   question?: inbox.Question;
   text?: string;
@@ -84,7 +85,7 @@ export interface Event {
 }
 
 /** EventType is what an [Event] reports. */
-export type EventType = "changed" | "update" | "call" | "question" | "settled" | "inbox" | "notice" | "menu" | "drop";
+export type EventType = "changed" | "update" | "call" | "question" | "settled" | "inbox" | "notice" | "download" | "menu" | "drop";
 
 /** FilesAPI hands files in a workspace's roots to the desktop. Their paths may come from a model. */
 export interface FilesAPI {
@@ -254,10 +255,12 @@ export interface ModelsAPI {
   RemoveModel(name: string): Promise<void>;
   SetDefaultModel(name: string): Promise<void>;
   TestModel(form: ModelForm): Promise<void>;
-  /** ModelIDs lists the models that the form's address offers. */
-  ModelIDs(form: ModelForm): Promise<string[]>;
+  /** ListModels lists the models that the form's address offers. */
+  ListModels(form: ModelForm): Promise<model.Listed[]>;
   /** FindLocalModels looks for a model server on this computer. */
-  FindLocalModels(): Promise<store.Model[]>;
+  FindLocalModels(): Promise<model.Local[]>;
+  /** PullModel has Ollama download the form's model, and reports its progress as events. */
+  PullModel(form: ModelForm): Promise<void>;
 }
 
 /** Native is what the page may ask of the operating system. A picker that is cancelled returns nothing. */
@@ -908,6 +911,27 @@ export declare namespace inbox {
 }
 
 export declare namespace model {
+  /** Download is how far a model's download has come, in bytes. */
+  export interface Download {
+    done: number;
+    total: number;
+  }
+
+  /** Listed is a model that an address offers. */
+  export interface Listed {
+    id: string;
+    /** Context is its size in tokens, if the list states one that holds for every request. */
+    context?: number;
+  }
+
+  /** Local is a model server that answered on this computer. */
+  export interface Local {
+    preset: model.Preset;
+    models: model.Listed[];
+    /** Starter is set where the server has no model, and can download one. */
+    starter?: model.Starter;
+  }
+
   /** Preset fills in the form for a well-known provider. Its ID is also the name of its profile. */
   export interface Preset {
     id: string;
@@ -918,6 +942,13 @@ export declare namespace model {
     keyUrl: string;
     needsKey: boolean;
     local: boolean;
+  }
+
+  /** Starter is a model to offer for download where Ollama has none. */
+  export interface Starter {
+    id: string;
+    /** Size is roughly what the download comes to, in words for a person. */
+    size: string;
   }
 }
 

@@ -11,6 +11,7 @@
   import TextArea from "../ui/TextArea.svelte";
   import TextField from "../ui/TextField.svelte";
   import type { ModelDraft } from "./draft.svelte";
+  import StarterOffer from "./StarterOffer.svelte";
 
   let { draft }: { draft: ModelDraft } = $props();
   const task = new Task();
@@ -25,7 +26,10 @@
     { value: "", label: "Another address" },
   ]);
   const ids = $derived(
-    [...new Set([draft.form.id, ...draft.ids])].map((id) => ({ value: id, label: id || "Choose…" })),
+    [...new Set([draft.form.id, ...draft.listed.map(({ id }) => id)])].map((id) => ({
+      value: id,
+      label: id || "Choose…",
+    })),
   );
   const apis = [
     { value: "chat", label: "OpenAI Chat Completions" },
@@ -67,6 +71,7 @@
     </Button>
   {/if}
 </div>
+{#if draft.starter}<StarterOffer {draft} starter={draft.starter} />{/if}
 <TextField
   label="Address"
   placeholder="http://localhost:8080/v1"
@@ -96,11 +101,16 @@
   {/if}
 </div>
 <div class="pair">
-  {#if draft.ids.length}
-    <Select label="Model" options={ids} bind:value={draft.form.id} />
-    <Button onclick={() => (draft.ids = [])}>Type a name</Button>
+  {#if draft.listed.length}
+    <Select label="Model" options={ids} bind:value={() => draft.form.id, (id = "") => draft.choose(id)} />
+    <Button onclick={() => (draft.listed = [])}>Type a name</Button>
   {:else}
-    <TextField label="Model" placeholder="Type its name, or list them" required bind:value={draft.form.id} />
+    <TextField
+      label="Model"
+      placeholder="Type its name, or list them"
+      required
+      bind:value={() => draft.form.id, (id = "") => draft.choose(id)}
+    />
     <Button busy={busy("list")} disabled={!draft.form.url} onclick={() => run("list", () => draft.list())}>
       List models
     </Button>

@@ -10,7 +10,11 @@ export class ModelDraft {
   readonly #saved?: store.Model;
   form = $state<ModelForm>({ name: "", api: "chat", url: "", id: "" });
   /** The models that the address is known to offer. */
-  ids = $state.raw<string[]>([]);
+  listed = $state.raw<model.Listed[]>([]);
+  /** A model that Ollama could download, since it has none. */
+  starter = $state.raw<model.Starter>();
+  /** The context size that came from the list, and not from the user. */
+  #listedContext?: number;
 
   constructor(existing?: store.Model) {
     this.editing = !!existing;
@@ -33,13 +37,26 @@ export class ModelDraft {
       provider: preset?.id,
       id: "",
     };
-    this.ids = [];
+    this.#forget();
+  }
+
+  #forget() {
+    this.listed = [];
+    this.starter = undefined;
+  }
+
+  /** Names the model, and takes its context size from the list. Another model's size does not stay. */
+  choose(id: string) {
+    const size = this.listed.find((each) => each.id === id)?.context;
+    if (size || this.form.context === this.#listedContext) this.form.context = size;
+    this.#listedContext = size;
+    this.form.id = id;
   }
 
   /** An address typed over a provider's is no longer that provider, and most others speak Chat Completions. */
   moveTo(url: string) {
     this.form.url = url;
-    this.ids = [];
+    this.#forget();
     if (this.#saved) {
       // A variable's key and the headers were meant for the old origin. Go drops a stored key likewise.
       const same = origin(url) === origin(this.#saved.url);
@@ -53,20 +70,31 @@ export class ModelDraft {
 
   async findLocal() {
     const found = await backend.FindLocalModels();
-    const [first] = found;
+    const first = found.find(({ models }) => models.length) ?? found.find(({ starter }) => starter);
     if (!first)
       throw {
         cause: "No model is running on this computer.",
         remedy: "Start Ollama, LM Studio or llama.cpp with a model, then look again.",
       };
-    this.form = { ...first, name: "" };
-    this.ids = found.filter(({ url }) => url === first.url).map(({ id }) => id);
+    this.use(first.preset);
+    this.listed = first.models;
+    this.starter = first.starter;
+    this.choose(first.models[0]?.id ?? "");
+  }
+
+  /** Has Ollama download a model, and names it unless the form has moved on meanwhile. */
+  async pull(starter: model.Starter) {
+    await backend.PullModel({ ...this.value, id: starter.id });
+    if (this.starter !== starter) return;
+    this.starter = undefined;
+    this.choose(starter.id);
   }
 
   async list() {
-    this.ids = await backend.ModelIDs(this.value);
-    if (!this.ids.length) throw { cause: "This address lists no models.", remedy: "Type the model’s name." };
-    if (this.ids.length === 1) this.form.id ||= this.ids[0] ?? "";
+    this.listed = await backend.ListModels(this.value);
+    if (!this.listed.length) throw { cause: "This address lists no models.", remedy: "Type the model’s name." };
+    const only = this.listed.length === 1 ? this.listed[0]?.id : undefined;
+    if (!this.form.id || !this.form.context) this.choose(this.form.id || (only ?? ""));
   }
 
   async save() {
