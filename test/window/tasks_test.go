@@ -91,7 +91,19 @@ func TestSortingDownloadsTakesOneReview(t *testing.T) {
 		index += fmt.Sprintf("- %s: %d files\n", kind.folder, kind.files)
 	}
 	s.write("invoice-1007 (1).txt", s.read("invoice-1007.txt"))
-	s.write("To do.md", "# To do\n\n- Pay the plumber: invoice-1007.txt\n- Sign the lease: contract-03.txt\n- Check in on Friday: ticket-06.txt\n- Call Ana\n")
+	s.write("To do.md", `# To do
+
+This week
+1. Pay the plumber: invoice-1007.txt
+2. Call Ana about the keys
+3. Sign the lease: contract-03.txt
+4. Take the bicycle for repair
+
+Before the trip
+1. Water the plants
+2. Check in on Friday: ticket-06.txt
+3. Pack the chargers
+`)
 	const tree = "find . | sort | xargs -d '\n' stat -c '%n %F'; find . -type f | sort | xargs -d '\n' cksum"
 	before := s.shell(tree)
 	var edits []object

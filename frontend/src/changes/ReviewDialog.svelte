@@ -26,7 +26,7 @@
   const review = new Review(approval.changes ?? []);
   const { base } = review.tree;
   // It is set by the rows that show at first, so that unfolding one does not move the buttons.
-  const height = Math.min(Math.max(260 + rowHeight * review.rows.length, 560), 820);
+  const height = Math.min(Math.max(260 + rowHeight * review.rows.length, 620), 820);
   const task = new Task();
   const { id, conversation = "" } = $derived(question);
   const offers = $derived(approval.offers.filter(({ block }) => !block));

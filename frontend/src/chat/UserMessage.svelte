@@ -54,6 +54,11 @@
   </article>
 {:else}
   <div class="stack tight">
+    {#if item.attachments?.length}
+      <ul class="plain row wrap" aria-label="Attachments that are sent again">
+        {#each item.attachments as name, index (index)}<Chip {name} />{/each}
+      </ul>
+    {/if}
     <TextArea
       label="Edited message"
       hideLabel
