@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"strings"
@@ -76,6 +77,43 @@ func TestUndoingAMoveMovesTheVeryFilesBack(t *testing.T) {
 	}
 }
 
+func TestUndoOfATurnInAFullStorageIsWhole(t *testing.T) {
+	d := newDesk(t)
+	d.shell(`for i in $(seq 40); do head -c 100000 /dev/urandom >filler$i; done; for name in a b c; do echo $name >$name; done`)
+	// Nothing sets the cap, so the test writes a ledger that has a small one.
+	require.NoError(t, os.MkdirAll(d.Data+"/undo", 0o700))
+	ledger := make([]byte, 64)
+	binary.LittleEndian.PutUint64(ledger[8:], 2<<20)
+	require.NoError(t, os.WriteFile(d.Data+"/undo/ledger", ledger, 0o600))
+	d.addPython()
+	before := d.state()
+	var calls []modeltest.Call
+	for _, name := range []string{"a", "b", "c"} {
+		calls = append(calls, d.python(fmt.Sprintf(`open(%q, "w").write("new")`, name)))
+	}
+	d.turn(approve, calls...)
+	require.Equal(t, "1\n", d.shell(`echo $(( $(du -sk $ASSENT_DATA/undo | cut -f1) / 1024 ))`), "the snapshot has filled its share")
+
+	d.Run("undo", d.Calls()[0].Turn)
+	assert.Equal(t, before, d.state())
+}
+
+func TestRemovingAWorkspaceLeavesNoCopyOfItsFiles(t *testing.T) {
+	d := newDesk(t)
+	d.Put("diary", secret)
+	d.Run("workspaces", "add", "other")
+	d.Run("--workspace", "other", "roots", "add", d.Root)
+	for _, answer := range []answerer{approve, later} {
+		d.plan(command(`cp diary ~; echo more >>diary`))
+		d.follow(d.Start("--workspace", "other", "run", "Add to it."), answer)
+	}
+	const holding = `grep -rl marmalade $ASSENT_DATA || true`
+	require.NotEmpty(t, d.shell(holding))
+	d.Run("workspaces", "remove", "other")
+	assert.Empty(t, d.shell(holding))
+	assert.Empty(t, d.inbox())
+}
+
 func TestUndoReachesAServerThatHoldsItsFilesOpen(t *testing.T) {
 	d := newDesk(t)
 	d.addPython()
@@ -143,15 +181,14 @@ func TestAFileThatWasSeenInPartIsNotReplacedUnasked(t *testing.T) {
 	}
 }
 
-func TestNoCopyOfAFileOutlivesItsConversationAndWorkspace(t *testing.T) {
+func TestNoCopyOfAFileOutlivesItsConversationAndRoot(t *testing.T) {
 	d := newDesk(t)
 	d.Put(".env", "damson jam")
 	d.Put("diary", secret)
-	d.Run("workspaces", "add", "other")
 	d.addPython()
 	const holding = `grep -rlE %q $ASSENT_DATA || true`
-	o := d.turn(answering("approve"), d.python(`open("diary", "a").write("!")`))
-	o = d.nextTurn(answering("approve", "include", []string{d.Path(".env")}), use("delete", "paths", []string{".env", "diary"}))
+	d.turn(approve, d.python(`open("diary", "a").write("!")`))
+	o := d.nextTurn(answering("approve", "include", []string{d.Path(".env")}), use("delete", "paths", []string{".env", "diary"}))
 	assert.Empty(t, d.files())
 	assert.Empty(t, d.shell(fmt.Sprintf(holding, "damson")))
 	d.Run("undo", o.last().ID)
