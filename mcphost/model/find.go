@@ -20,6 +20,8 @@ type Listed struct {
 	ID string `json:"id"`
 	// Context is its size in tokens, if the list states one that holds for every request.
 	Context int `json:"context,omitempty"`
+	// Remote says that a local server passes its requests on to a cloud.
+	Remote bool `json:"remote,omitempty"`
 }
 
 // List returns the models at m's address that can chat, as far as that can be told. It needs no m.ID.
@@ -85,7 +87,9 @@ func cannotChat(id string) bool {
 func (c *Client) byCapability(ctx context.Context, models []Listed) []Listed {
 	first, rest := []Listed{}, []Listed{}
 	for _, m := range models {
-		switch shown, _ := c.showOllama(ctx, m.ID); { // Without an answer, nothing is known against it.
+		shown, _ := c.showOllama(ctx, m.ID) // Without an answer, nothing is known against it.
+		m.Remote = shown.RemoteHost != ""
+		switch {
 		case slices.Contains(shown.Capabilities, "tools"):
 			first = append(first, m)
 		case len(shown.Capabilities) == 0, slices.Contains(shown.Capabilities, "completion"):
@@ -137,6 +141,7 @@ func FindLocal(ctx context.Context, candidates []Preset) []Local {
 		if p.Local {
 			probes.Go(func() {
 				models, err := List(ctx, store.Model{API: p.API, URL: p.URL, Provider: p.ID}, "")
+				models = slices.DeleteFunc(models, func(m Listed) bool { return m.Remote })
 				found[i] = Local{Preset: p, Models: models}
 				if err == nil && len(models) == 0 && p.ID == "ollama" {
 					found[i].Starter = &starter

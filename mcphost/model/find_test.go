@@ -36,16 +36,17 @@ func TestAListGivesSizesAndOnlyModelsThatChat(t *testing.T) {
 func TestOllamasModelsThatUseToolsComeFirst(t *testing.T) {
 	find := func(list string) model.Local {
 		url := answering(t, map[string]string{
-			"/v1/models":             `{"object":"list","data":` + list + "}",
-			`/api/show{"model":"a"}`: `{"capabilities":["embedding"]}`,
-			`/api/show{"model":"b"}`: `{"capabilities":["completion"]}`,
-			`/api/show{"model":"c"}`: `{"capabilities":["completion","tools"]}`,
+			"/v1/models":                 `{"object":"list","data":` + list + "}",
+			`/api/show{"model":"a"}`:     `{"capabilities":["embedding"]}`,
+			`/api/show{"model":"cloud"}`: `{"capabilities":["completion","tools"],"remote_host":"https://cloud.invalid"}`,
+			`/api/show{"model":"b"}`:     `{"capabilities":["completion"]}`,
+			`/api/show{"model":"c"}`:     `{"capabilities":["completion","tools"]}`,
 		})
 		found := model.FindLocal(t.Context(), []model.Preset{{ID: "ollama", API: model.Chat, URL: url, Local: true}})
 		require.Len(t, found, 1)
 		return found[0]
 	}
-	stocked := find(`[{"id":"a"},{"id":"b"},{"id":"c"}]`)
+	stocked := find(`[{"id":"a"},{"id":"b"},{"id":"c"},{"id":"cloud"}]`)
 	assert.Equal(t, []model.Listed{{ID: "c"}, {ID: "b"}}, stocked.Models)
 	assert.Nil(t, stocked.Starter)
 	assert.NotNil(t, find(`[{"id":"a"}]`).Starter)

@@ -69,17 +69,19 @@ func TestOllamasOwnAPI(t *testing.T) {
 
 func TestAPromptThatAServerCutIsNoticed(t *testing.T) {
 	long := strings.Repeat("word ", 8000)
-	_, client := connect(t, modeltest.Options{Context: 4096}, twoCalls())
-	reply, err := thread(client, user(long)).Reply(t.Context(), model.Watcher{})
-	require.ErrorIs(t, err, model.ErrOverflow)
-	assert.Empty(t, reply.Message.Calls)
-	assert.Equal(t, 4096, client.Context())
+	for _, step := range []modeltest.Step{twoCalls(), {}} {
+		_, client := connect(t, modeltest.Options{Context: 4096}, step)
+		reply, err := thread(client, user(long)).Reply(t.Context(), model.Watcher{})
+		require.ErrorIs(t, err, model.ErrOverflow)
+		assert.Empty(t, reply.Message.Calls)
+		assert.Equal(t, 4096, client.Context())
+	}
 
-	_, client = connect(t, modeltest.Options{Context: 5000}, twoCalls(), modeltest.Say("What was the question?"))
+	_, client := connect(t, modeltest.Options{Context: 5000}, twoCalls(), modeltest.Say("What was the question?"))
 	th := thread(client, user(long[:19500]))
 	th.Add(ask(t, th))
 	th.Add(results(long, "two"))
-	_, err = th.Reply(t.Context(), model.Watcher{})
+	_, err := th.Reply(t.Context(), model.Watcher{})
 	requireProblem(t, err, "cannot be relied on")
 }
 

@@ -74,7 +74,7 @@ func (t *Thread) Reply(ctx context.Context, w Watcher) (Reply, error) {
 			d.tags = &tagReader{draft: d, tools: len(t.setup.Tools) > 0}
 		}
 		err := t.attempt(ctx, d)
-		if (err == nil || errors.Is(err, ErrLength)) && t.truncated(d.usage.Input) {
+		if t.truncated(d.usage.Input) { // That is the cause of whatever else went wrong.
 			err = errTruncated
 		}
 		if err == nil {

@@ -34,7 +34,7 @@ func TestACallGoesThroughApprovalToAnAnswer(t *testing.T) {
 			}}})
 			proxy := startProxy(t, llama, "book_table")
 			p := profile{t, t.TempDir()}
-			p.run("models", "add", "small", "--api", api.name, "--url", proxy.url+api.base, "--model", "small", "--provider", "llamacpp", "--context", "2048")
+			p.run("models", "add", "small", "--api", api.name, "--url", proxy.url+api.base, "--model", "small", "--provider", "llamacpp")
 			p.run(append([]string{"servers", "add", "restaurant", "--no-sandbox", "--"}, restaurant.Command()...)...)
 			p.run("servers", "review", "restaurant", "--accept", "--class", "book_table=external_communication")
 

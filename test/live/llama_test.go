@@ -65,7 +65,7 @@ func startProxy(t *testing.T, llama *url.URL, tool string) *proxy {
 	p, forward := &proxy{}, httputil.NewSingleHostReverseProxy(llama)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		body, err := io.ReadAll(req.Body)
-		if err == nil && p.note(body) == 1 {
+		if err == nil && req.Method == http.MethodPost && p.note(body) == 1 {
 			body, err = force(body, tool, strings.HasSuffix(req.URL.Path, "/messages"))
 		}
 		if assert.NoError(t, err) {

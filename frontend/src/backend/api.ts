@@ -922,6 +922,8 @@ export declare namespace model {
     id: string;
     /** Context is its size in tokens, if the list states one that holds for every request. */
     context?: number;
+    /** Remote says that a local server passes its requests on to a cloud. */
+    remote?: boolean;
   }
 
   /** Local is a model server that answered on this computer. */
