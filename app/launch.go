@@ -38,8 +38,11 @@ type Launch struct {
 	Summary []string `json:"summary"`
 	// Warnings include each promise that this computer's sandbox cannot keep.
 	Warnings []string `json:"warnings"`
-	// Floating names a package that the command fetches anew at every start.
+	// Floating names a package that the command fetches anew. Fetches says when, as in "at every start".
 	Floating string `json:"floating,omitempty"`
+	Fetches  string `json:"fetches,omitempty"`
+	// HeldToSites says that it has the network, and that this computer holds it to its sites.
+	HeldToSites bool `json:"heldToSites,omitempty"`
 	// Problem says why it cannot start, such as a missing runtime.
 	Problem *problem.Problem `json:"problem,omitempty"`
 }
@@ -88,7 +91,7 @@ func wants(config server.Config) sandbox.Wants {
 	return sandbox.Needs(spec.Program, spec.Args, named, spec.Dir)
 }
 
-// suggestReach adds to an entry's reach exactly the files and folders that its command names.
+// suggestReach adds to an entry's reach exactly the files, folders and sites that its command names.
 func (s reviewService) suggestReach(view *roster.View, m *roster.Member) store.Reach {
 	reach := m.Entry.Reach
 	reach.Roots, reach.Extra = slices.Clone(reach.Roots), slices.Clone(reach.Extra)
@@ -103,6 +106,9 @@ func (s reviewService) suggestReach(view *roster.View, m *roster.Member) store.R
 		} else {
 			reach.Extra = append(reach.Extra, want)
 		}
+	}
+	if !reach.NoNetwork && !reach.NoSandbox {
+		reach.Sites = slices.Concat(reach.Sites, roster.NamedSites(s.store, m.Server))
 	}
 	return reach
 }
@@ -120,6 +126,10 @@ func (s reviewService) plan(view *roster.View, m *roster.Member, reach store.Rea
 			return Launch{}, server.Config{}, problem.New("Pick another folder.", "No server can be given %s.", extra.Path)
 		}
 	}
+	var err error
+	if reach.Sites, err = storedSites(reach.Sites); err != nil {
+		return Launch{}, server.Config{}, err
+	}
 	given := view.Given(reach)
 	config := s.roster.Config(m, reach, nil)
 	config.Roots = func() []store.Root { return given }
@@ -128,7 +138,9 @@ func (s reviewService) plan(view *roster.View, m *roster.Member, reach store.Rea
 		Command: commandLine(entry), Local: m.Local(), Dir: entry.Dir, Env: slices.Sorted(maps.Keys(entry.Env)),
 		Reach: reach, Folders: slices.Concat(given, reach.Extra),
 	}
-	launch.Floating, _ = importer.Floating(entry)
+	if launch.Floating, _ = importer.Floating(entry); launch.Floating != "" {
+		launch.Fetches = "at every start"
+	}
 	var confinement sandbox.Confinement
 	if m.Local() {
 		if m.Reviewed {
@@ -144,12 +156,22 @@ func (s reviewService) plan(view *roster.View, m *roster.Member, reach store.Rea
 	}
 	if m.Listing != nil {
 		was := m.Listing.Launch
-		launch.Agreed = was.Equal(catalog.LaunchOf(entry)) && slices.Equal(m.Listing.Gaps, config.Accepted) && len(confinement.Widened) == 0
+		launch.Agreed = was.Equal(catalog.LaunchOf(entry)) && sameGaps(m, config.Accepted) && len(confinement.Widened) == 0
 		if previous := commandLine(store.Entry{Command: was.Command, Args: was.Args, URL: was.URL}); previous != launch.Command {
 			launch.Previous = previous
 		}
 	}
 	return launch, config, nil
+}
+
+// sameGaps reports whether the user has agreed to just these gaps. Agreeing to the whole network covered those of sites.
+func sameGaps(m *roster.Member, now []string) bool {
+	compared := func(gaps []string) []string {
+		return slices.DeleteFunc(slices.Clone(gaps), func(id string) bool {
+			return m.PredatesSites() && id == sandbox.GapSites || id == sandbox.GapDisplay && !slices.Contains(now, id)
+		})
+	}
+	return slices.Equal(compared(m.Listing.Gaps), compared(now))
 }
 
 func (l *Launch) describeRemote(config server.Config) {
@@ -236,9 +258,13 @@ func (l *Launch) describeLocal(config server.Config) (confinement sandbox.Confin
 	} else if !hasFolders {
 		l.Summary = append(l.Summary, "It gets none of your folders.")
 	}
-	l.Summary = append(l.Summary, map[bool]string{true: "It can use the network.", false: "It cannot use the network."}[confinement.Network])
-	if hasFolders && confinement.Network {
-		l.Warnings = append(l.Warnings, "With both folders and the network, it could send your files elsewhere.")
+	l.HeldToSites = confinement.HeldToSites
+	l.describeNetwork(confinement, config.Sites.Rules())
+	if config.Download(spec) != nil {
+		l.Summary = append(l.Summary, "Its package is downloaded first, in a step that has the network and none of your folders.")
+		if l.Floating != "" {
+			l.Fetches = "whenever you review it"
+		}
 	}
 	for _, withheld := range confinement.Withheld {
 		l.Warnings = append(l.Warnings, fmt.Sprintf("It does not get %s. %s", withheld.Path, withheld.Reason))

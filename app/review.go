@@ -89,6 +89,7 @@ func (s reviewService) ReviewTools(ctx context.Context, name string, reach store
 		}
 	}
 	subject := catalog.Subject{Entry: config.Entry, Gaps: config.Accepted, Program: config.Reviewed, Neighbours: neighbours(view, m)}
+	subject.HeldToSites, subject.Contacts = launch.HeldToSites, m.ContactsUnder(launch.Reach)
 	if m.Listing != nil {
 		subject.Pin = m.Listing.Pin
 	}
@@ -140,14 +141,15 @@ func (s reviewService) AcceptReview(name, fingerprint string, picks []catalog.Pi
 	// Between the two writes the entry and the pin disagree, which only suspends the server.
 	if changed := m.Server; !catalog.LaunchOf(m.Entry).Equal(pin.Launch) {
 		changed.Entry.Reach = pin.Launch.Reach
-		if err := s.store.UpdateServer(changed, s.serverRecord(changed, "You set what %s can reach: %s.", name, reachWords(changed.Entry))); err != nil {
+		words := reachWords(changed.Entry, pending.launch.HeldToSites)
+		if err := s.store.UpdateServer(changed, s.serverRecord(changed, "You set what %s can reach: %s.", name, words)); err != nil {
 			return err
 		}
 		m = &roster.Member{Server: changed}
 	}
 	record := s.serverRecord(m.Server, "You accepted %s, with %s. %s", name, tally(draft.Review), strings.Join(choices, " "))
 	record.Kind, record.Digest, record.Summary = store.KindReview, fingerprint, strings.TrimSpace(record.Summary)
-	record.Why, record.Warnings = "It can reach: "+reachWords(m.Entry)+".", pending.launch.Warnings
+	record.Why, record.Warnings = "It can reach: "+reachWords(m.Entry, pending.launch.HeldToSites)+".", pending.launch.Warnings
 	err = s.store.UpdatePin(m.Workspace, m.ID, func(store.Pinned) (store.Pinned, store.Record, error) {
 		return store.Pinned{Pin: document}, record, nil
 	})
@@ -160,7 +162,7 @@ func (s reviewService) AcceptReview(name, fingerprint string, picks []catalog.Pi
 	return s.applied(err)
 }
 
-func reachWords(e store.Entry) string {
+func reachWords(e store.Entry, heldToSites bool) string {
 	if e.URL == "" && e.Reach.NoSandbox {
 		return "anything, since it runs unconfined"
 	}
@@ -174,7 +176,7 @@ func reachWords(e store.Entry) string {
 	if len(places) == 0 {
 		places = []string{"no folder"}
 	}
-	return strings.Join(places, ", ") + map[bool]string{true: ", and no network", false: ", and the network"}[e.Reach.NoNetwork]
+	return strings.Join(places, ", ") + ", and " + networkWords(e.Reach, heldToSites)
 }
 
 func tally(review catalog.Review) string {

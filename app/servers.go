@@ -31,6 +31,11 @@ type ServersAPI interface {
 	// StopSignIn stops waiting for the browser.
 	StopSignIn(name string)
 	SignOut(name string) error
+	// Sites lists the sites that a server was given, was refused, or has tried. It is empty for one that is not held to sites.
+	Sites(name string) ([]ServerSite, error)
+	// SetSite allows or refuses a site, and ForgetSite takes it off the list.
+	SetSite(name, site string, standing catalog.Standing) error
+	ForgetSite(name, site string) error
 	// ReceiptKey is the public key for a server's approval receipts, as a JWK.
 	ReceiptKey(name string) (string, error)
 }
@@ -96,6 +101,9 @@ func (s scope) serverRecord(server store.Server, format string, args ...any) sto
 func checkEntry(e store.Entry) error {
 	if (e.Command == "") == (e.URL == "") {
 		return problem.New("Give one of the two.", "A server needs either a command or an address.")
+	}
+	if _, err := storedSites(e.Reach.Sites); err != nil {
+		return err
 	}
 	if e.URL == "" || strings.Contains(e.URL, "${") {
 		return nil

@@ -50,7 +50,8 @@ deb() {
 	arch=$(dpkg --print-architecture)
 	zsh_functions=vendor-completions
 	lay_out "$root/usr"
-	mkdir "$root/DEBIAN"
+	install -D -m 644 build/linux/apparmor "$root/usr/share/assent/apparmor"
+	install -D -m 755 -t "$root/DEBIAN" build/linux/postinst build/linux/prerm
 	sed -e "s/@VERSION@/$1/; s/@ARCH@/$arch/; s/@SIZE@/$(du -sk "$root" | cut -f1)/" \
 		-e "s/@LIBC@/$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)/" build/linux/control >"$root/DEBIAN/control"
 	dpkg-deb --root-owner-group -Zgzip --build "$root" "$dist/assent_$1_$arch.deb"

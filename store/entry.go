@@ -48,7 +48,7 @@ type OAuth struct {
 	MetadataURL string `json:"metadataUrl,omitempty"`
 }
 
-// Reach is what a server is given. The zero value is confined, with the network and no folder.
+// Reach is what a server is given. The zero value is confined, with the public internet and no folder.
 type Reach struct {
 	// AllRoots gives it every root of its workspace, later ones included.
 	AllRoots bool `json:"allRoots,omitempty"`
@@ -58,7 +58,16 @@ type Reach struct {
 	Extra     []Root `json:"extra,omitempty"`
 	NoNetwork bool   `json:"noNetwork,omitempty"`
 	NoSandbox bool   `json:"noSandbox,omitempty"`
+	// Sites are hosts, each with a port or for every port. AnySite gives a server with folders the whole public internet.
+	Sites   []string `json:"sites,omitempty"`
+	AnySite bool     `json:"anySite,omitempty"`
 }
+
+// HasFolders reports whether the server has files of the user's, or may come to have them without review.
+func (r Reach) HasFolders() bool { return r.AllRoots || len(r.Roots)+len(r.Extra) > 0 }
+
+// OpenInternet reports whether the server reaches every public site without asking.
+func (r Reach) OpenInternet() bool { return !r.NoNetwork && (r.AnySite || !r.HasFolders()) }
 
 // Root is a folder that the user picked. Its path is absolute, with links resolved.
 type Root struct {

@@ -84,6 +84,10 @@ func (how *reviewing) checkReach(launch app.Launch) error {
 	switch {
 	case !launch.Local && (len(how.allow) > 0 || how.reach.NoNetwork || how.reach.NoSandbox):
 		return misused("--allow, --no-network and --no-sandbox are for a server that runs on this computer")
+	case !launch.Local && namesSites(how.reach):
+		return misused("--site and --any-site are for a server that runs on this computer")
+	case launch.Reach.NoNetwork && namesSites(how.reach):
+		return misused("--site and --any-site need the network: add --no-network=false")
 	case how.reach.NoNetwork && launch.Reach.NoSandbox:
 		return misused("--no-network needs the sandbox: add --no-sandbox=false")
 	}
@@ -195,6 +199,12 @@ func (how reviewing) adjust(reach store.Reach) (_ store.Reach, changed bool) {
 	}
 	if how.flags.Changed("no-sandbox") {
 		reach.NoSandbox, changed = how.reach.NoSandbox, true
+	}
+	if how.flags.Changed("any-site") {
+		reach.AnySite, changed = how.reach.AnySite, true
+	}
+	if len(how.reach.Sites) > 0 {
+		reach.Sites, changed = slices.Concat(reach.Sites, how.reach.Sites), true
 	}
 	for _, path := range how.allow {
 		if folder := (store.Root{Path: path}); !slices.Contains(reach.Extra, folder) {

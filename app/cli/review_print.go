@@ -29,7 +29,7 @@ func showLaunch(p *printer, launch app.Launch) {
 	}
 	p.lines("  WARNING: ", launch.Warnings)
 	if launch.Floating != "" {
-		p.line("  WARNING: It fetches the newest %s at every start. Review it with --fix-version to stop that.", launch.Floating)
+		p.line("  WARNING: It fetches the newest %s %s. Review it with --fix-version to stop that.", launch.Floating, launch.Fetches)
 	}
 }
 

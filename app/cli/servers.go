@@ -30,7 +30,7 @@ func (c *cli) servers() *cobra.Command {
 	}
 	return c.listing("servers", "Add, review and manage MCP servers",
 		c.withJSON(command("list", "List the servers and their states", c.overview(c.listServers))),
-		c.addServer(), c.importServers(), c.findHosts(), c.review(),
+		c.addServer(), c.importServers(), c.findHosts(), c.review(), c.serverSites(),
 		change("remove", "Remove a server with its rules and secrets", "Removed the server %s.", func(s session, name string) error { return s.RemoveServer(name) }),
 		change("on", "Switch a server on", "The server %s is on.", func(s session, name string) error { return s.SwitchServer(name, true) }),
 		change("off", "Switch a server off, keeping its review", "The server %s is off.", func(s session, name string) error { return s.SwitchServer(name, false) }),
@@ -91,8 +91,12 @@ func findServer(s session, name string) (app.Server, error) {
 func reachFlags(flags *pflag.FlagSet, reach *store.Reach) {
 	flags.BoolVar(&reach.AllRoots, "folders", false, "give it the workspace's folders")
 	flags.BoolVar(&reach.NoNetwork, "no-network", false, "keep it off the network")
+	flags.Var(siteList{&reach.Sites}, "site", "let it connect to `HOST[:PORT]` (repeatable)")
+	flags.BoolVar(&reach.AnySite, "any-site", false, "let it connect to any public site without asking, even with folders")
 	flags.BoolVar(&reach.NoSandbox, "no-sandbox", false, "run it unconfined: it can reach anything that you can")
 }
+
+func namesSites(reach store.Reach) bool { return len(reach.Sites) > 0 || reach.AnySite }
 
 // namesFileHere reports whether an argument is plainly a relative path, and not a word that a file happens to share.
 func namesFileHere(arg string) bool {
@@ -132,7 +136,10 @@ func (c *cli) addServer() *cobra.Command {
 		case remote == (len(args) > 1), len(args) > 1 && dash != 1:
 			return misused("after NAME, give either --url, or -- and a command")
 		case remote:
-			return cmp.Or(checkValues(cmd, []string{"NAME"}, args), onlyWith(cmd, "a command", "env", "dir", "folders", "no-network", "no-sandbox"))
+			return cmp.Or(checkValues(cmd, []string{"NAME"}, args),
+				onlyWith(cmd, "a command", "env", "dir", "folders", "no-network", "no-sandbox", "site", "any-site"))
+		case entry.Reach.NoNetwork && namesSites(entry.Reach):
+			return misused("--site and --any-site do not go with --no-network")
 		}
 		return cmp.Or(checkValues(cmd, []string{"NAME", "COMMAND"}, args), onlyWith(cmd, "--url", "header", "client-id"))
 	}

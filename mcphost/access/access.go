@@ -44,8 +44,9 @@ type Manner struct {
 	// Staged says that its changes go to the conversation's change set, and Reads that its result tells of a file's content.
 	Staged, Reads bool
 	// Real are the folders in which it can reach the real files unwatched by the built-in server.
-	Real    []store.Root
-	Network bool
+	Real []store.Root
+	// Network says that it can send something unasked. MayConnect says that it can at least ask for a site, and send then what it gets now.
+	Network, MayConnect bool
 	// Traits, unless nil, take the place of the pin's. MustAsk, unless it is empty, says why no rule covers it.
 	Traits  *policy.Traits
 	MustAsk string

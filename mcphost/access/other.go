@@ -25,7 +25,9 @@ type other struct {
 	watched []store.Root
 }
 
-func (o other) Manner() Manner { return Manner{Real: o.watched, Network: !o.Offline()} }
+func (o other) Manner() Manner {
+	return Manner{Real: o.watched, Network: !o.Offline(), MayConnect: !o.Entry.Reach.NoNetwork}
+}
 
 func (other) Lstat(place workspace.Place) (fs.FileInfo, error) { return os.Lstat(place.Path) }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"assent/mcphost/sites"
 	"assent/policy"
 	"assent/policy/problem"
 )
@@ -27,6 +28,11 @@ func (d *Draft) Accept(picks []Pick) (*Pin, []string, error) {
 			pin.Launch.Reach.AllRoots = pin.Launch.Reach.AllRoots && !pick.Off
 			continue
 		}
+		shown := slices.ContainsFunc(d.Review.Others, func(l Line) bool { return l.Kind == KindSite && l.Name == pick.Name })
+		if site, err := sites.Parse(pick.Name); pick.Kind == KindSite && shown && err == nil {
+			pin.Contacts = WithContact(pin.Contacts, pick.Name, standingOf(site, pick.Off))
+			continue
+		}
 		kind := cmp.Or(pick.Kind, KindTool)
 		i, ok := places[Key{kind, pick.Name}]
 		if !ok {
@@ -41,6 +47,12 @@ func (d *Draft) Accept(picks []Pick) (*Pin, []string, error) {
 		pick.SavesTo, pick.Opens = item.Choice.SavesTo, item.Choice.Opens
 		changes = append(changes, describe(item.Name, item.Choice, pick.Choice)...)
 		item.Choice = pick.Choice
+	}
+	for _, line := range d.Review.Others {
+		if i := slices.IndexFunc(pin.Contacts, func(c Contact) bool { return c.Site == line.Name }); line.Kind == KindSite {
+			verb := map[bool]string{true: "was", false: "was not"}[pin.Contacts[i].Standing == SiteAllowed]
+			changes = append(changes, fmt.Sprintf("It %s given the site %s.", verb, line.Name))
+		}
 	}
 	return &pin, changes, nil
 }

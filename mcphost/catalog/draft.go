@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"assent/mcphost/sites"
 	"assent/policy"
 	"assent/policy/suggest"
 	"assent/store"
@@ -23,20 +24,24 @@ type Draft struct {
 type Subject struct {
 	// Entry has the reach that the user agreed to.
 	Entry store.Entry
-	// Gaps and Program are as in [Pin].
+	// Gaps, Program and Contacts are as in [Pin].
 	Gaps, Program []string
+	Contacts      []Contact
+	// HeldToSites says that the sandbox holds the server to its sites. Tried are those that it tried while starting.
+	HeldToSites bool
+	Tried       []sites.Site
 	// Pin is nil before the first review.
 	Pin *Pin
 	// Neighbours maps the tool names of the workspace's other servers to a server's name.
 	Neighbours map[string]string
 
-	server suggest.Server
+	server    suggest.Server
+	documents bool
 }
 
 // RootsUndecided reports whether a server that asks for roots would be offered them.
 func (s Subject) RootsUndecided() bool {
-	reach := s.Entry.Reach
-	return s.Pin == nil && !reach.AllRoots && len(reach.Roots)+len(reach.Extra) == 0
+	return s.Pin == nil && !s.Entry.Reach.HasFolders()
 }
 
 // Compare sets an offer against a server's pin.
@@ -45,7 +50,7 @@ func Compare(s Subject, o *Offer) *Draft {
 		Review: Review{Protocol: o.Protocol, Version: o.Version, Tools: []Line{}, Others: []Line{}},
 		pin: Pin{
 			Launch: LaunchOf(s.Entry), Gaps: s.Gaps, Program: s.Program, Protocol: o.Protocol, Transport: o.Transport,
-			Capabilities: o.capabilities(), Instructions: o.Instructions,
+			Capabilities: o.capabilities(), Instructions: o.Instructions, Contacts: s.Contacts,
 		},
 	}
 	earlier := cmp.Or(s.Pin, &Pin{Instructions: o.Instructions})
@@ -62,6 +67,7 @@ func Compare(s Subject, o *Offer) *Draft {
 	}
 	foreign := s.foreignNames(entries)
 	s.server = suggest.ServerOf(toolsOf(entries), s.Entry.URL == "")
+	s.documents = s.editsDocuments(entries)
 	d.Review.Instructions = diffWords(earlier.Instructions, o.Instructions)
 	d.Review.Flags = suggest.Flags(o.Instructions, foreign)
 
@@ -80,10 +86,11 @@ func Compare(s Subject, o *Offer) *Draft {
 		}
 	}
 	if o.AsksRoots && s.RootsUndecided() {
-		d.Review.Others = append(d.Review.Others, rootsLine(s.Entry))
+		d.Review.Others = append(d.Review.Others, rootsLine(s))
 		d.pin.Launch.Reach.AllRoots = true
 		covered = append(covered, string(KindRoots))
 	}
+	covered = append(covered, d.suggestSites(s)...)
 	slices.Sort(covered)
 	d.Review.Fingerprint = hash([]byte(strings.Join(covered, "\n")))
 	return d
@@ -104,12 +111,15 @@ func (d Definition) tool(server suggest.Server) suggest.Tool {
 	}
 }
 
-func rootsLine(e store.Entry) Line {
+func rootsLine(s Subject) Line {
+	e := s.Entry
 	line := Line{Kind: KindRoots, Name: "Your folders", Status: New}
 	text := "The server asks where your folders are. Accepting tells it their paths, and nothing of what is in them."
 	if e.URL == "" {
 		text = "The server asks for your folders. Accepting gives it every folder of this workspace."
-		if !e.Reach.NoNetwork {
+		if s.HeldToSites && !e.Reach.AnySite {
+			text += " It then asks before it connects to a new site."
+		} else if !e.Reach.NoNetwork {
 			line.Flags = []string{"With both folders and the network, it could send your files elsewhere."}
 		}
 	}
@@ -173,7 +183,9 @@ func (s Subject) line(e *entry, pinned *Item, foreign []string) Line {
 func (s Subject) suggest(e *entry) (policy.Traits, string) {
 	switch e.Kind {
 	case KindTool:
-		return suggest.Suggest(e.def.tool(s.server))
+		traits, reason := suggest.Suggest(e.def.tool(s.server))
+		traits.FileWrite = traits.FileWrite || s.documents && writesAPath(traits)
+		return traits, reason
 	case KindPrompt:
 		return policy.Traits{Class: policy.ReadOnly}, "A prompt is text that you fetch yourself."
 	}

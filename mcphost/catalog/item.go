@@ -12,13 +12,15 @@ import (
 type Kind string
 
 // The kinds. Reading a server's resources is reviewed as one item. KindRoots is never pinned:
-// it is the line of a first review that gives the roots to a server that asked for them.
+// it is the line of a first review that gives the roots to a server that asked for them. Nor is
+// KindSite, the line for a site that the server tried while starting.
 const (
 	KindTool      Kind = "tool"
 	KindPrompt    Kind = "prompt"
 	KindTemplate  Kind = "template"
 	KindResources Kind = "resources"
 	KindRoots     Kind = "roots"
+	KindSite      Kind = "site"
 )
 
 // Definition is the part of a server's own description of an item that Assent reads.

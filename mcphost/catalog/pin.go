@@ -19,6 +19,8 @@ type Pin struct {
 	Launch Launch `json:"launch"`
 	// Gaps are the ids of the sandbox's promises that the user agreed to do without.
 	Gaps []string `json:"gaps,omitempty"`
+	// Contacts change without review, as the user answers. They are nil in a pin from before there were sites.
+	Contacts []Contact `json:"contacts"`
 	// Program is what a confined server reads in order to run.
 	Program      []string `json:"program"`
 	Protocol     string   `json:"protocol"`
@@ -80,8 +82,13 @@ func (l Launch) Equal(other Launch) bool { return l.String() == other.String() }
 
 // String is unambiguous, and the same for an empty list as for none.
 func (l Launch) String() string {
-	return fmt.Sprintf("%q %q %q %q %q %q %q %t %q %q %t %t", l.Command, l.Args, l.Dir, l.Env, l.EnvFile, l.URL, l.Headers,
+	text := fmt.Sprintf("%q %q %q %q %q %q %q %t %q %q %t %t", l.Command, l.Args, l.Dir, l.Env, l.EnvFile, l.URL, l.Headers,
 		l.Reach.AllRoots, l.Reach.Roots, extras(l.Reach.Extra), l.Reach.NoNetwork, l.Reach.NoSandbox)
+	// A fingerprint that a script has noted stays the same for a server with no sites.
+	if len(l.Reach.Sites) > 0 || l.Reach.AnySite {
+		text += fmt.Sprintf(" %q %t", l.Reach.Sites, l.Reach.AnySite)
+	}
+	return text
 }
 
 func extras(roots []store.Root) []string {

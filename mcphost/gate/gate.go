@@ -17,6 +17,7 @@ import (
 	"assent/mcphost/memory"
 	"assent/mcphost/result"
 	"assent/mcphost/roster"
+	"assent/mcphost/sites"
 	"assent/mcphost/workspace/undo"
 	"assent/store"
 )
@@ -33,7 +34,11 @@ type Gate struct {
 
 // New returns a gate.
 func New(st *store.Store, servers *roster.Roster, questions *inbox.Inbox, keeper *undo.Keeper, snapshotWait time.Duration) *Gate {
-	return &Gate{st, servers, questions, keeper, snapshotWait}
+	g := &Gate{st, servers, questions, keeper, snapshotWait}
+	servers.AskWith(func(ctx context.Context, m *roster.Member, contact sites.Contact) {
+		g.askAboutSite(ctx, Scope{}, m, contact)
+	})
+	return g
 }
 
 // Proposal is a call as a model, another app or the user asked for it.

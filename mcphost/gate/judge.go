@@ -166,7 +166,7 @@ func (t *Turn) request(a admitted) policy.Request {
 func (a admitted) forOrigins() origin.Call {
 	call := origin.Call{
 		ServerID: a.member.ID, ServerName: a.member.Name, Tool: a.Tool, Traits: a.Traits, Fields: a.Arguments.Fields(),
-		Network: a.manner.Network, Secret: a.holdsSecret, Home: map[string]bool{},
+		Network: a.manner.Network || a.manner.MayConnect, Secret: a.holdsSecret, Home: map[string]bool{},
 	}
 	// A read that saves its result is still a read of something elsewhere, so only the pin makes a call a file write here.
 	call.Traits.FileWrite = a.item.Choice.FileWrite && a.Traits.FileWrite

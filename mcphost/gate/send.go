@@ -14,6 +14,7 @@ import (
 	"assent/mcphost/result"
 	"assent/mcphost/roster"
 	"assent/mcphost/server"
+	"assent/mcphost/sites"
 	"assent/mcphost/workspace/undo"
 	"assent/policy"
 	"assent/policy/limits"
@@ -112,6 +113,7 @@ func (t *Turn) sendOnce(ctx context.Context, c consented, meta map[string]any, c
 	request := server.Request{
 		Name: c.Tool, Arguments: c.Arguments.Bytes(), Tool: []byte(c.item.Raw), Epoch: epoch, Idle: c.manner.Patience, Total: c.manner.Patience,
 		Meta: func() (map[string]any, error) { return t.withReceipt(c, meta) }, Elicit: questions.elicit, Sample: questions.sample,
+		AskSite: func(ctx context.Context, contact sites.Contact) { t.askAboutSite(ctx, t.scope, c.member, contact) },
 		OnProgress: func(report server.Progress) {
 			card := c.waiting(false)
 			card.Progress = &result.Progress{Done: report.Progress, Total: report.Total, Message: limits.Clip(c.mask(report.Message), excerptBytes)}

@@ -56,6 +56,8 @@ type Question struct {
 	Version int `json:"version,omitzero"`
 
 	Approval *Approval `json:"approval,omitempty"`
+	// Connection marks an approval for which a server's connection waits. It has no call to run again, so it is never paused.
+	Connection bool `json:"connection,omitempty"`
 	// Message is the server's words: its question, or the whole request that it wants the model to answer.
 	Message string `json:"message,omitempty"`
 	// Schema is a form's JSON Schema, as text.

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"assent/mcphost/server"
+	"assent/mcphost/sites"
 	"assent/mcphost/workspace/folders"
 	"assent/policy/problem"
 	"assent/policy/receipt"
@@ -62,9 +63,9 @@ func (r *Roster) link(m *Member) (*link, error) {
 	}
 	l := &link{listing: make(chan struct{}, 1), blocks: m.blocksInReach()}
 	l.member.Store(m)
-	config := r.Config(m, m.Entry.Reach, m.Listing.Gaps)
+	config := r.Config(m, m.Entry.Reach, m.gaps())
 	config.Hint = server.Hint{Protocol: m.Listing.Protocol, Transport: m.Listing.Transport}
-	config.Reviewed = m.Listing.Program
+	config.Reviewed, config.Sites = m.Listing.Program, r.sitePolicy(l)
 	config.Roots = func() []store.Root { return l.member.Load().Roots }
 	config.Blocked = func() ([]string, []string) { return l.member.Load().blocked() }
 	config.Redact = func(line string) string {
@@ -100,6 +101,7 @@ func (r *Roster) Config(m *Member, reach store.Reach, gaps []string) server.Conf
 		Name: m.Name, Entry: entry, Accepted: gaps, Secrets: Secrets(r.store, m.Server), OpenURL: r.options.OpenURL,
 		Home: filepath.Join(r.Folder(m.ID), HomeName), LogPath: r.logPath(m), Hidden: r.store.Dir(), Blocked: m.blocked,
 		Redact: func(line string) string { return r.Mask(m.Workspace, line) },
+		Sites:  &sites.Policy{Rules: func() sites.Rules { return m.SiteRules(reach) }, Registries: reach.OpenInternet()},
 	}
 }
 
@@ -141,6 +143,10 @@ func (r *Roster) align(key linkKey, l *link, now *Member) (moved bool) {
 	}
 	if !l.blocks.equal(now.blocksInReach()) {
 		r.drop(key, l, "a rule for one of its folders was made or revoked")
+		return false
+	}
+	if lostSite(was, now) {
+		r.drop(key, l, "a site was taken from it")
 		return false
 	}
 	l.member.Store(now)

@@ -141,19 +141,25 @@ func (r *Roster) Settle(workspace string) {
 
 // Inspect starts a member with a reach that the user has agreed to, reviews what it offers, and stops it.
 func (r *Roster) Inspect(ctx context.Context, config server.Config, m *Member, subject catalog.Subject) (*catalog.Draft, error) {
+	var attempts trial
+	config.InReview, config.NeverReviewed, config.Sites.OnContact = true, subject.Pin == nil, attempts.note
 	conn := server.New(config)
 	defer conn.Close()
 	offer, err := conn.List(ctx)
 	if ctx.Err() == nil {
+		if err != nil {
+			err = attempts.explain(err, config.Redact)
+		}
 		r.NoteHealth(m, err)
 	}
 	if err != nil {
 		return nil, err
 	}
 	// Comparing first uses the time that a late request for roots is given.
+	subject.Tried = attempts.sites()
 	draft := catalog.Compare(subject, offerOf(offer))
 	if subject.RootsUndecided() && conn.AsksRootsLate(ctx, offer) {
-		offer.AsksRoots = true
+		offer.AsksRoots, subject.Tried = true, attempts.sites()
 		draft = catalog.Compare(subject, offerOf(offer))
 	}
 	return draft, nil

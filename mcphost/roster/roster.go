@@ -30,6 +30,7 @@ type Roster struct {
 	store   *store.Store
 	options Options
 	builtIn *BuiltIn
+	askSite SiteAsker
 	life    context.Context
 	end     context.CancelFunc
 	// work counts the goroutines that must end before the store closes.

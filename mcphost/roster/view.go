@@ -46,6 +46,9 @@ type Member struct {
 	document    []byte
 	fingerprint func() string
 	withheld    map[catalog.Key]bool
+	contacts    func() []catalog.Contact
+	held        func() bool
+	siteBlocks  []policy.Rule
 }
 
 // Ref names an item of a server.
@@ -81,11 +84,13 @@ func newView(st *store.Store, config store.Config, earlier *View) *View {
 		m.Roots = v.Given(m.Entry.Reach)
 		m.Space = workspace.New(slices.Concat(m.Roots, m.Entry.Reach.Extra), st.Dir())
 		m.fingerprint = sync.OnceValue(m.hashItems)
+		m.learnSites(st)
 	}
 	v.restateRules()
 	v.RuleSet = policy.NewRuleSet(config.Workspace.ID, v.Rules)
+	blocks := siteBlocks(v.Rules)
 	for _, m := range v.Members {
-		m.rules = v.RuleSet
+		m.rules, m.siteBlocks = v.RuleSet, blocks
 	}
 	return v
 }
@@ -192,8 +197,11 @@ func (v *View) indexAliases() map[string]Ref {
 // Local reports whether the server runs on this computer.
 func (m *Member) Local() bool { return m.Entry.URL == "" }
 
-// Offline reports whether the server is kept from the network.
+// Offline reports whether the server can send nothing without asking: it has no network, or no site.
 func (m *Member) Offline() bool {
+	if reach := m.Entry.Reach; !reach.OpenInternet() && m.HeldToSites() {
+		return len(m.SiteRules(reach).Given) == 0
+	}
 	return m.Local() && m.Entry.Reach.NoNetwork && !m.Unconfined()
 }
 

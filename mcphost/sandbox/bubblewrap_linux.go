@@ -4,13 +4,16 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"assent/mcphost/sites"
 	"assent/policy"
 )
 
@@ -31,7 +34,10 @@ func (p *plan) bubblewrapOptions(env []string) []string {
 	if modules := p.job().Modules; modules != "" {
 		links = append(links, link{"/" + modulesName, modules})
 	}
-	options := isolation(p.Network)
+	if p.hasShortTemp() {
+		links = append(links, link{shortTemp, filepath.Join(p.Home, TempFolder)})
+	}
+	options := isolation(p.Network && !p.HeldToSites)
 	for _, m := range mounts {
 		options = append(options, p.mountOptions(m, mounts)...)
 	}
@@ -55,8 +61,9 @@ func (p *plan) bubblewrapOptions(env []string) []string {
 		}
 	}
 	for _, entry := range env {
-		name, value, _ := strings.Cut(entry, "=")
-		options = append(options, "--setenv", name, value)
+		if name, value, _ := strings.Cut(entry, "="); !p.HeldToSites || !sites.IsProxySetting(name) {
+			options = append(options, "--setenv", name, value)
+		}
 	}
 	return append(options, "--chdir", p.dir)
 }
@@ -107,6 +114,19 @@ func startInBubblewrap(p *plan, t *tree) error {
 		defer closeAll(filter)
 		args, cmd.ExtraFiles = append(args, "--seccomp", "5"), append(cmd.ExtraFiles, filter)
 	}
+	for path, content := range resolverFiles() {
+		if path, _ = trace(path); !p.HeldToSites || !exists(path) {
+			continue
+		}
+		file, err := memoryFile([]byte(content))
+		if err != nil {
+			closeAll(info)
+			return err
+		}
+		defer closeAll(file)
+		const firstExtra = 3
+		args, cmd.ExtraFiles = append(args, "--ro-bind-data", strconv.Itoa(firstExtra+len(cmd.ExtraFiles)), path), append(cmd.ExtraFiles, file)
+	}
 	cmd.Args = slices.Concat(args, []string{"--"}, cmd.Args)
 	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
 
@@ -121,6 +141,12 @@ func startInBubblewrap(p *plan, t *tree) error {
 	started := make(chan error, 1)
 	onDisposableThread(func() {
 		err := p.system.restrictForBubblewrap()
+		if err == nil && p.HeldToSites {
+			var notices *os.File
+			if notices, err = watchConnections(); err == nil {
+				t.disconnect = startSwitchboard(notices, sites.New(*p.spec.Sites, p.spec.Args, p.env), t.inner)
+			}
+		}
 		if err == nil {
 			err = cmd.Start()
 		}

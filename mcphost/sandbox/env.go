@@ -49,5 +49,17 @@ func (p *plan) confinedEnv(env []string) []string {
 		name, value, _ := strings.Cut(entry, "=")
 		return isAmbient(name) && !isWritable(value, p.Folders)
 	})
-	return append(env, "HOME="+p.Home, "TMPDIR="+filepath.Join(p.Home, TempFolder))
+	temp := filepath.Join(p.Home, TempFolder)
+	if p.hasShortTemp() {
+		temp = shortTemp
+	}
+	return append(env, "HOME="+p.Home, "TMPDIR="+temp)
+}
+
+// shortTemp is a link to [TempFolder]. Browsers put a socket there, and a socket's path can have only about a hundred bytes.
+const shortTemp = "/tmp/.assent"
+
+// hasShortTemp reports whether the server has a /tmp of its own, in which to make the link.
+func (p *plan) hasShortTemp() bool {
+	return p.Layer == Bubblewrap && p.spec.Job == nil && !p.granted(shortTemp)
 }

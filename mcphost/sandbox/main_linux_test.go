@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -27,6 +28,8 @@ func TestMain(m *testing.M) {
 		}
 	case len(os.Args) == 3 && os.Args[1] == "probe":
 		probe(os.Args[2])
+	case len(os.Args) == 3 && os.Args[1] == "get":
+		get(os.Args[2])
 	default:
 		testenv.Main(m)
 	}
@@ -38,6 +41,8 @@ type setting struct {
 	Layer Layer
 	// ABI, if set, limits Landlock to what an older kernel has.
 	ABI int
+	// Sites, if set, lists those to which the server is held on a made-up internet, with spaces between.
+	Sites string
 }
 
 var (
@@ -61,6 +66,9 @@ func (s setting) use(t testing.TB) {
 func (s setting) start(spec Spec) (*Process, error) {
 	spec.Unconfined = s.Layer == None
 	spec.Accepted = []string{"file-details"}
+	if s.Sites != "" {
+		spec.Sites = madeUpInternet(strings.Fields(s.Sites), io.Discard)
+	}
 	if s.ABI == 0 {
 		return Start(spec)
 	}

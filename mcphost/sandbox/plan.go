@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"assent/mcphost/sites"
 	"assent/policy"
 	"assent/store"
 )
@@ -43,14 +44,27 @@ func unconfined(spec Spec) *plan {
 	}
 }
 
+// networkGaps returns the system's gaps for a process with the network that a spec gives it.
+func (s system) networkGaps(spec Spec) []Gap {
+	switch {
+	case spec.NoNetwork || spec.Sites == nil || s.layer == None:
+		return s.gaps(!spec.NoNetwork)
+	case s.holdsToSites():
+		return s.gaps(false)
+	}
+	return append(s.gaps(true), Gap{GapSites, "This computer cannot hold a server to its sites, so the network is all or nothing. " +
+		"While it is on, the server can reach any site, and the services on this computer and your local network."})
+}
+
 // planFolders is the part of a plan that does not depend on the program.
 func planFolders(spec Spec, sys system) *plan {
 	p := unconfined(spec)
-	p.Gaps = append(p.Gaps, sys.gaps(!spec.NoNetwork)...)
+	p.Gaps = append(p.Gaps, sys.networkGaps(spec)...)
 	if sys.layer == None {
 		return p
 	}
 	p.system, p.Layer, p.Network = sys, sys.layer, !spec.NoNetwork
+	p.HeldToSites = p.Network && spec.Sites != nil && sys.holdsToSites()
 	p.hidden, _ = trace(spec.Hidden)
 	p.Home, _ = trace(spec.Home)
 	p.dir = p.Home
@@ -73,6 +87,9 @@ func newPlan(spec Spec, sys system) *plan {
 		p.program = p.jobProgram()
 	}
 	p.Program, p.links, p.env = p.program.outermost(), p.program.links, p.confinedEnv(p.program.env)
+	if p.HeldToSites && spec.Sites.Registries {
+		p.Registries = sites.Registries(spec.Args, p.env)
+	}
 	p.Widened, p.installed = p.widened(), p.findInstallation()
 	return p
 }

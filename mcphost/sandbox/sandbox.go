@@ -9,6 +9,7 @@ package sandbox
 import (
 	"slices"
 
+	"assent/mcphost/sites"
 	"assent/store"
 )
 
@@ -32,6 +33,8 @@ type Spec struct {
 	Hidden     string
 	NoNetwork  bool
 	Unconfined bool
+	// Sites holds the server to its sites. Without it, a process that has the network has all of it.
+	Sites *sites.Policy `json:"-"`
 	// Accepted holds the ids of the gaps that the user accepted.
 	Accepted []string
 	// Reviewed is [Confinement.Program] as the user agreed to it. It is nil only while review starts the server.
@@ -57,6 +60,12 @@ type Gap struct {
 	Text string `json:"text"`
 }
 
+// The ids of the gaps that depend on whether a server is held to sites.
+const (
+	GapSites   = "sites"
+	GapDisplay = "display"
+)
+
 // Withheld is a folder that the server does not get, although review gave it.
 type Withheld struct {
 	Path   string `json:"path"`
@@ -73,10 +82,14 @@ type Confinement struct {
 	// Widened is the part of Program that review did not show. Start refuses while there is any.
 	Widened []string `json:"widened,omitempty"`
 	// Home is its private home folder, or empty when it is unconfined.
-	Home     string     `json:"home,omitempty"`
-	Network  bool       `json:"network"`
-	Gaps     []Gap      `json:"gaps"`
-	Withheld []Withheld `json:"withheld"`
+	Home    string `json:"home,omitempty"`
+	Network bool   `json:"network"`
+	// HeldToSites says that its network leads only where [Spec.Sites] allows.
+	HeldToSites bool `json:"heldToSites"`
+	// Registries are the user's own package registries, where it reaches them beside its sites.
+	Registries []string   `json:"-"`
+	Gaps       []Gap      `json:"gaps"`
+	Withheld   []Withheld `json:"withheld"`
 	// Unenforced are the paths of [Spec.Unreadable] and [Spec.Unchangeable] that the server could reach all the same.
 	// Start does not refuse because of them.
 	Unenforced []string `json:"-"`
@@ -116,9 +129,12 @@ func PlanFolders(spec Spec) Confinement {
 // Unenforced is [Confinement.Unenforced] at less cost than [Plan].
 func Unenforced(spec Spec) []string { return PlanFolders(spec).Unenforced }
 
+// HoldsToSites reports whether this computer can hold a server to its sites. Data is Assent's data folder.
+func HoldsToSites(data string) bool { return recall(data).holdsToSites() }
+
 // Status examines this computer, for Settings and the doctor.
 func Status() Support {
 	sys := examine("")
 	summary, remedy := sys.describe()
-	return Support{Layer: sys.layer, Summary: summary, Remedy: remedy, Gaps: append([]Gap{}, sys.gaps(true)...)}
+	return Support{Layer: sys.layer, Summary: summary, Remedy: remedy, Gaps: append([]Gap{}, sys.networkGaps(Spec{Sites: &sites.Policy{}})...)}
 }

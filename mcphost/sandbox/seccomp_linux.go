@@ -143,10 +143,17 @@ func filterFile(rules []rule) (*os.File, error) {
 
 // installFilter binds the calling thread and its children.
 func installFilter(rules []rule) error {
+	_, err := installFilterWith(rules, 0)
+	return err
+}
+
+// installFilterWith returns the descriptor that the flags ask for, if they ask for one.
+func installFilterWith(rules []rule, flags uintptr) (int, error) {
 	code := compile(rules)
 	program := unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
-	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program))); errno != 0 {
-		return fmt.Errorf("installing the system call filter: %w", errno)
+	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
+	if errno != 0 {
+		return 0, fmt.Errorf("installing the system call filter: %w", errno)
 	}
-	return nil
+	return int(fd), nil
 }

@@ -24,6 +24,8 @@ func examine(string) system {
 
 func recall(data string) system { return examine(data) }
 
+func (system) holdsToSites() bool { return false }
+
 func (s system) gaps(bool) []Gap {
 	if s.layer == None {
 		return []Gap{gapUnconfined()}

@@ -124,12 +124,14 @@ func (s system) bubblewrapStarts() bool {
 	return <-result == nil
 }
 
+func (s system) holdsToSites() bool { return s.layer == Bubblewrap && canWatchConnections() }
+
 func (s system) gaps(network bool) []Gap {
 	var gaps []Gap
 	switch s.layer {
 	case Bubblewrap:
 		if network && s.abi < abiScopes {
-			gaps = append(gaps, Gap{"display", "While its network is on, the server may reach your display and other desktop services, and so see and type what you do."})
+			gaps = append(gaps, Gap{GapDisplay, "While its network is on, the server may reach your display and other desktop services, and so see and type what you do."})
 		}
 	case Landlock:
 		gaps = append(gaps, Gap{"file-details", "Outside its folders the server cannot read or write files, but it can learn their names and sizes, and change their permissions and dates."})
@@ -151,10 +153,12 @@ func (s system) describe() (summary, remedy string) {
 		remedy = "Bubblewrap is installed but cannot start. For the full sandbox, allow it to make user namespaces, or run Assent outside a container."
 	}
 	switch {
+	case s.layer == Bubblewrap && !s.holdsToSites():
+		return "Servers are confined by bubblewrap, but not held to their sites.", "That takes Linux 5.19 or later, outside a container."
 	case s.layer == Bubblewrap && s.abi >= abiScopes:
 		return "Servers are confined by bubblewrap and Landlock.", ""
 	case s.layer == Bubblewrap:
-		return "Servers are confined by bubblewrap.", "Linux 6.12 or later, with Landlock, also keeps servers from your display."
+		return "Servers are confined by bubblewrap.", ""
 	case s.layer == Landlock:
 		return "Servers are confined by Landlock alone.", remedy
 	}

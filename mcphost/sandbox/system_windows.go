@@ -9,6 +9,8 @@ func examine(string) system { return system{None} }
 
 func recall(data string) system { return examine(data) }
 
+func (system) holdsToSites() bool { return false }
+
 func (system) gaps(bool) []Gap { return []Gap{gapUnconfined()} }
 
 func (system) describe() (summary, remedy string) {

@@ -37,6 +37,8 @@ type tree struct {
 	inner func() int
 	// awaitInner, if set, waits until such a layer has killed all inside it.
 	awaitInner func()
+	// disconnect, if set, ends the connections of a server that is held to sites.
+	disconnect func()
 
 	mu       sync.Mutex
 	released chan struct{}
@@ -111,6 +113,9 @@ func (t *tree) release() {
 	t.signal(t.group(), syscall.SIGKILL)
 	if t.awaitInner != nil {
 		t.awaitInner()
+	}
+	if t.disconnect != nil {
+		t.disconnect()
 	}
 	t.mu.Lock()
 	close(t.released)

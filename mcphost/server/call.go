@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"assent/mcphost/server/internal/wire"
+	"assent/mcphost/sites"
 	"assent/policy/limits"
 	"assent/policy/problem"
 )
@@ -37,6 +38,8 @@ type Request struct {
 	OnProgress func(Progress)
 	// Elicit and Sample answer the server's questions. Without them it is refused.
 	Elicit, Sample Asker
+	// AskSite takes the place of the configured [sites.Policy.Ask] while the call is in flight.
+	AskSite func(context.Context, sites.Contact)
 }
 
 // Asker turns the raw params of a server's question into the raw result. Its context ends

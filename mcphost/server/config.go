@@ -16,6 +16,7 @@ import (
 	"assent/mcphost/server/internal/wire"
 	"assent/mcphost/server/launch"
 	"assent/mcphost/server/oauth"
+	"assent/mcphost/sites"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -37,6 +38,10 @@ type Config struct {
 	// Home, Hidden, Accepted and Reviewed are as in [sandbox.Spec].
 	Home, Hidden       string
 	Accepted, Reviewed []string
+	// Sites holds a confined server to its sites. Without it, one that has the network has all of it.
+	Sites *sites.Policy
+	// InReview says that review is starting the server, and NeverReviewed that it has no pin yet.
+	InReview, NeverReviewed bool
 
 	// Secrets holds the values of ${secret:KEY}, and the sign-in under [oauth.Key].
 	Secrets Secrets
@@ -135,7 +140,7 @@ func (c Config) spec(entry launch.Expanded, roots []store.Root) (sandbox.Spec, e
 	spec := sandbox.Spec{
 		Program: command.Path, Args: command.Args, Env: command.Env, Dir: command.Dir,
 		Folders: slices.Concat(roots, entry.Reach.Extra), Home: c.Home, Hidden: c.Hidden, Accepted: c.Accepted, Reviewed: c.Reviewed,
-		NoNetwork: entry.Reach.NoNetwork, Unconfined: entry.Reach.NoSandbox,
+		NoNetwork: entry.Reach.NoNetwork, Unconfined: entry.Reach.NoSandbox, Sites: c.Sites,
 	}
 	if c.Blocked != nil {
 		spec.Unreadable, spec.Unchangeable = c.Blocked()

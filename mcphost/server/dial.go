@@ -29,7 +29,8 @@ type route struct {
 func (c *Conn) establish(hint Hint) (*session, error) {
 	ctx, cancel := context.WithTimeoutCause(c.life, c.startTime(), errSlowStart)
 	defer cancel()
-	routes, err := c.routes(hint)
+	var download fetching
+	routes, err := c.routes(hint, &download)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +41,7 @@ func (c *Conn) establish(hint Hint) (*session, error) {
 			return s, nil
 		}
 		if !wrongTransport(err) {
-			return nil, s.explainStart(err)
+			return nil, download.explain(c, s.explainStart(err))
 		}
 		if first == nil {
 			first = s.explainStart(err)
@@ -58,7 +59,7 @@ func refusesAccess(status *wire.StatusError) bool {
 	return status.Code == http.StatusUnauthorized || status.Code == http.StatusForbidden
 }
 
-func (c *Conn) routes(hint Hint) ([]route, error) {
+func (c *Conn) routes(hint Hint, download *fetching) ([]route, error) {
 	if local := c.config.Local; local != nil {
 		return []route{{InProcess, func(_ context.Context, s *session) (*wire.Peer, error) { return wire.Local(local, s) }}}, nil
 	}
@@ -71,18 +72,19 @@ func (c *Conn) routes(hint Hint) ([]route, error) {
 	case entry.URL != "":
 		return c.remoteRoutes(entry, hint)
 	case entry.Command != "":
-		return []route{{Stdio, func(_ context.Context, s *session) (*wire.Peer, error) { return s.spawn(entry) }}}, nil
+		return []route{{Stdio, func(ctx context.Context, s *session) (*wire.Peer, error) { return s.spawn(ctx, entry, download) }}}, nil
 	}
 	return nil, problem.New("Give it one in its settings.", "%s has neither a command nor an address.", c.config.Name)
 }
 
 // spawn starts the server's program.
-func (s *session) spawn(entry launch.Expanded) (*wire.Peer, error) {
+func (s *session) spawn(ctx context.Context, entry launch.Expanded, download *fetching) (*wire.Peer, error) {
 	spec, err := s.conn.config.spec(entry, s.roots)
 	if err != nil {
 		return nil, err
 	}
-	process, err := sandbox.Start(spec)
+	spec.Sites = s.sitePolicy()
+	process, err := sandbox.Start(download.fetch(ctx, s.conn, spec))
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func TestAReadThatSavesIsAWrite(t *testing.T) {
 	s := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{{Name: "get_console_messages",
 		Schema: `{"type":"object","properties":{"filePath":{"type":"string","description":"Path to save the messages to"}}}`}}})
 	entry := s.Stdio()
-	entry.Reach.AllRoots = true
+	entry.Reach.AllRoots, entry.Reach.AnySite = true, true
 	h.accept("browser", entry)
 	saving := func(name string) modeltest.Step {
 		return modeltest.Use("get_console_messages", fmt.Sprintf(`{"filePath":%q}`, filepath.Join(h.root, name)))

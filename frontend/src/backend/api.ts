@@ -185,6 +185,8 @@ export interface InboxItem {
   /** Version counts how often a paused question has changed. An answer holds only for the version that it names. */
   version?: number;
   approval?: inbox.Approval;
+  /** Connection marks an approval for which a server's connection waits. It has no call to run again, so it is never paused. */
+  connection?: boolean;
   /** Message is the server's words: its question, or the whole request that it wants the model to answer. */
   message?: string;
   /** Schema is a form's JSON Schema, as text. */
@@ -221,8 +223,11 @@ export interface Launch {
   summary: string[];
   /** Warnings include each promise that this computer's sandbox cannot keep. */
   warnings: string[];
-  /** Floating names a package that the command fetches anew at every start. */
+  /** Floating names a package that the command fetches anew. Fetches says when, as in "at every start". */
   floating?: string;
+  fetches?: string;
+  /** HeldToSites says that it has the network, and that this computer holds it to its sites. */
+  heldToSites?: boolean;
   /** Problem says why it cannot start, such as a missing runtime. */
   problem?: problem.Problem;
 }
@@ -436,6 +441,16 @@ export interface Server {
   withheld?: number;
 }
 
+/** ServerSite is a site on a server's page. */
+export interface ServerSite {
+  site: string;
+  standing: catalog.Standing;
+  /** Reviewed marks a site that was given in review. It can be refused, but only review takes it off the list. */
+  reviewed?: boolean;
+  /** Local marks one on this computer or the local network. */
+  local?: boolean;
+}
+
 /** ServerState is what a server's badge says. */
 export type ServerState = "needs_review" | "starting" | "ready" | "degraded" | "off";
 
@@ -452,6 +467,11 @@ export interface ServersAPI {
   /** StopSignIn stops waiting for the browser. */
   StopSignIn(name: string): Promise<void>;
   SignOut(name: string): Promise<void>;
+  /** Sites lists the sites that a server was given, was refused, or has tried. It is empty for one that is not held to sites. */
+  Sites(name: string): Promise<ServerSite[]>;
+  /** SetSite allows or refuses a site, and ForgetSite takes it off the list. */
+  SetSite(name: string, site: string, standing: catalog.Standing): Promise<void>;
+  ForgetSite(name: string, site: string): Promise<void>;
   /** ReceiptKey is the public key for a server's approval receipts, as a JWK. */
   ReceiptKey(name: string): Promise<string>;
 }
@@ -525,7 +545,7 @@ export declare namespace catalog {
   }
 
   /** Kind is what a server offers. */
-  export type Kind = "tool" | "prompt" | "template" | "resources" | "roots";
+  export type Kind = "tool" | "prompt" | "template" | "resources" | "roots" | "site";
 
   /** Line is one item of a review. */
   export interface Line {
@@ -627,6 +647,9 @@ export declare namespace catalog {
     added?: boolean;
     removed?: boolean;
   }
+
+  /** Standing is what the user has said about a site. */
+  export type Standing = "allowed" | "refused" | "missed";
 
   /** Status is how an item stands against the pin. */
   export type Status = "new" | "changed" | "removed" | "accepted" | "invalid";
@@ -874,6 +897,8 @@ export declare namespace inbox {
     /** Version counts how often a paused question has changed. An answer holds only for the version that it names. */
     version?: number;
     approval?: inbox.Approval;
+    /** Connection marks an approval for which a server's connection waits. It has no call to run again, so it is never paused. */
+    connection?: boolean;
     /** Message is the server's words: its question, or the whole request that it wants the model to answer. */
     message?: string;
     /** Schema is a form's JSON Schema, as text. */
@@ -1155,7 +1180,7 @@ export declare namespace store {
     metadataUrl?: string;
   }
 
-  /** Reach is what a server is given. The zero value is confined, with the network and no folder. */
+  /** Reach is what a server is given. The zero value is confined, with the public internet and no folder. */
   export interface Reach {
     /** AllRoots gives it every root of its workspace, later ones included. */
     allRoots?: boolean;
@@ -1165,6 +1190,9 @@ export declare namespace store {
     extra?: store.Root[];
     noNetwork?: boolean;
     noSandbox?: boolean;
+    /** Sites are hosts, each with a port or for every port. AnySite gives a server with folders the whole public internet. */
+    sites?: string[];
+    anySite?: boolean;
   }
 
   /** Record is one item of the history, with secrets already masked. A call is one record, though its intent and its outcome are separate links of the chain. */

@@ -16,6 +16,10 @@
 
 {#if question.state === "paused"}
   <span class="row grow muted small" title="It stays in the Inbox until you answer."><Pause size={13} />Paused</span>
+{:else if question.connection}
+  <span class="row grow muted small" title="If the server gives up, you can still allow the site on its page.">
+    <Clock size={13} />The server is waiting
+  </span>
 {:else if question.approval}
   <span class="row grow muted small" role="timer" title="After that, you can still answer it from the Inbox.">
     <Clock size={13} />Pauses in {left}

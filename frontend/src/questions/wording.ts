@@ -29,7 +29,8 @@ export function sentenceOf(step: Step): string {
 }
 
 /** Who asked: a conversation, another app, or the user. */
-export function askerOf({ conversation, title, app }: InboxItem): string {
+export function askerOf({ conversation, title, app, connection }: InboxItem): string {
+  if (connection && !conversation) return "Asked by the server";
   return app || (conversation ? title || "New conversation" : "Run by hand");
 }
 

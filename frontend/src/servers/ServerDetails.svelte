@@ -14,6 +14,7 @@
   import { toast } from "../ui/toast.svelte";
   import LaunchCommand from "./LaunchCommand.svelte";
   import ReachSummary from "./ReachSummary.svelte";
+  import ServerSites from "./ServerSites.svelte";
   import { timeLimits } from "./timeLimits";
 
   let { server, onedit, onreach }: { server: Server; onedit: () => void; onreach: () => void } = $props();
@@ -43,6 +44,7 @@
       <p class="card">The folders that you picked, and nothing else. It never uses the network.</p>
     {/if}
   </Section>
+  {#if launch.value?.heldToSites && server.reviewed}<ServerSites {name} />{/if}
   {#if launch.value}
     <Section title={launch.value.local ? "Command" : "Address"}>
       {#snippet actions()}<Button small onclick={onedit}>Edit…</Button>{/snippet}

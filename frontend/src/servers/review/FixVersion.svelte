@@ -20,7 +20,8 @@
 <Notice>
   <div class="row">
     <p class="grow small">
-      It fetches the newest <Verbatim text={floating} /> at every start, so its code can change without your knowing.
+      It fetches the newest <Verbatim text={floating} />
+      {review.launch.value?.fetches}, so its code can change without your knowing.
     </p>
     <Button small busy={task.busy} onclick={() => task.run(fix)}>
       Stay on <Verbatim text={version.slice(0, 40)} />

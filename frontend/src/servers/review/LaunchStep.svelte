@@ -11,13 +11,14 @@
   import type { Change } from "./review.svelte";
 
   interface Props {
+    name: string;
     launch: Launch;
     choosing: boolean;
     onchange: (change: Change) => void;
     onedit: () => void;
   }
 
-  let { launch, choosing = $bindable(), onchange, onedit }: Props = $props();
+  let { name, launch, choosing = $bindable(), onchange, onedit }: Props = $props();
 </script>
 
 <ProblemNotice problem={launch.problem}>
@@ -33,11 +34,14 @@
   <LaunchCommand {launch} />
   {#if launch.floating}
     <p class="muted small">
-      It fetches the newest <Verbatim text={launch.floating} /> at every start. You can fix the version in the next step.
+      It fetches the newest <Verbatim text={launch.floating} />
+      {launch.fetches}. You can fix the version in the next step.
     </p>
   {/if}
 </Section>
 <Section title="What it can reach">
   <ReachSummary {launch} />
-  <Disclosure label="Change what it can reach" bind:open={choosing}><ReachChoices {launch} {onchange} /></Disclosure>
+  <Disclosure label="Change what it can reach" bind:open={choosing}>
+    <ReachChoices {name} {launch} {onchange} />
+  </Disclosure>
 </Section>

@@ -74,7 +74,7 @@
   {:else if (choice.class === "irreversible_write" || choice.class === "reversible_write") && local}
     <Switch
       label="Only changes files"
-      hint="With the sandbox on and the network off, Undo then covers it, and you can make a rule for it."
+      hint="While the server is confined and has no sites, Undo then covers it, and you can make a rule for it."
       checked={choice.fileWrite}
       onchange={(fileWrite) => onchange({ fileWrite })}
     />

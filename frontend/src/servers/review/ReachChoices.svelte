@@ -9,10 +9,11 @@
   import IconButton from "../../ui/IconButton.svelte";
   import Switch from "../../ui/Switch.svelte";
   import Verbatim from "../../ui/Verbatim.svelte";
+  import SiteField from "../SiteField.svelte";
   import type { Change } from "./review.svelte";
 
-  let { launch, onchange }: { launch: Launch; onchange: (change: Change) => void } = $props();
-  const { allRoots, roots = [], extra = [], noNetwork, noSandbox } = $derived(launch.reach);
+  let { name, launch, onchange }: { name: string; launch: Launch; onchange: (change: Change) => void } = $props();
+  const { allRoots, roots = [], extra = [], sites = [], anySite, noNetwork, noSandbox } = $derived(launch.reach);
   const offered = $derived([...new Set([...app.overview.roots.map(({ path }) => path), ...roots])]);
 
   function give(path: string, given: boolean) {
@@ -21,6 +22,12 @@
 
   function replace(old: store.Root, ...next: store.Root[]) {
     onchange({ extra: extra.flatMap((each) => (each === old ? next : each)) });
+  }
+
+  // Asking first shows a mistyped site beside its field, and leaves the rest as it was.
+  async function allowSite(site: string) {
+    const { reach } = await backend.ReviewLaunch(name, { ...launch.reach, sites: [...sites, site] });
+    onchange({ sites: reach.sites });
   }
 
   async function allow() {
@@ -56,11 +63,36 @@
     </div>
     <Switch
       label="Network"
-      hint="Needed to reach an online service, or to download the server itself."
+      hint={launch.heldToSites
+        ? "Without it, the server reaches no site and never asks for one."
+        : "Needed to reach an online service."}
       checked={!noNetwork || noSandbox}
       disabled={noSandbox}
       onchange={(on) => onchange({ noNetwork: !on })}
     />
+    {#if launch.heldToSites}
+      <div class="stack tight">
+        {#if allRoots || roots.length || extra.length}
+          <Switch
+            label="Any site"
+            hint="It reaches every public site without asking, and could send your files there."
+            checked={anySite}
+            onchange={(on) => onchange({ anySite: on })}
+          />
+        {/if}
+        {#each sites as site (site)}
+          <div class="row">
+            <span class="grow"><Verbatim text={site} /></span>
+            <IconButton
+              label="Remove {site}"
+              icon={X}
+              onclick={() => onchange({ sites: sites.filter((each) => each !== site) })}
+            />
+          </div>
+        {/each}
+        <SiteField onadd={allowSite} />
+      </div>
+    {/if}
     <Switch
       label="Sandbox"
       hint="Without it, the server can reach anything that you can, whatever you choose here."

@@ -46,6 +46,7 @@
     {#if !offer}
       <ProblemNotice problem={review.launch.problem} />
       {#if launch}<LaunchStep
+          name={review.name}
           {launch}
           bind:choosing={review.choosingReach}
           onchange={(change) => review.change(change)}

@@ -1,5 +1,6 @@
 <script lang="ts">
   import FolderOpen from "@lucide/svelte/icons/folder-open";
+  import Globe from "@lucide/svelte/icons/globe";
   import type { catalog } from "../../backend/api";
   import Disclosure from "../../ui/Disclosure.svelte";
   import Facts from "../../ui/Facts.svelte";
@@ -19,6 +20,7 @@
   let { review, offer }: { review: Review; offer: catalog.Review } = $props();
   const { instructions = [], flags = [], changes = [] } = $derived(offer);
   const roots = $derived(offer.others.find(({ kind }) => kind === "roots"));
+  const sites = $derived(offer.others.filter(({ kind }) => kind === "site"));
   const floating = $derived(review.launch.value?.floating);
   const groups = $derived(groupsOf(offer));
   const suspect = $derived(flags.length > 0 || instructions.some(({ added, removed }) => added || removed));
@@ -45,6 +47,20 @@
       onchange={(on) => review.pick(roots, { off: !on })}
     />
     <Flags flags={roots.flags} />
+  </Notice>
+{/if}
+{#if sites.length}
+  <Notice tone="accent" icon={Globe}>
+    <div class="stack tight">
+      {#each sites as site (site.name)}
+        <Switch
+          label="Let it connect to {site.name}"
+          hint={textOf(site.description)}
+          checked={!review.choice(site).off}
+          onchange={(on) => review.pick(site, { off: !on })}
+        />
+      {/each}
+    </div>
   </Notice>
 {/if}
 {#if changes.length}

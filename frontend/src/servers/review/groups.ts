@@ -44,7 +44,7 @@ export const textOf = (spans: catalog.Span[] = []) => spans.map((span) => (span.
  * most risk to least. A line keeps its place while the user edits it.
  */
 export function groupsOf({ tools, others }: catalog.Review): Group[] {
-  const lines = [...tools, ...others].filter(({ kind }) => kind !== "roots");
+  const lines = [...tools, ...others].filter(({ kind }) => kind !== "roots" && kind !== "site");
   const again = lines.some(({ status }) => status !== "new" && status !== "invalid");
   const group = (title: string, note: string, risk?: policy.Class): Group => ({ title, note, lines: [], class: risk });
 

@@ -1,0 +1,34 @@
+package catalog
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"assent/store"
+)
+
+func TestADocumentServerWithNoSitesOnlyChangesFiles(t *testing.T) {
+	tool := func(name, description, argument string) json.RawMessage {
+		return []byte(`{"name":"` + name + `","description":"` + description +
+			`","inputSchema":{"type":"object","required":["` + argument + `"],"properties":{"` + argument + `":{"type":"string"}}}}`)
+	}
+	tools := []json.RawMessage{
+		tool("create_workbook", "Create a new, empty Excel workbook.", "path"),
+		tool("write_range", "Write values into cells.", "path"),
+		tool("delete_template", "Delete a stored template.", "name"),
+	}
+	marked := func(reach store.Reach, tools []json.RawMessage) (names []string) {
+		subject := Subject{Entry: store.Entry{Command: "excel", Reach: reach}, HeldToSites: true}
+		for _, line := range Compare(subject, &Offer{Lists: map[Kind][]json.RawMessage{KindTool: tools}}).Review.Tools {
+			if line.FileWrite {
+				names = append(names, line.Name)
+			}
+		}
+		return names
+	}
+	assert.Equal(t, []string{"create_workbook", "write_range"}, marked(store.Reach{AllRoots: true}, tools))
+	assert.Empty(t, marked(store.Reach{AllRoots: true, Sites: []string{"a.example"}}, tools))
+	assert.Empty(t, marked(store.Reach{AllRoots: true}, tools[1:]))
+}
