@@ -82,7 +82,7 @@ func (b *watchedBody) Read(p []byte) (n int, err error) {
 // sends one a line, and a server that does not stream sends one in all.
 func events(body io.Reader) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		in := bufio.NewReader(body)
+		in := bufio.NewReaderSize(body, 256) // The decoders have buffers of their own.
 		if firstByte(in) == '{' {
 			values := jsontext.NewDecoder(in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 			for {
