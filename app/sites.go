@@ -93,6 +93,9 @@ func (l *Launch) describeNetwork(confinement sandbox.Confinement, rules sites.Ru
 	default:
 		say("It can reach " + given + ", and asks before it connects to another site.")
 	}
+	if confinement.HeldToSites && len(rules.Refused) > 0 {
+		say("You have refused it " + strings.Join(rules.Refused, ", ") + ". That holds until you change it in its list of sites.")
+	}
 	if confinement.Network && l.Reach.HasFolders() && (rules.Open || !confinement.HeldToSites) {
 		l.Warnings = append(l.Warnings, "With both folders and the network, it could send your files elsewhere.")
 	}
