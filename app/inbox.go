@@ -51,11 +51,19 @@ func (s inboxService) Inbox() ([]InboxItem, error) {
 	return items, err
 }
 
-// shelveAbandoned puts in the inbox each change set whose process died before it could ask about it.
+// shelveAbandoned brings the inbox up to date with each change set whose process died before it could, or that has gone.
 func (s inboxService) shelveAbandoned() {
-	conversations, _ := s.roster.BuiltIn().Stages.Conversations() // A set that cannot be read says so when its conversation goes on.
+	stages := s.roster.BuiltIn().Stages
+	conversations, _ := stages.Conversations() // A set that cannot be read says so when its conversation goes on.
+	open, _ := s.inbox.Open()                  // The caller reads them again, and reports a failure.
+	for _, e := range slices.DeleteFunc(open, func(e inbox.Entry) bool { return !e.IsReview() }) {
+		conversations = slices.DeleteFunc(conversations, func(id string) bool { return id == e.Conversation })
+		if e.State == inbox.Paused && stages.Set(e.Conversation).ChangedSince(e.Asked) {
+			conversations = append(conversations, e.Conversation)
+		}
+	}
 	for _, id := range conversations {
-		if review, err := s.inbox.ReviewOf(id); err == nil && review == nil && !slices.Contains(s.running(), id) {
+		if !slices.Contains(s.running(), id) {
 			_ = s.chat.Shelve(id)
 		}
 	}

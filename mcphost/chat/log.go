@@ -40,6 +40,8 @@ type entry struct {
 	News []string `json:"news,omitempty"`
 	// Effects lists what the answers that this message replaced may have done.
 	Effects []string `json:"effects,omitempty"`
+	// Final marks a reply with which the model ended its turn.
+	Final bool `json:"final,omitzero"`
 	// IDs has the gate's id for each of Message.Calls, and "" for a host tool's.
 	IDs []string `json:"ids,omitempty"`
 	// Retries has, for calls that are proposed again after a pause, the ids that they had before.

@@ -61,7 +61,7 @@ func (t *turn) resume(all bool) (err error) {
 		end = End{Reason: e.End.Reason, Problem: e.End.Problem}
 	}
 	paused := end.Reason == Expired || end.Reason == Waiting
-	switch done := end.Reason == Finished || (paused && last.kind == kindAssistant); {
+	switch done := end.Reason == Finished || (paused && last.kind == kindAssistant) || (last.Final && review != nil); {
 	case !all && len(t.resumed) == 0 && !t.answeredReview:
 		return problem.New("", "The conversation went on before your answer could be used.")
 	case done && review == nil:

@@ -90,16 +90,21 @@ func (t *turn) begin(message entry, replaces int64) error {
 	return nil
 }
 
-// effects lists what the calls among some entries may have changed.
-func (c *Chat) effects(entries []*entry) []string {
+// effects lists what the calls among some entries may have changed. Staged calls changed nothing if all of their set was discarded.
+func (t *turn) effects(entries []*entry) []string {
 	var all []string
+	applied := func(card result.Card) bool {
+		return card.Tool == policy.ApplyChanges && (card.Changed > 0 || card.Status == policy.Unknown)
+	}
+	discarded := !t.roster.BuiltIn().Stages.Set(t.conversation.ID).Pending() &&
+		!slices.ContainsFunc(entries, func(e *entry) bool { return slices.ContainsFunc(e.Cards, applied) })
 	for _, e := range entries {
 		all = append(all, e.Effects...)
 		for _, card := range e.Cards {
-			if card.Status != policy.Succeeded && card.Status != policy.Failed && card.Status != policy.Unknown {
+			if card.Staged && discarded || (card.Status != policy.Succeeded && card.Status != policy.Failed && card.Status != policy.Unknown) {
 				continue
 			}
-			if record, err := c.store.Get(card.ID); err != nil || record.Effect {
+			if record, err := t.store.Get(card.ID); err != nil || record.Effect {
 				all = append(all, card.Summary+" ("+string(card.Status)+")")
 			}
 		}
@@ -133,7 +138,7 @@ func (t *turn) loop(ctx context.Context) End {
 		reply, err := t.ask(ctx)
 		if err != nil || len(reply.Calls) == 0 {
 			if reply.Text != "" || reply.Reasoning != "" {
-				t.record(kindAssistant, entry{Message: reply})
+				t.record(kindAssistant, entry{Message: reply, Final: err == nil})
 			}
 			return ending(ctx, err)
 		}

@@ -124,7 +124,9 @@ func (t *Turn) unanswered(ctx context.Context) error {
 func (t *Turn) obey(ctx context.Context, j judged, q inbox.Entry, answer inbox.Answer) (consented, error) {
 	j.record.Asked, j.record.Rule, j.record.WaitMS = true, "", milliseconds(max(answer.At.Sub(q.Asked), 0))
 	if answer.Verdict == inbox.Approve {
-		j.record.Why = "You approved it."
+		if j.record.Why = "You approved it."; j.leavesOut(answer) {
+			j.record.Summary = "In part: " + j.record.Summary
+		}
 		return consented{j, answer.At, answer.Skip, answer.Include}, nil
 	}
 	if j.Review != nil {

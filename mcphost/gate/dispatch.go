@@ -103,6 +103,8 @@ func (t *Turn) recheck(ctx context.Context, c consented, listedSince roster.Mome
 	switch {
 	case err != nil:
 		return c, session, err
+	case c.Review != nil && now.Review.Digest != c.Review.Digest:
+		return c, session, blocked("Review them again.", "The files changed after the changes were shown, so nothing was applied.")
 	case (now.config != c.config || waited) && now.digest() != c.digest():
 		return c, session, blocked("Propose it again.", "The tool, its server or the place that it acts on changed before the call could be sent.")
 	case c.approved():

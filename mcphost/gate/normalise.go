@@ -41,6 +41,9 @@ func (t *Turn) normalise(ctx context.Context, s sent) result.Result {
 			return f.Role != policy.RoleSite && f.Role != policy.RoleRecipient
 		})
 	}
+	if err != nil && s.Review != nil && len(content.Blocks) > 0 {
+		err = problem.New("", "%s", content.Blocks[0].Text) // The words are the host's own, and the user needs them.
+	}
 	if err != nil {
 		r.Path, r.Version, r.Unsent = "", "", !s.answered && !s.lost && ctx.Err() == nil
 		r.Card.Status, err = s.failure(ctx, err)

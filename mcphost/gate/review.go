@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"assent/mcphost/access"
 	"assent/mcphost/inbox"
@@ -67,6 +68,7 @@ func (t *Turn) Shelve() error {
 	}
 	q := t.question(j, a.ID)
 	if earlier != nil {
+		earlier.Asked = time.Now() // So the question is never older than its set.
 		_, err = t.inbox.Revise(*earlier, q)
 		return err
 	}
@@ -131,12 +133,13 @@ func (t *Turn) judgeReview(j judged) judged {
 				c.Conflict, j.change.forbidden = decision.Reason, append(j.change.forbidden, c.Path)
 			}
 		}
+		path := string([]rune(c.Path)) // A warning must read the same once JSON has stored it.
 		if c.Conflict != "" {
-			j.request.Warnings = append(j.request.Warnings, c.Path+": "+c.Conflict)
+			j.request.Warnings = append(j.request.Warnings, path+": "+c.Conflict)
 			continue
 		}
 		if possible = append(possible, *c); c.Flag != "" {
-			j.request.Warnings = append(j.request.Warnings, c.Path+": "+c.Flag)
+			j.request.Warnings = append(j.request.Warnings, path+": "+c.Flag)
 		}
 	}
 	if len(j.change.forbidden) > 0 {
@@ -183,6 +186,13 @@ func (t *Turn) lessAllowedCalls(j judged, changes []undo.Change) (rest []undo.Ch
 		}
 	}
 	return rest, example
+}
+
+// leavesOut reports whether a yes to a review takes less than its sentence says.
+func (j judged) leavesOut(yes inbox.Answer) bool {
+	return len(yes.Skip) > 0 || slices.ContainsFunc(j.change.shown, func(c undo.Change) bool {
+		return c.Flag != "" && c.Conflict == "" && !slices.ContainsFunc(yes.Include, func(path string) bool { return policy.Within(c.Path, path) })
+	})
 }
 
 // decline acts on any answer to a review but a yes. Only the user's own no discards the changes.

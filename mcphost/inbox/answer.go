@@ -30,6 +30,7 @@ func (in *Inbox) Answer(ctx context.Context, answers ...Answer) ([]Entry, error)
 		return nil, err
 	}
 	encoded, makesRule := map[string][]byte{}, false
+	var settling []string
 	for _, answer := range answers {
 		i := slices.IndexFunc(entries, func(e Entry) bool { return e.ID == answer.ID })
 		if i < 0 || entries[i].Answer != nil || encoded[answer.ID] != nil || in.stopped(answer.ID) {
@@ -44,21 +45,25 @@ func (in *Inbox) Answer(ctx context.Context, answers ...Answer) ([]Entry, error)
 		if answer.Verdict == Later && entries[i].State == Paused {
 			continue // It is already left for later.
 		}
+		// A review that is put off is paused by its asker, which must not be taken for that asker's death.
+		if !entries[i].IsReview() || (answer.Verdict != Later && answer.Unanswered == "") {
+			settling = append(settling, answer.ID)
+		}
 		makesRule = makesRule || answer.Offer != ""
 		if encoded[answer.ID], err = encode(answer); err != nil {
 			return nil, err
 		}
 	}
 	askers := in.waitersOf(ids...)
-	adopted, err := in.deliver(ctx, encoded)
+	adopted, err := in.deliver(ctx, encoded, settling)
 	if err == nil && makesRule {
 		in.dismissAnswered(ctx, askers)
 	}
 	return adopted, err
 }
 
-// deliver stores answers, and sees that each reaches a live owner or is adopted here.
-func (in *Inbox) deliver(ctx context.Context, answers map[string][]byte) ([]Entry, error) {
+// deliver stores answers, and sees that each that settles its question reaches a live owner or is adopted here.
+func (in *Inbox) deliver(ctx context.Context, answers map[string][]byte, settling []string) ([]Entry, error) {
 	adopted, err := in.store.Answer(answers)
 	if err != nil {
 		return nil, err
@@ -67,9 +72,9 @@ func (in *Inbox) deliver(ctx context.Context, answers map[string][]byte) ([]Entr
 	in.options.OnChange()
 	ctx, cancel := context.WithTimeout(ctx, handOver)
 	defer cancel()
-	for id, answer := range answers {
+	for _, id := range settling {
 		if in.orphaned(ctx, id) {
-			more, _ := in.store.Answer(map[string][]byte{id: answer}) // It fails where somebody else answered first.
+			more, _ := in.store.Answer(map[string][]byte{id: answers[id]}) // It fails where somebody else answered first.
 			adopted = append(adopted, more...)
 		}
 	}

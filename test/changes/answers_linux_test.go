@@ -47,6 +47,7 @@ func TestSkipLeavesPathsOutAndTheModelIsTold(t *testing.T) {
 	assert.NoDirExists(t, d.Path("dir"))
 	assert.Equal(t, 1, o.last().Changed)
 	assert.Equal(t, "Created 1 file.", o.last().Summary)
+	assert.Contains(t, d.Calls()[1].Summary, "In part")
 	assert.Contains(t, d.Run("audit", "show", o.last().ID), "Not deleted: "+d.Path("b"))
 	assert.Empty(t, d.inbox())
 	assert.Empty(t, d.nextTurn(deny).approvals)

@@ -63,3 +63,15 @@ func TestATerminalLeavesASetForLaterAndMakesARule(t *testing.T) {
 	assert.Equal(t, []string{"a", "b"}, d.files())
 	assert.Empty(t, d.turn(deny, write("c", "3")).approvals)
 }
+
+func TestANameThatIsNotUTF8CanBeSeenAndLeftOut(t *testing.T) {
+	d := newDesk(t)
+	d.turn(later, command(`mkdir $'d\xe9'; touch $'d\xe9/.env' $'a\xe9'; echo inside >$'b\xe9'`))
+	term := d.OnTerminal("", "inbox", "answer", d.inbox()[0].ID)
+	term.Reply(prompt, "d 3")
+	assert.Contains(t, term.Reply(prompt, "t 1 2"), "| inside")
+	term.Reply(prompt, "y")
+	require.NoError(t, term.Cmd.Wait())
+	assert.Equal(t, []string{"b\xe9", "d\xe9/.env"}, d.files())
+	assert.Empty(t, d.inbox())
+}

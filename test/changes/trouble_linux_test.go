@@ -16,7 +16,7 @@ import (
 	"assent/test/modeltest"
 )
 
-const diskFull = `(?i)full|no space`
+const diskFull = `(?i)full|no room`
 
 func TestAFullDiskUnderTheFilesAppliesNothingAndKeepsTheSet(t *testing.T) {
 	t.Parallel()

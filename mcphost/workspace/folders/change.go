@@ -184,6 +184,9 @@ func applyChanges(ctx context.Context, call Call) (*mcp.CallToolResult, error) {
 	call.noteApplied(applied)
 	const named = 20
 	text, left := applied.Sentence, undo.Files(applied.Left)
+	if len(applied.Changes) == 0 && len(left) > 0 && !slices.ContainsFunc(left, func(c undo.Change) bool { return c.Conflict == "" }) {
+		return nil, problem.New("", "%s", left[0].Conflict)
+	}
 	for _, c := range left[:min(named, len(left))] {
 		text += fmt.Sprintf("\nNot %s: %s", c.Kind, oneLine(cmp.Or(c.From, c.Path)))
 		if c.Conflict != "" {

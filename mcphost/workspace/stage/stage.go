@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/internal/disk"
@@ -90,6 +91,12 @@ func (s *Set) Space(space workspace.Space) (workspace.Space, error) {
 func (s *Set) Pending() bool {
 	_, err := os.Lstat(s.logPath())
 	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// ChangedSince reports whether the set has been added to, or has gone, since a time. It reads nothing.
+func (s *Set) ChangedSince(when time.Time) bool {
+	info, err := os.Lstat(s.logPath())
+	return err != nil || info.ModTime().After(when)
 }
 
 // Touches reports whether any of the folders holds, or lies in, a path that the set changes.
