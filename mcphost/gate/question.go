@@ -113,7 +113,7 @@ func (g *Gate) Recall(id string) result.Reply {
 	if reply.Status != policy.Cancelled {
 		return reply
 	}
-	left, err := g.inbox.Open(id)
+	left, err := g.inbox.Unsettled(id)
 	if err != nil || len(left) == 0 {
 		return reply
 	}

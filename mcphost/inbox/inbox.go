@@ -129,6 +129,9 @@ func (in *Inbox) Open(ids ...string) ([]Entry, error) {
 	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Answer != nil }), err
 }
 
+// Unsettled returns the question with an id, answered or not, until its call has ended.
+func (in *Inbox) Unsettled(id string) ([]Entry, error) { return in.entries(id) }
+
 // Resume returns the questions whose calls the holder of a conversation's lock is to run again: those
 // that were answered in this process, and with unanswered the paused ones too. It must then [Inbox.Release] them.
 func (in *Inbox) Resume(conversation string, unanswered bool) ([]Entry, error) {
