@@ -55,7 +55,7 @@ func (t *Turn) reviewFor(ctx context.Context, batch []admission) []result.Reply 
 		return nil
 	}
 	var reviews []result.Reply
-	var why error = blocked("Tell the user, and do not try another way round it.", "It needs the real files, and the changes to them still wait for review.")
+	why := blocked("Tell the user, and do not try another way round it.", "It needs the real files, and the changes to them still wait for review.")
 	if !t.putOff {
 		var err error
 		if reviews, err = t.Review(ctx, true); err != nil {
