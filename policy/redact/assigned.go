@@ -16,7 +16,7 @@ func (s *scanner) assigned(i int) {
 		s.addressPassword(i + len("://"))
 		return
 	}
-	nameEnd := runBack(s.text, i, 4, func(c byte) bool { return c == ' ' || c == '"' || c == '\'' || c == '\\' })
+	nameEnd := runBack(s.text, i, 4, func(c byte) bool { return among(` "'\*`, c) })
 	if !mayEndName(s.text[:nameEnd]) {
 		return
 	}
@@ -61,6 +61,9 @@ func (s *scanner) value(kind, name string, nameStart, i int) (start, end int, wh
 	start = i + 1
 	if c := text[start]; c == '>' || (c == '=' && text[i] == ':') {
 		start++
+	}
+	if text[i] == ':' && strings.HasPrefix(text[start:], "** ") { // The label is bold, as in a Word file read as Markdown.
+		start += len("**")
 	}
 	start = run(text, start, func(c byte) bool { return isBlank(c) || c == '\\' })
 	if start == len(text) {

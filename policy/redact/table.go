@@ -20,6 +20,7 @@ type layout struct {
 // table finds the secrets under a heading, given where a word that may end one ends.
 func (s *scanner) table(_, word int) int {
 	text := s.text
+	s.besideLabel(word)
 	after := run(text, word, func(c byte) bool { return c == ' ' || c == '"' })
 	if after == len(text) || !among(",;\t|\r\n\\", text[after]) || strings.HasPrefix(text[after:], ", ") {
 		return word
@@ -54,6 +55,33 @@ func (s *scanner) table(_, word int) int {
 		}
 	}
 	return end
+}
+
+// besideLabel finds a secret in the cell after its label, given where the label ends. The next cell may as
+// well be another heading, so it must look like a secret by itself.
+func (s *scanner) besideLabel(word int) {
+	text := s.text[:min(len(s.text), word+longestHeader)]
+	padding := func(c byte) bool { return among(" *:", c) }
+	edge := run(text, word, padding)
+	if edge == len(text) || !among("\t|", text[edge]) {
+		return
+	}
+	_, label := nameBefore(text, word, 0, isBlank)
+	kind := kindOfName(label)
+	if kind == "" {
+		return
+	}
+	start := run(text, edge+1, isBlank)
+	if address := run(text, start, isAlnum); strings.HasPrefix(text[address:], ": ") { // A sheet's cell reads "B2: value".
+		start = address + len(": ")
+	}
+	end := until(text, start, "|")
+	if rest := text[run(text, end, func(c byte) bool { return c == ' ' }):]; rest != "" && !among("\t|\r\n", rest[0]) {
+		return
+	}
+	if looksSecret(kind, text[start:end], inCode) {
+		s.add(kind, start, end)
+	}
 }
 
 // headerAround returns the line around i and its layout. That has no delimiter if the line can be no header.
