@@ -1292,6 +1292,8 @@ export declare namespace undo {
     items?: number;
     /** Edited says that a moved file is changed as well. */
     edited?: boolean;
+    /** Holds names the repository whose records all stay as they are when this flagged change is left out. */
+    holds?: string;
     /** Permissions says how they change, if they do, as in "rw-r--r-- to rwxr-xr-x". */
     permissions?: string;
     /** Group is the folder or database with whose other changes this one belongs. */

@@ -42,6 +42,7 @@
         <Verbatim text={relative(entry.path, base)} /> ·
       {/if}
       {size}
+      {#if change?.permissions && !entry?.group}· Permissions change from {change.permissions}{/if}
     </p>
   </header>
   {#if change?.conflict}

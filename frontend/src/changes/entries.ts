@@ -27,9 +27,9 @@ export function entriesOf(changes: undo.Change[]): Entry[] {
 
   const shown = changes.filter((change) => !onlyHolds(change));
   return [...groupBy(shown, keyOf)].map(([key, changes]) => {
-    const [{ path, group = path, groupKind }] = changes;
+    const [{ path, group = path, groupKind, holds }] = changes;
     // A database's log lies beside it, not under it.
-    const skips = groupKind === "database" ? changes.map((each) => each.path) : [group];
+    const skips = groupKind === "database" ? changes.map((each) => each.path) : [holds ?? group];
     return { key, path: group, changes, group: groupKind, skips };
   });
 }

@@ -50,9 +50,10 @@ export function iconOf({ group, path, changes: [{ folder, link }] }: Entry): Ico
 
 /** The few words that stand beside an entry's name. */
 export function noteOf({ group, changes }: Entry): string {
-  const [{ kind, path, from = "", folder, link, items, edited, before = 0, after = 0 }] = changes;
+  const [{ kind, path, from = "", folder, link, items, edited, permissions, before = 0, after = 0 }] = changes;
   if (group) return count(changes.length, "change");
+  if (permissions && kind === "changed") return "permissions";
   if (kind !== "moved") return link ? "link" : folder ? "folder" : bytes(kind === "deleted" ? before : after);
   const origin = baseName(from) === baseName(path) ? `from ${baseName(parentOf(from))}` : `was ${baseName(from)}`;
-  return [edited && "edited", items && count(items, "item"), origin].filter(Boolean).join(" · ");
+  return [edited && "edited", permissions && "permissions", items && count(items, "item"), origin].filter(Boolean).join(" · ");
 }

@@ -53,6 +53,16 @@ test("a flagged change is left out until it gets a tick of its own", () => {
   expect(review.choice).toEqual({ skip: [], include: ["/r/.git/hooks/pre-commit"] });
 });
 
+test("git's records are not shown as ticked while their lost history is left out", () => {
+  const review = new Review([
+    change("changed", ".git/index", git),
+    change("deleted", ".git/objects/ab/cd", { flag: "It deletes history.", holds: "/r/.git" }),
+  ]);
+  expect(review.ticked()).toBe(0);
+  toggle(review, ".git/objects/ab/cd");
+  expect([review.ticked(), review.choice]).toEqual([2, { skip: [], include: ["/r/.git/objects/ab/cd"] }]);
+});
+
 test("the ticks show what a skipped path takes with it", () => {
   const review = new Review(mixed);
   expect(review.ticked()).toBe(3);

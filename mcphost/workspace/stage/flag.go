@@ -34,7 +34,7 @@ func flag(changes []undo.Change, space, staged workspace.Space) {
 		}
 		switch loss, loses := losses[c.Group]; {
 		case loses && loss == i:
-			c.Flag = flagHistory
+			c.Flag, c.Holds = flagHistory, c.Group
 		case loses && c.Kind == undo.Deleted:
 		case c.Folder && c.Kind != undo.Moved && c.Kind != undo.Changed: // What it holds is flagged by itself.
 		case c.Link != "" && c.Kind != undo.Deleted && leadsOut(staged, c.Path):

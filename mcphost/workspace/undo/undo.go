@@ -57,6 +57,8 @@ type Change struct {
 	Items int `json:"items,omitempty"`
 	// Edited says that a moved file is changed as well.
 	Edited bool `json:"edited,omitempty"`
+	// Holds names the repository whose records all stay as they are when this flagged change is left out.
+	Holds string `json:"holds,omitempty"`
 	// Permissions says how they change, if they do, as in "rw-r--r-- to rwxr-xr-x".
 	Permissions string `json:"permissions,omitempty"`
 	// Group is the folder or database with whose other changes this one belongs.
