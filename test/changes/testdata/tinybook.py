@@ -27,7 +27,8 @@ def save(path: str, rows: list[list[object]]) -> None:
         book.writestr("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/sheet1.xml"))
         book.writestr(
             "xl/workbook.xml",
-            f'<workbook xmlns="{MAIN}" xmlns:r="{KINDS}"><sheets><sheet name="All" sheetId="1" r:id="r1"/></sheets></workbook>',
+            f'<workbook xmlns="{MAIN}" xmlns:r="{KINDS}">'
+            '<sheets><sheet name="All" sheetId="1" r:id="r1"/></sheets></workbook>',
         )
         book.writestr(
             "xl/worksheets/sheet1.xml", f'<worksheet xmlns="{MAIN}"><sheetData>{cells}</sheetData></worksheet>'
