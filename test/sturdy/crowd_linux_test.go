@@ -15,7 +15,8 @@ import (
 
 // Runs, calls, changes of settings and checks all go at once, while the window makes calls of its own.
 func TestEightCommandsBesideTheWindow(t *testing.T) {
-	const rounds, steps, callsPerStep, reviews = 3, 2, 6, 1
+	// Each step's write is reviewed by itself, since the next step calls a server that needs the real files.
+	const rounds, steps, callsPerStep, reviewsPerStep = 3, 2, 6, 1
 	o := newOffice(clitest.Blank(t))
 	o.keepBusy()
 	w := window.Open(t, window.Options{Profile: o.Data})
@@ -49,7 +50,7 @@ func TestEightCommandsBesideTheWindow(t *testing.T) {
 	crowd.Wait()
 
 	calls := o.audit()
-	require.Len(t, calls, rounds*(3+3*(steps*callsPerStep+reviews)+1))
+	require.Len(t, calls, rounds*(3+3*steps*(callsPerStep+reviewsPerStep)+1))
 	for _, r := range calls {
 		assert.Equal(t, policy.Succeeded, r.Status, "%+v", r)
 	}
