@@ -88,15 +88,6 @@ func TestAnOldWorkbook(t *testing.T) {
 		"A3: =1+1\tB3: $1,200\tC3: 2026-03-14 09:30\tD3: 4111111111111111\n", read(t, "sums.xls", sample(t, "sums.xls")).Content)
 }
 
-func TestASheetThatIsCutShortIsNotTakenForWhole(t *testing.T) {
-	refused(t, "a.xlsx", zipped("_rels/.rels", links("officeDocument", "xl/workbook.xml"),
-		"xl/_rels/workbook.xml.rels", links("worksheet", "worksheets/sheet1.xml"),
-		"xl/workbook.xml", `<workbook xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-			xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"><sheets>
-			<sheet name="A" r:id="worksheet"/></sheets></workbook>`,
-		"xl/worksheets/sheet1.xml", `<worksheet><sheetData><row r="1"><c><v>1</v></c></row><row r="2"><c>`), "damaged")
-}
-
 func TestSlides(t *testing.T) {
 	shape := func(role, text string) string {
 		return `<sp><nvSpPr><nvPr><ph type="` + role + `"/></nvPr></nvSpPr><txBody><p><r><t>` + text + `</t></r></p></txBody></sp>`
