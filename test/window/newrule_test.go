@@ -15,7 +15,8 @@ func (s *scene) doubleClick(e Element) {
 	var place [2]int
 	e.Script(&place, `const box = arguments[0].getBoundingClientRect();
 		return [Math.round(box.x + box.width / 2), Math.round(box.y + box.height / 2 + outerHeight - innerHeight)]`)
-	s.Script(nil, `window.released = 0; addEventListener("mouseup", () => released++, true)`)
+	// The first click may disable the element, and a disabled one gets pointer events but no mouse events.
+	s.Script(nil, `window.released = 0; addEventListener("pointerup", () => released++, true)`)
 	s.xdotool("mousemove", "--window", s.awaitNative(mainTitle), strconv.Itoa(place[0]), strconv.Itoa(place[1]),
 		"click", "--repeat", "2", "--delay", "200", "1")
 	s.WaitFor("return released === 2")
