@@ -104,5 +104,6 @@ func (s scope) applied(err error) error {
 	}
 	_, err = s.view()
 	s.changed()
+	s.emit(Event{Type: EventInbox}) // What was removed has taken its questions along.
 	return err
 }
