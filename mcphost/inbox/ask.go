@@ -111,6 +111,8 @@ func (in *Inbox) wait(w *waiter, r Request) ([]byte, error) {
 		if errors.Is(context.Cause(w.ctx), ErrClosing) || (w.ctx.Err() != nil && r.IsReview()) {
 			return nil, errors.Join(ErrPaused, in.store.Release(r.ID))
 		} else if w.ctx.Err() != nil {
+			// It must take no answer once its waiter has gone. If this fails, the call's record still settles it.
+			_, _ = in.store.CloseQuestion(r.ID, false)
 			return nil, w.ctx.Err()
 		}
 		state, err := in.store.QuestionState(r.ID)
