@@ -41,12 +41,11 @@ class Chats {
   /** Takes in what the command line may have done to the profile, and to the conversation on show. */
   async catchUp() {
     const chat = this.current;
-    const stored = () => app.conversations.find(({ id }) => id === chat?.id);
-    const before = stored();
+    const id = chat?.id;
     await app.refresh();
-    if (!chat || !before || chat !== this.current || chat.running) return;
-    if (!stored()) this.begin();
-    else if (stored()?.updated !== before.updated) await chat.transcript.load(chat.id);
+    if (!id || chat !== this.current || chat.running) return;
+    if (app.conversations.some((stored) => stored.id === id)) await chat.transcript.catchUp(id);
+    else this.begin();
   }
 
   apply(conversation: string, update: api.chat.Update) {

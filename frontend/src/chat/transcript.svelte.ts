@@ -58,6 +58,13 @@ export class Transcript {
     for (const item of meanwhile) if (item.call || item.end || item.text || !this.#has(item)) this.#put(item);
   }
 
+  /** Shows the last page again if the conversation now ends elsewhere, because another process went on with it. */
+  async catchUp(conversation: string) {
+    if (this.partial) return;
+    const { items } = await backend.Transcript(conversation, 0);
+    if (items.at(-1)?.key !== this.items.at(-1)?.key) await this.load(conversation);
+  }
+
   async loadEarlier(conversation: string) {
     const before = this.earlier;
     const page = await backend.Transcript(conversation, before);

@@ -60,3 +60,14 @@ test("a match far up opens its own page, and the page before is added once", asy
   await Promise.all([transcript.loadEarlier("c"), transcript.loadEarlier("c")]);
   expect(transcript.items).toHaveLength(40);
 });
+
+test("catching up keeps the earlier pages, unless another process has gone on", async () => {
+  let stored = [item(2)];
+  await fakeBridge({ Transcript: async () => ({ items: stored, usage }) });
+  const transcript = transcriptOf(item(1), item(2));
+  await transcript.catchUp("c");
+  expect(transcript.items.map(({ seq }) => seq)).toEqual([1, 2]);
+  stored = [item(2), item(3)];
+  await transcript.catchUp("c");
+  expect(transcript.items.at(-1)?.seq).toBe(3);
+});
