@@ -49,7 +49,7 @@ func markupOf(name string) func([]byte) []byte {
 }
 
 // Views returns what a search must look through: the text as it stands and, where
-// that differs, the text without its marks, or a PDF's text down each column.
+// that differs, the text without its marks, the text before its tracked changes, or a PDF's text down each column and from page to page.
 func (t Text) Views(name string) []View {
 	words := t.words()
 	views := []View{{Words: words}}
@@ -59,9 +59,15 @@ func (t Text) Views(name string) []View {
 	strip := markupOf(name)
 	switch {
 	case len(t.Parts) > 0 && t.Parts[0].Kind == wire.Page:
+		if body := t.withoutMargins(words); body != nil {
+			views = append(views, View{Words: body})
+		}
 		return append(views, columns(words))
 	case t.Note != "" && !t.hasSheets():
 		strip = withoutMarks
+		if bytes.Contains(words, []byte("{-")) || bytes.Contains(words, []byte("{+")) {
+			views = append(views, View{Words: withoutMarks(beforeChanges(words))})
+		}
 	}
 	if strip != nil {
 		views = append(views, View{Words: strip(words)})
@@ -98,6 +104,7 @@ func lazily(pattern string) func() *regexp.Regexp {
 
 var (
 	marks = lazily(`\[(?:Comment|Picture)[^\]\n]*\]|\[\^\w+\]|\{-[^\n]*?-\}|\{\+|\+\}|\]\([^)\s]*\)|\[|[\^_]\([^)\n]*\)|\||\n[> ]*>`)
+	edits = lazily(`\{\+[^\n]*?\+\}|\{-|-\}`)
 	tags  = lazily(`<[^<>]*>|&#?\w+;`)
 	codes = lazily(`\\u-?\d+ ?(?:\\'\w\w|\?)?|\\'\w\w|\\[a-z]+-?\d* ?|\\\n|[{}\r\n]`)
 )
@@ -113,6 +120,11 @@ func withoutMarks(text []byte) []byte {
 		}
 		return ""
 	})
+}
+
+// beforeChanges takes back a document's tracked changes.
+func beforeChanges(text []byte) []byte {
+	return overwrite(text, edits(), func(string) string { return "" })
 }
 
 func withoutHTML(text []byte) []byte {

@@ -1,6 +1,7 @@
 package folders_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
@@ -48,6 +50,19 @@ func made(t *testing.T, name, text, sheets string) string {
 func workbook(t *testing.T) string {
 	return made(t, "a.xlsx", "", `[{"name":"Notes","rows":[["x"]]},
 		{"name":"Bo’s costs","rows":[["What","Sum"],[],[12,34],["Rent","early termination"]]}]`)
+}
+
+// tracked returns a Word file in which 500 was changed to 450.
+func tracked(t *testing.T) string {
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	require.NoError(t, archive.AddFS(fstest.MapFS{
+		"_rels/.rels": {Data: []byte(`<Relationships><Relationship Type="/officeDocument" Target="word/document.xml"/></Relationships>`)},
+		"word/document.xml": {Data: []byte(`<document><body><p><r><t>Pay a fee of </t></r><del><r><delText>500</delText></r></del>` +
+			`<ins><r><t>450</t></r></ins><r><t> euros.</t></r></p></body></document>`)},
+	}))
+	require.NoError(t, archive.Close())
+	return file.String()
 }
 
 func picture(t *testing.T) string {
@@ -179,10 +194,14 @@ func TestMarksAndNeighboursHideNoPhrase(t *testing.T) {
 		"c.html": "<p>Mr M&uuml;ller <b>&amp;</b> Sons</p>", "d.rtf": `{\rtf1 J\'f6rg {\b und}\par S\u246\'f6hne}`,
 		"e.pdf": string(pdftest.New(at(50, 700, "Northern Trading") + at(50, 688, "Company") + at(350, 700, "Warehouse 4") +
 			at(350, 688, "Leeds"))),
+		"f.pdf": string(pdftest.New(pdftest.Lines("Lease of 4 May", "The deposit is", "Draft - page 1 of 2"),
+			pdftest.Lines("Lease of 4 May", "returned in full.", "Draft - page 2 of 2"))),
+		"g.docx": tracked(t),
 	})
 	for phrase, place := range map[string]string{
 		"1st day, see the rules first": "a.docx:1", "term a year": "a.docx:3", "three months": "b.eml:3", "Müller & Sons": "c.html:1",
 		"Jörg und Söhne": "d.rtf:1", "Trading Company": "e.pdf:2 (page 1)", "4 Leeds": "e.pdf:2 (page 1)",
+		"deposit is returned": "f.pdf:3 (page 1)", "a fee of 500 euros": "g.docx:1", "a fee of 450 euros": "g.docx:1",
 	} {
 		assert.Regexp(t, `^ROOT/`+regexp.QuoteMeta(place)+`: .*$`, c.ok("search_files", `{"text":"`+phrase+`"}`), phrase)
 	}
