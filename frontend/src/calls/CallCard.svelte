@@ -4,7 +4,7 @@
   import type { chat, result } from "../backend/api";
   import { backend } from "../backend/backend";
   import { questions } from "../questions/questions.svelte";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Badge from "../ui/Badge.svelte";
   import Button from "../ui/Button.svelte";
   import { classes } from "../ui/classes";

@@ -5,7 +5,7 @@
   import type { result } from "../backend/api";
   import { backend } from "../backend/backend";
   import { destination } from "../markdown/lex";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Button from "../ui/Button.svelte";
   import { bytes } from "../ui/format";
   import ProblemNotice from "../ui/ProblemNotice.svelte";

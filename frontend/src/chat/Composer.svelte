@@ -3,7 +3,7 @@
   import Eye from "@lucide/svelte/icons/eye";
   import Square from "@lucide/svelte/icons/square";
   import { onEvent } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import { fromPaste, fromPath } from "./attachments";
   import type { Chat } from "./chat.svelte";
   import Chip from "./Chip.svelte";

@@ -7,7 +7,7 @@
   import SquareSlash from "@lucide/svelte/icons/square-slash";
   import Wrench from "@lucide/svelte/icons/wrench";
   import { backend } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Button from "../ui/Button.svelte";
   import IconButton from "../ui/IconButton.svelte";
   import Menu from "../ui/Menu.svelte";

@@ -6,7 +6,7 @@
   import FolderTree from "@lucide/svelte/icons/folder-tree";
   import Plug from "@lucide/svelte/icons/plug";
   import Wrench from "@lucide/svelte/icons/wrench";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import { baseName } from "../ui/format";
   import type { Chat } from "./chat.svelte";
 

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { gate } from "../backend/api";
   import { backend } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Picker from "../tools/Picker.svelte";
   import Confirm from "../ui/Confirm.svelte";
   import Loaded from "../ui/Loaded.svelte";

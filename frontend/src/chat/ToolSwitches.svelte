@@ -7,7 +7,7 @@
   import Loaded from "../ui/Loaded.svelte";
   import Switch from "../ui/Switch.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import type { Chat } from "./chat.svelte";
 
   let { chat, onclose }: { chat: Chat; onclose: () => void } = $props();

@@ -1,7 +1,7 @@
 import type * as api from "../backend/api";
 import { backend } from "../backend/backend";
 import { problemOf, type Problem } from "../backend/problem";
-import { app } from "../shell/app.svelte";
+import { app } from "../state/app.svelte";
 import { Transcript } from "./transcript.svelte";
 
 const saveAfterMs = 300;

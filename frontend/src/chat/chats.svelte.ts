@@ -1,7 +1,7 @@
 import type * as api from "../backend/api";
 import { backend } from "../backend/backend";
 import { problemOf } from "../backend/problem";
-import { app } from "../shell/app.svelte";
+import { app } from "../state/app.svelte";
 import { Chat } from "./chat.svelte";
 
 /** The conversation on show, and those that must be kept while they are out of sight. */

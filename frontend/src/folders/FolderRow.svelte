@@ -5,7 +5,7 @@
   import X from "@lucide/svelte/icons/x";
   import type { Root } from "../backend/api";
   import { backend } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Badge from "../ui/Badge.svelte";
   import { baseName, count } from "../ui/format";
   import IconButton from "../ui/IconButton.svelte";

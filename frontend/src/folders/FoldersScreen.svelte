@@ -2,7 +2,7 @@
   import Folder from "@lucide/svelte/icons/folder";
   import FolderPlus from "@lucide/svelte/icons/folder-plus";
   import { backend, onEvent } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Button from "../ui/Button.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
   import Page from "../ui/Page.svelte";

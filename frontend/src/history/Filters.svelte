@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { store } from "../backend/api";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import SearchField from "../ui/SearchField.svelte";
   import Select from "../ui/Select.svelte";
   import { statuses } from "../ui/statuses";

@@ -5,7 +5,7 @@
   import ShieldCheck from "@lucide/svelte/icons/shield-check";
   import type { store } from "../backend/api";
   import { backend } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Button from "../ui/Button.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
   import { count } from "../ui/format";

@@ -5,8 +5,8 @@
   import Resolve from "../calls/Resolve.svelte";
   import UndoDialog from "../calls/UndoDialog.svelte";
   import { chats } from "../chat/chats.svelte";
-  import { app } from "../shell/app.svelte";
-  import { live } from "../shell/live.svelte";
+  import { app } from "../state/app.svelte";
+  import { live } from "../state/live.svelte";
   import Button from "../ui/Button.svelte";
   import { classes } from "../ui/classes";
   import Disclosure from "../ui/Disclosure.svelte";

@@ -1,6 +1,6 @@
 import type { store } from "../backend/api";
 import { backend, onEvent } from "../backend/backend";
-import { live } from "../shell/live.svelte";
+import { live } from "../state/live.svelte";
 import type { Latest } from "../ui/latest.svelte";
 
 const pageSize = 30;

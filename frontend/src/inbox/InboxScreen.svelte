@@ -4,8 +4,8 @@
   import { chats } from "../chat/chats.svelte";
   import { questions } from "../questions/questions.svelte";
   import { askerOf } from "../questions/wording";
-  import { app } from "../shell/app.svelte";
-  import { workspaceName } from "../shell/names";
+  import { app } from "../state/app.svelte";
+  import { workspaceName } from "../state/names";
   import Button from "../ui/Button.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
   import { groupBy } from "../ui/group";

@@ -2,7 +2,7 @@ import type { InboxItem } from "../backend/api";
 import { backend } from "../backend/backend";
 import { chats } from "../chat/chats.svelte";
 import { questions } from "../questions/questions.svelte";
-import { app } from "../shell/app.svelte";
+import { app } from "../state/app.svelte";
 import { toast } from "../ui/toast.svelte";
 
 const foreign = ({ state }: InboxItem) => state !== "here";

@@ -3,7 +3,7 @@
   import Lightbulb from "@lucide/svelte/icons/lightbulb";
   import { backend } from "../backend/backend";
   import { midnight } from "../history/days";
-  import { live } from "../shell/live.svelte";
+  import { live } from "../state/live.svelte";
   import Button from "../ui/Button.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
   import { count } from "../ui/format";

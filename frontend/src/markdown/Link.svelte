@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Snippet } from "svelte";
   import { openFile } from "../changes/open";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import { destination } from "./lex";
 
   let { href, quote, children }: { href: string; quote?: string | null; children: Snippet } = $props();

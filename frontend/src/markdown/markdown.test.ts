@@ -1,6 +1,6 @@
 import { fireEvent, render, screen } from "@testing-library/svelte";
 import { expect, test } from "vitest";
-import { app } from "../shell/app.svelte";
+import { app } from "../state/app.svelte";
 import { fakeBridge } from "../testing/bridge";
 import { highlight } from "./highlight";
 import { lex } from "./lex";

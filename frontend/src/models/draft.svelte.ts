@@ -1,6 +1,6 @@
 import type { model, ModelForm, store } from "../backend/api";
 import { backend } from "../backend/backend";
-import { app } from "../shell/app.svelte";
+import { app } from "../state/app.svelte";
 
 const origin = (url: string) => url.trim().toLowerCase().split("/", 3).join("/");
 

@@ -7,7 +7,7 @@
   import CircleCheck from "@lucide/svelte/icons/circle-check";
   import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
   import type { inbox } from "../backend/api";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import TextBlock from "../ui/TextBlock.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
 

@@ -1,7 +1,7 @@
 <script lang="ts">
   import MessageCircleQuestionMark from "@lucide/svelte/icons/message-circle-question-mark";
-  import { app } from "../shell/app.svelte";
-  import { workspaceName } from "../shell/names";
+  import { app } from "../state/app.svelte";
+  import { workspaceName } from "../state/names";
   import Badge from "../ui/Badge.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
   import type { Step } from "./questions.svelte";

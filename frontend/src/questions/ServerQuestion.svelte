@@ -1,8 +1,8 @@
 <!-- @component A server's own question: a form, an address to open, or a request for the model. -->
 <script lang="ts">
   import type { InboxItem } from "../backend/api";
-  import { Form } from "../tools/form.svelte";
-  import SchemaForm from "../tools/SchemaForm.svelte";
+  import { Form } from "../forms/form.svelte";
+  import SchemaForm from "../forms/SchemaForm.svelte";
   import Address from "../ui/Address.svelte";
   import Dialog from "../ui/Dialog.svelte";
   import { count } from "../ui/format";

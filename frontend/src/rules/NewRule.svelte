@@ -1,7 +1,7 @@
 <!-- @component Writes a rule in advance. -->
 <script lang="ts">
   import { backend } from "../backend/backend";
-  import { live } from "../shell/live.svelte";
+  import { live } from "../state/live.svelte";
   import Button from "../ui/Button.svelte";
   import Confirm from "../ui/Confirm.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";

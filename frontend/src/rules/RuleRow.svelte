@@ -4,7 +4,7 @@
   import Pause from "@lucide/svelte/icons/pause";
   import type { Rule } from "../backend/api";
   import { backend } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Badge from "../ui/Badge.svelte";
   import Button from "../ui/Button.svelte";
   import { count, dateTime } from "../ui/format";

@@ -2,7 +2,7 @@
   import ListChecks from "@lucide/svelte/icons/list-checks";
   import Plus from "@lucide/svelte/icons/plus";
   import { backend } from "../backend/backend";
-  import { live } from "../shell/live.svelte";
+  import { live } from "../state/live.svelte";
   import Button from "../ui/Button.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
   import Page from "../ui/Page.svelte";

@@ -1,8 +1,8 @@
 <script lang="ts">
   import type { Server } from "../backend/api";
   import { backend } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
-  import { live } from "../shell/live.svelte";
+  import { app } from "../state/app.svelte";
+  import { live } from "../state/live.svelte";
   import Button from "../ui/Button.svelte";
   import Disclosure from "../ui/Disclosure.svelte";
   import Facts from "../ui/Facts.svelte";

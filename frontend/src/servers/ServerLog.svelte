@@ -1,7 +1,7 @@
 <script lang="ts">
   import RotateCw from "@lucide/svelte/icons/rotate-cw";
   import { backend } from "../backend/backend";
-  import { live } from "../shell/live.svelte";
+  import { live } from "../state/live.svelte";
   import CopyButton from "../ui/CopyButton.svelte";
   import IconButton from "../ui/IconButton.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";

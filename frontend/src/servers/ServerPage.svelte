@@ -6,7 +6,7 @@
   import Trash from "@lucide/svelte/icons/trash";
   import type { Server } from "../backend/api";
   import { backend } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Button from "../ui/Button.svelte";
   import Confirm from "../ui/Confirm.svelte";
   import { count } from "../ui/format";

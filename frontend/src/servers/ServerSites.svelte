@@ -5,7 +5,7 @@
   import X from "@lucide/svelte/icons/x";
   import type { catalog } from "../backend/api";
   import { backend } from "../backend/backend";
-  import { live } from "../shell/live.svelte";
+  import { live } from "../state/live.svelte";
   import Button from "../ui/Button.svelte";
   import IconButton from "../ui/IconButton.svelte";
   import Item from "../ui/Item.svelte";

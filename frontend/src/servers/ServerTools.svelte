@@ -2,7 +2,7 @@
   import Wrench from "@lucide/svelte/icons/wrench";
   import type { Offered, Server } from "../backend/api";
   import { backend } from "../backend/backend";
-  import { live } from "../shell/live.svelte";
+  import { live } from "../state/live.svelte";
   import ToolForm from "../tools/ToolForm.svelte";
   import Button from "../ui/Button.svelte";
   import { classes } from "../ui/classes";

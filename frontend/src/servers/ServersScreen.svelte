@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import AddDialog from "./add/AddDialog.svelte";
   import { Review, type Change } from "./review/review.svelte";
   import ReviewDialog from "./review/ReviewDialog.svelte";

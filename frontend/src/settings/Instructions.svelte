@@ -1,7 +1,7 @@
 <script lang="ts">
   import { onDestroy } from "svelte";
   import { backend } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Section from "../ui/Section.svelte";
   import TextArea from "../ui/TextArea.svelte";
   import { toast } from "../ui/toast.svelte";

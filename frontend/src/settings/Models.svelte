@@ -7,7 +7,7 @@
   import type { store } from "../backend/api";
   import { backend } from "../backend/backend";
   import ModelDialog from "../models/ModelDialog.svelte";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Badge from "../ui/Badge.svelte";
   import Button from "../ui/Button.svelte";
   import Confirm from "../ui/Confirm.svelte";

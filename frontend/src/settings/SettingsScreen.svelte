@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import { seconds } from "../ui/format";
   import Page from "../ui/Page.svelte";
   import Section from "../ui/Section.svelte";

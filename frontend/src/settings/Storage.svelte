@@ -1,7 +1,7 @@
 <script lang="ts">
   import { backend } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
-  import { live } from "../shell/live.svelte";
+  import { app } from "../state/app.svelte";
+  import { live } from "../state/live.svelte";
   import Badge from "../ui/Badge.svelte";
   import Button from "../ui/Button.svelte";
   import Confirm from "../ui/Confirm.svelte";

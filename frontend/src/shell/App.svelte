@@ -3,7 +3,7 @@
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import { showTheme } from "../ui/theme";
   import Toasts from "../ui/Toasts.svelte";
-  import { app } from "./app.svelte";
+  import { app } from "../state/app.svelte";
   import Workspace from "./Workspace.svelte";
 
   const overview = $derived(app.ready ? app.overview : undefined);

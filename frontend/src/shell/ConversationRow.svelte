@@ -12,7 +12,7 @@
   import NameDialog from "../ui/NameDialog.svelte";
   import Spinner from "../ui/Spinner.svelte";
   import { toast } from "../ui/toast.svelte";
-  import { app } from "./app.svelte";
+  import { app } from "../state/app.svelte";
   import SidebarRow from "./SidebarRow.svelte";
 
   let { conversation }: { conversation: store.Conversation } = $props();

@@ -3,9 +3,9 @@
   import { chats } from "../chat/chats.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import SearchField from "../ui/SearchField.svelte";
-  import { app } from "./app.svelte";
+  import { app } from "../state/app.svelte";
   import ConversationRow from "./ConversationRow.svelte";
-  import { live } from "./live.svelte";
+  import { live } from "../state/live.svelte";
   import SidebarRow from "./SidebarRow.svelte";
 
   const pageSize = 60;

@@ -5,7 +5,7 @@
   import type { Snippet } from "svelte";
   import { questions } from "../questions/questions.svelte";
   import IconButton from "../ui/IconButton.svelte";
-  import { app } from "./app.svelte";
+  import { app } from "../state/app.svelte";
 
   let { children }: { children: Snippet } = $props();
   let drawer: HTMLElement;
@@ -28,7 +28,7 @@
   .drawer {
     display: grid;
     grid-template: 100% / 100%;
-    width: clamp(200px, 26vw, 252px);
+    width: clamp(232px, 26vw, 252px);
     height: 100%;
   }
   @media (width < 700px) {

@@ -1,8 +1,8 @@
 <!-- @component The dialogs that can open over any screen. Loaded just after the first paint, so that a question never waits for its code. -->
 <script lang="ts">
-  import QuestionDialog from "../questions/QuestionDialog.svelte";
+  import QuestionDialog from "./QuestionDialog.svelte";
   import { questions } from "../questions/questions.svelte";
-  import { app } from "./app.svelte";
+  import { app } from "../state/app.svelte";
   import LinkDialog from "./LinkDialog.svelte";
 
   // The next thing that anyone does is to open a conversation or to start one.

@@ -27,7 +27,8 @@
 
 <style>
   button {
-    gap: 9px;
+    position: relative;
+    gap: var(--row-gap, 9px);
     width: 100%;
     padding: 5px var(--row-end, 9px) 5px 9px;
     border-radius: 7px;

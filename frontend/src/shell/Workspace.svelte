@@ -5,7 +5,7 @@
   import Button from "../ui/Button.svelte";
   import Page from "../ui/Page.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
-  import { app } from "./app.svelte";
+  import { app } from "../state/app.svelte";
   import Drawer from "./Drawer.svelte";
   import { loadScreen } from "./places";
   import Sidebar from "./Sidebar.svelte";

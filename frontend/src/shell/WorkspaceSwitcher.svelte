@@ -7,8 +7,8 @@
   import Menu from "../ui/Menu.svelte";
   import NameDialog from "../ui/NameDialog.svelte";
   import type { MenuItem } from "../ui/types";
-  import { app } from "./app.svelte";
-  import { workspaceName } from "./names";
+  import { app } from "../state/app.svelte";
+  import { workspaceName } from "../state/names";
 
   let dialog = $state<"add" | "remove">();
   const { workspace, workspaces } = $derived(app.overview);

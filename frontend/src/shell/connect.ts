@@ -3,7 +3,7 @@ import { chats } from "../chat/chats.svelte";
 import { announce } from "../inbox/announce";
 import { questions } from "../questions/questions.svelte";
 import { toast, toastProblem } from "../ui/toast.svelte";
-import { app } from "./app.svelte";
+import { app } from "../state/app.svelte";
 import { places } from "./places";
 
 function command(name?: string) {

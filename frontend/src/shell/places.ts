@@ -9,7 +9,7 @@ import type { Component } from "svelte";
 import type { Overview } from "../backend/api";
 import { questions } from "../questions/questions.svelte";
 import type { Icon } from "../ui/types";
-import type { Screen } from "./app.svelte";
+import type { Screen } from "../state/app.svelte";
 
 /** A screen that the sidebar leads to. */
 interface Place {
@@ -20,8 +20,15 @@ interface Place {
   awaiting?: (overview: Overview) => number;
 }
 
-export const places: Place[] = [
+/** What has happened, or is about to. */
+const activity: Place[] = [
   { screen: "inbox", label: "Inbox", icon: Inbox, awaiting: () => questions.steps.length },
+  { screen: "history", label: "History", icon: ScrollText, awaiting: ({ unresolved }) => unresolved },
+  { screen: "insights", label: "Insights", icon: ChartColumn },
+];
+
+/** What Assent may use, and how. */
+const setUp: Place[] = [
   {
     screen: "servers",
     label: "Servers",
@@ -31,10 +38,16 @@ export const places: Place[] = [
   },
   { screen: "folders", label: "Folders", icon: Folder, awaiting: ({ roots }) => roots.filter((r) => r.missing).length },
   { screen: "rules", label: "Rules", icon: ListChecks },
-  { screen: "history", label: "History", icon: ScrollText, awaiting: ({ unresolved }) => unresolved },
-  { screen: "insights", label: "Insights", icon: ChartColumn },
   { screen: "settings", label: "Settings", icon: Settings },
 ];
+
+/** The sidebar draws each group in two columns, so a label has room for about nine letters. */
+export const placeGroups = [
+  { name: "Activity", places: activity },
+  { name: "Set-up", places: setUp },
+];
+
+export const places = [...activity, ...setUp];
 
 const screens = import.meta.glob<Component>(["../*/*Screen.svelte", "!../chat/*"], { import: "default" });
 

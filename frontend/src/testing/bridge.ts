@@ -1,6 +1,6 @@
 import type { API, Native, Overview } from "../backend/api";
 import { problemOf } from "../backend/problem";
-import { app } from "../shell/app.svelte";
+import { app } from "../state/app.svelte";
 
 const overview: Overview = {
   version: "test",

@@ -9,8 +9,8 @@
   import { Task } from "../ui/task.svelte";
   import TextArea from "../ui/TextArea.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
-  import { Form } from "./form.svelte";
-  import SchemaForm from "./SchemaForm.svelte";
+  import { Form } from "../forms/form.svelte";
+  import SchemaForm from "../forms/SchemaForm.svelte";
 
   let { tool, onback, onclose }: { tool: Offered; onback: () => void; onclose: () => void } = $props();
   const form = $derived(new Form(tool.schema));

@@ -3,7 +3,7 @@
   import Check from "@lucide/svelte/icons/check";
   import { ModelDraft } from "../models/draft.svelte";
   import ModelFields from "../models/ModelFields.svelte";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Button from "../ui/Button.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import { Task } from "../ui/task.svelte";

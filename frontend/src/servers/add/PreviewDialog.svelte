@@ -3,7 +3,7 @@
   import { untrack } from "svelte";
   import type { ImportPreview } from "../../backend/api";
   import { backend } from "../../backend/backend";
-  import { app } from "../../shell/app.svelte";
+  import { app } from "../../state/app.svelte";
   import Button from "../../ui/Button.svelte";
   import Dialog from "../../ui/Dialog.svelte";
   import { count } from "../../ui/format";

@@ -3,7 +3,7 @@
   import X from "@lucide/svelte/icons/x";
   import type { Launch, store } from "../../backend/api";
   import { backend } from "../../backend/backend";
-  import { app } from "../../shell/app.svelte";
+  import { app } from "../../state/app.svelte";
   import Button from "../../ui/Button.svelte";
   import Checkbox from "../../ui/Checkbox.svelte";
   import IconButton from "../../ui/IconButton.svelte";

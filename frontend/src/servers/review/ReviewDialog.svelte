@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { catalog } from "../../backend/api";
-  import { app } from "../../shell/app.svelte";
+  import { app } from "../../state/app.svelte";
   import Button from "../../ui/Button.svelte";
   import Dialog from "../../ui/Dialog.svelte";
   import { whole } from "../../ui/format";

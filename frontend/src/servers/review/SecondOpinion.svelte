@@ -1,7 +1,7 @@
 <!-- @component Asks the user's own model about the classes, and says what came of it. -->
 <script lang="ts">
   import type { catalog } from "../../backend/api";
-  import { app } from "../../shell/app.svelte";
+  import { app } from "../../state/app.svelte";
   import Button from "../../ui/Button.svelte";
   import { whole } from "../../ui/format";
   import Notice from "../../ui/Notice.svelte";

@@ -1,10 +1,10 @@
 <!-- @component The dialog for one step's questions. -->
 <script lang="ts">
   import ReviewDialog from "../changes/ReviewDialog.svelte";
-  import ApprovalDialog from "./ApprovalDialog.svelte";
-  import { questions, type Step } from "./questions.svelte";
-  import ServerQuestion from "./ServerQuestion.svelte";
-  import { contentOf } from "./wording";
+  import ApprovalDialog from "../questions/ApprovalDialog.svelte";
+  import { questions, type Step } from "../questions/questions.svelte";
+  import ServerQuestion from "../questions/ServerQuestion.svelte";
+  import { contentOf } from "../questions/wording";
 
   let { step }: { step: Step } = $props();
   const onclose = () => questions.putAside();

@@ -4,7 +4,7 @@
   import FilePlus from "@lucide/svelte/icons/file-plus";
   import Folder from "@lucide/svelte/icons/folder";
   import { backend } from "../backend/backend";
-  import { app } from "../shell/app.svelte";
+  import { app } from "../state/app.svelte";
   import Button from "../ui/Button.svelte";
   import Field from "../ui/Field.svelte";
   import Menu from "../ui/Menu.svelte";
