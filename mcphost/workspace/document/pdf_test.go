@@ -126,3 +126,8 @@ func TestAPhotoIsTurnedUprightAndScaled(t *testing.T) {
 	_, err := reader(t).Picture(t.Context(), "a.heic", []byte("\x00\x00\x00\x18ftypheic"), 1, 100)
 	assert.ErrorContains(t, err, "as a JPEG")
 }
+
+func TestTextOverOtherTextIsADoubt(t *testing.T) {
+	text := read(t, "a.pdf", pdftest.New("BT /F 10 Tf 50 700 Td (Total due 122,921) Tj ET BT /F 10 Tf 60 700 Td (Paid 140,000) Tj ET"))
+	assert.Regexp(t, `^Page 1: has text printed over other text`, strings.Join(text.Notices(), "\n"))
+}

@@ -23,7 +23,8 @@ func (t Text) CanBeRewritten() bool { return t.Whole || t.Encoding != "" }
 // Notices returns a sentence for each thing that is left out or doubtful. They are meant for the user as well as the model.
 func (t Text) Notices() []string {
 	var notices []string
-	for _, doubt := range []wire.Doubt{wire.Scanned, wire.Pictured, wire.Struck, wire.Recognised, wire.Garbled, wire.Damaged} {
+	doubts := []wire.Doubt{wire.Scanned, wire.Pictured, wire.Struck, wire.Recognised, wire.Garbled, wire.Overprinted, wire.Damaged}
+	for _, doubt := range doubts {
 		var pages []int
 		for _, part := range t.Parts {
 			if part.Doubt == doubt {

@@ -14,9 +14,11 @@ import (
 
 // arrange returns the lines of a page. They go from top to bottom, unless that
 // would break up running text, as it would two columns. Then they stay in the order in which they were drawn.
-func arrange(pieces []piece) []string {
+// It also reports whether any of the text lies over other text.
+func arrange(pieces []piece) (lines []string, overprinted bool) {
 	cells := join(pieces)
 	rows, rowOf := fromTheTop(cells)
+	overprinted = slices.ContainsFunc(rows, isOverprinted)
 	for i := 1; i < len(cells); i++ {
 		above, below := rows[rowOf[i-1]], rows[rowOf[i]]
 		if continues(cells[i-1], cells[i]) && (above[len(above)-1] != cells[i-1] || below[0] != cells[i] || rowOf[i] != rowOf[i-1]+1) {
@@ -25,7 +27,7 @@ func arrange(pieces []piece) []string {
 		}
 	}
 	left, letter := measure(cells)
-	lines := make([]string, len(rows))
+	lines = make([]string, len(rows))
 	const tallestCell = 8
 	sinceWide := tallestCell
 	for i, row := range rows {
@@ -37,7 +39,29 @@ func arrange(pieces []piece) []string {
 			lines[i] = pad(row, left, letter)
 		}
 	}
-	return lines
+	return lines, overprinted
+}
+
+// isOverprinted reports whether some letters of a row lie over different ones, on the same line.
+func isOverprinted(row []piece) bool {
+	for i := 1; i < len(row); i++ {
+		a, b := row[i-1], row[i]
+		if min(a.right, b.right)-b.left > 1.5*max(a.height, b.height) && math.Abs(a.middle-b.middle) < a.height*0.1 &&
+			!b.repeats(a) && hasWords(a.text) && hasWords(b.text) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasWords(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+// repeats reports whether p is another printing of the start or the end of a piece. Some programs make text bold in that way.
+func (p piece) repeats(other piece) bool {
+	return strings.HasPrefix(other.text, p.text) && math.Abs(p.left-other.left) < p.height*0.1 ||
+		strings.HasSuffix(other.text, p.text) && math.Abs(p.right-other.right) < p.height*0.1
 }
 
 // join makes one piece of those that follow each other with no more than a wide space between them.
@@ -140,8 +164,8 @@ func pad(row []piece, left, letter float64) string {
 		spaces := int(min((cell.left-left)/letter, widest)) - length
 		if i > 0 {
 			before := row[i-1]
-			if cell.text == before.text && math.Abs(cell.left-before.left) < cell.height*0.1 {
-				continue // Some programs make text bold by drawing it twice.
+			if cell.repeats(before) {
+				continue
 			}
 			if spaces = max(spaces, 2); cell.left-before.right < cell.height*0.8 {
 				spaces = 1

@@ -63,6 +63,8 @@ func (p *pdf) readPage(page requests.Page, out *output) (text string, doubt wire
 	if doubt = loaded.looksDrawn(page, oneLine(text), out); (doubt == "" || doubt == wire.Struck) &&
 		(strangeLetters(oneLine(text)) || p.unmapped(letters, len(loaded.units))) {
 		doubt = wire.Garbled
+	} else if doubt == "" && loaded.overprinted {
+		doubt = wire.Overprinted
 	}
 	return strings.Join(append([]string{text}, p.annotations(page)...), "\n"), doubt, nil
 }

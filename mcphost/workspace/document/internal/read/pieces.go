@@ -22,6 +22,8 @@ type pageText struct {
 	pieces [4][]piece
 	// askew holds the text that is mirrored or at another angle.
 	askew []string
+	// overprinted says that some of the text lies over other text.
+	overprinted bool
 }
 
 // PDFium puts either of these in the place of a hyphen that ends a line, and leaves out the line's end.
@@ -110,7 +112,8 @@ func (t *pageText) layOut() string {
 	}
 	var arranged []string
 	for _, pieces := range t.pieces {
-		arranged = append(arranged, arrange(pieces)...)
+		lines, overprinted := arrange(pieces)
+		arranged, t.overprinted = append(arranged, lines...), t.overprinted || overprinted
 	}
 	return strings.Join(append(arranged, t.askew...), "\n")
 }

@@ -104,12 +104,13 @@ type Doubt string
 
 // The doubts.
 const (
-	Scanned    Doubt = "a scan or drawing, whose words are not in the text"
-	Pictured   Doubt = "has a large picture, whose words are not in the text"
-	Struck     Doubt = "has a line through some words or figures, which the text does not mark"
-	Recognised Doubt = "a scan whose words were recognised by a machine, and may be wrong"
-	Garbled    Doubt = "some characters could not be read, so the text may be wrong"
-	Damaged    Doubt = "damaged, and could not be read"
+	Scanned     Doubt = "a scan or drawing, whose words are not in the text"
+	Pictured    Doubt = "has a large picture, whose words are not in the text"
+	Struck      Doubt = "has a line through some words or figures, which the text does not mark"
+	Recognised  Doubt = "a scan whose words were recognised by a machine, and may be wrong"
+	Garbled     Doubt = "some characters could not be read, so the text may be wrong"
+	Overprinted Doubt = "has text printed over other text, so words or figures may be repeated or broken"
+	Damaged     Doubt = "damaged, and could not be read"
 )
 
 // Picture describes a drawn picture.
