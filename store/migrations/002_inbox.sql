@@ -28,4 +28,22 @@ INSERT INTO notes SELECT conversation, 'private_result', CAST(call_id AS BLOB) F
 INSERT INTO notes SELECT conversation, 'revelation', CAST(text AS BLOB) FROM messages
 	WHERE role = 'user' AND instr(text, '[masked.') AND conversation IN (SELECT id FROM conversations);
 
+-- A reviewed skill or AGENTS.md, and its pinned files. One that came from a server goes with that server.
+CREATE TABLE skills (
+	id TEXT PRIMARY KEY,
+	workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+	server_id TEXT REFERENCES servers ON DELETE CASCADE,
+	document TEXT NOT NULL
+) STRICT;
+CREATE TABLE skill_files (
+	skill TEXT REFERENCES skills ON DELETE CASCADE,
+	path TEXT,
+	executable INTEGER NOT NULL,
+	content BLOB NOT NULL,
+	PRIMARY KEY (skill, path)
+) STRICT;
+
+-- The lines that every conversation of a workspace is told.
+CREATE TABLE workspace_notes (id TEXT PRIMARY KEY, workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE, document TEXT NOT NULL) STRICT;
+
 PRAGMA user_version = 2;
