@@ -75,7 +75,7 @@ func Open(options Options) (*Service, error) {
 		tasks: map[*task]bool{}, reviews: map[string]*pendingReview{}, preparing: map[string]int{},
 	}
 	s.life, s.end = context.WithCancel(context.Background())
-	s.roster = roster.New(st, s.undo, roster.Options{OpenURL: s.openURL, OnChange: s.changed, OnNotice: s.notice})
+	s.roster = roster.New(st, s.undo, roster.Options{OpenURL: s.openURL, OnChange: s.changed, OnNotice: s.notice, HostTools: s.hostTools()})
 	wait := commandSnapshotWait
 	if options.Window {
 		wait = windowSnapshotWait

@@ -59,6 +59,8 @@ type Preview struct {
 	Sentence string
 	// Diff is a unified diff, with secrets masked.
 	Diff string
+	// Undo says how the user can take back a change that undo does not cover.
+	Undo string
 	// Replaces is the existing file whose whole content the call replaces.
 	Replaces string
 	// Unmasks says that the change would leave a secret where it is no longer recognised.
@@ -121,7 +123,9 @@ type Files interface {
 
 // For returns the way with files of a member's tool, for a caller that has seen what its memory holds.
 func For(servers *roster.Roster, view *roster.View, m *roster.Member, tool string, caller inbox.Caller, seen *memory.Memory) (Files, error) {
-	if m.BuiltIn {
+	if m.Host != nil {
+		return host{other{Member: m}, m.Host.Tool(tool), caller.Conversation}, nil
+	} else if m.BuiltIn {
 		return newBuiltIn(servers.BuiltIn(), m, tool, caller, seen)
 	}
 	return other{m, view.Watched(m)}, nil

@@ -74,6 +74,8 @@ func (j judged) undoNote() string {
 	switch {
 	case !j.Effect || j.change.obstacle != nil:
 		return ""
+	case j.change.Undo != "":
+		return j.change.Undo
 	case j.manner.Staged:
 		return "This changes nothing until its result is applied."
 	case j.undoable():

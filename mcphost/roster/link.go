@@ -81,7 +81,9 @@ func (r *Roster) link(m *Member) (*link, error) {
 			go r.Warm(m)
 		}
 	}
-	if m.BuiltIn {
+	if m.Host != nil {
+		config.Local = m.Host.MCP()
+	} else if m.BuiltIn {
 		key, err := r.ReceiptKey(m)
 		if err != nil {
 			return nil, err

@@ -9,6 +9,8 @@ import (
 	"context"
 	"sync"
 
+	"assent/mcphost/catalog"
+	"assent/mcphost/hosttool"
 	"assent/mcphost/workspace/command"
 	"assent/mcphost/workspace/folders"
 	"assent/mcphost/workspace/stage"
@@ -16,13 +18,15 @@ import (
 	"assent/store"
 )
 
-// Options are a roster's ties to its front door. All are required.
+// Options are a roster's ties to its front door. All the functions are required.
 type Options struct {
 	OpenURL func(url string) error
 	// OnChange says that a server's state changed.
 	OnChange func()
 	// OnNotice has a sentence for the user.
 	OnNotice func(sentence string)
+	// HostTools act on Assent itself.
+	HostTools []hosttool.Tool
 }
 
 // Roster is safe for concurrent use.
@@ -36,6 +40,9 @@ type Roster struct {
 	// work counts the goroutines that must end before the store closes.
 	work sync.WaitGroup
 
+	host        *hosttool.Server
+	hostListing func() *catalog.Listing
+
 	mu    sync.Mutex
 	views map[string]*View
 	links map[linkKey]*link
@@ -47,6 +54,8 @@ type linkKey struct{ workspace, server string }
 func New(st *store.Store, keeper *undo.Keeper, options Options) *Roster {
 	r := &Roster{store: st, options: options, views: map[string]*View{}, links: map[linkKey]*link{}}
 	r.builtIn = &BuiltIn{Stages: stage.New(st.Dir(), keeper), Commands: command.New(st.Dir())}
+	r.host = &hosttool.Server{Tools: options.HostTools}
+	r.hostListing = sync.OnceValue(func() *catalog.Listing { return hostListing(r.host) })
 	r.life, r.end = context.WithCancel(context.Background())
 	return r
 }
@@ -77,7 +86,7 @@ func (r *Roster) refresh(workspace string, generation int64) (view *View, moved 
 	if err != nil {
 		return nil, nil, err
 	}
-	view = newView(r.store, config, earlier)
+	view = newView(r.store, config, r.hostMember(config), earlier)
 	r.views[workspace] = view
 	for key, l := range r.links {
 		if key.workspace == workspace && r.align(key, l, view.ByID(key.server)) {

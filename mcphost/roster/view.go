@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"assent/mcphost/catalog"
+	"assent/mcphost/hosttool"
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/folders"
 	"assent/policy"
@@ -21,8 +22,9 @@ type View struct {
 	Members []*Member
 	RuleSet *policy.RuleSet
 
-	store   *store.Store
-	aliases func() map[string]Ref
+	store    *store.Store
+	aliases  func() map[string]Ref
+	withHost []*Member
 
 	mu       sync.Mutex
 	redactor *redact.Redactor
@@ -32,6 +34,8 @@ type View struct {
 type Member struct {
 	store.Server
 	BuiltIn bool
+	// Host is set for the built-in server whose tools act on Assent itself, which is not among a view's Members.
+	Host *hosttool.Server
 	// Listing is nil until the server has been reviewed.
 	Listing *catalog.Listing
 	Drift   catalog.Drift
@@ -46,6 +50,7 @@ type Member struct {
 	document    []byte
 	fingerprint func() string
 	withheld    map[catalog.Key]bool
+	unoffered   map[string]bool
 	contacts    func() []catalog.Contact
 	held        func() bool
 	siteBlocks  []policy.Rule
@@ -67,7 +72,7 @@ var builtIn = sync.OnceValue(func() *catalog.Listing {
 	return catalog.List(folders.Name, catalog.PinOf(tools, choices))
 })
 
-func newView(st *store.Store, config store.Config, earlier *View) *View {
+func newView(st *store.Store, config store.Config, host *Member, earlier *View) *View {
 	v := &View{Config: config, store: st}
 	v.aliases = sync.OnceValue(v.indexAliases)
 	v.Members = append(v.Members, &Member{
@@ -80,7 +85,8 @@ func newView(st *store.Store, config store.Config, earlier *View) *View {
 	for _, server := range config.Servers {
 		v.Members = append(v.Members, newMember(server, config.Pins[server.ID], earlier))
 	}
-	for _, m := range v.Members {
+	v.withHost = append(slices.Clip(v.Members), host)
+	for _, m := range v.withHost {
 		m.Roots = v.Given(m.Entry.Reach)
 		m.Space = workspace.New(slices.Concat(m.Roots, m.Entry.Reach.Extra), st.Dir())
 		m.fingerprint = sync.OnceValue(m.hashItems)
@@ -89,7 +95,7 @@ func newView(st *store.Store, config store.Config, earlier *View) *View {
 	v.restateRules()
 	v.RuleSet = policy.NewRuleSet(config.Workspace.ID, v.Rules)
 	blocks := siteBlocks(v.Rules)
-	for _, m := range v.Members {
+	for _, m := range v.withHost {
 		m.rules, m.siteBlocks = v.RuleSet, blocks
 	}
 	return v
@@ -141,22 +147,20 @@ func (v *View) Given(reach store.Reach) []store.Root {
 
 // ByID returns a member, or nil.
 func (v *View) ByID(id string) *Member {
-	return v.find(func(m *Member) bool { return m.ID == id })
+	return find(v.WithHost(), func(m *Member) bool { return m.ID == id })
 }
 
 // Named returns a member, or says that there is none.
 func (v *View) Named(name string) (*Member, error) {
-	if m := v.find(func(m *Member) bool { return m.Name == name }); m != nil {
+	if m := find(v.Members, func(m *Member) bool { return m.Name == name }); m != nil {
 		return m, nil
 	}
 	return nil, problem.New("Check the name in the list of servers.", "The workspace %s has no server named %q.", v.Workspace.Name, name)
 }
 
-func (v *View) find(match func(*Member) bool) *Member {
-	if v != nil {
-		if i := slices.IndexFunc(v.Members, match); i >= 0 {
-			return v.Members[i]
-		}
+func find(members []*Member, match func(*Member) bool) *Member {
+	if i := slices.IndexFunc(members, match); i >= 0 {
+		return members[i]
 	}
 	return nil
 }
@@ -176,7 +180,7 @@ func (v *View) indexAliases() map[string]Ref {
 		}
 		refs[alias] = ref
 	}
-	for _, m := range v.Members {
+	for _, m := range v.withHost {
 		if m.Listing == nil {
 			continue
 		}
@@ -225,7 +229,7 @@ func (m *Member) Offered() []*catalog.Usable {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(m.Listing.Usable), func(u *catalog.Usable) bool {
-		return u.Choice.Off || m.withheld[u.Key] || m.Applies(u.Key)
+		return u.Choice.Off || m.withheld[u.Key] || m.Applies(u.Key) || m.unoffered[u.Name]
 	})
 }
 

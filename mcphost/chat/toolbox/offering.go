@@ -28,8 +28,8 @@ func OfferingOf(config *gate.Config) (*Offering, error) {
 		return nil, err
 	}
 	offer := &Offering{Roots: config.Roots, WorkspaceInstructions: config.Workspace.Instructions}
-	for _, m := range config.Members {
-		if m.BuiltIn && len(m.Roots) == 0 {
+	for _, m := range config.WithHost() {
+		if m.BuiltIn && m.Host == nil && len(m.Roots) == 0 {
 			continue
 		}
 		before := len(offer.Tools)

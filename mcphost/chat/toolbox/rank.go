@@ -8,6 +8,7 @@ import (
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/catalog/search"
+	"assent/mcphost/hosttool"
 	"assent/mcphost/workspace/folders"
 )
 
@@ -40,7 +41,7 @@ func LikelyServers(tools []catalog.Tool, request string) []string {
 	var ids []string
 	best := map[string]int{}
 	for _, tool := range tools {
-		if tool.Server == folders.Name { // it runs in this process
+		if tool.Server == folders.Name || tool.ServerID == hosttool.Name { // they run in this process
 			continue
 		}
 		name, score := strings.ToLower(tool.Alias), 0

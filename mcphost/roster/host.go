@@ -1,0 +1,41 @@
+package roster
+
+import (
+	"assent/mcphost/catalog"
+	"assent/mcphost/hosttool"
+	"assent/policy"
+	"assent/store"
+)
+
+// hostListing is the pin of the server whose tools act on Assent itself.
+func hostListing(host *hosttool.Server) *catalog.Listing {
+	var tools []catalog.Definition
+	var choices []catalog.Choice
+	for _, t := range host.Tools {
+		tools = append(tools, catalog.Definition{Name: t.Name, Description: t.Description, InputSchema: []byte(t.Schema)})
+		choices = append(choices, catalog.Choice{Traits: policy.Traits{Class: t.Class}})
+	}
+	return catalog.List(hosttool.Name, catalog.PinOf(tools, choices))
+}
+
+// hostMember is that server in one configuration. It reaches no folder and no site.
+func (r *Roster) hostMember(config store.Config) *Member {
+	m := &Member{
+		Server: store.Server{
+			ID: hosttool.Name, Workspace: config.Workspace.ID, Name: hosttool.Name, Entry: store.Entry{Reach: store.Reach{NoNetwork: true}},
+		},
+		BuiltIn: true, Host: r.host, Listing: r.hostListing(), Reviewed: true, unoffered: map[string]bool{},
+	}
+	for _, t := range r.host.Tools {
+		m.unoffered[t.Name] = t.Offered != nil && !t.Offered(config)
+	}
+	return m
+}
+
+// WithHost returns the members and, last, the server whose tools act on Assent itself: all that a conversation can call.
+func (v *View) WithHost() []*Member {
+	if v == nil {
+		return nil
+	}
+	return v.withHost
+}
