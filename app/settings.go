@@ -20,6 +20,8 @@ type Settings struct {
 	RetentionDays int `json:"retentionDays,omitempty"`
 	// QuestionSeconds shortens how long a question waits. Zero means five minutes, which is the most.
 	QuestionSeconds int `json:"questionSeconds,omitempty"`
+	// Budget bounds each turn. What it leaves out is as in [chat.DefaultBudget].
+	Budget store.Budget `json:"budget,omitzero"`
 }
 
 const (
@@ -32,7 +34,10 @@ const (
 func settingsOf(stored map[string]string) Settings {
 	days, _ := strconv.Atoi(stored[retentionKey])
 	seconds, _ := strconv.Atoi(stored[questionKey])
-	return Settings{Theme: stored[themeKey], Welcomed: stored[welcomedKey] == "true", RetentionDays: days, QuestionSeconds: seconds}
+	return Settings{
+		Theme: stored[themeKey], Welcomed: stored[welcomedKey] == "true", RetentionDays: days, QuestionSeconds: seconds,
+		Budget: store.BudgetIn(stored),
+	}
 }
 
 // SaveSettings implements [ProfileAPI].
@@ -46,6 +51,11 @@ func (s profileService) SaveSettings(settings Settings) error {
 	stored, err := s.store.Settings()
 	if err != nil {
 		return err
+	}
+	if settings.Budget != store.BudgetIn(stored) {
+		if err := s.store.SetBudget(settings.Budget); err != nil {
+			return err
+		}
 	}
 	for key, value := range map[string]string{
 		themeKey: settings.Theme, welcomedKey: strconv.FormatBool(settings.Welcomed),

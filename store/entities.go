@@ -24,7 +24,8 @@ type Model struct {
 	// Headers is lines of "Name: value" to send with each request. A value may name a variable, as ${NAME}.
 	Headers string `json:"headers,omitempty"`
 	// Context is the context window in tokens, or zero for the default.
-	Context int `json:"context,omitempty"`
+	Context int   `json:"context,omitempty"`
+	Price   Price `json:"price,omitzero"`
 }
 
 // Conversation belongs to one workspace.

@@ -54,6 +54,7 @@ func (c *cli) addModel() *cobra.Command {
 	flags.BoolVar(&askKey, "ask-key", false, "ask for the key, or read it from standard input, and store it")
 	flags.StringArrayVar(&headers, "header", nil, "send the `HEADER` \"Name: value\" with each request; ${VAR} in it is read at each run")
 	flags.IntVar(&form.Context, "context", 0, "the size of its context window in `TOKENS`")
+	priceFlags(flags, &form.Price)
 	flags.StringVar(&form.Provider, "provider", "", "the provider's `PROFILE`, such as gemini or ollama, where the address does not tell")
 	for _, name := range []string{"api", "url", "model"} {
 		cobra.CheckErr(cmd.MarkFlagRequired(name))

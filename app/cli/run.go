@@ -42,7 +42,8 @@ func (c *cli) run() *cobra.Command {
 	flags.StringVar(&t.conversation, "conversation", "", "go on with the conversation that has this `ID`")
 	flags.StringVar(&t.model, "model", "", "use the model with this `NAME` from here on")
 	flags.StringArrayVar(&t.files, "attach", nil, "send a `FILE` with the prompt (repeatable)")
-	flags.IntVar(&t.MaxSteps, "max-steps", 0, "stop after `N` replies from the model (default 25)")
+	flags.IntVar(&t.MaxSteps, "max-steps", 0, "pause after `N` replies from the model, in place of the default budget")
+	budgetFlags(flags, &t.Budget)
 	flags.BoolVar(&t.Unattended, "unattended", false, "ask nothing: leave each question in the inbox, and end there")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if flags.Changed("max-steps") && t.MaxSteps < 1 {

@@ -50,6 +50,9 @@ const (
 	Waiting   Reason = "waiting" // an unattended turn left a question in the inbox
 	Length    Reason = "length"
 	Failed    Reason = "error"
+
+	OverBudget Reason = "budget"    // its tokens, time or money ran out
+	Repeating  Reason = "repeating" // the model kept making a call that gave the same result
 )
 
 // End is how a turn ended, and what it used.
@@ -57,6 +60,8 @@ type End struct {
 	Reason  Reason           `json:"reason"`
 	Problem *problem.Problem `json:"problem,omitempty"`
 	Usage   store.Usage      `json:"usage"`
+	// Spending is nil where the model could not be asked.
+	Spending *Spending `json:"spending,omitempty"`
 }
 
 // UpdateKind is what changed in a running turn.
@@ -69,6 +74,7 @@ const (
 	UpdateReasoning UpdateKind = "reasoning" // append Text to the reasoning of the item with Key
 	UpdateWaiting   UpdateKind = "waiting"   // Text says what the turn waits for, until the next update
 	UpdateTruncate  UpdateKind = "truncate"  // drop the items from Seq on
+	UpdateSpending  UpdateKind = "spending"  // Spending is what the turn has used so far
 )
 
 // Update is one change to a transcript. A turn's last update is its end item.
@@ -78,6 +84,8 @@ type Update struct {
 	Key  string     `json:"key,omitempty"`
 	Text string     `json:"text,omitempty"`
 	Seq  int64      `json:"seq,omitempty"`
+
+	Spending *Spending `json:"spending,omitempty"`
 }
 
 // Page is a run of a transcript, oldest first.
@@ -116,6 +124,8 @@ type Message struct {
 type Options struct {
 	// MaxSteps is zero for the default.
 	MaxSteps int `json:"maxSteps,omitempty"`
+	// Budget's limits take the place of the profile's. Continuing a turn gives it a whole budget again.
+	Budget store.Budget `json:"budget,omitzero"`
 	// Unattended asks nothing. A question is left in the inbox, and pauses the turn.
 	Unattended bool `json:"unattended,omitempty"`
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"assent/mcphost/chat/toolbox"
@@ -55,8 +54,7 @@ type turn struct {
 	// settled, unless it is nil, is how the turn ends once its questions are dealt with. The model is then not asked.
 	settled *End
 
-	usageMu sync.Mutex // a server's sampling runs beside the loop
-	usage   store.Usage
+	meter meter
 }
 
 // begin stores a user's message, in place of the one at replaces if that is not zero.
@@ -133,8 +131,12 @@ func (t *turn) loop(ctx context.Context) End {
 	if noModel != nil {
 		return ending(ctx, noModel)
 	}
-	maxSteps := cmp.Or(max(t.options.MaxSteps, 0), limits.StepsPerTurn)
-	for range maxSteps {
+	for steps := 0; ; steps++ {
+		if end, over := t.overBudget(steps); over {
+			return end
+		} else if steps > 0 {
+			t.showSpending()
+		}
 		reply, err := t.ask(ctx)
 		if err != nil || len(reply.Calls) == 0 {
 			if reply.Text != "" || reply.Reasoning != "" {
@@ -146,7 +148,6 @@ func (t *turn) loop(ctx context.Context) End {
 			return end
 		}
 	}
-	return End{Reason: StepLimit, Problem: problem.New("Continue to let it go on.", "The model has reached this turn's limit of steps (%d).", maxSteps)}
 }
 
 // propose returns the proposals for those of a reply's calls that leave the process.
@@ -189,6 +190,7 @@ func (t *turn) open(ctx context.Context) (err error) {
 		t.model = &client{t.model.Measured(ctx), t.model.settings, t.model.key}
 		t.window = t.model.Context()
 		t.tools = toolbox.New(t.model.Client, &t.indexes, request.Message.Text, t.log.picks())
+		err = t.startMeter()
 	}
 	scope := gate.Scope{
 		Workspace: t.conversation.Workspace, Caller: inbox.Caller{Conversation: t.conversation.ID, Turn: t.id}, Memory: t.memory,
@@ -209,14 +211,25 @@ func (t *turn) share(n int) int { return t.window * model.BytesPerToken / n }
 
 func (t *turn) sample(ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int) (text, modelName string, err error) {
 	reply, err := t.model.sample(ctx, system, messages, maxTokens, model.Watcher{Retry: t.feed.retry})
-	t.count(reply.Usage)
+	size := len(system)
+	for _, m := range messages {
+		size += len(m.Text)
+	}
+	t.count(reply, size/model.BytesPerToken)
 	return reply.Message.Text, t.model.settings.ID, err
 }
 
-func (t *turn) count(u store.Usage) {
-	t.usageMu.Lock()
-	defer t.usageMu.Unlock()
-	t.usage = t.usage.Plus(u)
+// count adds a reply to the turn's spending. Sent is the request's size in tokens, as far as it is known here.
+func (t *turn) count(reply model.Reply, sent int) {
+	m := reply.Message
+	written := len(m.Text) + len(m.Reasoning)
+	for _, call := range m.Calls {
+		written += len(call.Name) + len(call.Arguments)
+	}
+	if written == 0 { // A request that was refused costs nothing.
+		sent = 0
+	}
+	t.meter.add(reply.Usage, store.Usage{Input: sent, Output: written / model.BytesPerToken})
 }
 
 // shrinks is how often one step may find the model's context smaller than was thought.
@@ -229,7 +242,7 @@ func (t *turn) ask(ctx context.Context) (model.Message, error) {
 			return model.Message{}, err
 		}
 		reply, err := t.thread.Reply(ctx, t.watcher())
-		t.count(reply.Usage)
+		t.count(reply, t.thread.Tokens())
 		switch silent := reply.Message.Text == "" && reply.Message.Reasoning == ""; {
 		case errors.Is(err, model.ErrFiles) && !t.textOnly:
 			t.feed.wait("This model cannot read images or PDFs. Asking again with their text only.")
@@ -347,7 +360,7 @@ func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Pr
 
 // finish stores a turn's end, and makes all of the turn durable.
 func (t *turn) finish(end End) *entry {
-	if end.Usage = t.usage; end.Usage != (store.Usage{}) {
+	if end.Usage, end.Spending = t.meter.read(); end.Usage != (store.Usage{}) {
 		t.store.AddUsage(t.conversation.ID, t.id, end.Usage)
 	}
 	last := t.log.add(t.id, kindEnd, entry{End: &end})

@@ -62,6 +62,9 @@ func New(m store.Model, key string) (*Client, error) {
 	if m.Context < 0 {
 		return nil, problem.New("Give the number of tokens that the model can read, or leave it out.", "The context size is negative.")
 	}
+	if err := m.Price.Check(); err != nil {
+		return nil, err
+	}
 	headers, err := parseHeaders(m.Headers)
 	if err != nil {
 		return nil, err

@@ -18,8 +18,11 @@ const (
 	ToolsPerServer = 2000
 	// DefinitionBytes is the budget for tool definitions in a conversation's first request.
 	DefinitionBytes = 24_000
-	// StepsPerTurn is how many model replies run before the user is asked to continue.
-	StepsPerTurn = 25
+	// TurnTokens and TurnTime are a turn's budget until the user sets another. Two hundred steps fit them.
+	TurnTokens = 20_000_000
+	TurnTime   = 2 * time.Hour
+	// StepsPerTurn ends a turn whose steps are too small for its budget ever to run out.
+	StepsPerTurn = 1000
 	// AttachmentBytes bounds one attached file.
 	AttachmentBytes = 20 << 20
 	// SamplingTokens caps a reply that a server asks the model for.

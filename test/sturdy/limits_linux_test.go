@@ -237,7 +237,10 @@ var modelLimits = []limitCase{
 	{"PicturePixels", 1, "smaller copy", func(p *clitest.Profile) []string {
 		return attaching(p.Put("a.gif", "GIF89a\xff\xff\xff\xff\x00\x00\x00"))
 	}},
-	{"StepsPerTurn", 1, `limit of steps \(25\).*--continue`, replying(slices.Repeat([]modeltest.Step{modeltest.Use("list_folder", "{}")}, limits.StepsPerTurn)...)},
+	{"TurnTokens", 1, `budget of 20,000,000 tokens.*--continue`, replying(modeltest.Step{Events: []string{
+		`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"a","function":{"name":"folders__list_folder","arguments":"{}"}}]}}]}`,
+		fmt.Sprintf(`{"choices":[{"delta":{},"finish_reason":"tool_calls"}],"usage":{"prompt_tokens":%d}}`, limits.TurnTokens), "[DONE]",
+	}})},
 	{"ModelWait", 1, "(?i)limit|busy", replying(modeltest.Step{
 		Status: 429, Header: map[string]string{"Retry-After": fmt.Sprint(limits.ModelWait.Seconds() + 1)},
 	})},

@@ -248,6 +248,7 @@ export interface ModelForm {
   headers?: string;
   /** Context is the context window in tokens, or zero for the default. */
   context?: number;
+  price?: store.Price;
   key?: string;
 }
 
@@ -486,6 +487,8 @@ export interface Settings {
   retentionDays?: number;
   /** QuestionSeconds shortens how long a question waits. Zero means five minutes, which is the most. */
   questionSeconds?: number;
+  /** Budget bounds each turn. What it leaves out is as in [chat.DefaultBudget]. */
+  budget?: store.Budget;
 }
 
 /** UndoRequest says what to undo. */
@@ -673,6 +676,8 @@ export declare namespace chat {
     reason: chat.Reason;
     problem?: problem.Problem;
     usage: store.Usage;
+    /** Spending is nil where the model could not be asked. */
+    spending?: chat.Spending;
   }
 
   /** Item is one piece of a conversation as the user sees it. */
@@ -702,6 +707,8 @@ export declare namespace chat {
   export interface Message {
     /** MaxSteps is zero for the default. */
     maxSteps?: number;
+    /** Budget's limits take the place of the profile's. Continuing a turn gives it a whole budget again. */
+    budget?: store.Budget;
     /** Unattended asks nothing. A question is left in the inbox, and pauses the turn. */
     unattended?: boolean;
     text: string;
@@ -716,6 +723,8 @@ export declare namespace chat {
   export interface Options {
     /** MaxSteps is zero for the default. */
     maxSteps?: number;
+    /** Budget's limits take the place of the profile's. Continuing a turn gives it a whole budget again. */
+    budget?: store.Budget;
     /** Unattended asks nothing. A question is left in the inbox, and pauses the turn. */
     unattended?: boolean;
   }
@@ -730,12 +739,19 @@ export declare namespace chat {
   }
 
   /** Reason is why a turn ended. */
-  export type Reason = "finished" | "stopped" | "step_limit" | "expired" | "waiting" | "length" | "error";
+  export type Reason = "finished" | "stopped" | "step_limit" | "expired" | "waiting" | "length" | "error" | "budget" | "repeating";
 
   /** Reveal names a masked value that the user discloses to the model with a message. Only this name is stored with the message. The value stays sealed in the call's result. */
   export interface Reveal {
     call: string;
     mask: string;
+  }
+
+  /** Spending is what a turn has used of its budget. */
+  export interface Spending {
+    used: store.Budget;
+    /** Budget has no dollars for a model whose price is not known. */
+    budget: store.Budget;
   }
 
   /** Update is one change to a transcript. A turn's last update is its end item. */
@@ -745,10 +761,11 @@ export declare namespace chat {
     key?: string;
     text?: string;
     seq?: number;
+    spending?: chat.Spending;
   }
 
   /** UpdateKind is what changed in a running turn. */
-  export type UpdateKind = "item" | "text" | "reasoning" | "waiting" | "truncate";
+  export type UpdateKind = "item" | "text" | "reasoning" | "waiting" | "truncate" | "spending";
 }
 
 export declare namespace gate {
@@ -1075,6 +1092,15 @@ export declare namespace result {
 }
 
 export declare namespace store {
+  /** Budget bounds what one turn may use. It also serves to say what a turn has used. A zero field sets no limit of its own. */
+  export interface Budget {
+    /** Tokens counts all that the model reads and writes, cached or not. */
+    tokens?: number;
+    seconds?: number;
+    /** Dollars can be counted only for a model that has a [Price]. */
+    dollars?: number;
+  }
+
   /** Conversation belongs to one workspace. */
   export interface Conversation {
     id: string;
@@ -1169,6 +1195,7 @@ export declare namespace store {
     headers?: string;
     /** Context is the context window in tokens, or zero for the default. */
     context?: number;
+    price?: store.Price;
   }
 
   /** OAuth is how a remote server's sign-in identifies Assent. The zero value registers on demand. */
@@ -1178,6 +1205,14 @@ export declare namespace store {
     clientSecret?: string;
     /** MetadataURL is the address of a client ID metadata document. */
     metadataUrl?: string;
+  }
+
+  /** Price is what a model costs, in US dollars for a million tokens. The zero value is a price that is not known. */
+  export interface Price {
+    input?: number;
+    /** Cached is for input that the provider has cached. Zero counts that as other input. */
+    cached?: number;
+    output?: number;
   }
 
   /** Reach is what a server is given. The zero value is confined, with the public internet and no folder. */

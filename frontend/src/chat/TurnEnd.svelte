@@ -21,6 +21,8 @@
   const early = {
     stopped: { cause: "Stopped.", next: "Continue" },
     step_limit: { cause: "This is taking many steps, so Assent paused.", next: "Continue" },
+    budget: { cause: "This turn has used its budget.", next: "Continue" },
+    repeating: { cause: "The model kept repeating a call that gave the same result.", next: "Continue" },
     expired: { cause: "A question went unanswered, so Assent paused.", next: "Continue" },
     waiting: { cause: "Assent paused to ask you something.", next: "Continue" },
     length: { cause: "The answer reached the model’s length limit.", next: "Continue" },
