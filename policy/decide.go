@@ -39,7 +39,9 @@ type Request struct {
 	Tool         string
 	Fingerprint  string
 	Conversation string
-	Traits       Traits
+	// Schedule is set where the conversation is a schedule's run.
+	Schedule string
+	Traits   Traits
 	// Effect says that the call can change something, even if the user lowered its class to a read.
 	Effect bool
 	// Fields are the frozen arguments.

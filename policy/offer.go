@@ -37,6 +37,7 @@ func Offers(req Request) []Offer {
 	if grant >= 0 {
 		offers[grant].Grant = true
 	}
+	keepToSchedule(req.Schedule, offers)
 	return append(offers, c.blockOffer())
 }
 

@@ -12,7 +12,9 @@ type Rule struct {
 	Workspace string `json:"workspace"`
 	// Conversation is empty where the rule holds in the whole workspace.
 	Conversation string `json:"conversation,omitempty"`
-	Block        bool   `json:"block,omitempty"`
+	// Schedule is set where the rule holds only in that schedule's runs. See [InRunOf].
+	Schedule string `json:"schedule,omitempty"`
+	Block    bool   `json:"block,omitempty"`
 
 	// Activity is empty in a rule about one tool. Targets are its folders, sites or recipients.
 	Activity Activity `json:"activity,omitempty"`
@@ -79,6 +81,9 @@ func (r *Rule) Sentence(server string) string {
 	}
 	if r.Conversation != "" {
 		text += ", in one conversation"
+	}
+	if r.Schedule != "" {
+		text += ", in one schedule's runs"
 	}
 	if !r.Ends.IsZero() {
 		text += ", until " + r.Ends.Format("2 Jan 2006 15:04 MST")

@@ -23,7 +23,7 @@ type indexedRule struct {
 	wants []string
 }
 
-// NewRuleSet indexes those of the rules that belong to workspace.
+// NewRuleSet indexes those of the rules that belong to workspace, and not to one of its schedules.
 func NewRuleSet(workspace string, rules []Rule) *RuleSet {
 	set := &RuleSet{rules: map[ruleKey][]*indexedRule{}}
 	for _, r := range rules {
@@ -31,7 +31,7 @@ func NewRuleSet(workspace string, rules []Rule) *RuleSet {
 		if r.Activity == "" {
 			key.serverID, key.tool = r.ServerID, r.Tool
 		}
-		if r.Workspace == workspace {
+		if r.Workspace == workspace && r.Schedule == "" {
 			set.rules[key] = append(set.rules[key], indexRule(r))
 		}
 	}

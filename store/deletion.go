@@ -66,6 +66,7 @@ func (s *Store) DeleteConversation(id string) error {
 	err = s.beginDeletion(func(t *tx, k *keys) Deletion {
 		workspace := t.conversation(id).Workspace
 		t.exec(`DELETE FROM rules WHERE document ->> 'conversation' = ?`, id)
+		t.forgetRun(id)
 		t.exec(`DELETE FROM conversations WHERE id = ?`, id)
 		t.configured(k, workspace, Record{Kind: KindErase, Summary: "Deleted a conversation and erased the content of its records."})
 		return Deletion{Workspace: workspace, Conversations: []string{id}}

@@ -42,6 +42,9 @@ func (s *Store) Restore(r io.Reader, passphrase string) (notes []string, err err
 		if notes, err = staged.dropQuestions(notes); err != nil {
 			return err
 		}
+		if notes, err = staged.pauseSchedules(notes); err != nil {
+			return err
+		}
 		staged.disconnect()
 		if err := s.copyDatabase(copier.NewRestore, filepath.Join(staging, databaseName)); err != nil {
 			return err

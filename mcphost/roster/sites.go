@@ -103,7 +103,7 @@ func (m *Member) ContactsUnder(reach store.Reach) []catalog.Contact {
 // siteBlocks returns the rules that block visiting a site in the whole workspace. A server outlasts a conversation.
 func siteBlocks(rules []policy.Rule) []policy.Rule {
 	return slices.DeleteFunc(slices.Clone(rules), func(r policy.Rule) bool {
-		return !r.Block || r.Activity != policy.Visiting || r.Conversation != ""
+		return !r.Block || r.Activity != policy.Visiting || r.Conversation != "" || r.Schedule != ""
 	})
 }
 

@@ -46,4 +46,33 @@ CREATE TABLE skill_files (
 -- The lines that every conversation of a workspace is told.
 CREATE TABLE workspace_notes (id TEXT PRIMARY KEY, workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE, document TEXT NOT NULL) STRICT;
 
+-- A slot is a reading of the wall clock, in seconds as if the clock were in UTC. No slot up to "since" is due.
+CREATE TABLE schedules (
+	id TEXT PRIMARY KEY,
+	workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+	name TEXT NOT NULL,
+	paused INTEGER NOT NULL,
+	failures INTEGER NOT NULL DEFAULT 0,
+	since INTEGER NOT NULL,
+	document TEXT NOT NULL,
+	UNIQUE (workspace, name)
+) STRICT;
+
+-- A run outlives its conversation, so that its slot stays taken. A run by hand has no slot.
+-- Nothing here is sealed: a run must be able to say that the keychain was locked.
+CREATE TABLE runs (
+	id TEXT PRIMARY KEY,
+	schedule TEXT NOT NULL REFERENCES schedules ON DELETE CASCADE,
+	conversation TEXT UNIQUE REFERENCES conversations ON DELETE SET NULL,
+	slot INTEGER,
+	started INTEGER NOT NULL,
+	outcome TEXT NOT NULL,
+	cause TEXT NOT NULL DEFAULT '',
+	remedy TEXT NOT NULL DEFAULT '',
+	in_inbox INTEGER NOT NULL DEFAULT 0,
+	UNIQUE (schedule, slot)
+) STRICT;
+CREATE INDEX runs_by_schedule ON runs (schedule);
+CREATE INDEX runs_in_inbox ON runs (in_inbox) WHERE in_inbox;
+
 PRAGMA user_version = 2;

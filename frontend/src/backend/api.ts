@@ -363,6 +363,8 @@ export interface Rule {
   workspace: string;
   /** Conversation is empty where the rule holds in the whole workspace. */
   conversation?: string;
+  /** Schedule is set where the rule holds only in that schedule's runs. See [InRunOf]. */
+  schedule?: string;
   block?: boolean;
   /** Activity is empty in a rule about one tool. Targets are its folders, sites or recipients. */
   activity?: policy.Activity;

@@ -1,0 +1,12 @@
+package limits
+
+const (
+	// Schedules bounds the schedules of a workspace.
+	Schedules = 100
+	// SchedulePromptBytes bounds what a schedule asks for.
+	SchedulePromptBytes = 32 << 10
+	// ScheduleFailures in a row pause a schedule.
+	ScheduleFailures = 3
+	// RunsAtOnce bounds the scheduled runs in one process, as after waking, when many can be due together.
+	RunsAtOnce = 3
+)
