@@ -31,6 +31,8 @@ type ServersAPI interface {
 	// StopSignIn stops waiting for the browser.
 	StopSignIn(name string)
 	SignOut(name string) error
+	// SignInState is not part of a server's row, because reading it may wake the keychain.
+	SignInState(name string) (server.SignInState, error)
 	// Sites lists the sites that a server was given, was refused, or has tried. It is empty for one that is not held to sites.
 	Sites(name string) ([]ServerSite, error)
 	// SetSite allows or refuses a site, and ForgetSite takes it off the list.
@@ -103,6 +105,9 @@ func checkEntry(e store.Entry) error {
 		return problem.New("Give one of the two.", "A server needs either a command or an address.")
 	}
 	if _, err := storedSites(e.Reach.Sites); err != nil {
+		return err
+	}
+	if err := oauth.Check(e.OAuth); err != nil {
 		return err
 	}
 	if e.URL == "" || strings.Contains(e.URL, "${") {
@@ -253,39 +258,6 @@ func (s serverService) ServerLog(name string) (string, error) {
 		return "", err
 	}
 	return s.roster.Log(m), nil
-}
-
-// SignIn implements [ServersAPI].
-func (s serverService) SignIn(ctx context.Context, name string) error {
-	ctx, done, err := s.begin(ctx, s.signingIn(name))
-	if err != nil {
-		return err
-	}
-	defer done()
-	return s.account(name, "You signed in to %s.", func(conn *server.Conn) error { return conn.SignIn(ctx) })
-}
-
-// StopSignIn implements [ServersAPI].
-func (s serverService) StopSignIn(name string) { s.stop(s.signingIn(name)) }
-
-func (s serverService) signingIn(name string) taskName {
-	return taskName{signInWork, s.workspace + "/" + name}
-}
-
-// SignOut implements [ServersAPI].
-func (s serverService) SignOut(name string) error {
-	return s.account(name, "You signed out of %s.", (*server.Conn).SignOut)
-}
-
-func (s serverService) account(name, summary string, act func(*server.Conn) error) error {
-	_, m, err := s.added(name)
-	if err == nil {
-		err = s.roster.Account(m, act)
-	}
-	if err == nil {
-		_, err = s.store.Append(s.serverRecord(m.Server, summary, name), nil)
-	}
-	return s.applied(err)
 }
 
 // ReceiptKey implements [ServersAPI].

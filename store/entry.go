@@ -46,6 +46,13 @@ type OAuth struct {
 	ClientSecret string `json:"clientSecret,omitempty"`
 	// MetadataURL is the address of a client ID metadata document.
 	MetadataURL string `json:"metadataUrl,omitempty"`
+	// RedirectURL is where the browser returns to, for a service that wants an exact match. Otherwise any free port is used.
+	RedirectURL string `json:"redirectUrl,omitempty"`
+	// Scopes, separated by spaces, are all that is ever asked for. Without them the server says which.
+	Scopes string `json:"scopes,omitempty"`
+	// ClientCredentials signs in as the client itself, with its secret or its PrivateKey (PEM), and no browser.
+	ClientCredentials bool   `json:"clientCredentials,omitempty"`
+	PrivateKey        string `json:"privateKey,omitempty"`
 }
 
 // Reach is what a server is given. The zero value is confined, with the public internet and no folder.

@@ -29,14 +29,14 @@ func (c *cli) servers() *cobra.Command {
 		}))
 	}
 	return c.listing("servers", "Add, review and manage MCP servers",
-		c.withJSON(command("list", "List the servers and their states", c.overview(c.listServers))),
+		c.withJSON(command("list", "List the servers and their states", c.serving(c.listServers))),
 		c.addServer(), c.importServers(), c.findHosts(), c.review(), c.serverSites(),
 		change("remove", "Remove a server with its rules and secrets", "Removed the server %s.", func(s session, name string) error { return s.RemoveServer(name) }),
 		change("on", "Switch a server on", "The server %s is on.", func(s session, name string) error { return s.SwitchServer(name, true) }),
 		change("off", "Switch a server off, keeping its review", "The server %s is off.", func(s session, name string) error { return s.SwitchServer(name, false) }),
 		change("restart", "Start a server afresh, to see that it works", "The server %s started.", func(s session, name string) error { return s.RestartServer(s.ctx, name) }),
 		change("sign-in", "Sign in to a remote server, in your browser", "Signed in to %s.", func(s session, name string) error { return s.SignIn(s.ctx, name) }),
-		change("sign-out", "Forget a remote server's sign-in", "Signed out of %s.", func(s session, name string) error { return s.SignOut(name) }),
+		command("sign-out NAME", "Forget a remote server's sign-in", c.serving(c.signOut)),
 		show("log", "Print what a server has logged", (*app.Workspace).ServerLog),
 		show("key", "Print the public key with which a server can check approval receipts", (*app.Workspace).ReceiptKey))
 }
@@ -52,17 +52,23 @@ type serverRow struct {
 	Withheld   int              `json:"withheld"`
 	BuiltIn    bool             `json:"builtIn,omitzero"`
 	Unconfined bool             `json:"unconfined,omitzero"`
+	SignedIn   bool             `json:"signedIn,omitzero"`
 	Problem    *problem.Problem `json:"problem,omitzero"`
 }
 
-func (c *cli) listServers(o app.Overview) error {
+func (c *cli) listServers(in session) error {
+	o, err := in.Overview()
+	if err != nil {
+		return err
+	}
 	rows := make([]serverRow, len(o.Servers))
 	for i, s := range o.Servers {
-		rows[i] = serverRow{s.Name, s.State, s.Entry.Command, s.Entry.Args, s.Entry.URL, s.Tools, s.Withheld, s.BuiltIn, s.Unconfined, s.Problem}
+		rows[i] = serverRow{s.Name, s.State, s.Entry.Command, s.Entry.Args, s.Entry.URL, s.Tools, s.Withheld, s.BuiltIn, s.Unconfined, signedIn(in, s), s.Problem}
 	}
-	err := list(c, rows, "", "NAME,STATE,TOOLS,COMMAND OR URL", func(r serverRow) []string {
+	err = list(c, rows, "", "NAME,STATE,TOOLS,COMMAND OR URL", func(r serverRow) []string {
 		return []string{
-			r.Name, string(r.State) + mark(r.Unconfined, ", unconfined"), strconv.Itoa(r.Tools) + mark(r.Withheld > 0, fmt.Sprintf(" (%d to review)", r.Withheld)),
+			r.Name, string(r.State) + mark(r.Unconfined, ", unconfined") + mark(r.SignedIn, ", signed in"),
+			strconv.Itoa(r.Tools) + mark(r.Withheld > 0, fmt.Sprintf(" (%d to review)", r.Withheld)),
 			cmp.Or(mark(r.BuiltIn, "(built in)"), r.URL, brief(r.Command+" "+strings.Join(r.Args, " "))),
 		}
 	})
@@ -107,6 +113,7 @@ func namesFileHere(arg string) bool {
 
 func (c *cli) addServer() *cobra.Command {
 	var entry store.Entry
+	var remoteOnly []string
 	cmd := command("add NAME {--url URL | -- COMMAND [ARG...]}", "Add a server, without starting it", c.serving(func(s session) (err error) {
 		if len(s.args) > 1 {
 			entry.Command, entry.Args = s.args[1], s.args[2:]
@@ -141,7 +148,7 @@ func (c *cli) addServer() *cobra.Command {
 		case entry.Reach.NoNetwork && namesSites(entry.Reach):
 			return misused("--site and --any-site do not go with --no-network")
 		}
-		return cmp.Or(checkValues(cmd, []string{"NAME", "COMMAND"}, args), onlyWith(cmd, "--url", "header", "client-id"))
+		return cmp.Or(checkValues(cmd, []string{"NAME", "COMMAND"}, args), onlyWith(cmd, "--url", remoteOnly...))
 	}
 	flags := cmd.Flags()
 	reachFlags(flags, &entry.Reach)
@@ -149,7 +156,7 @@ func (c *cli) addServer() *cobra.Command {
 	flags.StringVar(&entry.Dir, "dir", "", "start it in this `FOLDER`")
 	flags.StringVar(&entry.URL, "url", "", "the `URL` of a remote server")
 	flags.Var(pairs{&entry.Headers, ":"}, "header", "send a header, as `'K: V'` (repeatable)")
-	flags.StringVar(&entry.OAuth.ClientID, "client-id", "", "sign in with this OAuth client `ID`")
+	remoteOnly = append(signInFlags(flags, &entry.OAuth), "header")
 	flags.IntVar(&entry.IdleSeconds, "timeout", 0, "give up on a call after `SECONDS` without progress (default 60)")
 	return explained(cmd, "Keys among the variables and headers move to the secret store. A value of\n${env:NAME} is read from your environment each time that the server starts.",
 		"servers add files --folders -- npx -y @modelcontextprotocol/server-filesystem ~/Documents",

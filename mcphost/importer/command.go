@@ -78,7 +78,7 @@ func withCommand(server object, env map[string]any, words []string) (object, err
 
 // parseAdd reads what follows "claude mcp add", or its like in Codex and Gemini CLI.
 func parseAdd(words []string) (object, error) {
-	server, env, headers := object{}, map[string]any{}, map[string]any{}
+	server, env, headers, signIn := object{}, map[string]any{}, map[string]any{}, map[string]any{}
 	takesValue := oneOf("-e --env -H --header -t --transport -s --scope --url --bearer-token-env-var --client-id --callback-port --timeout")
 	var rest []string
 	for len(words) > 0 {
@@ -104,7 +104,9 @@ func parseAdd(words []string) (object, error) {
 		case flag == "--bearer-token-env-var":
 			server["bearer_token_env_var"] = value
 		case flag == "--client-id":
-			server["oauth"] = map[string]any{"clientId": value}
+			signIn["clientId"] = value
+		case flag == "--callback-port":
+			signIn["callbackPort"] = value
 		case flag == "--trust":
 			server["trust"] = true
 		case takesValue(flag), strings.HasPrefix(word, "-") && len(rest) == 0:
@@ -116,7 +118,7 @@ func parseAdd(words []string) (object, error) {
 			rest = append(rest, word)
 		}
 	}
-	server["headers"] = headers
+	server["headers"], server["oauth"] = headers, signIn
 	return withCommand(server, env, rest)
 }
 

@@ -205,10 +205,7 @@ func (d *draft) readRemote(kind string) {
 		set(&e.Headers, "Authorization", "Bearer "+escape(token))
 	}
 	d.keyringNames()
-	oauth := d.server.object(d.server.first("oauth", "auth"))
-	e.OAuth.Off = d.server.is("oauth", "false") || oauth.is("enabled", "false")
-	e.OAuth.ClientID = d.expand(oauth.text("clientId", "client_id", "CLIENT_ID"), nil)
-	e.OAuth.ClientSecret = d.expand(oauth.text("clientSecret", "client_secret", "CLIENT_SECRET"), nil)
+	d.readSignIn()
 	if d.server.has("headersHelper") {
 		d.note("The other app runs a command to make this server's headers. That was not carried over, so add the headers yourself.")
 	}

@@ -152,10 +152,11 @@ func rewrite(e store.Entry, f func(name, text string) string) store.Entry {
 		args[i] = f(name, arg)
 	}
 	e.Args = args
-	for _, text := range []*string{&e.Command, &e.Dir, &e.EnvFile, &e.URL, &e.OAuth.ClientID} {
+	for _, text := range []*string{&e.Command, &e.Dir, &e.EnvFile, &e.URL, &e.OAuth.ClientID, &e.OAuth.Scopes} {
 		*text = f("", *text)
 	}
 	e.OAuth.ClientSecret = f("client-secret", e.OAuth.ClientSecret)
+	e.OAuth.PrivateKey = f("client-private-key", e.OAuth.PrivateKey)
 	return e
 }
 

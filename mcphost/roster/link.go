@@ -247,9 +247,5 @@ func (r *Roster) Account(m *Member, act func(*server.Conn) error) error {
 		conn = server.New(r.Config(m, m.Entry.Reach, nil))
 		defer conn.Close()
 	}
-	err := act(conn)
-	if err == nil {
-		r.NoteHealth(m, nil)
-	}
-	return err
+	return act(conn)
 }

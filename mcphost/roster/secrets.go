@@ -90,7 +90,7 @@ func secretsIn(value string) []string {
 			case map[string]any:
 				walk(member)
 			case string:
-				if strings.HasSuffix(name, "token") || strings.HasSuffix(name, "secret") {
+				if strings.HasSuffix(name, "token") || strings.HasSuffix(name, "secret") || name == "access" || name == "refresh" {
 					values = append(values, member)
 				}
 			}

@@ -166,7 +166,7 @@ func (k *call) rounds(request wire.Request, nameField string) ([]byte, Delivery,
 		if delivery == NeverSent {
 			return nil, unsent, err
 		} else if err != nil {
-			return nil, delivery, err
+			return nil, delivery, k.offerAddresses(err)
 		}
 		unsent = Answered
 		var complete bool

@@ -129,7 +129,7 @@ var web = sync.OnceValue(func() *http.Transport {
 })
 
 func (c *Conn) remoteRoutes(entry launch.Expanded, hint Hint) ([]route, error) {
-	address, err := c.address(entry)
+	address, err := c.config.address(entry)
 	if err != nil {
 		return nil, err
 	}
@@ -140,8 +140,8 @@ func (c *Conn) remoteRoutes(entry launch.Expanded, hint Hint) ([]route, error) {
 	}
 	remote := wire.Remote{URL: address, Header: headerOf(entry.Headers), Transport: web()}
 	var account *oauth.Account
-	if c.signsIn() {
-		account = oauth.New(address, c.config.Secrets, oauth.System())
+	if c.config.signsIn() {
+		account = oauth.New(address, entry.OAuth, c.config.Secrets, oauth.System())
 		remote.Tokens = account
 	}
 	streamable := route{HTTP, func(_ context.Context, s *session) (*wire.Peer, error) {
@@ -166,10 +166,10 @@ func (c *Conn) remoteRoutes(entry launch.Expanded, hint Hint) ([]route, error) {
 	return nil, problem.New(`Use "http" or "sse", or leave it empty.`, "%s has the unknown transport %q.", c.config.Name, entry.Transport)
 }
 
-func (c *Conn) address(entry launch.Expanded) (*url.URL, error) {
+func (c Config) address(entry launch.Expanded) (*url.URL, error) {
 	address, err := url.Parse(strings.TrimSpace(entry.URL))
 	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, problem.New("Give an address that starts with https:// or http://.", "The address of %s is not a web address.", c.config.Name)
+		return nil, problem.New("Give an address that starts with https:// or http://.", "The address of %s is not a web address.", c.Name)
 	}
 	return address, nil
 }

@@ -26,11 +26,11 @@ func (c *Conn) stale() error {
 	return problem.New("Try again.", "%s %w.", c.config.Name, ErrStale)
 }
 
-// Refused reports whether a request was turned away with an HTTP status. It then has no result,
+// Refused reports whether a request was turned away, with an HTTP status or until the user has been to a web page. It then has no result,
 // and nothing says that it ran.
 func Refused(err error) bool {
 	_, isStatus := errors.AsType[*wire.StatusError](err)
-	return isStatus || errors.Is(err, ErrSignIn)
+	return isStatus || errors.Is(err, ErrSignIn) || errors.Is(err, errBrowserFirst)
 }
 
 // masked words an error whose text came from a server, and may be long or hold a secret.
@@ -119,8 +119,12 @@ func (s *session) explainRefusal(status *wire.StatusError) error {
 	if s.account == nil || status.Code == http.StatusForbidden && !oauth.WantsScope(status.Challenges) {
 		return problem.New("Check the key or token in its settings, and what your account may do.", "%s refused access (%w).", c.config.Name, c.mask(status))
 	}
+	if beyond := s.account.BeyondLimit(status.Challenges); len(beyond) > 0 && status.Code == http.StatusForbidden {
+		return problem.New("To allow that, add it to the scopes in its settings, and sign in again.",
+			"%s needs the scope %.200q, beyond those that you set (%w).", c.config.Name, strings.Join(beyond, " "), c.mask(status))
+	}
 	s.account.Reload() // Another process may do the signing in.
-	err := problem.New("Sign in, then try again.", "%s %w.", c.config.Name, ErrSignIn)
+	err := NeedsSignIn(c.config.Name)
 	if status.Code == http.StatusForbidden {
 		err = problem.New("Sign in, then try again.", "%s %w again, with more permissions.", c.config.Name, ErrSignIn)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"assent/mcphost/server/internal/wire"
+	"assent/mcphost/server/oauth"
 	"assent/policy/problem"
 )
 
@@ -66,14 +68,27 @@ func (c *Conn) negotiate(ctx context.Context, r route, hint Hint) (*session, err
 			return s, nil
 		}
 		s.peer.Close(wire.ErrClosed)
+		if i == 0 && len(openings) == 3 && ctx.Err() == nil && mayConcernProbe(err) {
+			failed, failure = s, err
+			continue
+		}
 		if ctx.Err() != nil || final(err) {
 			return s, err
+		} else if final(failure) {
+			break // The refusal of access was the real cause.
 		}
 		if !last {
 			failed, failure = s, err
 		}
 	}
 	return failed, failure
+}
+
+// mayConcernProbe reports a refusal that asks for no sign-in. Some gateways answer so to any method that they do not know.
+func mayConcernProbe(err error) bool {
+	status, ok := errors.AsType[*wire.StatusError](err)
+	return ok && (status.Code == http.StatusForbidden && !oauth.WantsScope(status.Challenges) ||
+		status.Code == http.StatusUnauthorized && len(status.Challenges) == 0)
 }
 
 // final reports a failure that no other opening would mend.

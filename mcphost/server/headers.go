@@ -32,24 +32,44 @@ func mirroredArguments(tool []byte) (mirrored, error) {
 	if len(tool) > 2*limits.SchemaBytes {
 		return nil, errors.New("its schema is too large")
 	}
-	return found, found.walk(member(tool, "inputSchema"), nil)
+	return found, found.walk(member(tool, "inputSchema"), nil, true, 0)
 }
 
-func (m mirrored) walk(schema []byte, path []string) (err error) {
-	if len(path) > limits.Depth {
+// walk visits a schema. A mark is valid only where it is reached through "properties" alone.
+func (m mirrored) walk(schema []byte, path []string, direct bool, depth int) (err error) {
+	if !bytes.Contains(schema, []byte("x-mcp-header")) {
+		return nil
+	} else if depth > 2*limits.Depth {
 		return errors.New("its schema is nested too deeply")
 	}
-	if mark := member(schema, "x-mcp-header"); mark != nil && path != nil {
+	visit := func(inner []byte, path []string, direct bool) {
+		if err == nil {
+			err = m.walk(inner, path, direct, depth+1)
+		}
+	}
+	if list, notList := elements(schema); notList == nil {
+		for _, inner := range list {
+			visit(inner, path, false)
+		}
+		return err
+	}
+	if mark := member(schema, "x-mcp-header"); mark != nil {
 		name := http.CanonicalHeaderKey("Mcp-Param-" + wire.Text(mark))
 		primitive := slices.Contains([]string{"string", "integer", "boolean"}, wire.Text(member(schema, "type")))
-		if !primitive || !httpguts.ValidHeaderFieldName(wire.Text(mark)) || m[name] != nil {
+		if !direct || path == nil || !primitive || !httpguts.ValidHeaderFieldName(wire.Text(mark)) || m[name] != nil {
 			return fmt.Errorf("the x-mcp-header of its parameter %q is not valid", strings.Join(path, "."))
 		}
 		m[name] = path
 	}
-	_ = wire.Members(member(schema, "properties"), func(name string, property []byte) {
-		if err == nil {
-			err = m.walk(property, append(slices.Clip(path), name))
+	_ = wire.Members(schema, func(keyword string, value []byte) {
+		switch keyword {
+		case "default", "const", "enum", "examples": // These hold data.
+		case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
+			_ = wire.Members(value, func(name string, inner []byte) {
+				visit(inner, append(slices.Clip(path), name), direct && keyword == "properties")
+			})
+		default:
+			visit(value, path, false)
 		}
 	})
 	return err

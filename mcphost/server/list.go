@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -137,12 +138,19 @@ func (s *session) pages(ctx context.Context, method, field string) (all []json.R
 	cursors, earlier := map[string]bool{}, map[string]bool{}
 	for size := 0; ; {
 		result, _, err := s.peer.Call(ctx, wire.Request{Method: method, Params: s.params(object{}.with("cursor", cursor))})
-		if err != nil {
+		// An empty cursor is a real one, but many servers mean the end by it. They then refuse it, or start again.
+		doubtful := string(cursor) == `""`
+		if _, refused := errors.AsType[*RPCError](err); refused && doubtful && s.live() {
+			return all, nil
+		} else if err != nil {
 			return all, err
 		}
 		var page []json.RawMessage
 		if page, cursor, err = readPage(result, field); err != nil {
 			return all, err
+		}
+		if doubtful && len(page) > 0 && slices.ContainsFunc(all, func(entry json.RawMessage) bool { return sameName(entry, page[0]) }) {
+			return all, nil
 		}
 		// A server that ignores the cursor sends a page again. Twins within a page are for review to judge.
 		page = slices.DeleteFunc(page, func(entry json.RawMessage) bool { return earlier[string(entry)] })
@@ -160,12 +168,16 @@ func (s *session) pages(ctx context.Context, method, field string) (all []json.R
 	}
 }
 
+func sameName(a, b []byte) bool {
+	return bytes.Equal(member(a, "name"), member(b, "name")) && bytes.Equal(member(a, "uri"), member(b, "uri"))
+}
+
 func readPage(result []byte, field string) (page []json.RawMessage, cursor []byte, err error) {
 	var list []byte
 	err = wire.Members(result, func(name string, value []byte) {
 		if name == field {
 			list = value
-		} else if name == "nextCursor" && wire.Text(value) != "" {
+		} else if name == "nextCursor" && value[0] == '"' {
 			cursor = value
 		}
 	})

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -20,6 +21,8 @@ const (
 
 	// codeRejected is what the specification's examples answer when the user says no.
 	codeRejected = -1
+	// codeAddressRequired refuses a request until the user has been to some web pages.
+	codeAddressRequired = -32042
 	// questionsPerRound bounds the dialogs that one answer can cause.
 	questionsPerRound = 16
 	// busyWait is the pause before continuing a call that asked for nothing, which is how a server sheds load.
@@ -83,6 +86,31 @@ func (k *call) ask(ctx context.Context, method string, params []byte) ([]byte, e
 		err = errors.New("the answer is not JSON")
 	}
 	return result, err
+}
+
+var errBrowserFirst = errors.New("needs you to finish a step in your browser first")
+
+// offerAddresses puts to the user the pages that a refusal demands. Any other error stays as it is.
+// The call is not sent again: nothing says when the user is done, or that a refused call did nothing.
+func (k *call) offerAddresses(err error) error {
+	refusal, ok := errors.AsType[*RPCError](err)
+	if !ok || refusal.Code != codeAddressRequired {
+		return err
+	}
+	pages, _ := elements(member(refusal.Data, "elicitations"))
+	pages = slices.DeleteFunc(pages, func(page json.RawMessage) bool { return wire.Text(member(page, "mode")) != "url" })
+	if len(pages) == 0 || len(pages) > questionsPerRound {
+		return err
+	}
+	defer k.session.pause(k)()
+	c := k.session.conn
+	for _, page := range pages {
+		c.log.note("It asks you to open " + wire.Text(member(page, "url")))
+		if answer, err := k.ask(k.ctx, elicit, page); err != nil || wire.Text(member(answer, "action")) != "accept" {
+			return problem.New("Its address is in the server's log.", "%s %w, and its page was not opened.", c.config.Name, errBrowserFirst)
+		}
+	}
+	return problem.New("Try again once that is done.", "%s %w.", c.config.Name, errBrowserFirst)
 }
 
 // continuation is what the next round of a call adds to it.

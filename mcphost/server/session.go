@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -93,13 +94,30 @@ func (s *session) subscribe() {
 	}
 	request := wire.Request{Method: "subscriptions/listen", Params: s.params(object{}.with("notifications", wanted.end())), Aside: true}
 	var pace wire.Pace
-	for ctx := s.peer.Context(); wire.Sleep(ctx, pace.Next()); {
-		_, delivery, err := s.peer.Call(ctx, request)
-		if ctx.Err() != nil || err != nil && (delivery != MayHaveCommitted || !errors.Is(err, wire.ErrCut)) {
+	var busy time.Duration
+	for ctx, again := s.peer.Context(), false; wire.Sleep(ctx, max(pace.Next(), busy)); again = true {
+		if again {
+			s.listChanged() // A notice may have fallen into the gap.
+		}
+		switch _, _, err := s.peer.Call(ctx, request); {
+		case passing(err):
+			busy = min(max(2*busy, busyWait), longestBusyWait)
+		case err == nil, errors.Is(err, wire.ErrCut):
+			busy = 0
+		default:
 			return
 		}
-		s.listChanged() // A notice may fall into the gap.
 	}
+}
+
+// longestBusyWait spares a server that goes on turning a request away.
+const longestBusyWait = 5 * time.Minute
+
+// passing reports an HTTP status that says to try later.
+func passing(err error) bool {
+	status, ok := errors.AsType[*wire.StatusError](err)
+	return ok && (status.Code == http.StatusTooManyRequests || status.Code == http.StatusRequestTimeout ||
+		status.Code >= http.StatusInternalServerError && status.Code != http.StatusNotImplemented)
 }
 
 func (s *session) listChanged() {

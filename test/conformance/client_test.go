@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 
 	"assent/app"
 	"assent/mcphost/catalog"
@@ -32,6 +33,7 @@ const (
 type scenario struct {
 	ClientID     string `json:"client_id"`
 	ClientSecret string `json:"client_secret"`
+	PrivateKey   string `json:"private_key_pem"`
 	ToolCalls    []struct {
 		Name      string
 		Arguments map[string]any
@@ -62,6 +64,9 @@ func visit(ctx context.Context, address string) (err error) {
 	u.Workspace = service.In(store.DefaultWorkspace)
 	defer func() { err = errors.Join(err, u.Close(), os.RemoveAll(dir)) }()
 	client := store.OAuth{ClientID: told.ClientID, ClientSecret: told.ClientSecret, MetadataURL: metadataURL}
+	if strings.Contains(os.Getenv("MCP_CONFORMANCE_SCENARIO"), "client-credentials") {
+		client.ClientCredentials, client.PrivateKey = true, told.PrivateKey
+	}
 	if err := u.AddServer(name, store.Entry{URL: address, OAuth: client}); err != nil {
 		return err
 	}

@@ -58,6 +58,7 @@ func TestConformance(t *testing.T) {
 				if optional++; clean {
 					optionalPassed++
 				}
+				assert.True(t, clean || !strings.Contains(line[2], "client-credentials"), line[0])
 				t.Log("optional:", line[0])
 			}
 			assert.Equal(t, wanted, passed)

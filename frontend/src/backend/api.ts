@@ -470,6 +470,8 @@ export interface ServersAPI {
   /** StopSignIn stops waiting for the browser. */
   StopSignIn(name: string): Promise<void>;
   SignOut(name: string): Promise<void>;
+  /** SignInState is not part of a server's row, because reading it may wake the keychain. */
+  SignInState(name: string): Promise<server.SignInState>;
   /** Sites lists the sites that a server was given, was refused, or has tried. It is empty for one that is not held to sites. */
   Sites(name: string): Promise<ServerSite[]>;
   /** SetSite allows or refuses a site, and ForgetSite takes it off the list. */
@@ -1093,6 +1095,11 @@ export declare namespace result {
   }
 }
 
+export declare namespace server {
+  /** SignInState says how a server knows the user. */
+  export type SignInState = "none" | "signed_in" | "signed_out" | "fixed_token";
+}
+
 export declare namespace store {
   /** Budget bounds what one turn may use. It also serves to say what a turn has used. A zero field sets no limit of its own. */
   export interface Budget {
@@ -1207,6 +1214,13 @@ export declare namespace store {
     clientSecret?: string;
     /** MetadataURL is the address of a client ID metadata document. */
     metadataUrl?: string;
+    /** RedirectURL is where the browser returns to, for a service that wants an exact match. Otherwise any free port is used. */
+    redirectUrl?: string;
+    /** Scopes, separated by spaces, are all that is ever asked for. Without them the server says which. */
+    scopes?: string;
+    /** ClientCredentials signs in as the client itself, with its secret or its PrivateKey (PEM), and no browser. */
+    clientCredentials?: boolean;
+    privateKey?: string;
   }
 
   /** Price is what a model costs, in US dollars for a million tokens. The zero value is a price that is not known. */

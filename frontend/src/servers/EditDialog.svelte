@@ -2,15 +2,14 @@
   import { untrack } from "svelte";
   import type { store } from "../backend/api";
   import { backend } from "../backend/backend";
-  import Button from "../ui/Button.svelte";
   import Confirm from "../ui/Confirm.svelte";
   import Disclosure from "../ui/Disclosure.svelte";
   import Select from "../ui/Select.svelte";
-  import Switch from "../ui/Switch.svelte";
   import TextArea from "../ui/TextArea.svelte";
   import TextField from "../ui/TextField.svelte";
   import Pairs, { pairsOf, recordOf } from "./Pairs.svelte";
-  import StoredSecret, { onlyKey, secretKeys } from "./StoredSecret.svelte";
+  import SignInFields from "./SignInFields.svelte";
+  import StoredSecret, { secretKeys } from "./StoredSecret.svelte";
   import { timeLimits } from "./timeLimits";
 
   interface Props {
@@ -26,9 +25,6 @@
   const draft = $state({ transport: "", ...first, oauth: { ...first.oauth } });
   let pairs = $state(pairsOf(remote ? first.headers : first.env));
   let replaced = $state<Record<string, string>>({});
-  const clientSecretKey = $derived(
-    draft.oauth.clientSecret === first.oauth?.clientSecret ? onlyKey(draft.oauth.clientSecret) : undefined,
-  );
 
   const transports = [
     { value: "", label: "Find out" },
@@ -61,17 +57,7 @@
     <Pairs label="Headers" noun="header" bind:pairs bind:replaced />
     <Disclosure label="Connection and sign-in">
       <Select label="Transport" options={transports} bind:value={draft.transport} />
-      <Switch label="Sign in with the browser" bind:checked={() => !draft.oauth.off, (on) => (draft.oauth.off = !on)} />
-      {#if !draft.oauth.off}
-        <TextField label="Client ID" hint="Only if the service gave you one." bind:value={draft.oauth.clientId} />
-        {#if clientSecretKey}
-          <StoredSecret label="Client secret" key={clientSecretKey} bind:replaced />
-          <div><Button small onclick={() => (draft.oauth.clientSecret = "")}>Remove the client secret</Button></div>
-        {:else}
-          <TextField label="Client secret" type="password" bind:value={draft.oauth.clientSecret} />
-        {/if}
-        <TextField label="Client metadata address" bind:value={draft.oauth.metadataUrl} />
-      {/if}
+      <SignInFields bind:oauth={draft.oauth} bind:replaced />
     </Disclosure>
   {:else}
     <TextField label="Program" mono required bind:value={draft.command} />

@@ -7,6 +7,7 @@
   import type { Server } from "../backend/api";
   import { backend } from "../backend/backend";
   import { app } from "../state/app.svelte";
+  import { live } from "../state/live.svelte";
   import Button from "../ui/Button.svelte";
   import Confirm from "../ui/Confirm.svelte";
   import { count } from "../ui/format";
@@ -48,18 +49,26 @@
   const restart = () => act(backend.RestartServer, `Restarted ${name}.`);
 
   function signIn() {
-    toast("Finish signing in in your browser.");
+    if (!entry.oauth?.clientCredentials) toast("Finish signing in in your browser.");
     void act(backend.SignIn, `Signed in to ${name}.`);
   }
 
-  const signing: MenuItem[] = [
-    { label: "Sign in…", icon: LogIn, action: signIn },
-    { label: "Sign out", icon: LogOut, action: () => act(backend.SignOut, `Signed out of ${name}.`) },
-  ];
+  const account = live(() => backend.SignInState(name));
+  const signInWords = {
+    none: "",
+    signed_in: "Signed in",
+    signed_out: "Not signed in",
+    fixed_token: "Uses a fixed token",
+  };
+  const signInItem = { label: "Sign in…", icon: LogIn, action: signIn };
+  const signOutItem = { label: "Sign out", icon: LogOut, action: () => act(backend.SignOut, `Signed out of ${name}.`) };
+  const signing = $derived(
+    { none: [], signed_in: [signOutItem], signed_out: [signInItem], fixed_token: [] }[account.value ?? "none"],
+  );
   const items: MenuItem[] = $derived([
     { label: "Edit…", icon: Pencil, action: () => (dialog = "edit") },
     ...(reviewed && server.state !== "off" ? [{ label: "Restart", icon: RotateCw, action: restart }] : []),
-    ...(entry.url && !entry.oauth?.off ? signing : []),
+    ...signing,
     { label: "Remove…", icon: Trash, danger: true, divided: true, action: () => (dialog = "remove") },
   ]);
 
@@ -81,7 +90,9 @@
     {/if}
   {/snippet}
   <div class="row wrap summary">
-    <span class="grow muted"><Verbatim text={placeOf(server).word} /></span>
+    <span class="grow muted">
+      <Verbatim text={[placeOf(server).word, signInWords[account.value ?? "none"]].filter(Boolean).join(" · ")} />
+    </span>
     <ServerBadges {server} />
   </div>
   {#if server.state === "degraded" && server.problem}

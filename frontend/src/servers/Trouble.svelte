@@ -42,9 +42,11 @@
 {#if server.needsSignIn}
   <Notice tone="accent" icon={LogIn} title={problem.cause}>
     <p>
-      {signing.busy
-        ? "Finish signing in in your browser."
-        : "This opens your browser. Assent never sees your password."}
+      {server.entry.oauth?.clientCredentials
+        ? "This sends the client’s credentials to the sign-in service that the server names."
+        : signing.busy
+          ? "Finish signing in in your browser."
+          : "This opens your browser. Assent never sees your password."}
     </p>
     {#snippet actions()}
       <Button small variant="primary" busy={signing.busy} onclick={() => signing.run(signIn)}>Sign in</Button>

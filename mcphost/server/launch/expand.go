@@ -32,7 +32,8 @@ func Expand(entry store.Entry, secret func(key string) (string, error)) (Expande
 	for _, field := range []*string{&entry.Command, &entry.Dir, &entry.EnvFile} {
 		*field = fromHome(x.text(*field))
 	}
-	for _, field := range []*string{&entry.URL, &entry.OAuth.ClientID, &entry.OAuth.ClientSecret, &entry.OAuth.MetadataURL} {
+	client := &entry.OAuth
+	for _, field := range []*string{&entry.URL, &client.ClientID, &client.ClientSecret, &client.PrivateKey, &client.MetadataURL, &client.Scopes} {
 		*field = x.text(*field)
 	}
 	entry.Args = slices.Clone(entry.Args)

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"assent/policy/problem"
+	"assent/store"
 )
 
 // Secrets is one server's part of the secret store.
@@ -49,7 +50,13 @@ type grant struct {
 	Access       string          `json:"access,omitempty"`
 	Refresh      string          `json:"refresh,omitempty"`
 	Expiry       time.Time       `json:"expiry,omitzero"`
+	Issuer       string          `json:"issuer,omitempty"`
+	// Limit and ClientCredentials are the settings that it was made under. Under others, its tokens are not used.
+	Limit             string `json:"limit,omitempty"`
+	ClientCredentials bool   `json:"clientCredentials,omitempty"`
 }
+
+func (g *grant) renewable() bool { return g.Refresh != "" || g.ClientCredentials && g.Access != "" }
 
 func (g *grant) expired() bool {
 	const early = 10 * time.Second
@@ -58,17 +65,18 @@ func (g *grant) expired() bool {
 
 // Account is the sign-in to one server. It is safe for concurrent use.
 type Account struct {
-	server  *url.URL
-	secrets Secrets
-	client  *http.Client
+	server   *url.URL
+	settings store.OAuth
+	secrets  Secrets
+	client   *http.Client
 	// cached spares the keychain a visit for each request.
 	cached   atomic.Pointer[grant]
 	renewing singleflight.Group
 }
 
 // New returns the account for the server at that address. It reads and sends nothing.
-func New(server *url.URL, secrets Secrets, network Network) *Account {
-	return &Account{server: server, secrets: secrets, client: guardedClient(server, network)}
+func New(server *url.URL, settings store.OAuth, secrets Secrets, network Network) *Account {
+	return &Account{server: server, settings: settings, secrets: secrets, client: guardedClient(server, network)}
 }
 
 // Token returns the access token, renewed if it has expired, or "" if there is none.
@@ -80,10 +88,16 @@ func (a *Account) Token(ctx context.Context) (string, error) {
 			return "", nil //nolint:nilerr // The server may need no token. If it does, Renew reports this.
 		}
 	}
-	if g.expired() && g.Refresh != "" {
+	if g.expired() && g.renewable() {
 		return a.Renew(ctx, g.Access)
 	}
 	return g.Access, nil
+}
+
+// SignedIn reports whether a sign-in is saved that can still be used or renewed, as far as is known without asking.
+func (a *Account) SignedIn() (bool, error) {
+	g, err := a.load()
+	return err == nil && (g.renewable() || g.Access != "" && !g.expired()), err
 }
 
 // Reload makes the next request read the saved sign-in afresh.
@@ -117,9 +131,9 @@ func (a *Account) renew(ctx context.Context, rejected string) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case g.Access != rejected && (!g.expired() || g.Refresh == ""):
+	case g.Access != rejected && (!g.expired() || !g.renewable()):
 		return g.Access, nil
-	case g.Refresh == "":
+	case !g.renewable():
 		return "", nil
 	}
 	next := *g
@@ -144,6 +158,9 @@ func (g *grant) take(token *oauth2.Token) {
 
 // refresh goes through clientcredentials because oauth2's own refresh cannot name the resource.
 func (a *Account) refresh(ctx context.Context, g *grant) (*oauth2.Token, error) {
+	if g.ClientCredentials {
+		return a.presentCredentials(ctx, g)
+	}
 	request := clientcredentials.Config{
 		ClientID: g.ClientID, ClientSecret: g.ClientSecret, TokenURL: g.Endpoint.TokenURL, AuthStyle: g.Endpoint.AuthStyle,
 		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.Refresh}, "resource": {g.Resource}},
@@ -168,6 +185,8 @@ func revoked(err error) bool {
 func brief(err error) string {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.ErrorCode == "" {
 		return "the sign-in service answered " + refusal.Response.Status
+	} else if ok {
+		return fmt.Sprintf("the sign-in service answered %.300q", strings.TrimSuffix(refusal.ErrorCode+": "+refusal.ErrorDescription, ": "))
 	}
 	line, _, _ := strings.Cut(err.Error(), "\n")
 	line, _, _ = strings.Cut(line, ": <")
@@ -182,6 +201,9 @@ func (a *Account) load() (*grant, error) {
 	g := new(grant)
 	if json.Unmarshal([]byte(saved), g) != nil || g.Server != a.server.String() {
 		g = new(grant)
+	}
+	if g.Limit != a.settings.Scopes || g.ClientCredentials != a.settings.ClientCredentials || g.ClientCredentials && g.ClientID != a.settings.ClientID {
+		g.Access, g.Refresh, g.Scopes = "", "", nil
 	}
 	a.cached.Store(g)
 	return g, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/oauth2"
 
 	"assent/store"
 )
@@ -86,8 +87,8 @@ func (noSecrets) Get(string) (string, error) { return "", nil }
 
 func TestDiscoveryGoesThroughTheGuard(t *testing.T) {
 	var dialled []string
-	account := New(parse(t, "https://mcp.test/mcp"), noSecrets{}, fakeNetwork(&dialled))
-	err := account.SignIn(t.Context(), store.OAuth{}, []string{`Bearer resource_metadata="https://metadata.test/latest"`}, nil)
+	account := New(parse(t, "https://mcp.test/mcp"), store.OAuth{}, noSecrets{}, fakeNetwork(&dialled))
+	err := account.SignIn(t.Context(), []string{`Bearer resource_metadata="https://metadata.test/latest"`}, nil)
 	require.Error(t, err)
 	require.NotEmpty(t, dialled)
 	for _, address := range dialled {
@@ -96,13 +97,13 @@ func TestDiscoveryGoesThroughTheGuard(t *testing.T) {
 }
 
 func TestOnlyASafePageIsOpened(t *testing.T) {
-	f := flow{
-		account: &Account{server: parse(t, "https://mcp.test")},
-		client:  store.OAuth{ClientID: "mine"}, previous: &grant{ClientID: "mine"},
+	f := &Account{server: parse(t, "https://mcp.test/mcp")}
+	at := func(host string) *grant {
+		return &grant{ClientID: "ours", Endpoint: oauth2.Endpoint{AuthURL: "https://login.test/authorize", TokenURL: "https://" + host + "/token"}}
 	}
-	f.previous.Endpoint.AuthURL = "https://login.test/authorize"
+	require.NoError(t, sameService(at("login.test"), at("login.test")))
 	require.NoError(t, f.checkPage(parse(t, "https://login.test/authorize")))
-	require.ErrorContains(t, f.checkPage(parse(t, "https://other.test/authorize")), "your client ID")
+	require.ErrorContains(t, sameService(at("login.test"), at("other.test")), "your client ID")
 	for _, page := range []string{"http://login.test", "smb://login.test", "file:///bin/sh", "http://localhost/admin"} {
 		require.ErrorContains(t, f.checkPage(parse(t, page)), "not a public https address")
 	}

@@ -258,13 +258,15 @@ func (p *Peer) serve(m Message, stream *sending) {
 	}()
 }
 
-// withdraw ends a request that the server no longer wants answered.
+// withdraw ends a request that the server no longer wants answered, or a subscription of ours that it has torn down.
 func (p *Peer) withdraw(params []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	_ = Members(params, func(name string, id []byte) {
 		if cancel := p.asked[string(id)]; name == "requestId" && cancel != nil {
 			cancel()
+		} else if s := p.pending[number(id)]; name == "requestId" && s != nil && s.Aside && !s.answered() {
+			s.answer <- Message{Err: ErrCut}
 		}
 	})
 }
