@@ -97,6 +97,8 @@ func (s inboxService) OpenQuestion(ctx context.Context, id string) (inbox.Questi
 	e := entries[0]
 	switch {
 	case e.State != inbox.Paused:
+	case e.App != "":
+		e, err = s.gateway().Reopen(ctx, e)
 	case e.Conversation == "":
 		e, err = s.In(e.Workspace).handTurn(e.Call).Reopen(ctx, e)
 	default:
@@ -133,6 +135,8 @@ func (s inboxService) resume(ctx context.Context, adopted []inbox.Entry) (err er
 	first := adopted[0]
 	if in := s.In(first.Workspace); first.Conversation == "" {
 		_, err = in.byHand(ctx, gate.Resume(first))
+	} else if first.App != "" {
+		err = s.resumeForApp(ctx, adopted)
 	} else {
 		_, err = in.turn(ctx, first.Conversation, func(ctx context.Context, onUpdate func(chat.Update)) (chat.End, error) {
 			return s.chat.Answered(ctx, first.Conversation, onUpdate)

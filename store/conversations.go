@@ -1,11 +1,17 @@
 package store
 
-import "cmp"
+import (
+	"cmp"
+	"time"
+)
 
-const conversationColumns = `SELECT id, workspace, updated, title, model, off, draft FROM conversations `
+// appOfConversation reads the note that marks another app's conversation.
+const appOfConversation = `coalesce((SELECT CAST(body AS TEXT) FROM notes WHERE conversation = conversations.id AND kind = 'app'), '')`
+
+const conversationColumns = `SELECT id, workspace, updated, title, model, off, draft, ` + appOfConversation + ` FROM conversations `
 
 func conversationFields(c *Conversation) []any {
-	return []any{&c.ID, &c.Workspace, instant{&c.Updated}, &c.Title, &c.Model, document{&c.Off}, &c.Draft}
+	return []any{&c.ID, &c.Workspace, instant{&c.Updated}, &c.Title, &c.Model, document{&c.Off}, &c.Draft, &c.App}
 }
 
 // CreateConversation adds a conversation, filling in its id and time where they are zero. It is queued.
@@ -21,6 +27,9 @@ func (s *Store) CreateConversation(c Conversation) (Conversation, error) {
 	s.enqueue(func(t *tx) {
 		t.exec(`INSERT OR IGNORE INTO conversations SELECT ?, id, ?, ?, ?, ?, ? FROM workspaces WHERE id = ?`,
 			c.ID, c.Updated.UnixMicro(), c.Title, c.Model, off, c.Draft, c.Workspace)
+		if c.App != "" {
+			t.exec(`INSERT INTO notes SELECT id, 'app', ? FROM conversations WHERE id = ?`, []byte(c.App), c.ID)
+		}
 	})
 	return c, nil
 }
@@ -38,18 +47,21 @@ func (t *tx) conversation(id string) (c Conversation) {
 	return c
 }
 
-const latestFirst = conversationColumns + `WHERE workspace = ? ORDER BY updated DESC, rowid DESC`
+const latestFirst = ` ORDER BY updated DESC, rowid DESC`
 
 // Conversations lists a workspace's conversations, the one with the latest message first.
 func (s *Store) Conversations(workspace string) (all []Conversation, err error) {
-	err = s.read(func(t *tx) { all = collect(t.query(latestFirst, workspace), conversationFields) })
+	err = s.read(func(t *tx) {
+		all = collect(t.query(conversationColumns+`WHERE workspace = ?`+latestFirst, workspace), conversationFields)
+	})
 	return all, err
 }
 
-// LatestConversation returns the first of [Store.Conversations], or [ErrNotFound].
+// LatestConversation returns the first of [Store.Conversations] that is not another app's, or [ErrNotFound].
 func (s *Store) LatestConversation(workspace string) (c Conversation, err error) {
 	err = s.read(func(t *tx) {
-		if !t.query(latestFirst+` LIMIT 1`, workspace).one(conversationFields(&c)...) {
+		own := conversationColumns + `WHERE workspace = ? AND ` + appOfConversation + ` = ''`
+		if !t.query(own+latestFirst+` LIMIT 1`, workspace).one(conversationFields(&c)...) {
 			t.fail(refusal(ErrNotFound, "Start a new one.", "This workspace has no conversation yet."))
 		}
 	})
@@ -72,6 +84,12 @@ func (s *Store) UpdateConversation(id string, change func(*Conversation)) (c Con
 		}
 	})
 	return c, err
+}
+
+// TouchConversation says that something other than a message has just happened in a conversation. It is queued.
+func (s *Store) TouchConversation(id string) {
+	now := time.Now().UnixMicro()
+	s.enqueue(func(t *tx) { t.exec(`UPDATE conversations SET updated = max(updated, ?) WHERE id = ?`, now, id) })
 }
 
 // TitleConversation gives a title to a conversation that has none. It is queued.

@@ -40,6 +40,8 @@ type Conversation struct {
 	Off []string `json:"off,omitempty"`
 	// Draft is what the user has typed and not sent.
 	Draft string `json:"draft,omitempty"`
+	// App names the other app whose connection this is. Such a conversation has calls and no messages.
+	App string `json:"app,omitempty"`
 }
 
 // Match is a message that a search found.

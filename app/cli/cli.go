@@ -83,7 +83,7 @@ history, and can run while it is open. ASSENT_DATA names another data folder.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Do things:", []*cobra.Command{c.run(), c.call(), c.inbox(), c.undo(), c.save(), c.tools(), c.resources(), c.prompts(), c.conversations()}},
+		{"Do things:", []*cobra.Command{c.run(), c.call(), c.inbox(), c.serveCommand(), c.undo(), c.save(), c.tools(), c.resources(), c.prompts(), c.conversations()}},
 		{"Set up:", []*cobra.Command{c.models(), c.budget(), c.roots(), c.servers(), c.workspaces(), c.rules()}},
 		{"Look back and look after:", []*cobra.Command{c.audit(), c.stats(), c.doctor(), c.backup(), c.restore()}},
 	} {

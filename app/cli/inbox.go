@@ -27,6 +27,7 @@ type inboxRow struct {
 	Warnings     []string       `json:"warnings"`
 	Sentence     string         `json:"sentence"`
 	Conversation string         `json:"conversation"`
+	App          string         `json:"app,omitempty"`
 	Workspace    string         `json:"workspace"`
 	Asked        time.Time      `json:"asked"`
 	Paused       bool           `json:"paused"`
@@ -35,7 +36,7 @@ type inboxRow struct {
 func rowOf(q app.InboxItem) inboxRow {
 	row := inboxRow{
 		ID: q.ID, Kind: q.Kind, Server: q.Server, Tool: q.Tool, Arguments: []byte("{}"), Sentence: q.Server + " asks: " + q.Message,
-		Conversation: q.Conversation, Workspace: q.WorkspaceName, Asked: q.Asked, Paused: q.State == inbox.Paused,
+		Conversation: q.Conversation, App: q.App, Workspace: q.WorkspaceName, Asked: q.Asked, Paused: q.State == inbox.Paused,
 	}
 	if a := q.Approval; a != nil {
 		row.Arguments, row.Warnings, row.Sentence = argumentsOf(a), a.Warnings, a.Sentence
@@ -57,6 +58,9 @@ func (c *cli) inbox() *cobra.Command {
 				if skip[i] = realPath(path); !slices.ContainsFunc(q.Approval.Changes, func(c undo.Change) bool { return names(skip[i], c) }) {
 					return inbox.Answer{}, problem.New("Name a path that the review lists.", "%q is not among the changes.", skip[i])
 				}
+			}
+			if q.App != "" {
+				c.err.line("%s asks this.", q.App)
 			}
 			answer := c.askPerson(s.ctx, s, q, skip...)
 			if answer.Unanswered != "" || s.ctx.Err() != nil {
@@ -86,7 +90,7 @@ func (c *cli) listInbox(s session) error {
 		rows[i] = rowOf(q)
 	}
 	return list(c, rows, "No question is waiting.", "ID,ASKED,WORKSPACE,QUESTION", func(r inboxRow) []string {
-		return []string{r.ID, when(r.Asked), r.Workspace, mark(len(r.Warnings) > 0, "WARNING: ") + brief(r.Sentence)}
+		return []string{r.ID, when(r.Asked), r.Workspace, mark(len(r.Warnings) > 0, "WARNING: ") + mark(r.App != "", r.App+": ") + brief(r.Sentence)}
 	})
 }
 

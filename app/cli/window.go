@@ -11,19 +11,28 @@ import (
 
 const windowProgram = "assent-desktop"
 
-// openWindow runs the window program that lies beside this one, until it ends.
-func openWindow() error {
+// windowPath finds the window program, which lies beside this one.
+func windowPath() (string, error) {
 	self, err := os.Executable()
 	if err == nil {
 		self, err = filepath.EvalSymlinks(self)
 	}
 	if err != nil {
-		return err
+		return "", err
 	}
 	path, err := exec.LookPath(filepath.Join(filepath.Dir(self), windowProgram))
 	if err != nil {
-		return problem.New(`Build it with "make build", or see "assent --help" for what works without it.`,
+		return "", problem.New(`Build it with "make build", or see "assent --help" for what works without it.`,
 			"The window program, %s, is not in %s.", windowProgram, filepath.Dir(self))
+	}
+	return path, nil
+}
+
+// openWindow runs the window program until it ends.
+func openWindow() error {
+	path, err := windowPath()
+	if err != nil {
+		return err
 	}
 	ctx, stop := interruptible()
 	defer stop()

@@ -11,6 +11,23 @@ import (
 
 var errAlreadyOpen = errors.New("Assent is already open for this profile.")
 
+const (
+	// folderName is the window's own folder in a profile.
+	folderName = "window"
+	bellName   = "bell"
+)
+
+// Raise brings up a profile's window, and reports whether one is open.
+func Raise(profile string) bool { return ring(filepath.Join(profile, folderName)) }
+
+func ring(dir string) bool {
+	conn, err := net.Dial("unix", filepath.Join(dir, bellName))
+	if err == nil {
+		_ = conn.Close()
+	}
+	return err == nil
+}
+
 // claim makes this process the profile's only window until release is called.
 // A later one gets errAlreadyOpen, and raise is called here.
 //
@@ -20,16 +37,14 @@ func claim(dir string, raise func()) (release func(), err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	bell := filepath.Join(dir, "bell")
+	bell := filepath.Join(dir, bellName)
 	lock := flock.New(filepath.Join(dir, "lock"))
 	locked, err := lock.TryLock()
 	if err != nil {
 		return nil, err
 	}
 	if !locked {
-		if conn, err := net.Dial("unix", bell); err == nil {
-			_ = conn.Close()
-		}
+		ring(dir)
 		return nil, errAlreadyOpen
 	}
 	_ = os.Remove(bell) // A window that was killed leaves it behind.

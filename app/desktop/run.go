@@ -60,7 +60,7 @@ func run(page fs.FS) error {
 	if err != nil {
 		return err
 	}
-	w := newWindow(filepath.Join(profile, "window"))
+	w := newWindow(filepath.Join(profile, folderName))
 	// Any other failure is the profile's, and the page explains it.
 	switch release, err := claim(w.dir, w.raise); {
 	case errors.Is(err, errAlreadyOpen):

@@ -123,6 +123,8 @@ func (c *Chat) run(ctx context.Context, id string, options Options, onUpdate fun
 	conversation, err := c.store.Conversation(id)
 	if err != nil {
 		return End{}, err
+	} else if conversation.App != "" {
+		return End{}, errAnotherApp(conversation.App)
 	}
 	unlock, err := c.store.LockConversation(id)
 	if err != nil {

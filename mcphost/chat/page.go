@@ -20,6 +20,9 @@ func (c *Chat) Transcript(conversation string, before int64) (Page, error) {
 
 // page reads up to limit messages, or all for zero.
 func (c *Chat) page(conversation string, before int64, limit int) (Page, error) {
+	if stored, err := c.store.Conversation(conversation); err == nil && stored.App != "" {
+		return c.callsPage(conversation, before, limit)
+	}
 	// What is live is read first: it may be stored by the time that the messages are, but not lost.
 	live, running := c.live(conversation)
 	messages, err := c.store.Messages(conversation, before, limit)

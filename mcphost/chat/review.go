@@ -85,5 +85,6 @@ func (c *Chat) Shelve(id string) error {
 		return err
 	}
 	defer unlock()
-	return c.gate.Begin(gate.Scope{Workspace: conversation.Workspace, Caller: inbox.Caller{Conversation: id}, Memory: c.storedMemory(id)}).Shelve()
+	caller := inbox.Caller{Conversation: id, App: conversation.App}
+	return c.gate.Begin(gate.Scope{Workspace: conversation.Workspace, Caller: caller, Memory: c.storedMemory(id)}).Shelve()
 }

@@ -56,7 +56,7 @@ func (t *Turn) reviewFor(ctx context.Context, batch []admission) []result.Reply 
 	}
 	var reviews []result.Reply
 	why := blocked("Tell the user, and do not try another way round it.", "It needs the real files, and the changes to them still wait for review.")
-	if !t.putOff {
+	if !t.putOff.Load() {
 		var err error
 		if reviews, err = t.Review(ctx, true); err != nil {
 			why = err
@@ -69,7 +69,7 @@ func (t *Turn) reviewFor(ctx context.Context, batch []admission) []result.Reply 
 		case last.Status == policy.Succeeded:
 			why = nil // What is left could not be applied, so the real files are as final as they can be.
 		default:
-			t.putOff = true
+			t.putOff.Store(true)
 		}
 	}
 	for i, call := range batch {

@@ -11,6 +11,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"assent/mcphost/inbox"
@@ -84,7 +85,7 @@ type Turn struct {
 	// firstCalls says, for each server, when the turn's first call to it was proposed.
 	firstCalls map[string]roster.Moment
 	// putOff says that the user has left the change set undecided, and is not asked again before the turn ends.
-	putOff bool
+	putOff atomic.Bool
 }
 
 // Begin starts a turn.

@@ -60,7 +60,7 @@ func (t *Turn) judge(ctx context.Context, a admitted) (j judged, err error) {
 		return j, errStopped
 	}
 	j.request = t.request(a)
-	if j.origins, err = t.scope.Memory.Inspect(a.forOrigins()); err != nil {
+	if j.origins, err = t.scope.Memory.Inspect(a.forOrigins(t.scope.App != "")); err != nil {
 		return j, err
 	}
 	j.request.Warnings = j.origins.Warnings()
@@ -163,10 +163,10 @@ func (t *Turn) request(a admitted) policy.Request {
 	return request
 }
 
-func (a admitted) forOrigins() origin.Call {
+func (a admitted) forOrigins(untyped bool) origin.Call {
 	call := origin.Call{
 		ServerID: a.member.ID, ServerName: a.member.Name, Tool: a.Tool, Traits: a.Traits, Fields: a.Arguments.Fields(),
-		Network: a.manner.Network || a.manner.MayConnect, Secret: a.holdsSecret, Home: map[string]bool{},
+		Network: a.manner.Network || a.manner.MayConnect, Secret: a.holdsSecret, Home: map[string]bool{}, Untyped: untyped,
 	}
 	// A read that saves its result is still a read of something elsewhere, so only the pin makes a call a file write here.
 	call.Traits.FileWrite = a.item.Choice.FileWrite && a.Traits.FileWrite

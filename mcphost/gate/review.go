@@ -27,6 +27,13 @@ const reviews = 3
 // There are no replies where nothing is staged, or, without again, where the inbox already holds this very set.
 // Whatever stays staged is left in the inbox.
 func (t *Turn) Review(ctx context.Context, again bool) (replies []result.Reply, err error) {
+	if t.scope.App != "" { // Another app's calls come side by side, and a set has one review at a time.
+		unlock, err := t.store.Lock(ctx, "review/"+t.scope.Conversation)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
 	for shown := ""; len(replies) < reviews && ctx.Err() == nil; {
 		a, earlier, err := t.pending()
 		if err != nil || a.Review == nil || a.Review.Digest == shown {

@@ -113,6 +113,8 @@ type Reply struct {
 	Text string
 	// Images are the result's pictures, in formats that models take.
 	Images []Block
+	// Structured is the result's structured content, masked. It is empty where Text had to be cut.
+	Structured string
 	// Paused says that the call waits for a question in the inbox, so its turn cannot go on.
 	Paused bool
 	// Reviews say what became of the change set, where that had to be settled before this call.

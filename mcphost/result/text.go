@@ -150,5 +150,9 @@ func (r Result) Reply(rendered Rendered, n int) Reply {
 		lines = append(lines, page)
 	}
 	text := strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
-	return Reply{Card: r.Card, Text: text, Images: rendered.Images}
+	reply := Reply{Card: r.Card, Text: text, Images: rendered.Images}
+	if i := slices.IndexFunc(r.Blocks, func(b Block) bool { return b.Kind == BlockJSON }); i >= 0 && n >= len(rendered.Text) {
+		reply.Structured = r.Blocks[i].Text
+	}
+	return reply
 }

@@ -49,6 +49,8 @@ type Call struct {
 	Home map[string]bool
 	// Secret says that the arguments hold a secret, apart from their private values.
 	Secret bool
+	// Untyped says that the user's words stay in another app, so nothing may be said of what they typed.
+	Untyped bool
 }
 
 // HasOrigins reports whether inspecting the call could say anything.
@@ -93,6 +95,7 @@ type Mark struct {
 	ownName bool
 	// approvedFor is another tool for which the user approved it.
 	approvedFor string
+	untyped     bool
 }
 
 // Trusted reports whether the user typed the destination or approved it for this tool.
@@ -100,13 +103,15 @@ func (m Mark) Trusted() bool { return m.Kind == Typed || m.Kind == Approved }
 
 // Sentence says where the destination came from.
 func (m Mark) Sentence() string {
-	switch m.Kind {
-	case Typed:
+	switch {
+	case m.Kind == Typed:
 		return "You typed this."
-	case Approved:
+	case m.Kind == Approved:
 		return "You approved this before."
-	case Found:
+	case m.Kind == Found:
 		return "Found in " + m.Source + "."
+	case m.untyped:
+		return "Not approved before."
 	default:
 		return "Not found in your messages or in any result."
 	}
@@ -162,6 +167,9 @@ func (x *Index) Inspect(call Call) Report {
 	defer x.mu.RUnlock()
 	var report Report
 	report.Marks = x.mark(call.destinations(), tool{call.ServerID, call.Tool})
+	for i := range report.Marks {
+		report.Marks[i].untyped = call.Untyped
+	}
 	if !call.Traits.Class.IsRead() {
 		report.DestinationWarning = destinationWarning(report.Marks)
 	}
@@ -182,14 +190,19 @@ func destinationWarning(marks []Mark) string {
 		return ""
 	}
 	m := marks[0]
-	untrusted := ", which you did not type or approve."
-	if m.approvedFor != "" {
+	untrusted, private := ", which you did not type or approve.", " that you did not type."
+	if m.untyped {
+		untrusted, private = ", which you have not approved before.", " that you have not approved before."
+	}
+	if m.approvedFor != "" && m.untyped {
+		untrusted = ", which you approved before only for " + short(m.approvedFor) + "."
+	} else if m.approvedFor != "" {
 		untrusted = ", which you did not type, and approved only for " + short(m.approvedFor) + "."
 	}
 	var text strings.Builder
 	switch m.Role {
 	case policy.RolePrivate:
-		text.WriteString("This uses a value for " + m.Field + " that you did not type.")
+		text.WriteString("This uses a value for " + m.Field + private)
 	case "":
 		text.WriteString("This includes " + short(m.Value) + untrusted)
 	default:

@@ -1,0 +1,37 @@
+package app
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"assent/mcphost/gateway"
+	"assent/mcphost/inbox"
+	"assent/mcphost/result"
+)
+
+func (s *Service) gateway() gateway.Gateway {
+	return gateway.Gateway{Store: s.store, Roster: s.roster, Inbox: s.inbox, Gate: s.gate, Sample: s.chat.Sample}
+}
+
+// Serve offers the workspace's tools to another app over MCP, until its input or ctx ends. See [gateway.Options].
+func (s scope) Serve(ctx context.Context, in io.Reader, out io.Writer, as string, wait time.Duration) error {
+	ctx, done, err := s.begin(ctx, taskName{})
+	if err != nil {
+		return err
+	}
+	defer done()
+	return s.gateway().Serve(ctx, in, out, gateway.Options{
+		Workspace: s.workspace, As: as, Wait: wait, Version: Version, OnProblem: func(err error) { s.notice(err.Error()) },
+	})
+}
+
+// resumeForApp runs the calls of another app's questions that were answered in this process.
+func (s *Service) resumeForApp(ctx context.Context, answered []inbox.Entry) error {
+	ctx, done, err := s.begin(ctx, taskName{turnWork, answered[0].Conversation})
+	if err != nil {
+		return err
+	}
+	defer done()
+	return s.gateway().Answered(ctx, answered, func(card result.Card) { s.emit(Event{Type: EventCall, Call: &card}) })
+}

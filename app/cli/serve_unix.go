@@ -1,0 +1,8 @@
+//go:build unix
+
+package cli
+
+import "syscall"
+
+// detached keeps a program from the signals with which an app ends its servers.
+func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

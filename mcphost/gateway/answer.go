@@ -1,0 +1,80 @@
+package gateway
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"assent/mcphost/result"
+	"assent/policy"
+	"assent/policy/problem"
+)
+
+const (
+	sayAwaitsAnswer = "Waiting for approval, not run. The user must answer in Assent's window, or with \"assent inbox\" in a terminal. " +
+		"Tell them so. If they approve, it runs once. Make the very same call again to wait on, or to get its result."
+	sayAwaitsResult = "Not finished yet: Assent goes on with this call. " +
+		"Make the very same call again to get its result. That does not run it a second time."
+	sayNothingStaged = "Nothing is staged on this connection, so there is nothing to apply."
+	sayStaged        = "Any change to files is staged, not real. When the whole task is done, call " + applyAlias + "."
+)
+
+func say(text string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
+}
+
+func refuse(text string) *mcp.CallToolResult {
+	refusal := say(text)
+	refusal.IsError = true
+	return refusal
+}
+
+// answer words an outcome for the app's model. Whatever did not succeed is an error, also a call that only waits.
+func (o outcome) answer() *mcp.CallToolResult {
+	switch {
+	case o.unfinished == awaitsAnswer:
+		return refuse(sayAwaitsAnswer)
+	case o.unfinished == awaitsResult:
+		return refuse(sayAwaitsResult)
+	case len(o.replies) == 0 && o.err != nil:
+		return refuse("Error: the call was not run. " + problem.Of(o.err).Error())
+	case len(o.replies) == 0:
+		return say(sayNothingStaged)
+	}
+	reply := o.replies[len(o.replies)-1]
+	if reply.Paused {
+		return refuse(sayAwaitsAnswer)
+	}
+	var lines []string
+	if !o.made.IsZero() {
+		lines = append(lines, "A note from Assent: this is how the same call ended, which you made earlier and which was dealt with at "+
+			o.made.Local().Format("15:04")+". It was not run again.")
+	}
+	for _, review := range reply.Reviews {
+		lines = append(lines, "A note from Assent: the staged changes had to be reviewed before this call.", review.Text)
+	}
+	if lines = append(lines, reply.Text); reply.Staged {
+		lines = append(lines, sayStaged)
+	}
+	if o.err != nil {
+		lines = append(lines, "A note from Assent: "+problem.Of(o.err).Error())
+	}
+	answer := say(strings.Join(lines, "\n"))
+	answer.IsError = reply.Status != policy.Succeeded
+	return withData(answer, reply)
+}
+
+// withData adds a reply's pictures and structured content. The older protocol takes only an object, and the text has the rest.
+func withData(answer *mcp.CallToolResult, reply result.Reply) *mcp.CallToolResult {
+	for _, image := range reply.Images {
+		if data, err := base64.StdEncoding.DecodeString(image.Data); err == nil {
+			answer.Content = append(answer.Content, &mcp.ImageContent{Data: data, MIMEType: image.MIME})
+		}
+	}
+	if strings.HasPrefix(reply.Structured, "{") && json.Valid([]byte(reply.Structured)) {
+		answer.StructuredContent = json.RawMessage(reply.Structured)
+	}
+	return answer
+}

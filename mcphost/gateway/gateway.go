@@ -1,0 +1,86 @@
+// Package gateway makes Assent an MCP server for other apps.
+//
+// A connection is a conversation that has calls and no messages. Each call takes the gate like a model's,
+// and its questions go to the inbox. Nothing in the protocol can answer one.
+//
+// server.go speaks the protocol, tools.go says what is offered, and calls.go keeps a call going when its request must be answered
+// sooner. uncollected.go finds such a call again, whichever process went on with it.
+package gateway
+
+import (
+	"context"
+	"errors"
+
+	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
+	"assent/mcphost/memory"
+	"assent/mcphost/result"
+	"assent/mcphost/roster"
+	"assent/store"
+)
+
+// Gateway is a profile as other apps use it. All its fields are required.
+type Gateway struct {
+	Store  *store.Store
+	Roster *roster.Roster
+	Inbox  *inbox.Inbox
+	Gate   *gate.Gate
+	// Sample answers a server's request to the user's own model.
+	Sample func(ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int) (text, model string, err error)
+}
+
+func (g Gateway) scope(workspace string, caller inbox.Caller, seen *memory.Memory) gate.Scope {
+	return gate.Scope{Workspace: workspace, Caller: caller, Memory: seen, Sample: g.Sample}
+}
+
+func (g Gateway) memory(conversation string) *memory.Memory {
+	return memory.New(g.Store, conversation, transcript{g.Store, conversation})
+}
+
+// Reopen judges an app's paused question anew. See [gate.Turn.Reopen].
+func (g Gateway) Reopen(ctx context.Context, e inbox.Entry) (inbox.Entry, error) {
+	return g.Gate.Begin(g.scope(e.Workspace, e.Caller, g.memory(e.Conversation))).Reopen(ctx, e)
+}
+
+// Answered runs the calls of an app's paused questions that were answered in this process. The app gets each result when it makes
+// that call again.
+func (g Gateway) Answered(ctx context.Context, answered []inbox.Entry, onCard func(result.Card)) (err error) {
+	for _, e := range answered {
+		scope := g.scope(e.Workspace, e.Caller, g.memory(e.Conversation))
+		scope.OnCard = onCard
+		turn := g.Gate.Begin(scope)
+		if e.IsReview() {
+			replies, failure := turn.Review(ctx, false)
+			if err = errors.Join(err, failure); len(replies) > 0 {
+				g.noteUncollected(e.Conversation, applyKey, replies[len(replies)-1].ID)
+			}
+		} else if key, failure := g.keyOf(e.Call); failure != nil {
+			err = errors.Join(err, failure)
+		} else {
+			proposal := gate.Resume(e)
+			g.noteUncollected(e.Conversation, key, proposal.ID) // It is committed no later than the question goes.
+			turn.Run(ctx, []gate.Proposal{proposal})
+			err = errors.Join(err, turn.Shelve())
+		}
+		g.Store.TouchConversation(e.Conversation)
+	}
+	return errors.Join(err, g.Store.Flush())
+}
+
+// transcript stands for the messages that stay in the other app. Assent knows of no text that the user typed.
+type transcript struct {
+	store        *store.Store
+	conversation string
+}
+
+// Requests names the results that the app collected from its earlier connections, since its model has seen those too.
+func (t transcript) Requests() ([]memory.Request, error) {
+	notes, err := t.store.Notes(t.conversation, noteInherited)
+	var inherited memory.Request
+	for _, note := range notes {
+		inherited.Attachments = append(inherited.Attachments, memory.Attachment{Call: string(note.Body)})
+	}
+	return []memory.Request{inherited}, err
+}
+
+func (transcript) Summarised(string) bool { return false }

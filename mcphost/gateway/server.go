@@ -1,0 +1,305 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"reflect"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"assent/mcphost/apps"
+	"assent/mcphost/chat/toolbox"
+	"assent/mcphost/gate"
+	"assent/mcphost/inbox"
+	"assent/mcphost/result"
+	"assent/policy/limits"
+	"assent/policy/problem"
+)
+
+const (
+	// watchEvery is how soon an app hears of a change that another process made to the tools.
+	watchEvery = 500 * time.Millisecond
+	// lastWords is how long the requests that came just before the end of the input have to be answered, or cancelled.
+	lastWords = 250 * time.Millisecond
+	// everyTool is the one tool that the SDK knows. Its registry would refuse schemas that review accepts, and could neither
+	// take a call to an unlisted tool nor tell the gate of one to a withheld tool.
+	everyTool = "gate"
+)
+
+// Options say whom a connection serves.
+type Options struct {
+	Workspace string
+	// As names the app. Where it is empty, the app's own word is taken.
+	As string
+	// Wait, unless it is zero, is how long a request is held, in place of the app's own limit.
+	Wait    time.Duration
+	Version string
+	// OnProblem hears of what fails outside any request.
+	OnProblem func(error)
+}
+
+// connection serves one app.
+type connection struct {
+	options Options
+	server  *mcp.Server
+	// offering is a turn outside any conversation, which only tells the configuration.
+	offering *gate.Turn
+	calls    conversation
+	// requests counts the calls that the app waits for.
+	requests atomic.Int32
+
+	identify sync.Once
+	limits   apps.Limits
+
+	mu sync.Mutex
+	// offer is nil until the app is known. told is the list that it last got or was told to get.
+	offer *offer
+	told  []*mcp.Tool
+}
+
+// Serve speaks MCP until the input or ctx ends. Open questions and staged changes are then left in the inbox.
+func (g Gateway) Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
+	life, end := context.WithCancelCause(context.WithoutCancel(ctx))
+	closing := func() { end(inbox.ErrClosing) }
+	defer closing()
+	defer context.AfterFunc(ctx, closing)()
+
+	c := &connection{options: options, offering: g.Gate.Begin(gate.Scope{Workspace: options.Workspace})}
+	c.calls.Gateway, c.calls.life, c.calls.workspace = g, life, options.Workspace
+	config, err := c.offering.Config()
+	if err != nil {
+		return err
+	}
+	offering, err := toolbox.OfferingOf(config)
+	if err != nil {
+		return err
+	}
+	c.server = mcp.NewServer(&mcp.Implementation{Name: apps.ServerName, Title: "Assent", Version: options.Version}, &mcp.ServerOptions{
+		Instructions: instructions(offering), Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
+	})
+	c.announce()
+	c.server.AddReceivingMiddleware(c.route)
+	session, err := c.server.Connect(life, &mcp.IOTransport{
+		Reader: input{in, func() { c.awaitRequests(); closing() }}, Writer: output{out}, MaxLineLength: 4 * limits.ArgumentBytes,
+	}, nil)
+	if err != nil {
+		return err
+	}
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		c.watch(life)
+		_ = session.Close() // Wait reports what went wrong.
+	})
+	if err = session.Wait(); err != nil && life.Err() == nil {
+		err = problem.New("", "The connection to the app ended: %w.", err)
+	} else {
+		err = nil
+	}
+	closing()
+	watching.Wait()
+	return errors.Join(err, c.calls.close())
+}
+
+// input tells of its end before the SDK learns of it. The SDK then cancels the open requests, which is no wish of the app's to stop them.
+type input struct {
+	io.Reader
+	onEnd func()
+}
+
+func (in input) Read(p []byte) (int, error) {
+	n, err := in.Reader.Read(p)
+	if err != nil {
+		in.onEnd()
+	}
+	return n, err
+}
+
+func (input) Close() error { return nil }
+
+type output struct{ io.Writer }
+
+func (output) Close() error { return nil }
+
+// awaitRequests gives the last messages a moment. A cancellation among them must still withdraw its question.
+func (c *connection) awaitRequests() {
+	const step = lastWords / 10
+	for waited := time.Duration(0); waited < lastWords && (waited == 0 || c.requests.Load() > 0); waited += step {
+		time.Sleep(step)
+	}
+}
+
+// announce registers the SDK's one tool, anew. That makes it tell a connected app that the list has changed.
+func (c *connection) announce() { c.server.AddTool(define(everyTool, "", "", ""), c.answer) }
+
+// watch does what is due between requests, until the connection ends.
+func (c *connection) watch(life context.Context) {
+	ticker := time.NewTicker(watchEvery)
+	defer ticker.Stop()
+	for last := ""; ; {
+		select {
+		case <-ticker.C:
+		case <-life.Done():
+			return
+		}
+		if err := errors.Join(c.announceChanges(), c.calls.shelveWhenQuiet()); err != nil && err.Error() != last {
+			last = err.Error()
+			c.options.OnProblem(err)
+		}
+	}
+}
+
+func (c *connection) announceChanges() error {
+	c.mu.Lock()
+	before, told := c.offer, c.told
+	c.mu.Unlock()
+	if before == nil || told == nil {
+		return nil
+	}
+	c.calls.Roster.Settle(c.options.Workspace)
+	now, err := c.currentOffer()
+	if err == nil && c.tell(now.listed) {
+		c.announce()
+	}
+	return err
+}
+
+// tell notes the list that the app is about to have, and reports whether it is another.
+func (c *connection) tell(list []*mcp.Tool) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	changed := !reflect.DeepEqual(c.told, list)
+	c.told = list
+	return changed
+}
+
+// currentOffer reads pins alone, and waits for no server.
+func (c *connection) currentOffer() (*offer, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	config, err := c.offering.Config()
+	if err != nil || (c.offer != nil && c.offer.config == config) {
+		return c.offer, err
+	}
+	now, err := newOffer(config, c.limits)
+	if err == nil {
+		c.offer = now
+	}
+	return now, err
+}
+
+// meet settles which app this is, at its first request for tools.
+func (c *connection) meet(client *mcp.Implementation) {
+	c.identify.Do(func() {
+		name := c.options.As
+		if name == "" && client != nil {
+			name = client.Name
+		}
+		c.calls.app, c.limits = apps.Identify(name)
+		c.limits.Wait = cmp.Or(c.options.Wait, c.limits.Wait)
+	})
+}
+
+// calledName is the key under which a request's context holds the name of the tool that was called.
+type calledName struct{}
+
+// route lists the tools itself, and sends every call to [everyTool].
+func (c *connection) route(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, r mcp.Request) (mcp.Result, error) {
+		switch r := r.(type) {
+		case *mcp.ListToolsRequest:
+			c.meet(r.ClientInfo())
+			c.calls.Roster.Settle(c.options.Workspace)
+			o, err := c.currentOffer()
+			if err != nil {
+				return nil, err
+			}
+			c.tell(o.listed)
+			return &mcp.ListToolsResult{Tools: o.listed, Cacheable: mcp.Cacheable{CacheScope: "private"}}, nil
+		case *mcp.CallToolRequest:
+			if r.Params != nil {
+				ctx, r.Params.Name = context.WithValue(ctx, calledName{}, r.Params.Name), everyTool
+			}
+		}
+		return next(ctx, method, r)
+	}
+}
+
+// answer never fails as a request: a refusal is a result, which the app's model gets to read.
+func (c *connection) answer(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	c.requests.Add(1)
+	defer c.requests.Add(-1)
+	c.meet(r.ClientInfo())
+	o, err := c.currentOffer()
+	if err != nil {
+		return outcome{err: err}.answer(), nil
+	}
+	name, _ := ctx.Value(calledName{}).(string)
+	arguments := []byte(r.Params.Arguments)
+	if name == callTool {
+		var inner struct {
+			Name      string         `json:"name"`
+			Arguments jsontext.Value `json:"arguments"`
+		}
+		if json.Unmarshal(arguments, &inner) != nil || inner.Name == "" {
+			return misfit(name), nil
+		}
+		name, arguments = inner.Name, inner.Arguments
+	}
+	if toolbox.IsHostTool(name) {
+		return c.hostTool(o, name, arguments), nil
+	}
+	if len(arguments) == 0 || string(arguments) == "null" {
+		arguments = []byte("{}")
+	}
+	return c.calls.do(ctx, inbox.Call{Alias: o.alias(name), Arguments: arguments}, c.limits.Wait, &request{progressOf(ctx, r)}).answer(), nil
+}
+
+// progressOf passes a server's reports on, if the app asked for them. The protocol lets them only grow.
+func progressOf(ctx context.Context, r *mcp.CallToolRequest) func(result.Progress) {
+	var mu sync.Mutex
+	token, reached := r.Params.GetProgressToken(), -1.0
+	return func(p result.Progress) {
+		mu.Lock()
+		defer mu.Unlock()
+		if token != nil && p.Done > reached {
+			reached = p.Done
+			// An app that cannot be reached ends the connection.
+			_ = r.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: p.Done, Total: p.Total, Message: p.Message})
+		}
+	}
+}
+
+// hostTool answers a call that never leaves the process.
+func (c *connection) hostTool(o *offer, name string, text []byte) *mcp.CallToolResult {
+	var arguments struct {
+		Query  string `json:"query"`
+		Call   string `json:"call"`
+		Offset int    `json:"offset"`
+	}
+	switch err := json.Unmarshal(text, &arguments); {
+	case err == nil && name == toolbox.FindTool && arguments.Query != "":
+		return say(o.find(arguments.Query))
+	case err != nil || name != result.PageTool || arguments.Call == "" || arguments.Offset < 0:
+		return misfit(name)
+	}
+	_, seen := c.calls.stored()
+	if seen == nil {
+		return refuse("Error: no call has been made on this connection.")
+	}
+	page, err := seen.Page(arguments.Call, arguments.Offset, limits.ResultBytes)
+	if err != nil {
+		return refuse("Error: " + err.Error() + ".")
+	}
+	return say(page)
+}
+
+func misfit(name string) *mcp.CallToolResult {
+	return refuse("The arguments do not fit the schema of " + name + ". Correct them and call it again.")
+}
