@@ -1122,6 +1122,8 @@ export declare namespace store {
     off?: string[];
     /** Draft is what the user has typed and not sent. */
     draft?: string;
+    /** App names the other app whose connection this is. Such a conversation has calls and no messages. */
+    app?: string;
   }
 
   /** DayStats is one local day, as YYYY-MM-DD. */
