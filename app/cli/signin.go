@@ -18,6 +18,9 @@ func signInFlags(flags *pflag.FlagSet, to *store.OAuth) []string {
 	flags.StringVar(&to.RedirectURL, "redirect-url", "", "the `URL` that is registered for the client, such as http://localhost:3118/callback")
 	flags.BoolVar(&to.ClientCredentials, "client-credentials", false, "sign in as the client itself, without a browser")
 	flags.Func("client-key", "with --client-credentials, sign with the private key in this PEM `FILE`", func(path string) error {
+		if blank(path) {
+			return misused("it is empty")
+		}
 		path, err := filepath.Abs(path)
 		to.PrivateKey = "${file:" + path + "}"
 		return err
