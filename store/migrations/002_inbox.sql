@@ -75,4 +75,7 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_schedule ON runs (schedule);
 CREATE INDEX runs_in_inbox ON runs (in_inbox) WHERE in_inbox;
 
+-- The sealed id of the task that a running call has become at its server.
+ALTER TABLE records ADD COLUMN task BLOB;
+
 PRAGMA user_version = 2;
