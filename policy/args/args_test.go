@@ -79,7 +79,7 @@ func TestFreezeRefuses(t *testing.T) {
 		"lookahead":            {ahead, `{"s":"tmp-x"}`, "must match the pattern"},
 		"runaway pattern":      {`{"properties":{"s":{"not":{"pattern":"^(?=(a|aa)+\\1$)"}}}}`, `{"s":"` + strings.Repeat("a", 200) + `!"}`, "too long"},
 		"runaway recursion":    {doubling, strings.Repeat(`{"a":`, 60) + "1" + strings.Repeat("}", 60), "too long"},
-		"late schema fault":    {`{"properties":{"a":{"uniqueItems":"yes"}}}`, `{}`, "invalid because at /properties/a/uniqueItems"},
+		"late schema fault":    {`{"properties":{"a":{"multipleOf":0}}}`, `{}`, "invalid because at /properties/a/multipleOf"},
 	} {
 		_, err := freeze(c.schema, c.proposed, args.Host{})
 		require.ErrorContains(t, err, c.want, name)

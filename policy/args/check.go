@@ -112,6 +112,7 @@ func (in *inspection) survey(schema *node, pointer string) error {
 		in.warnings = append(in.warnings, fmt.Sprintf("The schema's dialect %.80q is unknown, so it is read as JSON Schema 2020-12.", dialect.text))
 		schema.remove("$schema")
 	}
+	in.modernise(schema)
 	for _, keyword := range schema.kids {
 		if err := in.keyword(schema, keyword); err != nil {
 			return err
@@ -150,8 +151,12 @@ func (in *inspection) keyword(schema, keyword *node) error {
 		fits = keyword.kind == '{'
 	case "required", "enum", "allOf", "anyOf", "oneOf", "prefixItems":
 		fits = keyword.kind == '['
-	case "minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum":
-		fits = keyword.kind == '0'
+	case "minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum", "multipleOf", "minProperties", "maxProperties":
+		fits = keyword.kind == '0' && (keyword.key == "minimum" || keyword.key == "maximum" || !strings.HasPrefix(keyword.text, "-"))
+	case "exclusiveMinimum", "exclusiveMaximum":
+		fits = keyword.kind == '0' || in.draft4()
+	case "uniqueItems":
+		fits = isBoolean(keyword)
 	case "type":
 		names := keyword.kids
 		if keyword.kind != '[' {

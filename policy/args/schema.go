@@ -24,12 +24,21 @@ type Schema struct {
 	// mu gives one call at a time the use of patternTime.
 	mu          sync.Mutex
 	patternTime time.Duration
+	// formats makes "format" a rule, where it is otherwise a hint.
+	formats bool
 }
 
 // NewSchema does no work. If the schema is invalid, Freeze says why.
 func NewSchema(schema []byte) *Schema {
 	s := &Schema{}
 	s.compiled = sync.OnceValues(func() (*jsonschema.Schema, error) { return s.compile(schema) })
+	return s
+}
+
+// NewFormSchema is [NewSchema] for what a person types, in which an address or a date must also be one.
+func NewFormSchema(schema []byte) *Schema {
+	s := NewSchema(schema)
+	s.formats = true
 	return s
 }
 
@@ -41,6 +50,9 @@ func (s *Schema) compile(schema []byte) (*jsonschema.Schema, error) {
 	}
 	c := jsonschema.NewCompiler()
 	c.DefaultDraft(jsonschema.Draft2020)
+	if s.formats {
+		c.AssertFormat()
+	}
 	c.UseLoader(jsonschema.SchemeURLLoader{}) // The default loader reads files.
 	c.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) { return compilePattern(pattern, &s.patternTime) })
 	if err := c.AddResource(address, root.plain()); err != nil {

@@ -1,6 +1,7 @@
 package args
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -136,7 +137,33 @@ func newMender() mender {
 	}
 }
 
-// mend replaces each string that holds JSON by that JSON, and leaves out each optional member that is null.
+// fillDefaults gives an object each required member that it lacks and that has a default. The default is then shown and sent like any value.
+func fillDefaults(n *node, list schemas, depth int) {
+	if n.kind != '{' {
+		return
+	}
+	list = closure(list, conjuncts)
+	for _, s := range list {
+		for _, name := range s.Required {
+			if n.get(name) != nil {
+				continue
+			}
+			var own schemas
+			for _, holder := range list {
+				own = append(own, present(holder.Properties[name])...)
+			}
+			own = closure(own, conjuncts)
+			if i := slices.IndexFunc(own, func(s *jsonschema.Schema) bool { return s.Default != nil }); i >= 0 {
+				text, _ := json.Marshal(*own[i].Default) // It was read from JSON.
+				if value, err := parse(text, depth-1); err == nil {
+					value.key, n.kids = name, append(n.kids, value)
+				}
+			}
+		}
+	}
+}
+
+// mend replaces each string that holds JSON by that JSON, leaves out each optional member that is null, and fills in defaults.
 func (m mender) mend(n *node, list schemas, depth int) {
 	if n.kind == '"' && m.strings.allForbid(list) {
 		if decoded, err := parse([]byte(n.text), depth); err == nil && decoded.kind != '"' {
@@ -144,9 +171,10 @@ func (m mender) mend(n *node, list schemas, depth int) {
 			*n = *decoded
 		}
 	}
-	if len(n.kids) == 0 || len(list) == 0 {
+	if !n.isContainer() || len(list) == 0 {
 		return
 	}
+	defer fillDefaults(n, list, depth)
 	list = closure(list, describers)
 	for i, kid := range n.kids {
 		own := inner(list, n, i)
