@@ -39,7 +39,7 @@ func (p *plan) makeHome() error {
 	if err := h.Mkdir(TempFolder, 0o700); err != nil && !os.IsExist(err) {
 		return err
 	}
-	return errors.Join(h.link(p.homeLinks()), p.copyPackage(h), p.carryData(h), p.carryGitIdentity(h))
+	return errors.Join(h.link(p.homeLinks()), p.copyPackage(h), p.carryData(h), p.carryGitIdentity(h), p.carryMiseVersions(h))
 }
 
 // homeLinks maps names in the private home to what the server was given under those names in the user's.

@@ -42,6 +42,8 @@ func Needs(command string, args, env []string, dir string) Wants {
 			}
 		} else if dir, _ := trace(filepath.Dir(named)); filepath.Ext(named) != "" && !exists(named) && isFolder(dir) && p.isShared(dir) {
 			wants.Notes = append(wants.Notes, named+" does not exist, and creating it would take all of "+dir+". Confined, the server cannot keep that file. Name one in a folder of its own.")
+		} else if LacksFolder(named) {
+			wants.Notes = append(wants.Notes, named+" does not exist, so it cannot be given to the server. If it is mistyped, edit the command.")
 		}
 	}
 	for _, path := range p.earlierData() {
@@ -58,6 +60,18 @@ func Needs(command string, args, env []string, dir string) Wants {
 	return wants
 }
 
+// LacksFolder reports whether a word names a folder on this computer that is not there. A path such as /api/v1 names none.
+func LacksFolder(word string) bool {
+	if !filepath.IsAbs(word) || exists(word) || filepath.Ext(word) != "" && isFolder(filepath.Dir(word)) {
+		return false
+	}
+	dir := filepath.Dir(word)
+	for !exists(dir) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	return dir != filepath.Dir(dir)
+}
+
 func unconfinable(command string, args []string) string {
 	switch name := runtimeName(command); name {
 	case "docker", "podman", "nerdctl", "docker-compose":
@@ -69,6 +83,19 @@ func unconfinable(command string, args []string) string {
 	}
 	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "mcp-remote") }) {
 		return "This bridge signs in through your browser and keeps its tokens in your home folder, and confined it can do neither. Add the server by its address instead."
+	}
+	return ""
+}
+
+// needsLocalSockets warns of the programs that are known to listen on one, for a layer that allows none.
+func needsLocalSockets(spec Spec) string {
+	for _, word := range append([]string{spec.Program}, spec.Args...) {
+		if name, _, _ := strings.Cut(filepath.Base(word), "@"); name == "tsx" {
+			return "This computer's sandbox allows no local sockets, and tsx cannot start without one. " +
+				"Run the script with “node --import tsx” instead, or see Settings for the full sandbox."
+		} else if strings.Contains(word, "playwright") || strings.Contains(word, "puppeteer") {
+			return "This computer's sandbox allows no local sockets, and a browser cannot start without one. See Settings for the full sandbox."
+		}
 	}
 	return ""
 }

@@ -25,8 +25,9 @@ const (
 	copyBytes   = 64 << 20
 )
 
-// installation is the npm package that a command runs.
+// installation is the npm package that a command runs, or the uv project of a bundle.
 type installation struct {
+	// modules is empty for a project.
 	dir, modules string
 	// entry is the script within dir, and word its place in the command.
 	entry string
@@ -45,6 +46,8 @@ func (p *plan) findInstallation() *installation {
 	var in installation
 	if name := runtimeName(words[0]); name == "node" || name == "nodejs" {
 		in.word = 1 + slices.IndexFunc(words[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	} else if name == "uv" {
+		return p.findBundledProject()
 	} else if runsScripts(name) {
 		return nil
 	}
@@ -61,6 +64,19 @@ func (p *plan) findInstallation() *installation {
 	}
 	in.dir, in.entry = filepath.Join(in.modules, filepath.Join(parts[:depth]...)), filepath.Join(parts[depth:]...)
 	if isWritable(script, p.Folders) || !isFile(script) || !in.list() {
+		return nil
+	}
+	return &in
+}
+
+// findBundledProject returns the project that uv runs from a bundle. uv writes its lock and build files into the project,
+// and a bundle lies in Assent's data, where no folder can be allowed.
+func (p *plan) findBundledProject() *installation {
+	in := installation{dir: p.spec.Dir}
+	if resolved, _ := trace(in.dir); !policy.Within(resolved, p.hidden) || !withinAny(resolved, p.Program) {
+		return nil
+	}
+	if p.spec.Job != nil || !exists(in.dir, "pyproject.toml") || !in.list() {
 		return nil
 	}
 	return &in
@@ -95,8 +111,14 @@ func (in *installation) list() bool {
 // command is what to run: the spec's, or the same from the package's copy.
 func (p *plan) command() []string {
 	words := append([]string{p.spec.Program}, p.spec.Args...)
-	if in := p.installed; in != nil {
+	switch in := p.installed; {
+	case in == nil:
+	case in.modules != "":
 		words[in.word] = filepath.Join(p.Home, copyName, in.entry)
+	default:
+		for i := range words[1:] {
+			words[i+1] = strings.ReplaceAll(words[i+1], in.dir, p.dir)
+		}
 	}
 	return words
 }
@@ -133,7 +155,7 @@ func (p *plan) copyPackage(h home) error {
 	}
 	for name, target := range map[string]string{copyFolder: in.modules, copyName: filepath.Join(in.dir, modulesName)} {
 		name = filepath.Join(name, modulesName)
-		if was, _ := h.Readlink(name); was != target {
+		if was, _ := h.Readlink(name); was != target && in.modules != "" {
 			_ = h.Remove(name) // There is none at first.
 			if err := h.Symlink(target, name); err != nil && !os.IsExist(err) {
 				return err

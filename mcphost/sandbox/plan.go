@@ -91,6 +91,12 @@ func newPlan(spec Spec, sys system) *plan {
 		p.Registries = sites.Registries(spec.Args, p.env)
 	}
 	p.Widened, p.installed = p.widened(), p.findInstallation()
+	if p.installed != nil && p.installed.modules == "" {
+		p.dir = filepath.Join(p.Home, copyName)
+	}
+	if !sys.hasLocalSockets() {
+		p.Unworkable = needsLocalSockets(spec)
+	}
 	return p
 }
 

@@ -152,6 +152,12 @@ func (p *program) addExecutable(path string) {
 	// A virtual environment is known by where the link lies, not by its target.
 	p.addVirtualEnv(filepath.Dir(filepath.Dir(path)))
 	p.addVirtualEnv(filepath.Dir(filepath.Dir(resolved)))
+	// So is a shim of mise, which is a link to mise itself.
+	if shims := filepath.Dir(path); filepath.Base(shims) == "shims" && runtimeName(resolved) == "mise" {
+		if root := filepath.Dir(shims); p.add(root) {
+			p.setDefault("MISE_DATA_DIR", root)
+		}
+	}
 	if runtimeName(resolved) == "python" {
 		p.addUserSite()
 	}

@@ -44,19 +44,16 @@ func (p *program) addInstallation(path string) bool {
 	return true
 }
 
-// addVersionManager grants pyenv, asdf, mise and their like, whose shims pick a runtime.
+// addVersionManager grants pyenv, asdf and their like, whose shims pick a runtime.
 func (p *program) addVersionManager(root string) {
 	if !p.add(root) {
 		return
 	}
-	switch strings.TrimPrefix(filepath.Base(root), ".") {
-	case "asdf":
+	if strings.TrimPrefix(filepath.Base(root), ".") == "asdf" {
 		p.setDefault("ASDF_DATA_DIR", root)
 		if versions := filepath.Join(p.home, ".tool-versions"); p.add(versions) {
 			p.setDefault("ASDF_DEFAULT_TOOL_VERSIONS_FILENAME", versions)
 		}
-	case "mise":
-		p.setDefault("MISE_DATA_DIR", root)
 	}
 }
 

@@ -90,6 +90,8 @@ type Confinement struct {
 	Registries []string   `json:"-"`
 	Gaps       []Gap      `json:"gaps"`
 	Withheld   []Withheld `json:"withheld"`
+	// Unworkable says why this layer will probably keep the command from starting, or is empty.
+	Unworkable string `json:"-"`
 	// Unenforced are the paths of [Spec.Unreadable] and [Spec.Unchangeable] that the server could reach all the same.
 	// Start does not refuse because of them.
 	Unenforced []string `json:"-"`

@@ -14,9 +14,12 @@ const seatbeltBase = `(version 1)
 (allow signal process-info* (target same-sandbox))
 (allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))
 (allow file-read* file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))
-(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.system.logger"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.system.logger")
+  (global-name "com.apple.system.opendirectoryd.membership") (global-name "com.apple.bsd.dirhelper"))
+(allow system-socket (socket-domain AF_UNIX))
 `
 
+// seatbeltNetwork leaves out com.apple.SecurityServer, which serves the keychain and so Assent's own keys. trustd checks certificates.
 const seatbeltNetwork = `(allow system-socket)
 (allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
 (allow network-bind network-inbound (local ip))
@@ -80,5 +83,7 @@ func (p *plan) seatbeltOptions() []string {
 		}
 	}
 	rule(write+" file-read-data", "subpath", p.Home)
+	// Local sockets, which tsx and browsers make in TMPDIR, work only inside the private home.
+	rule("allow network-bind network-inbound network-outbound", "subpath", p.Home)
 	return append(options, "-p", profile.String())
 }

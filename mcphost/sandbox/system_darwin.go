@@ -49,3 +49,5 @@ func startConfined(p *plan, t *tree) error {
 	cmd.Args = append(append([]string{sandboxExec}, p.seatbeltOptions()...), cmd.Args...)
 	return cmd.Start()
 }
+
+func (system) hasLocalSockets() bool { return true }

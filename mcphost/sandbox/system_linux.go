@@ -126,6 +126,8 @@ func (s system) bubblewrapStarts() bool {
 
 func (s system) holdsToSites() bool { return s.layer == Bubblewrap && canWatchConnections() }
 
+func (s system) hasLocalSockets() bool { return s.layer != Landlock || s.abi >= abiSockets }
+
 func (s system) gaps(network bool) []Gap {
 	var gaps []Gap
 	switch s.layer {
@@ -151,6 +153,10 @@ func (s system) describe() (summary, remedy string) {
 	remedy = "Install the bubblewrap package for the full sandbox."
 	if s.bwrap != "" {
 		remedy = "Bubblewrap is installed but cannot start. For the full sandbox, allow it to make user namespaces, or run Assent outside a container."
+		if restricted, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns"); strings.TrimSpace(string(restricted)) == "1" {
+			remedy = "AppArmor keeps bubblewrap from starting. For the full sandbox, install Assent from its .deb, which brings a profile " +
+				"for it, or load the profile bwrap-userns-restrict from the apparmor-profiles package."
+		}
 	}
 	switch {
 	case s.layer == Bubblewrap && !s.holdsToSites():

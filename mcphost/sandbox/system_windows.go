@@ -16,3 +16,5 @@ func (system) gaps(bool) []Gap { return []Gap{gapUnconfined()} }
 func (system) describe() (summary, remedy string) {
 	return "On Windows, servers are not confined.", "Add only servers that you trust."
 }
+
+func (system) hasLocalSockets() bool { return true }

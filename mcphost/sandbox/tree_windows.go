@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"os/exec"
+	"path/filepath"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -32,6 +33,9 @@ func startTree(p *plan, cmd *exec.Cmd) (*tree, error) {
 	if err == nil {
 		// Suspended, so that it starts nothing before it is in the job.
 		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
+		err = throughCmd(cmd)
+	}
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err == nil {
@@ -44,6 +48,20 @@ func startTree(p *plan, cmd *exec.Cmd) (*tree, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+// throughCmd starts a batch file by way of the system's own cmd.exe, with a command line that is quoted for it.
+func throughCmd(cmd *exec.Cmd) error {
+	if !isBatch(cmd.Path) {
+		return nil
+	}
+	system, err := windows.GetSystemDirectory()
+	if err != nil {
+		return err
+	}
+	cmd.Path = filepath.Join(system, "cmd.exe")
+	cmd.SysProcAttr.CmdLine, err = batchLine(cmd.Args)
+	return err
 }
 
 func (t *tree) adopt(pid int) error {

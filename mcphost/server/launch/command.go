@@ -30,7 +30,7 @@ func Resolve(entry Expanded) (Command, error) {
 	if info, err := os.Stat(entry.Dir); entry.Dir != "" && (err != nil || !info.IsDir()) {
 		return Command{}, problem.New("Restore it, or choose another in the server's settings.", "The working folder %s does not exist.", entry.Dir)
 	}
-	env := environment(entry.Env)
+	env := environment(entry.Env, entry.Reach.NoSandbox)
 	_, ownPath := entry.Env["PATH"]
 	path, script, err := find(entry, env["PATH"])
 	if err != nil || !ownPath && (fromDesktop() || script && !fromTerminal()) {
@@ -40,6 +40,12 @@ func Resolve(entry Expanded) (Command, error) {
 		}
 		env["PATH"] = joinPaths(first, second)
 		if path, _, err = find(entry, env["PATH"]); err != nil {
+			// Many systems have Python under only one of its two names.
+			if other, ok := map[string]string{"python": "python3", "python3": "python"}[entry.Command]; ok {
+				path = lookUp(other, entry.Dir, env["PATH"])
+			}
+		}
+		if path == "" {
 			return Command{}, err
 		}
 	}
@@ -50,7 +56,12 @@ func Resolve(entry Expanded) (Command, error) {
 	return command, nil
 }
 
-func environment(named map[string]string) map[string]string {
+// AtHand reports whether a command is on our own PATH, which takes no login shell to tell.
+func AtHand(command, dir string) bool {
+	return lookUp(fromHome(command), fromHome(dir), os.Getenv("PATH")) != ""
+}
+
+func environment(named map[string]string, unconfined bool) map[string]string {
 	env := map[string]string{}
 	set := func(name, value string) {
 		if runtime.GOOS == "windows" {
@@ -60,7 +71,7 @@ func environment(named map[string]string) map[string]string {
 	}
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
-		if inherited(name) || isRoute(name) && !strings.ContainsAny(value, "@?") {
+		if inherited(name) || unconfined && isSession(name) || isRoute(name) && !strings.ContainsAny(value, "@?") {
 			set(name, value)
 		}
 	}
@@ -80,6 +91,18 @@ func inherited(name string) bool {
 		"APPDATA", "LOCALAPPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "PATHEXT", "PROCESSOR_ARCHITECTURE",
 		"PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP",
 		"USERNAME", "USERPROFILE", "WINDIR":
+		return true
+	}
+	return false
+}
+
+// isSession reports whether a variable leads to the user's desktop, agents or containers, which is what a server is unconfined for.
+func isSession(name string) bool {
+	switch name {
+	case "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "BROWSER", "SSH_AUTH_SOCK", "SSH_AGENT_PID", "GNUPGHOME",
+		"DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY", "CONTAINER_HOST", "KUBECONFIG",
+		"XDG_RUNTIME_DIR", "XDG_CURRENT_DESKTOP", "XDG_SESSION_TYPE", "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS", "XDG_DATA_HOME", "XDG_DATA_DIRS",
+		"XDG_CACHE_HOME", "XDG_STATE_HOME":
 		return true
 	}
 	return false

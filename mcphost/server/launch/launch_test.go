@@ -118,3 +118,22 @@ func FuzzExpand(f *testing.F) {
 		require.Equal(t, text, got.URL)
 	})
 }
+
+func TestPythonIsFoundUnderItsOtherName(t *testing.T) {
+	shell(t, "PATH=")
+	python := write(t, filepath.Join(t.TempDir(), "python3"), "")
+	t.Setenv("PATH", filepath.Dir(python))
+	command, err := launch.Resolve(launch.Expanded{Entry: store.Entry{Command: "python"}})
+	require.NoError(t, err)
+	assert.Equal(t, python, command.Path)
+}
+
+func TestOnlyAnUnconfinedServerGetsTheSession(t *testing.T) {
+	shell(t, "")
+	t.Setenv("SSH_AUTH_SOCK", "/run/agent")
+	for _, unconfined := range []bool{false, true} {
+		command, err := launch.Resolve(launch.Expanded{Entry: store.Entry{Command: "/bin/sh", Reach: store.Reach{NoSandbox: unconfined}}})
+		require.NoError(t, err)
+		assert.Equal(t, unconfined, strings.Contains(strings.Join(command.Env, " "), "SSH_AUTH_SOCK=/run/agent"))
+	}
+}
