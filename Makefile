@@ -25,7 +25,7 @@ PAGE := frontend/dist/index.html
 TYPES := frontend/src/backend/api.ts
 PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py')
 
-.PHONY: run build cli reader desktop types system tools test lint conformance replay test-live test-install sturdy race fuzz bench package package-macos install uninstall clean
+.PHONY: run build cli reader desktop types system tools test lint conformance replay test-live test-directory test-install sturdy race fuzz bench package package-macos install uninstall clean
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 
@@ -89,6 +89,9 @@ replay:
 test-live: cli
 	test/live/setup.sh
 	$(GO_TEST) -v -timeout 60m -tags live ./test/live
+
+test-directory: tools cli
+	$(GO_TEST) -v -timeout 60m -tags packages ./test/directory
 
 test-install: tools package build/bin/automation.so
 	$(GO_TEST) -v -timeout 60m -tags install ./test/install

@@ -17,6 +17,7 @@ type API interface {
 	FilesAPI
 	ServersAPI
 	ImportsAPI
+	DirectoryAPI
 	ReviewsAPI
 	CallsAPI
 	InboxAPI

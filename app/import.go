@@ -72,6 +72,9 @@ func (s importService) Import(servers []Imported) error {
 		if err := checkNew(view, name, one.Candidate.Entry); err != nil {
 			return err
 		}
+		if err := one.Candidate.Check(one.Answers); err != nil {
+			return err
+		}
 		if names[name] {
 			return problem.New("Rename one of them.", "Two of the servers are named %q.", name)
 		}
@@ -80,6 +83,7 @@ func (s importService) Import(servers []Imported) error {
 	var added []store.Server
 	for _, one := range servers {
 		server := store.Server{ID: store.NewID(), Workspace: view.Workspace.ID, Name: one.Candidate.Name, Off: one.Candidate.Off}
+		server.Registry = one.Candidate.Registry
 		added = append(added, server)
 		if err := s.add(server, one); err != nil {
 			s.takeBack(added)
@@ -96,6 +100,9 @@ func (s importService) add(server store.Server, one Imported) error {
 	}
 	var secrets map[string]string
 	server.Entry, secrets = candidate.Fill(one.Answers, one.UseNative && candidate.Native != nil)
+	if err := checkEntry(server.Entry); err != nil { // The answers may have spoilt its address.
+		return err
+	}
 	if _, err := s.store.AddServer(server, s.serverRecord(server, "You added the server %s: %s", server.Name, s.mask(commandLine(server.Entry)))); err != nil {
 		return err
 	}

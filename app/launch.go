@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -154,6 +155,9 @@ func (s reviewService) plan(view *roster.View, m *roster.Member, reach store.Rea
 	} else {
 		launch.describeRemote(config)
 	}
+	if m.Registry != "" {
+		launch.Warnings = append(launch.Warnings, "It is unvetted: it comes from the registry at "+m.Registry+", and Assent has checked nothing about it.")
+	}
 	if m.Listing != nil {
 		was := m.Listing.Launch
 		launch.Agreed = was.Equal(catalog.LaunchOf(entry)) && sameGaps(m, config.Accepted) && len(confinement.Widened) == 0
@@ -271,8 +275,8 @@ func (l *Launch) describeLocal(config server.Config) (confinement sandbox.Confin
 	}
 	needs := wants(config)
 	l.Warnings = append(l.Warnings, needs.Notes...)
-	if needs.Unconfinable != "" {
-		l.Warnings = append(l.Warnings, needs.Unconfinable)
+	if obstacle := cmp.Or(needs.Unconfinable, confinement.Unworkable); obstacle != "" {
+		l.Warnings = append(l.Warnings, obstacle)
 	}
 	return confinement
 }

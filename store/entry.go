@@ -7,6 +7,8 @@ type Server struct {
 	Name      string `json:"name"`
 	Entry     Entry  `json:"entry"`
 	Off       bool   `json:"off,omitempty"`
+	// Registry is the address of the registry in which the user found it, if they did.
+	Registry string `json:"registry,omitempty"`
 }
 
 // Entry says how to reach a server: by Command or by URL.

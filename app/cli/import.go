@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -79,6 +80,14 @@ func (c *cli) choose(ctx context.Context, candidates []importer.Candidate, how i
 				}
 			}
 		}
+		for _, in := range candidate.Inputs {
+			// The server will be started from other folders than this one.
+			if answer := answers[in.Key]; slices.Contains([]string{"folder", "file", "path"}, in.Kind) && existsHere(answer) {
+				if answers[in.Key], err = filepath.Abs(answer); err != nil {
+					return nil, err
+				}
+			}
+		}
 		chosen = append(chosen, app.Imported{Candidate: candidate, Answers: answers, UseNative: how.native && candidate.Native != nil})
 	}
 	if len(unasked) > 0 {
@@ -97,4 +106,9 @@ func (c *cli) askInput(ctx context.Context, server string, in importer.Input) (s
 		return "", errStopped
 	}
 	return answer, nil
+}
+
+func existsHere(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil && !filepath.IsAbs(path)
 }

@@ -30,7 +30,7 @@ func (c *cli) servers() *cobra.Command {
 	}
 	return c.listing("servers", "Add, review and manage MCP servers",
 		c.withJSON(command("list", "List the servers and their states", c.serving(c.listServers))),
-		c.addServer(), c.importServers(), c.findHosts(), c.review(), c.serverSites(),
+		c.searchServers(), c.registry(), c.addServer(), c.importServers(), c.findHosts(), c.review(), c.serverSites(),
 		change("remove", "Remove a server with its rules and secrets", "Removed the server %s.", func(s session, name string) error { return s.RemoveServer(name) }),
 		change("on", "Switch a server on", "The server %s is on.", func(s session, name string) error { return s.SwitchServer(name, true) }),
 		change("off", "Switch a server off, keeping its review", "The server %s is off.", func(s session, name string) error { return s.SwitchServer(name, false) }),
@@ -114,7 +114,13 @@ func namesFileHere(arg string) bool {
 func (c *cli) addServer() *cobra.Command {
 	var entry store.Entry
 	var remoteOnly []string
-	cmd := command("add NAME {--url URL | -- COMMAND [ARG...]}", "Add a server, without starting it", c.serving(func(s session) (err error) {
+	var from string
+	var answers map[string]string
+	use := "add NAME {--from ID | --url URL | -- COMMAND [ARG...]}"
+	cmd := command(use, "Add a server, without starting it", c.serving(func(s session) (err error) {
+		if from != "" {
+			return c.addListed(s, from, answers, entry.Reach)
+		}
 		if len(s.args) > 1 {
 			entry.Command, entry.Args = s.args[1], s.args[2:]
 		}
@@ -140,18 +146,27 @@ func (c *cli) addServer() *cobra.Command {
 		switch dash := cmd.ArgsLenAtDash(); {
 		case len(args) == 0 || dash == 0:
 			return misused("NAME is missing")
+		case entry.Reach.NoNetwork && namesSites(entry.Reach) && !remote:
+			return misused("--site and --any-site do not go with --no-network")
+		case cmd.Flags().Changed("from") && len(args) == 1 && !remote:
+			return cmp.Or(checkValues(cmd, []string{"NAME"}, args), onlyWith(cmd, "--url", remoteOnly...),
+				onlyWith(cmd, "a command", "env", "dir", "timeout"))
+		case cmd.Flags().Changed("from"):
+			return misused("--from goes with neither --url nor a command")
+		case len(answers) > 0:
+			return misused("--set goes with --from")
 		case remote == (len(args) > 1), len(args) > 1 && dash != 1:
 			return misused("after NAME, give either --url, or -- and a command")
 		case remote:
 			return cmp.Or(checkValues(cmd, []string{"NAME"}, args),
 				onlyWith(cmd, "a command", "env", "dir", "folders", "no-network", "no-sandbox", "site", "any-site"))
-		case entry.Reach.NoNetwork && namesSites(entry.Reach):
-			return misused("--site and --any-site do not go with --no-network")
 		}
 		return cmp.Or(checkValues(cmd, []string{"NAME", "COMMAND"}, args), onlyWith(cmd, "--url", remoteOnly...))
 	}
 	flags := cmd.Flags()
 	reachFlags(flags, &entry.Reach)
+	flags.StringVar(&from, "from", "", "add the entry with this `ID`, as \"servers search\" prints it")
+	flags.Var(pairs{&answers, "="}, "set", "give a setting that the entry asks for, as `KEY=VALUE` (repeatable)")
 	flags.Var(pairs{&entry.Env, "="}, "env", "set a variable for it, as `K=V` (repeatable)")
 	flags.StringVar(&entry.Dir, "dir", "", "start it in this `FOLDER`")
 	flags.StringVar(&entry.URL, "url", "", "the `URL` of a remote server")
@@ -159,6 +174,7 @@ func (c *cli) addServer() *cobra.Command {
 	remoteOnly = append(signInFlags(flags, &entry.OAuth), "header")
 	flags.IntVar(&entry.IdleSeconds, "timeout", 0, "give up on a call after `SECONDS` without progress (default 60)")
 	return explained(cmd, "Keys among the variables and headers move to the secret store. A value of\n${env:NAME} is read from your environment each time that the server starts.",
+		"servers add excel --from excel",
 		"servers add files --folders -- npx -y @modelcontextprotocol/server-filesystem ~/Documents",
 		"servers add tracker --url https://example.com/mcp --header 'Authorization: Bearer ${env:TOKEN}'")
 }

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"assent/policy/problem"
@@ -96,11 +98,18 @@ func (s *source) setting(key string, setting object) Input {
 	for i, value := range defaults {
 		defaults[i] = unescape(d.expand(value, nil))
 	}
+	kinds := map[string]string{"directory": kindFolder, "file": kindFile, "number": kindNumber, "boolean": kindBoolean}
+	bound := func(key string) *float64 {
+		if number, err := strconv.ParseFloat(setting.text(key), 64); err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
+			return &number
+		}
+		return nil
+	}
 	return Input{
 		Key: key, Label: cmp.Or(setting.text("title"), key), Help: setting.text("description"),
 		Secret: setting.is("sensitive", "true"), Required: setting.is("required", "true"), Multiple: setting.is("multiple", "true"),
 		Default: strings.Join(defaults, "\n"),
-		Kind:    cmp.Or(map[string]string{"directory": kindFolder, "file": kindFile}[setting.text("type")], kindText),
+		Kind:    cmp.Or(kinds[setting.text("type")], kindText), Min: bound("min"), Max: bound("max"),
 	}
 }
 
@@ -111,6 +120,12 @@ func (d *draft) bundleVariable(name string) (string, bool) {
 	if name == "__dirname" {
 		return bundleFolder, true
 	}
-	folder, ok := map[string]string{"HOME": "", "DESKTOP": "Desktop", "DOCUMENTS": "Documents", "DOWNLOADS": "Downloads"}[name]
-	return escape(filepath.Join(d.source.home, folder)), ok
+	home := d.source.home
+	folder, ok := map[string]struct{ key, usual string }{
+		"DESKTOP": {"DESKTOP", "Desktop"}, "DOCUMENTS": {"DOCUMENTS", "Documents"}, "DOWNLOADS": {"DOWNLOAD", "Downloads"},
+	}[name]
+	if !ok {
+		return escape(home), name == "HOME"
+	}
+	return escape(cmp.Or(listedFolder(home, folder.key), filepath.Join(home, folder.usual))), true
 }

@@ -27,7 +27,7 @@ const manifest = `{
   "user_config": {
     "folders": {"type": "directory", "title": "Folders", "multiple": true, "required": true, "default": ["${HOME}/a", "${DOCUMENTS}"]},
     "key": {"type": "string", "title": "Key", "sensitive": true, "required": true},
-    "size": {"type": "number", "default": 10},
+    "size": {"type": "number", "default": 10, "min": 1, "max": 100},
     "theme": {"type": "string"}
   }
 }`
@@ -54,6 +54,7 @@ func bundle(t *testing.T, members ...member) string {
 
 func TestBundle(t *testing.T) {
 	t.Setenv("HOME", "/home/me")
+	t.Setenv("XDG_CONFIG_HOME", "")
 	preview, err := importer.Read(bundle(t, member{name: `server\run`, content: "code"}, member{"bin/run", "../server/run", fs.ModeSymlink}))
 	require.NoError(t, err)
 	c := preview.Candidates[0]

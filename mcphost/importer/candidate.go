@@ -2,7 +2,8 @@
 // bundles. It starts nothing and never changes a source.
 //
 // [Read] and [Parse] give candidates to show. For each that the user takes,
-// [Candidate.Unpack] and then [Candidate.Fill] give the entry and secrets to store.
+// [Candidate.Check] tries the answers, and [Candidate.Unpack] and then [Candidate.Fill] give
+// the entry and secrets to store.
 package importer
 
 import (
@@ -37,6 +38,9 @@ type Candidate struct {
 	Native *store.Entry `json:"native,omitempty"`
 	// Bundle is the path of the bundle that holds the server's files.
 	Bundle string `json:"bundle,omitempty"`
+	// Listed marks one from the directory, and Registry is the address of the registry that listed it, if one did.
+	Listed   bool   `json:"listed,omitempty"`
+	Registry string `json:"registry,omitempty"`
 }
 
 // Input is a setting that a candidate asks for.
@@ -47,16 +51,25 @@ type Input struct {
 	Secret   bool   `json:"secret,omitempty"`
 	Required bool   `json:"required,omitempty"`
 	Default  string `json:"default,omitempty"`
-	// Kind is "text", "folder" or "file".
+	// Kind is "text", "number", "boolean", "folder", "file", or "path" for either of the last two.
 	Kind string `json:"kind"`
+	// Choices are all that the answer may be. Min and Max bound a number.
+	Choices []string `json:"choices,omitempty"`
+	Min     *float64 `json:"min,omitempty"`
+	Max     *float64 `json:"max,omitempty"`
+	// Flag goes before each value among the arguments. For a boolean it stands alone, or is left out.
+	Flag string `json:"flag,omitempty"`
 	// Multiple says that the answer may hold several values, one a line.
 	Multiple bool `json:"multiple,omitempty"`
 }
 
 const (
-	kindText   = "text"
-	kindFolder = "folder"
-	kindFile   = "file"
+	kindText    = "text"
+	kindFolder  = "folder"
+	kindFile    = "file"
+	kindPath    = "path"
+	kindNumber  = "number"
+	kindBoolean = "boolean"
 )
 
 func (c *Candidate) note(text string) {

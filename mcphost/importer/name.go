@@ -12,15 +12,19 @@ import (
 
 // suggestName names a server after its host, package, script or program.
 func suggestName(e store.Entry) string {
-	isFiller := oneOf("mcp server index main dist build src www api co com")
 	// The last part that says anything: playwright for @playwright/mcp.
 	for _, part := range slices.Backward(nameParts(e)) {
-		words := strings.FieldsFunc(programName(part), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-		if words = slices.DeleteFunc(words, isFiller); len(words) > 0 {
-			return strings.Join(words, "-")
+		if name := plainName(part); name != "" {
+			return name
 		}
 	}
 	return "server"
+}
+
+// plainName keeps the words of a name that say anything, which may be none.
+func plainName(name string) string {
+	words := strings.FieldsFunc(programName(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	return strings.Join(slices.DeleteFunc(words, oneOf("mcp server index main dist build src www api co com")), "-")
 }
 
 func nameParts(e store.Entry) []string {

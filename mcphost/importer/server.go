@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -39,6 +40,7 @@ func (s *source) candidate(l listing) (Candidate, error) {
 		return Candidate{}, errors.New("it has no command and no address")
 	}
 	d.readSwitches()
+	d.Off = d.Off || s.switchedOff(l)
 	d.readTimes()
 	d.Name = cmp.Or(strings.TrimSpace(l.name), suggestName(d.Entry))
 	d.offerNative()
@@ -120,7 +122,7 @@ func (d *draft) readLocal() {
 	for _, name := range sortedKeys(env) {
 		set(&e.Env, name, d.expand(env[name], nil))
 	}
-	for _, name := range slices.Concat(d.list(holder, "env_vars"), d.keyringNames()) {
+	for _, name := range slices.Concat(d.passedNames(holder), d.keyringNames()) {
 		if _, given := e.Env[name]; !given {
 			set(&e.Env, name, "${env:"+name+"}")
 		}
@@ -128,9 +130,54 @@ func (d *draft) readLocal() {
 	e.Dir = d.inProject(d.expand(holder.text("cwd"), nil))
 	e.EnvFile = d.inProject(d.expand(holder.text("envFile"), nil))
 	// The other app starts a project's server in that project.
-	if e.Dir == "" && slices.ContainsFunc(words, isRelativePath) {
+	if e.Dir == "" && d.project != "" && d.usesProject(words) {
 		e.Dir = escape(d.project)
 	}
+}
+
+// usesProject reports whether a command finds its program by way of its working folder. Review offers that folder
+// to the server, so it is left out for the others.
+func (d *draft) usesProject(words []string) bool {
+	if slices.ContainsFunc(words, isRelativePath) {
+		return true
+	}
+	if f, ok := fetched(d.Entry); ok {
+		modules := filepath.Join(d.project, "node_modules")
+		_, noPackage := os.Stat(filepath.Join(modules, f.name))
+		_, noProgram := os.Stat(filepath.Join(modules, ".bin", f.name))
+		return f.joiner == "@" && (noPackage == nil || noProgram == nil)
+	}
+	placed := func(word string) bool {
+		return filepath.IsAbs(word) || strings.HasPrefix(word, "~") || strings.HasPrefix(word, "$")
+	}
+	if strings.Contains(words[0], "/") && !placed(words[0]) {
+		return true
+	}
+	runsProjects := oneOf("npm pnpm yarn bun deno node uv poetry pipenv pdm hatch python python3 go cargo dotnet mvn gradle " +
+		"bundle ruby composer php mix make just task mise sh bash")
+	// What is run comes before its own arguments: "uv run --directory /srv/notes notes", "node /srv/notes/index.js".
+	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return word == "run" || isBareFlag(word) })
+	return runsProjects(programName(words[0])) && (len(operands) == 0 || !placed(operands[0]))
+}
+
+// passedNames reads Codex's env_vars, in which a variable is a name, or a table with a name and a source.
+func (d *draft) passedNames(holder object) []string {
+	values, isList := holder["env_vars"].([]any)
+	if !isList {
+		return d.list(holder, "env_vars")
+	}
+	var names []any
+	for _, value := range values {
+		switch table := asObject(value); {
+		case table == nil:
+			names = append(names, value)
+		case table.is("source", "remote"):
+			d.note("The variable " + table.text("name") + " came from another computer. That was not carried over.")
+		default:
+			names = append(names, table["name"])
+		}
+	}
+	return d.list(object{"env_vars": append([]any{}, names...)}, "env_vars")
 }
 
 // commandWords splits a command that holds its own arguments, as some hosts allow. A path with spaces stays whole.

@@ -140,6 +140,24 @@ func (s *source) listings() []listing {
 	return found
 }
 
+// switchedOff reads the lists that Claude Code and Gemini CLI keep apart from their servers.
+func (s *source) switchedOff(l listing) bool {
+	lists := func(holder object, key string) bool {
+		names, _ := holder[key].([]any)
+		return slices.ContainsFunc(names, func(name any) bool {
+			text, _ := scalar(name)
+			return strings.EqualFold(strings.TrimSpace(text), l.name)
+		})
+	}
+	mcp := s.root.object("mcp")
+	omits := func(holder object, key string) bool {
+		names, _ := holder[key].([]any)
+		return len(names) > 0 && !lists(holder, key)
+	}
+	return lists(s.root.object("projects").object(l.project), "disabledMcpServers") ||
+		lists(mcp, "excluded") || lists(s.root, "excludeMCPServers") || omits(mcp, "allowed") || omits(s.root, "allowMCPServers")
+}
+
 func (s *source) preview() (Preview, error) {
 	var preview Preview
 	taken := map[string]int{}
