@@ -43,7 +43,7 @@ func TestTheListWorksOfflineAndReviewSuggestsAnEntrysSites(t *testing.T) {
 	review := p.Exits(1, "servers", "review", "notes")
 	assert.Regexp(t, `notion-mcp-server@\d`, review)
 	assert.Regexp(t, `It can reach api.notion.com:443|all or nothing`, review)
-	assert.NotContains(t, review+listed+p.Run("audit"), "a-dummy-token")
+	assert.NotContains(t, review+listed+p.Run("audit", "list"), "a-dummy-token")
 	assert.NotContains(t, review, "unvetted")
 	assert.Empty(t, registry.Requests())
 }

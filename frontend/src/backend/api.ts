@@ -3,7 +3,7 @@
 /* eslint-disable */
 
 /** API is all that the page may call, subject by subject. */
-export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, FilesAPI, ServersAPI, ImportsAPI, ReviewsAPI, CallsAPI, InboxAPI, UndoingAPI, ConversationsAPI, DraftAPI, RulesAPI, HistoryAPI {
+export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, FilesAPI, ServersAPI, ImportsAPI, DirectoryAPI, ReviewsAPI, CallsAPI, InboxAPI, UndoingAPI, ConversationsAPI, DraftAPI, RulesAPI, HistoryAPI {
 }
 
 /** CallsAPI makes calls by hand, and shows what became of any call. */
@@ -56,6 +56,18 @@ export interface ConversationsAPI {
   Regenerate(conversation: string): Promise<chat.End>;
   /** Stop stops a conversation's turn. */
   Stop(conversation: string): Promise<void>;
+}
+
+/** DirectoryAPI finds servers. An entry's candidate is added with [ImportsAPI.Import], and then reviewed like any other. */
+export interface DirectoryAPI {
+  /** SearchDirectory searches the list that comes with Assent, and contacts nothing. No words give the whole list. */
+  SearchDirectory(words: string): Promise<directory.Entry[]>;
+  /** SearchRegistry sends the words to the registry. */
+  SearchRegistry(words: string): Promise<directory.Found>;
+  /** Registry is the registry's address, for the whole profile. */
+  Registry(): Promise<string>;
+  /** SetRegistry changes it, or with "" goes back to the usual one. */
+  SetRegistry(address: string): Promise<void>;
 }
 
 /** Draft is a first message that has not been sent. Model and Off are as in a stored conversation. */
@@ -772,6 +784,37 @@ export declare namespace chat {
   export type UpdateKind = "item" | "text" | "reasoning" | "waiting" | "truncate" | "spending";
 }
 
+export declare namespace directory {
+  /** Entry is a server that can be found. */
+  export interface Entry {
+    /** ID is a word for an entry of the list, and a name with a slash for one of a registry. */
+    id: string;
+    title: string;
+    description: string;
+    publisher: string;
+    website?: string;
+    /** Package is what is fetched, at Version. A remote server has none. */
+    package?: string;
+    version: string;
+    /** Needs lists what the user must have or give: a runtime, folders, settings. */
+    needs: string[];
+    /** Unvetted marks a registry's entry. All of its text is its publisher's own. */
+    unvetted: boolean;
+    /** Unusable says why it cannot be added. It then has no candidate. */
+    unusable?: string;
+    candidate?: importer.Candidate;
+  }
+
+  /** Found is a registry's answer to a search. */
+  export interface Found {
+    entries: directory.Entry[];
+    /** More says that the registry has further matches, which narrower words would find. */
+    more?: boolean;
+    /** Unreadable counts the entries that were left out because they do not follow the format. */
+    unreadable?: number;
+  }
+}
+
 export declare namespace gate {
   /** Resource is something that a server can be asked to read. */
   export interface Resource {
@@ -796,6 +839,9 @@ export declare namespace importer {
     native?: store.Entry;
     /** Bundle is the path of the bundle that holds the server's files. */
     bundle?: string;
+    /** Listed marks one from the directory, and Registry is the address of the registry that listed it, if one did. */
+    listed?: boolean;
+    registry?: string;
   }
 
   /** Found is another host's configuration file on this computer. */
@@ -812,8 +858,14 @@ export declare namespace importer {
     secret?: boolean;
     required?: boolean;
     default?: string;
-    /** Kind is "text", "folder" or "file". */
+    /** Kind is "text", "number", "boolean", "folder", "file", or "path" for either of the last two. */
     kind: string;
+    /** Choices are all that the answer may be. Min and Max bound a number. */
+    choices?: string[];
+    min?: number;
+    max?: number;
+    /** Flag goes before each value among the arguments. For a boolean it stands alone, or is left out. */
+    flag?: string;
     /** Multiple says that the answer may hold several values, one a line. */
     multiple?: boolean;
   }
