@@ -133,6 +133,12 @@ func (s callService) StopByHand() { s.stop(taskName{byHandWork, s.workspace}) }
 
 // CallDetail implements [CallsAPI].
 func (s callService) CallDetail(id string) (result.Detail, error) {
+	if len(id) == result.RefLength { // A model cites a small result so.
+		var err error
+		if id, err = s.store.CallEndingIn(s.workspace, id); err != nil {
+			return result.Detail{}, err
+		}
+	}
 	detail, err := result.Shelf{Store: s.store}.Detail(id)
 	if s.options.Window {
 		detail.Abridge()

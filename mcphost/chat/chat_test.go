@@ -272,10 +272,7 @@ func TestAServerSamplesTheModelWithoutTheConversation(t *testing.T) {
 
 func TestPagesJoinUp(t *testing.T) {
 	h := newHost(t, modeltest.Start(t))
-	h.write("a.txt", "apples")
-	for range 90 {
-		h.mock.Script(h.read("a.txt"))
-	}
+	h.mock.Script(h.contracts(90, 10)...)
 	h.send(t.Context(), chat.Message{Text: "Go", Options: chat.Options{MaxSteps: 91}}, say("Done."))
 	page, err := h.Transcript(h.id, 0)
 	require.NoError(t, err)

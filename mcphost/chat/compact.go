@@ -40,6 +40,7 @@ func (t *turn) compact(ctx context.Context) (bool, error) {
 	t.thread = nil
 	t.tools.Reset(inUse(messages[keep:]))
 	t.record(kindSummary, entry{Message: model.Message{Text: summary}, Keeps: messages[keep].seq})
+	t.log.shed()
 	return true, nil
 }
 

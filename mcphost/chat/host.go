@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// hostTool answers a call that never leaves the process.
-func (t *turn) hostTool(call model.Call) model.Result {
+// hostTool answers a call that never leaves the process, in so many bytes.
+func (t *turn) hostTool(call model.Call, room int) model.Result {
 	var arguments struct {
 		Query  string `json:"query"`
 		Call   string `json:"call"`
@@ -21,7 +21,7 @@ func (t *turn) hostTool(call model.Call) model.Result {
 	case err == nil && call.Name == toolbox.FindTool && arguments.Query != "":
 		return model.Result{Text: t.tools.Find(arguments.Query)}
 	case err == nil && call.Name == result.PageTool && arguments.Call != "" && arguments.Offset >= 0:
-		page, err := t.memory.Page(arguments.Call, arguments.Offset, t.resultBytes())
+		page, err := t.memory.Page(arguments.Call, arguments.Offset, room)
 		if err != nil {
 			return model.Result{Text: "Error: " + err.Error() + ".", IsError: true}
 		}

@@ -23,7 +23,8 @@ const (
 	kindNudge     kind = "nudge"   // the host's request to go on, which the user does not see
 	kindTools     kind = "tools"   // the tools on offer from here on, where the catalog is cut
 	kindSummary   kind = "summary"
-	kindReview    kind = "review" // what became of the change set
+	kindCleared   kind = "cleared" // older results have left the context
+	kindReview    kind = "review"  // what became of the change set
 	kindEnd       kind = "end"
 )
 
@@ -32,6 +33,9 @@ type entry struct {
 	seq  int64
 	turn string
 	kind kind
+	// cleared says that the entry's results are as clearing leaves them, and gone has the calls whose text that took.
+	cleared bool
+	gone    []string
 
 	Message  model.Message `json:"message,omitzero"`
 	Attached []attached    `json:"attached,omitempty"`
@@ -49,7 +53,7 @@ type entry struct {
 	// Cards has the card for each of Message.Results that came from the gate, and for each review before one.
 	Cards []result.Card  `json:"cards,omitempty"`
 	Tools []toolbox.Pick `json:"tools,omitempty"`
-	// Keeps is the first message that a summary does not stand for.
+	// Keeps is the first message that a summary does not stand for, or that a clearing leaves whole.
 	Keeps int64 `json:"keeps,omitzero"`
 	End   *End  `json:"end,omitzero"`
 }
@@ -81,8 +85,9 @@ type log struct {
 	store        *store.Store
 	conversation string
 	entries      []*entry
-	// whole says that no message comes before entries.
-	whole bool
+	// earliest is the first message that has been read, and whole says that none comes before it.
+	earliest int64
+	whole    bool
 }
 
 // load reads a conversation, and gives results to the calls that a crash left without.
@@ -100,12 +105,8 @@ func (c *Chat) load(conversation string) (*log, error) {
 // readBack reads earlier messages until there are enough, or no more.
 func (l *log) readBack(enough func() bool) error {
 	for !l.whole && !enough() {
-		var before int64
-		if len(l.entries) > 0 {
-			before = l.entries[0].seq
-		}
-		limit := max(len(l.entries), 64)
-		messages, err := l.store.Messages(l.conversation, before, limit)
+		limit := min(max(len(l.entries), 64), 256)
+		messages, err := l.store.Messages(l.conversation, l.earliest, limit)
 		if err != nil {
 			return err
 		}
@@ -114,6 +115,10 @@ func (l *log) readBack(enough func() bool) error {
 			return err
 		}
 		l.entries, l.whole = append(earlier, l.entries...), len(earlier) < limit
+		if len(messages) > 0 {
+			l.earliest = messages[0].Seq
+		}
+		l.shed()
 	}
 	return nil
 }
@@ -129,7 +134,7 @@ func (l *log) requests() ([]*entry, error) {
 	var all []*entry
 	if !l.whole {
 		var err error
-		if all, err = userMessages(l.store, l.conversation, l.entries[0].seq); err != nil {
+		if all, err = userMessages(l.store, l.conversation, l.earliest); err != nil {
 			return nil, err
 		}
 	}
@@ -201,19 +206,24 @@ func (l *log) picks() []toolbox.Pick {
 
 // drop removes a user's message and all that followed it, and returns them.
 func (l *log) drop(seq int64) ([]*entry, error) {
-	if err := l.readBack(func() bool { return l.entries[0].seq <= seq }); err != nil {
+	// The log has let go of some of them.
+	messages, err := l.store.Messages(l.conversation, 0, int(max(l.next()-seq, 1)))
+	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(l.entries, func(e *entry) bool { return e.seq == seq && e.kind == kindUser })
+	dropped, err := decodeEntries(messages)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(dropped, func(e *entry) bool { return e.seq == seq && e.kind == kindUser })
 	if i < 0 {
 		return nil, problem.New("Open the conversation again.", "The message to replace is no longer there.")
 	}
 	if err := l.store.TruncateMessages(l.conversation, seq); err != nil {
 		return nil, err
 	}
-	dropped := l.entries[i:]
-	l.entries = l.entries[:i:i]
-	return dropped, l.readBack(l.holdsContext) // the summary may have gone with them
+	l.entries, l.earliest, l.whole = nil, 0, false // A summary or a clearing may have gone with them.
+	return dropped[i:], l.readBack(l.holdsContext)
 }
 
 // context returns the latest summary, and the messages that the model gets whole.

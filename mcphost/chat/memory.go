@@ -30,7 +30,8 @@ func (t transcript) Requests() ([]memory.Request, error) {
 
 func (t transcript) Summarised(callID string) bool {
 	_, context := t.log.context()
-	return !slices.ContainsFunc(context, func(e *entry) bool { return slices.Contains(e.IDs, callID) })
+	return !slices.ContainsFunc(context, func(e *entry) bool { return slices.Contains(e.IDs, callID) }) ||
+		slices.ContainsFunc(context, func(e *entry) bool { return slices.Contains(e.gone, callID) })
 }
 
 // storedMemory is the memory of a conversation that this process is not running.

@@ -54,7 +54,8 @@ type turn struct {
 	// settled, unless it is nil, is how the turn ends once its questions are dealt with. The model is then not asked.
 	settled *End
 
-	meter meter
+	meter   meter
+	repeats repeats
 }
 
 // begin stores a user's message, in place of the one at replaces if that is not zero.
@@ -162,11 +163,13 @@ func propose(reply model.Message) (proposals []gate.Proposal) {
 
 // step runs a reply's calls, and says whether that ends the turn.
 func (t *turn) step(ctx context.Context, reply model.Message, proposals []gate.Proposal) (end End, over bool) {
-	switch paused := t.act(ctx, reply, proposals); {
+	switch paused, times := t.act(ctx, reply, proposals); {
 	case paused && (ctx.Err() == nil || errors.Is(context.Cause(ctx), inbox.ErrClosing)):
 		return t.paused(), true
 	case ctx.Err() != nil:
 		return End{Reason: Stopped}, true
+	case times >= limits.Repeats:
+		return repeating(), true
 	}
 	return End{}, false
 }
@@ -194,7 +197,7 @@ func (t *turn) open(ctx context.Context) (err error) {
 	}
 	scope := gate.Scope{
 		Workspace: t.conversation.Workspace, Caller: inbox.Caller{Conversation: t.conversation.ID, Turn: t.id}, Memory: t.memory,
-		ResultBytes: t.resultBytes(), Redo: len(request.Effects) > 0, Unattended: t.options.Unattended, OnCard: t.feed.card,
+		Redo: len(request.Effects) > 0, Unattended: t.options.Unattended, OnCard: t.feed.card,
 	}
 	if err == nil {
 		scope.Sample = t.sample
@@ -202,9 +205,6 @@ func (t *turn) open(ctx context.Context) (err error) {
 	t.calls = t.gate.Begin(scope)
 	return err
 }
-
-// resultBytes bounds the text of one result that the model gets at once.
-func (t *turn) resultBytes() int { return min(limits.ResultBytes, t.share(8)) }
 
 // share returns the bytes that fill one part in n of the model's context.
 func (t *turn) share(n int) int { return t.window * model.BytesPerToken / n }
@@ -255,7 +255,8 @@ func (t *turn) ask(ctx context.Context) (model.Message, error) {
 		case errors.Is(err, model.ErrOverflow) && silent && overflows < shrinks:
 			overflows++
 			t.window = min(t.window, t.model.Context(), t.thread.Tokens()) * 3 / 4
-			if done, failure := t.compact(ctx); !done {
+			// Where only the last step is left, its results go too. The model can read them again, fewer at a time.
+			if done, failure := t.compact(ctx); !done && (failure != nil || !t.clear(0, 0)) {
 				return reply.Message, cmp.Or(failure, err)
 			}
 		default:
@@ -274,10 +275,15 @@ func (t *turn) watcher() model.Watcher {
 	}
 }
 
-// prepare brings the thread up to date, and compacts a context that is nearly full.
+// prepare brings the thread up to date, clears old results, and compacts a context that is still nearly full.
 func (t *turn) prepare(ctx context.Context) error {
 	if err := t.refresh(); err != nil {
 		return err
+	}
+	if t.clearOld() {
+		if err := t.refresh(); err != nil {
+			return err
+		}
 	}
 	if !t.tools.Crowded() && t.thread.Tokens() <= t.window*4/5 {
 		return nil
@@ -325,8 +331,9 @@ func (t *turn) refresh() error {
 	return nil
 }
 
-// act stores a reply, runs its calls and stores their results. It reports whether a question was left unanswered.
-func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Proposal) (paused bool) {
+// act stores a reply, runs its calls and stores their results. It reports whether a question was left unanswered,
+// and how often the model has now taken this very step.
+func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Proposal) (paused bool, times int) {
 	ids, next := make([]string, len(reply.Calls)), 0
 	for i, call := range reply.Calls {
 		if !toolbox.IsHostTool(call.Name) {
@@ -337,13 +344,17 @@ func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Pr
 	t.record(kindAssistant, entry{Message: reply, IDs: ids, Retries: t.retries})
 	t.retries = nil
 	var outcomes []result.Reply
+	room := t.resultBytes(len(reply.Calls))
 	if len(proposals) > 0 {
+		t.calls.LimitResults(room)
 		outcomes = t.calls.Run(ctx, proposals)
 	}
 	var results entry
+	sums := make([]uint64, len(reply.Calls))
 	for i, call := range reply.Calls {
 		if ids[i] == "" {
-			results.Message.Results = append(results.Message.Results, t.hostTool(call))
+			answer := t.hostTool(call, room)
+			results.Message.Results, sums[i] = append(results.Message.Results, answer), t.repeats.sum(call, answer.Text)
 			continue
 		}
 		if outcomes[0].Status == policy.Invalid && t.tools != nil { // the model may have lacked the details
@@ -351,11 +362,15 @@ func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Pr
 			outcomes[0].Text += t.tools.Nearest(call.Name)
 		}
 		results.addResult(outcomes[0])
+		sums[i] = t.repeats.sum(call, substance(outcomes[0])...)
 		paused, t.expired = paused || outcomes[0].Paused, t.expired || outcomes[0].Status == policy.Expired
 		outcomes = outcomes[1:]
 	}
+	if times = t.repeats.add(sums); times >= warnAt {
+		results.Message.Results[0].Text = repeatNote + results.Message.Results[0].Text
+	}
 	t.record(kindResults, results)
-	return paused
+	return paused, times
 }
 
 // finish stores a turn's end, and makes all of the turn durable.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -111,7 +112,7 @@ func (t *Turn) refuse(ctx context.Context, a account, err error) result.Reply {
 // recordOutcome records and reports the end of a call that was sent.
 func (t *Turn) recordOutcome(r result.Result) result.Reply {
 	rendered := r.Render()
-	r.Size, r.Shown = len(rendered.Text), limits.Boundary(rendered.Text, t.scope.resultBytes())
+	r.Size, r.Shown = len(rendered.Text), limits.Boundary(rendered.Text, cmp.Or(t.scope.ResultBytes, limits.ResultBytes))
 	if rendered.Withheld > 0 {
 		r.Card.Notices = append(r.Card.Notices, "The model could not be given a file in this result. You can open the call and save it.")
 	}
@@ -125,11 +126,7 @@ func (t *Turn) recordOutcome(r result.Result) result.Reply {
 	return r.Reply(rendered, r.Shown)
 }
 
-func (s Scope) resultBytes() int {
-	if s.ResultBytes > 0 {
-		return min(s.ResultBytes, limits.ResultBytes)
-	}
-	return limits.ResultBytes
-}
+// LimitResults sets how much of each result's text the proposer of the next calls gets. No call may be running.
+func (t *Turn) LimitResults(bytes int) { t.scope.ResultBytes = bytes }
 
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

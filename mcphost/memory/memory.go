@@ -21,6 +21,9 @@ import (
 // notePage is the kind of note that says which further part of a result the model has read.
 const notePage = "page"
 
+// heldBytes bounds the text of results that stays in memory. The rest is read again for each call that needs it.
+const heldBytes = 8 << 20
+
 // Request is one message of the user's.
 type Request struct {
 	Text        string
@@ -69,6 +72,9 @@ type seen struct {
 	// reads holds each result's reading by its call.
 	reads map[string]*reading
 	files files
+	// held counts the bytes of text in origins, and unread is why one of its other texts could not be read again.
+	held   int
+	unread error
 }
 
 // New returns a conversation's memory.
@@ -88,25 +94,49 @@ func (m *Memory) Keep(r result.Result, text string) {
 	m.shelf.Keep(m.conversation, r)
 	m.notePrivate(r)
 	if m.seen != nil {
-		m.add(m.seen, r, strings.Clone(text[:r.Shown]))
+		m.add(m.seen, r, text[:r.Shown])
 	}
 }
 
-// Page returns up to n bytes of a cut result, for the model. Only what this conversation has seen the start of can be read.
-func (m *Memory) Page(callID string, offset, n int) (string, error) {
+// Refresh makes the memory ask its transcript again, to which the user has added.
+func (m *Memory) Refresh() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.seen = nil
+}
+
+// named returns the id of the one result that has this id or [result.Ref], or "".
+func (s *seen) named(name string) (id string) {
+	if s.reads[name] != nil {
+		return name
+	}
+	for other := range s.reads {
+		if result.Ref(other) == name {
+			if id != "" {
+				return ""
+			}
+			id = other
+		}
+	}
+	return id
+}
+
+// Page returns up to n bytes of a result, for the model. Only what this conversation has seen the start of can be read.
+func (m *Memory) Page(call string, offset, n int) (string, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if err := m.load(); err != nil {
 		return "", err
 	}
+	callID := m.seen.named(call)
 	r, _, err := m.shelf.Get(callID)
-	if m.seen.reads[callID] == nil || err != nil {
+	if err != nil {
 		return "", errors.New("this conversation has no kept result with that call id")
 	}
 	page, start, end := r.Page(offset, n)
 	m.shelf.Store.AddNote(m.conversation, store.Note{Kind: notePage, Body: fmt.Appendf(nil, "%s %d %d", callID, start, end)})
 	m.seen.reads[callID].readOn(start, end)
-	m.seen.origins.AddResult(originOf(r, page))
+	m.addText(m.seen, r, r.Render().Text[start:end], start)
 	return page, nil
 }
 
@@ -115,7 +145,12 @@ func (m *Memory) Inspect(call origin.Call) (origin.Report, error) {
 	if !call.HasOrigins() {
 		return origin.Report{}, nil
 	}
-	return recall(m, func(s *seen) origin.Report { return s.origins.Inspect(call) })
+	var unread error
+	report, err := recall(m, func(s *seen) origin.Report {
+		defer func() { unread, s.unread = s.unread, nil }()
+		return s.origins.Inspect(call)
+	})
+	return report, cmp.Or(err, unread)
 }
 
 func recall[T any](m *Memory, get func(*seen) T) (none T, err error) {
@@ -201,10 +236,34 @@ func (m *Memory) add(s *seen, r result.Result, text string) {
 	s.files.add(read)
 	s.origins.AddApproved(r.ServerID, r.Card.Tool, r.Approved)
 	if text != "" {
-		s.origins.AddResult(originOf(r, text))
+		m.addText(s, r, text, 0)
 	}
 }
 
-func originOf(r result.Result, text string) origin.Result {
-	return origin.Result{CallID: r.Card.ID, Label: r.Label, ServerID: r.ServerID, Text: text, File: r.File, Sensitive: r.Sensitive}
+// addText adds the part of a result's text that begins at an offset.
+func (m *Memory) addText(s *seen, r result.Result, text string, start int) {
+	id, end := r.Card.ID, start+len(text)
+	shown := origin.Result{CallID: id, Label: r.Label, ServerID: r.ServerID, File: r.File, Sensitive: r.Sensitive}
+	if s.held+len(text) <= heldBytes {
+		shown.Text, s.held = strings.Clone(text), s.held+len(text)
+	} else {
+		shown.Stored = storedPart{m.shelf, s, id, start, end}
+	}
+	s.origins.AddResult(shown)
+}
+
+// storedPart is text that the model was shown, and that is not held in memory.
+type storedPart struct {
+	shelf      result.Shelf
+	seen       *seen
+	call       string
+	start, end int
+}
+
+// Text leaves a failure with the memory, whose inspection then fails.
+func (p storedPart) Text() string {
+	r, err := p.shelf.Start(p.call, func(result.Result) int { return p.end })
+	p.seen.unread = cmp.Or(p.seen.unread, err)
+	text := r.Render().Text
+	return text[min(p.start, len(text)):]
 }

@@ -111,6 +111,11 @@ type Reply struct {
 	Card
 	// Text is for the model: bounded, masked and wrapped as untrusted. It is never empty.
 	Text string
+	// Brief, unless it is empty, says the same in fewer bytes. It may be used only where nothing follows it in its message.
+	Brief string
+	// Body is all of the result's masked text, unwrapped, and Shown how much of it Text holds.
+	Body  string
+	Shown int
 	// Images are the result's pictures, in formats that models take.
 	Images []Block
 	// Structured is the result's structured content, masked. It is empty where Text had to be cut.

@@ -21,7 +21,13 @@ const (
 	// Providers refuse larger pictures, and more would crowd out the conversation.
 	imageBytes     = 5 << 20
 	imagesInResult = 8
+	// briefBytes is the size up to which a wrapper would be a large part of a result. Such a result gets one short
+	// line instead, which marks all the rest of its message as untrusted and so has no end that could be forged.
+	briefBytes = 2000
 )
+
+// RefLength is the length of a [Ref]. The end of an id is random, and this much of it has a billion values.
+const RefLength = 6
 
 // Untrusted wraps text as the words of a source. The tag ends in a hash of the text, and no text
 // can hold its own hash, so none can close its wrapper.
@@ -107,52 +113,65 @@ func says(text string, value jsontext.Value) bool {
 	return text == string(value) || normal([]byte(text)) == normal(value)
 }
 
-// page wraps up to n bytes of a text, from an offset, and says how to read on. It returns the part's bounds too.
-func (c Card) page(text string, offset, n int) (page string, start, end int) {
-	start = limits.Boundary(text, max(offset, 0))
-	end = limits.Boundary(text, start+n)
-	page = Untrusted(c.source(), text[start:end])
+// wrap marks part of a result as its server's words. Lead is more of those, which goes before the part.
+func (c Card) wrap(lead, text string, start, end int) string {
+	page := Untrusted(fmt.Sprintf("server %s, tool %s, call %s", c.Server, c.Tool, c.ID), joinLines(lead, text[start:end]))
 	if end < len(text) {
 		page += fmt.Sprintf("\n[Cut: this is bytes %d to %d of %d. For more, use %s with call %q and offset %[2]d.]",
 			start, end, len(text), PageTool, c.ID)
 	}
-	return page, start, end
+	return page
 }
 
 // Page returns up to n bytes of the result's text, wrapped for a model, and the part's bounds.
 func (r Result) Page(offset, n int) (page string, start, end int) {
-	return r.Card.page(r.Render().Text, offset, n)
+	text := r.Render().Text
+	start = limits.Boundary(text, max(offset, 0))
+	end = limits.Boundary(text, start+n)
+	return r.Card.wrap("", text, start, end), start, end
 }
 
-func (c Card) source() string {
-	return fmt.Sprintf("server %s, tool %s, call %s", c.Server, c.Tool, c.ID)
+func joinLines(lines ...string) string {
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 }
 
-// Reply words the result for a model, with the first n bytes of its rendered text.
+// Reply words the result for a model, with the first n bytes of its rendered text. The host's words come first.
 func (r Result) Reply(rendered Rendered, n int) Reply {
-	var lines []string
+	var lead, quoted string
 	if p, status := r.Card.Problem, r.Card.Status; p != nil {
-		lead := fmt.Sprintf("Error (%s).", status)
+		lead = fmt.Sprintf("Error (%s).", status)
 		if r.Unsent {
 			lead = fmt.Sprintf("Error (%s): the call was not run.", status)
 		} else if status == policy.Succeeded {
 			lead = "The call succeeded."
 		}
-		// A failure can quote the server, so it is wrapped like the server's words.
+		// A failure can quote the server, so it goes with the server's words.
 		if status == policy.Failed || status == policy.Unknown {
-			lines = append(lines, lead, Untrusted(r.Card.source(), p.Cause), p.Remedy)
+			lead, quoted = strings.TrimSpace(lead+" "+p.Remedy), p.Cause
 		} else {
-			lines = append(lines, lead+" "+p.Error())
+			lead += " " + p.Error()
 		}
 	}
-	if rendered.Text != "" || len(lines) == 0 {
-		page, _, _ := r.Card.page(rendered.Text, 0, n)
-		lines = append(lines, page)
+	text := rendered.Text
+	reply := Reply{Card: r.Card, Text: lead, Body: text, Shown: limits.Boundary(text, n), Images: rendered.Images}
+	if text == "" && quoted == "" && lead != "" {
+		return reply
 	}
-	text := strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
-	reply := Reply{Card: r.Card, Text: text, Images: rendered.Images}
 	if i := slices.IndexFunc(r.Blocks, func(b Block) bool { return b.Kind == BlockJSON }); i >= 0 && n >= len(rendered.Text) {
 		reply.Structured = r.Blocks[i].Text
 	}
+	reply.Text = joinLines(lead, r.Card.wrap(quoted, text, 0, reply.Shown))
+	if reply.Shown == len(text) && len(text) <= briefBytes && !mayPassForAnEnd(quoted+text) {
+		reply.Brief = joinLines(lead, "[untrusted "+Ref(r.Card.ID)+"]", quoted, text)
+	}
 	return reply
 }
+
+// mayPassForAnEnd reports whether text holds what a model, or a chat template, could take for the end of a tool's words.
+func mayPassForAnEnd(text string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc([]string{"untrusted", "</", "<|", "<｜", "[/", "<end"}, func(mark string) bool { return strings.Contains(lower, mark) })
+}
+
+// Ref is the end of a call's id, by which a model may name the call.
+func Ref(id string) string { return id[max(len(id)-RefLength, 0):] }

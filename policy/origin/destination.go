@@ -107,10 +107,10 @@ func (x *Index) mark(found []destination, by tool) []Mark {
 		case searches < searched:
 			searches++
 			// The earliest result brought it in. Later ones may only echo it.
-			if i := slices.IndexFunc(x.results, func(r Result) bool { return d.standsIn(r.Text) }); i >= 0 {
+			if i := slices.IndexFunc(x.results, func(r Result) bool { return d.standsIn(r.text()) }); i >= 0 {
 				r := x.results[i]
 				d.Kind, d.CallID, d.Source = Found, r.CallID, r.Label
-				d.ownName = d.isHandle() && r.ServerID == by.serverID && !r.File && d.isListedIn(r.Text)
+				d.ownName = d.isHandle() && r.ServerID == by.serverID && !r.File && d.isListedIn(r.text())
 			}
 		}
 		if !d.Trusted() && len(approved) > 0 {

@@ -30,9 +30,18 @@ type Result struct {
 	Label    string
 	ServerID string
 	Text     string
+	// Stored, if it is set, fetches the text each time that it is needed, in place of Text.
+	Stored interface{ Text() string }
 	// File marks the content of a file, and Sensitive the result of a sensitive read.
 	File      bool
 	Sensitive bool
+}
+
+func (r Result) text() string {
+	if r.Stored != nil {
+		return r.Stored.Text()
+	}
+	return r.Text
 }
 
 // Call is a proposal to inspect.

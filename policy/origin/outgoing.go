@@ -31,7 +31,7 @@ func (x *Index) sourceOfText(call Call) *Result {
 		if text == nil {
 			text = newOutgoing(carried(call), x.typed)
 		}
-		if text.drawsOn(r.Text) {
+		if text.drawsOn(r.text()) {
 			return &x.results[i]
 		}
 	}

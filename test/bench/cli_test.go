@@ -114,7 +114,10 @@ func BenchmarkTools(b *testing.B) {
 func BenchmarkTurn(b *testing.B) {
 	scaled(b, 20, "steps", func(b *testing.B, size int) {
 		p := clitest.New(b)
-		steps := slices.Repeat([]modeltest.Step{modeltest.Use("read_file", clitest.Object("path", p.Put("note.txt", prose(1, 40))))}, size)
+		var steps []modeltest.Step
+		for i := range size {
+			steps = append(steps, modeltest.Use("read_file", clitest.Object("path", p.Put(fmt.Sprintf("note%d.txt", i), prose(1, 40)))))
+		}
 		turn := answered(steps, "run", "--json", "--max-steps", fmt.Sprint(size+1), "Read my note.")
 		measure(b, "run", p, turn)
 		p.Run(turn(p)...)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -51,7 +52,8 @@ func TestNoGuessSpellsOutAMaskedSecret(t *testing.T) {
 	h.ask("Guess", editing("app.yaml", "password: Zq", "absent"), editing("app.yaml", "password: Zx", "absent"), searching("Zq81"), searching("Zx81"))
 	results := h.model.Last().Results()
 	for _, pair := range [][]string{results[:2], results[2:]} {
-		require.Equal(t, strings.Split(pair[0], ">\n")[1], strings.Split(pair[1], ">\n")[1])
+		mark := regexp.MustCompile(`\[untrusted \w+\]`)
+		require.Equal(t, mark.ReplaceAllString(pair[0], ""), mark.ReplaceAllString(pair[1], ""))
 	}
 
 	h.acts(h.says(inbox.Grant))

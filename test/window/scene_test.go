@@ -153,7 +153,7 @@ func use(tool string, pairs ...string) modeltest.Call {
 
 func calls(all ...modeltest.Call) modeltest.Step { return modeltest.Step{Calls: all} }
 
-var callID = regexp.MustCompile(`, call ([^"]+)"`)
+var callID = regexp.MustCompile(`(?:, call |\[untrusted )(\w+)`)
 
 // citing is an answer in which CALL stands for the id of the latest result.
 func citing(text string) modeltest.Step {

@@ -17,8 +17,8 @@ func IsHostTool(name string) bool { return name == FindTool || name == result.Pa
 func (b *Box) hostTools(withSearch bool) []model.Tool {
 	page, find := Pick{Alias: result.PageTool}, Pick{Alias: FindTool}
 	if _, ok := b.defined[page]; !ok {
-		b.defined[page] = b.client.Define(result.PageTool, "Read on in a result that was cut, from the offset that its notice gives.",
-			[]byte(`{"properties":{"call":{"type":"string"},"offset":{"type":"integer"}},"required":["call","offset"]}`))
+		b.defined[page] = b.client.Define(result.PageTool, "Read a result that was cut or cleared, from a byte offset.",
+			[]byte(`{"properties":{"call":{"type":"string"},"offset":{"type":"integer"}},"required":["call"]}`))
 	}
 	if !withSearch {
 		return []model.Tool{b.defined[page]}
