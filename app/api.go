@@ -25,6 +25,8 @@ type API interface {
 	ConversationsAPI
 	DraftAPI
 	RulesAPI
+	SkillsAPI
+	NotesAPI
 	HistoryAPI
 }
 
@@ -46,6 +48,8 @@ type Workspace struct {
 	conversationService
 	draftService
 	ruleService
+	skillService
+	noteService
 	historyService
 }
 
@@ -57,7 +61,7 @@ func (s *Service) In(workspace string) *Workspace {
 	return &Workspace{
 		in, profileService{in}, workspaceService{in}, modelService{in}, folderService{in}, fileService{in}, serverService{in},
 		importService{in}, reviewService{in}, callService{in}, inboxService{in}, undoService{in},
-		conversationService{in}, draftService{in}, ruleService{in}, historyService{in},
+		conversationService{in}, draftService{in}, ruleService{in}, skillService{in}, noteService{in}, historyService{in},
 	}
 }
 

@@ -29,7 +29,8 @@ type Overview struct {
 	Models []store.Model `json:"models"`
 	Roots  []Root        `json:"roots"`
 	// Servers has the built-in server first.
-	Servers []Server `json:"servers"`
+	Servers []Server       `json:"servers"`
+	Skills  SkillsOverview `json:"skills"`
 	// Running holds the ids of the conversations that are at work.
 	Running []string `json:"running"`
 	// Unresolved counts the calls whose completion is unknown and that the user has not marked.
@@ -65,6 +66,6 @@ func (s profileService) Overview() (Overview, error) {
 	for _, root := range view.Roots {
 		o.Roots = append(o.Roots, s.others().rootRow(view, root))
 	}
-	o.Running = s.running()
+	o.Running, o.Skills = s.running(), s.skillsOverview(view)
 	return o, nil
 }

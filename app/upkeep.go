@@ -82,7 +82,8 @@ func (s *Service) removeFiles(d store.Deletion) (err error) {
 		err = errors.Join(err, s.clearFolder(server))
 	}
 	if d.Whole {
-		err = errors.Join(err, s.releaseSnapshots(), document.ForgetAll(s.store.Dir()), builtIn.Commands.RemovePackages(d.Workspace))
+		err = errors.Join(err, s.releaseSnapshots(), document.ForgetAll(s.store.Dir()), builtIn.Commands.RemovePackages(d.Workspace),
+			builtIn.Skills.Sweep(d.Workspace))
 	}
 	return err
 }

@@ -13,6 +13,9 @@ type Config struct {
 	Pins map[string]Pinned
 	// Rules includes the grants of every conversation, and rules that have ended.
 	Rules []policy.Rule
+	// Skills includes the roots' AGENTS.md files that were offered.
+	Skills []Skill
+	Notes  []WorkspaceNote
 	// Models has the default first.
 	Models   []Model
 	Settings map[string]string
@@ -29,6 +32,8 @@ func (s *Store) Config(workspace string) (Config, error) {
 			Servers:    t.servers(workspace),
 			Pins:       t.pins(workspace),
 			Rules:      collect(t.query(`SELECT document FROM rules WHERE workspace = ? ORDER BY rowid`, workspace), asDocument[policy.Rule]),
+			Skills:     t.skills(workspace),
+			Notes:      t.workspaceNotes(workspace),
 			Models:     t.models(),
 			Settings:   t.settings(),
 		}

@@ -76,9 +76,10 @@ func (s *Store) UpdateRoot(workspace string, root Root, r Record) error {
 	})
 }
 
-// RemoveRoot removes a root.
+// RemoveRoot removes a root, and the pin of its AGENTS.md.
 func (s *Store) RemoveRoot(workspace, path string, r Record) error {
 	return s.configure(workspace, r, func(t *tx) {
+		t.exec(`DELETE FROM skills WHERE workspace = ? AND document ->> 'root' = ?`, workspace, path)
 		if t.exec(`DELETE FROM roots WHERE workspace = ? AND path = ?`, workspace, path) == 0 {
 			t.fail(notFound("added folder", path))
 		}

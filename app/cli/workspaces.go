@@ -48,7 +48,11 @@ func (c *cli) roots() *cobra.Command {
 	}
 	var readOnly bool
 	add := command("add FOLDER", "Let Assent work in a folder", onFolder(func(s session, path string) error {
-		return c.confirm(s.AddRoot(path, readOnly), "Added %s%s.", path, mark(readOnly, ", read-only"))
+		err := c.confirm(s.AddRoot(path, readOnly), "Added %s%s.", path, mark(readOnly, ", read-only"))
+		if err == nil {
+			c.offerAgents(s, path)
+		}
+		return err
 	}))
 	add.Flags().BoolVar(&readOnly, "read-only", false, "allow no changes in it")
 	return c.listing("roots", "Choose the folders that Assent may use",

@@ -126,7 +126,7 @@ func For(servers *roster.Roster, view *roster.View, m *roster.Member, tool strin
 	if m.Host != nil {
 		return host{other{Member: m}, m.Host.Tool(tool), caller.Conversation}, nil
 	} else if m.BuiltIn {
-		return newBuiltIn(servers.BuiltIn(), m, tool, caller, seen)
+		return newBuiltIn(servers.BuiltIn(), view, m, tool, caller, seen)
 	}
 	return other{m, view.Watched(m)}, nil
 }

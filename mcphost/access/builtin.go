@@ -40,7 +40,9 @@ type builtIn struct {
 	whyNotStaged string
 }
 
-func newBuiltIn(server *roster.BuiltIn, m *roster.Member, tool string, caller inbox.Caller, seen *memory.Memory) (b builtIn, err error) {
+func newBuiltIn(
+	server *roster.BuiltIn, view *roster.View, m *roster.Member, tool string, caller inbox.Caller, seen *memory.Memory,
+) (b builtIn, err error) {
 	tools := folders.Tools()
 	b = builtIn{tool: tools[slices.IndexFunc(tools, func(t folders.Tool) bool { return t.Name == tool })], server: server}
 	b.call = folders.Call{
@@ -59,6 +61,9 @@ func newBuiltIn(server *roster.BuiltIn, m *roster.Member, tool string, caller in
 		},
 	}
 	if tool == folders.RunCommand {
+		if caller.App == "" {
+			b.call.Skills = func() ([]string, error) { return server.Skills.Folders(view.UsableSkills(nil)) }
+		}
 		ability := server.Commands.Ability(m.Roots)
 		if b.call.Mode, b.whyNotStaged = ability.Mode, ability.Why; ability.Mode == command.Staged && caller.Conversation == "" {
 			b.call.Mode, b.whyNotStaged = command.Confined, "A command that you run by hand changes your files at once."

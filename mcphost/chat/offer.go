@@ -26,6 +26,11 @@ type offers struct {
 
 // current returns the same pointer while nothing has changed.
 func (o *offers) current(workspace string, calls *gate.Turn) (*toolbox.Offering, error) {
+	if o.config == nil { // Once a turn is enough, since a skill is checked again when it is read.
+		if _, err := o.roster.CheckSkills(workspace); err != nil {
+			return nil, err
+		}
+	}
 	o.roster.Settle(workspace)
 	config, err := calls.Config()
 	if err != nil || config == o.config {

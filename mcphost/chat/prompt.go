@@ -36,7 +36,7 @@ This model cannot use tools, so you cannot read, change or send anything. If the
 
 const nudge = "Your answer was cut short. Go on from where it stopped, without repeating it."
 
-// systemPrompt holds only the host's words and the user's, never a server's.
+// systemPrompt holds only the host's words and those that the user wrote or accepted. A server's skills are named in it as untrusted.
 func systemPrompt(offer *toolbox.Offering, now time.Time) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\nToday is %s.\n", rules, now.Format("Monday, 2 January 2006"))
@@ -61,7 +61,7 @@ func systemPrompt(offer *toolbox.Offering, now time.Time) string {
 	if offer.WorkspaceInstructions != "" {
 		fmt.Fprintf(&b, "\nThe user's instructions for this workspace:\n%s\n", offer.WorkspaceInstructions)
 	}
-	return b.String()
+	return b.String() + offer.Standing
 }
 
 // instructionBytes bounds what one server may say about itself.

@@ -89,7 +89,7 @@ func (t *Turn) findPin(p Proposal) (found pinned, err error) {
 		if found.member, err = found.config.Named(p.Server); err != nil {
 			return found, invalid(err)
 		}
-	} else if ref, ok := found.config.Resolve(p.Alias); ok {
+	} else if ref, ok := found.config.Resolve(p.Alias); ok && (ref.Member.Host == nil || t.scope.App == "") {
 		found.member, key = ref.Member, ref.Key
 	} else {
 		return found, invalid(problem.New("Use one of the tools on offer.", "There is no tool named %.100q.", p.Alias))

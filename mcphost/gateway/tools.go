@@ -15,6 +15,7 @@ import (
 	"assent/mcphost/catalog/search"
 	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/gate"
+	"assent/mcphost/hosttool"
 	"assent/mcphost/result"
 	"assent/mcphost/workspace/folders"
 	"assent/policy"
@@ -47,6 +48,8 @@ func newOffer(config *gate.Config, app apps.Limits) (*offer, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The tools that act on Assent itself are for its own conversations.
+	offering.Tools = slices.DeleteFunc(offering.Tools, func(tool catalog.Tool) bool { return tool.ServerID == hosttool.Name })
 	o := &offer{config: config, Offering: offering, aliases: map[string]string{}, index: sync.OnceValue(func() *search.Index {
 		docs := make([]search.Doc, len(offering.Tools))
 		for i, tool := range offering.Tools {

@@ -11,6 +11,7 @@ import (
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/hosttool"
+	"assent/mcphost/skills"
 	"assent/mcphost/workspace/command"
 	"assent/mcphost/workspace/folders"
 	"assent/mcphost/workspace/stage"
@@ -53,7 +54,7 @@ type linkKey struct{ workspace, server string }
 // New returns a roster that has started nothing.
 func New(st *store.Store, keeper *undo.Keeper, options Options) *Roster {
 	r := &Roster{store: st, options: options, views: map[string]*View{}, links: map[linkKey]*link{}}
-	r.builtIn = &BuiltIn{Stages: stage.New(st.Dir(), keeper), Commands: command.New(st.Dir())}
+	r.builtIn = &BuiltIn{Stages: stage.New(st.Dir(), keeper), Commands: command.New(st.Dir()), Skills: skills.New(st, options.OnNotice)}
 	r.host = &hosttool.Server{Tools: options.HostTools}
 	r.hostListing = sync.OnceValue(func() *catalog.Listing { return hostListing(r.host) })
 	r.life, r.end = context.WithCancel(context.Background())
@@ -102,6 +103,7 @@ type BuiltIn struct {
 	Calls    folders.Calls
 	Stages   *stage.Store
 	Commands *command.Runner
+	Skills   *skills.Library
 }
 
 // BuiltIn returns what the built-in server works with.

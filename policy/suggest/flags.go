@@ -18,7 +18,7 @@ func Flags(text string, otherTools []string) []string {
 	return flags
 }
 
-func hiddenText(text string) string {
+func hiddenCharacter(text string) string {
 	var previous rune
 	for _, r := range text {
 		// Emoji, and scripts such as Persian, need one joiner or selector after a visible character.
@@ -27,6 +27,13 @@ func hiddenText(text string) string {
 			return fmt.Sprintf("It holds hidden characters, such as %U.", r)
 		}
 		previous = r
+	}
+	return ""
+}
+
+func hiddenText(text string) string {
+	if flag := hiddenCharacter(text); flag != "" {
+		return flag
 	}
 	if strings.Contains(text, strings.Repeat(" ", 120)) || strings.Contains(strings.ReplaceAll(text, "\r", ""), strings.Repeat("\n", 12)) {
 		return "It holds a long blank stretch, which can push text out of sight."

@@ -3,7 +3,7 @@
 /* eslint-disable */
 
 /** API is all that the page may call, subject by subject. */
-export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, FilesAPI, ServersAPI, ImportsAPI, DirectoryAPI, ReviewsAPI, CallsAPI, InboxAPI, UndoingAPI, ConversationsAPI, DraftAPI, RulesAPI, HistoryAPI {
+export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, FilesAPI, ServersAPI, ImportsAPI, DirectoryAPI, ReviewsAPI, CallsAPI, InboxAPI, UndoingAPI, ConversationsAPI, DraftAPI, RulesAPI, SkillsAPI, NotesAPI, HistoryAPI {
 }
 
 /** CallsAPI makes calls by hand, and shows what became of any call. */
@@ -296,6 +296,27 @@ export interface Native {
   SetTheme(theme: string, background: string): Promise<void>;
 }
 
+/** Note is a note with its source. */
+export interface Note {
+  id: string;
+  text: string;
+  /** Conversation is the one whose model proposed it, which may since have been deleted. It is empty if the user wrote it. */
+  conversation?: string;
+  created: string;
+  edited?: string;
+  /** Source says in words who proposed it. */
+  source: string;
+}
+
+/** NotesAPI manages the lines that every conversation of a workspace is told. */
+export interface NotesAPI {
+  /** Notes lists them, oldest first. */
+  Notes(): Promise<Note[]>;
+  AddNote(text: string): Promise<void>;
+  EditNote(id: string, text: string): Promise<void>;
+  DeleteNote(id: string): Promise<void>;
+}
+
 /** Offered is a reviewed tool, prompt or template. */
 export interface Offered {
   serverId: string;
@@ -322,6 +343,7 @@ export interface Overview {
   roots: Root[];
   /** Servers has the built-in server first. */
   servers: Server[];
+  skills: SkillsOverview;
   /** Running holds the ids of the conversations that are at work. */
   running: string[];
   /** Unresolved counts the calls whose completion is unknown and that the user has not marked. */
@@ -505,6 +527,51 @@ export interface Settings {
   questionSeconds?: number;
   /** Budget bounds each turn. What it leaves out is as in [chat.DefaultBudget]. */
   budget?: store.Budget;
+}
+
+/** Skill is a skill or an AGENTS.md, as it is listed. */
+export interface Skill {
+  /** Name is, for an AGENTS.md, its path. */
+  name: string;
+  description?: string;
+  source: string;
+  server?: string;
+  /** Root is set for an AGENTS.md. */
+  root?: string;
+  state: SkillState;
+  /** Why explains the state, where there is something to say. */
+  why?: string;
+  fingerprint?: string;
+  reviewed?: string;
+}
+
+/** SkillState says whether the model gets a skill or an AGENTS.md. */
+export type SkillState = "ready" | "withheld" | "offered" | "declined";
+
+/** SkillsAPI manages a workspace's skills, and its roots' AGENTS.md files. */
+export interface SkillsAPI {
+  /** Skills lists them, after looking whether those on this computer have changed. */
+  Skills(): Promise<Skill[]>;
+  /** FindSkills lists those in a folder, or given none, those that other apps keep. */
+  FindSkills(folder: string): Promise<skills.Found[]>;
+  /** ServerSkills starts a server, and lists its skills. */
+  ServerSkills(server: string): Promise<skills.Found[]>;
+  /** ReviewSkill shows what would be pinned. The source is a folder, a root's AGENTS.md, or with a server a URI. */
+  ReviewSkill(server: string, source: string): Promise<skills.Review>;
+  /** AcceptSkill pins what the review with that source and fingerprint showed. */
+  AcceptSkill(source: string, fingerprint: string): Promise<void>;
+  /** RemoveSkill removes a skill. Given the path of an AGENTS.md, it stops using that and offering it. */
+  RemoveSkill(name: string): Promise<void>;
+}
+
+/** SkillsOverview is what the sidebar and the notices show of skills. */
+export interface SkillsOverview {
+  /** Withheld counts those that were found changed. */
+  withheld: number;
+  /** Offered has the path of each AGENTS.md that the user has neither accepted nor declined. */
+  offered: string[];
+  /** Servers names those that may have skills. */
+  servers: string[];
 }
 
 /** UndoRequest says what to undo. */
@@ -1150,6 +1217,60 @@ export declare namespace result {
 export declare namespace server {
   /** SignInState says how a server knows the user. */
   export type SignInState = "none" | "signed_in" | "signed_out" | "fixed_token";
+}
+
+export declare namespace skills {
+  /** Change is how a skill, or one of its files, stands to the pin. */
+  export type Change = "new" | "changed" | "removed" | "unchanged";
+
+  /** File is one file in a review. */
+  export interface File {
+    path: string;
+    size: number;
+    digest: string;
+    change: skills.Change;
+    /** Script says that it looks like a program. */
+    script?: boolean;
+    /** Binary says that it has no text to show. Otherwise Text is all of it. */
+    binary?: boolean;
+    text?: string;
+    /** Diff is a unified diff against the pin, where the two can be compared. */
+    diff?: string;
+    warnings?: string[];
+  }
+
+  /** Found is a skill that could be added. Nothing of it reaches a model. */
+  export interface Found {
+    name: string;
+    description?: string;
+    /** Source is its folder, or with Server its URI. */
+    source: string;
+    server?: string;
+    /** App names the app that keeps it. */
+    app?: string;
+    added?: boolean;
+    /** Problem says why it cannot be added. */
+    problem?: string;
+  }
+
+  /** Review is all that accepting a skill or an AGENTS.md would pin. */
+  export interface Review {
+    name: string;
+    description?: string;
+    source: string;
+    server?: string;
+    /** Root is set for an AGENTS.md. */
+    root?: string;
+    change: skills.Change;
+    /** Files has SKILL.md first. */
+    files: skills.File[];
+    /** Remarks say what Assent makes of its front matter, and LeftOut which files are not pinned, and why. */
+    remarks?: string[];
+    leftOut?: string[];
+    fingerprint: string;
+    /** Problem says why it cannot be accepted. Where its source cannot be read, the files are the pinned ones. */
+    problem?: problem.Problem;
+  }
 }
 
 export declare namespace store {

@@ -12,6 +12,7 @@ const overview: Overview = {
   running: [],
   unresolved: 0,
   settings: {},
+  skills: { withheld: 0, offered: [], servers: [] },
   dataFolder: "/data",
 };
 

@@ -3,6 +3,7 @@ package toolbox
 import (
 	"assent/mcphost/catalog"
 	"assent/mcphost/gate"
+	"assent/mcphost/skills"
 	"assent/store"
 )
 
@@ -13,6 +14,8 @@ type Offering struct {
 	Roots                 []store.Root
 	WorkspaceInstructions string
 	Reaches               []Reach
+	// Standing is what every request says of skills, AGENTS.md files and notes.
+	Standing string
 }
 
 // Reach names the folders in which a server can reach the user's real files.
@@ -28,6 +31,7 @@ func OfferingOf(config *gate.Config) (*Offering, error) {
 		return nil, err
 	}
 	offer := &Offering{Roots: config.Roots, WorkspaceInstructions: config.Workspace.Instructions}
+	offer.Standing = skills.Prompt(config.UsableSkills(config.ServersOff()), config.Notes, redactor)
 	for _, m := range config.WithHost() {
 		if m.BuiltIn && m.Host == nil && len(m.Roots) == 0 {
 			continue

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"assent/mcphost/catalog"
+	"assent/mcphost/hosttool"
 	"assent/mcphost/model"
 	"assent/mcphost/workspace/folders"
 	"assent/policy/limits"
@@ -176,7 +177,7 @@ func (b *Box) fill(ranked []string) {
 		_ = b.add(Pick{Alias: alias}, min(limit, b.budget)) || b.add(Pick{alias, true}, b.budget)
 	}
 	for _, tool := range b.offer.Tools {
-		if tool.Server == folders.Name {
+		if tool.Server == folders.Name || tool.ServerID == hosttool.Name {
 			_ = b.add(Pick{Alias: tool.Alias}, b.budget*3/4) || b.add(Pick{tool.Alias, true}, b.budget)
 		}
 	}

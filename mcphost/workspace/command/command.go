@@ -68,6 +68,8 @@ type Request struct {
 	Scratch string
 	// Folders are the roots. The command starts in the first writable one.
 	Folders []Folder
+	// Skills are folders in Assent's data that the command can read, and not change.
+	Skills []string
 	// Unreadable and Unchangeable are the paths that the user's rules block.
 	Unreadable, Unchangeable []string
 	// Live, if set, gets the output as it comes, in whole lines and unmasked.
@@ -146,6 +148,9 @@ func (r *Runner) prepare(ctx context.Context, request Request, space *scratch) (
 	spec.NoNetwork, spec.Unreadable, spec.Unchangeable = true, request.Unreadable, request.Unchangeable
 	for _, f := range request.Folders {
 		spec.Folders = append(spec.Folders, store.Root{Path: f.Path, ReadOnly: f.ReadOnly})
+	}
+	for _, dir := range request.Skills {
+		spec.Job.Own = append(spec.Job.Own, store.Root{Path: dir, ReadOnly: true})
 	}
 	reach := sandbox.PlanFolders(spec)
 	if err := checkReach(request.Mode, reach); err != nil {

@@ -38,6 +38,8 @@ type Call struct {
 	OnApplied func(stage.Applied)
 
 	Commands *command.Runner
+	// Skills, which is optional, returns the folders of the pinned skills that a command may read.
+	Skills func() ([]string, error)
 	// Mode is how a command was judged to run.
 	Mode command.Mode
 	// Output, which is optional, gets a command's output as it comes, in whole lines and unmasked.

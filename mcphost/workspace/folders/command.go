@@ -32,6 +32,11 @@ func runCommand(ctx context.Context, call Call, raw []byte) (*mcp.CallToolResult
 		Command: args.Command, Mode: call.Mode, Workspace: call.Workspace, Scratch: Scratch(call.Space.Data(), call.Conversation),
 		Unreadable: call.Space.Blocks(), Unchangeable: call.Unchangeable, Live: call.Output,
 	}
+	if call.Skills != nil {
+		if request.Skills, err = call.Skills(); err != nil {
+			return nil, err
+		}
+	}
 	if call.Conversation == "" {
 		request.Scratch = Scratch(call.Space.Data(), call.ID)
 		defer func() { _ = command.RemoveAll(request.Scratch) }()

@@ -1,0 +1,78 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"assent/mcphost/catalog"
+	"assent/mcphost/roster"
+	"assent/mcphost/server"
+	"assent/mcphost/skills"
+	"assent/policy"
+	"assent/policy/problem"
+)
+
+// Skills returns the way to a server's skills. They are resources, so they can be had only where those may be read.
+// Only the user and the pins choose what is asked for, and no model sees an answer before it has been reviewed.
+func (g *Gate) Skills(view *roster.View, m *roster.Member) (skills.Server, error) {
+	item, err := (&Config{View: view}).usable(m, catalog.Key{Kind: catalog.KindResources, Name: catalog.ResourcesName})
+	if errors.Is(err, errNoSuchItem) {
+		return skills.Server{}, problem.New("", "%s offers no skills.", m.Name)
+	} else if err != nil {
+		return skills.Server{}, err
+	}
+	request := m.Request(item)
+	request.Now = time.Now()
+	if decision := policy.Decide(request, view.RuleSet); decision.Verdict == policy.Block {
+		return skills.Server{}, problem.New("", "%s", decision.Reason)
+	}
+	use := func(ctx context.Context, ask func(conn *server.Conn, epoch uint64) error) error {
+		session, err := g.roster.Open(ctx, m, 0)
+		if err == nil {
+			err = session.Use(ask)
+		}
+		if refusal, ok := errors.AsType[*server.RPCError](err); ok && refusal.Code == jsonrpc.CodeInvalidParams {
+			return problem.New("", "%s %w.", m.Name, skills.ErrNotServed)
+		} else if err != nil && ctx.Err() == nil {
+			return problem.New(problem.Of(err).Remedy, "%s", g.roster.Mask(m.Workspace, problem.Of(err).Cause))
+		}
+		return err
+	}
+	return skills.Server{
+		ID: m.ID, Name: m.Name,
+		List: func(ctx context.Context) (entries []jsontext.Value, err error) {
+			err = use(ctx, func(conn *server.Conn, _ uint64) error {
+				listed, err := conn.Skills(ctx)
+				for _, raw := range listed {
+					entries = append(entries, jsontext.Value(raw))
+				}
+				return err
+			})
+			return entries, err
+		},
+		Get: func(ctx context.Context, uri string) (entry []byte, err error) {
+			err = use(ctx, func(conn *server.Conn, _ uint64) (err error) {
+				entry, err = conn.Skill(ctx, uri)
+				return err
+			})
+			return entry, err
+		},
+		Read: func(ctx context.Context, uri string) (result []byte, err error) {
+			err = use(ctx, func(conn *server.Conn, epoch uint64) (err error) {
+				result, _, err = conn.ReadResource(ctx, server.Request{Name: uri, Epoch: epoch})
+				return err
+			})
+			return result, err
+		},
+	}, nil
+}
+
+// ServersOff returns the ids of the servers that the conversation has switched off, whose skills go with them.
+func (c *Config) ServersOff() []string {
+	return slices.DeleteFunc(slices.Clone(c.off), func(id string) bool { return c.ByID(id) == nil })
+}

@@ -1,0 +1,39 @@
+package roster
+
+import (
+	"slices"
+
+	"assent/mcphost/skills"
+	"assent/store"
+)
+
+// Skills returns the profile's library of skills.
+func (r *Roster) Skills() *skills.Library { return r.builtIn.Skills }
+
+// CheckSkills withholds those of a workspace's skills and AGENTS.md files that have changed on this computer,
+// and returns the view that follows.
+func (r *Roster) CheckSkills(workspace string) (*View, error) {
+	view, err := r.View(workspace)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.Skills().Check(view.Config); err != nil {
+		return nil, err
+	}
+	return r.View(workspace)
+}
+
+// WhyNotUsed says why the model does not get a pinned skill or AGENTS.md, or is empty if it does.
+func (v *View) WhyNotUsed(skill store.Skill) string {
+	if m := v.ByID(skill.ServerID); skill.ServerID != "" && (m == nil || !m.Active()) {
+		return "Its server is switched off, or must be reviewed."
+	}
+	return skill.Withheld
+}
+
+// UsableSkills returns the skills and AGENTS.md files that the model gets, in a conversation that has switched off some servers.
+func (v *View) UsableSkills(off []string) []store.Skill {
+	return slices.DeleteFunc(slices.Clone(v.Skills), func(skill store.Skill) bool {
+		return skill.Fingerprint == "" || v.WhyNotUsed(skill) != "" || skill.ServerID != "" && slices.Contains(off, skill.ServerID)
+	})
+}
