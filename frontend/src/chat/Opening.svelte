@@ -12,6 +12,7 @@
 
   let { chat }: { chat: Chat } = $props();
   const { models, roots } = $derived(app.overview);
+  const offersAgents = $derived(app.overview.skills.offered.length > 0);
 
   const ask = (label: string, icon: typeof Cpu) => ({ label, icon, action: () => chat.propose(label) });
   const addServer = { label: "Connect a server for more tools", icon: Plug, action: () => app.go("servers") };
@@ -51,6 +52,9 @@
         {/if}
       </p>
     </div>
+    {#if offersAgents}
+      {#await import("../skills/AgentsOffer.svelte") then { default: AgentsOffer }}<AgentsOffer />{/await}
+    {/if}
     <div class="list">
       {#each starts as { label, icon: Glyph, action } (label)}
         <button type="button" class="row" onclick={action}><Glyph size={16} strokeWidth={1.75} />{label}</button>

@@ -2,6 +2,7 @@
   import Folder from "@lucide/svelte/icons/folder";
   import FolderPlus from "@lucide/svelte/icons/folder-plus";
   import { backend, onEvent } from "../backend/backend";
+  import AgentsOffer from "../skills/AgentsOffer.svelte";
   import { app } from "../state/app.svelte";
   import Button from "../ui/Button.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
@@ -32,6 +33,7 @@
   actions={roots.length ? pick : undefined}
 >
   <ProblemNotice problem={task.problem} />
+  <AgentsOffer />
   {#if roots.length}
     <ul class="list" aria-label="Folders">
       {#each roots as root (root.path)}<li><FolderRow {root} /></li>{/each}

@@ -7,6 +7,7 @@
   import Doctor from "./Doctor.svelte";
   import Instructions from "./Instructions.svelte";
   import Models from "./Models.svelte";
+  import Notes from "./Notes.svelte";
   import Setting from "./Setting.svelte";
   import Storage from "./Storage.svelte";
 
@@ -25,6 +26,7 @@
   <div class="stack sections">
     <Models />
     <Instructions />
+    <Notes />
     <Section title="General">
       <div class="list">
         <Setting name="Theme">
