@@ -20,6 +20,7 @@ type API interface {
 	DirectoryAPI
 	ReviewsAPI
 	CallsAPI
+	ViewsAPI
 	InboxAPI
 	UndoingAPI
 	ConversationsAPI
@@ -43,6 +44,7 @@ type Workspace struct {
 	importService
 	reviewService
 	callService
+	viewService
 	inboxService
 	undoService
 	conversationService
@@ -60,7 +62,7 @@ func (s *Service) In(workspace string) *Workspace {
 	in := scope{s, workspace}
 	return &Workspace{
 		in, profileService{in}, workspaceService{in}, modelService{in}, folderService{in}, fileService{in}, serverService{in},
-		importService{in}, reviewService{in}, callService{in}, inboxService{in}, undoService{in},
+		importService{in}, reviewService{in}, callService{in}, viewService{in}, inboxService{in}, undoService{in},
 		conversationService{in}, draftService{in}, ruleService{in}, skillService{in}, noteService{in}, historyService{in},
 	}
 }

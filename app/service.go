@@ -54,6 +54,7 @@ type Service struct {
 	mu      sync.Mutex
 	tasks   map[*task]bool
 	reviews map[string]*pendingReview
+	views   map[string]*openView
 	// preparing counts the files so far in each root's first snapshot.
 	preparing map[string]int
 }
@@ -72,7 +73,7 @@ func Open(options Options) (*Service, error) {
 	}
 	s := &Service{
 		options: options, store: st, undo: undo.New(st.Dir(), st.Digest),
-		tasks: map[*task]bool{}, reviews: map[string]*pendingReview{}, preparing: map[string]int{},
+		tasks: map[*task]bool{}, reviews: map[string]*pendingReview{}, preparing: map[string]int{}, views: map[string]*openView{},
 	}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.roster = roster.New(st, s.undo, roster.Options{OpenURL: s.openURL, OnChange: s.changed, OnNotice: s.notice, HostTools: s.hostTools()})

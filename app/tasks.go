@@ -16,12 +16,13 @@ const (
 	turnWork
 	byHandWork
 	signInWork
+	viewWork
 )
 
 // taskName says which work a Stop is meant for.
 type taskName struct {
 	kind taskKind
-	// id names a turn's conversation, the workspace of a call by hand, or a sign-in's server.
+	// id names a turn's conversation, the workspace of a call by hand, a sign-in's server, or an open view.
 	id string
 }
 

@@ -222,7 +222,9 @@ func (how reviewing) named() []string {
 
 func (how reviewing) checkNames(review catalog.Review) error {
 	for _, name := range how.named() {
-		if !slices.ContainsFunc(review.Tools, func(l catalog.Line) bool { return l.Name == name && l.Usable() }) {
+		isNamed := func(l catalog.Line) bool { return l.Name == name && l.Usable() }
+		if !slices.ContainsFunc(review.Tools, isNamed) &&
+			(how.classes[name] != "" || !slices.ContainsFunc(review.Others, func(l catalog.Line) bool { return l.OfViews() && isNamed(l) })) {
 			return problem.New("Review the server without that flag to see its tools.", "The server has no usable tool %q.", name)
 		}
 	}
@@ -246,6 +248,10 @@ func (how reviewing) apply(review *catalog.Review) (picks []catalog.Pick) {
 		picks = append(picks, catalog.Pick{Kind: line.Kind, Name: line.Name, Choice: line.Choice})
 	}
 	for i := range review.Others {
+		if line := &review.Others[i]; line.OfViews() && line.Usable() && slices.Contains(named, line.Name) {
+			line.Off = slices.Contains(how.off, line.Name)
+			picks = append(picks, catalog.Pick{Kind: line.Kind, Name: line.Name, Choice: line.Choice})
+		}
 		if line := &review.Others[i]; line.Kind == catalog.KindRoots && how.flags.Changed("folders") && !how.reach.AllRoots {
 			line.Off, line.Flags = true, nil
 			line.Description = []catalog.Span{{Text: "The server asks for your folders, and does not get them."}}

@@ -65,6 +65,7 @@ func Compare(s Subject, o *Offer) *Draft {
 	for _, kind := range kinds {
 		entries = append(entries, read(kind, o.list(kind), nil)...)
 	}
+	entries = append(entries, o.viewEntries()...)
 	foreign := s.foreignNames(entries)
 	s.server = suggest.ServerOf(toolsOf(entries), s.Entry.URL == "")
 	s.documents = s.editsDocuments(entries)
@@ -77,7 +78,7 @@ func Compare(s Subject, o *Offer) *Draft {
 		covered = append(covered, string(e.Kind)+e.Fingerprint)
 		if !seen[e.Key] {
 			seen[e.Key] = true
-			d.add(s.line(&e, pinned[e.Key], foreign), e)
+			d.add(describeView(s.line(&e, pinned[e.Key], foreign), pinned[e.Key], entries), e)
 		}
 	}
 	for _, item := range earlier.Items {

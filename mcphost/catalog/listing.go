@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"assent/mcphost/views"
 	"assent/policy/args"
 	"assent/policy/problem"
 	"assent/policy/redact"
@@ -23,6 +24,8 @@ type Usable struct {
 	*Item
 	// Alias is the model's name for a tool.
 	Alias string
+	// UI is what a tool says about views.
+	UI views.Tool
 
 	once          sync.Once
 	def           Definition
@@ -55,7 +58,7 @@ func List(server string, pin *Pin) *Listing {
 	for i := range pin.Items {
 		u := &Usable{Item: &pin.Items[i]}
 		if u.Kind == KindTool {
-			u.Alias = Alias(server, u.Name)
+			u.Alias, u.UI = Alias(server, u.Name), views.OfTool(u.Raw)
 		}
 		l.Usable[i], l.byKey[u.Key] = u, u
 	}

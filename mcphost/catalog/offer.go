@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"assent/mcphost/views"
 	"assent/policy/args"
 	"assent/policy/limits"
 	"assent/policy/problem"
@@ -32,6 +33,8 @@ type Offer struct {
 	AsksRoots    bool
 	// Lists holds the raw definitions of each kind.
 	Lists map[Kind][]stdjson.RawMessage
+	// Views are read only for a review.
+	Views []views.Listed
 }
 
 // entry is one offered definition, read and checked.

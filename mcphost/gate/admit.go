@@ -31,6 +31,8 @@ type pinned struct {
 	item   *catalog.Usable
 	files  access.Files
 	manner access.Manner
+	// asker ends the call's sentence, where neither the model nor the user proposed it.
+	asker string
 }
 
 // admitted is a call whose arguments are valid, frozen and within its server's folders.
@@ -68,12 +70,15 @@ func (t *Turn) admitListed(ctx context.Context, p Proposal) (admitted, error) {
 func (t *Turn) findPin(p Proposal) (found pinned, err error) {
 	key := catalog.Key{Kind: cmp.Or(p.Kind, catalog.KindTool), Name: cmp.Or(p.Name, p.Alias)}
 	found.account = t.openAccount(p)
+	if t.view != nil {
+		found.asker = byView
+	}
 	// A name that no pin has is the model's own text, so it is masked and cut.
 	defer func() {
 		if found.record.Tool = limits.Clip(key.Name, nameBytes); found.item == nil {
 			found.record.Tool = limits.Clip(found.mask(key.Name), nameBytes)
 		}
-		found.record.Summary = wording.Unchecked(found.record.Server, found.record.Tool)
+		found.record.Summary = wording.Unchecked(found.record.Server, found.record.Tool) + found.asker
 	}()
 	if found.config, err = t.Config(); err != nil {
 		return found, err
@@ -100,6 +105,9 @@ func (t *Turn) findPin(p Proposal) (found pinned, err error) {
 	}
 	if found.item, err = found.config.usable(found.member, key); found.item != nil {
 		found.record.Class = found.item.Choice.Class
+	}
+	if err == nil {
+		err = t.checkCaller(found.member, found.item)
 	}
 	if err != nil {
 		return found, err
@@ -218,7 +226,7 @@ func (a admitted) sentence() string {
 			call.Absent++
 		}
 	}
-	return a.files.Sentence(call)
+	return a.files.Sentence(call) + a.asker
 }
 
 // exists reports whether anything, even a broken link, may stand at a place.

@@ -47,6 +47,9 @@ func (t *Turn) ask(ctx context.Context, j judged, place *slot) (_ consented, err
 		if denied, err := t.scope.Memory.Denied(t.denialDigest(j)); err != nil || denied {
 			return consented{judged: j}, cmp.Or[error](err, errRepeated)
 		}
+		if t.view != nil && !t.viewMayAsk {
+			return consented{judged: j}, errViewMayNotAsk
+		}
 		// The server is listed first, so that nobody is asked about a tool that has changed.
 		if _, err := t.roster.Open(ctx, j.member, t.firstCall(j.member.ID)); err != nil {
 			return consented{judged: j}, err

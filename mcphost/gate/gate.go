@@ -79,6 +79,9 @@ type Scope struct {
 type Turn struct {
 	*Gate
 	scope Scope
+	// view is set where a server's view makes the request, which may then need a dialog only if viewMayAsk.
+	view       *View
+	viewMayAsk bool
 
 	mu     sync.Mutex
 	config *Config

@@ -100,7 +100,7 @@ func (in *Inbox) post(e Entry, record *store.Record, replaces string) error {
 	}
 	return in.store.Ask(store.Question{
 		ID: e.ID, Workspace: e.Workspace, Conversation: e.Conversation, ServerID: e.ServerID,
-		OutlivesOwner: e.Kind == AskApproval && !e.Connection, Document: document,
+		OutlivesOwner: e.Kind == AskApproval && !e.fleeting(), Document: document,
 	}, record, replaces)
 }
 

@@ -35,6 +35,8 @@ type Caller struct {
 	Turn         string `json:"turn,omitempty"`
 	// App names another app, if that is where the model runs.
 	App string `json:"app,omitempty"`
+	// View says that a server's view in the conversation asked, and not the model.
+	View bool `json:"view,omitzero"`
 }
 
 // Question waits for the user's answer.
@@ -65,6 +67,9 @@ type Question struct {
 	URL       string `json:"url,omitempty"`
 	MaxTokens int    `json:"maxTokens,omitempty"`
 }
+
+// fleeting reports whether only its asker can act on the answer, so that the question ends with it and is no part of a turn.
+func (q Question) fleeting() bool { return q.Connection || q.View }
 
 // Approval is what the user needs in order to judge one call.
 type Approval struct {

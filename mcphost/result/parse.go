@@ -102,7 +102,7 @@ func (w *wireResult) blocks() (blocks []Block, files references, err error) {
 			files.add(cmp.Or(part.Data, part.Blob), "[the data of a part that cannot be used]")
 		} else {
 			blocks = append(blocks, block)
-			files.add(block.Data, fmt.Sprintf("[the data of part %d]", len(blocks)))
+			files.add(block.Data, dataOfPart(len(blocks)))
 		}
 	}
 	return blocks, files, err

@@ -31,6 +31,7 @@ type Card struct {
 	// Changed counts the files that it changed. Undo is offered where there are any.
 	Changed int     `json:"changed,omitempty"`
 	RunMS   float64 `json:"runMs,omitempty"`
+	View    *View   `json:"view,omitempty"`
 }
 
 // Progress is a server's report on a running call. Total is zero where it is not known.
@@ -102,6 +103,8 @@ type Result struct {
 	// Size is the length of its text, and Shown how much of that the model got at first. Format 1 has neither.
 	Size  int `json:"size,omitzero"`
 	Shown int `json:"shown,omitzero"`
+
+	ForView ForView `json:"forView,omitzero"`
 
 	Content `json:"-"`
 }

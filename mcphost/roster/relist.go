@@ -82,19 +82,20 @@ func (r *Roster) relist(ctx context.Context, l *link, epoch uint64, since Moment
 
 // noteDrift stores how an offer differs from the pin, so that every process withholds the same items.
 func (r *Roster) noteDrift(m *Member, offer *catalog.Offer) error {
-	drift := m.Listing.DriftFrom(offer)
+	drift := m.Listing.DriftFrom(offer).WithViewsOf(m.Drift)
 	if drift.Equal(m.Drift) {
 		return nil
 	}
 	var sentence string
 	err := r.store.UpdatePin(m.Workspace, m.ID, func(stored store.Pinned) (store.Pinned, store.Record, error) {
+		pin := m.Listing.Pin
 		if !bytes.Equal(stored.Pin, m.document) {
-			pin, err := catalog.Decode(stored.Pin)
-			if err != nil {
+			var err error
+			if pin, err = catalog.Decode(stored.Pin); err != nil {
 				return stored, store.Record{}, err
 			}
-			drift = pin.DriftFrom(offer)
 		}
+		drift = pin.DriftFrom(offer).WithViewsOf(catalog.DecodeDrift(stored.Drift))
 		sentence = m.Name + " again offers just what you reviewed."
 		if drift.Count() > 0 {
 			sentence = fmt.Sprintf("%s has changed since you reviewed it. What is new or different is withheld until you review it.", m.Name)
@@ -172,7 +173,7 @@ func offerOf(o server.Offer) *catalog.Offer {
 	_ = json.Unmarshal(o.Info, &info) // The version is only shown.
 	return &catalog.Offer{
 		Protocol: o.Protocol, Transport: o.Transport, Version: info.Version, Capabilities: o.Capabilities,
-		Instructions: o.Instructions, AsksRoots: o.AsksRoots,
+		Instructions: o.Instructions, AsksRoots: o.AsksRoots, Views: o.Views,
 		Lists: map[catalog.Kind][]stdjson.RawMessage{
 			catalog.KindTool: o.Tools, catalog.KindPrompt: o.Prompts, catalog.KindTemplate: o.Templates,
 		},

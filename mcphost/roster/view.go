@@ -229,7 +229,7 @@ func (m *Member) Offered() []*catalog.Usable {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(m.Listing.Usable), func(u *catalog.Usable) bool {
-		return u.Choice.Off || m.withheld[u.Key] || m.Applies(u.Key) || m.unoffered[u.Name]
+		return u.Choice.Off || !u.Listed() || m.withheld[u.Key] || m.Applies(u.Key) || m.unoffered[u.Name]
 	})
 }
 

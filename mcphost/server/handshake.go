@@ -13,6 +13,7 @@ import (
 
 	"assent/mcphost/server/internal/wire"
 	"assent/mcphost/server/oauth"
+	"assent/mcphost/views"
 	"assent/policy/problem"
 )
 
@@ -26,8 +27,9 @@ func handshakeVersion(version string) bool {
 const (
 	clientInfo = `{"name":"assent","title":"Assent","version":"1"}`
 	// Roots are declared even where none is given: review wants to know whether the server asks.
-	capabilities          = `{"roots":{"listChanged":true},"sampling":{},"elicitation":{"form":{},"url":{}}}`
-	statelessCapabilities = `{"roots":{},"sampling":{},"elicitation":{"form":{},"url":{}}}`
+	capabilities          = `{"roots":{"listChanged":true},"sampling":{},"elicitation":{"form":{},"url":{}},` + extensions + `}`
+	statelessCapabilities = `{"roots":{},"sampling":{},"elicitation":{"form":{},"url":{}},` + extensions + `}`
+	extensions            = `"extensions":{` + views.Capability + `}`
 	// statelessMeta holds the members that every request's _meta has where there is no handshake.
 	statelessMeta = `"` + mcp.MetaKeyProtocolVersion + `":"` + wire.Stateless + `","` +
 		mcp.MetaKeyClientInfo + `":` + clientInfo + `,"` + mcp.MetaKeyClientCapabilities + `":` + statelessCapabilities

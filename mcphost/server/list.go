@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"assent/mcphost/server/internal/wire"
+	"assent/mcphost/views"
 	"assent/policy/limits"
 	"assent/policy/problem"
 )
@@ -27,6 +28,8 @@ type Offer struct {
 	About
 	Epoch                     uint64
 	Tools, Prompts, Templates []json.RawMessage
+	// Views are those that the tools name. They are read only in review.
+	Views []views.Listed
 	// Resources says that it has resources to read.
 	Resources bool
 	// AsksRoots says that it has asked for roots so far.
@@ -50,6 +53,9 @@ func (c *Conn) List(ctx context.Context) (offer Offer, err error) {
 		offer.AsksRoots, offer.listed = s.asksRoots.Load(), time.Now()
 		return err
 	})
+	if err == nil && c.config.InReview {
+		offer.Views = c.listViews(ctx, offer)
+	}
 	return offer, err
 }
 

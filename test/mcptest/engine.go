@@ -253,6 +253,9 @@ func (s *Script) lookUp(r *request) string {
 		}
 		return list("resources", resources)
 	case "resources/read":
+		if view, ok := s.Views[r.Params.URI]; ok {
+			return view.result(r.Params.URI)
+		}
 		if text, ok := s.Resources[r.Params.URI]; ok {
 			return list("contents", []map[string]string{{"uri": r.Params.URI, "mimeType": "text/plain", "text": text}})
 		}

@@ -33,6 +33,8 @@ type Script struct {
 	Prompts, Templates []json.RawMessage
 	// Resources maps URIs to text.
 	Resources map[string]string
+	// Views maps URIs to views, which are read as resources and are not listed.
+	Views map[string]View
 
 	// PageSize splits the tool list. With RepeatCursor the first page comes for ever.
 	PageSize     int

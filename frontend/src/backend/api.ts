@@ -3,7 +3,7 @@
 /* eslint-disable */
 
 /** API is all that the page may call, subject by subject. */
-export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, FilesAPI, ServersAPI, ImportsAPI, DirectoryAPI, ReviewsAPI, CallsAPI, InboxAPI, UndoingAPI, ConversationsAPI, DraftAPI, RulesAPI, SkillsAPI, NotesAPI, HistoryAPI {
+export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, FilesAPI, ServersAPI, ImportsAPI, DirectoryAPI, ReviewsAPI, CallsAPI, ViewsAPI, InboxAPI, UndoingAPI, ConversationsAPI, DraftAPI, RulesAPI, SkillsAPI, NotesAPI, HistoryAPI {
 }
 
 /** CallsAPI makes calls by hand, and shows what became of any call. */
@@ -182,6 +182,8 @@ export interface InboxItem {
   turn?: string;
   /** App names another app, if that is where the model runs. */
   app?: string;
+  /** View says that a server's view in the conversation asked, and not the model. */
+  view?: boolean;
   /** ID is, for an approval, the id of the call that first asked it. */
   id: string;
   kind: inbox.Kind;
@@ -290,6 +292,8 @@ export interface Native {
   /** OpenLink opens an http, https or mailto address outside the window. */
   OpenLink(url: string): Promise<void>;
   CopyText(text: string): Promise<void>;
+  /** CanShowFrames readies the web view for foreign markup, and reports whether it can hold that in a frame. */
+  CanShowFrames(): Promise<boolean>;
   /** Notify has the system announce that a new question waits. */
   Notify(): Promise<void>;
   /** SetTheme takes the theme setting, for the menus and pickers, and the page's computed background, as "rgb(r, g, b)", so that the next start opens in it. */
@@ -331,6 +335,17 @@ export interface Offered {
   arguments?: catalog.PromptInput[];
   uriTemplate?: string;
   roles?: policy.Roles;
+}
+
+/** OpenedView is what the page needs in order to run a view. */
+export interface OpenedView {
+  id: string;
+  /** Arguments and Result are the call's, as masked JSON text. */
+  arguments: string;
+  result: string;
+  /** Sites are those that it can reach, and Denied the others that it asks for. */
+  sites: string[];
+  denied: string[];
 }
 
 /** Overview is the state of the profile and of one workspace: the default one, if the one that was asked for has gone. */
@@ -593,6 +608,29 @@ export interface UndoingAPI {
   CleanUpUndo(): Promise<void>;
 }
 
+/** ViewReply is what became of a view's request. */
+export interface ViewReply {
+  card: result.Card;
+  /** Answer is the server's, as masked JSON text. It is empty where there is none. */
+  answer?: string;
+}
+
+/** ViewsAPI shows a call's result in its tool's view, and takes what the view asks for through the gate. Without mayAsk, a request that needs a dialog is refused. */
+export interface ViewsAPI {
+  /** OpenView checks a call's view against its pin. The window then serves its HTML once, under the view's id. */
+  OpenView(call: string): Promise<OpenedView>;
+  /** CheckView says why an open view must be closed, if the user has changed something that it rests on. */
+  CheckView(id: string): Promise<void>;
+  /** CloseView stops what the view has under way, and withdraws its questions. */
+  CloseView(id: string): Promise<void>;
+  /** ViewCallTool calls a tool of the view's own server. The arguments are JSON text. */
+  ViewCallTool(id: string, tool: string, arguments_: string, mayAsk: boolean): Promise<ViewReply>;
+  ViewReadResource(id: string, uri: string, mayAsk: boolean): Promise<ViewReply>;
+  ViewOpenLink(id: string, url: string, mayAsk: boolean): Promise<ViewReply>;
+  /** ViewMessage asks whether a message may go to the model. If the card says that it succeeded, attach it by the card's id. */
+  ViewMessage(id: string, text: string, mayAsk: boolean): Promise<ViewReply>;
+}
+
 /** WorkspacesAPI adds, removes and instructs workspaces, which it names by their names. */
 export interface WorkspacesAPI {
   AddWorkspace(name: string): Promise<void>;
@@ -631,7 +669,7 @@ export declare namespace catalog {
   }
 
   /** Kind is what a server offers. */
-  export type Kind = "tool" | "prompt" | "template" | "resources" | "roots" | "site";
+  export type Kind = "tool" | "prompt" | "template" | "resources" | "roots" | "site" | "view" | "view-site";
 
   /** Line is one item of a review. */
   export interface Line {
@@ -1022,6 +1060,8 @@ export declare namespace inbox {
     turn?: string;
     /** App names another app, if that is where the model runs. */
     app?: string;
+    /** View says that a server's view in the conversation asked, and not the model. */
+    view?: boolean;
     /** ID is, for an approval, the id of the call that first asked it. */
     id: string;
     kind: inbox.Kind;
@@ -1194,6 +1234,7 @@ export declare namespace result {
     /** Changed counts the files that it changed. Undo is offered where there are any. */
     changed?: number;
     runMs?: number;
+    view?: result.View;
   }
 
   /** Detail is all that is kept of a call. */
@@ -1211,6 +1252,13 @@ export declare namespace result {
     done: number;
     total?: number;
     message?: string;
+  }
+
+  /** View says that a call's result can be shown in its tool's view. */
+  export interface View {
+    uri: string;
+    /** Ended is when the call ended. */
+    ended: string;
   }
 }
 
