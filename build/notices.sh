@@ -25,6 +25,10 @@ go version -m "$@" | awk '$1 == "dep" { print $2 }' | sort -u | xargs go list -m
 printf '\n## PDFium, and the libraries in it\n'
 cat build/pdfium-licences.txt
 
+# Mermaid is built into the diagram's page as it is, so the bundler does not list it.
+licences Mermaid frontend/node_modules/@mermaid-js/tiny
+cat frontend/node_modules/@mermaid-js/tiny/THIRD_PARTY_NOTICES
+
 echo
 cd frontend
 node --input-type=module -e '

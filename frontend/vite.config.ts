@@ -1,9 +1,10 @@
 import { svelte } from "@sveltejs/vite-plugin-svelte";
 import { svelteTesting } from "@testing-library/svelte/vite";
 import { defineConfig } from "vitest/config";
+import { diagramPage } from "./diagram.plugin.ts";
 
 export default defineConfig({
-  plugins: [svelte(), svelteTesting()],
+  plugins: [svelte(), svelteTesting(), diagramPage()],
   // Each of lucide's icons imports this path.
   resolve: { alias: { "../Icon.svelte": "/src/ui/Icon.svelte" } },
   build: {

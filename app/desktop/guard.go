@@ -5,10 +5,10 @@ import (
 	"os"
 )
 
-// contentPolicy lets the page load its own files and nothing else. Style
-// attributes are allowed; an address in one is still bound by img-src.
+// contentPolicy lets the page load its own files and nothing else. A frame can load, or move to,
+// only what [frames] serves. Style attributes are allowed; an address in one is still bound by img-src.
 const contentPolicy = "default-src 'self'; img-src 'self' data: blob:; media-src 'self' data: blob:; " +
-	"style-src-attr 'unsafe-inline'; object-src 'none'; frame-src 'none'; frame-ancestors 'none'; " +
+	"style-src-attr 'unsafe-inline'; object-src 'none'; frame-src wails://wails" + framesPath + "; frame-ancestors 'none'; " +
 	"worker-src 'self'; form-action 'none'; base-uri 'none'"
 
 func withContentPolicy(next http.Handler) http.Handler {

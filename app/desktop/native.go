@@ -10,6 +10,8 @@ type Native interface {
 	// OpenLink opens an http, https or mailto address outside the window.
 	OpenLink(url string) error
 	CopyText(text string) error
+	// CanShowFrames readies the web view for foreign markup, and reports whether it can hold that in a frame.
+	CanShowFrames() bool
 	// Notify has the system announce that a new question waits.
 	Notify()
 	// SetTheme takes the theme setting, for the menus and pickers, and the page's computed background, as

@@ -94,7 +94,13 @@ func run(page fs.FS) error {
 		}
 		return service.In(workspace), nil
 	}}
-	return errors.Join(show(w, page, bridge), shutDown())
+	foreign := frames{assets: page, isolated: w.isolated, takeView: func(id string) ([]byte, string, bool) {
+		if service, err := open(); err == nil {
+			return service.TakeViewPage(id)
+		}
+		return nil, "", false
+	}}
+	return errors.Join(show(w, page, foreign, bridge), shutDown())
 }
 
 // exitOnSignal does not leave it to Wails, whose main loop cannot end while a picker is open.
@@ -118,7 +124,7 @@ func exitOnSignal(w *window, shutDown func() error) {
 	os.Exit(0)
 }
 
-func show(w *window, page fs.FS, bridge *Bridge) (err error) {
+func show(w *window, page fs.FS, foreign frames, bridge *Bridge) (err error) {
 	// Wails panics where there is no display.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -139,7 +145,7 @@ func show(w *window, page fs.FS, bridge *Bridge) (err error) {
 		MinHeight:        minHeight,
 		WindowStartState: state,
 		BackgroundColour: options.NewRGBA(colour[0], colour[1], colour[2], colour[3]),
-		AssetServer:      &assetserver.Options{Assets: page, Middleware: withContentPolicy},
+		AssetServer:      &assetserver.Options{Assets: page, Middleware: foreign.around},
 		Menu:             w.menu(),
 		Bind:             []any{bridge},
 		DragAndDrop:      &options.DragAndDrop{EnableFileDrop: true},

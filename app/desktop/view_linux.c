@@ -59,13 +59,18 @@ static void find_view(GtkWidget *widget, gpointer found) {
 	}
 }
 
+void *web_view(void) {
+	GtkWidget *view = NULL;
+	g_autoptr(GList) windows = gtk_window_list_toplevels();
+	g_list_foreach(windows, (GFunc)find_view, &view);
+	return view;
+}
+
 static gboolean apply(gpointer wanted) {
 	static GtkWidget *view;
 	static GSettings *gnome;
 	if (!view) {
-		g_autoptr(GList) windows = gtk_window_list_toplevels();
-		g_list_foreach(windows, (GFunc)find_view, &view);
-		if (!view) return G_SOURCE_REMOVE;
+		if (!(view = web_view())) return G_SOURCE_REMOVE;
 		g_object_ref(view);
 		// GTK's cursor comes to rest after a while. WebKit's would keep an idle window drawing for ever.
 		// Told not to blink, it wakes for every frame instead, so it blinks once a week.

@@ -22,6 +22,7 @@ type window struct {
 	events  outbox
 
 	notifications func() error
+	isolated      func() bool
 	picking       sync.Mutex // Wails would mix up the answers of two pickers.
 
 	mu   sync.Mutex
@@ -32,6 +33,7 @@ func newWindow(dir string) *window {
 	w := &window{dir: dir, started: make(chan struct{}), look: loadLook(dir, systemIsDark)}
 	w.events.deliver = w.deliver
 	w.notifications = sync.OnceValue(w.startNotifications)
+	w.isolated = sync.OnceValue(isolateFrames)
 	return w
 }
 
@@ -162,6 +164,8 @@ func (w *window) PickSaveFile(suggestedName string) (string, error) {
 	name := filepath.Base(suggestedName)
 	return runtime.SaveFileDialog(w.ctx(), runtime.SaveDialogOptions{Title: "Save as", DefaultFilename: name, CanCreateDirectories: true})
 }
+
+func (w *window) CanShowFrames() bool { return w.isolated() }
 
 func (w *window) OpenLink(url string) error { return opener.Open(url) }
 

@@ -1,8 +1,8 @@
 <script lang="ts">
   import type * as api from "../backend/api";
-  import CallCard from "../calls/CallCard.svelte";
   import Markdown from "../markdown/Markdown.svelte";
   import Disclosure from "../ui/Disclosure.svelte";
+  import CallWithView from "./CallWithView.svelte";
   import type { Chat } from "./chat.svelte";
   import TurnEnd from "./TurnEnd.svelte";
   import UserMessage from "./UserMessage.svelte";
@@ -13,7 +13,7 @@
 {#if item.kind === "user"}
   <UserMessage {chat} {item} />
 {:else if item.call}
-  <CallCard call={item.call} onreveal={(reveal) => chat.reveal(reveal)} />
+  <CallWithView {chat} call={item.call} />
 {:else if item.end}
   <TurnEnd {chat} turn={item.turn} end={item.end} {last} />
 {:else if item.kind === "compaction"}

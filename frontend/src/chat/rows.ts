@@ -13,9 +13,9 @@ export interface Row {
 /** The fewest calls that are folded into one line. */
 const shortestRun = 3;
 
-// A call that really changed files keeps its own card, with its Undo.
+// A call that really changed files keeps its own card, with its Undo. So does one that has a view.
 const alike = ({ call: a }: Item, { call: b }: Item) =>
-  !!a && !!b && a.server === b.server && a.tool === b.tool && !a.changed && !b.changed;
+  !!a && !!b && a.server === b.server && a.tool === b.tool && !a.changed && !b.changed && !a.view && !b.view;
 
 /** Says that the item at `at` goes on with an answer that the model's length limit cut off. */
 const continues = (items: Item[], at: number) =>

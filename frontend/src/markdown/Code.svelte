@@ -9,11 +9,7 @@
   const longest = 30_000;
 </script>
 
-<div class="code">
-  <div class="row">
-    <span class="grow muted truncate">{language}</span>
-    <CopyButton {text} label="Copy code" />
-  </div>
+{#snippet code()}
   <Well label="Code">
     <code>
       {#if language && complete && text.length < longest}
@@ -27,4 +23,24 @@
       {/if}
     </code>
   </Well>
-</div>
+{/snippet}
+
+{#snippet block()}
+  <div class="code">
+    <div class="row">
+      <span class="grow muted truncate">{language}</span>
+      <CopyButton {text} label="Copy code" />
+    </div>
+    {@render code()}
+  </div>
+{/snippet}
+
+{#if language === "mermaid" && complete && text.length < longest}
+  {#await import("../views/Diagram.svelte")}
+    {@render block()}
+  {:then { default: Diagram }}
+    {#key text}<Diagram {text}>{@render code()}</Diagram>{/key}
+  {/await}
+{:else}
+  {@render block()}
+{/if}

@@ -2,10 +2,15 @@
   import { decodeHTMLStrict } from "entities/decode";
   import type { MarkedToken, Token, Tokens as Kinds } from "marked";
   import Code from "./Code.svelte";
+  import type { ExtraToken } from "./extensions";
+  import FootnoteMark from "./FootnoteMark.svelte";
+  import { getFootnotes } from "./footnotes";
   import Link from "./Link.svelte";
+  import Maths from "./Maths.svelte";
   import Tokens from "./Tokens.svelte";
 
   let { tokens }: { tokens: Token[] } = $props();
+  const footnotes = getFootnotes();
 </script>
 
 {#snippet cells(row: Kinds.TableCell[])}
@@ -18,7 +23,7 @@
   </tr>
 {/snippet}
 
-{#each tokens as MarkedToken[] as token, index (index)}
+{#each tokens as (MarkedToken | ExtraToken)[] as token, index (index)}
   {#if token.type === "text"}
     {#if token.tokens}<Tokens tokens={token.tokens} />{:else}{decodeHTMLStrict(token.text)}{/if}
   {:else if token.type === "paragraph"}
@@ -33,6 +38,12 @@
     <code>{token.text}</code>
   {:else if token.type === "code"}
     <Code text={token.text} language={token.lang?.split(" ")[0]} complete={/(```|~~~)\s*$/.test(token.raw)} />
+  {:else if token.type === "maths" || token.type === "mathsBlock"}
+    <Maths {token} />
+  {:else if token.type === "footnoteMark"}
+    <FootnoteMark {token} />
+  {:else if token.type === "footnote" && !footnotes.all.includes(token)}
+    <p>{token.raw}</p>
   {:else if token.type === "link"}
     <Link href={token.href} quote={token.title}><Tokens tokens={token.tokens} /></Link>
   {:else if token.type === "image"}

@@ -1,4 +1,8 @@
-import { Lexer, type MarkedToken } from "marked";
+import { Lexer, Marked, type MarkedToken } from "marked";
+import { extensions, mayHoldExtras } from "./extensions";
+
+const extended = new Marked({ extensions });
+const read = (text: string) => (mayHoldExtras.test(text) ? extended.lexer(text) : Lexer.lex(text)) as MarkedToken[];
 
 const sourceOf = (tokens: MarkedToken[]) => tokens.map(({ raw }) => raw).join("");
 
@@ -13,7 +17,7 @@ function settled(text: string, previous: MarkedToken[]): MarkedToken[] {
 export function lex(text: string, previous: MarkedToken[]): MarkedToken[] {
   try {
     const kept = settled(text, previous);
-    const tokens = [...kept, ...(Lexer.lex(text.slice(sourceOf(kept).length)) as MarkedToken[])];
+    const tokens = [...kept, ...read(text.slice(sourceOf(kept).length))];
     return tokens.map((token, index) => (previous[index]?.raw === token.raw ? previous[index] : token));
   } catch {
     // Nesting deep enough to exhaust the stack is still worth reading as text.

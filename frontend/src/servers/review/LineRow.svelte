@@ -32,7 +32,7 @@
     {#if !open && !spelledOut}<FirstLine text={textOf(line.description)} />{/if}
     {#snippet end()}
       {#if kind !== "tool"}
-        <Badge>{kind}</Badge>
+        <Badge>{kind === "view-site" ? "site for a view" : kind}</Badge>
       {:else if choice.class !== grouped}
         {#if !grouped && status !== "accepted"}<Badge>{status === "new" ? "New" : "Changed"}</Badge>{/if}
         <ClassBadge value={choice.class} />

@@ -53,6 +53,10 @@ export function groupsOf({ tools, others }: catalog.Review): Group[] {
   const differing = group("Your model sees these differently", "It can raise a class. Only you can lower one.");
   const byClass = risks.map((risk) => group(classes[risk].meaning, handling[risk], risk));
   const rest = group("Prompts and resources", "These are fetched only when you ask for them.");
+  const views = group(
+    "Views",
+    "Pages that the server draws in the conversation. They are isolated, and reach only the sites that you switch on here.",
+  );
   const invalid = group("Cannot be used", "These are left out. The others are not affected.");
 
   function home(line: catalog.Line): Group {
@@ -60,9 +64,10 @@ export function groupsOf({ tools, others }: catalog.Review): Group[] {
     if (line.status !== "accepted" && line.flags?.length) return flagged;
     if (disputed(line)) return differing;
     if (line.status !== "accepted" && again) return changed;
+    if (line.kind === "view" || line.kind === "view-site") return views;
     return (line.kind === "tool" && byClass[risks.indexOf(line.class)]) || rest;
   }
 
   for (const line of lines) home(line).lines.push(line);
-  return [flagged, differing, changed, ...byClass.reverse(), rest, invalid].filter((each) => each.lines.length);
+  return [flagged, differing, changed, ...byClass.reverse(), views, rest, invalid].filter((each) => each.lines.length);
 }
