@@ -96,7 +96,7 @@ func (s ruleService) AddRule(form RuleForm) (Rule, error) {
 	}
 	row := ruleRow(view, store.UsedRule{Rule: rule})
 	if slices.ContainsFunc(view.Rules, func(r policy.Rule) bool {
-		lasting := r.Ends.IsZero() && r.Conversation == ""
+		lasting := r.Ends.IsZero() && r.Conversation == "" && r.Schedule == ""
 		return lasting && r.Block == rule.Block && r.Fingerprint == rule.Fingerprint && subjectID(r) == subjectID(rule)
 	}) {
 		return Rule{}, problem.New("To change how long it lasts, revoke it first.", "You already have this rule: %s", row.Sentence)

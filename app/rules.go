@@ -34,6 +34,8 @@ type Rule struct {
 	policy.Rule
 	Server   string `json:"server"`
 	Sentence string `json:"sentence"`
+	// ScheduleName is set for a rule that holds only in one schedule's runs.
+	ScheduleName string `json:"scheduleName,omitempty"`
 	// Meaning says what a rule about an activity covers, and Gap what a block cannot stop.
 	Meaning string `json:"meaning,omitempty"`
 	Gap     string `json:"gap,omitempty"`
@@ -62,7 +64,12 @@ func (s ruleService) Rules() ([]Rule, error) {
 	var rules []Rule
 	for _, r := range stored {
 		if !r.Ended(time.Now()) {
-			rules = append(rules, ruleRow(view, r))
+			row := ruleRow(view, r)
+			if r.Schedule != "" {
+				schedule, _ := s.store.Schedule(r.Workspace, r.Schedule) // It may be removed at this very moment, and the rule with it.
+				row.ScheduleName = schedule.Name
+			}
+			rules = append(rules, row)
 		}
 	}
 	return rules, err
@@ -79,8 +86,11 @@ func ruleRow(view *roster.View, r store.UsedRule) Rule {
 	if names := view.Unbound(r.Rule); len(names) > 0 {
 		row.Gap = "For " + strings.Join(names, ", ") + ", it stops only the calls that name a path there."
 	}
-	endless := r.Rule // Lists show the end apart, in the user's own zone.
-	endless.Ends = time.Time{}
+	if r.Schedule != "" && r.Block && r.Activity.Role() == policy.RolePath && len(view.Members) > 1 {
+		row.Gap = "For the servers that you added, it stops only the calls that name a path there."
+	}
+	endless := r.Rule // Lists show the schedule and the end apart, the end in the user's own zone.
+	endless.Schedule, endless.Ends = "", time.Time{}
 	row.Sentence = endless.Sentence(row.Server)
 	return row
 }

@@ -27,7 +27,7 @@ const (
 type Run struct {
 	ID       string `json:"id"`
 	Schedule string `json:"schedule"`
-	// Conversation is empty once that has been deleted.
+	// Conversation is empty if the run could not start, or once that has been deleted.
 	Conversation string     `json:"conversation,omitempty"`
 	Started      time.Time  `json:"started"`
 	Outcome      RunOutcome `json:"outcome"`
@@ -67,14 +67,11 @@ func (s *Store) ScheduleOf(conversation string) (string, error) {
 	})
 }
 
-// BeginRun stores a run with its conversation, which it takes the id of. It needs no key. The caller holds the schedule's lock.
-func (s *Store) BeginRun(run Run, c Conversation) error {
-	if _, err := s.CreateConversation(c); err != nil {
-		return err
-	}
+// BeginRun stores a run, and so takes its slot. It needs no key. The caller holds the schedule's lock.
+func (s *Store) BeginRun(run Run) error {
 	return s.write(func(t *tx) {
-		t.exec(`INSERT INTO runs (id, schedule, conversation, slot, started, outcome) VALUES (?, ?, ?, nullif(?, 0), ?, ?)`,
-			run.ID, run.Schedule, c.ID, run.Slot, run.Started.UnixMicro(), RunRunning)
+		t.exec(`INSERT INTO runs (id, schedule, conversation, slot, started, outcome) VALUES (?, ?, nullif(?, ''), nullif(?, 0), ?, ?)`,
+			run.ID, run.Schedule, run.Conversation, run.Slot, run.Started.UnixMicro(), RunRunning)
 	})
 }
 

@@ -35,6 +35,7 @@ func (c *cli) rules() *cobra.Command {
 }
 
 func ruleText(r app.Rule) string {
+	r.Sentence += mark(r.ScheduleName != "", " (only in the runs of "+r.ScheduleName+")")
 	if r.Tool == "" {
 		return r.Sentence + mark(r.Gap != "", " "+r.Gap) + mark(r.Paused, " (paused: the server's tools have changed)")
 	}

@@ -30,6 +30,10 @@ const staging = `
 What the tools of "folders" change, commands included, is staged: you see it at once, but it becomes real only when the user applies it, in one review after your answer. So do the whole task first, and call your changes proposed, not done. Link to a file as [name](file:///absolute/path). A call to another server that reaches a changed folder brings that review forward, so prefer the tools of "folders".
 `
 
+const scheduled = `
+This conversation began as a scheduled run, so the user may be away. Do the task once, now, and ask nothing in words. Leave a call that needs approval for last, since the run pauses there.
+`
+
 const withoutTools = `
 This model cannot use tools, so you cannot read, change or send anything. If the user asks for that, say so, and that another model can.
 `
@@ -57,6 +61,9 @@ func systemPrompt(offer *toolbox.Offering, now time.Time) string {
 	}
 	for _, reach := range offer.Reaches {
 		fmt.Fprintf(&b, "- The server %q reaches the real files in %q.\n", reach.Server, reach.Folders)
+	}
+	if offer.Scheduled {
+		b.WriteString(scheduled)
 	}
 	if offer.WorkspaceInstructions != "" {
 		fmt.Fprintf(&b, "\nThe user's instructions for this workspace:\n%s\n", offer.WorkspaceInstructions)

@@ -20,6 +20,7 @@ import (
 	"assent/mcphost/roster"
 	"assent/mcphost/sites"
 	"assent/mcphost/workspace/undo"
+	"assent/policy"
 	"assent/store"
 )
 
@@ -116,6 +117,10 @@ func (t *Turn) pass(ctx context.Context, a admitted, place *slot) result.Reply {
 // Config is the configuration that a turn's calls are judged by. It never changes.
 type Config struct {
 	*roster.View
+	// Schedule is set where the conversation is a schedule's run. Rules and RuleSet are those that hold in the conversation.
+	Schedule string
+	Rules    []policy.Rule
+	RuleSet  *policy.RuleSet
 	// off names the servers and tools that the conversation has switched off.
 	off []string
 }
@@ -140,7 +145,11 @@ func (t *Turn) Config() (*Config, error) {
 				return nil, err
 			}
 		}
-		t.config = &Config{view, conversation.Off}
+		config := &Config{View: view, off: conversation.Off}
+		if err := t.setRules(config); err != nil {
+			return nil, err
+		}
+		t.config = config
 	}
 	return t.config, nil
 }

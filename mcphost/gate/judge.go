@@ -150,7 +150,7 @@ func (j judged) digest() string {
 // request is what the rules are asked about a call, before its effect is looked into.
 func (t *Turn) request(a admitted) policy.Request {
 	request := a.member.Request(a.item)
-	request.Effect = a.Effect
+	request.Effect, request.Schedule = a.Effect, a.config.Schedule
 	request.Conversation, request.Traits, request.Fields, request.Now = t.scope.Conversation, a.Traits, a.Arguments.Fields(), time.Now()
 	for _, place := range a.Places {
 		if info, err := a.files.Lstat(place); err == nil && info.IsDir() {

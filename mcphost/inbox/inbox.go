@@ -195,7 +195,7 @@ func (in *Inbox) WithdrawAll(conversation, why string) error {
 // watchEvery is how soon a window shows what another process has asked or settled.
 const watchEvery = time.Second
 
-// Watch calls OnChange whenever any process changes the questions, until ctx ends.
+// Watch calls OnChange whenever any process changes the questions or a schedule's runs, until ctx ends.
 func (in *Inbox) Watch(ctx context.Context) {
 	ticker := time.NewTicker(watchEvery)
 	defer ticker.Stop()
@@ -205,8 +205,9 @@ func (in *Inbox) Watch(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		if mark, err := in.store.QuestionsMark(); err == nil && mark != last {
-			last = mark
+		runs, _ := in.store.RunsMark() // What fails here fails below.
+		if mark, err := in.store.QuestionsMark(); err == nil && mark+runs != last {
+			last = mark + runs
 			in.options.OnChange()
 		}
 	}

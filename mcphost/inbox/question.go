@@ -10,12 +10,13 @@ import (
 // Kind is what the user is asked for.
 type Kind string
 
-// The kinds of question. All but an approval are a server's own.
+// The kinds of question. Forms, addresses and sampling are a server's own.
 const (
 	AskApproval Kind = "approval"
 	AskForm     Kind = "form"
 	AskAddress  Kind = "address"
 	AskSampling Kind = "sampling"
+	RunFailed   Kind = "failure"
 )
 
 // State says who waits for a question's answer.
@@ -58,6 +59,7 @@ type Question struct {
 	Version int `json:"version,omitzero"`
 
 	Approval *Approval `json:"approval,omitempty"`
+	Failure  *Failure  `json:"failure,omitempty"`
 	// Connection marks an approval for which a server's connection waits. It has no call to run again, so it is never paused.
 	Connection bool `json:"connection,omitempty"`
 	// Message is the server's words: its question, or the whole request that it wants the model to answer.

@@ -199,6 +199,7 @@ export interface InboxItem {
   /** Version counts how often a paused question has changed. An answer holds only for the version that it names. */
   version?: number;
   approval?: inbox.Approval;
+  failure?: inbox.Failure;
   /** Connection marks an approval for which a server's connection waits. It has no call to run again, so it is never paused. */
   connection?: boolean;
   /** Message is the server's words: its question, or the whole request that it wants the model to answer. */
@@ -430,6 +431,8 @@ export interface Rule {
   ends?: string;
   server: string;
   sentence: string;
+  /** ScheduleName is set for a rule that holds only in one schedule's runs. */
+  scheduleName?: string;
   /** Meaning says what a rule about an activity covers, and Gap what a block cannot stop. */
   meaning?: string;
   gap?: string;
@@ -1034,6 +1037,19 @@ export declare namespace inbox {
     offers: inbox.Offer[];
   }
 
+  /** Failure is a scheduled run that failed. It waits in the inbox like a question, but no call does: it is kept with its run, where it needs no key, and its answer approves nothing. */
+  export interface Failure {
+    cause: string;
+    remedy?: string;
+    /** Schedule is the schedule's id. */
+    schedule: string;
+    name: string;
+    /** Paused says that the schedule is. */
+    paused: boolean;
+    /** Conversation is empty if the run could not start. */
+    conversation?: string;
+  }
+
   /** Field is one argument in full. */
   export interface Field {
     name: string;
@@ -1042,7 +1058,7 @@ export declare namespace inbox {
   }
 
   /** Kind is what the user is asked for. */
-  export type Kind = "approval" | "form" | "address" | "sampling";
+  export type Kind = "approval" | "form" | "address" | "sampling" | "failure";
 
   /** Offer is a rule that an answer can make. */
   export interface Offer {
@@ -1077,6 +1093,7 @@ export declare namespace inbox {
     /** Version counts how often a paused question has changed. An answer holds only for the version that it names. */
     version?: number;
     approval?: inbox.Approval;
+    failure?: inbox.Failure;
     /** Connection marks an approval for which a server's connection waits. It has no call to run again, so it is never paused. */
     connection?: boolean;
     /** Message is the server's words: its question, or the whole request that it wants the model to answer. */

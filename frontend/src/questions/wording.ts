@@ -16,6 +16,7 @@ export function warningsOf({ approval }: inbox.Question): string[] {
 
 const wishes = {
   approval: "waits for your approval",
+  failure: "could not finish a scheduled run",
   form: "has a question for you",
   address: "wants you to open a page",
   sampling: "wants to ask your model something",

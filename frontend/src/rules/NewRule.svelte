@@ -1,5 +1,6 @@
 <!-- @component Writes a rule in advance. -->
 <script lang="ts">
+  import type { RuleForm } from "../backend/api";
   import { backend } from "../backend/backend";
   import { live } from "../state/live.svelte";
   import Button from "../ui/Button.svelte";
@@ -9,7 +10,13 @@
   import TextField from "../ui/TextField.svelte";
   import { toast } from "../ui/toast.svelte";
 
-  let { onclose }: { onclose: () => void } = $props();
+  interface Props {
+    /** Takes the rule in place of the workspace. */
+    onmake?: (form: RuleForm) => Promise<void>;
+    onclose: () => void;
+  }
+
+  let { onmake, onclose }: Props = $props();
 
   const kinds = live(backend.RuleKinds);
   const offered = live(backend.Offered);
@@ -52,14 +59,16 @@
 
   async function save() {
     if (!kind) return;
-    await backend.AddRule({ block: kind.block, kind: kind.name, target, tool, days });
+    const form = { block: kind.block, kind: kind.name, target, tool, days };
+    if (onmake) return onmake(form);
+    await backend.AddRule(form);
     toast("Made the rule.");
   }
 </script>
 
 <Confirm
   title="New rule"
-  action="Make this rule"
+  action={onmake ? "Add this rule" : "Make this rule"}
   size="medium"
   disabled={!target || (kind?.takes === "tool" && !tool)}
   onconfirm={save}

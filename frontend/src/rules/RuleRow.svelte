@@ -16,7 +16,8 @@
   const { id, sentence, meaning, gap, server, tool, block, paused, conversation, ends, uses, lastUsed } =
     $derived(rule);
   const title = $derived(app.conversations.find((each) => each.id === conversation)?.title);
-  const scope = $derived(conversation ? `In ${title ? `“${title}”` : "one conversation"}` : "In this workspace");
+  const lasting = $derived(rule.scheduleName ? `In the runs of “${rule.scheduleName}”` : "In this workspace");
+  const scope = $derived(conversation ? `In ${title ? `“${title}”` : "one conversation"}` : lasting);
   const until = $derived(ends ? `Until ${dateTime(ends)}` : !conversation && "Until you revoke it");
   const used = $derived(lastUsed ? `Used ${count(uses, "time")}, last on ${dateTime(lastUsed)}` : "Not used yet");
 

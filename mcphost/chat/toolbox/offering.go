@@ -14,6 +14,8 @@ type Offering struct {
 	Roots                 []store.Root
 	WorkspaceInstructions string
 	Reaches               []Reach
+	// Scheduled says that the conversation is a schedule's run.
+	Scheduled bool
 	// Standing is what every request says of skills, AGENTS.md files and notes.
 	Standing string
 }
@@ -30,7 +32,7 @@ func OfferingOf(config *gate.Config) (*Offering, error) {
 	if err != nil {
 		return nil, err
 	}
-	offer := &Offering{Roots: config.Roots, WorkspaceInstructions: config.Workspace.Instructions}
+	offer := &Offering{Scheduled: config.Schedule != "", Roots: config.Roots, WorkspaceInstructions: config.Workspace.Instructions}
 	offer.Standing = skills.Prompt(config.UsableSkills(config.ServersOff()), config.Notes, redactor)
 	for _, m := range config.WithHost() {
 		if m.BuiltIn && m.Host == nil && len(m.Roots) == 0 {
