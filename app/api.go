@@ -29,6 +29,7 @@ type API interface {
 	SkillsAPI
 	NotesAPI
 	HistoryAPI
+	AppsAPI
 }
 
 // Workspace is the service as one workspace uses it. It holds no state of its own, so any number
@@ -53,6 +54,7 @@ type Workspace struct {
 	skillService
 	noteService
 	historyService
+	appService
 }
 
 var _ API = (*Workspace)(nil)
@@ -63,7 +65,7 @@ func (s *Service) In(workspace string) *Workspace {
 	return &Workspace{
 		in, profileService{in}, workspaceService{in}, modelService{in}, folderService{in}, fileService{in}, serverService{in},
 		importService{in}, reviewService{in}, callService{in}, viewService{in}, inboxService{in}, undoService{in},
-		conversationService{in}, draftService{in}, ruleService{in}, skillService{in}, noteService{in}, historyService{in},
+		conversationService{in}, draftService{in}, ruleService{in}, skillService{in}, noteService{in}, historyService{in}, appService{in},
 	}
 }
 

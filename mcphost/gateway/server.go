@@ -194,6 +194,17 @@ func (c *connection) currentOffer() (*offer, error) {
 	return now, err
 }
 
+// knownOffer returns the offer by whose names the app calls tools. Whether a tool may still be used is for the gate to say.
+func (c *connection) knownOffer() (*offer, error) {
+	c.mu.Lock()
+	known := c.offer
+	c.mu.Unlock()
+	if known != nil {
+		return known, nil
+	}
+	return c.currentOffer()
+}
+
 // meet settles which app this is, at its first request for tools.
 func (c *connection) meet(client *mcp.Implementation) {
 	c.identify.Do(func() {
@@ -236,7 +247,7 @@ func (c *connection) answer(ctx context.Context, r *mcp.CallToolRequest) (*mcp.C
 	c.requests.Add(1)
 	defer c.requests.Add(-1)
 	c.meet(r.ClientInfo())
-	o, err := c.currentOffer()
+	o, err := c.knownOffer()
 	if err != nil {
 		return outcome{err: err}.answer(), nil
 	}
@@ -253,7 +264,7 @@ func (c *connection) answer(ctx context.Context, r *mcp.CallToolRequest) (*mcp.C
 		name, arguments = inner.Name, inner.Arguments
 	}
 	if toolbox.IsHostTool(name) {
-		return c.hostTool(o, name, arguments), nil
+		return c.hostTool(name, arguments), nil
 	}
 	if len(arguments) == 0 || string(arguments) == "null" {
 		arguments = []byte("{}")
@@ -277,7 +288,7 @@ func progressOf(ctx context.Context, r *mcp.CallToolRequest) func(result.Progres
 }
 
 // hostTool answers a call that never leaves the process.
-func (c *connection) hostTool(o *offer, name string, text []byte) *mcp.CallToolResult {
+func (c *connection) hostTool(name string, text []byte) *mcp.CallToolResult {
 	var arguments struct {
 		Query  string `json:"query"`
 		Call   string `json:"call"`
@@ -285,6 +296,10 @@ func (c *connection) hostTool(o *offer, name string, text []byte) *mcp.CallToolR
 	}
 	switch err := json.Unmarshal(text, &arguments); {
 	case err == nil && name == toolbox.FindTool && arguments.Query != "":
+		o, err := c.currentOffer()
+		if err != nil {
+			return outcome{err: err}.answer()
+		}
 		return say(o.find(arguments.Query))
 	case err != nil || name != result.PageTool || arguments.Call == "" || arguments.Offset < 0:
 		return misfit(name)

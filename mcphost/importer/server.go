@@ -39,6 +39,9 @@ func (s *source) candidate(l listing) (Candidate, error) {
 	default:
 		return Candidate{}, errors.New("it has no command and no address")
 	}
+	if programName(d.Entry.Command) == "assent" && slices.Contains(d.Entry.Args, "serve") {
+		return Candidate{}, errors.New("it is Assent itself")
+	}
 	d.readSwitches()
 	d.Off = d.Off || s.switchedOff(l)
 	d.readTimes()

@@ -3,7 +3,45 @@
 /* eslint-disable */
 
 /** API is all that the page may call, subject by subject. */
-export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, FilesAPI, ServersAPI, ImportsAPI, DirectoryAPI, ReviewsAPI, CallsAPI, ViewsAPI, InboxAPI, UndoingAPI, ConversationsAPI, DraftAPI, RulesAPI, SkillsAPI, NotesAPI, HistoryAPI {
+export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, FilesAPI, ServersAPI, ImportsAPI, DirectoryAPI, ReviewsAPI, CallsAPI, ViewsAPI, InboxAPI, UndoingAPI, ConversationsAPI, DraftAPI, RulesAPI, SkillsAPI, NotesAPI, HistoryAPI, AppsAPI {
+}
+
+/** AppChange is what connecting or disconnecting an app would do. */
+export interface AppChange {
+  /** Files is empty where there is nothing to change. */
+  files: AppFile[];
+  /** Servers are the app's own, which connecting offers to move. */
+  servers: AppServer[];
+  notes: string[];
+  digest: string;
+}
+
+/** AppFile is the change to one file, as a unified diff with its secrets masked. */
+export interface AppFile {
+  path: string;
+  diff: string;
+}
+
+/** AppServer is one of an app's own servers. */
+export interface AppServer {
+  name: string;
+  /** Obstacle says why it cannot be moved. */
+  obstacle?: string;
+  /** Notes say what moving it leaves behind. */
+  notes?: string[];
+}
+
+/** AppsAPI connects other apps, so that they use this workspace's tools through Assent. */
+export interface AppsAPI {
+  /** Apps lists every app that Assent can connect, whether or not it is on this computer. */
+  Apps(): Promise<OtherApp[]>;
+  /** PlanConnect shows what connecting would change, with some of the app's own servers moved behind Assent. It changes nothing. */
+  PlanConnect(app: string, move: string[]): Promise<AppChange>;
+  /** ConnectApp makes the change with that digest, and refuses any other. It returns the paths of the backups. */
+  ConnectApp(app: string, move: string[], digest: string): Promise<string[]>;
+  /** PlanDisconnect and DisconnectApp do the same for putting back what was there. */
+  PlanDisconnect(app: string): Promise<AppChange>;
+  DisconnectApp(app: string, digest: string): Promise<void>;
 }
 
 /** CallsAPI makes calls by hand, and shows what became of any call. */
@@ -347,6 +385,22 @@ export interface OpenedView {
   /** Sites are those that it can reach, and Denied the others that it asks for. */
   sites: string[];
   denied: string[];
+}
+
+/** OtherApp is an app that can use Assent as its gate. */
+export interface OtherApp {
+  id: string;
+  name: string;
+  found: boolean;
+  connected: boolean;
+  /** File is the configuration that lists its servers. */
+  file: string;
+  /** Workspace is the name of the one that it is connected to. */
+  workspace?: string;
+  /** Servers are its own, which are outside Assent. */
+  servers: string[];
+  /** Problem says why it cannot be connected, or why its connection cannot work. */
+  problem?: problem.Problem;
 }
 
 /** Overview is the state of the profile and of one workspace: the default one, if the one that was asked for has gone. */
