@@ -5,9 +5,11 @@
   import { titleOf } from "./chats.svelte";
   import Composer from "./Composer.svelte";
   import Opening from "./Opening.svelte";
+  import { appOf } from "./otherApp";
   import UsageNote from "./UsageNote.svelte";
 
   let { chat }: { chat: Chat } = $props();
+  const otherApp = $derived(appOf(chat.id));
 </script>
 
 <div class="chat">
@@ -29,7 +31,13 @@
       </Notice>
     {/if}
     <ProblemNotice problem={chat.problem} />
-    <Composer {chat} />
+    {#if otherApp}
+      <Notice title="These are the calls that {otherApp} made through Assent.">
+        <p>Your messages stay in that app, and so does whatever it does with its own tools.</p>
+      </Notice>
+    {:else}
+      <Composer {chat} />
+    {/if}
   </div>
 </div>
 

@@ -8,6 +8,7 @@
   import { painted } from "../ui/painted";
   import Spinner from "../ui/Spinner.svelte";
   import type { Chat } from "./chat.svelte";
+  import { appOf } from "./otherApp";
   import Message from "./Message.svelte";
   import { rowsOf } from "./rows";
   import { Scroller } from "./scroller.svelte";
@@ -79,6 +80,8 @@
       <p class="row muted small working" role="status">
         {#if question?.state !== "here"}<Spinner /> {transcript.waiting || "Working…"}{/if}
       </p>
+    {:else if appOf(chat.id)}
+      {#if question}<WaitingNotice {question} />{/if}
     {:else if last && !transcript.partial}
       {#if !last.end && (!question || question.approval?.changes)}
         <Notice title="This turn has not finished.">

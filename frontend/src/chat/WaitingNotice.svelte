@@ -19,7 +19,9 @@
   </Notice>
 {:else}
   <Notice tone="accent" icon={Hand} title="This turn waits for your answer.">
-    {#if question.state === "paused"}<p>If you send a new message instead, the question is withdrawn.</p>{/if}
+    {#if question.state === "paused" && !question.app}
+      <p>If you send a new message instead, the question is withdrawn.</p>
+    {/if}
     {#snippet actions()}
       <Button small variant="primary" onclick={() => questions.show(question)}>Open the question</Button>
     {/snippet}

@@ -37,6 +37,10 @@
   <Verbatim text="{isReview ? 'Changes to review' : sourcesOf(step)} · {dateTime(first.asked)}" />
   {#snippet end()}
     {#if warnings}<Badge tone="warn" icon={TriangleAlert}>{count(warnings, "warning")}</Badge>{/if}
-    <Badge {tone} {icon}>{word}</Badge>
+    {#if first.app && first.state === "elsewhere"}
+      <Badge {tone} icon={Hand}>Waiting</Badge>
+    {:else}
+      <Badge {tone} {icon}>{word}</Badge>
+    {/if}
   {/snippet}
 </Item>

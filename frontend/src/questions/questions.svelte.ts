@@ -71,6 +71,10 @@ class Questions {
         const list = await backend.Inbox();
         if (this.#stale) continue;
         this.#due = this.#due.filter((step) => list.some((each) => each.step === step && each.state === "here"));
+        // Another app's user is looking elsewhere, so a question that it waits for opens by itself too.
+        for (const { app, state, step } of list) {
+          if (app && state === "elsewhere" && !this.#aside.includes(step)) this.#due.push(step);
+        }
         this.#adopt(list);
       }
     } catch (error) {

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { questions } from "../questions/questions.svelte";
   import { painted } from "../ui/painted";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import { showTheme } from "../ui/theme";
@@ -9,7 +10,10 @@
   const overview = $derived(app.ready ? app.overview : undefined);
   const workspace = $derived(overview?.workspace.id);
   const theme = $derived(overview && (overview.settings.theme ?? ""));
-  const firstRun = $derived(overview && !overview.settings.welcomed && !overview.models.length);
+  // Another app's question may be what has started the window, and first run must not hide it.
+  const firstRun = $derived(
+    overview && !overview.settings.welcomed && !overview.models.length && !questions.open.some((each) => each.app),
+  );
 
   $effect(() => (theme === undefined ? undefined : showTheme(theme)));
 </script>

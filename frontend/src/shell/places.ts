@@ -1,3 +1,4 @@
+import AppWindow from "@lucide/svelte/icons/app-window";
 import ChartColumn from "@lucide/svelte/icons/chart-column";
 import Folder from "@lucide/svelte/icons/folder";
 import Inbox from "@lucide/svelte/icons/inbox";
@@ -37,6 +38,7 @@ const setUp: Place[] = [
       servers.filter(({ state, withheld }) => state === "needs_review" || state === "degraded" || withheld).length,
   },
   { screen: "folders", label: "Folders", icon: Folder, awaiting: ({ roots }) => roots.filter((r) => r.missing).length },
+  { screen: "apps", label: "Apps", icon: AppWindow },
   { screen: "rules", label: "Rules", icon: ListChecks },
   { screen: "settings", label: "Settings", icon: Settings },
 ];

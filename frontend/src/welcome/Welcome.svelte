@@ -1,5 +1,6 @@
 <!-- @component First run. Its third step is the chat itself. -->
 <script lang="ts">
+  import AppWindow from "@lucide/svelte/icons/app-window";
   import Check from "@lucide/svelte/icons/check";
   import { ModelDraft } from "../models/draft.svelte";
   import ModelFields from "../models/ModelFields.svelte";
@@ -7,14 +8,21 @@
   import Button from "../ui/Button.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import { Task } from "../ui/task.svelte";
+  import AppStep from "./AppStep.svelte";
   import FolderStep from "./FolderStep.svelte";
 
   const steps = ["Pick a folder", "Choose a model", "Ask something"];
   const draft = new ModelDraft();
   const task = new Task();
   let step = $state(0);
+  let withApp = $state(false);
 
   const finish = () => app.saveSettings({ welcomed: true });
+
+  function finishWithApp() {
+    app.go("apps");
+    void finish();
+  }
 
   function save(event: Event) {
     event.preventDefault();
@@ -45,6 +53,8 @@
         <h2>Pick a folder to work in</h2>
         <FolderStep onnext={() => (step = 1)} />
       </div>
+    {:else if withApp}
+      <AppStep onback={() => (withApp = false)} ondone={finishWithApp} />
     {:else}
       <form class="stack" onsubmit={save}>
         <div class="stack tight">
@@ -52,6 +62,10 @@
           <p class="muted">
             It sees your messages and what tools read for it. A local model keeps all that on this computer.
           </p>
+        </div>
+        <div class="row wrap">
+          <p class="grow">Do you already use Claude, Codex, Cursor or Gemini?</p>
+          <Button small icon={AppWindow} onclick={() => (withApp = true)}>Connect an app instead</Button>
         </div>
         <ModelFields {draft} />
         <ProblemNotice problem={task.problem} />
