@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"assent/mcphost/model"
+	"assent/mcphost/model/chatgpt"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -31,6 +33,15 @@ type ModelsAPI interface {
 	FindLocalModels(ctx context.Context) []model.Local
 	// PullModel has Ollama download the form's model, and reports its progress as events.
 	PullModel(ctx context.Context, form ModelForm) error
+	// StopPull stops the download. Ollama keeps what has arrived.
+	StopPull()
+	ChatGPTAccounts() ([]chatgpt.Account, error)
+	// SignInToChatGPT signs in to an account in the browser, or with the empty id to a new one.
+	SignInToChatGPT(ctx context.Context, account string) (chatgpt.SignedIn, error)
+	// StopChatGPTSignIn stops waiting for the browser.
+	StopChatGPTSignIn()
+	// SignOutOfChatGPT returns a sentence that says how far that went.
+	SignOutOfChatGPT(ctx context.Context, account string) (string, error)
 }
 
 type modelService struct{ scope }
@@ -42,7 +53,11 @@ type ModelForm struct {
 }
 
 // Presets implements [ModelsAPI].
-func (s modelService) Presets() []model.Preset { return model.Presets() }
+func (s modelService) Presets() []model.Preset {
+	presets := model.Presets()
+	presets[slices.IndexFunc(presets, func(p model.Preset) bool { return p.ID == model.ChatGPT })].URL = s.chatgpt().API
+	return presets
+}
 
 func (s *Service) storedModel(name string) (store.Model, error) {
 	models, err := s.store.Models()
@@ -142,7 +157,7 @@ func (s modelService) saveKey(form ModelForm) error {
 
 // AddModel implements [ModelsAPI].
 func (s modelService) AddModel(form ModelForm) error {
-	if err := form.check(); err != nil {
+	if err := cmp.Or(form.check(), s.checkAccount(form)); err != nil {
 		return err
 	}
 	if err := s.store.AddModel(form.Model, s.setting("You added the model %s, at %s.", form.Name, s.mask(form.URL))); err != nil {
@@ -153,7 +168,7 @@ func (s modelService) AddModel(form ModelForm) error {
 
 // UpdateModel implements [ModelsAPI].
 func (s modelService) UpdateModel(form ModelForm) error {
-	if err := form.check(); err != nil {
+	if err := cmp.Or(form.check(), s.checkAccount(form)); err != nil {
 		return err
 	}
 	before, err := s.storedModel(form.Name)
@@ -185,7 +200,7 @@ func (s modelService) TestModel(ctx context.Context, form ModelForm) error {
 	if err != nil {
 		return err
 	}
-	return model.Test(ctx, m, key)
+	return model.Test(ctx, m, key, s.signIns())
 }
 
 // ListModels implements [ModelsAPI].
@@ -194,7 +209,16 @@ func (s modelService) ListModels(ctx context.Context, form ModelForm) ([]model.L
 	if err != nil {
 		return nil, err
 	}
-	return model.List(ctx, m, key)
+	return model.List(ctx, m, key, s.signIns())
+}
+
+// ListedContext returns the context size that the provider's list states for the form's model, or zero.
+func (s modelService) ListedContext(ctx context.Context, form ModelForm) int {
+	m, key, err := s.reachable(form)
+	if err != nil || form.check() != nil {
+		return 0
+	}
+	return model.ListedContext(ctx, m, key, s.signIns())
 }
 
 // FindLocalModels implements [ModelsAPI].
@@ -208,6 +232,11 @@ func (s modelService) PullModel(ctx context.Context, form ModelForm) error {
 	if err != nil {
 		return err
 	}
+	ctx, done, err := s.begin(ctx, taskName{kind: downloadWork})
+	if err != nil {
+		return err
+	}
+	defer done()
 	var told time.Time
 	return model.Pull(ctx, m, key, func(d model.Download) {
 		if time.Since(told) > 200*time.Millisecond {
@@ -216,3 +245,6 @@ func (s modelService) PullModel(ctx context.Context, form ModelForm) error {
 		}
 	})
 }
+
+// StopPull implements [ModelsAPI].
+func (s modelService) StopPull() { s.stop(taskName{kind: downloadWork}) }

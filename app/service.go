@@ -88,7 +88,7 @@ func Open(options Options) (*Service, error) {
 		OpenURL:    s.openURL, Patience: s.questionLife,
 	})
 	s.gate = gate.New(st, s.roster, s.inbox, s.undo, wait)
-	s.chat = chat.New(st, s.roster, s.inbox, s.gate, s.modelNamed)
+	s.chat = chat.New(st, s.roster, s.inbox, s.gate, s.modelNamed, s.signIns())
 	if err := s.undo.Recover(s.life); err != nil {
 		s.notice("An interrupted undo could not be finished. " + err.Error())
 	}

@@ -16,6 +16,7 @@ const (
 	turnWork
 	byHandWork
 	signInWork
+	downloadWork
 	viewWork
 )
 

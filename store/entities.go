@@ -19,6 +19,8 @@ type Model struct {
 	ID string `json:"id"`
 	// Provider picks the provider's profile. Empty means that the address tells.
 	Provider string `json:"provider,omitempty"`
+	// Account is the ChatGPT account whose plan pays for it, where that is its provider.
+	Account string `json:"account,omitempty"`
 	// KeyEnv names a variable that is read at each run, in place of a stored key.
 	KeyEnv string `json:"keyEnv,omitempty"`
 	// Headers is lines of "Name: value" to send with each request. A value may name a variable, as ${NAME}.

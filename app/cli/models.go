@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"assent/app"
+	"assent/mcphost/model"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -18,7 +21,7 @@ func (c *cli) models() *cobra.Command {
 				return []string{m.Name + mark(m == o.Models[0], " (default)"), m.API, m.ID, m.URL}
 			})
 		}))),
-		c.addModel(),
+		c.addModel(), c.offeredModels(), c.signInToChatGPT(), c.signOutOfChatGPT(), c.chatGPTAccounts(),
 		command("remove NAME", "Remove a model and its stored key", c.serving(func(s session) error {
 			return c.confirm(s.RemoveModel(s.args[0]), "Removed the model %s.", s.args[0])
 		})),
@@ -38,13 +41,28 @@ func (c *cli) addModel() *cobra.Command {
 	var form app.ModelForm
 	var askKey bool
 	var headers []string
+	var label string
 	cmd := command("add NAME", "Add a model", c.serving(func(s session) (err error) {
 		if form.Name, form.Headers = s.args[0], strings.Join(headers, "\n"); askKey {
 			if form.Key, err = c.secret("API key"); err != nil {
 				return err
 			}
 		}
-		return c.confirm(s.AddModel(form), "Added the model %s.", form.Name)
+		if form.Provider == model.ChatGPT {
+			account, err := findAccount(s, label)
+			if err != nil {
+				return err
+			}
+			plan := planModel(s, account)
+			form.API, form.URL, form.Account = cmp.Or(form.API, plan.API), cmp.Or(form.URL, plan.URL), plan.Account
+		}
+		var listed int
+		if form.Context == 0 {
+			listed = s.ListedContext(s.ctx, form)
+			form.Context = listed
+		}
+		size := mark(listed > 0, fmt.Sprintf(" By its provider's list, it reads %d tokens.", listed))
+		return c.confirm(s.AddModel(form), "Added the model %s.%s", form.Name, size)
 	}))
 	flags := cmd.Flags()
 	flags.Var(choice[string]{&form.API, []string{"chat", "responses", "anthropic"}}, "api", "the `API` that it speaks: chat, responses or anthropic")
@@ -56,6 +74,7 @@ func (c *cli) addModel() *cobra.Command {
 	flags.IntVar(&form.Context, "context", 0, "the size of its context window in `TOKENS`")
 	priceFlags(flags, &form.Price)
 	flags.StringVar(&form.Provider, "provider", "", "the provider's `PROFILE`, such as gemini or ollama, where the address does not tell")
+	flags.StringVar(&label, "account", "", accountHelp)
 	for _, name := range []string{"api", "url", "model"} {
 		cobra.CheckErr(cmd.MarkFlagRequired(name))
 	}
@@ -63,12 +82,32 @@ func (c *cli) addModel() *cobra.Command {
 		if strings.ContainsFunc(form.KeyEnv, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 			return misused("--key-env takes the name of a variable, not the key") // It would be stored in clear.
 		}
+		if form.Provider == model.ChatGPT { // Its API and its address are fixed.
+			flags.Lookup("api").Annotations, flags.Lookup("url").Annotations = nil, nil
+		} else if label != "" {
+			return misused("--account goes with --provider chatgpt")
+		}
 		return nil
 	}
 	cmd.MarkFlagsMutuallyExclusive("key-env", "ask-key")
-	return explained(cmd, "The first model added is the default.",
+	return explained(cmd, "The first model added is the default. Without --context, the provider's list is asked for its size.",
 		"models add local --api chat --url http://localhost:11434/v1 --model qwen3",
-		"models add claude --api anthropic --url https://api.anthropic.com --model MODEL_ID --ask-key")
+		"models add claude --api anthropic --url https://api.anthropic.com --model MODEL_ID --ask-key",
+		"models add plan --provider chatgpt --model MODEL_ID")
+}
+
+func (c *cli) offeredModels() *cobra.Command {
+	return c.withJSON(command("offered [NAME]", "List the models that a model's provider or plan offers", c.serving(func(s session) error {
+		m, err := findModel(s, join(s.args))
+		if err != nil {
+			return err
+		}
+		offered, err := s.ListModels(s.ctx, app.ModelForm{Model: m})
+		if err != nil {
+			return err
+		}
+		return list(c, offered, "It lists no models.", "MODEL,NAME", func(l model.Listed) []string { return []string{l.ID, l.Name} })
+	})))
 }
 
 // findModel returns the model of that name, or with no name the default.

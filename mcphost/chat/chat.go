@@ -37,6 +37,8 @@ type Chat struct {
 	gate    *gate.Gate
 	models  Models
 	indexes toolbox.Indexes
+	// clientOptions go to every model's client.
+	clientOptions []model.Option
 
 	mu      sync.Mutex
 	clients map[string]*client
@@ -51,9 +53,9 @@ type client struct {
 }
 
 // New returns a Chat. It reads nothing yet.
-func New(s *store.Store, servers *roster.Roster, questions *inbox.Inbox, g *gate.Gate, models Models) *Chat {
+func New(s *store.Store, servers *roster.Roster, questions *inbox.Inbox, g *gate.Gate, models Models, options ...model.Option) *Chat {
 	return &Chat{
-		store: s, shelf: result.Shelf{Store: s}, roster: servers, inbox: questions, gate: g, models: models,
+		store: s, shelf: result.Shelf{Store: s}, roster: servers, inbox: questions, gate: g, models: models, clientOptions: options,
 		clients: map[string]*client{}, running: map[string]*feed{},
 	}
 }
@@ -77,7 +79,7 @@ func (c *Chat) client(name string) (*client, error) {
 	if cl := c.clients[settings.Name]; cl != nil && cl.settings == settings && cl.key == key {
 		return cl, nil
 	}
-	fresh, err := model.New(settings, key)
+	fresh, err := model.New(settings, key, c.clientOptions...)
 	if err != nil {
 		return nil, err
 	}

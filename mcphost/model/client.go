@@ -29,6 +29,7 @@ type Client struct {
 	transport *http.Transport
 	address   *url.URL
 	learned   *learned
+	signIns   SignIns
 }
 
 // learned is what a server's answers have shown of it.
@@ -39,11 +40,13 @@ type learned struct {
 	context atomic.Int64
 	// alwaysReasoning is as in the profile, which an unknown server may turn out to need.
 	alwaysReasoning atomic.Bool
+	// token is the sign-in's token that was last sent.
+	token atomic.Pointer[string]
 }
 
 // New checks a model's settings and returns its client. It contacts nobody, and
 // takes no key or header from the environment. The key may be empty.
-func New(m store.Model, key string) (*Client, error) {
+func New(m store.Model, key string, options ...Option) (*Client, error) {
 	address, err := parseAddress(m.URL)
 	if err != nil {
 		return nil, err
@@ -55,7 +58,7 @@ func New(m store.Model, key string) (*Client, error) {
 	provider := cmp.Or(m.Provider, providerAt(address, m.API))
 	prof, ok := profileOf(provider)
 	if !ok {
-		return nil, problem.New("Use openai, anthropic, gemini, openrouter, azure, deepseek, mistral, groq, xai, ollama, lmstudio or llamacpp, "+
+		return nil, problem.New("Use openai, chatgpt, anthropic, gemini, openrouter, azure, deepseek, mistral, groq, xai, ollama, lmstudio or llamacpp, "+
 			"or leave it out.",
 			"There is no provider called %q.", m.Provider)
 	}
@@ -74,12 +77,18 @@ func New(m store.Model, key string) (*Client, error) {
 		model: m, key: key, address: address, host: address.Host, provider: provider, profile: prof,
 		headers: headers, transport: newTransport(), learned: &learned{},
 	}
+	for _, option := range options {
+		option(c)
+	}
+	if prof.plan && m.API != Responses {
+		return nil, problem.New("Use responses.", "A ChatGPT plan cannot be used through the API %q.", m.API)
+	}
 	c.learned.alwaysReasoning.Store(prof.alwaysReasoning)
 	switch m.API {
 	case Chat:
 		c.dialect = chatAPI{prof}
 	case Responses:
-		c.dialect = responsesAPI{}
+		c.dialect = responsesAPI{plan: prof.plan}
 	case Anthropic:
 		c.dialect = anthropicAPI{replyTokens: min(32_000, c.Context()/4)}
 	default:
@@ -134,6 +143,13 @@ const anthropicVersion = "2026-10-21"
 // send makes one request, to a path under the model's address. It follows no redirect, since one
 // would carry the key and the conversation elsewhere, and it bounds the body of a refusal.
 func (c *Client) send(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+	if c.profile.plan {
+		return c.sendSignedIn(ctx, method, path, body)
+	}
+	return c.sendWith(ctx, c.key, method, path, body)
+}
+
+func (c *Client) sendWith(ctx context.Context, key, method, path string, body []byte) (*http.Response, error) {
 	address, err := c.address.JoinPath("/").Parse(path)
 	if err != nil {
 		return nil, err
@@ -147,7 +163,7 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte) (*h
 	if err != nil {
 		return nil, err
 	}
-	req.Header = c.header()
+	req.Header = c.header(key)
 	res, err := c.transport.RoundTrip(req)
 	if err != nil || res.StatusCode < http.StatusMultipleChoices {
 		return res, err
@@ -157,17 +173,17 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte) (*h
 	return nil, newRefusal(res.StatusCode, res.Header, refusal)
 }
 
-func (c *Client) header() http.Header {
+func (c *Client) header(key string) http.Header {
 	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}, "User-Agent": {"Assent"}}
-	if c.key != "" {
-		header.Set("Authorization", "Bearer "+c.key)
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
 	}
-	if c.key != "" && c.profile.keyHeader != "" {
-		header.Set(c.profile.keyHeader, c.key)
+	if key != "" && c.profile.keyHeader != "" {
+		header.Set(c.profile.keyHeader, key)
 	}
 	if c.model.API == Anthropic {
-		if header.Set("Anthropic-Version", anthropicVersion); c.key != "" {
-			header.Set("X-Api-Key", c.key) // Compatible servers look for this older header.
+		if header.Set("Anthropic-Version", anthropicVersion); key != "" {
+			header.Set("X-Api-Key", key) // Compatible servers look for this older header.
 		}
 	}
 	maps.Copy(header, c.headers)

@@ -65,9 +65,9 @@ func newRefusal(status int, header http.Header, body []byte) *refusal {
 func streamRefusal(body []byte) *refusal {
 	r := newRefusal(http.StatusBadRequest, nil, body)
 	switch {
-	case r.mentions("rate_limit", "rate limit", `"code":429`):
+	case r.mentions("rate_limit", "rate limit", `"code":429`, planLimit):
 		r.status = http.StatusTooManyRequests
-	case r.mentions("overloaded", "server_error", "api_error", `"code":50`):
+	case r.mentions("overloaded", "server_error", "api_error", `"code":50`, "usage_unavailable", "user_unavailable"):
 		r.status = http.StatusServiceUnavailable
 	}
 	return r
@@ -115,7 +115,7 @@ func (r *refusal) affordable() (tokens int) {
 
 // exhausted reports whether a limit was reached that no short wait will lift.
 func (r *refusal) exhausted() bool {
-	return r.status == http.StatusTooManyRequests && r.mentions("limit: 0", "perday", "enforced_spend_limit_reached")
+	return r.status == http.StatusTooManyRequests && r.mentions("limit: 0", "perday", "enforced_spend_limit_reached", planLimit)
 }
 
 func (r *refusal) busy() bool {
@@ -166,6 +166,9 @@ func (c *Client) explain(err error, hasFiles bool) *problem.Problem {
 	if r, ok := errors.AsType[*refusal](err); ok {
 		return c.explainRefusal(r, hasFiles)
 	}
+	if known, ok := errors.AsType[*problem.Problem](err); ok {
+		return known
+	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return problem.New("Check the address, and this computer's date and trusted certificates.", "The certificate of %s is not trusted.", c.host)
 	}
@@ -202,6 +205,11 @@ func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {
 	said := ""
 	if r.message != "" {
 		said = fmt.Sprintf(" It said: “%s”", c.safe(r.message))
+	}
+	if c.profile.plan {
+		if known := c.explainPlan(r, said); known != nil {
+			return known
+		}
 	}
 	switch {
 	case r.status < http.StatusBadRequest:
@@ -261,6 +269,9 @@ func (c *Client) addressHint() string {
 func (c *Client) safe(text string) string {
 	if len(c.key) >= 8 { // anything shorter is a placeholder, and may be a common word
 		text = strings.ReplaceAll(text, c.key, "[key]")
+	}
+	if token := c.learned.token.Load(); token != nil {
+		text = strings.ReplaceAll(text, *token, "[token]")
 	}
 	for _, values := range c.headers {
 		for _, word := range strings.Fields(strings.Join(values, " ")) {

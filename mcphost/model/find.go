@@ -18,6 +18,8 @@ import (
 // Listed is a model that an address offers.
 type Listed struct {
 	ID string `json:"id"`
+	// Name is what a person knows it by, if the list says.
+	Name string `json:"name,omitempty"`
 	// Context is its size in tokens, if the list states one that holds for every request.
 	Context int `json:"context,omitempty"`
 	// Remote says that a local server passes its requests on to a cloud.
@@ -26,8 +28,8 @@ type Listed struct {
 
 // List returns the models at m's address that can chat, as far as that can be told. It needs no m.ID.
 // They are sorted by id, after those that are known to use tools.
-func List(ctx context.Context, m store.Model, key string) ([]Listed, error) {
-	c, err := New(m, key)
+func List(ctx context.Context, m store.Model, key string, options ...Option) ([]Listed, error) {
+	c, err := New(m, key, options...)
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +47,9 @@ func List(ctx context.Context, m store.Model, key string) ([]Listed, error) {
 }
 
 func (c *Client) list(ctx context.Context) ([]Listed, error) {
+	if c.profile.plan {
+		return c.listPlan(ctx)
+	}
 	path := "models"
 	if c.model.API == Anthropic {
 		path = "v1/models?limit=1000"
@@ -65,8 +70,8 @@ func (c *Client) list(ctx context.Context) ([]Listed, error) {
 		m := Listed{ID: strings.TrimPrefix(id, "models/")} // Gemini lists them under that folder
 		// These are the names of Anthropic, OpenRouter, Groq, Mistral and vLLM.
 		for _, name := range []string{"max_input_tokens", "context_length", "context_window", "max_context_length", "max_model_len"} {
-			if size, _ := entry[name].(float64); size > 0 && size < math.MaxInt32 && c.profile.measure == nil {
-				m.Context = cmp.Or(m.Context, int(size))
+			if c.profile.measure == nil {
+				m.Context = cmp.Or(m.Context, contextSize(entry[name]))
 			}
 		}
 		if id != "" && !cannotChat(id) {
@@ -75,6 +80,30 @@ func (c *Client) list(ctx context.Context) ([]Listed, error) {
 	}
 	slices.SortFunc(models, func(a, b Listed) int { return strings.Compare(a.ID, b.ID) })
 	return slices.CompactFunc(models, func(a, b Listed) bool { return a.ID == b.ID }), nil
+}
+
+func contextSize(stated any) int {
+	if size, _ := stated.(float64); size > 0 && size < math.MaxInt32 {
+		return int(size)
+	}
+	return 0
+}
+
+// ListedContext returns the context size that the provider's list states for a model, or zero. It waits only a
+// moment, and asks nothing of a local server, whose size is measured at each turn.
+func ListedContext(ctx context.Context, m store.Model, key string, options ...Option) int {
+	c, err := New(m, key, options...)
+	if err != nil || c.profile.measure != nil {
+		return 0
+	}
+	defer c.Close()
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	models, _ := c.list(ctx) // The size is only a convenience.
+	if i := slices.IndexFunc(models, func(l Listed) bool { return l.ID == m.ID }); i >= 0 {
+		return models[i].Context
+	}
+	return 0
 }
 
 // cannotChat goes by a model's name, since few lists say what a model is for.
@@ -101,8 +130,8 @@ func (c *Client) byCapability(ctx context.Context, models []Listed) []Listed {
 
 // Test sends one short request that offers a tool, which proves the address, the
 // key, the model's name and that it takes tools. It does not wait out a rate limit.
-func Test(ctx context.Context, m store.Model, key string) error {
-	c, err := New(m, key)
+func Test(ctx context.Context, m store.Model, key string, options ...Option) error {
+	c, err := New(m, key, options...)
 	if err != nil {
 		return err
 	}

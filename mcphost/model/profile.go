@@ -27,6 +27,7 @@ func Presets() []Preset {
 			KeyURL:  "https://platform.openai.com/api-keys",
 			KeyHelp: "Sign in to the OpenAI platform and create a key under API keys. It is billed apart from a ChatGPT subscription.",
 		},
+		{ID: ChatGPT, Name: "ChatGPT plan", API: Responses, URL: "https://api.openai.com/v1"},
 		{
 			ID: "anthropic", Name: "Anthropic", API: Anthropic, URL: "https://api.anthropic.com", NeedsKey: true,
 			KeyURL:  "https://platform.claude.com/settings/keys",
@@ -108,6 +109,8 @@ type profile struct {
 	measure func(context.Context, *Client) int
 	// native says that Ollama's own API stands in for Chat Completions, where it can be reached.
 	native bool
+	// plan says that a ChatGPT plan pays, with the limits that go with that.
+	plan bool
 }
 
 // maxTools is the most tools that Chat Completions takes. No other API states a lower number.
@@ -123,6 +126,8 @@ func profileOf(provider string) (profile, bool) {
 		p.tags = true
 	case "openai":
 		p.pdf, p.completionTokens = true, true
+	case ChatGPT:
+		p.pdf, p.plan = true, true
 	case "anthropic":
 		p.context, p.pdf, p.files.claude, p.schema = 200_000, true, true, schemaRules{plainKeys: true}
 	case "gemini":

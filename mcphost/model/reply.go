@@ -37,6 +37,8 @@ type draft struct {
 	ending          ending
 	// tags, unless it is nil, gets the text first.
 	tags *tagReader
+	// most, unless it is zero, is the length of text at which reading stops. It stands in for a cap that the provider does not take.
+	most int
 }
 
 func (d *draft) addText(piece string) {
@@ -72,6 +74,9 @@ func (t *Thread) Reply(ctx context.Context, w Watcher) (Reply, error) {
 		d := &draft{watcher: w}
 		if c.profile.tags && c.model.API == Chat {
 			d.tags = &tagReader{draft: d, tools: len(t.setup.Tools) > 0}
+		}
+		if c.profile.plan {
+			d.most = t.setup.MaxTokens * BytesPerToken
 		}
 		err := t.attempt(ctx, d)
 		if t.truncated(d.usage.Input) { // That is the cause of whatever else went wrong.

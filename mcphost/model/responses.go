@@ -8,14 +8,14 @@ import (
 
 // responsesAPI is OpenAI Responses. Nothing is stored with the provider, so
 // reasoning travels in each request, encrypted.
-type responsesAPI struct{}
+type responsesAPI struct{ plan bool }
 
 func (responsesAPI) path() string { return "responses" }
 
 func (responsesAPI) extras() []extra {
 	return []extra{
 		{`"include":["reasoning.encrypted_content"]`, []string{"encrypted content is not supported", `"include"`, "'include'"}},
-		{`"reasoning":{"summary":"auto"}`, []string{"reasoning.summary", "reasoning.effort", "reasoning summaries", "parameter: 'reasoning'"}},
+		{`"reasoning":{"summary":"auto"}`, []string{"reasoning.summary", "reasoning.effort", "reasoning summaries", "parameter: 'reasoning'", `"reasoning"`}},
 	}
 }
 
@@ -25,11 +25,11 @@ func (responsesAPI) tool(b []byte, name, description string, schema []byte) []by
 	return append(append(b, schema...), '}')
 }
 
-func (responsesAPI) open(b []byte, setup Setup) []byte {
+func (a responsesAPI) open(b []byte, setup Setup) []byte {
 	if setup.System != "" {
 		b = quoted(b, `"instructions":`, setup.System, ",")
 	}
-	if setup.MaxTokens > 0 {
+	if setup.MaxTokens > 0 && !a.plan {
 		b = capTokens(b, "max_output_tokens", max(setup.MaxTokens, 16)) // the least that it takes
 	}
 	return append(b, `"store":false,"input":[`...)
@@ -48,7 +48,7 @@ func (responsesAPI) user(b []byte, m Message) []byte {
 	return closeList(b, "]},")
 }
 
-func (responsesAPI) assistant(b []byte, m Message) []byte {
+func (a responsesAPI) assistant(b []byte, m Message) []byte {
 	if m.Replay != nil {
 		return inside(b, m.Replay)
 	}
@@ -57,7 +57,9 @@ func (responsesAPI) assistant(b []byte, m Message) []byte {
 	}
 	for _, call := range m.Calls {
 		b = quoted(b, `{"type":"function_call","call_id":`, call.ID, "")
-		b = quoted(b, `,"name":`, call.Name, "")
+		if b = quoted(b, `,"name":`, call.Name, ""); a.plan {
+			b = append(b, ","+namespaceMember...)
+		}
 		b = quoted(b, `,"arguments":`, call.Arguments, "},")
 	}
 	return b

@@ -46,6 +46,9 @@ func (c *Client) read(res *http.Response, d *draft, watchdog *time.Timer) error 
 		if err != nil {
 			return err
 		}
+		if d.most > 0 && d.text.Len() > d.most {
+			return ErrLength
+		}
 		if last {
 			watchdog.Reset(lingerTime)
 			_, _ = io.Copy(io.Discard, res.Body) // the reply is whole whatever follows

@@ -61,10 +61,15 @@ func (c *Client) Thread(setup Setup) *Thread {
 	t := &Thread{client: c, setup: setup, ids: map[string]bool{}, alwaysReasoning: c.model.API == Chat && c.learned.alwaysReasoning.Load()}
 	b := quoted(make([]byte, 0, 16<<10), `{"model":`, c.model.ID, `,"stream":true,`)
 	if len(setup.Tools) > 0 {
-		b = append(b, `"tools":[`...)
+		if b = append(b, `"tools":[`...); c.profile.plan {
+			b = append(b, namespaceStart...)
+		}
 		for _, tool := range setup.Tools {
 			b = append(append(b, tool.encoded...), ',')
 			t.toolBytes += tool.Size()
+		}
+		if c.profile.plan {
+			b = closeList(b, "]},")
 		}
 		b = closeList(b, "],")
 	}
@@ -130,6 +135,9 @@ func (t *Thread) encode(m Message) {
 func (t *Thread) origin() string {
 	m := t.client.model
 	name := m.API + " " + t.client.host + " " + m.ID
+	if t.client.profile.plan {
+		name += " " + m.Account
+	}
 	if m.API != Anthropic {
 		return name
 	}

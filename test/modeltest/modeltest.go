@@ -13,6 +13,7 @@
 //   - OpenAI: openapi.json in github.com/openai/openai-openapi (f85dbe2), for the
 //     members, values and lengths of both APIs. The limits on files (still GIFs,
 //     50 MB in all) are from its guides as others quote them.
+//   - Sign in with ChatGPT: copies of the pages under developers.openai.com/siwc that public repositories hold.
 //   - Anthropic: the request types in anthropic-sdk-go v2.27.0, and excerpts of
 //     the pages Versions, Errors, Vision, PDF support, Handle tool calls and
 //     Thinking with tool use at platform.claude.com/docs.
@@ -109,6 +110,8 @@ func Use(tool, arguments string) Step { return Step{Calls: []Call{{Name: tool, A
 type Server struct {
 	// URL is the base address, as the API's official SDK takes it.
 	URL string
+	// ChatGPT is the sign-in service, where the provider is "chatgpt".
+	ChatGPT *ChatGPT
 
 	t       testing.TB
 	options Options
@@ -156,8 +159,15 @@ func StartAs(t testing.TB, options Options, steps ...Step) *Server {
 	if options.Context > 0 {
 		s.serveLocal(mux)
 	}
+	if options.Provider == "chatgpt" {
+		s.serveChatGPT(mux)
+	}
 	mux.HandleFunc("GET /v1/models", s.keyed(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
+		if s.ChatGPT != nil {
+			fmt.Fprint(w, encode(s.planModels()))
+			return
+		}
 		fmt.Fprintf(w, `{"object":"list","data":[{"id":%q}]}`, options.ID)
 	}))
 	server := httptest.NewUnstartedServer(mux)
@@ -167,7 +177,9 @@ func StartAs(t testing.TB, options Options, steps ...Step) *Server {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	s.URL = server.URL + base
+	if s.URL = server.URL + base; s.ChatGPT != nil {
+		s.ChatGPT.Change(func(*ChatGPTState) { s.ChatGPT.URL = server.URL })
+	}
 	return s
 }
 
@@ -215,6 +227,9 @@ func (s *Server) countConnection(_ net.Conn, state http.ConnState) {
 
 func (s *Server) keyed(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, req *http.Request) {
+		if s.ChatGPT != nil && !s.ChatGPT.admit(w, req) {
+			return
+		}
 		if sent := req.Header.Get("Authorization"); s.options.Key != "" && sent != "Bearer "+s.options.Key {
 			refuse(w, http.StatusUnauthorized, "Incorrect API key provided: "+strings.TrimPrefix(sent, "Bearer "))
 			return

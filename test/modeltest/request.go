@@ -29,6 +29,8 @@ type Request struct {
 	Context int
 
 	model string
+	// namespace holds the tools, where they are in one.
+	namespace string
 }
 
 // Tool is an offered tool.

@@ -38,6 +38,7 @@ type responsesItem struct {
 	Role      string `json:"role"`
 	CallID    string `json:"call_id"`
 	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
 	Arguments string `json:"arguments"`
 	Output    string `json:"output"`
 	Summary   []obj  `json:"summary"`
@@ -68,6 +69,12 @@ func (responsesAPI) parse(s *Server, r *Request) error {
 	if err := errors.Join(oneOf("reasoning.summary", body.Reasoning["summary"], nil, "auto", "concise", "detailed"),
 		oneOf("include", strings.Join(body.Include, ","), "", "reasoning.encrypted_content")); err != nil {
 		return err
+	}
+	if s.ChatGPT != nil {
+		var err error
+		if r.namespace, err = body.checkPlan(); err != nil {
+			return err
+		}
 	}
 	r.model, r.System, r.MaxTokens = body.Model, body.Instructions, body.MaxOutputTokens
 	list, err := tools[responsesTool](r, body.Tools)
@@ -174,7 +181,11 @@ func (responsesAPI) events(s *Server, r Request, step Step) (body, ending []any)
 		send(obj{"type": "message", "role": "assistant", "status": "completed", "content": content}, "output_text", step.Text)
 	}
 	for _, call := range step.Calls {
-		send(obj{"type": "function_call", "call_id": call.ID, "name": call.Name, "arguments": call.Arguments}, "function_call_arguments", call.Arguments)
+		item := obj{"type": "function_call", "call_id": call.ID, "name": call.Name, "arguments": call.Arguments}
+		if r.namespace != "" {
+			item["namespace"] = r.namespace
+		}
+		send(item, "function_call_arguments", call.Arguments)
 	}
 	kind, response := "response.completed", obj{"output": output, "usage": obj{"input_tokens": len(r.Body) / 4, "output_tokens": OutputTokens}}
 	if reason := map[End]string{Length: "max_output_tokens", Refusal: "content_filter"}[step.End]; reason != "" {

@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -13,16 +14,18 @@ import (
 )
 
 func TestAnEmptyOllamaIsOfferedAModel(t *testing.T) {
-	finish := make(chan struct{})
+	finish, cancelled := make(chan struct{}), make(chan struct{}, 2)
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"object":"list","data":null}`) })
 	mux.HandleFunc("POST /api/pull", func(w http.ResponseWriter, req *http.Request) {
+		_, _ = io.Copy(io.Discard, req.Body) // Only then does the server notice a client that leaves.
 		fmt.Fprintln(w, `{"digest":"a","total":2500000000,"completed":1000000000}`)
 		_ = http.NewResponseController(w).Flush()
 		select {
 		case <-finish:
 			fmt.Fprintln(w, `{"status":"success"}`)
 		case <-req.Context().Done():
+			cancelled <- struct{}{}
 		}
 	})
 	listener, err := net.Listen("tcp", "127.0.0.1:11434") // The port is free, since the network namespace is new.
@@ -40,7 +43,11 @@ func TestAnEmptyOllamaIsOfferedAModel(t *testing.T) {
 	s.press("Download")
 	s.Text("1.0 of 2.5 GB").Wait()
 	s.look("ollama-download")
+	s.press("Cancel download")
+	s.Until("Ollama to see the download end", func() error { return expect(len(cancelled) > 0) })
+	s.Text("It is about 2.5 GB.").Wait()
 	close(finish)
+	s.press("Download")
 	s.WaitFor(`return [...document.querySelectorAll("input")].some(input => input.value === "qwen3:4b")`)
 	s.press("More options")
 	s.Role("textbox", "Extra headers").Fill("X-Team: kitchen")

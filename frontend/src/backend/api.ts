@@ -295,6 +295,8 @@ export interface ModelForm {
   id: string;
   /** Provider picks the provider's profile. Empty means that the address tells. */
   provider?: string;
+  /** Account is the ChatGPT account whose plan pays for it, where that is its provider. */
+  account?: string;
   /** KeyEnv names a variable that is read at each run, in place of a stored key. */
   keyEnv?: string;
   /** Headers is lines of "Name: value" to send with each request. A value may name a variable, as ${NAME}. */
@@ -320,6 +322,15 @@ export interface ModelsAPI {
   FindLocalModels(): Promise<model.Local[]>;
   /** PullModel has Ollama download the form's model, and reports its progress as events. */
   PullModel(form: ModelForm): Promise<void>;
+  /** StopPull stops the download. Ollama keeps what has arrived. */
+  StopPull(): Promise<void>;
+  ChatGPTAccounts(): Promise<chatgpt.Account[]>;
+  /** SignInToChatGPT signs in to an account in the browser, or with the empty id to a new one. */
+  SignInToChatGPT(account: string): Promise<chatgpt.SignedIn>;
+  /** StopChatGPTSignIn stops waiting for the browser. */
+  StopChatGPTSignIn(): Promise<void>;
+  /** SignOutOfChatGPT returns a sentence that says how far that went. */
+  SignOutOfChatGPT(account: string): Promise<string>;
 }
 
 /** Native is what the page may ask of the operating system. A picker that is cancelled returns nothing. */
@@ -946,6 +957,26 @@ export declare namespace chat {
   export type UpdateKind = "item" | "text" | "reasoning" | "waiting" | "truncate" | "spending";
 }
 
+export declare namespace chatgpt {
+  /** Account is one registration: a person, in the ChatGPT workspace that they picked. */
+  export interface Account {
+    /** ID is the client ID that OpenAI issued for it. */
+    id: string;
+    /** Label is its email address, numbered where several have the same. */
+    label: string;
+    signedIn: boolean;
+    /** Plan says that it is signed in, and that Assent was allowed to use its plan. */
+    plan: boolean;
+  }
+
+  /** SignedIn is the end of a sign-in. */
+  export interface SignedIn {
+    account: chatgpt.Account;
+    /** First says that this is the profile's first sign-in that allows a plan's use, after which the user is told what that means. */
+    first?: boolean;
+  }
+}
+
 export declare namespace directory {
   /** Entry is a server that can be found. */
   export interface Entry {
@@ -1196,6 +1227,8 @@ export declare namespace model {
   /** Listed is a model that an address offers. */
   export interface Listed {
     id: string;
+    /** Name is what a person knows it by, if the list says. */
+    name?: string;
     /** Context is its size in tokens, if the list states one that holds for every request. */
     context?: number;
     /** Remote says that a local server passes its requests on to a cloud. */
@@ -1492,6 +1525,8 @@ export declare namespace store {
     id: string;
     /** Provider picks the provider's profile. Empty means that the address tells. */
     provider?: string;
+    /** Account is the ChatGPT account whose plan pays for it, where that is its provider. */
+    account?: string;
     /** KeyEnv names a variable that is read at each run, in place of a stored key. */
     keyEnv?: string;
     /** Headers is lines of "Name: value" to send with each request. A value may name a variable, as ${NAME}. */

@@ -7,6 +7,8 @@
   import SquareSlash from "@lucide/svelte/icons/square-slash";
   import Wrench from "@lucide/svelte/icons/wrench";
   import { backend } from "../backend/backend";
+  import { usesPlan } from "../models/chatgpt";
+  import UsingPlan from "../models/UsingPlan.svelte";
   import { app } from "../state/app.svelte";
   import Button from "../ui/Button.svelte";
   import IconButton from "../ui/IconButton.svelte";
@@ -56,6 +58,7 @@
       </Button>
     {/snippet}
   </Menu>
+  {#if usesPlan(model)}<UsingPlan />{/if}
 {/if}
 
 {#if dialog === "tools"}

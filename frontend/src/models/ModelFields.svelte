@@ -10,6 +10,8 @@
   import { Task } from "../ui/task.svelte";
   import TextArea from "../ui/TextArea.svelte";
   import TextField from "../ui/TextField.svelte";
+  import { usesPlan } from "./chatgpt";
+  import ChatGPTAccount from "./ChatGPTAccount.svelte";
   import type { ModelDraft } from "./draft.svelte";
   import StarterOffer from "./StarterOffer.svelte";
 
@@ -20,7 +22,12 @@
   /** The settings that last passed the test. */
   let tested = $state("");
 
-  const preset = $derived(presets.find(({ id, url }) => id === draft.form.provider || url === draft.form.url));
+  const preset = $derived(
+    presets.find(({ id }) => id === draft.form.provider) ?? presets.find(({ url }) => url === draft.form.url),
+  );
+  const plan = $derived(usesPlan(draft.form));
+  /** Whether the provider was chosen by the button that also begins its sign-in. */
+  let continuing = $state(false);
   const providers = $derived([
     ...presets.map(({ id, name }) => ({ value: id, label: name })),
     { value: "", label: "Another address" },
@@ -28,7 +35,7 @@
   const ids = $derived(
     [...new Set([draft.form.id, ...draft.listed.map(({ id }) => id)])].map((id) => ({
       value: id,
-      label: id || "Choose…",
+      label: draft.listed.find((each) => each.id === id)?.name || id || "Choose…",
     })),
   );
   const apis = [
@@ -55,51 +62,59 @@
     tested = JSON.stringify(value);
   }
 
+  function use(provider: string, signIn = false) {
+    continuing = signIn;
+    draft.use(presets.find(({ id }) => id === provider));
+  }
+
   const busy = (what: typeof doing) => task.busy && doing === what;
   const reveal = (element: HTMLElement) => element.scrollIntoView({ block: "nearest" });
 </script>
 
 <div class="pair">
-  <Select
-    label="Provider"
-    options={providers}
-    bind:value={() => preset?.id ?? "", (id) => draft.use(presets.find((each) => each.id === id))}
-  />
-  {#if !draft.editing}
+  <Select label="Provider" options={providers} bind:value={() => preset?.id ?? "", (id) => use(id)} />
+  {#if !draft.editing && !plan}
+    <Button title="Use your Plus or Pro plan, with no key" onclick={() => use("chatgpt", true)}>
+      Continue with ChatGPT
+    </Button>
     <Button icon={Radar} busy={busy("find")} onclick={() => run("find", () => draft.findLocal())}>
       Find a local model
     </Button>
   {/if}
 </div>
 {#if draft.starter}<StarterOffer {draft} starter={draft.starter} />{/if}
-<TextField
-  label="Address"
-  placeholder="http://localhost:8080/v1"
-  required
-  bind:value={() => draft.form.url, (url = "") => draft.moveTo(url)}
-/>
-<div class="stack tight">
+{#if plan}
+  {#key draft.form}<ChatGPTAccount {draft} start={continuing} />{/key}
+{:else}
   <TextField
-    label="API key"
-    type="password"
-    required={preset?.needsKey && !draft.editing && !draft.form.keyEnv}
-    placeholder={draft.editing
-      ? "Leave empty to keep the saved key"
-      : preset?.needsKey
-        ? ""
-        : "Only if it asks for one"}
-    bind:value={draft.form.key}
+    label="Address"
+    placeholder="http://localhost:8080/v1"
+    required
+    bind:value={() => draft.form.url, (url = "") => draft.moveTo(url)}
   />
-  {#if preset?.keyHelp}
-    {const { keyHelp, keyUrl } = $derived(preset)}
-    <p class="muted small">
-      {keyHelp}
-      {#if keyUrl}<button type="button" class="link" title={keyUrl} onclick={() => backend.OpenLink(keyUrl)}>
-          Open {new URL(keyUrl).host}
-        </button>{/if}
-    </p>
-  {/if}
-</div>
+  <div class="stack tight">
+    <TextField
+      label="API key"
+      type="password"
+      required={preset?.needsKey && !draft.editing && !draft.form.keyEnv}
+      placeholder={draft.editing
+        ? "Leave empty to keep the saved key"
+        : preset?.needsKey
+          ? ""
+          : "Only if it asks for one"}
+      bind:value={draft.form.key}
+    />
+    {#if preset?.keyHelp}
+      {const { keyHelp, keyUrl } = $derived(preset)}
+      <p class="muted small">
+        {keyHelp}
+        {#if keyUrl}<button type="button" class="link" title={keyUrl} onclick={() => backend.OpenLink(keyUrl)}>
+            Open {new URL(keyUrl).host}
+          </button>{/if}
+      </p>
+    {/if}
+  </div>
+{/if}
 <div class="pair">
   {#if draft.listed.length}
     <Select label="Model" options={ids} bind:value={() => draft.form.id, (id = "") => draft.choose(id)} />
@@ -132,7 +147,7 @@
       disabled={draft.editing}
       bind:value={draft.form.name}
     />
-    <Select label="API" options={apis} bind:value={draft.form.api} />
+    {#if !plan}<Select label="API" options={apis} bind:value={draft.form.api} />{/if}
     <TextField
       label="Context size"
       hint="In tokens. Empty for the default."
@@ -140,11 +155,11 @@
       pattern="[0-9]*"
       bind:value={() => String(draft.form.context || ""), (text) => (draft.form.context = Number(text) || undefined)}
     />
-    <TextField
-      label="Key from a variable"
-      hint="Read at each start, in place of a saved key."
-      bind:value={draft.form.keyEnv}
-    />
+    {#if !plan}<TextField
+        label="Key from a variable"
+        hint="Read at each start, in place of a saved key."
+        bind:value={draft.form.keyEnv}
+      />{/if}
   </div>
   <div class="headers">
     <TextArea label="Extra headers" hint={headersHint} rows={2} mono bind:value={draft.form.headers} />

@@ -6,6 +6,8 @@
   import Trash from "@lucide/svelte/icons/trash";
   import type { store } from "../backend/api";
   import { backend } from "../backend/backend";
+  import { usesPlan } from "../models/chatgpt";
+  import ChatGPTAccounts from "../models/ChatGPTAccounts.svelte";
   import ModelDialog from "../models/ModelDialog.svelte";
   import { app } from "../state/app.svelte";
   import Badge from "../ui/Badge.svelte";
@@ -37,7 +39,7 @@
     {#each models as model, index (model.name)}
       <li>
         <Item icon={Sparkles} title={model.name} onopen={() => (editing = model)}>
-          <Verbatim text="{model.id} · {model.url}" />
+          <Verbatim text="{model.id} · {usesPlan(model) ? 'ChatGPT plan' : model.url}" />
           {#snippet end()}
             {#if index === 0}<Badge tone="accent">Default</Badge>{/if}
             <Menu label="Actions for {model.name}" items={menu(model)} />
@@ -49,6 +51,7 @@
     {/each}
   </ul>
 </Section>
+<ChatGPTAccounts />
 
 {#if editing}<ModelDialog model={editing} onclose={() => (editing = undefined)} />{/if}
 {#if removing}
@@ -59,6 +62,11 @@
     onconfirm={() => backend.RemoveModel(removing)}
     onclose={() => (removing = "")}
   >
-    <p>Its key is deleted from this computer. Your conversations stay.</p>
+    <p>
+      {usesPlan(models.find(({ name }) => name === removing))
+        ? "You stay signed in to ChatGPT."
+        : "Its key is deleted from this computer."}
+      Your conversations stay.
+    </p>
   </Confirm>
 {/if}
