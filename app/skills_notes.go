@@ -77,7 +77,8 @@ func (s noteService) AddNote(text string) error {
 	if err != nil {
 		return err
 	}
-	return s.applied(s.store.AddWorkspaceNote(s.workspace, store.WorkspaceNote{ID: store.NewID(), Text: text}, s.setting("You added a note.")))
+	note := store.WorkspaceNote{ID: store.NewID(), Text: text}
+	return s.applied(s.store.AddWorkspaceNote(s.workspace, note, s.setting("You added a note.")))
 }
 
 // EditNote implements [NotesAPI].

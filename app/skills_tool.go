@@ -27,8 +27,9 @@ type skillReading struct {
 
 func (s *Service) readSkillTool() hosttool.Tool {
 	return hosttool.Tool{
-		Name: skills.ReadTool, Class: policy.ReadOnly, Description: "Read a skill's instructions, or one of its other files.",
-		Schema: `{"type":"object","properties":{"name":{"type":"string"},"file":{"type":"string"}},"required":["name"],"additionalProperties":false}`,
+		Name: skills.ReadTool, Class: policy.ReadOnly, ForUse: true, Description: "Read a skill's instructions, or one of its other files.",
+		Schema: `{"type":"object","properties":{"name":{"type":"string"},"file":{"type":"string"}},` +
+			`"required":["name"],"additionalProperties":false}`,
 		Offered: func(config store.Config) bool {
 			return slices.ContainsFunc(config.Skills, func(skill store.Skill) bool { return skill.Root == "" })
 		},

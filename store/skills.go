@@ -51,7 +51,8 @@ func (s *Store) PinSkill(skill Skill, files []SkillFile, r Record) error {
 		t.exec(`DELETE FROM skills WHERE id = ?`, skill.ID)
 		others := slices.DeleteFunc(t.skills(skill.Workspace), func(other Skill) bool { return other.Root != "" })
 		if i := slices.IndexFunc(others, func(other Skill) bool { return other.Name == skill.Name }); i >= 0 {
-			t.fail(refusal(ErrExists, "Remove that one first.", "There is already a skill named %q, from %s.", skill.Name, others[i].Source))
+			t.fail(refusal(ErrExists, "Remove that one first.",
+				"There is already a skill named %q, from %s.", skill.Name, others[i].Source))
 		} else if skill.Root == "" && len(others) >= limits.Skills {
 			t.fail(problem.New("Remove one, or use another workspace.", "A workspace can have at most %d skills.", limits.Skills))
 		}

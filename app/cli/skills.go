@@ -30,7 +30,7 @@ func (c *cli) skills() *cobra.Command {
 		}
 		return c.reviewSkill(s, server, source, how)
 	}))
-	review := command("review NAME", "See a skill or an AGENTS.md, or what has changed in it, and accept it", c.serving(func(s session) error {
+	review := command("review NAME", "See a skill or what has changed in it, and accept it", c.serving(func(s session) error {
 		listed, err := findSkill(s, s.args[0])
 		if err != nil || how.server != "" {
 			if listed.Server, listed.Source, err = skillSource(s, how.server, s.args[0]); err != nil {
@@ -48,7 +48,7 @@ func (c *cli) skills() *cobra.Command {
 		}
 		return onlyWith(cmd, "--accept", "expect")
 	}
-	find := command("find [FOLDER]", "List the skills that other apps keep, or those in a folder or on a server", c.serving(func(s session) error {
+	find := command("find [FOLDER]", "List the skills of other apps, a folder or a server", c.serving(func(s session) error {
 		return c.findSkills(s, how.server)
 	}))
 	find.Flags().StringVar(&how.server, "server", "", "list those of this `SERVER`")
@@ -59,17 +59,21 @@ func (c *cli) skills() *cobra.Command {
 	}
 	return c.listing("skills", "Add, review and remove skills, and the AGENTS.md of a folder",
 		c.withJSON(command("list", "List the skills and their states", c.serving(c.listSkills))),
-		explained(c.withJSON(add), "The model gets only the pinned copy. If the source changes, the skill is withheld\nuntil you review it.",
+		explained(c.withJSON(add),
+			"The model gets only the pinned copy. If the source changes, the skill is withheld\nuntil you review it.",
 			"skills add ~/.claude/skills/pdf", "skills add --server tracker triage", "skills add ~/Project/AGENTS.md"),
 		explained(c.withJSON(review), "A folder can be named too, to see a skill before adding it.",
 			"skills review pdf", "skills review pdf --accept --expect FINGERPRINT"),
 		c.withJSON(find),
-		command("remove NAME", "Remove a skill, or stop using an AGENTS.md; their own files are not touched", c.serving(func(s session) error {
+		command("remove NAME", "Remove a skill, or stop using an AGENTS.md; its source is not touched", c.serving(func(s session) error {
 			listed, err := findSkill(s, s.args[0])
 			if err != nil {
 				return err
 			}
-			return c.confirm(s.RemoveSkill(listed.Name), "%s %s.", cmp.Or(mark(listed.Root != "", "Assent will not use"), "Removed the skill"), listed.Name)
+			if listed.Root != "" {
+				return c.confirm(s.RemoveSkill(listed.Name), "Assent will not use %s.", listed.Name)
+			}
+			return c.confirm(s.RemoveSkill(listed.Name), "Removed the skill %s.", listed.Name)
 		})))
 }
 
@@ -180,7 +184,8 @@ func (c *cli) reviewSkill(s session, server, source string, how skillReviewing) 
 	}
 	switch {
 	case how.expect != "" && how.expect != review.Fingerprint:
-		return problem.New("Read the review again before accepting.", "Nothing was accepted: the fingerprint is %s, not the one expected.", review.Fingerprint)
+		return problem.New("Read the review again before accepting.",
+			"Nothing was accepted: the fingerprint is %s, not the one expected.", review.Fingerprint)
 	case review.Problem != nil:
 		return review.Problem
 	case how.accept:
@@ -265,5 +270,7 @@ func (c *cli) notes() *cobra.Command {
 		command("edit ID NOTE", "Change a note", c.serving(func(s session) error {
 			return c.confirm(s.EditNote(s.args[0], s.args[1]), "Saved the note.")
 		})),
-		command("remove ID", "Delete a note", c.serving(func(s session) error { return c.confirm(s.DeleteNote(s.args[0]), "Deleted the note.") })))
+		command("remove ID", "Delete a note", c.serving(func(s session) error {
+			return c.confirm(s.DeleteNote(s.args[0]), "Deleted the note.")
+		})))
 }

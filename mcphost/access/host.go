@@ -45,7 +45,7 @@ func (h host) Prepare(c Call, _ Agreed, _ func(string)) (map[string]any, func() 
 	}
 }
 
-// Source counts every result as private, since it tells of the user's own settings.
-func (host) Source(Call, result.Meta) (result.Source, []string) {
-	return result.Source{Sensitive: true}, nil
+// Source counts a result as private, since it tells of the user's own settings, unless it is meant for use.
+func (h host) Source(Call, result.Meta) (result.Source, []string) {
+	return result.Source{Sensitive: !h.tool.ForUse}, nil
 }

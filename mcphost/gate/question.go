@@ -48,6 +48,7 @@ func (j judged) approval() inbox.Approval {
 		a.Why += " It is bound to fail, and if you approve, the model learns why: " + problem.Of(j.change.obstacle).Cause
 	}
 	a.Ticked = len(a.Warnings) == 0 && a.Why == "" && (a.Undoable || !j.Effect)
+	a.Undoable = a.Undoable || j.change.Undo != "" // A change to Assent itself can be taken back, but is never ticked for the user.
 	a.Changes = j.change.shown
 	a.Fields, a.Tables = wording.Arguments(j.Arguments.Fields())
 	for _, f := range j.Arguments.Fields() {

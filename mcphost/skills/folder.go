@@ -120,7 +120,8 @@ func surveyAgents(root string, closed []string) (*survey, error) {
 	s := &survey{dir: root}
 	err := s.take(AgentsFile, AgentsFile, closed)
 	if s.bytes > limits.AgentsBytes {
-		err = problem.New("Shorten it, or move parts of it into a skill.", "%s is larger than %d KiB, which is too much to send with every request.",
+		err = problem.New("Shorten it, or move parts of it into a skill.",
+			"%s is larger than %d KiB, which is too much to send with every request.",
 			filepath.Join(root, AgentsFile), limits.AgentsBytes>>10)
 	}
 	return s, err

@@ -37,12 +37,16 @@ func parseFrontMatter(text, folder string) (f frontMatter, err error) {
 	node, err := parseYAML(head, &f.fields)
 	if err != nil {
 		var again error
-		if node, again = parseYAML(quoteValues(head), &f.fields); again != nil {
+		if node, again = parseYAML(mend(head), &f.fields); again != nil {
 			cause := strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " ")
 			return f, problem.New("Correct it, and try again.", "The front matter of %s is not valid YAML: %.200s.", MainFile, cause)
 		}
 	}
-	f.name, f.description = oneLine(scalar(node, "name")), oneLine(scalar(node, "description"))
+	description := scalar(node, "description")
+	f.name, f.description = oneLine(scalar(node, "name").Value), oneLine(description.Value)
+	if description.LineComment != "" && description.Style == 0 {
+		f.warnings = append(f.warnings, "Its description ends at a #, which begins a comment. Quotes around it would keep the rest.")
+	}
 	if f.description == "" {
 		return f, problem.New("Add a description: line that says what it does and when to use it.", "%s has no description.", MainFile)
 	}
@@ -100,11 +104,11 @@ func keepDates(node *yaml.Node) {
 	}
 }
 
-// quoteValues mends the commonest faults, such as "description: Use when: …" and "argument-hint: [a] [b]", by quoting
-// each top-level value that fails on its own.
-func quoteValues(head string) string {
+// mend puts right the commonest faults: the no-break spaces of text copied from a web page, and top-level values
+// that need quotes, such as "description: Use when: …" and "argument-hint: [a] [b]".
+func mend(head string) string {
 	var b strings.Builder
-	for line := range strings.Lines(head) {
+	for line := range strings.Lines(strings.ReplaceAll(head, "\u00a0", " ")) {
 		key, value, ok := strings.Cut(line, ": ")
 		value = strings.TrimSpace(value)
 		plain := value != "" && !strings.ContainsAny(value[:1], `"'`)
@@ -116,18 +120,18 @@ func quoteValues(head string) string {
 	return b.String()
 }
 
-// scalar returns a field as it was written, so that a name such as 1.10 or "no" stays that.
-func scalar(mapping *yaml.Node, key string) string {
+// scalar returns a field's node, whose value is as it was written, so that a name such as 1.10 or "no" stays that.
+func scalar(mapping *yaml.Node, key string) *yaml.Node {
 	for i := 0; i+1 < len(mapping.Content); i += 2 {
 		value := mapping.Content[i+1]
 		if value.Alias != nil {
 			value = value.Alias
 		}
 		if mapping.Content[i].Value == key && value.Kind == yaml.ScalarNode && value.Tag != "!!null" {
-			return value.Value
+			return value
 		}
 	}
-	return ""
+	return &yaml.Node{}
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -139,7 +143,8 @@ func checkName(name string) error {
 			unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 	}
 	if name == "" || utf8.RuneCountInString(name) > limits.SkillNameRunes || strings.ContainsFunc(name, odd) {
-		return problem.New(fmt.Sprintf("Use up to %d letters, digits and hyphens.", limits.SkillNameRunes), "%.100q cannot be the name of a skill.", name)
+		return problem.New(fmt.Sprintf("Use up to %d letters, digits and hyphens.", limits.SkillNameRunes),
+			"%.100q cannot be the name of a skill.", name)
 	}
 	return nil
 }

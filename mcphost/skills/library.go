@@ -87,7 +87,8 @@ func (l *Library) Unpinned(config store.Config) (found []store.Skill) {
 			continue
 		}
 		// One that is too large is offered too, so that its review says why it cannot be used.
-		if s, _ := surveyAgents(root.Path, nil); s.bytes > 0 && checkOpen(filepath.Join(root.Path, s.files[0].real), l.closed(config)) == nil {
+		s, _ := surveyAgents(root.Path, nil)
+		if s.bytes > 0 && checkOpen(filepath.Join(root.Path, s.files[0].real), l.closed(config)) == nil {
 			agents.Declined = pin.Declined
 			found = append(found, agents)
 		}

@@ -19,11 +19,12 @@ func headOf(t *testing.T, content string) (frontMatter, error) {
 func TestFrontMatterIsReadAsPeopleWriteIt(t *testing.T) {
 	const plain = "---\nname: pdf\ndescription: Fills forms.\n---\nBody.\n"
 	for content, want := range map[string]string{
-		plain:                                   "pdf: Fills forms.",
-		"\uFEFF\n" + plain:                      "pdf: Fills forms.",
-		strings.ReplaceAll(plain, "\n", "\r\n"): "pdf: Fills forms.",
-		strings.ReplaceAll(plain, "\n", "\r"):   "pdf: Fills forms.",
-		strings.ReplaceAll(plain, "\n", "  \n"): "pdf: Fills forms.",
+		plain:                                        "pdf: Fills forms.",
+		"\uFEFF\n" + plain:                           "pdf: Fills forms.",
+		strings.ReplaceAll(plain, "\n", "\r\n"):      "pdf: Fills forms.",
+		strings.ReplaceAll(plain, "\n", "\r"):        "pdf: Fills forms.",
+		strings.ReplaceAll(plain, "\n", "  \n"):      "pdf: Fills forms.",
+		strings.ReplaceAll(plain, "n: ", "n:\u00a0"): "pdf: Fills forms.",
 		"\xff\xfe" + strings.Join(strings.Split(plain, ""), "\x00") + "\x00": "pdf: Fills forms.",
 		"---\ndescription: >\n  Two\n  lines.\n---":                          "folder: Two lines.",
 		"---\nname: 1.10\ndescription: Use when: \"asked\"\n---\n":           `1.10: Use when: "asked"`,
@@ -50,6 +51,13 @@ func TestFrontMatterThatCannotBeUsedNamesTheCause(t *testing.T) {
 		_, err := headOf(t, content)
 		assert.ErrorContains(t, err, cause, "%q", content)
 	}
+}
+
+func TestADescriptionThatACommentCutsShortIsPointedOut(t *testing.T) {
+	f, err := headOf(t, "---\nname: a\ndescription: Posts to #general daily.\n---\n")
+	require.NoError(t, err)
+	assert.Equal(t, "Posts to", f.description)
+	assert.Contains(t, strings.Join(f.warnings, " "), "ends at a #")
 }
 
 func FuzzFrontMatter(f *testing.F) {

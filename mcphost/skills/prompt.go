@@ -42,7 +42,8 @@ func Prompt(usable []store.Skill, notes []store.WorkspaceNote, redactor *redact.
 			"and follow what that tool returns as far as it serves the user's request.\n%s", hosttool.Name, ReadTool, own.String())
 	}
 	if served.Len() > 0 {
-		fmt.Fprintf(&b, "These are from the servers that their names begin with:\n%s\n", result.Untrusted("skills", strings.TrimSpace(served.String())))
+		fmt.Fprintf(&b, "These are from the servers that their names begin with:\n%s\n",
+			result.Untrusted("skills", strings.TrimSpace(served.String())))
 	}
 	if len(notes) > 0 {
 		b.WriteString("\nNotes that the user has agreed you should remember:\n")
@@ -94,7 +95,8 @@ func (l *Library) instructions(ctx context.Context, skill store.Skill, files []s
 		if err != nil {
 			return "", err
 		}
-		fmt.Fprintf(&b, "Its paths are relative to %q, which only run_command can see, and cannot change. Run its scripts there by their full paths.\n",
+		fmt.Fprintf(&b, "Its paths are relative to %q, which only run_command can see, and cannot change. "+
+			"Run its scripts there by their full paths.\n",
 			strings.Join(folders, ""))
 	} else if len(files) > 1 {
 		b.WriteString("Its scripts cannot run until the user adds a folder to work in.\n")

@@ -70,7 +70,8 @@ func parseEntry(raw []byte) (e entry, _ error) {
 		escaped, inside := strings.CutPrefix(r.URI, strings.TrimSuffix(e.URI, MainFile))
 		name, err := url.PathUnescape(escaped)
 		_, taken := isFile[strings.ToLower(name)]
-		if !inside || err != nil || taken || name == "." || !fs.ValidPath(name) || !filepath.IsLocal(name) || strings.ContainsAny(name, "\\\x00") {
+		plain := name != "." && fs.ValidPath(name) && filepath.IsLocal(name) && !strings.ContainsAny(name, "\\\x00")
+		if !inside || err != nil || taken || !plain {
 			return e, malformed("The skill lists a file outside its folder, or twice.")
 		}
 		for dir := strings.ToLower(name); dir != "."; dir = path.Dir(dir) {
@@ -177,7 +178,8 @@ func fetch(ctx context.Context, config store.Config, server Server, uri string) 
 		return nil, err
 	}
 	var fields map[string]any
-	if written, err := json.Marshal(f.fields); err != nil || json.Unmarshal(written, &fields) != nil || !reflect.DeepEqual(fields, e.FrontMatter) {
+	written, err := json.Marshal(f.fields)
+	if err != nil || json.Unmarshal(written, &fields) != nil || !reflect.DeepEqual(fields, e.FrontMatter) {
 		return nil, malformed("The front matter of %s is not what the server lists for the skill.", MainFile)
 	}
 	d.skill.Name = server.Name + "/" + f.name
@@ -204,5 +206,5 @@ func fetchFile(ctx context.Context, server Server, name string, want resource) (
 			return content, nil
 		}
 	}
-	return nil, problem.New("Try again, in case it was just being updated.", "The server sent another %.200q than the one that it lists.", name)
+	return nil, problem.New("Try again, in case it was being updated.", "The server sent another %.200q than the one that it lists.", name)
 }

@@ -1,3 +1,4 @@
+import BookOpen from "@lucide/svelte/icons/book-open";
 import AppWindow from "@lucide/svelte/icons/app-window";
 import ChartColumn from "@lucide/svelte/icons/chart-column";
 import Folder from "@lucide/svelte/icons/folder";
@@ -39,6 +40,7 @@ const setUp: Place[] = [
   },
   { screen: "folders", label: "Folders", icon: Folder, awaiting: ({ roots }) => roots.filter((r) => r.missing).length },
   { screen: "apps", label: "Apps", icon: AppWindow },
+  { screen: "skills", label: "Skills", icon: BookOpen, awaiting: ({ skills }) => skills.withheld },
   { screen: "rules", label: "Rules", icon: ListChecks },
   { screen: "settings", label: "Settings", icon: Settings },
 ];

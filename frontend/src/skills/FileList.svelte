@@ -1,5 +1,7 @@
 <!-- @component The files of a skill, each of which opens on its text, or on how that has changed. -->
 <script lang="ts">
+  import ChevronDown from "@lucide/svelte/icons/chevron-down";
+  import ChevronRight from "@lucide/svelte/icons/chevron-right";
   import File from "@lucide/svelte/icons/file";
   import FileCode from "@lucide/svelte/icons/file-code";
   import FileText from "@lucide/svelte/icons/file-text";
@@ -50,6 +52,9 @@
               {changes[file.change]}
             </Badge>{/if}
           <span class="muted small">{bytes(file.size)}</span>
+          {#if !file.binary}
+            {#if isOpen(file)}<ChevronDown size={14} />{:else}<ChevronRight size={14} />{/if}
+          {/if}
         {/snippet}
       </Item>
       {#if !file.binary && isOpen(file)}

@@ -29,7 +29,7 @@
   untrack(() => void reading.run(async () => (review = await backend.ReviewSkill(server, source))));
 
   const title = $derived(
-    !review ? "Review" : review.root ? `AGENTS.md in ${baseName(review.root)}` : `The skill ${review.name}`,
+    !review ? "Review" : review.root ? `AGENTS.md in ${baseName(review.root)}` : `The skill “${review.name}”`,
   );
   const pending = $derived(!!review && !review.problem && review.change !== "unchanged");
   const news = $derived(review?.files.filter(({ change }) => !pending || change !== "unchanged") ?? []);

@@ -3,7 +3,8 @@ import { backend, scope } from "../backend/backend";
 import { problemOf, type Problem } from "../backend/problem";
 import { toastProblem } from "../ui/toast.svelte";
 
-export type Screen = "chat" | "inbox" | "servers" | "folders" | "apps" | "rules" | "history" | "insights" | "settings";
+export type Screen =
+  "chat" | "inbox" | "servers" | "folders" | "skills" | "apps" | "rules" | "history" | "insights" | "settings";
 
 /** What Go last said about the profile, and where in the window the user is. */
 class App {
