@@ -106,6 +106,7 @@ func (s importService) add(server store.Server, one Imported) error {
 	if _, err := s.store.AddServer(server, s.serverRecord(server, "You added the server %s: %s", server.Name, s.mask(commandLine(server.Entry)))); err != nil {
 		return err
 	}
+	s.noteMissingCommand(server)
 	return s.saveSecrets(server, secrets)
 }
 

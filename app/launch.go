@@ -75,6 +75,7 @@ func (s reviewService) ReviewLaunch(name string, reach *store.Reach) (Launch, er
 		chosen = s.suggestReach(view, m)
 	}
 	launch, _, err := s.plan(view, m, chosen)
+	s.noteMissingCommand(m.Server)
 	return launch, err
 }
 

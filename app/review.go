@@ -20,6 +20,8 @@ type ReviewsAPI interface {
 	ReviewLaunch(name string, reach *store.Reach) (Launch, error)
 	// ReviewTools is the user's consent to start the server with that reach.
 	ReviewTools(ctx context.Context, name string, reach store.Reach) (catalog.Review, error)
+	// StopReview ends a server that ReviewTools is still waiting for.
+	StopReview(name string)
 	// SecondOpinion sends the tool definitions of the review with that fingerprint to the default model, and returns
 	// the review with its opinions. They can raise a class, and only propose to lower one.
 	SecondOpinion(ctx context.Context, name string, fingerprint string) (catalog.Review, error)
@@ -68,7 +70,7 @@ func (s reviewService) shown(name, fingerprint string) (*pendingReview, *roster.
 
 // ReviewTools implements [ReviewsAPI].
 func (s reviewService) ReviewTools(ctx context.Context, name string, reach store.Reach) (catalog.Review, error) {
-	ctx, done, err := s.begin(ctx, taskName{kind: otherWork})
+	ctx, done, err := s.begin(ctx, s.reviewing(name))
 	if err != nil {
 		return catalog.Review{}, err
 	}
@@ -103,6 +105,13 @@ func (s reviewService) ReviewTools(ctx context.Context, name string, reach store
 	s.reviews[m.ID].stopAsking()
 	s.reviews[m.ID] = &pendingReview{draft: draft, member: m, launch: launch}
 	return draft.Review, nil
+}
+
+// StopReview implements [ReviewsAPI].
+func (s reviewService) StopReview(name string) { s.stop(s.reviewing(name)) }
+
+func (s reviewService) reviewing(name string) taskName {
+	return taskName{otherWork, "review/" + s.workspace + "/" + name}
 }
 
 func neighbours(view *roster.View, m *roster.Member) map[string]string {

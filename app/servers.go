@@ -23,6 +23,8 @@ type ServersAPI interface {
 	UpdateServer(name string, entry store.Entry) error
 	// ReplaceSecret gives ${secret:KEY} in a server's entry a new value, and leaves the text around it alone.
 	ReplaceSecret(name, key, value string) error
+	// RenameServer keeps its review, rules and secrets.
+	RenameServer(name, to string) error
 	RemoveServer(name string) error
 	SwitchServer(name string, on bool) error
 	RestartServer(ctx context.Context, name string) error
@@ -70,6 +72,8 @@ type Server struct {
 	Reviewed bool `json:"reviewed"`
 	// Unconfined marks a local server that can reach anything.
 	Unconfined bool `json:"unconfined,omitempty"`
+	// MissingFolders are those that it was given, or that its command names, and that are not there.
+	MissingFolders []string `json:"missingFolders,omitempty"`
 	// Tools counts those in use, and Withheld the changes that await review.
 	Tools    int `json:"tools"`
 	Withheld int `json:"withheld,omitempty"`
@@ -157,10 +161,12 @@ func (s serverService) UpdateServer(name string, entry store.Entry) error {
 		err = s.saveSecrets(changed, secrets)
 	}
 	if err == nil {
+		changed.Entry.Reach = s.reachAfterEdit(m.Server, changed)
 		err = s.store.UpdateServer(changed, s.serverRecord(changed, "You changed the server %s: %s", name, s.mask(commandLine(changed.Entry))))
 	}
 	if err == nil {
 		s.startAfresh(m)
+		s.noteMissingCommand(changed)
 		err = s.dropUnusedSecrets(m.Entry, changed)
 	}
 	return s.applied(err)
@@ -275,6 +281,7 @@ func (s serverService) ReceiptKey(name string) (string, error) {
 
 func (s serverService) serverRow(m *roster.Member, settings map[string]string) Server {
 	row := Server{ID: m.ID, Name: m.Name, Entry: m.Entry, BuiltIn: m.BuiltIn, Reviewed: m.Reviewed, Unconfined: m.Unconfined(), Withheld: m.Drift.Count()}
+	row.MissingFolders = missingFolders(m)
 	for _, u := range m.Offered() {
 		if u.Kind == catalog.KindTool {
 			row.Tools++
@@ -286,7 +293,7 @@ func (s serverService) serverRow(m *roster.Member, settings map[string]string) S
 	case health.Phase == server.Degraded:
 		row.State, row.Problem, row.NeedsSignIn = Degraded, health.Problem, health.SignIn
 	case !m.Reviewed || row.Withheld > 0:
-		row.State = NeedsReview
+		row.State, row.Problem = NeedsReview, missingCommand(m, settings)
 	case health.Phase == server.Starting:
 		row.State = Starting
 	default:

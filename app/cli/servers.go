@@ -30,7 +30,8 @@ func (c *cli) servers() *cobra.Command {
 	}
 	return c.listing("servers", "Add, review and manage MCP servers",
 		c.withJSON(command("list", "List the servers and their states", c.serving(c.listServers))),
-		c.searchServers(), c.registry(), c.addServer(), c.importServers(), c.findHosts(), c.review(), c.serverSites(),
+		c.searchServers(), c.registry(), c.addServer(), c.importServers(), c.findHosts(),
+		c.editServer(), c.renameServer(), c.review(), c.serverSites(),
 		change("remove", "Remove a server with its rules and secrets", "Removed the server %s.", func(s session, name string) error { return s.RemoveServer(name) }),
 		change("on", "Switch a server on", "The server %s is on.", func(s session, name string) error { return s.SwitchServer(name, true) }),
 		change("off", "Switch a server off, keeping its review", "The server %s is off.", func(s session, name string) error { return s.SwitchServer(name, false) }),
@@ -43,17 +44,18 @@ func (c *cli) servers() *cobra.Command {
 
 // serverRow is a server as "servers list --json" prints it.
 type serverRow struct {
-	Name       string           `json:"name"`
-	State      app.ServerState  `json:"state"`
-	Command    string           `json:"command"`
-	Args       []string         `json:"args"`
-	URL        string           `json:"url"`
-	Tools      int              `json:"tools"`
-	Withheld   int              `json:"withheld"`
-	BuiltIn    bool             `json:"builtIn,omitzero"`
-	Unconfined bool             `json:"unconfined,omitzero"`
-	SignedIn   bool             `json:"signedIn,omitzero"`
-	Problem    *problem.Problem `json:"problem,omitzero"`
+	Name           string           `json:"name"`
+	State          app.ServerState  `json:"state"`
+	Command        string           `json:"command"`
+	Args           []string         `json:"args"`
+	URL            string           `json:"url"`
+	Tools          int              `json:"tools"`
+	Withheld       int              `json:"withheld"`
+	BuiltIn        bool             `json:"builtIn,omitzero"`
+	Unconfined     bool             `json:"unconfined,omitzero"`
+	SignedIn       bool             `json:"signedIn,omitzero"`
+	Problem        *problem.Problem `json:"problem,omitzero"`
+	MissingFolders []string         `json:"missingFolders,omitempty"`
 }
 
 func (c *cli) listServers(in session) error {
@@ -63,7 +65,10 @@ func (c *cli) listServers(in session) error {
 	}
 	rows := make([]serverRow, len(o.Servers))
 	for i, s := range o.Servers {
-		rows[i] = serverRow{s.Name, s.State, s.Entry.Command, s.Entry.Args, s.Entry.URL, s.Tools, s.Withheld, s.BuiltIn, s.Unconfined, signedIn(in, s), s.Problem}
+		rows[i] = serverRow{
+			s.Name, s.State, s.Entry.Command, s.Entry.Args, s.Entry.URL, s.Tools, s.Withheld,
+			s.BuiltIn, s.Unconfined, signedIn(in, s), s.Problem, s.MissingFolders,
+		}
 	}
 	err = list(c, rows, "", "NAME,STATE,TOOLS,COMMAND OR URL", func(r serverRow) []string {
 		return []string{
@@ -75,6 +80,9 @@ func (c *cli) listServers(in session) error {
 	for _, r := range rows {
 		if r.Problem != nil && !c.json {
 			c.out.line("%s%s", mark(!strings.HasPrefix(r.Problem.Cause, r.Name+" "), r.Name+": "), r.Problem)
+		}
+		if len(r.MissingFolders) > 0 && !c.json {
+			c.out.line("%s: %s does not exist.", r.Name, strings.Join(r.MissingFolders, " does not exist. "))
 		}
 	}
 	return err
@@ -117,26 +125,14 @@ func (c *cli) addServer() *cobra.Command {
 	var from string
 	var answers map[string]string
 	use := "add NAME {--from ID | --url URL | -- COMMAND [ARG...]}"
-	cmd := command(use, "Add a server, without starting it", c.serving(func(s session) (err error) {
+	cmd := command(use, "Add a server, without starting it", c.serving(func(s session) error {
 		if from != "" {
 			return c.addListed(s, from, answers, entry.Reach)
 		}
 		if len(s.args) > 1 {
 			entry.Command, entry.Args = s.args[1], s.args[2:]
 		}
-		// The server will be started from other folders than this one.
-		if _, missing := os.Stat(entry.Command); missing == nil && filepath.Base(entry.Command) != entry.Command {
-			entry.Command, err = filepath.Abs(entry.Command)
-		}
-		for i, arg := range entry.Args {
-			if err == nil && entry.Dir == "" && namesFileHere(arg) {
-				entry.Args[i], err = filepath.Abs(arg)
-			}
-		}
-		if err == nil && entry.Dir != "" {
-			entry.Dir, err = filepath.Abs(entry.Dir)
-		}
-		if err != nil {
+		if err := anchorPaths(&entry); err != nil {
 			return err
 		}
 		return c.confirm(s.AddServer(s.args[0], entry), "Added the server %s. Next: %s", s.args[0], c.suggest("servers", "review", s.args[0]))
@@ -167,12 +163,7 @@ func (c *cli) addServer() *cobra.Command {
 	reachFlags(flags, &entry.Reach)
 	flags.StringVar(&from, "from", "", "add the entry with this `ID`, as \"servers search\" prints it")
 	flags.Var(pairs{&answers, "="}, "set", "give a setting that the entry asks for, as `KEY=VALUE` (repeatable)")
-	flags.Var(pairs{&entry.Env, "="}, "env", "set a variable for it, as `K=V` (repeatable)")
-	flags.StringVar(&entry.Dir, "dir", "", "start it in this `FOLDER`")
-	flags.StringVar(&entry.URL, "url", "", "the `URL` of a remote server")
-	flags.Var(pairs{&entry.Headers, ":"}, "header", "send a header, as `'K: V'` (repeatable)")
-	remoteOnly = append(signInFlags(flags, &entry.OAuth), "header")
-	flags.IntVar(&entry.IdleSeconds, "timeout", 0, "give up on a call after `SECONDS` without progress (default 60)")
+	remoteOnly = entryFlags(flags, &entry)
 	return explained(cmd, "Keys among the variables and headers move to the secret store. A value of\n${env:NAME} is read from your environment each time that the server starts.",
 		"servers add excel --from excel",
 		"servers add files --folders -- npx -y @modelcontextprotocol/server-filesystem ~/Documents",

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"assent/policy/args"
+	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -152,8 +153,10 @@ func (a *Approval) accept(answer Answer) (_ Answer, err error) {
 func fillIn(schema []byte, answer *Answer) error {
 	var form struct {
 		Properties map[string]struct {
+			Title   string         `json:"title"`
 			Default jsontext.Value `json:"default"`
 		} `json:"properties"`
+		Required []string `json:"required"`
 	}
 	_ = json.Unmarshal(schema, &form) // A form that cannot be read has no defaults.
 	var values map[string]jsontext.Value
@@ -165,14 +168,27 @@ func fillIn(schema []byte, answer *Answer) error {
 			values[name] = property.Default
 		}
 	}
+	label := func(name string) string {
+		return "“" + limits.Clip(cmp.Or(form.Properties[name].Title, name), 100) + "”"
+	}
+	for _, name := range form.Required {
+		// To a schema empty text is a value. To whoever asks a person, it is no answer.
+		var text string
+		if value, given := values[name]; !given || value.Kind() == '"' && json.Unmarshal(value, &text) == nil && strings.TrimSpace(text) == "" {
+			return problem.New("Fill it in and send it again.", "Your answer does not fit the form: %s is required.", label(name))
+		}
+	}
 	filled, err := json.Marshal(values, json.Deterministic(true))
 	if err != nil {
 		return err
 	}
-	frozen, err := args.NewSchema(schema).Freeze(filled, args.Host{})
+	frozen, err := args.NewFormSchema(schema).Freeze(filled, args.Host{})
 	if err != nil {
 		cause := problem.Of(err).Cause // It is worded for a model, up to the list of faults.
 		_, faults, _ := strings.Cut(cause, ": ")
+		for name := range form.Properties {
+			faults = strings.ReplaceAll(faults, "at /"+name+", ", "in "+label(name)+", ")
+		}
 		return problem.New("Correct it and send it again.", "Your answer does not fit the form: %s", cmp.Or(faults, cause))
 	}
 	answer.Content = string(frozen.Bytes())

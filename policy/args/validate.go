@@ -1,6 +1,7 @@
 package args
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -108,7 +109,10 @@ func complaints(err error) []string {
 	case *kind.Pattern:
 		text = "the text must match the pattern " + k.Want
 	case *kind.Format:
-		text = "the text must be a valid " + k.Want
+		text = "the text must be a valid " + cmp.Or(map[string]string{
+			"email": "email address", "uri": "address, such as https://example.com", "date": "date, such as 2030-01-31",
+			"date-time": "date and time, such as 2030-01-31T09:30:00Z",
+		}[k.Want], k.Want)
 	case *kind.AnyOf, *kind.OneOf:
 		text = "the value fits more than one of the choices"
 		if len(found) > 0 {

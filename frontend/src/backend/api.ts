@@ -450,6 +450,8 @@ export interface ReviewsAPI {
   ReviewLaunch(name: string, reach: store.Reach | null): Promise<Launch>;
   /** ReviewTools is the user's consent to start the server with that reach. */
   ReviewTools(name: string, reach: store.Reach): Promise<catalog.Review>;
+  /** StopReview ends a server that ReviewTools is still waiting for. */
+  StopReview(name: string): Promise<void>;
   /** SecondOpinion sends the tool definitions of the review with that fingerprint to the default model, and returns the review with its opinions. They can raise a class, and only propose to lower one. */
   SecondOpinion(name: string, fingerprint: string): Promise<catalog.Review>;
   /** StopSecondOpinion sends no more definitions, and leaves the review as it was. */
@@ -556,6 +558,8 @@ export interface Server {
   reviewed: boolean;
   /** Unconfined marks a local server that can reach anything. */
   unconfined?: boolean;
+  /** MissingFolders are those that it was given, or that its command names, and that are not there. */
+  missingFolders?: string[];
   /** Tools counts those in use, and Withheld the changes that await review. */
   tools: number;
   withheld?: number;
@@ -579,6 +583,8 @@ export interface ServersAPI {
   UpdateServer(name: string, entry: store.Entry): Promise<void>;
   /** ReplaceSecret gives ${secret:KEY} in a server's entry a new value, and leaves the text around it alone. */
   ReplaceSecret(name: string, key: string, value: string): Promise<void>;
+  /** RenameServer keeps its review, rules and secrets. */
+  RenameServer(name: string, to: string): Promise<void>;
   RemoveServer(name: string): Promise<void>;
   SwitchServer(name: string, on: boolean): Promise<void>;
   RestartServer(name: string): Promise<void>;
