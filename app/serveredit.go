@@ -110,3 +110,12 @@ func missingFolders(m *roster.Member) (missing []string) {
 	}
 	return missing
 }
+
+// FolderFor implements [ServersAPI].
+func (s serverService) FolderFor(callID string) (string, error) {
+	call, err := s.store.Get(callID)
+	if err != nil || call.Workspace != s.workspace {
+		return "", err
+	}
+	return s.gate.FolderFor(call), nil
+}

@@ -40,6 +40,8 @@ type ServersAPI interface {
 	// SetSite allows or refuses a site, and ForgetSite takes it off the list.
 	SetSite(name, site string, standing catalog.Standing) error
 	ForgetSite(name, site string) error
+	// FolderFor returns the folder that a blocked call's server would have to be given, or "".
+	FolderFor(callID string) (string, error)
 	// ReceiptKey is the public key for a server's approval receipts, as a JWK.
 	ReceiptKey(name string) (string, error)
 }

@@ -15,7 +15,6 @@ import (
 	"assent/mcphost/workspace/folders"
 	"assent/mcphost/workspace/stage"
 	"assent/policy"
-	"assent/policy/problem"
 	"assent/store"
 )
 
@@ -37,12 +36,12 @@ func (other) Review() (*stage.Review, error) { return nil, nil }
 
 func (o other) Resolve(path string) (workspace.Place, bool, error) {
 	hasFolders := len(o.Space.Roots()) > 0
-	if !o.Local() || (!hasFolders && !onThisComputer(path)) {
+	if !o.Local() || (!hasFolders && !onThisComputer(path) && !o.makesDocuments()) {
 		return workspace.Place{}, false, nil
 	}
 	place, err := o.Space.Resolve(path)
-	if err != nil && !hasFolders {
-		err = problem.New("The user can give it one under Servers.", "%s has no folder, so it cannot use %.200q.", o.Name, path)
+	if err != nil {
+		err = o.unreached(path, err)
 	}
 	return place, true, err
 }

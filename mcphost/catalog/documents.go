@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"slices"
-	"strings"
 
 	"assent/policy"
 	"assent/policy/suggest"
@@ -17,8 +16,7 @@ func (s Subject) editsDocuments(entries []entry) bool {
 		return false
 	}
 	return slices.ContainsFunc(entries, func(e entry) bool {
-		thing, creates := strings.CutPrefix(strings.ToLower(e.Name), "create_")
-		if e.Kind != KindTool || !creates || !slices.Contains([]string{"workbook", "spreadsheet", "document", "presentation"}, thing) {
+		if e.Kind != KindTool || !suggest.CreatesDocument(e.Name) {
 			return false
 		}
 		traits, _ := suggest.Suggest(e.def.tool(s.server))

@@ -122,7 +122,7 @@ func (t *tool) isPath(p *param) bool {
 	case last.has("path filepath dir directory cwd workdir"):
 		return true
 	case last.has("filename name"):
-		return p.about.has("path save")
+		return p.about.has("path save") || t.Documents && p.isFileName()
 	}
 	return p.about.has("path directory") || (t.name.has("file directory folder") && !p.nested && !last.has("output"))
 }

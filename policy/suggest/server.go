@@ -3,6 +3,7 @@ package suggest
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"assent/policy"
 )
@@ -20,6 +21,8 @@ type Server struct {
 	Systems bool
 	// Private says that over two thirds of its reads are plainly of private data, so that the others probably are.
 	Private bool
+	// Documents says that it saves documents under the names that it is given, so that a "filename" is a path in each of its tools.
+	Documents bool
 }
 
 // ServerOf reads all of a server's tools.
@@ -42,15 +45,30 @@ func ServerOf(tools []Tool, local bool) Server {
 		}
 	}
 	return Server{
-		Local:   local,
-		Stock:   len(tools) >= fewest && !slices.ContainsFunc(tools, differs),
-		Browser: slices.ContainsFunc(tools, opensPage),
-		Systems: systems >= fewest && systems*5 >= len(tools),
-		Private: private >= fewest && private*3 > reading*2,
+		Local:     local,
+		Stock:     len(tools) >= fewest && !slices.ContainsFunc(tools, differs),
+		Browser:   slices.ContainsFunc(tools, opensPage),
+		Documents: slices.ContainsFunc(tools, savesDocument),
+		Systems:   systems >= fewest && systems*5 >= len(tools),
+		Private:   private >= fewest && private*3 > reading*2,
 	}
 }
 
 func opensPage(t Tool) bool {
 	name := splitName(t.Name)
 	return (name.has("navigate goto") || name.says("go to")) && slices.ContainsFunc(readParams(t.Schema), (*param).isSite)
+}
+
+// CreatesDocument reports whether a tool's name says that it makes a workbook, a document or a presentation.
+func CreatesDocument(name string) bool {
+	thing, creates := strings.CutPrefix(strings.ToLower(name), "create_")
+	return creates && slices.Contains([]string{"workbook", "spreadsheet", "document", "presentation"}, thing)
+}
+
+func savesDocument(t Tool) bool {
+	return CreatesDocument(t.Name) && slices.ContainsFunc(readParams(t.Schema), (*param).isFileName)
+}
+
+func (p *param) isFileName() bool {
+	return !p.nested && (p.key.last().has("filename") || p.key.says("file name"))
 }

@@ -600,6 +600,8 @@ export interface ServersAPI {
   /** SetSite allows or refuses a site, and ForgetSite takes it off the list. */
   SetSite(name: string, site: string, standing: catalog.Standing): Promise<void>;
   ForgetSite(name: string, site: string): Promise<void>;
+  /** FolderFor returns the folder that a blocked call's server would have to be given, or "". */
+  FolderFor(callID: string): Promise<string>;
   /** ReceiptKey is the public key for a server's approval receipts, as a JWK. */
   ReceiptKey(name: string): Promise<string>;
 }

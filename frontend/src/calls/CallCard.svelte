@@ -12,6 +12,7 @@
   import Verbatim from "../ui/Verbatim.svelte";
   import CallResult from "./CallResult.svelte";
   import ChangedFiles from "./ChangedFiles.svelte";
+  import FolderOffer from "./FolderOffer.svelte";
   import Resolve from "./Resolve.svelte";
   import { questionOf, standingOf, standings } from "./status";
 
@@ -75,6 +76,7 @@
         </button>{/if}
     </p>
   {/if}
+  {#if status === "blocked" && call.server !== "folders"}<FolderOffer {call} />{/if}
   {#each call.notices as notice, index (index)}
     <p class="part notice small"><Info size={13} /><Verbatim text={notice} /></p>
   {/each}

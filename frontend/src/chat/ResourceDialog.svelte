@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { gate } from "../backend/api";
   import { backend } from "../backend/backend";
-  import { app } from "../state/app.svelte";
+  import { live } from "../state/live.svelte";
   import Picker from "../tools/Picker.svelte";
   import Confirm from "../ui/Confirm.svelte";
   import Loaded from "../ui/Loaded.svelte";
@@ -11,16 +11,19 @@
   import type { Chat } from "./chat.svelte";
 
   let { chat, onclose }: { chat: Chat; onclose: () => void } = $props();
-  const servers = app.overview.servers
-    .filter(({ builtIn, reviewed, state }) => !builtIn && reviewed && state !== "off")
-    .map(({ name }) => ({ value: name, label: name }));
-  let server = $state(servers[0]?.value ?? "");
+  const offered = live(backend.Offered);
+  const offering = $derived(offered.value?.filter(({ kind }) => kind === "resources" || kind === "template") ?? []);
+  const servers = $derived(
+    [...new Set(offering.map(({ server }) => server))].map((name) => ({ value: name, label: name })),
+  );
+  let chosen = $state<string>();
+  const server = $derived(chosen ?? servers[0]?.value ?? "");
   let picked = $state.raw<gate.Resource>();
   let uri = $derived(picked?.uri ?? "");
 
   async function list(server: string): Promise<gate.Resource[]> {
-    const [resources, offered] = await Promise.all([backend.Resources(server), backend.Offered()]);
-    const templates = offered.filter((item) => item.server === server && item.uriTemplate);
+    const resources = await backend.Resources(server);
+    const templates = offering.filter((item) => item.server === server && item.uriTemplate);
     return [...templates.map((item) => ({ ...item, uri: item.uriTemplate ?? "" })), ...resources];
   }
 
@@ -31,7 +34,12 @@
 
 <Confirm title="Attach a resource" action="Attach" size="medium" disabled={!uri} onconfirm={attach} {onclose}>
   {#if server}
-    <Select label="Server" options={servers} bind:value={server} onchange={() => (picked = undefined)} />
+    <Select
+      label="Server"
+      options={servers}
+      value={server}
+      onchange={(name) => ([chosen, picked] = [name, undefined])}
+    />
     <div class="stack tight resources">
       <Loaded from={list(server)}>
         {#snippet children(items)}<Picker
@@ -48,10 +56,8 @@
       hint={uri.includes("{") ? "Replace each part in braces with your own value." : undefined}
       bind:value={uri}
     />
-  {:else}
-    <p class="muted">
-      Resources are documents and data that a server offers. Add and review a server first, under Servers.
-    </p>
+  {:else if offered.value}
+    <p class="muted">Resources are documents and data that a server offers. None of your servers offers any.</p>
   {/if}
 </Confirm>
 

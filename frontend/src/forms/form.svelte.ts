@@ -1,5 +1,5 @@
 import type { Problem } from "../backend/problem";
-import { inputsOf, type Input } from "./schema";
+import { inputsOf, valuesOf, type Input } from "./schema";
 
 function refuse(cause: string, remedy: string): never {
   throw { cause, remedy } satisfies Problem;
@@ -60,5 +60,29 @@ export class Form {
       return value === undefined ? [] : [`${JSON.stringify(input.name)}:${value}`];
     });
     return `{${members.join(",")}}`;
+  }
+
+  /** The values so far, to go on with as JSON. One that cannot be encoded goes as text, so that nothing typed is lost. */
+  draft(): string {
+    const members = this.fields.flatMap(({ input, values }) => {
+      if (!values.join("")) return [];
+      const member = (value?: string) => `  ${JSON.stringify(input.name)}: ${value}`;
+      try {
+        return member(encode(input, values));
+      } catch {
+        return member(JSON.stringify(values.join("\n")));
+      }
+    });
+    return members.length ? `{\n${members.join(",\n")}\n}` : "{}";
+  }
+
+  /** Fills the fields from a JSON object. It changes nothing and returns false where they could not hold all of it. */
+  take(json: string): boolean {
+    const held = valuesOf(
+      this.fields.map(({ input }) => input),
+      json,
+    );
+    if (held) for (const [index, field] of this.fields.entries()) field.values = held[index] ?? [];
+    return !!held;
   }
 }

@@ -35,3 +35,13 @@ test.each([
 ])("%j refuses %j", (property, value, cause) => {
   expect(() => encode(property, [value], true)).toThrow(expect.objectContaining({ cause }));
 });
+
+test("what is typed carries over to JSON and back", () => {
+  const form = new Form(JSON.stringify({ properties: { path: { type: "string" }, count: { type: "integer" } } }));
+  expect(form.take('{"path": "a.txt", "count": 2}')).toBe(true);
+  expect(JSON.parse(form.draft())).toEqual({ path: "a.txt", count: 2 });
+  for (const json of ['{"other": 1}', '{"path": 1}', "{", "[]"]) expect(form.take(json)).toBe(false);
+  expect(form.json()).toBe('{"path":"a.txt","count":2}');
+  for (const field of form.fields) field.values = ["1,5"];
+  expect(JSON.parse(form.draft())).toEqual({ path: "1,5", count: "1,5" });
+});

@@ -84,3 +84,26 @@ export function inputsOf(text: string): Input[] {
     };
   });
 }
+
+function holds({ kind, options }: Input, value: unknown): boolean {
+  const offered = (each: unknown) => options.some((option) => option.value === JSON.stringify(each));
+  const isLine = (each: unknown) => typeof each === "string" && /^[^\n]+$/.test(each);
+  if (kind === "choice") return offered(value);
+  if (kind === "choices" || kind === "lines")
+    return Array.isArray(value) && value.every(kind === "lines" ? isLine : offered);
+  return kind === "text" ? typeof value === "string" : value !== null;
+}
+
+/** What each field would hold for a JSON object, or nothing if the text is none or has a value that no field can hold. */
+export function valuesOf(inputs: Input[], text: string): string[][] | undefined {
+  let object: unknown;
+  try {
+    object = JSON.parse(text.trim() || "{}", keepDigits);
+  } catch {
+    return;
+  }
+  if (typeof object !== "object" || !object || Array.isArray(object)) return;
+  const values = new Map(Object.entries(object));
+  const fits = [...values].every(([name, value]) => inputs.some((input) => input.name === name && holds(input, value)));
+  return fits ? inputs.map(({ name, kind }) => initialOf(kind, values.get(name))) : undefined;
+}

@@ -1,5 +1,19 @@
 <!-- @component A server's own question: a form, an address to open, or a request for the model. -->
+<script lang="ts" module>
+  /** What was typed in each open form, by its question. It is kept through "Decide later". */
+  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- Nothing is drawn from the map itself.
+  const forms = new Map<string, Form>();
+
+  function formFor({ id, schema }: InboxItem): Form {
+    for (const other of forms.keys()) if (!questions.byId.has(other)) forms.delete(other);
+    const form = forms.get(id) ?? new Form(schema);
+    forms.set(id, form);
+    return form;
+  }
+</script>
+
 <script lang="ts">
+  import { untrack } from "svelte";
   import type { InboxItem } from "../backend/api";
   import { Form } from "../forms/form.svelte";
   import SchemaForm from "../forms/SchemaForm.svelte";
@@ -15,8 +29,8 @@
   import TimeLeft from "./TimeLeft.svelte";
 
   let { question, onclose }: { question: InboxItem; onclose: () => void } = $props();
-  const { id, kind, server, schema, message, url, maxTokens = 0 } = $derived(question);
-  const form = $derived(kind === "form" ? new Form(schema) : undefined);
+  const { id, kind, server, message, url, maxTokens = 0 } = $derived(question);
+  const form = $derived(kind === "form" && id ? untrack(() => formFor(question)) : undefined);
   const task = new Task();
 
   const { action, caution } = $derived.by(() => {
@@ -46,10 +60,16 @@
   {#if url}<Address address={url} />{/if}
   {#if form}<SchemaForm {form} />{/if}
   <p class="muted small">{caution}</p>
-  <ProblemNotice problem={task.problem} />
   {#snippet footer()}
+    {#if task.problem}<div class="failure"><ProblemNotice problem={task.problem} /></div>{/if}
     <TimeLeft {question} />
     <AnswerButton about={id} disabled={task.busy} onanswer={decline}>Decline</AnswerButton>
     <AnswerButton approves about={id} disabled={task.busy} onanswer={approve}>{action}</AnswerButton>
   {/snippet}
 </Dialog>
+
+<style>
+  .failure {
+    width: 100%;
+  }
+</style>

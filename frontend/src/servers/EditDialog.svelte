@@ -10,7 +10,7 @@
   import Pairs, { pairsOf, recordOf } from "./Pairs.svelte";
   import SignInFields from "./SignInFields.svelte";
   import StoredSecret, { secretKeys } from "./StoredSecret.svelte";
-  import { timeLimits } from "./timeLimits";
+  import { secondsOf, timeLimits } from "./timeLimits";
 
   interface Props {
     name: string;
@@ -25,6 +25,8 @@
   const draft = $state({ transport: "", ...first, oauth: { ...first.oauth } });
   let pairs = $state(pairsOf(remote ? first.headers : first.env));
   let replaced = $state<Record<string, string>>({});
+  // These stay text until they are saved. As numbers they would lose the point of "1." under the user's fingers.
+  const times = $state(Object.fromEntries(timeLimits.map(({ key }) => [key, String(first[key] || "")])));
 
   const transports = [
     { value: "", label: "Find out" },
@@ -33,6 +35,7 @@
   ];
 
   async function save() {
+    for (const { key, label } of timeLimits) draft[key] = secondsOf(label, times[key]);
     const edited = { ...draft, [remote ? "headers" : "env"]: recordOf(pairs) };
     // The entry goes first, so that a new secret is never sent to the old address.
     await backend.UpdateServer(name, edited);
@@ -80,13 +83,7 @@
     <div class="row">
       {#each timeLimits as { key, label, usual } (key)}
         <div class="grow">
-          <TextField
-            {label}
-            inputmode="numeric"
-            pattern="[0-9]*"
-            placeholder={String(usual)}
-            bind:value={() => String(draft[key] || ""), (text) => (draft[key] = Number(text))}
-          />
+          <TextField {label} inputmode="numeric" placeholder={String(usual)} bind:value={times[key]} />
         </div>
       {/each}
     </div>

@@ -32,6 +32,9 @@
           {#if problem && !server.needsSignIn}
             <p class="problem"><Verbatim text={problem.cause} /></p>
           {/if}
+          {#each server.missingFolders ?? [] as path (path)}
+            <p class="problem"><Verbatim text="{path} does not exist." /></p>
+          {/each}
           {#snippet end()}
             <ServerBadges {server} />
             {#if awaitsReview(server)}
@@ -47,7 +50,7 @@
     <EmptyState
       icon={Plug}
       title="Connect your other tools"
-      description="Mail, calendars, code, databases: any MCP server works here. Paste one from its instructions, or bring over those that you use in another app."
+      description="Mail, calendars, code, databases: any MCP server works here. Search for one, paste one from its instructions, or bring over those that you use in another app."
     >
       <Button variant="primary" icon={Plus} onclick={onadd}>Add a server</Button>
     </EmptyState>

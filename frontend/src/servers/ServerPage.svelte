@@ -3,6 +3,7 @@
   import LogOut from "@lucide/svelte/icons/log-out";
   import Pencil from "@lucide/svelte/icons/pencil";
   import RotateCw from "@lucide/svelte/icons/rotate-cw";
+  import TextCursorInput from "@lucide/svelte/icons/text-cursor-input";
   import Trash from "@lucide/svelte/icons/trash";
   import type { Server } from "../backend/api";
   import { backend } from "../backend/backend";
@@ -12,6 +13,7 @@
   import Confirm from "../ui/Confirm.svelte";
   import { count } from "../ui/format";
   import Menu from "../ui/Menu.svelte";
+  import NameDialog from "../ui/NameDialog.svelte";
   import Notice from "../ui/Notice.svelte";
   import Page from "../ui/Page.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
@@ -33,7 +35,7 @@
   let { server, onreview }: { server: Server; onreview: (change?: Change) => void } = $props();
   const { name, entry, builtIn, reviewed, withheld } = $derived(server);
   const task = new Task();
-  let dialog = $state<"edit" | "remove">();
+  let dialog = $state<"edit" | "rename" | "remove">();
   let tab = $state("tools");
   const close = () => (dialog = undefined);
 
@@ -67,10 +69,17 @@
   );
   const items: MenuItem[] = $derived([
     { label: "Edit…", icon: Pencil, action: () => (dialog = "edit") },
+    { label: "Rename…", icon: TextCursorInput, action: () => (dialog = "rename") },
     ...(reviewed && server.state !== "off" ? [{ label: "Restart", icon: RotateCw, action: restart }] : []),
     ...signing,
     { label: "Remove…", icon: Trash, danger: true, divided: true, action: () => (dialog = "remove") },
   ]);
+
+  async function rename(to: string) {
+    await backend.RenameServer(name, to);
+    await app.refresh();
+    app.go("servers", to);
+  }
 
   async function remove() {
     await backend.RemoveServer(name);
@@ -108,6 +117,17 @@
     />
   {/if}
   {#if task.problem?.cause !== server.problem?.cause}<ProblemNotice problem={task.problem} />{/if}
+  {#if server.state === "needs_review"}<ProblemNotice problem={server.problem} />{/if}
+  {#if server.missingFolders?.length}
+    <Notice tone="warn">
+      {#each server.missingFolders as path (path)}<p><Verbatim text="{path} does not exist." /></p>{/each}
+      <p>It may be mistyped, moved or deleted, or on a drive that is not connected.</p>
+      {#snippet actions()}
+        <Button small onclick={() => (dialog = "edit")}>Edit the command…</Button>
+        <Button small onclick={() => onreview({})}>Change its folders…</Button>
+      {/snippet}
+    </Notice>
+  {/if}
   {#if awaitsReview(server)}
     <Notice tone="accent" title={withheld ? `${count(withheld, "change")} to review` : "Review it before it runs"}>
       <p>
@@ -131,6 +151,15 @@
 
 {#if dialog === "edit"}
   <EditDialog {name} {entry} onclose={close} />
+{:else if dialog === "rename"}
+  <NameDialog
+    title="Rename “{name}”"
+    action="Rename"
+    {name}
+    hint="It keeps its review, rules and keys."
+    onsave={rename}
+    onclose={close}
+  />
 {:else if dialog === "remove"}
   <Confirm title="Remove “{name}”?" action="Remove" danger onconfirm={remove} onclose={close}>
     <p>Its rules, keys and sign-in are deleted with it. History keeps the record of what it did.</p>

@@ -1,5 +1,7 @@
 <script lang="ts">
+  import { untrack } from "svelte";
   import { app } from "../state/app.svelte";
+  import { folderOffer } from "../state/folderOffer.svelte";
   import AddDialog from "./add/AddDialog.svelte";
   import { Review, type Change } from "./review/review.svelte";
   import ReviewDialog from "./review/ReviewDialog.svelte";
@@ -14,6 +16,13 @@
     review = new Review(name);
     void review.begin(change);
   }
+
+  $effect(() => {
+    if (!server || folderOffer.pending?.server !== server.name) return;
+    const [{ name, entry }, { folder }] = [server, folderOffer.pending];
+    folderOffer.pending = undefined;
+    untrack(() => begin(name, { roots: [...(entry.reach?.roots ?? []), folder] }));
+  });
 
   function added([first, ...others]: string[]) {
     adding = false;

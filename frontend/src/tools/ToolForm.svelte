@@ -25,6 +25,16 @@
 
   $effect(() => onEvent("call", (event) => task.busy && event.call?.tool === tool.name && (call = event.call)));
 
+  /** Both tabs show the same arguments, so that Run sends what was last typed in either. */
+  function show(next: string) {
+    if (next === tab) return;
+    task.problem = undefined;
+    if (next === "json") json = form.draft();
+    if (next === "json" || form.take(json)) tab = next;
+    else
+      task.problem = { cause: "The form cannot show this JSON.", remedy: "Correct it, empty it, or run it from here." };
+  }
+
   async function run() {
     call = undefined;
     call = await task.run(() => backend.CallTool(tool.server, tool.name, tab === "json" ? json : form.json()));
@@ -39,7 +49,7 @@
 
 <Dialog title={tool.name} description="From {tool.server}" onsubmit={run} {onclose}>
   {#if tool.description}<p class="small"><Verbatim text={tool.description} /></p>{/if}
-  <Tabs label="Arguments" {tabs} bind:value={tab}>
+  <Tabs label="Arguments" {tabs} bind:value={() => tab, show}>
     {#if tab === "json"}
       <TextArea label="Arguments as JSON" hideLabel mono rows={6} bind:value={json} />
     {:else if form.fields.length}

@@ -16,7 +16,7 @@
   import Input from "./Input.svelte";
 
   let { draft = $bindable(), optional }: { draft: Draft; optional: boolean } = $props();
-  const { name, entry, native, off, notes = [], inputs = [] } = $derived(draft.candidate);
+  const { name, entry, native, off, listed, notes = [], inputs = [] } = $derived(draft.candidate);
   const chosen = $derived((draft.useNative && native) || entry);
   const namesOf = (values = {}) => Object.keys(values).join(", ");
 </script>
@@ -24,8 +24,11 @@
 <div class={["stack", { card: optional }]} role="group" aria-label={name}>
   {#if optional}<Checkbox bind:checked={draft.wanted}><strong><Verbatim text={name} /></strong></Checkbox>{/if}
   {#if draft.wanted}
-    <TextBlock label={chosen.url ? "Address" : "Command"} text={commandOf(chosen)} />
-    <Facts facts={{ Variables: namesOf(chosen.env), Headers: namesOf(chosen.headers) }} />
+    <!-- A directory's command still has gaps for the answers. Review shows it whole. -->
+    {#if !listed}
+      <TextBlock label={chosen.url ? "Address" : "Command"} text={commandOf(chosen)} />
+      <Facts facts={{ Variables: namesOf(chosen.env), Headers: namesOf(chosen.headers) }} />
+    {/if}
     {#if notes.length || off}
       <div class="muted small">
         {#each notes as note, index (index)}<p><Verbatim text={note} /></p>{/each}

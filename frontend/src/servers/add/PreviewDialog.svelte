@@ -1,7 +1,7 @@
 <!-- @component What an import would add, for the user to settle. -->
 <script lang="ts">
   import { untrack } from "svelte";
-  import type { ImportPreview } from "../../backend/api";
+  import type { directory, ImportPreview } from "../../backend/api";
   import { backend } from "../../backend/backend";
   import { app } from "../../state/app.svelte";
   import Button from "../../ui/Button.svelte";
@@ -11,17 +11,20 @@
   import ProblemNotice from "../../ui/ProblemNotice.svelte";
   import { Task } from "../../ui/task.svelte";
   import Verbatim from "../../ui/Verbatim.svelte";
+  import About from "./About.svelte";
   import Candidate, { type Draft } from "./Candidate.svelte";
 
   interface Props {
     preview: ImportPreview;
+    /** The directory's entry, where the one candidate is from there. */
+    entry?: directory.Entry;
     /** Gets the names of the added servers that are switched on. */
     onadded: (names: string[]) => void;
     onback: () => void;
     onclose: () => void;
   }
 
-  let { preview, onadded, onback, onclose }: Props = $props();
+  let { preview, entry, onadded, onback, onclose }: Props = $props();
   const task = new Task();
   const drafts: Draft[] = $state(
     untrack(() => preview.candidates).map((candidate) => ({
@@ -41,11 +44,16 @@
 </script>
 
 <Dialog
-  title={drafts.length === 1 ? "Add this server?" : `Found ${count(drafts.length, "server")}`}
+  title={entry && !entry.unvetted
+    ? `Add ${entry.title}?`
+    : drafts.length === 1
+      ? "Add this server?"
+      : `Found ${count(drafts.length, "server")}`}
   description="Nothing starts until you have reviewed it."
   onsubmit={() => task.run(add)}
   {onclose}
 >
+  {#if entry}<About {entry} />{/if}
   {#if preview.notes?.length}
     <Notice>
       {#each preview.notes as note, index (index)}<p><Verbatim text={note} /></p>{/each}

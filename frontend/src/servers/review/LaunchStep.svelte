@@ -16,13 +16,14 @@
     choosing: boolean;
     onchange: (change: Change) => void;
     onedit: () => void;
+    onrecheck: () => void;
   }
 
-  let { name, launch, choosing = $bindable(), onchange, onedit }: Props = $props();
+  let { name, launch, choosing = $bindable(), onchange, onedit, onrecheck }: Props = $props();
 </script>
 
 <ProblemNotice problem={launch.problem}>
-  {#snippet actions()}<Button small onclick={() => onchange({})}>Check again</Button>{/snippet}
+  {#snippet actions()}<Button small onclick={onrecheck}>Check again</Button>{/snippet}
 </ProblemNotice>
 <Section
   title={launch.local ? "This runs a program on your computer" : "This connects to a service"}

@@ -34,6 +34,11 @@
     onclose();
   }
 
+  $effect(() => {
+    const shown = review;
+    return () => shown.stop();
+  });
+
   function start() {
     accepting.problem = undefined;
     void review.start();
@@ -51,6 +56,7 @@
           bind:choosing={review.choosingReach}
           onchange={(change) => review.change(change)}
           onedit={() => (editing = true)}
+          onrecheck={() => review.recheck()}
         />{/if}
     {:else if offer.value}
       <ToolsStep {review} offer={offer.value} />
@@ -103,7 +109,7 @@
   </Dialog>
 {/key}
 {#if editing && server}
-  <EditDialog {name} entry={server.entry} onsaved={() => review.change({})} onclose={() => (editing = false)} />
+  <EditDialog {name} entry={server.entry} onsaved={() => review.recheck()} onclose={() => (editing = false)} />
 {/if}
 
 <style>

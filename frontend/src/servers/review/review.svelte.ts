@@ -10,6 +10,13 @@ export type Change = store.Reach;
 
 export const keyOf = ({ kind, name }: catalog.Line) => `${kind}/${name}`;
 
+/** The items of `chosen` less those that are no longer suggested, and those that newly are. */
+function follow<T>(key: (item: T) => string, chosen: T[] = [], before: T[] = [], now: T[] = []): T[] {
+  const within = (list: T[]) => (item: T) => list.some((other) => key(other) === key(item));
+  const kept = chosen.filter((item) => within(now)(item) || !within(before)(item));
+  return [...kept, ...now.filter((item) => !within(before)(item) && !within(kept)(item))];
+}
+
 /** One review of one server: first what will run and what it can reach, then what it offers. */
 export class Review {
   readonly name: string;
@@ -22,6 +29,9 @@ export class Review {
   asking = $state.raw(new Task());
   /** What the user changed about each line, with the definition that they saw. It outlasts a restart of the server. */
   readonly #picks = new SvelteMap<string, { raw?: string; change: Partial<catalog.Pick> }>();
+  /** The reach that Assent suggested for the command as it stands. */
+  #suggested: store.Reach = {};
+  #stopping?: Promise<void>;
 
   constructor(name: string) {
     this.name = name;
@@ -31,14 +41,39 @@ export class Review {
   async begin(change?: Change) {
     this.choosingReach = !!change;
     await this.launch.take(backend.ReviewLaunch(this.name, null));
+    this.#suggested = this.launch.value?.reach ?? {};
     if (change) await this.change(change);
     else if (this.launch.value?.agreed && this.startable) await this.start();
   }
 
   /** Shows the launch with another reach. Nothing starts. */
   async change(change: Change) {
+    this.stop();
     this.offer = undefined;
     await this.launch.take(backend.ReviewLaunch(this.name, { ...this.launch.value?.reach, ...change }));
+  }
+
+  /** Looks at the command again. The folders and sites that it names follow it, and the user's own choices stay. */
+  async recheck() {
+    this.stop();
+    this.offer = undefined;
+    const [chosen, before] = [this.launch.value?.reach ?? {}, this.#suggested];
+    await this.launch.take(
+      backend.ReviewLaunch(this.name, null).then(({ reach: now }) => {
+        this.#suggested = now;
+        return backend.ReviewLaunch(this.name, {
+          ...chosen,
+          roots: follow(String, chosen.roots, before.roots, now.roots),
+          extra: follow(({ path }) => path, chosen.extra, before.extra, now.extra),
+          sites: follow(String, chosen.sites, before.sites, now.sites),
+        });
+      }),
+    );
+  }
+
+  /** Ends a server that has not listed its tools yet. */
+  stop() {
+    if (this.offer?.busy) this.#stopping = backend.StopReview(this.name);
   }
 
   /** False while what is on show might not be what would start. */
@@ -49,8 +84,11 @@ export class Review {
 
   async start() {
     if (!this.launch.value || !this.startable) return;
+    const { reach } = this.launch.value;
+    const list = () => backend.ReviewTools(this.name, reach);
     this.offer = new Latest();
-    await this.offer.take(backend.ReviewTools(this.name, this.launch.value.reach));
+    // A stop that is still on its way must not end this start.
+    await this.offer.take(this.#stopping?.then(list) ?? list());
   }
 
   async askModel({ fingerprint }: catalog.Review) {
