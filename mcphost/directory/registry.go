@@ -108,6 +108,8 @@ func (r Registry) Search(ctx context.Context, words string) (Found, error) {
 			found.Entries = append(found.Entries, l.Entry)
 		}
 	}
+	unusable := func(e Entry) int { return min(len(e.Unusable), 1) }
+	slices.SortStableFunc(found.Entries, func(a, b Entry) int { return unusable(a) - unusable(b) })
 	return found, nil
 }
 

@@ -159,7 +159,7 @@ func TestAServersFormWhileRunningByHand(t *testing.T) {
 				"name":{"type":"string","title":"Your name"},"mail":{"type":"string","title":"Mail","format":"email"}}}}`,
 		}},
 	})
-	s.choose("Add", "Attach a server")
+	s.choose("Add to message", "resource")
 	s.dialog().Text("shop://prices").Wait()
 	s.press("Cancel")
 
@@ -178,7 +178,7 @@ func TestAServersFormWhileRunningByHand(t *testing.T) {
 	question.Text("valid email address").Wait()
 	s.look("form-refused")
 	s.press("Decide later")
-	s.card("get_quote").Role("button", "Answer").Click()
+	s.press("Answer its question")
 	require.Equal(t, "Ada", question.Role("textbox", "Your name").Content())
 	question.Role("textbox", "Mail").Fill("ada@example.com")
 	s.press("Send answer")

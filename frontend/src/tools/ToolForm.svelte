@@ -2,6 +2,7 @@
   import type { result, Offered } from "../backend/api";
   import { backend, onEvent } from "../backend/backend";
   import CallCard from "../calls/CallCard.svelte";
+  import { questions } from "../questions/questions.svelte";
   import Button from "../ui/Button.svelte";
   import Dialog from "../ui/Dialog.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
@@ -22,6 +23,13 @@
   let tab = $state("form");
   let json = $state("{}");
   let call = $state.raw<result.Card>();
+  // This dialog covers the inbox, so a question that was put off has to be within reach from here.
+  const asked = $derived(
+    task.busy &&
+      questions.open.find(
+        (q) => !q.conversation && q.id !== call?.id && q.server === tool.server && q.state === "here",
+      ),
+  );
 
   $effect(() => onEvent("call", (event) => task.busy && event.call?.tool === tool.name && (call = event.call)));
 
@@ -66,6 +74,7 @@
   {/if}
   {#snippet footer()}
     <Button onclick={onback}>All tools</Button>
+    {#if asked}<Button onclick={() => questions.show(asked)}>Answer its question</Button>{/if}
     {#if task.busy}<Button onclick={() => backend.StopByHand()}>Stop</Button>{/if}
     <Button type="submit" variant="primary" busy={task.busy}>Run</Button>
   {/snippet}

@@ -77,7 +77,7 @@
   <Dialog
     title="Add a server"
     description="Nothing starts until you have reviewed it."
-    height={640}
+    height={560}
     onsubmit={proceed}
     {onclose}
   >
@@ -98,7 +98,7 @@
       {/if}
     {:else}
       <div class="row wrap" role="group" aria-label="Well-known servers">
-        {#each search.listed.value?.slice(0, 5) ?? [] as entry (entry.id)}
+        {#each search.listed.value?.slice(0, 10) ?? [] as entry (entry.id)}
           <Button small onclick={() => pick(entry)}>{entry.title}</Button>
         {/each}
         <Button small variant="ghost" onclick={() => (search.browsing = true)}>Show all</Button>
