@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,7 +47,9 @@ func (c *cli) searchServers() *cobra.Command {
 		}
 		return nil
 	}))
-	cmd.Args = cobra.ArbitraryArgs
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		return checkValues(cmd, slices.Repeat([]string{"WORDS"}, len(args)), args)
+	}
 	cmd.Flags().BoolVar(&inRegistry, "registry", false, `also send the words to the registry that "servers registry" shows`)
 	return explained(c.withJSON(cmd), "It searches a short list that comes with Assent, offline. With no words it prints\nthe whole list.",
 		"servers search calendar", "servers search weather --registry")

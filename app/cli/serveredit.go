@@ -47,7 +47,7 @@ type editing struct {
 func (c *cli) editServer() *cobra.Command {
 	var how editing
 	var cmd *cobra.Command
-	cmd = command("edit NAME [-- COMMAND [ARG...]]", "Change a server's settings, keeping the rest", c.serving(func(s session) error {
+	cmd = command("edit NAME", "Change a server's settings, keeping the rest", c.serving(func(s session) error {
 		name := s.args[0]
 		was, err := findServer(s, name)
 		if err != nil {
@@ -85,15 +85,17 @@ func (c *cli) editServer() *cobra.Command {
 			return misused("NAME is missing")
 		case len(args) > 1 && dash != 1:
 			return misused("put -- before the command")
-		case !changes:
+		}
+		err := checkValues(cmd, []string{"NAME", "COMMAND"}, args)
+		if err == nil && !changes {
 			return misused("give a flag, or -- and a command")
 		}
-		return checkValues(cmd, []string{"NAME", "COMMAND"}, args)
+		return err
 	}
 	how.flags = cmd.Flags()
 	how.remoteOnly = append(entryFlags(how.flags, &how.given), "url")
 	how.flags.StringArrayVar(&how.unset, "unset", nil, "remove the variable or header with this `NAME` (repeatable)")
-	return explained(cmd, "A changed command or address suspends the server until you review it. What it\ncan reach is changed in review.",
+	return explained(cmd, "A new command goes after --. A changed command or address suspends the server\nuntil you review it. What it can reach is changed in review.",
 		"servers edit tracker --env API_KEY=... --unset DEBUG", "servers edit notes -- npx -y @acme/notes@2.0.0")
 }
 

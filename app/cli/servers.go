@@ -139,6 +139,9 @@ func (c *cli) addServer() *cobra.Command {
 	}))
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		remote := cmd.Flags().Changed("url")
+		if err := checkValues(cmd, nil, nil); err != nil {
+			return err
+		}
 		switch dash := cmd.ArgsLenAtDash(); {
 		case len(args) == 0 || dash == 0:
 			return misused("NAME is missing")
