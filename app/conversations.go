@@ -31,6 +31,12 @@ type ConversationsAPI interface {
 	Regenerate(ctx context.Context, conversation string) (chat.End, error)
 	// Stop stops a conversation's turn.
 	Stop(conversation string)
+	// Queue gives a message to a running turn, and waits until that takes it or ends. The caller makes up the id.
+	Queue(ctx context.Context, conversation, id string, message chat.Message) (chat.Delivery, error)
+	// Unqueue withdraws a queued message, unless the turn has taken it.
+	Unqueue(id string)
+	// ConversationMarks says which conversations are running, in any process, and which are paused.
+	ConversationMarks() (map[string]chat.Mark, error)
 }
 
 type conversationService struct{ scope }

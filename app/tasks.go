@@ -14,6 +14,7 @@ const (
 	// otherWork ends only with its context or with the service.
 	otherWork taskKind = iota
 	turnWork
+	queuedWork
 	byHandWork
 	signInWork
 	downloadWork
@@ -23,7 +24,7 @@ const (
 // taskName says which work a Stop is meant for.
 type taskName struct {
 	kind taskKind
-	// id names a turn's conversation, the workspace of a call by hand, a sign-in's server, or an open view.
+	// id names a turn's conversation, a queued message, the workspace of a call by hand, a sign-in's server, or an open view.
 	id string
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"assent/app"
 	"assent/mcphost/chat"
+	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/result"
 	"assent/policy"
 )
@@ -26,6 +27,10 @@ type (
 		ID     string         `json:"id"`
 		Blocks []result.Block `json:"blocks"`
 		Cut    bool           `json:"cut,omitzero"`
+	}
+	checklistEvent struct {
+		Type  string      `json:"type"`
+		Items []chat.Task `json:"items"`
 	}
 	doneEvent struct {
 		Type         string `json:"type"`
@@ -90,6 +95,12 @@ func (f *feed) update(conversation string, u *chat.Update) {
 		f.say(u.Item.Text[min(f.spoken, len(u.Item.Text)):])
 	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemCompaction:
 		f.notice("The earlier part of the conversation was summarised to fit the model.")
+	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemChecklist && f.json:
+		f.emit(checklistEvent{"checklist", u.Item.Checklist})
+	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemChecklist:
+		for line := range strings.SplitSeq(chat.ChecklistText(u.Item.Checklist, strings.TrimSpace), "\n") {
+			f.notice(line)
+		}
 	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemEnd:
 		f.lastEnd = u.Item.End
 	}
@@ -121,6 +132,9 @@ func (f *feed) say(text string) {
 func (f *feed) call(call result.Card) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if p := call.Progress; p != nil && call.Tool == toolbox.ForEachTool && int(p.Done)%max(int(p.Total)/10, 1) == 0 {
+		f.notice(call.Tool + ": " + p.Message)
+	}
 	if call.Status == "" || call.Status == policy.Asking || call.Status == policy.Running || f.ended[call.ID] {
 		return
 	}

@@ -147,11 +147,13 @@ func (c *Chat) run(ctx context.Context, id string, options Options, onUpdate fun
 		t.feed.last = t.log.entries[n-1]
 	}
 	c.follow(id, t.feed)
+	defer t.feed.queue.close(Failed)
 	if err := start(t); err != nil {
 		return End{}, err
 	}
 	last := t.finish(t.review(ctx, t.loop(ctx)))
 	release() // whoever hears of the end may start the next turn at once
+	t.feed.queue.close(last.End.Reason)
 	t.feed.stored(last)
 	return *last.End, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/hosttool"
 	"assent/mcphost/model"
 	"assent/mcphost/result"
@@ -87,7 +88,7 @@ func (e *entry) withoutResults(calls *entry) *entry {
 // a doubt whether the call happened, what became of the change set, or Assent's own words, such as a skill.
 func (e *entry) outlastsClearing(card int) bool {
 	c := e.Cards[card]
-	return c.Status == policy.Denied || c.Status == policy.Unknown || c.Server == hosttool.Name ||
+	return c.Status == policy.Denied || c.Status == policy.Unknown || c.Server == hosttool.Name && c.Tool != toolbox.ForEachTool ||
 		card > 0 && e.Cards[card-1].Tool == policy.ApplyChanges
 }
 

@@ -37,9 +37,13 @@ func (t *turn) compact(ctx context.Context) (bool, error) {
 			summary, older = limits.Clip(text, t.share(8)), older[used:]
 		}
 	}
+	checklist := t.log.checklist()
+	if checklist != nil {
+		summary += "\n\nThe checklist:\n" + ChecklistText(checklist, strings.TrimSpace)
+	}
 	t.thread = nil
 	t.tools.Reset(inUse(messages[keep:]))
-	t.record(kindSummary, entry{Message: model.Message{Text: summary}, Keeps: messages[keep].seq})
+	t.record(kindSummary, entry{Message: model.Message{Text: summary}, Keeps: messages[keep].seq, Checklist: checklist})
 	t.log.shed()
 	return true, nil
 }
@@ -70,7 +74,9 @@ func split(messages []*entry, budget int) int {
 			keep = i
 		}
 	}
-	if keep == 1 && messages[keep].kind != kindUser { // the user's message would be kept anyway
+	// The user's messages of the turn at hand would be kept anyway.
+	if keep > 0 && !slices.ContainsFunc(messages[1:keep+1], (*entry).opensTurn) &&
+		!slices.ContainsFunc(messages[:keep], func(e *entry) bool { return e.kind != kindUser }) {
 		return 0
 	}
 	return keep

@@ -83,6 +83,10 @@ func (c *Chat) gather(id string) (exported, error) {
 	}
 	for _, item := range page.Items {
 		item.Text, item.Reasoning = mask(item.Text), mask(item.Reasoning)
+		item.Checklist = slices.Clone(item.Checklist)
+		for i, task := range item.Checklist {
+			item.Checklist[i].Text = mask(task.Text)
+		}
 		item.Attachments, item.Notices = slices.Clone(item.Attachments), slices.Clone(item.Notices)
 		for _, texts := range [][]string{item.Attachments, item.Notices} {
 			for i, text := range texts {
@@ -111,6 +115,8 @@ func (item exportedItem) writeMarkdown(w io.Writer) {
 		call := item.Call
 		fmt.Fprintf(w, "\n**%s: %s** (%s, call %s)\n", literal(call.Server), literal(call.Tool), call.Status, call.ID)
 		fmt.Fprint(w, fenced(item.Arguments), fenced(item.Result))
+	case ItemChecklist:
+		fmt.Fprintf(w, "\n%s\n", ChecklistText(item.Checklist, literal))
 	case ItemCompaction:
 		fmt.Fprint(w, "\n*The conversation so far was summarised for the model:*\n", fenced(item.Text))
 	case ItemEnd:

@@ -40,6 +40,9 @@ func (e *entry) items() []Item {
 		for _, card := range e.Cards {
 			cards = append(cards, callItem(card, e.seq-1, e.turn))
 		}
+		if e.Checklist != nil {
+			cards = append(cards, Item{Key: item.Key, Seq: e.seq - 1, Turn: e.turn, Kind: ItemChecklist, Checklist: e.Checklist})
+		}
 		return cards
 	}
 	return []Item{item}
@@ -55,6 +58,8 @@ type feed struct {
 	// sending orders the updates. It is taken before mu, which is not held during onUpdate.
 	sending  sync.Mutex
 	onUpdate func(Update)
+	// queue holds what the user sends meanwhile.
+	queue queue
 
 	mu sync.Mutex
 	// draft is the assistant's item that is streaming, if it has a key.

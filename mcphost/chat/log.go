@@ -44,9 +44,13 @@ type entry struct {
 	News []string `json:"news,omitempty"`
 	// Effects lists what the answers that this message replaced may have done.
 	Effects []string `json:"effects,omitempty"`
+	// Steers marks a user's message that joined a turn under way.
+	Steers bool `json:"steers,omitzero"`
+	// Checklist is the list that one of these results set, or with which a summary ends.
+	Checklist []Task `json:"checklist,omitempty"`
 	// Final marks a reply with which the model ended its turn.
 	Final bool `json:"final,omitzero"`
-	// IDs has the gate's id for each of Message.Calls, and "" for a host tool's.
+	// IDs has the gate's id for each of Message.Calls, and "" for one that does not reach the gate.
 	IDs []string `json:"ids,omitempty"`
 	// Retries has, for calls that are proposed again after a pause, the ids that they had before.
 	Retries []string `json:"retries,omitempty"`
@@ -62,6 +66,9 @@ type entry struct {
 func (e *entry) spoken() bool {
 	return e.kind == kindUser || e.kind == kindAssistant || e.kind == kindResults || e.kind == kindNudge
 }
+
+// opensTurn reports whether the entry is the user's message with which a turn began.
+func (e *entry) opensTurn() bool { return e.kind == kindUser && !e.Steers }
 
 // lenient keeps a provider's replay data byte for byte, and lets no text fail to be stored.
 func lenient() json.Options {
@@ -126,7 +133,7 @@ func (l *log) readBack(enough func() bool) error {
 // holdsContext reports whether the log reaches the user's message with which the latest summary's context begins.
 func (l *log) holdsContext() bool {
 	summary := l.last(kindSummary)
-	return summary != nil && slices.ContainsFunc(l.entries, func(e *entry) bool { return e.kind == kindUser && e.seq <= summary.Keeps })
+	return summary != nil && slices.ContainsFunc(l.entries, func(e *entry) bool { return e.opensTurn() && e.seq <= summary.Keeps })
 }
 
 // requests returns all the user's messages, also those that a summary stands for.
@@ -235,9 +242,9 @@ func (l *log) context() (summary string, messages []*entry) {
 	}
 	for _, e := range l.entries {
 		switch {
-		case e.kind == kindUser && e.seq <= keeps:
+		case e.opensTurn() && e.seq <= keeps:
 			messages = append(messages[:0], e)
-		case e.spoken() && e.seq >= keeps:
+		case e.spoken() && e.seq >= keeps, e.Steers:
 			messages = append(messages, e)
 		}
 	}

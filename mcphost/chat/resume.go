@@ -179,11 +179,11 @@ func (t *turn) paused() End {
 // Reopen judges a conversation's paused question anew. See [gate.Turn.Reopen].
 func (c *Chat) Reopen(ctx context.Context, e inbox.Entry) (inbox.Entry, error) {
 	requests, err := userMessages(c.store, e.Conversation, math.MaxInt64)
-	if err != nil || len(requests) == 0 {
+	if err != nil || request(requests) == nil {
 		return e, err
 	}
 	return c.gate.Begin(gate.Scope{
-		Workspace: e.Workspace, Caller: e.Caller, Redo: len(requests[len(requests)-1].Effects) > 0,
+		Workspace: e.Workspace, Caller: e.Caller, Redo: len(request(requests).Effects) > 0,
 		Memory: c.storedMemory(e.Conversation),
 	}).Reopen(ctx, e)
 }

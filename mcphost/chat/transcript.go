@@ -15,6 +15,7 @@ const (
 	ItemAssistant  ItemKind = "assistant"
 	ItemCall       ItemKind = "call"
 	ItemCompaction ItemKind = "compaction" // Text is the summary
+	ItemChecklist  ItemKind = "checklist"  // it takes the place of any earlier one
 	ItemEnd        ItemKind = "end"        // closes a turn
 )
 
@@ -36,6 +37,8 @@ type Item struct {
 	Revealed []string     `json:"revealed,omitempty"`
 	Call     *result.Card `json:"call,omitempty"`
 	End      *End         `json:"end,omitempty"`
+
+	Checklist []Task `json:"checklist,omitempty"`
 }
 
 // Reason is why a turn ended.

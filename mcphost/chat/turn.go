@@ -14,7 +14,6 @@ import (
 	"assent/mcphost/model"
 	"assent/mcphost/result"
 	"assent/policy"
-	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -79,14 +78,18 @@ func (t *turn) begin(message entry, replaces int64) error {
 	if err := t.inbox.WithdrawAll(t.conversation.ID, "The conversation went on without an answer."); err != nil {
 		return err
 	}
-	for _, a := range message.Attached {
+	t.rememberAttached(message.Attached)
+	t.id, message.News = store.NewID(), t.log.news()
+	t.record(kindUser, message)
+	return nil
+}
+
+func (t *turn) rememberAttached(all []attached) {
+	for _, a := range all {
 		if a.Call != "" {
 			_ = t.memory.Attach(a.Call) // Retention may have erased it.
 		}
 	}
-	t.id, message.News = store.NewID(), t.log.news()
-	t.record(kindUser, message)
-	return nil
 }
 
 // effects lists what the calls among some entries may have changed. Staged calls changed nothing if all of their set was discarded.
@@ -132,16 +135,27 @@ func (t *turn) loop(ctx context.Context) End {
 	if noModel != nil {
 		return ending(ctx, noModel)
 	}
+	if calls := t.log.unfinished(); t.resuming && len(calls) > 0 {
+		if err := t.refresh(); err != nil {
+			return ending(ctx, err)
+		} else if end, over := t.step(ctx, model.Message{Calls: calls}, nil); over {
+			return end
+		}
+	}
 	for steps := 0; ; steps++ {
 		if end, over := t.overBudget(steps); over {
 			return end
 		} else if steps > 0 {
 			t.showSpending()
 		}
+		t.takeQueued(ctx)
 		reply, err := t.ask(ctx)
 		if err != nil || len(reply.Calls) == 0 {
 			if reply.Text != "" || reply.Reasoning != "" {
 				t.record(kindAssistant, entry{Message: reply, Final: err == nil})
+			}
+			if err == nil && t.meter.exhausted() == nil && t.takeQueued(ctx) {
+				continue // The changes so far wait for one review, after this answer too.
 			}
 			return ending(ctx, err)
 		}
@@ -149,29 +163,6 @@ func (t *turn) loop(ctx context.Context) End {
 			return end
 		}
 	}
-}
-
-// propose returns the proposals for those of a reply's calls that leave the process.
-func propose(reply model.Message) (proposals []gate.Proposal) {
-	for _, call := range reply.Calls {
-		if !toolbox.IsHostTool(call.Name) {
-			proposals = append(proposals, gate.Proposal{ID: store.NewID(), Call: inbox.Call{Alias: call.Name, Arguments: []byte(call.Arguments)}})
-		}
-	}
-	return proposals
-}
-
-// step runs a reply's calls, and says whether that ends the turn.
-func (t *turn) step(ctx context.Context, reply model.Message, proposals []gate.Proposal) (end End, over bool) {
-	switch paused, times := t.act(ctx, reply, proposals); {
-	case paused && (ctx.Err() == nil || errors.Is(context.Cause(ctx), inbox.ErrClosing)):
-		return t.paused(), true
-	case ctx.Err() != nil:
-		return End{Reason: Stopped}, true
-	case times >= limits.Repeats:
-		return repeating(), true
-	}
-	return End{}, false
 }
 
 func ending(ctx context.Context, err error) End {
@@ -188,16 +179,16 @@ func ending(ctx context.Context, err error) End {
 
 // open begins the gate's turn, and finds the model. Its error is the model's alone.
 func (t *turn) open(ctx context.Context) (err error) {
-	request := t.log.last(kindUser)
+	latest := t.log.last(kindUser)
 	if t.model, err = t.client(t.conversation.Model); err == nil {
 		t.model = &client{t.model.Measured(ctx), t.model.settings, t.model.key}
 		t.window = t.model.Context()
-		t.tools = toolbox.New(t.model.Client, &t.indexes, request.Message.Text, t.log.picks())
+		t.tools = toolbox.New(t.model.Client, &t.indexes, latest.Message.Text, t.log.picks())
 		err = t.startMeter()
 	}
 	scope := gate.Scope{
 		Workspace: t.conversation.Workspace, Caller: inbox.Caller{Conversation: t.conversation.ID, Turn: t.id}, Memory: t.memory,
-		Redo: len(request.Effects) > 0, Unattended: t.options.Unattended, OnCard: t.feed.card,
+		Redo: len(request(t.log.entries).Effects) > 0, Unattended: t.options.Unattended, OnCard: t.feed.card,
 	}
 	if err == nil {
 		scope.Sample = t.sample
@@ -329,48 +320,6 @@ func (t *turn) refresh() error {
 		t.thread.Add(m)
 	}
 	return nil
-}
-
-// act stores a reply, runs its calls and stores their results. It reports whether a question was left unanswered,
-// and how often the model has now taken this very step.
-func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Proposal) (paused bool, times int) {
-	ids, next := make([]string, len(reply.Calls)), 0
-	for i, call := range reply.Calls {
-		if !toolbox.IsHostTool(call.Name) {
-			ids[i], next = proposals[next].ID, next+1
-		}
-	}
-	// The gate's durable intent commits this queued message with it, so a crash cannot part them.
-	t.record(kindAssistant, entry{Message: reply, IDs: ids, Retries: t.retries})
-	t.retries = nil
-	var outcomes []result.Reply
-	room := t.resultBytes(len(reply.Calls))
-	if len(proposals) > 0 {
-		t.calls.LimitResults(room)
-		outcomes = t.calls.Run(ctx, proposals)
-	}
-	var results entry
-	sums := make([]uint64, len(reply.Calls))
-	for i, call := range reply.Calls {
-		if ids[i] == "" {
-			answer := t.hostTool(call, room)
-			results.Message.Results, sums[i] = append(results.Message.Results, answer), t.repeats.sum(call, answer.Text)
-			continue
-		}
-		if outcomes[0].Status == policy.Invalid && t.tools != nil { // the model may have lacked the details
-			t.tools.Expand(call.Name)
-			outcomes[0].Text += t.tools.Nearest(call.Name)
-		}
-		results.addResult(outcomes[0])
-		sums[i] = t.repeats.sum(call, substance(outcomes[0])...)
-		paused, t.expired = paused || outcomes[0].Paused, t.expired || outcomes[0].Status == policy.Expired
-		outcomes = outcomes[1:]
-	}
-	if times = t.repeats.add(sums); times >= warnAt {
-		results.Message.Results[0].Text = repeatNote + results.Message.Results[0].Text
-	}
-	t.record(kindResults, results)
-	return paused, times
 }
 
 // finish stores a turn's end, and makes all of the turn durable.

@@ -64,8 +64,10 @@ type Scope struct {
 	inbox.Caller
 	// Memory is what the caller has seen and agreed to.
 	Memory *memory.Memory
-	// ResultBytes lowers the limit on result text, for a small context.
+	// ResultBytes, unless it is zero, takes the place of the usual limit on each result's text.
 	ResultBytes int
+	// OnlyReads refuses all but those readings of the user's files that need no approval.
+	OnlyReads bool
 	// Redo says that the turn replaces one that had effects, so every effect asks.
 	Redo bool
 	// Unattended leaves each question in the inbox, and waits for none.
@@ -100,6 +102,9 @@ func (g *Gate) Begin(scope Scope) *Turn {
 // pass takes an admitted call down the rest of the line. A stage that fails has sent nothing.
 func (t *Turn) pass(ctx context.Context, a admitted, place *slot) result.Reply {
 	j, err := t.judge(ctx, a)
+	if err == nil {
+		err = t.checkReading(j)
+	}
 	if err != nil {
 		return t.refuse(ctx, j.account, err)
 	}

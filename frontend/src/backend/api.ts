@@ -94,6 +94,12 @@ export interface ConversationsAPI {
   Regenerate(conversation: string): Promise<chat.End>;
   /** Stop stops a conversation's turn. */
   Stop(conversation: string): Promise<void>;
+  /** Queue gives a message to a running turn, and waits until that takes it or ends. The caller makes up the id. */
+  Queue(conversation: string, id: string, message: chat.Message): Promise<chat.Delivery>;
+  /** Unqueue withdraws a queued message, unless the turn has taken it. */
+  Unqueue(id: string): Promise<void>;
+  /** ConversationMarks says which conversations are running, in any process, and which are paused. */
+  ConversationMarks(): Promise<{ [key: string]: chat.Mark }>;
 }
 
 /** DirectoryAPI finds servers. An entry's candidate is added with [ImportsAPI.Import], and then reviewed like any other. */
@@ -868,6 +874,9 @@ export declare namespace chat {
     prompt?: boolean;
   }
 
+  /** Delivery is what became of a message that was sent during a turn. */
+  export type Delivery = "taken" | "late" | "returned";
+
   /** End is how a turn ended, and what it used. */
   export interface End {
     reason: chat.Reason;
@@ -895,10 +904,14 @@ export declare namespace chat {
     revealed?: string[];
     call?: result.Card;
     end?: chat.End;
+    checklist?: chat.Task[];
   }
 
   /** ItemKind is what a piece of the transcript is. */
-  export type ItemKind = "user" | "assistant" | "call" | "compaction" | "end";
+  export type ItemKind = "user" | "assistant" | "call" | "compaction" | "checklist" | "end";
+
+  /** Mark says that a conversation's last turn is not over. One that waits for an answer has its question in the inbox instead. */
+  export type Mark = "running" | "paused";
 
   /** Message is what the user sends. */
   export interface Message {
@@ -949,6 +962,12 @@ export declare namespace chat {
     used: store.Budget;
     /** Budget has no dollars for a model whose price is not known. */
     budget: store.Budget;
+  }
+
+  /** Task is one line of the model's checklist. That it is done is the model's word, and nothing checks it. */
+  export interface Task {
+    text: string;
+    done?: boolean;
   }
 
   /** Update is one change to a transcript. A turn's last update is its end item. */

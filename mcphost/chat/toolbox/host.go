@@ -1,35 +1,76 @@
 package toolbox
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"assent/mcphost/catalog"
 	"assent/mcphost/model"
 	"assent/mcphost/result"
+	"assent/mcphost/workspace/folders"
 )
 
-// FindTool is the name under which a model reaches [Box.Find].
-const FindTool = "find_tools"
+// The tools that the loop serves itself, besides [result.PageTool].
+const (
+	FindTool      = "find_tools"
+	ForEachTool   = "for_each"
+	ChecklistTool = "checklist"
+)
 
-// IsHostTool reports whether a call never leaves the process. No alias can be such a name.
-func IsHostTool(name string) bool { return name == FindTool || name == result.PageTool }
+// IsHostTool reports whether the loop serves a call itself. No alias can be such a name.
+func IsHostTool(name string) bool {
+	return name == FindTool || name == result.PageTool || name == ForEachTool || name == ChecklistTool
+}
+
+func (b *Box) hostTool(name string) model.Tool {
+	if tool, ok := b.defined[Pick{Alias: name}]; ok {
+		return tool
+	}
+	const text = `{"type":"string"}`
+	var description, properties, required string
+	switch name {
+	case result.PageTool:
+		description = "Read a result that was cut or cleared, from a byte offset."
+		properties, required = `"call":`+text+`,"offset":{"type":"integer"}`, "call"
+	case ChecklistTool:
+		description = "Show the user your plan for a long task. Give the whole list each time."
+		properties = `"items":{"type":"array","items":{"type":"object","properties":{"text":` + text + `,"done":{"type":"boolean"}}}}`
+		required = "items"
+	case ForEachTool:
+		description = "Carry out one instruction on each of many files, and get a table of short answers. Prefer it to reading over five files. " +
+			"Each reader sees only the instruction and its file. Give paths, or a folder and optionally a name like *.pdf."
+		properties = `"instruction":` + text + `,"folder":` + text + `,"name":` + text + `,"paths":{"type":"array","items":` + text + `}`
+		required = "instruction"
+	case FindTool:
+		description = "Only some tools are listed. If none fits, search the rest with a few English words; what is found can then be called. " +
+			"Search for the name of an abridged tool to see all of it. Servers: " + b.serverNames()
+		properties, required = `"query":`+text, "query"
+	}
+	b.defined[Pick{Alias: name}] = b.client.Define(name, description, fmt.Appendf(nil, `{"properties":{%s},"required":[%q]}`, properties, required))
+	return b.defined[Pick{Alias: name}]
+}
 
 func (b *Box) hostTools(withSearch bool) []model.Tool {
-	page, find := Pick{Alias: result.PageTool}, Pick{Alias: FindTool}
-	if _, ok := b.defined[page]; !ok {
-		b.defined[page] = b.client.Define(result.PageTool, "Read a result that was cut or cleared, from a byte offset.",
-			[]byte(`{"properties":{"call":{"type":"string"},"offset":{"type":"integer"}},"required":["call"]}`))
+	tools := []model.Tool{b.hostTool(result.PageTool), b.hostTool(ChecklistTool)}
+	if !b.gone(catalog.Alias(folders.Name, folders.ReadFile)) {
+		tools = append(tools, b.hostTool(ForEachTool))
 	}
-	if !withSearch {
-		return []model.Tool{b.defined[page]}
+	if withSearch {
+		tools = append(tools, b.hostTool(FindTool))
 	}
-	if _, ok := b.defined[find]; !ok {
-		b.defined[find] = b.client.Define(FindTool,
-			"Only some tools are listed. If none fits, search the rest with a few English words; what is found can then be called. "+
-				"Search for the name of an abridged tool to see all of it. Servers: "+b.serverNames(),
-			[]byte(`{"properties":{"query":{"type":"string"}},"required":["query"]}`))
+	return tools
+}
+
+// ReadingTools returns the tools with which a model works on one file of a for_each.
+func (b *Box) ReadingTools() []model.Tool {
+	tools := []model.Tool{b.hostTool(result.PageTool)}
+	for _, name := range []string{folders.ReadFile, folders.SearchFiles} {
+		if alias := catalog.Alias(folders.Name, name); !b.gone(alias) {
+			tools = append(tools, b.define(Pick{alias, true}))
+		}
 	}
-	return []model.Tool{b.defined[page], b.defined[find]}
+	return tools
 }
 
 func (b *Box) serverNames() string {

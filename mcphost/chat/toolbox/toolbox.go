@@ -79,6 +79,9 @@ func (b *Box) Update(offer *Offering, room int, warm func(serverIDs ...string)) 
 	return changed
 }
 
+// Steer makes the next update add what a further message of the user's needs.
+func (b *Box) Steer(request string) { b.request, b.offer = request, nil }
+
 // Picks returns what is on offer, or nothing where that is the whole catalog.
 func (b *Box) Picks() []Pick {
 	if !b.cut {

@@ -44,6 +44,11 @@ var reasons = [...]struct {
 	blocked:     {"Left out, because the user's rules block them", "", 0},
 }
 
+const (
+	stoppedNotice = "The search stopped at its limit, so there may be more."
+	goOn          = " To go on, repeat it with after: "
+)
+
 // report gathers a search's result.
 type report struct {
 	phrases []lookalike.Phrase
@@ -96,8 +101,8 @@ func (r *report) add(path string, f finding, alone bool) {
 func (r *report) result() *mcp.CallToolResult {
 	var notes, notices []string
 	if r.next != "" {
-		notices = []string{"The search stopped at its limit, so there may be more."}
-		notes = []string{fmt.Sprintf("[%s To go on, repeat it with after: %q.]", notices[0], r.next)}
+		notices = []string{stoppedNotice}
+		notes = []string{fmt.Sprintf("[%s%s%q.]", stoppedNotice, goOn, r.next)}
 	}
 	for why, left := range r.left {
 		if left.count == 0 {
