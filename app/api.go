@@ -26,6 +26,7 @@ type API interface {
 	ConversationsAPI
 	DraftAPI
 	RulesAPI
+	SchedulesAPI
 	SkillsAPI
 	NotesAPI
 	HistoryAPI
@@ -51,6 +52,7 @@ type Workspace struct {
 	conversationService
 	draftService
 	ruleService
+	scheduleService
 	skillService
 	noteService
 	historyService
@@ -65,7 +67,7 @@ func (s *Service) In(workspace string) *Workspace {
 	return &Workspace{
 		in, profileService{in}, workspaceService{in}, modelService{in}, folderService{in}, fileService{in}, serverService{in},
 		importService{in}, reviewService{in}, callService{in}, viewService{in}, inboxService{in}, undoService{in},
-		conversationService{in}, draftService{in}, ruleService{in}, skillService{in}, noteService{in}, historyService{in}, appService{in},
+		conversationService{in}, draftService{in}, ruleService{in}, scheduleService{in}, skillService{in}, noteService{in}, historyService{in}, appService{in},
 	}
 }
 

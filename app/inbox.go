@@ -16,7 +16,7 @@ import (
 
 // InboxAPI lists and settles the open questions of every workspace.
 type InboxAPI interface {
-	// Inbox lists the open questions, oldest first. Ask again on an "inbox" event.
+	// Inbox lists the open questions, oldest first, and then the scheduled runs that failed. Ask again on an "inbox" event.
 	Inbox() ([]InboxItem, error)
 	// OpenQuestion returns a question as it stands now. A paused one is judged anew, and may be withdrawn.
 	OpenQuestion(ctx context.Context, id string) (inbox.Question, error)
@@ -35,6 +35,8 @@ type InboxItem struct {
 	WorkspaceName string `json:"workspaceName"`
 	// Title is its conversation's.
 	Title string `json:"title,omitempty"`
+	// Scheduled says that it comes from a schedule's run.
+	Scheduled bool `json:"scheduled,omitempty"`
 }
 
 // Inbox implements [InboxAPI].
@@ -46,9 +48,15 @@ func (s inboxService) Inbox() ([]InboxItem, error) {
 		// Either may be deleted at this very moment, and the question with it.
 		workspace, _ := s.store.Workspace(e.Workspace)
 		conversation, _ := s.store.Conversation(e.Conversation)
-		items[i] = InboxItem{e.Question, workspace.Name, conversation.Title}
+		schedule, _ := s.store.ScheduleOf(e.Conversation)
+		items[i] = InboxItem{e.Question, workspace.Name, conversation.Title, schedule != ""}
 	}
-	return items, err
+	failures, unread := s.inbox.Failures()
+	for _, q := range failures {
+		workspace, _ := s.store.Workspace(q.Workspace)
+		items = append(items, InboxItem{q, workspace.Name, q.Failure.Name, true})
+	}
+	return items, errors.Join(err, unread)
 }
 
 // shelveAbandoned brings the inbox up to date with each change set whose process died before it could, or that has gone.
@@ -88,6 +96,9 @@ func (s inboxService) PreviewChange(ctx context.Context, conversation string, ch
 
 // OpenQuestion implements [InboxAPI].
 func (s inboxService) OpenQuestion(ctx context.Context, id string) (inbox.Question, error) {
+	if q, failed := s.inbox.Failure(id); failed {
+		return q, nil
+	}
 	entries, err := s.inbox.Open(id)
 	if err != nil {
 		return inbox.Question{}, err
@@ -109,6 +120,11 @@ func (s inboxService) OpenQuestion(ctx context.Context, id string) (inbox.Questi
 
 // Answer implements [InboxAPI].
 func (s inboxService) Answer(ctx context.Context, answers []inbox.Answer) error {
+	if len(answers) > 0 {
+		if _, failed := s.inbox.Failure(answers[0].ID); failed {
+			return s.settleFailures(ctx, answers)
+		}
+	}
 	adopted, err := s.inbox.Answer(ctx, answers...)
 	for len(adopted) > 0 {
 		// A conversation's calls go together, so that they keep their order.

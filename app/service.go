@@ -33,6 +33,10 @@ type Options struct {
 	OpenURL func(url string) error
 	// Window says that the service will live long, and so does upkeep in the background.
 	Window bool
+	// Notify, which is optional, shows a system notification.
+	Notify func(title, body string)
+	// Clock is nil for the system's.
+	Clock Clock
 }
 
 // Service is an open profile. [Service.In] gives its [API] for one workspace. It is safe for concurrent use.
@@ -95,6 +99,7 @@ func Open(options Options) (*Service, error) {
 	s.startUpkeep()
 	if options.Window {
 		s.background(func() { s.inbox.Watch(s.life) })
+		s.background(s.keepSchedules)
 		s.In(s.LastShown()).prepareUndo()
 	}
 	return s, nil

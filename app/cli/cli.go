@@ -84,7 +84,7 @@ history, and can run while it is open. ASSENT_DATA names another data folder.`,
 		commands []*cobra.Command
 	}{
 		{"Do things:", []*cobra.Command{c.run(), c.call(), c.inbox(), c.serveCommand(), c.undo(), c.save(), c.tools(), c.resources(), c.prompts(), c.conversations()}},
-		{"Set up:", []*cobra.Command{c.models(), c.budget(), c.roots(), c.servers(), c.apps(), c.workspaces(), c.rules(), c.skills(), c.notes()}},
+		{"Set up:", []*cobra.Command{c.models(), c.budget(), c.roots(), c.servers(), c.apps(), c.workspaces(), c.rules(), c.schedules(), c.skills(), c.notes()}},
 		{"Look back and look after:", []*cobra.Command{c.audit(), c.stats(), c.doctor(), c.backup(), c.restore()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title})
@@ -147,7 +147,7 @@ func (c *cli) serve(args []string, do func(session) error) error {
 	if err != nil {
 		return err
 	}
-	service, err := app.Open(app.Options{Dir: dir, OnEvent: c.onEvent, OpenURL: c.openURL})
+	service, err := app.Open(app.Options{Dir: dir, OnEvent: c.onEvent, OpenURL: c.openURL, Notify: c.announce})
 	if err != nil {
 		return err
 	}

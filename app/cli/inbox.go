@@ -41,6 +41,9 @@ func rowOf(q app.InboxItem) inboxRow {
 	if a := q.Approval; a != nil {
 		row.Arguments, row.Warnings, row.Sentence = argumentsOf(a), a.Warnings, a.Sentence
 	}
+	if f := q.Failure; f != nil {
+		row.Sentence, row.Conversation = failureSentence(f), f.Conversation
+	}
 	return row
 }
 
@@ -90,6 +93,9 @@ func (c *cli) listInbox(s session) error {
 		rows[i] = rowOf(q)
 	}
 	return list(c, rows, "No question is waiting.", "ID,ASKED,WORKSPACE,QUESTION", func(r inboxRow) []string {
+		if r.Kind == inbox.RunFailed { // Its remedy comes last, and must not be cut off.
+			return []string{r.ID, when(r.Asked), r.Workspace, r.Sentence}
+		}
 		return []string{r.ID, when(r.Asked), r.Workspace, mark(len(r.Warnings) > 0, "WARNING: ") + mark(r.App != "", r.App+": ") + brief(r.Sentence)}
 	})
 }
@@ -118,6 +124,8 @@ func (c *cli) settle(args []string, decide func(session, inbox.Question) (inbox.
 			c.notice("The conversation is kept. To go on: " + c.suggest("run", "--conversation", q.Conversation))
 		case end != nil && end.Problem != nil:
 			c.notice(end.Problem.Error())
+		case q.Failure != nil:
+			c.notice("The failure has left the inbox.")
 		case answer.Verdict == inbox.Later:
 			c.notice("The changes stay in the inbox.")
 		case end == nil && call.ID == "":

@@ -27,7 +27,9 @@ func (c *cli) askPerson(ctx context.Context, s session, q inbox.Question, skip .
 	c.in.discardTypedAhead(ctx)
 	c.out.endLine()
 	c.err.line("")
-	if q.IsReview() {
+	if q.Failure != nil {
+		return c.askAgain(ctx, q.Failure)
+	} else if q.IsReview() {
 		return c.askReview(ctx, s, q, skip)
 	} else if q.Approval != nil {
 		c.showApproval(q)

@@ -70,7 +70,7 @@ func run(page fs.FS) error {
 	}
 
 	open := sync.OnceValues(func() (*app.Service, error) {
-		return app.Open(app.Options{Dir: profile, OnEvent: w.emit, OpenURL: opener.Open, Window: true})
+		return app.Open(app.Options{Dir: profile, OnEvent: w.emit, OpenURL: opener.Open, Notify: w.announce, Window: true})
 	})
 	go func() { _, _ = open() }() // while GTK starts
 

@@ -69,13 +69,16 @@ func (w *window) deliver(event app.Event) {
 
 // Notify says nothing of the question, because notifications show on a locked screen and may render markup.
 func (w *window) Notify() {
+	w.notify("question", "Assent needs your answer", "A question is waiting in the Inbox.")
+}
+
+// announce does not wait for the window, which may still be opening or already gone.
+func (w *window) announce(title, body string) { go w.notify("schedule", title, body) }
+
+func (w *window) notify(id, title, body string) {
 	err := w.notifications()
 	if err == nil {
-		err = runtime.SendNotification(w.ctx(), runtime.NotificationOptions{
-			ID:    "question",
-			Title: "Assent needs your answer",
-			Body:  "A question is waiting in the Inbox.",
-		})
+		err = runtime.SendNotification(w.ctx(), runtime.NotificationOptions{ID: id, Title: title, Body: body})
 	}
 	if err != nil {
 		slog.Warn("the system did not take a notification", "error", err)

@@ -32,6 +32,8 @@ var (
 	ErrReplay = errors.New("no longer accepts the model's earlier reasoning")
 	// ErrTools means that the thread must be made again without tools.
 	ErrTools = errors.New("cannot use tools")
+	// ErrUnreachable means that no connection could be made.
+	ErrUnreachable = errors.New("Could not reach")
 	// ErrLength means that the reply's text is good as far as it goes.
 	ErrLength = errors.New("reached its length limit")
 )
@@ -198,7 +200,7 @@ func (c *Client) explain(err error, hasFiles bool) *problem.Problem {
 		return problem.New(checkAddress, "%s answered, but not as a model does.", c.host)
 	}
 	return problem.New("Check the model's address in Settings, your connection, and that a local model's server is running.",
-		"Could not reach %s (%s).", c.host, c.safe(err.Error()))
+		"%w %s (%s).", ErrUnreachable, c.host, c.safe(err.Error()))
 }
 
 func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {

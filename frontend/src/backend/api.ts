@@ -3,7 +3,7 @@
 /* eslint-disable */
 
 /** API is all that the page may call, subject by subject. */
-export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, FilesAPI, ServersAPI, ImportsAPI, DirectoryAPI, ReviewsAPI, CallsAPI, ViewsAPI, InboxAPI, UndoingAPI, ConversationsAPI, DraftAPI, RulesAPI, SkillsAPI, NotesAPI, HistoryAPI, AppsAPI {
+export interface API extends ProfileAPI, WorkspacesAPI, ModelsAPI, FoldersAPI, FilesAPI, ServersAPI, ImportsAPI, DirectoryAPI, ReviewsAPI, CallsAPI, ViewsAPI, InboxAPI, UndoingAPI, ConversationsAPI, DraftAPI, RulesAPI, SchedulesAPI, SkillsAPI, NotesAPI, HistoryAPI, AppsAPI {
 }
 
 /** AppChange is what connecting or disconnecting an app would do. */
@@ -209,7 +209,7 @@ export interface ImportsAPI {
 
 /** InboxAPI lists and settles the open questions of every workspace. */
 export interface InboxAPI {
-  /** Inbox lists the open questions, oldest first. Ask again on an "inbox" event. */
+  /** Inbox lists the open questions, oldest first, and then the scheduled runs that failed. Ask again on an "inbox" event. */
   Inbox(): Promise<InboxItem[]>;
   /** OpenQuestion returns a question as it stands now. A paused one is judged anew, and may be withdrawn. */
   OpenQuestion(id: string): Promise<inbox.Question>;
@@ -255,6 +255,8 @@ export interface InboxItem {
   workspaceName: string;
   /** Title is its conversation's. */
   title?: string;
+  /** Scheduled says that it comes from a schedule's run. */
+  scheduled?: boolean;
 }
 
 /** Insights are the statistics, and the rules that would save dialogs. */
@@ -550,6 +552,80 @@ export interface RulesAPI {
   AcceptHint(id: string): Promise<void>;
 }
 
+/** Schedule is a schedule's row. */
+export interface Schedule {
+  prompt: string;
+  cron: string;
+  /** Model is a model's name, or empty for the default. */
+  model?: string;
+  /** Limited says that a run has only Tools. Each is a server's id, or that, a slash and a tool's name. */
+  limited?: boolean;
+  tools?: string[];
+  budget?: store.Budget;
+  id: string;
+  workspace: string;
+  name: string;
+  paused: boolean;
+  /** Failures counts the runs that have failed since the last that did not. */
+  failures: number;
+  when: schedule.Choice;
+  words: string;
+  /** Next is empty while it is paused. */
+  next: string[];
+  rules: Rule[];
+  /** Runs are the latest, newest first. */
+  runs: store.Run[];
+  /** Warnings say why its next run is likely to fail. */
+  warnings: string[];
+}
+
+/** ScheduleForm is a schedule as the user writes it. */
+export interface ScheduleForm {
+  /** ID is empty for a new one. */
+  id?: string;
+  name: string;
+  prompt: string;
+  when: schedule.Choice;
+  /** Model, Limited and Tools are as in [store.Task]. */
+  model?: string;
+  limited?: boolean;
+  tools?: string[];
+  budget?: store.Budget;
+  /** AddRules are made for this schedule. Revoke has the ids of those of its rules that go. */
+  addRules?: RuleForm[];
+  revoke?: string[];
+}
+
+/** ScheduleTimes is when a schedule runs. */
+export interface ScheduleTimes {
+  cron: string;
+  /** Words fit within a sentence. */
+  words: string;
+  next: string[];
+}
+
+/** SchedulesAPI manages a workspace's schedules. Each is named by its id or its name. */
+export interface SchedulesAPI {
+  /** Schedules lists the workspace's, oldest first. Ask again on a "changed" or an "inbox" event. */
+  Schedules(): Promise<Schedule[]>;
+  /** PreviewTimes says what a choice of times comes to. */
+  PreviewTimes(choice: schedule.Choice): Promise<ScheduleTimes>;
+  /** PreviewRule checks a rule and words it, without making it. */
+  PreviewRule(form: RuleForm): Promise<Rule>;
+  /** DraftSchedule returns a form that repeats a conversation's first request, with its model and its tools. */
+  DraftSchedule(conversation: string): Promise<ScheduleForm>;
+  SaveSchedule(form: ScheduleForm): Promise<Schedule>;
+  PauseSchedule(id: string, paused: boolean): Promise<void>;
+  /** RemoveSchedule removes a schedule and its rules. Its conversations stay. */
+  RemoveSchedule(id: string): Promise<void>;
+  /** RunSchedule runs a schedule now, paused or not, to the end of its turn. */
+  RunSchedule(id: string): Promise<chat.End>;
+  /** Timer says whether the profile's schedules run while the window is closed. */
+  Timer(): Promise<Timer>;
+  /** SetTimer gives or takes back the user's agreement to that. */
+  SetTimer(on: boolean): Promise<void>;
+}
+
 /** Server is a server's row. */
 export interface Server {
   id: string;
@@ -669,6 +745,13 @@ export interface SkillsOverview {
   offered: string[];
   /** Servers names those that may have skills. */
   servers: string[];
+}
+
+/** Timer says whether schedules run while the window is closed. */
+export interface Timer {
+  on: boolean;
+  /** Means names what starts them on this system. */
+  means: string;
 }
 
 /** UndoRequest says what to undo. */
@@ -1393,6 +1476,23 @@ export declare namespace result {
   }
 }
 
+export declare namespace schedule {
+  /** Choice is a schedule's times as a form shows them. Only the fields that go with Repeat count. */
+  export interface Choice {
+    repeat: schedule.Repeat;
+    hour: number;
+    minute: number;
+    /** Days are days of the week, with Sunday as 0. */
+    days: number[];
+    /** Day is a day of the month, or 0 for the last. */
+    day: number;
+    cron: string;
+  }
+
+  /** Repeat is how often a schedule runs, in plain words. */
+  export type Repeat = "hourly" | "daily" | "weekdays" | "weekly" | "monthly" | "custom";
+}
+
 export declare namespace server {
   /** SignInState says how a server knows the user. */
   export type SignInState = "none" | "signed_in" | "signed_out" | "fixed_token";
@@ -1644,6 +1744,22 @@ export declare namespace store {
     path: string;
     readOnly?: boolean;
   }
+
+  /** Run is one run of a schedule. */
+  export interface Run {
+    id: string;
+    schedule: string;
+    /** Conversation is empty if the run could not start, or once that has been deleted. */
+    conversation?: string;
+    started: string;
+    outcome: store.RunOutcome;
+    /** Cause and Remedy are set for a failure. */
+    cause?: string;
+    remedy?: string;
+  }
+
+  /** RunOutcome is how a schedule's run ended. */
+  export type RunOutcome = "running" | "finished" | "waiting" | "stopped" | "failed";
 
   /** ToolStats is one tool. */
   export interface ToolStats {

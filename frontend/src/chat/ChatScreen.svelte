@@ -1,4 +1,7 @@
 <script lang="ts">
+  import CalendarClock from "@lucide/svelte/icons/calendar-clock";
+  import IconButton from "../ui/IconButton.svelte";
+  import { app } from "../state/app.svelte";
   import Notice from "../ui/Notice.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import type { Chat } from "./chat.svelte";
@@ -17,6 +20,9 @@
     <header class="row">
       <h1 class="grow truncate">{titleOf(chat.id)}</h1>
       <UsageNote usage={chat.transcript.usage} />
+      {#if chat.transcript.items.some(({ kind }) => kind === "assistant")}
+        <IconButton label="Repeat on a schedule…" icon={CalendarClock} onclick={() => app.go("schedules", chat.id)} />
+      {/if}
     </header>
     <div class="middle">
       {#await import("./Messages.svelte") then { default: Messages }}<Messages {chat} />{/await}

@@ -14,7 +14,10 @@ export function announce(before: InboxItem[]) {
   const known = new Set(before.map(({ step }) => step));
   const added = questions.open.filter(({ step }) => !known.has(step));
   const gone = before.filter(({ id }) => !questions.byId.has(id));
-  if (added.length && !document.hasFocus()) void backend.Notify();
-  else if (added.some((each) => foreign(each) && !inSight(each))) toast("A new question waits in the Inbox.");
+  const unseen = added.filter((each) => foreign(each) && !inSight(each));
+  // A scheduled run sends its own notification as it ends.
+  if (added.some((each) => !each.scheduled || !foreign(each)) && !document.hasFocus()) void backend.Notify();
+  else if (unseen.some(({ failure }) => failure)) toast("A scheduled run failed. The Inbox says why.");
+  else if (unseen.length) toast("A new question waits in the Inbox.");
   if (added.some(foreign) || gone.some(foreign)) void chats.catchUp();
 }

@@ -1,5 +1,6 @@
 import BookOpen from "@lucide/svelte/icons/book-open";
 import AppWindow from "@lucide/svelte/icons/app-window";
+import CalendarClock from "@lucide/svelte/icons/calendar-clock";
 import ChartColumn from "@lucide/svelte/icons/chart-column";
 import Folder from "@lucide/svelte/icons/folder";
 import Inbox from "@lucide/svelte/icons/inbox";
@@ -25,6 +26,7 @@ interface Place {
 /** What has happened, or is about to. */
 const activity: Place[] = [
   { screen: "inbox", label: "Inbox", icon: Inbox, awaiting: () => questions.steps.length },
+  { screen: "schedules", label: "Schedules", icon: CalendarClock },
   { screen: "history", label: "History", icon: ScrollText, awaiting: ({ unresolved }) => unresolved },
   { screen: "insights", label: "Insights", icon: ChartColumn },
 ];

@@ -4,7 +4,17 @@ import { problemOf, type Problem } from "../backend/problem";
 import { toastProblem } from "../ui/toast.svelte";
 
 export type Screen =
-  "chat" | "inbox" | "servers" | "folders" | "skills" | "apps" | "rules" | "history" | "insights" | "settings";
+  | "chat"
+  | "inbox"
+  | "schedules"
+  | "servers"
+  | "folders"
+  | "skills"
+  | "apps"
+  | "rules"
+  | "history"
+  | "insights"
+  | "settings";
 
 /** What Go last said about the profile, and where in the window the user is. */
 class App {

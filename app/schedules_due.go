@@ -1,0 +1,125 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"assent/mcphost/inbox"
+	"assent/policy/limits"
+	"assent/store"
+)
+
+// Clock is the time as schedules see it.
+type Clock interface {
+	// Now is in the computer's time zone.
+	Now() time.Time
+	After(time.Duration) <-chan time.Time
+}
+
+type systemClock struct{}
+
+// Now reads the zone anew where it can, since Go reads it once and the window may stay open through a journey.
+func (systemClock) Now() time.Time {
+	if _, fixed := os.LookupEnv("TZ"); !fixed {
+		data, _ := os.ReadFile("/etc/localtime") // Without it, the zone of the launch holds.
+		if zone, err := time.LoadLocationFromTZData("Local", data); err == nil {
+			return time.Now().In(zone)
+		}
+	}
+	return time.Now()
+}
+
+func (systemClock) After(d time.Duration) <-chan time.Time { return time.After(d) }
+
+func (s *Service) clock() Clock { return cmp.Or[Clock](s.options.Clock, systemClock{}) }
+
+func (s *Service) now() time.Time { return s.clock().Now() }
+
+// dueSlot returns the slot for which a schedule should run now, or zero.
+func (s *Service) dueSlot(stored store.Schedule, now time.Time) (store.Slot, error) {
+	times, done, err := s.timesOf(stored, now)
+	if err != nil || stored.Paused {
+		return 0, err
+	}
+	return times.Due(done, now), nil
+}
+
+// dueSchedules returns the schedules of every workspace that should run now.
+func (s *Service) dueSchedules() (due []store.Schedule, err error) {
+	lost, err := s.store.SettleLostRuns()
+	if len(lost) > 0 {
+		s.announce(store.RunFailed, false)
+	}
+	all, unread := s.store.Schedules()
+	for _, stored := range all {
+		slot, unknown := s.dueSlot(stored, s.now())
+		if err = errors.Join(err, unknown); slot != 0 {
+			due = append(due, stored)
+		}
+	}
+	return due, errors.Join(err, unread)
+}
+
+// RunDue runs the schedules that are due, and those that fall due meanwhile, since the system starts no second
+// copy of a command that is still running. A run's failure is in the inbox, and is no error here.
+func (s *Service) RunDue(ctx context.Context) (err error) {
+	s.runSchedules(ctx, false, func(failure error) { err = errors.Join(err, failure) })
+	return err
+}
+
+// keepSchedules runs the schedules for as long as the window is open.
+func (s *Service) keepSchedules() {
+	var told string
+	tell := func(err error) {
+		if err != nil && err.Error() != told && s.life.Err() == nil {
+			told = err.Error()
+			s.notice("Schedules may not run on time. " + told)
+		}
+	}
+	tell(s.updateTimer()) // Assent may have moved.
+	s.runSchedules(s.life, true, tell)
+}
+
+// runSchedules looks at the wall clock each minute. Timers stand still during sleep, so it never waits for a slot itself.
+func (s *Service) runSchedules(ctx context.Context, stay bool, report func(error)) {
+	type ending struct {
+		schedule string
+		err      error
+	}
+	ended := make(chan ending)
+	// tried keeps a schedule that is running elsewhere, or cannot start, from being tried again within the minute.
+	running, tried := map[string]bool{}, map[string]bool{}
+	for ctx.Err() == nil {
+		now := s.now()
+		due, err := s.dueSchedules()
+		report(err)
+		for _, stored := range due {
+			if !running[stored.ID] && !tried[stored.ID] && len(running) < limits.RunsAtOnce {
+				running[stored.ID], tried[stored.ID] = true, true
+				go func() {
+					_, err := s.In(stored.Workspace).scheduleService.run(ctx, stored, true)
+					ended <- ending{stored.ID, err}
+				}()
+			}
+		}
+		if len(running) == 0 && !stay {
+			return
+		}
+		select {
+		case e := <-ended:
+			delete(running, e.schedule)
+			if !errors.Is(e.err, store.ErrBusy) && !errors.Is(e.err, store.ErrNotFound) && !errors.Is(e.err, inbox.ErrClosing) {
+				report(e.err)
+			}
+		case <-s.clock().After(now.Truncate(time.Minute).Add(time.Minute).Sub(now)):
+			clear(tried)
+		case <-ctx.Done():
+		}
+	}
+	for range running {
+		<-ended
+	}
+}
