@@ -25,7 +25,7 @@ PAGE := frontend/dist/index.html
 TYPES := frontend/src/backend/api.ts
 PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py')
 
-.PHONY: run build cli reader desktop types system tools test lint conformance replay test-live test-directory test-install sturdy race fuzz bench package package-macos install uninstall clean
+.PHONY: run build cli reader desktop types system tools test lint conformance replay test-live test-views test-directory test-install sturdy race fuzz bench package package-macos install uninstall clean
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 
@@ -92,6 +92,12 @@ test-live: cli
 
 test-directory: tools cli
 	$(GO_TEST) -v -timeout 60m -tags packages ./test/directory
+
+test-views: tools build build/bin/automation.so
+	mkdir -p "$(ASSENT_TOOLS)/views"
+	cp test/window/testdata/examples/package*.json "$(ASSENT_TOOLS)/views"
+	npm ci --silent --no-audit --ignore-scripts --prefix "$(ASSENT_TOOLS)/views"
+	$(GO_TEST) -v ./test/window -run PublishedViews -examples "$(ASSENT_TOOLS)/views/node_modules"
 
 test-install: tools package build/bin/automation.so
 	$(GO_TEST) -v -timeout 60m -tags install ./test/install

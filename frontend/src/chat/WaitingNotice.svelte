@@ -18,7 +18,7 @@
     {/snippet}
   </Notice>
 {:else}
-  <Notice tone="accent" icon={Hand} title="This turn waits for your answer.">
+  <Notice tone="accent" icon={Hand} title="{question.view ? 'A view' : 'This turn'} waits for your answer.">
     {#if question.state === "paused" && !question.app}
       <p>If you send a new message instead, the question is withdrawn.</p>
     {/if}

@@ -26,7 +26,7 @@
   {/if}
   <div class="row wrap buttons">
     <TimeLeft question={first} />
-    {#if decision.note === undefined && first.conversation && !first.connection}
+    {#if decision.note === undefined && first.conversation && !first.connection && !first.view}
       <Button variant="ghost" onclick={() => (decision.note = "")}>Add a note</Button>
     {/if}
     {@render children()}

@@ -20,7 +20,7 @@
   <span class="row grow muted small" title="If the server gives up, you can still allow the site on its page.">
     <Clock size={13} />The server is waiting
   </span>
-{:else if question.approval}
+{:else if question.approval && !question.view}
   <span class="row grow muted small" role="timer" title="After that, you can still answer it from the Inbox.">
     <Clock size={13} />Pauses in {left}
   </span>

@@ -23,9 +23,10 @@ class Questions {
   /** Is told of each new list, with the one before it. */
   onchange?: (before: InboxItem[]) => void;
 
-  /** Returns the question that a conversation waits for: one that holds its turn up, or else its review. */
+  /** Returns the question that a conversation waits for: one that holds its turn up, or else its review, or else a view's. */
   of(conversation: string): InboxItem | undefined {
-    const own = this.open.filter((question) => question.conversation === conversation);
+    const all = this.open.filter((question) => question.conversation === conversation);
+    const own = all.every(({ view }) => view) ? all : all.filter(({ view }) => !view);
     return own.find(({ state }) => state === "here") ?? own.find(({ approval }) => !approval?.changes) ?? own[0];
   }
 

@@ -48,7 +48,13 @@
   {#if started && !failure}
     <!-- Mermaid measures its labels, so the frame is laid out even while it is hidden. -->
     <div class={{ hidden: !drawn || asText }}>
-      <Frame name="diagram" title="Diagram" {height} {connect} onleave={() => (failure = "This diagram was closed.")} />
+      <Frame
+        name="diagram"
+        title="Diagram"
+        {height}
+        {connect}
+        onleave={(what) => (failure = `This diagram ${what}, so Assent closed it.`)}
+      />
     </div>
   {/if}
   {#if !drawn || asText}{@render children()}{/if}

@@ -4,6 +4,7 @@
 -->
 <script lang="ts">
   import { untrack } from "svelte";
+  import { guardFocus } from "./focus";
 
   interface Props {
     /** The page's name among those that Go serves for frames. */
@@ -12,8 +13,8 @@
     height: number;
     /** Is given the frame's window before anything runs in it. The function that it returns is called when the frame goes. */
     connect: (frame: Window) => () => void;
-    /** The frame has loaded a second document, or has tried to. */
-    onleave: () => void;
+    /** The frame must be closed. `what` says what it did, to follow its name in a sentence. */
+    onleave: (what: string) => void;
   }
 
   let { name, title, height, connect, onleave }: Props = $props();
@@ -29,8 +30,9 @@
   src="/frames/{name}"
   {title}
   style:height="{height}px"
-  onload={() => loads++ && onleave()}
+  onload={() => loads++ && onleave("tried to load another page")}
   {@attach attach}
+  {@attach (frame) => guardFocus(frame, () => onleave("kept taking the keyboard"))}
 ></iframe>
 
 <style>

@@ -128,7 +128,7 @@
   {:else if problem}
     <p class="small" role="status">
       <Verbatim text={[problem.cause, problem.remedy].filter(Boolean).join(" ")} />
-      {#if needsReview}{@render toServer("Go to the server")}{/if}
+      {#if needsReview}{@render toServer()}{/if}
     </p>
   {:else if opened}
     {const { id, sites, denied } = $derived(opened.view)}
@@ -136,8 +136,9 @@
       <p class="small muted">
         {#if sites.length}It can reach <Verbatim text={sites.join(", ")} />.{/if}
         {#if denied.length}
-          It was not given <Verbatim text={denied.join(", ")} />, so parts of it may not work.
-          {@render toServer("Review the server")}
+          It was not given <Verbatim text={denied.join(", ")} />, so parts of it may not work. Its sites are under
+          “Choose tools”.
+          {@render toServer()}
         {/if}
       </p>
     {/if}
@@ -147,7 +148,7 @@
         title="View of {call.server}"
         {height}
         {connect}
-        onleave={() => close({ cause: "The view tried to load another page, so Assent closed it." })}
+        onleave={(what) => close({ cause: `The view ${what}, so Assent closed it.` })}
       />
     </div>
     {#if !mayAsk}
@@ -159,8 +160,8 @@
   {/if}
 </section>
 
-{#snippet toServer(label: string)}
-  <button type="button" class="link" onclick={() => app.go("servers", call.server)}>{label}</button>
+{#snippet toServer()}
+  <button type="button" class="link" onclick={() => app.go("servers", call.server)}>Go to the server</button>
 {/snippet}
 
 <style>
