@@ -44,7 +44,7 @@ func (c *cli) showReview(review catalog.Review) {
 	}
 	for _, line := range slices.Concat(review.Tools, review.Others) {
 		p.line("%-8s  %s%s%s%s", line.Status, mark(line.Kind != catalog.KindTool, string(line.Kind)+" "), line.Name,
-			mark(line.Class != "", " ("+string(line.Class)+")"), mark(line.Off, ", off"))
+			mark(line.Class != "", " ("+string(line.Class)+")"), mark(line.ViewOnly, ", for its view only")+mark(line.Off, ", off"))
 		if line.Status != catalog.Accepted {
 			showLine(p, line)
 		}

@@ -51,6 +51,8 @@ type Line struct {
 	Opinion *Opinion `json:"opinion,omitempty"`
 	// Description is one span, or a word-level diff where it changed.
 	Description []Span `json:"description,omitempty"`
+	// ViewOnly marks a tool that only the server's views can call.
+	ViewOnly bool `json:"viewOnly,omitempty"`
 	// Parameters names the arguments, as roles do.
 	Parameters []string `json:"parameters,omitempty"`
 	// Changes are sentences such as "send_mail gained the parameter bcc".

@@ -58,7 +58,9 @@ func (o *Offer) viewEntries() (entries []entry) {
 func (l Line) OfViews() bool { return l.Kind == KindView || l.Kind == KindViewSite }
 
 // describeView gives the line of a view, or of a view's site, the host's own words in place of a server's.
+// It marks the line of a tool that is only for views.
 func describeView(line Line, pinned *Item, entries []entry) Line {
+	line.ViewOnly = line.Kind == KindTool && views.OfTool([]byte(line.Raw)).ViewOnly
 	if !line.Usable() || !line.OfViews() {
 		return line
 	}

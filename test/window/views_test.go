@@ -76,6 +76,7 @@ func TestAViewReachesNeitherGoNorTheNetwork(t *testing.T) {
 	s.press("chart")
 	s.press("Choose tools")
 	s.Role("switch", "Use "+given.URL).Click()
+	s.dialog().Text("For its view only").Wait()
 	s.look("view-review")
 	s.press("Accept")
 	s.Role("dialog", "").WaitGone()
@@ -92,6 +93,12 @@ func TestAViewReachesNeitherGoNorTheNetwork(t *testing.T) {
 	s.frame().Script(&size, `const [f] = arguments; return { sandbox: f.sandbox.value, fits: f.offsetHeight <= innerHeight * 0.71 }`)
 	require.Equal(t, []any{"allow-scripts allow-forms", true}, []any{size.Sandbox, size.Fits})
 	s.view().Text("It was not given").Wait()
+	s.view().CSS("header").Script(nil, `const [bar] = arguments, log = bar.closest("[role=log]");
+		log.lastElementChild.style.paddingBottom = "100vh";
+		bar.parentElement.querySelector("iframe").scrollIntoView();
+		log.scrollTop += 100;
+		const { x, y, width, height } = bar.getBoundingClientRect();
+		if (!bar.contains(document.elementFromPoint(x + width / 2, y + height / 2))) throw new Error("its bar is out of sight")`)
 	s.frame().Script(nil, `arguments[0].contentWindow.postMessage({ leave: true }, "*")`)
 	s.view().Text("tried to load another page").Wait()
 

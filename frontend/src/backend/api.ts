@@ -864,6 +864,8 @@ export declare namespace catalog {
     opinion?: catalog.Opinion;
     /** Description is one span, or a word-level diff where it changed. */
     description?: catalog.Span[];
+    /** ViewOnly marks a tool that only the server's views can call. */
+    viewOnly?: boolean;
     /** Parameters names the arguments, as roles do. */
     parameters?: string[];
     /** Changes are sentences such as "send_mail gained the parameter bcc". */

@@ -167,12 +167,16 @@
 <style>
   section {
     margin-top: 6px;
-    overflow: hidden;
+    overflow: clip;
     border: 1px solid var(--line-strong);
     border-radius: var(--radius);
     background: var(--sunken);
   }
+  /* The bar is in sight for as long as any of the view is. */
   header {
+    position: sticky;
+    top: 0;
+    background: inherit;
     min-height: 34px;
     padding: 0 6px 0 12px;
   }
@@ -190,7 +194,7 @@
     border-top: 1px solid var(--line);
     background: var(--surface);
   }
-  /* It stays lower than the conversation, so that its bar or what follows it is always near. */
+  /* It can never fill the window. */
   .frame :global(iframe) {
     max-height: 70vh;
   }

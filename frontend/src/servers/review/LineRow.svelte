@@ -31,6 +31,7 @@
   <Item icon={look.icon} tone={look.tone} title={name} expanded={open} onopen={() => (open = !open)}>
     {#if !open && !spelledOut}<FirstLine text={textOf(line.description)} />{/if}
     {#snippet end()}
+      {#if line.viewOnly}<Badge>For its view only</Badge>{/if}
       {#if kind !== "tool"}
         <Badge>{kind === "view-site" ? "site for a view" : kind}</Badge>
       {:else if choice.class !== grouped}
