@@ -43,6 +43,9 @@ func (s scheduleService) run(ctx context.Context, stored store.Schedule, onlyIfD
 		return end, err
 	}
 	defer done()
+	if !s.options.Window {
+		s.inbox.WaitForNobody() // A server can also ask between calls, where no turn says that it is unattended.
+	}
 	unlock, err := s.store.LockSchedule(stored)
 	if err != nil {
 		return end, err
@@ -103,9 +106,9 @@ func (s scheduleService) openConversation(stored store.Schedule, now time.Time) 
 	return c.ID, nil
 }
 
-// converse runs a run's turn.
+// converse runs a run's turn, which finds the schedule's rules and budget through its conversation.
 func (s scheduleService) converse(ctx context.Context, task store.Task, run store.Run) (chat.End, error) {
-	options := chat.Options{Unattended: true, Budget: task.Budget}
+	options := chat.Options{Unattended: true}
 	end, err := s.others().Send(ctx, run.Conversation, chat.Message{Text: task.Prompt, Options: options})
 	missed := run.Slot != 0 && schedule.SlotAt(run.Started)-run.Slot > missedAfterSeconds
 	for tries := 1; err == nil && missed && tries < networkTries && unreachable(end); tries++ {

@@ -67,6 +67,15 @@ func (s *Store) ScheduleOf(conversation string) (string, error) {
 	})
 }
 
+// RunBudget returns the budget of the schedule whose run a conversation is, or the zero budget.
+func (s *Store) RunBudget(conversation string) (Budget, error) {
+	return peeked(s, func(t *tx) Budget {
+		var task Task
+		t.query(`SELECT document FROM runs JOIN schedules ON schedules.id = schedule WHERE conversation = ?`, conversation).one(document{&task})
+		return task.Budget
+	})
+}
+
 // BeginRun stores a run, and so takes its slot. It needs no key. The caller holds the schedule's lock.
 func (s *Store) BeginRun(run Run) error {
 	return s.write(func(t *tx) {

@@ -31,6 +31,7 @@ func (w *window) menu() *menu.Menu {
 		item("Rules", "3", ShowRules),
 		item("History", "4", ShowHistory),
 		item("Insights", "5", ShowInsights),
+		item("Schedules", "6", ShowSchedules),
 	))
 	if ownZoom {
 		zoom := func(label, key string, steps int) {

@@ -24,13 +24,14 @@ type Command string
 
 // The menu's commands.
 const (
-	NewChat      Command = "new-chat"
-	Search       Command = "search"
-	ShowSettings Command = "settings"
-	ShowInbox    Command = "inbox"
-	ShowServers  Command = "servers"
-	ShowFolders  Command = "folders"
-	ShowRules    Command = "rules"
-	ShowHistory  Command = "history"
-	ShowInsights Command = "insights"
+	NewChat       Command = "new-chat"
+	Search        Command = "search"
+	ShowSettings  Command = "settings"
+	ShowInbox     Command = "inbox"
+	ShowServers   Command = "servers"
+	ShowFolders   Command = "folders"
+	ShowRules     Command = "rules"
+	ShowHistory   Command = "history"
+	ShowInsights  Command = "insights"
+	ShowSchedules Command = "schedules"
 )

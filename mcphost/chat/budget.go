@@ -36,18 +36,20 @@ type meter struct {
 	unreported store.Usage
 }
 
-// startMeter gives the turn its budget: its own limits, then the profile's, then the defaults.
+// startMeter gives the turn its budget: its own limits, then its schedule's, then the profile's, then the defaults.
 // A limit of steps bounds a turn by itself, so it takes the place of the defaults.
 func (t *turn) startMeter() error {
 	settings, err := t.store.Settings()
-	if err = cmp.Or(err, t.options.Budget.Check()); err != nil {
+	scheduled, unread := t.store.RunBudget(t.conversation.ID)
+	if err = cmp.Or(err, unread, t.options.Budget.Check()); err != nil {
 		return err
 	}
-	budget, price := t.options.Budget.Or(store.BudgetIn(settings)), t.model.settings.Price
+	own := t.options.Budget.Or(scheduled)
+	budget, price := own.Or(store.BudgetIn(settings)), t.model.settings.Price
 	if t.options.MaxSteps <= 0 {
 		budget = budget.Or(DefaultBudget())
 	}
-	if !price.Known() && t.options.Budget.Dollars > 0 {
+	if !price.Known() && own.Dollars > 0 {
 		return problem.New("Give the model its prices in Settings, or leave the limit on cost out.",
 			"The cost cannot be limited, because the prices of the model %s are not known.", t.model.settings.Name)
 	} else if !price.Known() {

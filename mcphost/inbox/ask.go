@@ -49,12 +49,15 @@ type waiter struct {
 	obsolete func() bool
 }
 
+// WaitForNobody makes every later question of this process unattended.
+func (in *Inbox) WaitForNobody() { in.unattended.Store(true) }
+
 // Ask stores a question, and waits for its answer, which is a yes or a no.
 func (in *Inbox) Ask(ctx context.Context, r Request) (Answer, error) {
 	if ctx.Err() != nil {
 		return Answer{}, ctx.Err()
 	}
-	r.State, r.Asked = Here, time.Now()
+	r.State, r.Asked, r.Unattended = Here, time.Now(), r.Unattended || in.unattended.Load()
 	if r.Expires = r.Asked; !r.Unattended {
 		r.Expires = r.Asked.Add(in.options.Patience())
 	}

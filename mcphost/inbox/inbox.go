@@ -10,6 +10,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -36,6 +37,8 @@ type Options struct {
 type Inbox struct {
 	store   *store.Store
 	options Options
+	// unattended says that nobody answers in this process.
+	unattended atomic.Bool
 
 	mu      sync.Mutex
 	waiters map[string]*waiter

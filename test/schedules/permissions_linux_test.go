@@ -106,6 +106,9 @@ func TestAScheduleHasItsOwnModelToolsAndBudget(t *testing.T) {
 	assert.Empty(t, mail.Calls(), "a server that was added later is not among its tools")
 	assert.Regexp(t, "budget of 10 tokens.*raise the schedule's budget", openQuestions(p)[0].Sentence)
 
+	small.Script(modeltest.Use("read_file", clitest.Object("path", p.Put("a.txt", "A."))))
+	p.Start("run", "--continue").End("budget", 1)
+
 	p.Run("models", "remove", "small")
 	p.Start("schedules", "run", "look").End("error", 1)
 	assert.Contains(t, openQuestions(p)[1].Sentence, "Give the schedule another model", "it does not fall back on the default model")

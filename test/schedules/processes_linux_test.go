@@ -24,7 +24,7 @@ import (
 
 func TestManyProcessesMakeOneRun(t *testing.T) {
 	p := newProfile(t)
-	p.Run("schedules", "add", "report", "--cron", "@daily", "Report.")
+	p.Run("schedules", "add", "report", "--cron", halfADayAway(), "Report.")
 	p.Env = append(p.Env, tomorrow)
 	p.Model.Script(done)
 	var all []*exec.Cmd
@@ -41,7 +41,7 @@ func TestManyProcessesMakeOneRun(t *testing.T) {
 
 func TestAKillInMidRun(t *testing.T) {
 	p := newProfile(t)
-	p.Run("schedules", "add", "report", "--cron", "@daily", "Report.")
+	p.Run("schedules", "add", "report", "--cron", halfADayAway(), "Report.")
 	p.Env = append(p.Env, tomorrow)
 	p.Model.Script(calls(p.Writing("report.md", "Half.")))
 	asked, _ := held(t, p.Model)
@@ -148,7 +148,7 @@ func TestTheSystemsTimerRunsThemOnceTheUserAgrees(t *testing.T) {
 	p := newProfile(t)
 	scheduler := timertest.New(t, p.Home)
 	p.Env = append(p.Env, "PATH="+scheduler.Programs, "SOME_TOKEN=not for a file")
-	assert.Contains(t, p.Run("schedules", "add", "report", "--cron", "30 9 * * *", "Report."), "schedules timer on")
+	assert.Contains(t, p.Run("schedules", "add", "report", "--cron", halfADayAway(), "Report."), "schedules timer on")
 	assert.Empty(t, scheduler.Files())
 
 	p.Run("schedules", "timer", "on")

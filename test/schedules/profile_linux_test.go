@@ -3,10 +3,12 @@ package schedules
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"assent/app"
 	"assent/test/clitest"
@@ -30,6 +32,9 @@ func must[T any](v T, err error) T {
 
 // These zones are 26 hours apart. Going from one to the other is how a real process sees a day pass.
 const today, tomorrow = "TZ=Etc/GMT+12", "TZ=Etc/GMT-14"
+
+// halfADayAway is a daily time that has come once by tomorrow, and is hours from coming again.
+func halfADayAway() string { return fmt.Sprintf("30 %d * * *", time.Now().UTC().Hour()) }
 
 // newProfile has no session bus, so its notifications reach no desktop.
 func newProfile(t *testing.T) *clitest.Profile {

@@ -72,7 +72,7 @@ export interface Check {
 }
 
 /** Command is the text of a "menu" event. */
-export type Command = "new-chat" | "search" | "settings" | "inbox" | "servers" | "folders" | "rules" | "history" | "insights";
+export type Command = "new-chat" | "search" | "settings" | "inbox" | "servers" | "folders" | "rules" | "history" | "insights" | "schedules";
 
 /** ConversationsAPI holds a workspace's conversations, and runs their turns. */
 export interface ConversationsAPI {

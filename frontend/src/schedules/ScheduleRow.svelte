@@ -16,7 +16,7 @@
   import Menu from "../ui/Menu.svelte";
   import Notice from "../ui/Notice.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
-  import { moment, outcomes, sentence } from "./wording";
+  import { moment, moments, outcomes, sentence } from "./wording";
 
   let { schedule, onedit }: { schedule: Schedule; onedit: () => void } = $props();
   let removing = $state(false);
@@ -43,7 +43,7 @@
   <p class="truncate"><Verbatim text={prompt} /></p>
   <p>{sentence(words)}</p>
   {#if next.length}
-    <p>Next: {next.map(moment).join(" · ")}</p>
+    <p>Next: {moments(next)}</p>
   {:else if failures >= 3}
     <p>It was paused after {failures} failures in a row.</p>
   {/if}

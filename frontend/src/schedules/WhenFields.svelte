@@ -7,7 +7,7 @@
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import Select from "../ui/Select.svelte";
   import TextField from "../ui/TextField.svelte";
-  import { moment } from "./wording";
+  import { moments } from "./wording";
 
   let { when = $bindable() }: { when: schedule.Choice } = $props();
 
@@ -68,7 +68,7 @@
   {#if times.problem}
     <ProblemNotice problem={times.problem} />
   {:else if times.value}
-    <p class="muted small" role="status">Next: {times.value.next.map(moment).join(" · ")}</p>
+    <p class="muted small" role="status">Next: {moments(times.value.next)}</p>
   {/if}
 </div>
 
