@@ -195,8 +195,9 @@ func (c *conversation) run(ctx context.Context, made *call, proposed inbox.Call,
 			c.leave(made.key, leftIn)
 			return outcome{err: err}
 		}
-		if c.noteCollected(leftIn, found.id); found.reply != nil {
-			return outcome{replies: []result.Reply{*found.reply}, made: found.made, err: c.inherit(leftIn, found.id)}
+		id, _ := c.stored()
+		if c.noteCollected(leftIn, found.id); found.answers(id) {
+			return outcome{replies: []result.Reply{*found.reply}, made: found.record.Time, err: c.inherit(leftIn, found.id)}
 		} else if found.question != nil {
 			proposal.Call, proposal.Resumes = found.question.Call, found.question
 		}
@@ -253,7 +254,7 @@ func (c *conversation) review(ctx context.Context) (o outcome) {
 		c.noteCollected(id, found.id)
 	}
 	if o.err = errors.Join(o.err, err); len(o.replies) == 0 && found.reply != nil {
-		o.replies, o.made = []result.Reply{*found.reply}, found.made
+		o.replies, o.made = []result.Reply{*found.reply}, found.record.Time
 	}
 	return o
 }

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -86,9 +87,12 @@ func (g Gateway) Serve(ctx context.Context, in io.Reader, out io.Writer, options
 	})
 	c.announce()
 	c.server.AddReceivingMiddleware(c.route)
-	session, err := c.server.Connect(life, &mcp.IOTransport{
-		Reader: input{in, func() { c.awaitRequests(); closing() }}, Writer: output{out}, MaxLineLength: 4 * limits.ArgumentBytes,
-	}, nil)
+	writer := &output{to: out}
+	reader := &input{lines: bufio.NewReader(in), out: writer, onEnd: func() {
+		c.awaitRequests()
+		closing()
+	}}
+	session, err := c.server.Connect(life, &mcp.IOTransport{Reader: reader, Writer: writer, MaxLineLength: -1}, nil)
 	if err != nil {
 		return err
 	}
@@ -106,26 +110,6 @@ func (g Gateway) Serve(ctx context.Context, in io.Reader, out io.Writer, options
 	watching.Wait()
 	return errors.Join(err, c.calls.close())
 }
-
-// input tells of its end before the SDK learns of it. The SDK then cancels the open requests, which is no wish of the app's to stop them.
-type input struct {
-	io.Reader
-	onEnd func()
-}
-
-func (in input) Read(p []byte) (int, error) {
-	n, err := in.Reader.Read(p)
-	if err != nil {
-		in.onEnd()
-	}
-	return n, err
-}
-
-func (input) Close() error { return nil }
-
-type output struct{ io.Writer }
-
-func (output) Close() error { return nil }
 
 // awaitRequests gives the last messages a moment. A cancellation among them must still withdraw its question.
 func (c *connection) awaitRequests() {

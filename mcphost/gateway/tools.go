@@ -76,7 +76,7 @@ func newOffer(config *gate.Config, app apps.Limits) (*offer, error) {
 
 // list returns every tool, or where they are more than an app takes, the first ones with the means to reach the rest.
 func (o *offer) list(most int) []*mcp.Tool {
-	own := []*mcp.Tool{}
+	var own []*mcp.Tool
 	if len(o.Roots) > 0 {
 		own = append(own, define(applyAlias, "Ask the user to review the file changes that the tools of \"folders\" have staged, and make "+
 			"real those that they accept. Call it once, when the whole task is done. Nothing is saved before that.", "", ""))
@@ -86,7 +86,7 @@ func (o *offer) list(most int) []*mcp.Tool {
 			`"call":{"type":"string"},"offset":{"type":"integer"}`, `"call","offset"`)))
 	}
 	if len(o.all)+len(own) <= most {
-		return slices.Concat(o.all, own)
+		return append(append([]*mcp.Tool{}, o.all...), own...) // Never nil: apps refuse a list that is null.
 	}
 	var servers []string
 	for _, tool := range o.Tools {

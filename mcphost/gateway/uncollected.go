@@ -111,9 +111,15 @@ type earlier struct {
 	id string
 	// question was still open, and this process now owns it.
 	question *inbox.Entry
-	// reply is how the call ended, and made when it was sent or refused.
-	reply *result.Reply
-	made  time.Time
+	// reply is how the call ended, and record what the history has of it.
+	reply  *result.Reply
+	record store.Record
+}
+
+// answers reports whether the reply stands for the same call in a conversation. What was staged is in the earlier call's change set
+// alone, and a read that needs no approval is better made afresh.
+func (e earlier) answers(conversation string) bool {
+	return e.reply != nil && (e.record.Conversation == conversation || (!e.reply.Staged && (e.record.Effect || e.record.Asked)))
 }
 
 // follow finds a conversation's uncollected call. It waits while another process deals with it.
@@ -164,7 +170,7 @@ func (g Gateway) lookUp(conversation, key string) (found earlier, settled bool, 
 	if _, err := g.Store.Result(found.id); err != nil && time.Since(record.Time) < resultLag+time.Duration(record.RunMS)*time.Millisecond {
 		return found, false, nil
 	}
-	found.reply, found.made = new(g.Gate.Recall(found.id)), record.Time
+	found.reply, found.record = new(g.Gate.Recall(found.id)), record
 	return found, true, nil
 }
 

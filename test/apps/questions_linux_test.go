@@ -105,6 +105,20 @@ func TestAQuestionOutlivesItsConnection(t *testing.T) {
 	assert.Len(t, d.mail.Calls(), 1)
 }
 
+func TestAGrantLastsForItsConnection(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.Run("servers", "review", "mail", "--accept", "--class", "get_status=sensitive_read")
+	c := d.connect(mcptest.Modern)
+	reading := c.start(t.Context(), "mail__get_status", `{}`)
+	d.answer(d.question(), "1")
+	require.False(t, (<-reading).IsError)
+	assert.False(t, c.call("mail__get_status", `{}`).IsError)
+
+	d.connect(mcptest.Modern, "--wait", "50ms").until(waiting, "mail__get_status", `{}`)
+	assert.Len(t, d.mail.Calls(), 2)
+}
+
 func TestACancelledCallWithdrawsItsQuestion(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, mcptest.Tool{Name: "get_forever", Do: mcptest.Hang})

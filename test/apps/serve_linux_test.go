@@ -1,6 +1,7 @@
 package apps
 
 import (
+	"bufio"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -61,6 +62,34 @@ func TestResultsArePassedOnInBothGenerations(t *testing.T) {
 	}
 	assert.Len(t, d.Calls(), 10)
 	d.Run("audit", "verify")
+}
+
+func TestABadLineIsRefusedAndTheConnectionGoesOn(t *testing.T) {
+	t.Parallel()
+	p := clitest.Blank(t)
+	cmd := p.Command("serve")
+	in, err := cmd.StdinPipe()
+	require.NoError(t, err)
+	out, err := cmd.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	answers := bufio.NewReader(out)
+	for _, exchange := range [][2]string{
+		{`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{}}}`, `"2025-06-18"`},
+		{"\n{not JSON", `"id":null,"error":{"code":-32700`},
+		{`{"id":"a","method":"tools/list"}`, `"id":"a","error":{"code":-32600`},
+		{`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"` + strings.Repeat("x", 17<<20) + `"}}`, `"id":2,"error"`},
+		{`{"jsonrpc":"2.0","id":3,"method":"tools/call"}`, `"id":3,"error"`},
+		{`{"jsonrpc":"2.0","id":4,"method":"tools/call","params":{"name":"gate"}}`, `"isError":true`},
+		{`{"jsonrpc":"2.0","id":5,"method":"tools/list"}`, `"tools":[]`},
+	} {
+		fmt.Fprintln(in, exchange[0])
+		answer, err := answers.ReadString('\n')
+		require.NoError(t, err)
+		assert.Contains(t, answer, exchange[1])
+	}
+	require.NoError(t, in.Close())
+	assert.NoError(t, cmd.Wait())
 }
 
 func TestAChangedToolIsWithheldAndTheAppIsTold(t *testing.T) {
