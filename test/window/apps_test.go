@@ -103,7 +103,7 @@ func TestAnotherAppsQuestionStartsTheWindow(t *testing.T) {
 	s.serve("mail", mcptest.Script{Tools: []mcptest.Tool{sendMail}})
 	s.Quit()
 	app, pid := s.otherApp()
-	s.callFrom(app, "mail__send_mail", "to", "shop@example.com", "body", "Paint")
+	sent := s.callFrom(app, "mail__send_mail", "to", "shop@example.com", "body", "Paint")
 
 	var window int
 	require.Eventually(t, func() bool {
@@ -118,6 +118,9 @@ func TestAnotherAppsQuestionStartsTheWindow(t *testing.T) {
 	}, s.Patience, 20*time.Millisecond, "serve starts the window")
 	t.Cleanup(func() { syscall.Kill(-window, syscall.SIGKILL) })
 	require.Eventually(t, func() bool { return desktop.Raise(s.Profile) }, s.Patience, 20*time.Millisecond, "the window can be raised")
+	require.NoError(t, syscall.Kill(pid, syscall.SIGTERM))
+	require.False(t, <-sent)
 	require.NoError(t, app.Close())
-	require.NoError(t, syscall.Kill(window, 0), "the window outlives the app's connection")
+	require.True(t, desktop.Raise(s.Profile), "the window outlives the app's connection")
+	require.Contains(t, s.commandLine().Run("inbox", "list"), "Codex: ", "and so does the question")
 }
