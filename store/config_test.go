@@ -88,6 +88,7 @@ func TestConfigHoldsOneWorkspace(t *testing.T) {
 		Generation: must(s.Generation())(t), Workspace: must(s.Workspace("work"))(t),
 		Roots: []store.Root{{Path: "/work", ReadOnly: true}}, Servers: []store.Server{server},
 		Pins: map[string]store.Pinned{server.ID: {Pin: []byte("x")}}, Rules: []policy.Rule{},
+		Skills: []store.Skill{}, Notes: []store.WorkspaceNote{},
 		Models: []store.Model{{Name: "b"}, {Name: "a"}}, Settings: map[string]string{"width": "900"},
 	}, must(s.Config(work.ID))(t))
 

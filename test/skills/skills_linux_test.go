@@ -121,6 +121,21 @@ func TestOnlyANameAndADescriptionGoInThePrompt(t *testing.T) {
 	assert.Contains(t, d.Run("--workspace", "other", "skills", "list"), "No skills yet")
 }
 
+func TestTheHostsToolsAreOfferedBesideALargeCatalog(t *testing.T) {
+	d := newDesk(t)
+	var tools []mcptest.Tool
+	for i := range 300 {
+		tools = append(tools, mcptest.Tool{Name: fmt.Sprint("get_thing_", i), Description: strings.Repeat("Go and get a thing. ", 10)})
+	}
+	d.Accept("things", mcptest.New(t, mcptest.Script{Tools: tools}))
+	d.Run("skills", "add", d.skill("report"))
+	var names []string
+	for _, tool := range d.turn().Tools {
+		names = append(names, tool.Name)
+	}
+	assert.Subset(t, names, []string{"find_tools", "assent__read_skill", "assent__remember"})
+}
+
 func TestAChangeIsWithheldAndShownAsADiff(t *testing.T) {
 	d := newDesk(t)
 	dir := d.skill("report")

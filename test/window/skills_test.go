@@ -56,14 +56,16 @@ func TestASkillIsReviewedUsedAndWithheldWhenItChanges(t *testing.T) {
 	s.dialog().Role("button", "Remove").Click()
 	s.Text("No skills yet").Wait()
 
+	put("draft/SKILL.md", "---\nname: letters\ndescription: Writes letters.\n---\nSee style.md.\n")
+	put("draft/style.md", "Be brief.\n")
 	s.press("Add a skill")
 	s.press("Choose a folder")
-	s.PickFolder(filepath.Join(s.Home, ".claude/skills/costs"))
-	s.dialog().Role("button", "scripts/total.sh").Click()
-	s.Role("group", "Text of scripts/total.sh").Wait()
+	s.PickFolder(filepath.Join(s.Home, ".claude/skills/draft"))
+	s.dialog().Role("button", "style.md").Click()
+	s.Role("group", "Text of style.md").Wait()
 	s.press("Accept")
 	s.dialog().WaitGone()
-	s.Role("list", "Skills").Text("costs").Wait()
+	s.Role("list", "Skills").Text("letters").Wait()
 }
 
 func TestAgentsFileIsOfferedAndANoteIsAskedAbout(t *testing.T) {
