@@ -23,6 +23,7 @@ func (s *Service) startUpkeep() {
 	}
 	s.background(func() {
 		for s.life.Err() == nil {
+			s.background(s.resumeTasks)
 			s.keepUp(s.life)
 			select {
 			case <-s.life.Done():

@@ -115,6 +115,7 @@ func (s *Store) beginDeletion(takeAway func(*tx, *keys) Deletion) error {
 		}
 		d := takeAway(t, k)
 		column, id := d.owner()
+		t.giveUpTasks(k, column, id)
 		for _, owner := range collect(t.query(`SELECT owner FROM `+runningRecords+` AND `+column+` = ?`, id), itself[int]) {
 			// The outcomes of this process's own calls may be among the writes that are stuck.
 			if !stuck || s.slot == nil || owner != s.slot.number {

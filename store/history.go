@@ -102,7 +102,7 @@ func (t *tx) finish(k *keys, id string, o Outcome) {
 	}
 	r.Outcome = o
 	r.Status = ended(r.Status)
-	t.exec(`UPDATE records SET status = ?, run_ms = ?, result = ? WHERE seq = ?`, string(r.Status), r.RunMS, r.Result, r.Seq)
+	t.exec(`UPDATE records SET status = ?, run_ms = ?, result = ?, task = NULL WHERE seq = ?`, string(r.Status), r.RunMS, r.Result, r.Seq)
 	t.extend(r.Seq, ending, r.ending(t.openChain(k).answered(&r)))
 }
 
@@ -125,7 +125,7 @@ func (s *Store) Resolve(id string, resolution Resolution) error {
 }
 
 // Unresolved returns the calls with that [Record.Identity] whose completion is
-// unknown and which the user has not resolved, oldest first.
+// unknown and which the user has not resolved, oldest first. A task that nothing follows counts as one.
 func (s *Store) Unresolved(workspace, serverID, tool, identity string) ([]Record, error) {
 	var found []Record
 	look := func(t *tx) {
@@ -138,7 +138,11 @@ func (s *Store) Unresolved(workspace, serverID, tool, identity string) ([]Record
 		s.recoverOrphans()
 		err = s.read(look)
 	}
-	return slices.DeleteFunc(found, running), err
+	var left []string
+	if err == nil && slices.ContainsFunc(found, running) {
+		err = s.read(func(t *tx) { left = collect(t.query(`SELECT id FROM `+leftTasks), itself[string]) })
+	}
+	return slices.DeleteFunc(found, func(r Record) bool { return running(r) && !slices.Contains(left, r.ID) }), err
 }
 
 // CountUnresolved counts a workspace's calls whose completion is unknown and which the user has not resolved.

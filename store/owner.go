@@ -57,7 +57,8 @@ func (s *Store) ownSlot(k *keys) (int, error) {
 func (s *Store) recoverOrphans() {
 	var owners []int
 	err := s.peek(func(t *tx) {
-		owners = collect(t.query(`SELECT owner FROM questions WHERE owner <> 0 UNION SELECT owner FROM `+runningRecords), itself[int])
+		owners = collect(t.query(`SELECT owner FROM questions WHERE owner <> 0 UNION SELECT owner FROM `+runningRecords+
+			` AND NOT (owner = 0 AND `+followable+`)`, oldestTask()), itself[int])
 	})
 	for _, number := range owners {
 		if err == nil {
@@ -78,12 +79,17 @@ func (s *Store) recoverSlot(number int) error {
 	return s.writeHistory(func(t *tx, k *keys) { t.abandon(k, number) })
 }
 
-// abandon ends the calls, and pauses the questions, of a slot whose holder is gone.
+// abandon ends the calls, and pauses the questions, of a slot whose holder is gone. Its tasks are
+// left for another process. Under the owner 0, it ends those that have waited too long for one.
 func (t *tx) abandon(k *keys, owner int) {
-	t.exec(`UPDATE questions SET taken = 0 WHERE owner = ?`, owner)
-	t.pause(`owner = ?`, owner)
-	orphans := collect(t.query(`SELECT id, effect FROM `+runningRecords+` AND owner = ?`, owner),
+	if owner != 0 {
+		t.exec(`UPDATE questions SET taken = 0 WHERE owner = ?`, owner)
+		t.pause(`owner = ?`, owner)
+	}
+	mine, oldest := runningRecords+` AND owner = ?`, oldestTask()
+	orphans := collect(t.query(`SELECT id, effect FROM `+mine+` AND NOT (`+followable+`)`, owner, oldest),
 		func(r *Record) []any { return []any{&r.ID, &r.Effect} })
+	t.exec(`UPDATE records SET owner = 0 WHERE id IN (SELECT id FROM `+mine+` AND `+followable+`)`, owner, oldest)
 	for _, r := range orphans {
 		outcome := Outcome{Status: policy.Unknown, Result: "Assent stopped before an answer came. This may or may not have happened."}
 		if !r.Effect {

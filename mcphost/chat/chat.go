@@ -148,6 +148,9 @@ func (c *Chat) run(ctx context.Context, id string, options Options, onUpdate fun
 	}
 	c.follow(id, t.feed)
 	defer t.feed.queue.close(Failed)
+	if err := t.catchUp(ctx); err != nil {
+		return End{}, err
+	}
 	if err := start(t); err != nil {
 		return End{}, err
 	}

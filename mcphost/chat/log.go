@@ -97,14 +97,11 @@ type log struct {
 	whole    bool
 }
 
-// load reads a conversation, and gives results to the calls that a crash left without.
+// load reads a conversation's latest messages.
 func (c *Chat) load(conversation string) (*log, error) {
 	l := &log{store: c.store, conversation: conversation}
 	if err := l.readBack(l.holdsContext); err != nil {
 		return nil, err
-	}
-	if n := len(l.entries); n > 0 && len(l.entries[n-1].IDs) > 0 {
-		l.add(l.entries[n-1].turn, kindResults, c.recall(l.entries[n-1]))
 	}
 	return l, nil
 }

@@ -3,6 +3,7 @@ package chat
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/gate"
@@ -60,6 +61,9 @@ func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Pr
 	if len(proposals) > 0 {
 		t.calls.LimitResults(room)
 		outcomes = t.calls.Run(ctx, proposals)
+	}
+	if slices.ContainsFunc(outcomes, leftRunning) {
+		return false, 0
 	}
 	var results entry
 	sums := make([]uint64, len(reply.Calls))

@@ -327,7 +327,10 @@ func (t *turn) finish(end End) *entry {
 	if end.Usage, end.Spending = t.meter.read(); end.Usage != (store.Usage{}) {
 		t.store.AddUsage(t.conversation.ID, t.id, end.Usage)
 	}
-	last := t.log.add(t.id, kindEnd, entry{End: &end})
+	last := &entry{seq: t.log.next(), turn: t.id, kind: kindEnd, End: &end}
+	if t.log.unanswered() == nil { // Otherwise a task runs on, and its result must come next.
+		last = t.log.add(t.id, kindEnd, *last)
+	}
 	if err := errors.Join(t.store.Flush(), t.inbox.Release(inbox.IDs(t.resumed)...)); err != nil {
 		end.Reason, end.Problem = Failed, problem.Of(err)
 	}

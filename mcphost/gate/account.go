@@ -109,8 +109,11 @@ func (t *Turn) refuse(ctx context.Context, a account, err error) result.Reply {
 	return reply
 }
 
-// recordOutcome records and reports the end of a call that was sent.
+// recordOutcome records and reports the end of a call that was sent. One that is left running as a task has none yet.
 func (t *Turn) recordOutcome(r result.Result) result.Reply {
+	if r.Card.Status == policy.Running {
+		return result.Reply{Card: r.Card, Text: "Assent closed while the call ran as a task. It has not ended, so do not make it again."}
+	}
 	rendered := r.Render()
 	r.Size, r.Shown = len(rendered.Text), limits.Boundary(rendered.Text, cmp.Or(t.scope.ResultBytes, limits.ResultBytes))
 	if rendered.Withheld > 0 {

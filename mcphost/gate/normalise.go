@@ -17,6 +17,9 @@ import (
 
 // normalise says truthfully what became of a request, and makes its result safe to keep and show.
 func (t *Turn) normalise(ctx context.Context, s sent) result.Result {
+	if s.left {
+		return result.Result{Card: s.waiting(false)}
+	}
 	content, meta, err := s.read(ctx, document.Reader{Data: t.store.Dir()})
 	content.AddMasked(s.aftermath.Masked)
 	r := result.Result{Card: s.card(policy.Succeeded), Content: content}
@@ -81,7 +84,9 @@ func (s sent) failure(ctx context.Context, err error) (policy.Status, error) {
 	// An error that answers a second sending says nothing about the first.
 	case s.lost && s.Effect && !s.manner.Staged:
 		cause := problem.Of(err).Cause
-		if stopped {
+		if stopped && s.taskCancelled {
+			cause = "It was stopped, and the server took the request to cancel its task."
+		} else if stopped {
 			cause = "It was stopped after it had been sent."
 		}
 		return policy.Unknown, problem.New("Check whether it happened before doing it again.",

@@ -44,6 +44,8 @@ type exchange struct {
 	// lost says that some sending may have reached the server, and got no answer.
 	lost      bool
 	aftermath access.Aftermath
+	// left says that the call runs on as a task, for another process to resume. taskCancelled says that its server agreed to stop it.
+	left, taskCancelled bool
 }
 
 // send sends the request, and notes what it did to the user's files.
@@ -80,16 +82,20 @@ func (t *Turn) deliver(ctx context.Context, c consented, session roster.Session)
 		Base: c.change.Base, Skip: slices.Concat(c.skip, c.change.forbidden), Include: c.include,
 	}, output.add)
 	defer func() { x.aftermath = done() }()
+	var became task
 	for attempt := 1; ; attempt++ {
 		var delivery server.Delivery
 		session.Hide(c.Arguments.Values(policy.RolePrivate))
 		x.err = session.Use(func(conn *server.Conn, epoch uint64) (err error) {
-			x.raw, delivery, err = t.sendOnce(ctx, c, meta, conn, epoch)
+			x.raw, delivery, err = sendOnce(ctx, c, conn, t.serverRequest(c, meta, &became, epoch))
 			return err
 		})
 		x.answered, x.lost = delivery == server.Answered, x.lost || delivery == server.MayHaveCommitted
+		if became.id != "" {
+			return t.awaitTask(ctx, c, &session, &became, x)
+		}
 		safe := delivery == server.NeverSent || (delivery == server.MayHaveCommitted && c.repeatable())
-		if !safe || attempt == sendings || ctx.Err() != nil || errors.Is(x.err, server.ErrTimeout) || errors.Is(x.err, server.ErrSignIn) {
+		if !safe || attempt == sendings || ctx.Err() != nil || final(x.err) {
 			return x
 		}
 		var err error
@@ -108,18 +114,27 @@ func (a admitted) repeatable() bool {
 	return !a.Effect || marked || len(a.Arguments.Values(policy.RoleIdempotencyKey)) > 0
 }
 
-func (t *Turn) sendOnce(ctx context.Context, c consented, meta map[string]any, conn *server.Conn, epoch uint64) ([]byte, server.Delivery, error) {
+// final reports a failure that another try would not mend.
+func final(err error) bool {
+	return errors.Is(err, server.ErrTimeout) || errors.Is(err, server.ErrSignIn) || errors.Is(err, server.ErrTaskOver) || errors.Is(err, errServerGone)
+}
+
+func (t *Turn) serverRequest(c consented, meta map[string]any, became *task, epoch uint64) server.Request {
 	questions := serverQuestions{t, c.admitted}
-	request := server.Request{
+	return server.Request{
 		Name: c.Tool, Arguments: c.Arguments.Bytes(), Tool: []byte(c.item.Raw), Epoch: epoch, Idle: c.manner.Patience, Total: c.manner.Patience,
 		Meta: func() (map[string]any, error) { return t.withReceipt(c, meta) }, Elicit: questions.elicit, Sample: questions.sample,
 		AskSite: func(ctx context.Context, contact sites.Contact) { t.askAboutSite(ctx, t.scope, c.member, contact) },
+		OnTask:  t.noteTask(c, became),
 		OnProgress: func(report server.Progress) {
 			card := c.waiting(false)
 			card.Progress = &result.Progress{Done: report.Progress, Total: report.Total, Message: limits.Clip(c.mask(report.Message), excerptBytes)}
 			t.report(card)
 		},
 	}
+}
+
+func sendOnce(ctx context.Context, c consented, conn *server.Conn, request server.Request) ([]byte, server.Delivery, error) {
 	switch c.item.Kind {
 	case catalog.KindTool:
 		return conn.CallTool(ctx, request)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,6 +37,8 @@ type Request struct {
 	Idle, Total time.Duration
 	// OnProgress must return quickly.
 	OnProgress func(Progress)
+	// OnTask is told the id of the task that the call became, at once and at each report on it. [Conn.FollowTask] takes it.
+	OnTask func(id string)
 	// Elicit and Sample answer the server's questions. Without them it is refused.
 	Elicit, Sample Asker
 	// AskSite takes the place of the configured [sites.Policy.Ask] while the call is in flight.
@@ -81,6 +84,11 @@ type call struct {
 	// The session's lock guards the idle timer and the count of what holds it.
 	idle   *time.Timer
 	pauses int
+	total  *time.Timer
+	// expire starts a timer that ends the call.
+	expire func(after time.Duration, how string) *time.Timer
+	// task is the id of the task that it became, and taskSaid that task's last message. The session's lock guards both.
+	task, taskSaid string
 }
 
 func (c *Conn) send(ctx context.Context, method, nameField string, r Request) (json.RawMessage, Delivery, error) {
@@ -132,8 +140,8 @@ func (s *session) begin(ctx context.Context, r Request) (k *call, done func()) {
 			cancel(problem.New("If it needs longer, raise its time limits in its settings.", "%s %w: %s %v.", config.Name, ErrTimeout, how, after))
 		})
 	}
-	total := expire(r.Total, "the call reached its limit of")
 	k = &call{Request: r, session: s, ctx: ctx, asking: make(chan struct{}, 1), idle: expire(r.Idle, "it showed no progress for")}
+	k.total, k.expire = expire(r.Total, "the call reached its limit of"), expire
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lastToken++
@@ -143,7 +151,7 @@ func (s *session) begin(ctx context.Context, r Request) (k *call, done func()) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.calls = slices.DeleteFunc(s.calls, func(other *call) bool { return other == k })
-		total.Stop()
+		k.total.Stop()
 		k.idle.Stop()
 		k.pauses++ // Nothing starts the timer again.
 		cancel(nil)
@@ -155,12 +163,17 @@ func (k *call) rounds(request wire.Request, nameField string) ([]byte, Delivery,
 	// Once a round has been answered, the request as a whole is no longer unsent.
 	unsent := NeverSent
 	var next continuation
+	var task []byte
+	isTool := request.Method == "tools/call"
+	if isTool && k.session.mustAskForTask(k.Tool) {
+		task = fmt.Appendf(nil, `{"ttl":%d}`, limits.TaskTime.Milliseconds())
+	}
 	for range limits.RoundsPerCall {
 		meta, err := k.meta()
 		if err != nil {
 			return nil, unsent, problem.Of(err)
 		}
-		request.Params = object{}.with(nameField, wire.Quote(k.Name)).with("arguments", k.Arguments).
+		request.Params = object{}.with(nameField, wire.Quote(k.Name)).with("arguments", k.Arguments).with("task", task).
 			with("inputResponses", next.responses).with("requestState", next.state).with("_meta", meta).end()
 		result, delivery, err := k.session.peer.Call(k.ctx, request)
 		if delivery == NeverSent {
@@ -169,9 +182,16 @@ func (k *call) rounds(request wire.Request, nameField string) ([]byte, Delivery,
 			return nil, delivery, k.offerAddresses(err)
 		}
 		unsent = Answered
+		if task != nil && member(result, "task") != nil {
+			return k.taken(member(result, "task"))
+		}
 		var complete bool
 		if next, complete, err = k.continuation(result); complete {
 			return result, Answered, nil
+		} else if errors.Is(err, errTask) && isTool {
+			return k.taken(result)
+		} else if errors.Is(err, errTask) {
+			return nil, Answered, wire.ErrMalformed
 		} else if err != nil {
 			return nil, Answered, err
 		}

@@ -27,9 +27,10 @@ func handshakeVersion(version string) bool {
 const (
 	clientInfo = `{"name":"assent","title":"Assent","version":"1"}`
 	// Roots are declared even where none is given: review wants to know whether the server asks.
-	capabilities          = `{"roots":{"listChanged":true},"sampling":{},"elicitation":{"form":{},"url":{}},` + extensions + `}`
-	statelessCapabilities = `{"roots":{},"sampling":{},"elicitation":{"form":{},"url":{}},` + extensions + `}`
-	extensions            = `"extensions":{` + views.Capability + `}`
+	capabilities          = `{"roots":{"listChanged":true},"tasks":{},` + sharedCapabilities + `}}`
+	statelessCapabilities = `{"roots":{},` + sharedCapabilities + `,"` + tasksExtension + `":{}}}`
+	// sharedCapabilities ends inside "extensions", so that a generation can add its own.
+	sharedCapabilities = `"sampling":{},"elicitation":{"form":{},"url":{}},"extensions":{` + views.Capability
 	// statelessMeta holds the members that every request's _meta has where there is no handshake.
 	statelessMeta = `"` + mcp.MetaKeyProtocolVersion + `":"` + wire.Stateless + `","` +
 		mcp.MetaKeyClientInfo + `":` + clientInfo + `,"` + mcp.MetaKeyClientCapabilities + `":` + statelessCapabilities

@@ -55,6 +55,11 @@ func (s *session) Answer(ctx context.Context, owner any, method string, params [
 func (s *session) askDuringCall(ctx context.Context, owner any, method string, params []byte) ([]byte, error) {
 	s.mu.Lock()
 	calls := slices.DeleteFunc(slices.Clone(s.calls), func(k *call) bool { return owner != nil && owner != any(k) })
+	if task := wire.Text(member(member(member(params, "_meta"), relatedTask), "taskId")); task != "" {
+		if i := slices.IndexFunc(s.calls, func(k *call) bool { return k.task == task }); i >= 0 {
+			calls = []*call{s.calls[i]}
+		}
+	}
 	s.mu.Unlock()
 	defer s.pause(calls...)()
 	for _, k := range slices.Backward(calls) {
@@ -134,6 +139,8 @@ func (k *call) continuation(result []byte) (next continuation, complete bool, er
 	switch name := k.session.conn.config.Name; {
 	case kind == nil, wire.Text(kind) == "complete":
 		return next, true, nil
+	case wire.Text(kind) == "task" && k.session.stateless():
+		return next, false, errTask
 	case wire.Text(kind) != "input_required":
 		return next, false, problem.New("Check with the service whether it did the work.", "%s answered with a kind of result that Assent does not know (%.40q).", name, wire.Text(kind))
 	case questions == nil && next.state == nil:

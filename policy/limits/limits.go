@@ -32,6 +32,10 @@ const (
 	CallIdle = time.Minute
 	// CallTotal is how long a call may take in all, unless its server sets another time.
 	CallTotal = 30 * time.Minute
+	// TaskTime takes the place of CallTotal once a call has become a task.
+	TaskTime = 24 * time.Hour
+	// TaskLife is how long a task that was left running waits to be resumed.
+	TaskLife = 7 * 24 * time.Hour
 	// QuestionLife is how long a question waits for its answer.
 	QuestionLife = 5 * time.Minute
 	// ApprovalLife is how long an approval holds once its call's turn to run has come.

@@ -5,6 +5,7 @@ import (
 	"net"
 	"os/exec"
 	"regexp"
+	"slices"
 	"testing"
 	"time"
 
@@ -78,6 +79,11 @@ func useEverything(t *testing.T, h *host) {
 	assert.Contains(t, h.call(everything, "trigger-elicitation-request", values{}).text, "Ada")
 	questions, _ := h.heard()
 	assert.Equal(t, inbox.AskForm, questions[len(questions)-1].Kind)
+
+	// This tool runs only as a task, which reports its stages and asks a question halfway.
+	assert.Contains(t, h.call(everything, "simulate-research-query", values{"topic": "python", "ambiguous": true}).text, "python (snake)")
+	_, progress = h.heard()
+	assert.True(t, slices.ContainsFunc(progress, func(p result.Progress) bool { return p.Message != "" }), "%v", progress)
 
 	model := modeltest.Start(t, modeltest.Say("A fine day."))
 	require.NoError(t, h.AddModel(app.ModelForm{Model: model.Model()}))

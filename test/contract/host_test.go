@@ -75,7 +75,9 @@ func (h *host) hear(e app.Event) {
 	h.events = append(h.events, e)
 	if q := e.Question; q != nil {
 		answer := inbox.Answer{ID: q.ID, Verdict: inbox.Approve}
-		if q.Kind == inbox.AskForm {
+		if strings.Contains(q.Schema, `"interpretation"`) {
+			answer.Content = `{"interpretation":"snake"}`
+		} else if q.Kind == inbox.AskForm {
 			answer.Content = `{"name":"Ada"}`
 		}
 		h.answering.Go(func() { assert.NoError(h.t, h.Answer(context.Background(), []inbox.Answer{answer})) })

@@ -36,7 +36,8 @@ type request struct {
 	Result, Error json.RawMessage
 	Params        struct {
 		Name, URI, Cursor string
-		Arguments         json.RawMessage
+		Arguments, Task   json.RawMessage
+		TaskID            string
 		RequestID         json.RawMessage
 		InputResponses    map[string]json.RawMessage
 		Meta              struct{ ProgressToken json.RawMessage } `json:"_meta"`
@@ -192,6 +193,8 @@ func (e *engine) answer(ctx context.Context, script *Script, r *request, l link)
 		return ""
 	case r.Method == "tools/call":
 		return e.call(ctx, script, r, l)
+	case strings.HasPrefix(r.Method, "tasks/"):
+		return e.serveTask(ctx, script, r, l)
 	}
 	return script.lookUp(r)
 }
@@ -230,6 +233,11 @@ func (s *Script) capabilities() string {
 	}
 	if s.Resources != nil || s.Templates != nil {
 		capabilities += `,"resources":{}`
+	}
+	if s.hasTasks() && s.modern() {
+		capabilities += `,"extensions":{"` + tasksExtension + `":{}}`
+	} else if s.hasTasks() {
+		capabilities += `,"tasks":{"cancel":{},"requests":{"tools":{"call":{}}}}`
 	}
 	return capabilities + "}"
 }

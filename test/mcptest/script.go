@@ -46,6 +46,8 @@ type Script struct {
 	// PlainJSON makes Streamable HTTP answer with a JSON body, not a stream.
 	PlainJSON bool
 	Faults    []Fault
+	// Tasks says what becomes of the calls that run as tasks.
+	Tasks TaskFate
 
 	// Notices counts the list-changed notices asked for. [Server.Change] keeps it.
 	Notices int
@@ -60,6 +62,8 @@ type Tool struct {
 	Raw string
 
 	Do Behaviour
+	// Task makes it run only as a task. Do is then Echo, Fixed, Fail or a question.
+	Task bool
 	// JSON is the result for Fixed, the error for Fail, the params for Elicit and Sample, or the escaped text that Huge repeats.
 	JSON string
 	// Size is the length of Huge's text.

@@ -24,6 +24,9 @@ func (t Tool) definition() string {
 	if t.Annotations != "" {
 		text += `,"annotations":` + t.Annotations
 	}
+	if t.Task {
+		text += `,"execution":{"taskSupport":"required"}`
+	}
 	return oneLine(text) + "}"
 }
 
@@ -37,6 +40,11 @@ func (e *engine) call(ctx context.Context, script *Script, r *request, l link) s
 		return refusal(-32602, "no such tool")
 	}
 	tool := script.Tools[i]
+	if tool.Task {
+		return e.startTask(script, r)
+	} else if r.Params.Task != nil {
+		return refusal(-32601, "this tool does not run as a task")
+	}
 	if method, params := tool.question(); method != "" {
 		reply := string(r.Params.InputResponses["q"])
 		if !script.modern() {

@@ -73,13 +73,14 @@
 
 <div class="pair">
   <Select label="Provider" options={providers} bind:value={() => preset?.id ?? "", (id) => use(id)} />
-  {#if !draft.editing && !plan}
-    <Button title="Use your Plus or Pro plan, with no key" onclick={() => use("chatgpt", true)}>
-      Continue with ChatGPT
-    </Button>
-    <Button icon={Radar} busy={busy("find")} onclick={() => run("find", () => draft.findLocal())}>
-      Find a local model
-    </Button>
+  {#if !draft.editing && !plan}<div class="row wrap">
+      <Button title="Use your Plus or Pro plan, with no key" onclick={() => use("chatgpt", true)}>
+        Continue with ChatGPT
+      </Button>
+      <Button icon={Radar} busy={busy("find")} onclick={() => run("find", () => draft.findLocal())}>
+        Find a local model
+      </Button>
+    </div>
   {/if}
 </div>
 {#if draft.starter}<StarterOffer {draft} starter={draft.starter} />{/if}
