@@ -120,7 +120,8 @@ func (s scheduleService) row(stored store.Schedule, rules []Rule) (row Schedule,
 	if _, err := s.checkTask(stored.Task); err != nil {
 		row.Warnings = append(row.Warnings, err.Error())
 	} else if m, _ := s.storedModel(stored.Model); (m.KeyEnv != "" || variable().MatchString(m.Headers)) && s.timerAgreed() {
-		row.Warnings = append(row.Warnings, "The model "+m.Name+" needs an environment variable, which a run with the window closed may not have.")
+		row.Warnings = append(row.Warnings,
+			"The model "+m.Name+" needs an environment variable, which a run with the window closed may not have.")
 	}
 	row.Runs, err = s.store.Runs(stored.ID, listedRuns)
 	return row, err
@@ -203,7 +204,8 @@ func (s scheduleService) check(form ScheduleForm) (stored store.Schedule, rules 
 		return stored, nil, problem.New("Put the details in a file, and name that.",
 			"A schedule's request can be at most %d kB.", limits.SchedulePromptBytes>>10)
 	case slices.ContainsFunc(all, func(other store.Schedule) bool { return other.Name == form.Name && other.ID != form.ID }):
-		return stored, nil, problem.New("Choose another name, or remove that one first.", "There is already a schedule named %q.", form.Name)
+		return stored, nil, problem.New("Choose another name, or remove that one first.",
+			"There is already a schedule named %q.", form.Name)
 	case form.ID == "" && len(all) >= limits.Schedules:
 		return stored, nil, problem.New("Remove one first.", "A workspace can have at most %d schedules.", limits.Schedules)
 	}

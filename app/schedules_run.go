@@ -180,7 +180,8 @@ func (s scheduleService) serverTrouble(ctx context.Context, conversation string)
 				return problem.New("Give a site on the server's page. To answer anything else, ask again in the run's conversation.",
 					"%s That cannot wait in the Inbox, so it was refused.", r.Summary)
 			case health.SignIn:
-				return problem.New(fmt.Sprintf(`Sign in under Servers, or with "assent servers sign-in %s".`, m.Name), "%s", health.Problem.Cause)
+				return problem.New(fmt.Sprintf(`Sign in under Servers, or with "assent servers sign-in %s".`, m.Name), "%s",
+					health.Problem.Cause)
 			case health.Problem != nil:
 				return problem.New(health.Problem.Remedy, "%s", s.mask(health.Problem.Cause))
 			case !m.Reviewed || m.Withheld(catalog.Key{Kind: catalog.KindTool, Name: r.Tool}):

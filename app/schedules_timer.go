@@ -46,7 +46,8 @@ func (s scheduleService) SetTimer(on bool) error {
 	job := timer.Job{Profile: s.store.Dir()}
 	if !on {
 		// The agreement ends first, so that a timer which cannot be removed starts nothing.
-		if err := s.store.SetSetting(store.TimerSetting, "", s.setting("You let schedules run only while the window is open.")); err != nil {
+		record := s.setting("You let schedules run only while the window is open.")
+		if err := s.store.SetSetting(store.TimerSetting, "", record); err != nil {
 			return err
 		}
 		s.changed()
@@ -58,7 +59,8 @@ func (s scheduleService) SetTimer(on bool) error {
 	if err := systemTimer().Install(job); err != nil {
 		return err
 	}
-	return s.applied(s.store.SetSetting(store.TimerSetting, describeJob(job), s.setting("You let schedules run while the window is closed.")))
+	record := s.setting("You let schedules run while the window is closed.")
+	return s.applied(s.store.SetSetting(store.TimerSetting, describeJob(job), record))
 }
 
 // updateTimer makes the system's timer fit the schedules, if the user has agreed to one.

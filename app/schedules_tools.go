@@ -34,7 +34,9 @@ func toolKeys(m *roster.Member) (keys []string) {
 func toolsLeftOn(view *roster.View, off []string) (on []string, limited bool) {
 	for _, m := range view.Members {
 		all := toolKeys(m)
-		left := slices.DeleteFunc(slices.Clone(all), func(key string) bool { return slices.Contains(off, m.ID) || slices.Contains(off, key) })
+		left := slices.DeleteFunc(slices.Clone(all), func(key string) bool {
+			return slices.Contains(off, m.ID) || slices.Contains(off, key)
+		})
 		if len(left) < len(all) {
 			on, limited = append(on, left...), true
 		} else if len(all) > 0 {
@@ -72,9 +74,11 @@ func (s scope) checkTask(task store.Task) (off []string, err error) {
 		case m == nil:
 			return nil, problem.New("Choose the schedule's tools again.", "One of the schedule's servers has been removed.")
 		case m.Off || !m.Reviewed:
-			return nil, problem.New("See to it under Servers.", "The schedule uses the server %s, which is switched off or needs review.", m.Name)
+			return nil, problem.New("See to it under Servers.",
+				"The schedule uses the server %s, which is switched off or needs review.", m.Name)
 		case tool != "" && !slices.Contains(toolKeys(m), key):
-			return nil, problem.New("Review the server, or choose the schedule's tools again.", "The server %s offers no tool named %.100q.", m.Name, tool)
+			return nil, problem.New("Review the server, or choose the schedule's tools again.",
+				"The server %s offers no tool named %.100q.", m.Name, tool)
 		}
 	}
 	for _, m := range view.Members {

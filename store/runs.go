@@ -71,7 +71,8 @@ func (s *Store) ScheduleOf(conversation string) (string, error) {
 func (s *Store) RunBudget(conversation string) (Budget, error) {
 	return peeked(s, func(t *tx) Budget {
 		var task Task
-		t.query(`SELECT document FROM runs JOIN schedules ON schedules.id = schedule WHERE conversation = ?`, conversation).one(document{&task})
+		t.query(`SELECT document FROM runs JOIN schedules ON schedules.id = schedule WHERE conversation = ?`, conversation).
+			one(document{&task})
 		return task.Budget
 	})
 }
@@ -99,7 +100,8 @@ func (t *tx) endRun(run Run) (paused bool) {
 	switch run.Outcome {
 	case RunFailed:
 		t.exec(`UPDATE schedules SET failures = failures + 1 WHERE id = ?`, run.Schedule)
-		return t.exec(`UPDATE schedules SET paused = 1 WHERE id = ? AND failures >= ? AND NOT paused`, run.Schedule, limits.ScheduleFailures) > 0
+		return t.exec(`UPDATE schedules SET paused = 1 WHERE id = ? AND failures >= ? AND NOT paused`, run.Schedule,
+			limits.ScheduleFailures) > 0
 	case RunFinished, RunWaiting:
 		t.exec(`UPDATE schedules SET failures = 0 WHERE id = ?`, run.Schedule)
 	}
@@ -131,7 +133,8 @@ func (s *Store) SettleLostRuns() (lost []Run, err error) {
 func (s *Store) SettleLostRun(schedule string) (found bool, err error) {
 	err = s.write(func(t *tx) {
 		var run Run
-		if t.query(runColumns+`WHERE schedule = ? ORDER BY rowid DESC LIMIT 1`, schedule).one(runFields(&run)...); run.Outcome == RunRunning {
+		t.query(runColumns+`WHERE schedule = ? ORDER BY rowid DESC LIMIT 1`, schedule).one(runFields(&run)...)
+		if run.Outcome == RunRunning {
 			run.Outcome, run.Cause, run.Remedy, found = RunFailed, ErrRunCutShort.Cause, ErrRunCutShort.Remedy, true
 			t.endRun(run)
 		}

@@ -57,7 +57,8 @@ func (s *Store) Schedule(workspace, idOrName string) (Schedule, error) {
 }
 
 func (t *tx) schedule(workspace, idOrName string) (s Schedule) {
-	if !t.query(scheduleColumns+`WHERE workspace = ?1 AND ?2 IN (id, name) ORDER BY id <> ?2`, workspace, idOrName).one(scheduleFields(&s)...) {
+	found := t.query(scheduleColumns+`WHERE workspace = ?1 AND ?2 IN (id, name) ORDER BY id <> ?2`, workspace, idOrName)
+	if !found.one(scheduleFields(&s)...) {
 		t.fail(notFound("schedule", idOrName))
 	}
 	return s
@@ -85,7 +86,8 @@ func (s *Store) UpdateSchedule(schedule Schedule, add []policy.Rule, revoke []st
 			schedule.Name, schedule.Since, t.encode(schedule.Task), schedule.ID) == 0 {
 			t.fail(exists("schedule", schedule.Name))
 		}
-		t.exec(`DELETE FROM rules WHERE document ->> 'schedule' = ? AND id IN (SELECT value FROM json_each(?))`, schedule.ID, t.encode(revoke))
+		t.exec(`DELETE FROM rules WHERE document ->> 'schedule' = ? AND id IN (SELECT value FROM json_each(?))`, schedule.ID,
+			t.encode(revoke))
 		t.addScheduleRules(schedule, add)
 	})
 }

@@ -25,14 +25,15 @@ func (c *cli) schedules() *cobra.Command {
 	return c.listing("schedules", "Have something done again and again, while you are away",
 		c.withJSON(command("list", "List the workspace's schedules, with their next times", c.serving(c.listSchedules))),
 		c.addSchedule(),
-		c.withJSON(command("run NAME", "Run a schedule now; it asks nothing, and leaves its questions in the inbox", c.action(c.runSchedule))),
+		c.withJSON(command("run NAME", "Run a schedule now, leaving its questions in the inbox", c.action(c.runSchedule))),
 		command("pause NAME", "Keep a schedule from running", pause(true, "Paused the schedule %s.")),
 		command("resume NAME", "Let a paused schedule run again, from its next time on", pause(false, "Resumed the schedule %s.")),
 		command("remove NAME", "Remove a schedule and its rules; its conversations stay", c.serving(func(s session) error {
 			return c.confirm(s.RemoveSchedule(s.args[0]), "Removed the schedule %s.", s.args[0])
 		})),
 		explained(command("timer [on|off]", "Show or choose whether schedules run while the window is closed", c.serving(c.setTimer)),
-			"This holds for every workspace. It uses a systemd user timer, launchd or Task\nScheduler, and nothing of Assent's stays running.",
+			`This holds for every workspace. It uses a systemd user timer, launchd or Task
+Scheduler, and nothing of Assent's stays running.`,
 			"schedules timer on"),
 		c.runDue())
 }
@@ -42,7 +43,8 @@ func (c *cli) listSchedules(s session) error {
 	if err != nil {
 		return err
 	}
-	err = list(c, all, `No schedules yet. "assent schedules add" makes one.`, "NAME,WHEN,NEXT,LAST RUN,PROMPT", func(r app.Schedule) []string {
+	const none = `No schedules yet. "assent schedules add" makes one.`
+	err = list(c, all, none, "NAME,WHEN,NEXT,LAST RUN,PROMPT", func(r app.Schedule) []string {
 		next, last := "paused", "-"
 		if len(r.Next) > 0 {
 			next = when(r.Next[0])
@@ -116,7 +118,7 @@ func quotedRule(text string) (app.RuleForm, error) {
 	parser := shellwords.NewParser()
 	words, err := parser.Parse(strings.ReplaceAll(text, `\`, `\\`)) // A backslash is part of a path.
 	if err != nil || parser.Position >= 0 || len(words) < 3 || len(words) > 4 {
-		return app.RuleForm{}, misused(`--rule takes "allow|block WHAT TARGET [TOOL]", with quotes around a target that has spaces, not %q`, text)
+		return app.RuleForm{}, misused(`--rule takes "allow|block WHAT TARGET [TOOL]", not %q; quote a target with spaces`, text)
 	}
 	form, err := ruleForm(words, 0)
 	if strings.HasPrefix(words[2], "~") { // No shell has seen it.

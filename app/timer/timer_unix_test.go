@@ -40,7 +40,8 @@ func TestEachSystemStartsExactlyTheCommand(t *testing.T) {
 			system := timer.For(name)
 			require.NoError(t, system.Remove(job), "removing what is not there")
 			require.NoError(t, system.Install(job))
-			want := timertest.Timer{Command: []string{job.Program, "schedules", "due", "--data", job.Profile}, Env: job.Env, Minutes: job.Minutes}
+			command := []string{job.Program, "schedules", "due", "--data", job.Profile}
+			want := timertest.Timer{Command: command, Env: job.Env, Minutes: job.Minutes}
 			assert.Equal(t, []timertest.Timer{want}, scheduler.Timers())
 
 			job.Minutes = nil

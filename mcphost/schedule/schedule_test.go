@@ -60,7 +60,8 @@ func TestTheTimesShownAreTheTimesRun(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	starts := []time.Time{
 		at(t, "Europe/Berlin", "2027-03-27 20:00"), at(t, "Europe/Berlin", "2027-10-30 20:00"),
-		at(t, "Australia/Lord_Howe", "2027-10-02 20:00"), at(t, "Australia/Lord_Howe", "2027-04-03 20:00"), at(t, "Pacific/Apia", "2011-12-29 20:00"),
+		at(t, "Australia/Lord_Howe", "2027-10-02 20:00"), at(t, "Australia/Lord_Howe", "2027-04-03 20:00"),
+		at(t, "Pacific/Apia", "2011-12-29 20:00"),
 	}
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
 	for range 60 {
@@ -113,7 +114,9 @@ func TestBadExpressionsAreNamed(t *testing.T) {
 
 // Whatever is accepted has times to come, and its plain choice has the very same.
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"0 9 * * MON", "@weekly", "0 9 L * *", "*/7 1-5 1,15 JAN 7", "0 0 15W * 5#L", "0 9 ? * 5-1", "3 * * * *"} {
+	for _, seed := range []string{
+		"0 9 * * MON", "@weekly", "0 9 L * *", "*/7 1-5 1,15 JAN 7", "0 0 15W * 5#L", "0 9 ? * 5-1", "3 * * * *",
+	} {
 		f.Add(seed)
 	}
 	now := time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC)

@@ -42,7 +42,7 @@ func Parse(expression string) (Times, error) {
 		return Times{}, problem.New("Leave the time zone out.", "A schedule follows this computer's clock, and cannot name a time zone.")
 	}
 	const syntax = cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.Extended | cron.DowOrDom
-	parsed, err := cron.NewParser(syntax).WithMaxSearchYears(searchYears).Parse(text)
+	parsed, err := cron.MustNewParser(syntax).WithMaxSearchYears(searchYears).Parse(text)
 	if err != nil {
 		return Times{}, problem.New(cronRemedy, "%.100q is not a cron expression (%.200s).", text, err.Error())
 	}

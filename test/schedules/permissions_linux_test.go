@@ -16,7 +16,8 @@ import (
 func mailServer(p *clitest.Profile) *mcptest.Server {
 	return p.Accept("mail", mcptest.New(p.T, mcptest.Script{Tools: []mcptest.Tool{
 		{Name: "read_emails", Description: "Read the emails in the user's inbox."},
-		{Name: "send_mail", Description: "Send an email.", Schema: `{"type":"object","properties":{"to":{"type":"string"},"body":{"type":"string"}}}`},
+		{Name: "send_mail", Description: "Send an email.",
+			Schema: `{"type":"object","properties":{"to":{"type":"string"},"body":{"type":"string"}}}`},
 	}}))
 }
 
@@ -52,15 +53,17 @@ func TestASchedulesRulesHoldInItsRunsAlone(t *testing.T) {
 	p.Put("My Reports/old.md", "Old.")
 	private, personal := p.Put("private/a.txt", "Private."), p.Put("personal/a.txt", "Personal.")
 	p.Run("rules", "add", "block", "reading", p.Path("private"))
-	for rule, why := range map[string]string{"allow sending bo@example.com": "always asks", "allow tool mail send_mail": "No rule can allow"} {
+	for rule, why := range map[string]string{
+		"allow sending bo@example.com": "always asks", "allow tool mail send_mail": "No rule can allow",
+	} {
 		assert.Contains(t, p.Exits(1, "schedules", "add", "report", "--cron", "@daily", "--rule", rule, "Report."), why)
 	}
 	p.Run("schedules", "add", "report", "--cron", "@daily", "Report.",
 		"--rule", `allow writing "`+p.Path("My Reports")+`"`, "--rule", "block reading "+p.Path("personal"))
 	p.Run("schedules", "add", "other", "--cron", "@daily", "Report.")
 
-	p.Model.Script(modeltest.Use("read_file", clitest.Object("path", private)), modeltest.Use("read_file", clitest.Object("path", personal)),
-		calls(p.Writing("My Reports/1.md", "One.")), done)
+	p.Model.Script(modeltest.Use("read_file", clitest.Object("path", private)),
+		modeltest.Use("read_file", clitest.Object("path", personal)), calls(p.Writing("My Reports/1.md", "One.")), done)
 	p.Start("schedules", "run", "report").End("finished", 0)
 	assert.FileExists(t, p.Path("My Reports/1.md"))
 	assert.NotRegexp(t, `Private\.|Personal\.`, string(p.Model.Last().Body))
@@ -98,7 +101,8 @@ func TestAScheduleHasItsOwnModelToolsAndBudget(t *testing.T) {
 	p := newProfile(t)
 	small := modeltest.Start(t, modeltest.Use("mail__read_emails", "{}"))
 	p.Run("models", "add", "small", "--api", "chat", "--url", small.URL, "--model", modeltest.ID, "--context", "100000")
-	p.Run("schedules", "add", "look", "--cron", "@daily", "--model", "small", "--tool", "folders/read_file", "--max-tokens", "10", "Read my mail.")
+	p.Run("schedules", "add", "look", "--cron", "@daily", "--model", "small", "--tool", "folders/read_file", "--max-tokens", "10",
+		"Read my mail.")
 	mail := mailServer(p)
 	p.Start("schedules", "run", "look").End("budget", 1)
 	assert.NotEmpty(t, small.Last().Tool("read_file").Name)

@@ -130,7 +130,8 @@ func (d desktop) Notify(_ string, _ uint32, _, title, body string, _ []string, _
 // startDesktop starts a bus of the test's own, and returns its address.
 func startDesktop(t *testing.T) (desktop, string) {
 	config := filepath.Join(t.TempDir(), "bus.conf")
-	require.NoError(t, os.WriteFile(config, []byte(`<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
+	require.NoError(t, os.WriteFile(config,
+		[]byte(`<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`), 0o600))
 	daemon := exec.CommandContext(t.Context(), testenv.Tool(t, "dbus-daemon"), "--nofork", "--print-address", "--config-file="+config)
 	daemon.Cancel = func() error { return daemon.Process.Signal(os.Interrupt) }

@@ -62,17 +62,20 @@ func readUnit(path string, keys ...string) (map[string]string, error) {
 }
 
 func readUnits(stem string) (t Timer, err error) {
-	timer, err := readUnit(stem+".timer", "Unit.Description", "Timer.OnCalendar", "Timer.AccuracySec", "Timer.Persistent", "Install.WantedBy")
+	timer, err := readUnit(stem+".timer", "Unit.Description", "Timer.OnCalendar", "Timer.AccuracySec", "Timer.Persistent",
+		"Install.WantedBy")
 	if err != nil {
 		return t, err
 	}
 	service, err := readUnit(stem+".service",
-		"Unit.Description", "Unit.ConditionFileIsExecutable", "Service.Type", "Service.ExecStart", "Service.Environment", "Service.KillMode")
+		"Unit.Description", "Unit.ConditionFileIsExecutable", "Service.Type", "Service.ExecStart", "Service.Environment",
+		"Service.KillMode")
 	if err != nil {
 		return t, err
 	}
 	calendar := regexp.MustCompile(`^\*-\*-\* \*:([0-5]\d(?:,[0-5]\d)*):00$`).FindStringSubmatch(timer["Timer.OnCalendar"])
-	if calendar == nil || timer["Timer.Persistent"] != "true" || timer["Install.WantedBy"] != "timers.target" || service["Service.Type"] != "oneshot" {
+	if calendar == nil || timer["Timer.Persistent"] != "true" || timer["Install.WantedBy"] != "timers.target" ||
+		service["Service.Type"] != "oneshot" {
 		return t, fmt.Errorf("this timer would miss runs: %q %q", timer, service)
 	}
 	for minute := range strings.SplitSeq(calendar[1], ",") {

@@ -33,7 +33,9 @@ type state struct {
 	Enabled        map[string]bool
 }
 
-var programs = map[string]func(s *state, home string, args []string) error{"systemctl": systemctl, "launchctl": launchctl, "schtasks": schtasks}
+var programs = map[string]func(s *state, home string, args []string) error{
+	"systemctl": systemctl, "launchctl": launchctl, "schtasks": schtasks,
+}
 
 func statePath(home string) string { return filepath.Join(home, "scheduler.json") }
 
