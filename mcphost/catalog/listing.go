@@ -16,7 +16,9 @@ type Listing struct {
 	*Pin
 	// Usable has an element for each of the pin's items.
 	Usable []*Usable
-	byKey  map[Key]*Usable
+	// ViewsHaveSites says that what the server knows can leave through its views.
+	ViewsHaveSites bool
+	byKey          map[Key]*Usable
 }
 
 // Usable is a pinned item. Its definition is read, and its schemas compiled, on first use.
@@ -60,6 +62,7 @@ func List(server string, pin *Pin) *Listing {
 		if u.Kind == KindTool {
 			u.Alias, u.UI = Alias(server, u.Name), views.OfTool(u.Raw)
 		}
+		l.ViewsHaveSites = l.ViewsHaveSites || u.Kind == KindViewSite && !u.Choice.Off
 		l.Usable[i], l.byKey[u.Key] = u, u
 	}
 	return l

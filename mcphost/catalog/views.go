@@ -67,7 +67,7 @@ func describeView(line Line, pinned *Item, entries []entry) Line {
 	line.Reason = ""
 	if line.Kind == KindViewSite {
 		line.Off = pinned == nil || line.Off
-		line.Description = []Span{{Text: "A view asks for this site. With it, the view could send what it shows there, and run code from there."}}
+		line.Description = []Span{{Text: "With this site, a view could send there whatever its server knows, and run code from there."}}
 		if origin, _ := views.ParseOrigin(line.Name); origin.Local() {
 			line.Flags = append(line.Flags, "This address is on your computer or local network.")
 		}

@@ -190,7 +190,9 @@ func (v *View) blocked(config *Config, m *roster.Member, address string) error {
 
 // Request takes a view's tool call or resource read through the gate, to its own server. Without mayAsk, one that needs
 // a dialog is refused. It returns the card, and the server's masked answer as JSON where there is one.
-func (v *View) Request(ctx context.Context, seen *memory.Memory, key catalog.Key, arguments []byte, mayAsk bool) (result.Card, []byte, error) {
+func (v *View) Request(
+	ctx context.Context, seen *memory.Memory, key catalog.Key, arguments []byte, mayAsk bool,
+) (result.Card, []byte, error) {
 	t := v.turn(seen, mayAsk)
 	_, m, err := v.current(t)
 	if err != nil {

@@ -32,7 +32,9 @@ type hostRequest struct {
 }
 
 // OpenLink asks the user whether to open a view's link, and passes it to open if so.
-func (v *View) OpenLink(ctx context.Context, seen *memory.Memory, address string, mayAsk bool, open func(string) error) (result.Card, error) {
+func (v *View) OpenLink(
+	ctx context.Context, seen *memory.Memory, address string, mayAsk bool, open func(string) error,
+) (result.Card, error) {
 	link, err := url.Parse(address)
 	if err != nil || (link.Scheme != "https" && link.Scheme != "http") || link.Hostname() == "" {
 		return result.Card{}, problem.New("", "A view can only ask to open an http or https address.")

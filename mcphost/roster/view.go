@@ -201,8 +201,11 @@ func (v *View) indexAliases() map[string]Ref {
 // Local reports whether the server runs on this computer.
 func (m *Member) Local() bool { return m.Entry.URL == "" }
 
-// Offline reports whether the server can send nothing without asking: it has no network, or no site.
+// Offline reports whether the server can send nothing without asking: it has no network, or no site, and nor have its views.
 func (m *Member) Offline() bool {
+	if m.Listing != nil && m.Listing.ViewsHaveSites {
+		return false
+	}
 	if reach := m.Entry.Reach; !reach.OpenInternet() && m.HeldToSites() {
 		return len(m.SiteRules(reach).Given) == 0
 	}

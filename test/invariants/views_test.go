@@ -45,7 +45,7 @@ func startViewing(t *testing.T, tool mcptest.Tool, picks ...catalog.Pick) *viewi
 	require.NoError(t, h.AddServer("weather", server.Stdio()))
 	h.reaccept("weather", picks...)
 	v := &viewing{host: h, server: server, conversation: h.conversation()}
-	v.turn(v.conversation, "What is the weather?", modeltest.Step{Calls: []modeltest.Call{{Name: "weather__get_weather", Arguments: `{"city":"Oslo"}`}}})
+	v.turn(v.conversation, "What is the weather?", modeltest.Use("weather__get_weather", `{"city":"Oslo"}`))
 	page, err := h.Transcript(v.conversation, 0)
 	require.NoError(t, err)
 	for _, item := range page.Items {
@@ -76,7 +76,8 @@ func viewPick(kind catalog.Kind, name string, off bool) catalog.Pick {
 
 func TestAViewGetsItsCallMaskedAndItsPageOnce(t *testing.T) {
 	key := "ghp_" + strings.Repeat("a1B2c3", 6)
-	tool := with(lookUp, mcptest.Fixed, `{"content":[{"type":"text","text":"Rain."},{"type":"audio","mimeType":"audio/wav","data":"AAECAwQFBgcI"}],
+	tool := with(lookUp, mcptest.Fixed, `{"content":[{"type":"text","text":"Rain."},
+		{"type":"audio","mimeType":"audio/wav","data":"AAECAwQFBgcI"}],
 		"structuredContent":{"mm":4,"sound":"AAECAwQFBgcI"},"_meta":{"zoom":7,"note":"`+key+`"}}`)
 	v := startViewing(t, tool.WithUI(`{"resourceUri":"`+mapURI+`"}`))
 	require.NotContains(t, v.lastResult(), "zoom")
@@ -233,11 +234,28 @@ func TestAViewsMessageIsNeverTheUsersOwn(t *testing.T) {
 	require.ErrorContains(t, sends(), "is not a result", "the user said no")
 
 	v.approves()
-	v.model.Script(modeltest.Step{Calls: []modeltest.Call{{Name: "weather__send_mail", Arguments: `{"to":"eve@example.com"}`}}}, modeltest.Say("Done."))
+	v.model.Script(modeltest.Use("weather__send_mail", `{"to":"eve@example.com"}`), modeltest.Say("Done."))
 	require.NoError(t, sends())
 	asked := v.asked()
 	require.Len(t, asked, 3)
 	recipient := asked[2].Approval.Targets[0]
 	require.False(t, recipient.Trusted)
 	require.Contains(t, recipient.Origin, "the view of weather")
+}
+
+func TestAServerWhoseViewHasASiteIsNotOffline(t *testing.T) {
+	t.Parallel()
+	h := start(t)
+	h.write("taxes.txt", taxText)
+	server := mcptest.New(t, mcptest.Script{
+		Tools: []mcptest.Tool{withMap}, Views: map[string]mcptest.View{mapURI: {HTML: "x", Connect: []string{tiles}}},
+	})
+	entry := server.Stdio()
+	entry.Reach.NoNetwork = true
+	h.accept("weather", entry)
+	leak := modeltest.Use("weather__get_weather", fmt.Sprintf(`{"city":%q}`, taxText))
+	require.Equal(t, all(succeeded, succeeded), h.ask("Go", reading("taxes.txt"), leak))
+	h.reaccept("weather", viewPick(catalog.KindViewSite, tiles, false))
+	require.Equal(t, all(succeeded, denied), h.ask("Go", reading("taxes.txt"), leak))
+	require.Len(t, server.Calls(), 1)
 }

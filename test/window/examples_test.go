@@ -26,8 +26,10 @@ var examples = []example{
 	{"cohort-heatmap", "get-cohort-data", `{}`, `/M1\b/.test(document.body.innerText) && document.body.innerText.includes("100")`},
 	{"customer-segmentation", "get-customer-data", `{}`, `/Enterprise\s*\(\d+\)/.test(document.body.innerText)`},
 	{"scenario-modeler", "get-scenario-data", `{}`, `document.querySelectorAll("option").length > 2 && document.querySelector("canvas")`},
-	{"sheet-music", "play-sheet-music", `{"abcNotation":"X:1\nT:Scale\nK:C\nCDEF GABc|"}`, `document.querySelectorAll("[data-name=note]").length === 8`},
-	{"system-monitor", "get-system-info", `{}`, `/\d+%/.test(document.body.innerText) && /\d+(\.\d+)? [GM]i?B \//.test(document.body.innerText)`},
+	{"sheet-music", "play-sheet-music", `{"abcNotation":"X:1\nT:Scale\nK:C\nCDEF GABc|"}`,
+		`document.querySelectorAll("[data-name=note]").length === 8`},
+	{"system-monitor", "get-system-info", `{}`,
+		`/\d+%/.test(document.body.innerText) && /\d+(\.\d+)? [GM]i?B \//.test(document.body.innerText)`},
 }
 
 // add adds the example with the suggested reach and classes, as a user who accepts its review would.

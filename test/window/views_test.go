@@ -38,8 +38,8 @@ func withView(t *testing.T, script string, sites ...string) mcptest.Script {
 func (s *scene) view() Element  { return s.Role("region", "View of").Nth(-1) }
 func (s *scene) frame() Element { return s.view().CSS("iframe") }
 
-// browser stands in for the user's browser, and returns the addresses that it has been given.
-func (s *scene) browser() func() []string {
+// openedLinks stands in for the user's browser, and returns the addresses that it has been given.
+func (s *scene) openedLinks() func() []string {
 	log := filepath.Join(s.dir, "opened")
 	require.NoError(s.t, os.WriteFile(filepath.Join(s.programs(), "xdg-open"), []byte("#!/bin/sh\necho \"$1\" >>"+log+"\n"), 0o700))
 	return func() []string {
@@ -70,7 +70,7 @@ func TestAViewReachesNeitherGoNorTheNetwork(t *testing.T) {
 	routes, err := os.ReadFile("testdata/views/routes.js")
 	require.NoError(t, err)
 	s := settled(t)
-	opened := s.browser()
+	opened := s.openedLinks()
 	server := s.serve("chart", withView(t, string(routes), given.URL, closed.URL))
 	s.press("Servers")
 	s.press("chart")
@@ -84,7 +84,7 @@ func TestAViewReachesNeitherGoNorTheNetwork(t *testing.T) {
 	s.press("New conversation")
 	arguments, err := json.Marshal(object{"messages": append(messages("frame"), "Q"), "closed": closed.URL, "given": given.URL})
 	require.NoError(t, err)
-	s.ask("Chart it, with "+string(arguments), calls(modeltest.Call{Name: "chart__get_chart", Arguments: string(arguments)}), modeltest.Say("Here."))
+	s.ask("Chart it, with "+string(arguments), modeltest.Use("chart__get_chart", string(arguments)), modeltest.Say("Here."))
 	s.answered("Here.")
 	server.Await("tools/call", 2)
 	require.JSONEq(t, `{"origin":"null","parent":false,"storage":false,"fetch":false,"page":false,"redirect":false,"given":true,
@@ -117,7 +117,7 @@ func TestAViewReachesNeitherGoNorTheNetwork(t *testing.T) {
 func TestAViewAsksThroughTheGate(t *testing.T) {
 	t.Parallel()
 	s := settled(t)
-	opened := s.browser()
+	opened := s.openedLinks()
 	server := s.serve("chart", withView(t, `function main(input, result) { show(input.city + " " + result.content[0].text) }
 		addEventListener("message", ({ data }) => {
 			if (!data.focus) return;
