@@ -114,7 +114,7 @@ func (s scope) applied(err error) error {
 		return err
 	}
 	_, err = s.view()
-	s.changed()
+	s.changedOnly(PartOverview, PartHistory)
 	s.emit(Event{Type: EventInbox}) // What was removed has taken its questions along.
 	return err
 }

@@ -15,20 +15,23 @@ import (
 type ConversationsAPI interface {
 	// Conversations lists the workspace's, newest first.
 	Conversations() ([]store.Conversation, error)
+	Conversation(id string) (store.Conversation, error)
 	NewConversation() (store.Conversation, error)
 	// UpdateConversation saves the title, model, switches and draft.
 	UpdateConversation(conversation store.Conversation) error
 	DeleteConversation(id string) error
-	SearchConversations(text string) ([]store.Match, error)
+	// SearchConversations returns the latest conversations that hold every word: up to limit, or all for zero.
+	SearchConversations(text string, limit int) ([]store.Match, error)
 	// Transcript returns the page that ends before a Seq, or the last page for zero.
 	Transcript(conversation string, before int64) (chat.Page, error)
-	// ExportConversation writes Markdown, or JSON where the path ends in .json.
-	ExportConversation(id string, path string) error
+	ExportConversation(id string, path string, format chat.Format) error
 	// Send runs a turn to its end, with "update" events on the way. An error means that the message was not stored.
 	Send(ctx context.Context, conversation string, message chat.Message) (chat.End, error)
 	// Continue goes on with a turn that did not finish. Its paused questions are asked again.
 	Continue(ctx context.Context, conversation string, options chat.Options) (chat.End, error)
 	Regenerate(ctx context.Context, conversation string) (chat.End, error)
+	// ShowVersion goes on with another version, counted from 1, of the user's message at a Seq.
+	ShowVersion(conversation string, seq int64, number int) error
 	// Stop stops a conversation's turn.
 	Stop(conversation string)
 	// Queue gives a message to a running turn, and waits until that takes it or ends. The caller makes up the id.
@@ -44,6 +47,11 @@ type conversationService struct{ scope }
 // Conversations implements [ConversationsAPI].
 func (s conversationService) Conversations() ([]store.Conversation, error) {
 	return s.store.Conversations(s.workspace)
+}
+
+// Conversation implements [ConversationsAPI].
+func (s conversationService) Conversation(id string) (store.Conversation, error) {
+	return s.store.Conversation(id)
 }
 
 // NewConversation implements [ConversationsAPI].
@@ -83,7 +91,7 @@ func (s conversationService) UpdateConversation(c store.Conversation) error {
 		stored.Title, stored.Model, stored.Off, stored.Draft = c.Title, c.Model, c.Off, c.Draft
 	})
 	if err == nil && visible {
-		s.changed()
+		s.conversationChanged(c.ID)
 	}
 	return err
 }
@@ -97,8 +105,8 @@ func (s conversationService) DeleteConversation(id string) error {
 }
 
 // SearchConversations implements [ConversationsAPI].
-func (s conversationService) SearchConversations(text string) ([]store.Match, error) {
-	return s.store.Search(s.workspace, text, 0)
+func (s conversationService) SearchConversations(text string, limit int) ([]store.Match, error) {
+	return s.store.Search(s.workspace, text, limit)
 }
 
 // Transcript implements [ConversationsAPI].
@@ -107,11 +115,7 @@ func (s conversationService) Transcript(conversation string, before int64) (chat
 }
 
 // ExportConversation implements [ConversationsAPI].
-func (s conversationService) ExportConversation(id, path string) error {
-	format := chat.Markdown
-	if hasExtension(path, ".json") {
-		format = chat.JSON
-	}
+func (s conversationService) ExportConversation(id, path string, format chat.Format) error {
 	return save(path, func(w io.Writer) error { return s.chat.Export(w, id, format) })
 }
 
@@ -136,6 +140,11 @@ func (s conversationService) Regenerate(ctx context.Context, conversation string
 	})
 }
 
+// ShowVersion implements [ConversationsAPI].
+func (s conversationService) ShowVersion(conversation string, seq int64, number int) error {
+	return s.chat.ShowVersion(conversation, seq, number)
+}
+
 // Stop implements [ConversationsAPI].
 func (s conversationService) Stop(conversation string) { s.stop(taskName{turnWork, conversation}) }
 
@@ -145,11 +154,11 @@ func (s conversationService) turn(ctx context.Context, conversation string, run 
 		return chat.End{}, err
 	}
 	defer done()
-	s.changed()
+	s.conversationChanged(conversation, PartOverview)
 	return run(ctx, func(update chat.Update) {
 		s.emit(Event{Type: EventUpdate, Conversation: conversation, Update: &update})
 		if update.Item != nil && update.Item.Kind == chat.ItemUser {
-			s.changed() // The first message gives the title.
+			s.conversationChanged(conversation) // The first message gives the title.
 		}
 	})
 }

@@ -14,8 +14,7 @@ type HistoryAPI interface {
 	// Proposal reveals a call's original arguments.
 	Proposal(id string) (string, error)
 	VerifyHistory() (store.Verdict, error)
-	// ExportHistory writes JSON Lines, or CSV where the path ends in .csv.
-	ExportHistory(filter store.Filter, path string) error
+	ExportHistory(filter store.Filter, path string, format store.Format) error
 	ExportCheckpoint(path string) error
 	// Insights narrows the calls of its days to a server or a tool that is not empty.
 	Insights(since time.Time, server string, tool string) (Insights, error)
@@ -45,12 +44,8 @@ func (s historyService) Proposal(id string) (string, error) {
 func (s historyService) VerifyHistory() (store.Verdict, error) { return s.store.Verify(nil) }
 
 // ExportHistory implements [HistoryAPI].
-func (s historyService) ExportHistory(filter store.Filter, path string) error {
+func (s historyService) ExportHistory(filter store.Filter, path string, format store.Format) error {
 	filter.Workspace, filter.Before, filter.Limit = s.workspace, 0, 0
-	format := store.JSONLines
-	if hasExtension(path, ".csv") {
-		format = store.CSV
-	}
 	return save(path, func(w io.Writer) error { return s.store.Export(w, format, filter) })
 }
 

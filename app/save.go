@@ -6,14 +6,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"assent/policy/problem"
 )
-
-func hasExtension(path, extension string) bool {
-	return strings.EqualFold(filepath.Ext(path), extension)
-}
 
 // save writes an owner-only file whole, or leaves what was at path as it was.
 func save(path string, write func(io.Writer) error) error {

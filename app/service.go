@@ -80,7 +80,9 @@ func Open(options Options) (*Service, error) {
 		tasks: map[*task]bool{}, reviews: map[string]*pendingReview{}, preparing: map[string]int{}, views: map[string]*openView{},
 	}
 	s.life, s.end = context.WithCancel(context.Background())
-	s.roster = roster.New(st, s.undo, roster.Options{OpenURL: s.openURL, OnChange: s.changed, OnNotice: s.notice, HostTools: s.hostTools()})
+	s.roster = roster.New(st, s.undo, roster.Options{
+		OpenURL: s.openURL, OnChange: s.serversChanged, OnNotice: s.notice, HostTools: s.hostTools(),
+	})
 	wait := commandSnapshotWait
 	if options.Window {
 		wait = windowSnapshotWait

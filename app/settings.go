@@ -79,7 +79,7 @@ func (s profileService) SaveSettings(settings Settings) error {
 		return s.erase(s.ApplyRetention)
 	}
 	if before != settings {
-		s.changed()
+		s.changedOnly(PartOverview)
 	}
 	return nil
 }

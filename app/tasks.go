@@ -53,7 +53,11 @@ func (s *Service) begin(ctx context.Context, name taskName) (_ context.Context, 
 		s.mu.Lock()
 		delete(s.tasks, t)
 		s.mu.Unlock()
-		s.changed()
+		if name.kind == turnWork {
+			s.conversationChanged(name.id, PartOverview, PartHistory)
+		} else {
+			s.changedOnly(PartOverview, PartHistory)
+		}
 		s.work.Done()
 	}, nil
 }

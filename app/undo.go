@@ -72,13 +72,13 @@ func (s scope) prepareUndo() {
 			}
 			s.mu.Unlock()
 			if due {
-				s.changed()
+				s.changedOnly(PartOverview)
 			}
 		})
 		s.mu.Lock()
 		clear(s.preparing)
 		s.mu.Unlock()
-		s.changed()
+		s.changedOnly(PartOverview)
 	})
 }
 

@@ -35,7 +35,7 @@ func TestMessagesPageTruncateAndStaySearchable(t *testing.T) {
 	assert.Equal(t, []string{"one", "two"}, page(3, 5))
 	assert.Equal(t, []store.Match{{Conversation: id, Title: "A talk", Seq: 3, Snippet: "three"}}, must(s.Search(home, "three", 0))(t))
 
-	require.NoError(t, s.TruncateMessages(id, 3))
+	require.NoError(t, s.SwitchVersion(id, store.VersionSwitch{From: 3}))
 	s.AppendMessage(id, store.Message{Seq: 3, Text: "edited", Body: []byte("edited")})
 	s.AppendMessage(id, store.Message{Seq: 1, Text: "replaced", Body: []byte("replaced")})
 	assert.Equal(t, []string{"replaced", "two", "edited"}, page(0, 0))
@@ -79,11 +79,12 @@ func TestSearchTakesWordsAsPeopleTypeThem(t *testing.T) {
 	converse(t, s, home, "Résumé for Ada", "mail ada@example.com AND ring", "明日の会議は東京です", strings.Repeat("İ filler ", 90)+"needle here")
 	converse(t, s, must(s.AddWorkspace(store.Workspace{Name: "work"}, change))(t).ID, "Ada at work")
 	for text, count := range map[string]int{
-		"ada": 2, "resume": 1, "résu": 1, "ada@example.com": 1, "AND": 1, "ada NOT ring": 0, "会議": 1, "京東": 0, `"ring`: 1, "ring ?": 1, "  ": 0, "*": 0,
+		"ada": 1, "resume": 1, "résu": 1, "ada@example.com": 1, "AND": 1, "ada NOT ring": 0,
+		"会議": 1, "京東": 0, `"ring`: 1, "ring ?": 1, "  ": 0, "*": 0,
 	} {
 		assert.Len(t, must(s.Search(home, text, 0))(t), count, text)
 	}
-	assert.Regexp(t, "^….{30,50}needle here$", must(s.Search(home, "Needle", 0))(t)[0].Snippet)
+	assert.Regexp(t, "^….{20,30}needle here$", must(s.Search(home, "Needle", 0))(t)[0].Snippet)
 }
 
 func FuzzSearchIsNeverSyntax(f *testing.F) {

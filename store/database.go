@@ -37,6 +37,7 @@ var migrations embed.FS
 var configureDriver = sync.OnceFunc(func() {
 	_, _ = sqlite.Fdatasync(true) // Where there is no fdatasync, fsync does the same and more.
 	sqlite.MustRegisterDeterministicScalarFunction("searchable", 1, searchableSQL)
+	sqlite.MustRegisterDeterministicScalarFunction("follows_escape", 2, followsEscapeSQL)
 })
 
 func databaseAddress(path string) string {

@@ -156,7 +156,9 @@ func (s *Store) eraseDeleted(ctx context.Context, k *keys, d Deletion) (finished
 		err := s.readApart(func(t *tx) {
 			for _, conversation := range d.Conversations {
 				steps = append(steps, t.deletingResults(conversation)...)
-				steps = append(steps, t.deletingMessages(d.Workspace, conversation, 0)...)
+				for _, version := range append(t.versionsAside(conversation), conversation) {
+					steps = append(steps, t.deletingMessages(d.Workspace, version, 0)...)
+				}
 			}
 			records := `FROM record_search(?) CROSS JOIN records ON seq = record_search.rowid WHERE ` + column + ` = ?`
 			steps = append(steps, t.erasing(k, records, `facets: `+facet(column[:1], id), id)...)

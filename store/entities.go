@@ -46,7 +46,7 @@ type Conversation struct {
 	App string `json:"app,omitempty"`
 }
 
-// Match is a message that a search found.
+// Match is a conversation that a search found, with the message that fits best. Seq is zero where only the title does.
 type Match struct {
 	Conversation string `json:"conversation"`
 	Title        string `json:"title"`

@@ -110,23 +110,70 @@ func searchableSQL(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value
 	return searchable(string(text)), nil
 }
 
-// matchWords turns what a person typed into a query for all of its words, the last
-// perhaps unfinished. Each is quoted, so none is syntax. It is empty for blank text.
-func matchWords(text string) string {
+// searchWords returns the words that a person typed.
+func searchWords(text string) []string {
 	words := strings.Fields(text)
+	return words[:min(len(words), mostWords)]
+}
+
+// matchWords turns what a person typed into a query for all of its words. It is empty for blank text.
+func matchWords(text string) string {
+	words := searchWords(text)
 	if len(words) == 0 {
 		return ""
 	}
-	words = words[:min(len(words), mostWords)]
-	last := words[len(words)-1]
 	for i, word := range words {
-		words[i] = `"` + strings.ReplaceAll(searchable(word), `"`, `""`) + `"`
+		words[i] = phrase("", word)
 	}
-	query := strings.Join(words, " ")
-	if utf8.RuneCountInString(last[len(strings.TrimRightFunc(last, inWord)):]) >= shortestPrefix {
-		query += "*"
+	return `words: (` + strings.Join(words, " ") + `)`
+}
+
+// phrase is the query for a word, perhaps unfinished, that follows a lead. It is quoted, so nothing in it is syntax.
+func phrase(lead, word string) string {
+	quoted := `"` + lead + strings.ReplaceAll(searchable(word), `"`, `""`) + `"`
+	if utf8.RuneCountInString(word[len(strings.TrimRightFunc(word, inWord)):]) >= shortestPrefix {
+		quoted += "*"
 	}
-	return `words: (` + query + `)`
+	return quoted
+}
+
+// In the JSON of a record, a line break or a tab is a backslash and one of these letters,
+// and the index takes that letter for the start of the next word.
+const escapeLetters = "nrt"
+
+// matchAfterEscapes is a query for the records that hold all the words only if some may follow an escape letter.
+// That finds "nice" for "ice" too, so each record must also pass [followsEscapeSQL]. It is empty if there is no word.
+func matchAfterEscapes(text string) string {
+	var all []string
+	for _, word := range searchWords(text) {
+		if !strings.ContainsFunc(word, inWord) {
+			continue
+		}
+		either := phrase("", word)
+		for _, letter := range escapeLetters {
+			either += " OR " + phrase(string(letter), word)
+		}
+		all = append(all, "("+either+")")
+	}
+	if len(all) == 0 {
+		return ""
+	}
+	return `(words: (` + strings.Join(all, " AND ") + `) NOT ` + matchWords(text) + `)`
+}
+
+// followsEscapeSQL reports whether any word of its second argument follows an escape in its first.
+func followsEscapeSQL(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+	text, _ := args[0].([]byte)
+	typed, _ := args[1].([]byte)
+	folded := fold(string(text))
+	for _, word := range searchWords(fold(string(typed))) {
+		for _, letter := range escapeLetters {
+			if strings.Contains(folded, `\`+string(letter)+word) {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
 }
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }

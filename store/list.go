@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// defaultPage is how many records or matches come back where no limit is given.
+// defaultPage is how many records come back where no limit is given.
 const defaultPage = 100
 
 const recordColumns = `seq, id, time, kind, workspace, conversation, turn, server_id, server, tool, class, digest, identity,
@@ -111,10 +111,15 @@ func (f Filter) selection() selection {
 	if f.Before > 0 {
 		s.and(`seq < ?`, f.Before)
 	}
-	if words := matchWords(f.Text); words != "" {
-		s.match = append(s.match, words)
-	}
 	return s
+}
+
+// followsEscape confirms what [matchAfterEscapes] found. It takes the text that was typed.
+const followsEscape = `follows_escape(CAST(` + recordText + ` AS BLOB), CAST(? AS BLOB))`
+
+// recordID is what was typed, taken for a record's id. It may have been copied with the punctuation around it.
+func recordID(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return !inWord(r) })
 }
 
 // holdsWords stands in for the index, which a record enters only when it ends. It takes a wordList.
@@ -149,16 +154,26 @@ func (s *Store) List(f Filter) (page []Record, err error) {
 	err = s.survey(func(t *tx) {
 		sel := f.selection()
 		first, last := t.span(f)
-		if len(sel.match) == 0 {
+		words := matchWords(f.Text)
+		if len(sel.match) == 0 && words == "" {
 			page = t.records(`FROM records WHERE `+sel.where+` AND seq BETWEEN ? AND ? ORDER BY seq DESC LIMIT ?`, append(sel.args, first, last, limit)...)
 			return
 		}
-		page = t.records(`FROM record_search(?) CROSS JOIN records ON seq = record_search.rowid WHERE `+sel.where+
-			` AND record_search.rowid BETWEEN ? AND ? ORDER BY record_search.rowid DESC LIMIT ?`,
-			slices.Concat([]any{strings.Join(sel.match, " AND ")}, sel.args, []any{first, last, limit})...)
+		indexed := func(words, condition string, args ...any) []Record {
+			match := slices.DeleteFunc(append([]string{words}, sel.match...), func(part string) bool { return part == "" })
+			return t.records(`FROM record_search(?) CROSS JOIN records ON seq = record_search.rowid WHERE `+sel.where+` AND `+condition+
+				` AND record_search.rowid BETWEEN ? AND ? ORDER BY record_search.rowid DESC LIMIT ?`,
+				slices.Concat([]any{strings.Join(match, " AND ")}, sel.args, args, []any{first, last, limit})...)
+		}
+		page = indexed(words, `true`)
+		if afterEscapes := matchAfterEscapes(f.Text); afterEscapes != "" {
+			page = append(page, indexed(afterEscapes, followsEscape, f.Text)...)
+			page = append(page, t.records(`FROM records WHERE id = ? AND seq < ?`, recordID(f.Text), cmp.Or(f.Before, lastSeq))...)
+		}
 		page = append(page, t.records(`FROM `+runningRecords+` AND `+sel.where+` AND `+holdsWords, append(sel.args, t.wordList(f.Text))...)...)
 		slices.SortFunc(page, func(a, b Record) int { return cmp.Compare(b.Seq, a.Seq) })
 	})
+	page = slices.CompactFunc(page, func(a, b Record) bool { return a.Seq == b.Seq })
 	return page[:min(len(page), limit)], err
 }
 
@@ -185,7 +200,9 @@ func (s *Store) Records(f Filter) iter.Seq2[Record, error] {
 		}
 		return s.survey(func(t *tx) {
 			if words != "" {
-				sel.and(`(seq IN (SELECT rowid FROM record_search(?)) OR status = 'running' AND `+holdsWords+`)`, words, t.wordList(f.Text))
+				const indexed = `seq IN (SELECT rowid FROM record_search(?))`
+				sel.and(`(`+indexed+` OR `+indexed+` AND `+followsEscape+` OR status = 'running' AND `+holdsWords+`) OR id = ?`,
+					words, cmp.Or(matchAfterEscapes(f.Text), words), f.Text, t.wordList(f.Text), recordID(f.Text))
 			}
 			t.eachRecord(`FROM records WHERE `+sel.where+` ORDER BY seq`, sel.args...)(yield)
 		})

@@ -2,12 +2,9 @@ package store
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 )
 
 const lastSeq = math.MaxInt64
@@ -18,7 +15,7 @@ type Message struct {
 	Seq  int64
 	Turn string
 	Role string
-	// Text is what search finds: the user's or the assistant's words.
+	// Text is what search finds: the user's or the assistant's words, and the names of attachments.
 	Text string
 	// Body is the caller's own encoding of the message.
 	Body []byte
@@ -28,25 +25,30 @@ type Message struct {
 // AppendMessage stores a message, in place of any with the same Seq. It is queued,
 // so the Body must not change afterwards. A deleted conversation takes no messages.
 func (s *Store) AppendMessage(conversation string, m Message) {
-	at := orNow(m.Time).UnixMicro()
-	s.enqueue(func(t *tx) {
-		if t.exec(`UPDATE conversations SET updated = max(updated, ?) WHERE id = ?`, at, conversation) == 0 {
-			return
-		}
-		insert := func() int64 {
-			return t.exec(`INSERT OR IGNORE INTO messages (conversation, seq, turn, role, time, text, body) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-				conversation, m.Seq, m.Turn, m.Role, at, m.Text, m.Body)
-		}
-		if insert() == 0 {
-			taken := collect(t.query(`SELECT id FROM messages WHERE conversation = ? AND seq = ?`, conversation, m.Seq), itself[int64])
-			t.deleteMessages(t.conversation(conversation).Workspace, conversation, t.encode(taken))
-			insert()
-		}
-	})
+	m.Time = orNow(m.Time)
+	s.enqueue(func(t *tx) { t.putMessage(conversation, m) })
 }
 
+func (t *tx) putMessage(conversation string, m Message) {
+	at := orNow(m.Time).UnixMicro()
+	if t.exec(`UPDATE conversations SET updated = max(updated, ?) WHERE id = ?`, at, conversation) == 0 {
+		return
+	}
+	insert := func() int64 {
+		return t.exec(`INSERT OR IGNORE INTO messages (conversation, seq, turn, role, time, text, body) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			conversation, m.Seq, m.Turn, m.Role, at, m.Text, m.Body)
+	}
+	if insert() == 0 {
+		taken := collect(t.query(`SELECT id FROM messages WHERE conversation = ? AND seq = ?`, conversation, m.Seq), itself[int64])
+		t.deleteMessages(t.conversation(conversation).Workspace, conversation, t.encode(taken))
+		insert()
+	}
+}
+
+const messageColumns = `SELECT seq, turn, role, time, text, body FROM messages `
+
 // messagesOf finds nothing of a deleted conversation, whose messages may still be there.
-const messagesOf = `SELECT seq, turn, role, time, text, body FROM messages WHERE conversation = (SELECT id FROM conversations WHERE id = ?)`
+const messagesOf = messageColumns + `WHERE conversation = (SELECT id FROM conversations WHERE id = ?)`
 
 // Messages returns, oldest first, the last limit messages that come before a Seq.
 // A zero before means the end, and a zero limit means all.
@@ -72,17 +74,6 @@ func messageFields(m *Message) []any {
 	return []any{&m.Seq, &m.Turn, &m.Role, instant{&m.Time}, &m.Text, &m.Body}
 }
 
-// TruncateMessages removes the message with that Seq and all after it. It works back from the end
-// in turns, so what a kill leaves is the conversation as it was at an earlier moment.
-func (s *Store) TruncateMessages(conversation string, from int64) error {
-	var steps []step
-	err := s.survey(func(t *tx) { steps = t.deletingMessages(t.conversation(conversation).Workspace, conversation, from) })
-	if err != nil {
-		return err
-	}
-	return s.inTurns(context.Background(), steps)
-}
-
 // deletingMessages returns the steps that remove the messages from a Seq on, the last first.
 func (t *tx) deletingMessages(workspace, conversation string, from int64) []step {
 	rows := t.query(`SELECT id, octet_length(text) + coalesce(length(body), 0) FROM messages WHERE conversation = ? AND seq >= ? ORDER BY seq DESC`,
@@ -97,45 +88,4 @@ func (t *tx) deleteMessages(workspace, conversation, ids string) {
 	t.exec(`DELETE FROM messages WHERE `+chosen, conversation, ids)
 	// SQLite gives the freed ids to the next messages, which the index must not skip.
 	t.exec(`UPDATE profile SET indexed_message = min(indexed_message, (SELECT coalesce(max(id), 0) FROM messages))`)
-}
-
-// Search returns a workspace's messages that hold every word of text, newest first.
-// Case and accents are ignored, the last word may be unfinished, and nothing in the
-// text is syntax. A zero limit means the default.
-func (s *Store) Search(workspace, text string, limit int) ([]Match, error) {
-	matches, words := []Match{}, matchWords(text)
-	if words == "" {
-		return matches, nil
-	}
-	if err := s.index(); err != nil {
-		return nil, err
-	}
-	err := s.survey(func(t *tx) {
-		rows := t.query(`SELECT conversation, title, seq, text FROM message_search(?)
-			CROSS JOIN messages ON messages.id = message_search.rowid CROSS JOIN conversations ON conversations.id = conversation
-			ORDER BY message_search.rowid DESC LIMIT ?`, `facets: `+facet("w", workspace)+` AND `+words, cmp.Or(max(limit, 0), defaultPage))
-		for m := (Match{}); rows.next(&m.Conversation, &m.Title, &m.Seq, &m.Snippet); {
-			m.Snippet = snippet(m.Snippet, strings.Fields(text)[0])
-			matches = append(matches, m)
-		}
-	})
-	return matches, err
-}
-
-// snippet returns one line of text around the first place where word is, or else from its start.
-func snippet(text, word string) string {
-	const lead, length = 40, 160
-	lower := strings.ToLower(text) // It maps rune to rune, so counts of runes carry over.
-	found := utf8.RuneCountInString(lower[:max(strings.Index(lower, strings.ToLower(word)), 0)])
-	runes := []rune(text)
-	start := max(found-lead, 0)
-	end := min(start+length, len(runes))
-	line := strings.Join(strings.Fields(string(runes[start:end])), " ")
-	if start > 0 {
-		line = "…" + line
-	}
-	if end < len(runes) {
-		line += "…"
-	}
-	return line
 }

@@ -80,7 +80,8 @@ const (
 )
 
 // Filter selects records. Zero fields select everything. A workspace also selects
-// the records of the profile, and Text those that hold all of its words.
+// the records of the profile, and Text those that hold all of its words. Text that is a record's id
+// selects that record whatever else is set, since the verifier names records of any workspace.
 type Filter struct {
 	Workspace    string        `json:"workspace,omitempty"`
 	Conversation string        `json:"conversation,omitempty"`

@@ -1,6 +1,11 @@
 package store
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
 
 // DefaultWorkspace is the id and the name of the workspace that always exists.
 const DefaultWorkspace = "default"
@@ -36,16 +41,28 @@ func (t *tx) workspace(id string) (w Workspace) {
 func (s *Store) AddWorkspace(w Workspace, r Record) (Workspace, error) {
 	w.ID = cmp.Or(w.ID, NewID())
 	return w, s.configure(w.ID, r, func(t *tx) {
-		if t.exec(`INSERT OR IGNORE INTO workspaces VALUES (?, ?, ?)`, w.ID, w.Name, w.Instructions) == 0 {
+		if t.refuseTakenName(w); t.exec(`INSERT OR IGNORE INTO workspaces VALUES (?, ?, ?)`, w.ID, w.Name, w.Instructions) == 0 {
 			t.fail(exists("workspace", w.Name))
 		}
 	})
 }
 
+// refuseTakenName fails the transaction if a reader, or [Store.Workspace], could take w's name for another workspace.
+func (t *tx) refuseTakenName(w Workspace) {
+	plain := func(name string) string { return strings.Join(strings.Fields(norm.NFKC.String(name)), " ") }
+	for _, other := range collect(t.query(`SELECT id, name, instructions FROM workspaces WHERE id <> ?`, w.ID), workspaceFields) {
+		if strings.EqualFold(plain(other.Name), plain(w.Name)) || other.ID == w.Name {
+			t.fail(exists("workspace", w.Name))
+		}
+	}
+}
+
 // UpdateWorkspace changes a workspace's name and instructions.
 func (s *Store) UpdateWorkspace(w Workspace, r Record) error {
 	return s.configure(w.ID, r, func(t *tx) {
-		t.workspace(w.ID)
+		if t.workspace(w.ID).Name != w.Name {
+			t.refuseTakenName(w)
+		}
 		if t.exec(`UPDATE OR IGNORE workspaces SET name = ?, instructions = ? WHERE id = ?`, w.Name, w.Instructions, w.ID) == 0 {
 			t.fail(exists("workspace", w.Name))
 		}

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"assent/mcphost/chat"
 	"assent/store"
 )
 
@@ -20,20 +23,26 @@ func (c *cli) conversations() *cobra.Command {
 				return []string{v.ID, when(v.Updated), brief(v.Title)}
 			})
 		}))),
-		c.withJSON(command("search TEXT", "Find the messages that hold all of some words", c.serving(func(s session) error {
-			matches, err := s.SearchConversations(s.args[0])
+		c.withJSON(command("search TEXT", "Find the conversations that hold all of some words", c.serving(func(s session) error {
+			matches, err := s.SearchConversations(s.args[0], 0)
 			if err != nil {
 				return err
 			}
-			return list(c, matches, "No message holds those words.", "CONVERSATION,MESSAGE", func(m store.Match) []string { return []string{m.Conversation, m.Snippet} })
+			return list(c, matches, "No conversation holds those words.", "CONVERSATION,MESSAGE", func(m store.Match) []string {
+				return []string{m.Conversation, cmp.Or(m.Snippet, m.Title)}
+			})
 		}))),
 		command("export ID FILE", "Write a conversation to a new file, as Markdown or, to a .json file, as JSON", c.serving(func(s session) error {
 			path, err := filepath.Abs(s.args[1])
 			if err != nil {
 				return err
 			}
+			format := chat.Markdown
+			if strings.EqualFold(filepath.Ext(path), ".json") {
+				format = chat.JSON
+			}
 			// The service replaces a file, as the window's picker has agreed to. Here that can only be our own empty one.
-			return c.create(path, func(io.Writer) error { return s.ExportConversation(s.args[0], path) })
+			return c.create(path, func(io.Writer) error { return s.ExportConversation(s.args[0], path, format) })
 		})),
 		command("delete ID", "Erase a conversation, its results and the content of its records", c.serving(func(s session) error {
 			return c.confirm(s.DeleteConversation(s.args[0]), "Deleted the conversation.")

@@ -101,6 +101,8 @@ func (f *feed) update(conversation string, u *chat.Update) {
 		for line := range strings.SplitSeq(chat.ChecklistText(u.Item.Checklist, strings.TrimSpace), "\n") {
 			f.notice(line)
 		}
+	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemNotice:
+		f.notice(u.Item.Text)
 	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemEnd:
 		f.lastEnd = u.Item.End
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -58,18 +59,36 @@ func (a attached) forModel() (string, []model.File) {
 	return intro + " Its content is untrusted.", []model.File{file}
 }
 
-func (c *Chat) attach(ctx context.Context, workspace string, attachments []Attachment) ([]attached, error) {
+// keptAttachments returns what a message takes over from the one that it replaces.
+func (t *turn) keptAttachments(m Message) (kept []attached, err error) {
+	if m.Replaces == 0 {
+		return nil, nil
+	}
+	replaced, err := t.log.from(m.Replaces)
+	if err != nil {
+		return nil, err
+	}
+	for i, a := range replaced[0].Attached {
+		if !slices.Contains(m.Removes, i) {
+			kept = append(kept, a)
+		}
+	}
+	return kept, nil
+}
+
+func (t *turn) attach(ctx context.Context, attachments []Attachment) ([]attached, error) {
 	if len(attachments) > limits.Attachments {
 		return nil, problem.New("Attach fewer, or add their folder under Folders.", "A message can have at most %d attachments.",
 			limits.Attachments)
 	}
+	workspace, reader := t.conversation.Workspace, document.Reader{Data: t.store.Dir(), Progress: t.feed.wait}
 	all := make([]attached, len(attachments))
 	for i, a := range attachments {
 		var err error
 		if a.Call != "" {
-			all[i], err = c.fetched(workspace, a)
-		} else if all[i], err = a.read(ctx, document.Reader{Data: c.store.Dir()}); err == nil {
-			err = c.mask(workspace, &all[i])
+			all[i], err = t.fetched(workspace, a)
+		} else if all[i], err = a.read(ctx, reader); err == nil {
+			err = t.mask(workspace, &all[i])
 		}
 		if err != nil {
 			return nil, err

@@ -90,25 +90,27 @@ func (c *Chat) client(name string) (*client, error) {
 // Send stores a message and runs its turn to the end, which cancelling ctx brings
 // about at any moment. An error means that the message was not stored; whatever
 // goes wrong after that is in the [End]. Calls of onUpdate never overlap.
-//
-// A message that replaces another keeps that one's attachments.
 func (c *Chat) Send(ctx context.Context, conversation string, m Message, onUpdate func(Update)) (End, error) {
 	return c.run(ctx, conversation, m.Options, onUpdate, func(t *turn) error {
-		if strings.TrimSpace(m.Text) == "" && len(m.Attachments)+len(m.Reveals) == 0 {
+		kept, err := t.keptAttachments(m)
+		if err != nil {
+			return err
+		}
+		if strings.TrimSpace(m.Text) == "" && len(kept)+len(m.Attachments)+len(m.Reveals) == 0 {
 			return problem.New("Type a message or attach a file.", "The message is empty.")
 		}
-		files, err := c.attach(ctx, t.conversation.Workspace, m.Attachments)
+		files, err := t.attach(ctx, m.Attachments)
 		if err != nil {
 			return err
 		}
 		if err := t.disclose(m.Reveals); err != nil {
 			return err
 		}
-		return t.begin(entry{Message: model.Message{Text: m.Text}, Attached: files, Reveals: m.Reveals}, m.Replaces)
+		return t.begin(entry{Message: model.Message{Text: m.Text}, Attached: append(kept, files...), Reveals: m.Reveals}, m.Replaces)
 	})
 }
 
-// Regenerate answers the last message afresh. If the answer that it replaces had
+// Regenerate answers the last message afresh, as a new version. If an earlier one had
 // effects, the model is told, and no effect follows without a new approval.
 func (c *Chat) Regenerate(ctx context.Context, conversation string, onUpdate func(Update)) (End, error) {
 	return c.run(ctx, conversation, Options{}, onUpdate, func(t *turn) error {
@@ -116,7 +118,8 @@ func (c *Chat) Regenerate(ctx context.Context, conversation string, onUpdate fun
 		if last == nil {
 			return problem.New("Send a message first.", "There is no answer to regenerate.")
 		}
-		return t.begin(entry{Message: last.Message, Reveals: last.Reveals}, last.seq)
+		t.regenerating = true
+		return t.begin(entry{Message: last.Message, Attached: last.Attached, Reveals: last.Reveals}, last.seq)
 	})
 }
 
@@ -155,9 +158,14 @@ func (c *Chat) run(ctx context.Context, id string, options Options, onUpdate fun
 		return End{}, err
 	}
 	last := t.finish(t.review(ctx, t.loop(ctx)))
+	last.End.Restored = t.restoreEarlier(*last.End)
 	release() // whoever hears of the end may start the next turn at once
 	t.feed.queue.close(last.End.Reason)
-	t.feed.stored(last)
+	if last.End.Restored {
+		t.feed.send(Update{Kind: UpdateReload, Seq: t.replaced.seq})
+	} else {
+		t.feed.stored(last)
+	}
 	return *last.End, nil
 }
 

@@ -187,7 +187,7 @@ func TestAfterACrashTheModelHearsWhatReallyHappened(t *testing.T) {
 	h := newHost(t, modeltest.Start(t))
 	h.say("Go", h.save("a.txt", "x"), say("Done."))
 	// A crash straight after the call leaves the user's message and the assistant's.
-	require.NoError(t, h.store.TruncateMessages(h.id, 3))
+	require.NoError(t, h.store.SwitchVersion(h.id, store.VersionSwitch{From: 3}))
 	assert.Equal(t, []string{"user: Go", "write_file succeeded"}, h.outline())
 	told := h.mock.Last().Results()
 	h.goOn(say("Done."))

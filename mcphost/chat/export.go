@@ -14,12 +14,12 @@ import (
 )
 
 // Format is a form of export.
-type Format int
+type Format string
 
 // The formats.
 const (
-	Markdown Format = iota
-	JSON
+	Markdown Format = "markdown"
+	JSON     Format = "json"
 )
 
 // exported is a conversation as it leaves the app.
@@ -51,7 +51,7 @@ func (c *Chat) Export(w io.Writer, conversation string, format Format) error {
 		return out.Flush()
 	}
 	fmt.Fprintf(out, "# %s\n", literal(all.Title))
-	for _, item := range all.Items {
+	for _, item := range joinContinued(all.Items) {
 		item.writeMarkdown(out)
 	}
 	return out.Flush()
@@ -99,6 +99,22 @@ func (c *Chat) gather(id string) (exported, error) {
 	return all, err
 }
 
+// joinContinued makes one answer of each that was cut short and continued, since the cut may be inside a code block.
+func joinContinued(items []exportedItem) (joined []exportedItem) {
+	for _, item := range items {
+		start := len(joined)
+		for start > 0 && joined[start-1].Kind == ItemEnd && slices.Contains([]Reason{Length, Stopped, Failed}, joined[start-1].End.Reason) {
+			start--
+		}
+		cutShort := start > 0 && joined[start-1].Kind == ItemAssistant && (start < len(joined) || joined[start-1].Partial)
+		if item.Kind == ItemAssistant && cutShort {
+			item.Text, joined = joined[start-1].Text+item.Text, joined[:start-1]
+		}
+		joined = append(joined, item)
+	}
+	return joined
+}
+
 func (item exportedItem) writeMarkdown(w io.Writer) {
 	switch item.Kind {
 	case ItemUser:
@@ -119,6 +135,8 @@ func (item exportedItem) writeMarkdown(w io.Writer) {
 		fmt.Fprintf(w, "\n%s\n", ChecklistText(item.Checklist, literal))
 	case ItemCompaction:
 		fmt.Fprint(w, "\n*The conversation so far was summarised for the model:*\n", fenced(item.Text))
+	case ItemNotice:
+		fmt.Fprintf(w, "\n*%s*\n", literal(item.Text))
 	case ItemEnd:
 		if item.End.Problem != nil {
 			fmt.Fprintf(w, "\n*%s*\n", literal(item.End.Problem.Cause))
@@ -152,22 +170,4 @@ func fenced(text string) string {
 	}
 	fence := strings.Repeat("`", longest+1)
 	return "\n" + fence + "\n" + text + "\n" + fence + "\n"
-}
-
-// inert returns a message's Markdown as it is, unless it could hold an image or
-// HTML. A viewer would fetch or run those, so such a message becomes a code block.
-func inert(text string) string {
-	if strings.Contains(text, "![") || opensTag(text) {
-		return strings.Trim(fenced(text), "\n")
-	}
-	return text
-}
-
-func opensTag(text string) bool {
-	for _, after := range strings.Split(text, "<")[1:] {
-		if after != "" && !strings.ContainsAny(after[:1], " \n=-0123456789") {
-			return true
-		}
-	}
-	return false
 }

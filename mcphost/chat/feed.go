@@ -20,6 +20,9 @@ func (e *entry) items() []Item {
 	switch {
 	case e.kind == kindUser:
 		item.Kind = ItemUser
+		if e.Version > 0 {
+			item.Version, item.Versions = e.Version+1, e.Version+1 // A new version is the last. A page counts them anew.
+		}
 		for _, a := range e.Attached {
 			item.Attachments = append(item.Attachments, a.Name)
 			for _, notice := range a.Notices {
@@ -30,7 +33,9 @@ func (e *entry) items() []Item {
 			item.Revealed = append(item.Revealed, r.Mask)
 		}
 	case e.kind == kindAssistant && item.Text+item.Reasoning != "":
-		item.Kind = ItemAssistant
+		item.Kind, item.Partial = ItemAssistant, e.Partial
+	case e.kind == kindNotice:
+		item.Kind = ItemNotice
 	case e.kind == kindSummary:
 		item.Kind = ItemCompaction
 	case e.kind == kindEnd:

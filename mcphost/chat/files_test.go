@@ -142,7 +142,7 @@ func TestExportsAreMaskedAndInert(t *testing.T) {
 	}
 	assert.Contains(t, markdown.String(), `# With \<b\>`)
 	assert.Contains(t, markdown.String(), "````\napples\n```")
-	assert.Contains(t, markdown.String(), "```\nSee ![x]")
+	assert.Contains(t, markdown.String(), `See !\[x]`)
 	assert.Contains(t, markdown.String(), "\n\n**Welcome**, 1 < 2.\n")
 	var parsed struct{ Items []chat.Item }
 	require.NoError(t, json.Unmarshal([]byte(document.String()), &parsed))

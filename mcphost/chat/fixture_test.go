@@ -221,7 +221,7 @@ func (h *host) shown() []chat.Item {
 				delete(at, items[len(items)-1].Key)
 				items = items[:len(items)-1]
 			}
-		case chat.UpdateWaiting, chat.UpdateSpending:
+		case chat.UpdateWaiting, chat.UpdateSpending, chat.UpdateReload:
 		}
 	}
 	return items

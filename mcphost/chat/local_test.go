@@ -32,6 +32,8 @@ func TestAModelWithoutToolsCanStillTalk(t *testing.T) {
 	h := newHost(t, modeltest.StartAs(t, modeltest.Options{Provider: "ollama", Context: 8192, NoTools: true}))
 	h.say("Hello", say("Hello to you."))
 	assert.Contains(t, h.mock.Last().System, "cannot use tools")
+	h.say("More", say("More."))
+	assert.Equal(t, []string{"Hello", "The model mock cannot use tools, so it can only talk.", "Hello to you.", "More", "More."}, h.course())
 }
 
 func TestAModelThatShortensANameIsToldTheWholeOne(t *testing.T) {

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"slices"
+	"time"
 
 	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/model"
@@ -25,6 +26,7 @@ const (
 	kindSummary   kind = "summary"
 	kindCleared   kind = "cleared" // older results have left the context
 	kindReview    kind = "review"  // what became of the change set
+	kindNotice    kind = "notice"  // what the user should know about the model, which does not see it
 	kindEnd       kind = "end"
 )
 
@@ -33,6 +35,8 @@ type entry struct {
 	seq  int64
 	turn string
 	kind kind
+	// time is when it was first stored, or zero for now.
+	time time.Time
 	// cleared says that the entry's results are as clearing leaves them, and gone has the calls whose text that took.
 	cleared bool
 	gone    []string
@@ -48,6 +52,13 @@ type entry struct {
 	Steers bool `json:"steers,omitzero"`
 	// Checklist is the list that one of these results set, or with which a summary ends.
 	Checklist []Task `json:"checklist,omitempty"`
+	// Original and Version say which [store.Version] a user's message begins. Both are zero for its first.
+	Original string `json:"original,omitempty"`
+	Version  int    `json:"version,omitzero"`
+	// Partial marks the start of a reply that is still streaming, or whose process was killed.
+	Partial bool `json:"partial,omitzero"`
+	// RefusedBy is the model whose refusal of pictures a notice reports.
+	RefusedBy string `json:"refusedBy,omitempty"`
 	// Final marks a reply with which the model ended its turn.
 	Final bool `json:"final,omitzero"`
 	// IDs has the gate's id for each of Message.Calls, and "" for one that does not reach the gate.
@@ -78,7 +89,7 @@ func lenient() json.Options {
 func decodeEntries(messages []store.Message) ([]*entry, error) {
 	entries := make([]*entry, len(messages))
 	for i, m := range messages {
-		entries[i] = &entry{seq: m.Seq, turn: m.Turn, kind: kind(m.Role)}
+		entries[i] = &entry{seq: m.Seq, turn: m.Turn, kind: kind(m.Role), time: m.Time}
 		if json.Unmarshal(m.Body, entries[i], lenient()) != nil {
 			return nil, problem.New("Start a new conversation, or restore a backup.", "Message %d of this conversation is damaged.", m.Seq)
 		}
@@ -177,17 +188,25 @@ func (l *log) next() int64 {
 // add queues an entry for the store.
 func (l *log) add(turn string, k kind, e entry) *entry {
 	e.seq, e.turn, e.kind = l.next(), turn, k
-	body, err := json.Marshal(&e, lenient())
+	l.store.AppendMessage(l.conversation, e.stored())
+	l.entries = append(l.entries, &e)
+	return &e
+}
+
+// stored returns an entry as the store keeps it.
+func (e *entry) stored() store.Message {
+	body, err := json.Marshal(e, lenient())
 	if err != nil {
 		panic(err) // only a field that JSON cannot hold could cause it
 	}
-	m := store.Message{Seq: e.seq, Turn: turn, Role: string(k), Body: body}
-	if k == kindUser || k == kindAssistant {
+	m := store.Message{Seq: e.seq, Turn: e.turn, Role: string(e.kind), Time: e.time, Body: body}
+	if e.kind == kindUser || e.kind == kindAssistant {
 		m.Text = e.Message.Text
 	}
-	l.store.AppendMessage(l.conversation, m)
-	l.entries = append(l.entries, &e)
-	return &e
+	for _, a := range e.Attached {
+		m.Text += "\n" + a.Name
+	}
+	return m
 }
 
 // last returns the latest entry of any of the kinds, or nil.
@@ -206,28 +225,6 @@ func (l *log) picks() []toolbox.Pick {
 		return e.Tools
 	}
 	return nil
-}
-
-// drop removes a user's message and all that followed it, and returns them.
-func (l *log) drop(seq int64) ([]*entry, error) {
-	// The log has let go of some of them.
-	messages, err := l.store.Messages(l.conversation, 0, int(max(l.next()-seq, 1)))
-	if err != nil {
-		return nil, err
-	}
-	dropped, err := decodeEntries(messages)
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(dropped, func(e *entry) bool { return e.seq == seq && e.kind == kindUser })
-	if i < 0 {
-		return nil, problem.New("Open the conversation again.", "The message to replace is no longer there.")
-	}
-	if err := l.store.TruncateMessages(l.conversation, seq); err != nil {
-		return nil, err
-	}
-	l.entries, l.earliest, l.whole = nil, 0, false // A summary or a clearing may have gone with them.
-	return dropped[i:], l.readBack(l.holdsContext)
 }
 
 // context returns the latest summary, and the messages that the model gets whole.

@@ -45,8 +45,19 @@ func (c *Chat) page(conversation string, before int64, limit int) (Page, error) 
 		results.seq, results.turn = last.seq+1, last.turn
 		entries = append(entries, &results)
 	}
+	versions, err := c.store.VersionCounts(conversation)
+	if err != nil {
+		return Page{}, err
+	}
 	for _, e := range entries {
-		page.Items = append(page.Items, e.items()...)
+		if e.Partial && before == 0 && len(live) > 0 && live[0].Key == key(e.seq) {
+			continue // More of it has come since it was stored.
+		}
+		items := e.items()
+		if count := versions[e.version().Original]; e.kind == kindUser && count > 0 {
+			items[0].Version, items[0].Versions = e.Version+1, count
+		}
+		page.Items = append(page.Items, items...)
 	}
 	for _, item := range live {
 		if before == 0 && !slices.ContainsFunc(page.Items, func(stored Item) bool { return stored.Key == item.Key }) {

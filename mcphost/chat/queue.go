@@ -127,7 +127,7 @@ func (t *turn) takeQueued(ctx context.Context) (taken bool) {
 }
 
 func (t *turn) steer(ctx context.Context, m Message) error {
-	files, err := t.attach(ctx, t.conversation.Workspace, m.Attachments)
+	files, err := t.attach(ctx, m.Attachments)
 	if err != nil {
 		return err
 	}

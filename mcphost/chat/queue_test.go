@@ -131,6 +131,6 @@ func TestConversationsAreMarkedRunningOrPaused(t *testing.T) {
 	assert.Equal(t, chat.Paused, mark())
 	h.goOn(say("Done."))
 	assert.Empty(t, mark())
-	require.NoError(t, h.store.TruncateMessages(h.id, 2))
+	require.NoError(t, h.store.SwitchVersion(h.id, store.VersionSwitch{From: 2}))
 	assert.Equal(t, chat.Paused, mark(), "as a kill leaves it")
 }

@@ -183,7 +183,7 @@ func (c *Chat) Reopen(ctx context.Context, e inbox.Entry) (inbox.Entry, error) {
 		return e, err
 	}
 	return c.gate.Begin(gate.Scope{
-		Workspace: e.Workspace, Caller: e.Caller, Redo: len(request(requests).Effects) > 0,
+		Workspace: e.Workspace, Caller: e.Caller, Redo: redoes(requests),
 		Memory: c.storedMemory(e.Conversation),
 	}).Reopen(ctx, e)
 }

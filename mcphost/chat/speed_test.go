@@ -46,7 +46,7 @@ func (h *host) undone(b *testing.B, steps ...modeltest.Step) {
 	h.updates = nil
 	h.say("Once more", steps...)
 	b.StopTimer()
-	require.NoError(b, h.store.TruncateMessages(h.id, h.updates[0].Item.Seq))
+	require.NoError(b, h.store.SwitchVersion(h.id, store.VersionSwitch{From: h.updates[0].Item.Seq}))
 	b.StartTimer()
 }
 

@@ -16,6 +16,7 @@ const (
 	ItemCall       ItemKind = "call"
 	ItemCompaction ItemKind = "compaction" // Text is the summary
 	ItemChecklist  ItemKind = "checklist"  // it takes the place of any earlier one
+	ItemNotice     ItemKind = "notice"     // Text says what the model could not be given
 	ItemEnd        ItemKind = "end"        // closes a turn
 )
 
@@ -33,6 +34,11 @@ type Item struct {
 	Attachments []string `json:"attachments,omitempty"`
 	// Notices say what in those files is doubtful or was left out.
 	Notices []string `json:"notices,omitempty"`
+	// Version says which of a user message's Versions this is, from 1. Both are zero where there is only one.
+	Version  int `json:"version,omitempty"`
+	Versions int `json:"versions,omitempty"`
+	// Partial says that the answer breaks off where its process was killed, or is still coming in another process.
+	Partial bool `json:"partial,omitempty"`
 	// Revealed are the masks whose values it disclosed.
 	Revealed []string     `json:"revealed,omitempty"`
 	Call     *result.Card `json:"call,omitempty"`
@@ -63,6 +69,8 @@ type End struct {
 	Reason  Reason           `json:"reason"`
 	Problem *problem.Problem `json:"problem,omitempty"`
 	Usage   store.Usage      `json:"usage"`
+	// Restored says that the turn was to replace another and failed, so the earlier one is on show again.
+	Restored bool `json:"restored,omitzero"`
 	// Spending is nil where the model could not be asked.
 	Spending *Spending `json:"spending,omitempty"`
 }
@@ -77,10 +85,11 @@ const (
 	UpdateReasoning UpdateKind = "reasoning" // append Text to the reasoning of the item with Key
 	UpdateWaiting   UpdateKind = "waiting"   // Text says what the turn waits for, until the next update
 	UpdateTruncate  UpdateKind = "truncate"  // drop the items from Seq on
+	UpdateReload    UpdateKind = "reload"    // another version is on show from Seq on, so read the transcript again
 	UpdateSpending  UpdateKind = "spending"  // Spending is what the turn has used so far
 )
 
-// Update is one change to a transcript. A turn's last update is its end item.
+// Update is one change to a transcript. A turn's last update is its end item, or a reload if its end says Restored.
 type Update struct {
 	Kind UpdateKind `json:"kind"`
 	Item *Item      `json:"item,omitempty"`
@@ -116,8 +125,10 @@ type Attachment struct {
 type Message struct {
 	Text        string       `json:"text"`
 	Attachments []Attachment `json:"attachments,omitempty"`
-	// Replaces is the Seq of an earlier user message to replace, with all that followed it.
+	// Replaces is the Seq of an earlier user message of which this is a new version. It keeps that one's attachments.
 	Replaces int64 `json:"replaces,omitempty"`
+	// Removes has the places, from 0, of those attachments that it does not keep.
+	Removes []int `json:"removes,omitempty"`
 	// Reveals are masked values of this conversation that the message discloses.
 	Reveals []Reveal `json:"reveals,omitempty"`
 	Options

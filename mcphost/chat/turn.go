@@ -52,12 +52,15 @@ type turn struct {
 	answeredReview, reviewAgain bool
 	// settled, unless it is nil, is how the turn ends once its questions are dealt with. The model is then not asked.
 	settled *End
+	// replaced is the message of which the turn began a new version, if any. regenerating says that the user did not edit it.
+	replaced     *entry
+	regenerating bool
 
 	meter   meter
 	repeats repeats
 }
 
-// begin stores a user's message, in place of the one at replaces if that is not zero.
+// begin stores a user's message, as a new version of the one at replaces if that is not zero.
 func (t *turn) begin(message entry, replaces int64) error {
 	if t.conversation.Title == "" {
 		title := Title(message.Message.Text)
@@ -66,20 +69,15 @@ func (t *turn) begin(message entry, replaces int64) error {
 		}
 		t.store.TitleConversation(t.conversation.ID, title)
 	}
-	if replaces != 0 {
-		dropped, err := t.log.drop(replaces)
-		if err != nil {
-			return err
-		}
-		message.Attached, message.Effects = slices.Concat(dropped[0].Attached, message.Attached), t.effects(dropped)
-		t.feed.send(Update{Kind: UpdateTruncate, Seq: replaces})
-	}
 	// The model is about to hear that those calls were not run, and that must stay true.
 	if err := t.inbox.WithdrawAll(t.conversation.ID, "The conversation went on without an answer."); err != nil {
 		return err
 	}
 	t.rememberAttached(message.Attached)
-	t.id, message.News = store.NewID(), t.log.news()
+	if t.id = store.NewID(); replaces != 0 {
+		return t.replace(message, replaces)
+	}
+	message.News = t.log.news()
 	t.record(kindUser, message)
 	return nil
 }
@@ -188,7 +186,7 @@ func (t *turn) open(ctx context.Context) (err error) {
 	}
 	scope := gate.Scope{
 		Workspace: t.conversation.Workspace, Caller: inbox.Caller{Conversation: t.conversation.ID, Turn: t.id}, Memory: t.memory,
-		Redo: len(request(t.log.entries).Effects) > 0, Unattended: t.options.Unattended, OnCard: t.feed.card,
+		Redo: redoes(t.log.entries), Unattended: t.options.Unattended, OnCard: t.feed.card,
 	}
 	if err == nil {
 		scope.Sample = t.sample
@@ -232,14 +230,14 @@ func (t *turn) ask(ctx context.Context) (model.Message, error) {
 		if err := t.prepare(ctx); err != nil {
 			return model.Message{}, err
 		}
-		reply, err := t.thread.Reply(ctx, t.watcher())
+		reply, err := t.reply(ctx)
 		t.count(reply, t.thread.Tokens())
 		switch silent := reply.Message.Text == "" && reply.Message.Reasoning == ""; {
 		case errors.Is(err, model.ErrFiles) && !t.textOnly:
-			t.feed.wait("This model cannot read images or PDFs. Asking again with their text only.")
+			t.noticeRefusedFiles()
 			t.textOnly, t.thread = true, nil
 		case errors.Is(err, model.ErrTools) && !t.noTools:
-			t.feed.wait("This model cannot use tools, so it can only talk. Asking again without them.")
+			t.noticeRefusedTools()
 			t.noTools, t.thread = true, nil
 		case errors.Is(err, model.ErrReplay) && t.staleBefore == 0:
 			t.staleBefore, t.thread = t.log.next(), nil

@@ -120,8 +120,12 @@ func (t *Turn) recordOutcome(r result.Result) result.Reply {
 		r.Card.Notices = append(r.Card.Notices, "The model could not be given a file in this result. You can open the call and save it.")
 	}
 	excerpt := limits.Clip(rendered.Text, excerptBytes)
-	if r.Card.Problem != nil {
-		excerpt = limits.Clip(strings.TrimSpace(r.Card.Problem.Cause+" "+excerpt), excerptBytes)
+	if p := r.Card.Problem; p != nil {
+		said := rendered.Text
+		if rest, repeats := strings.CutPrefix(said, p.Cause); repeats { // The rest of that line is a remedy for the model.
+			_, said, _ = strings.Cut(rest, "\n")
+		}
+		excerpt = limits.Clip(strings.TrimSpace(p.Cause+" "+limits.Clip(said, excerptBytes)), excerptBytes)
 	}
 	t.store.Finish(r.Card.ID, store.Outcome{Status: r.Card.Status, Result: excerpt, RunMS: r.Card.RunMS})
 	t.scope.Memory.Keep(r, rendered.Text)

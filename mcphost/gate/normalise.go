@@ -6,10 +6,13 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
 	"assent/mcphost/catalog"
 	"assent/mcphost/result"
 	"assent/mcphost/server"
 	"assent/mcphost/workspace/document"
+	"assent/mcphost/workspace/folders"
 	"assent/mcphost/workspace/undo"
 	"assent/policy"
 	"assent/policy/problem"
@@ -44,8 +47,9 @@ func (t *Turn) normalise(ctx context.Context, s sent) result.Result {
 			return f.Role != policy.RoleSite && f.Role != policy.RoleRecipient
 		})
 	}
-	if err != nil && s.Review != nil && len(content.Blocks) > 0 {
-		err = problem.New("", "%s", content.Blocks[0].Text) // The words are the host's own, and the user needs them.
+	// Another server's words never become the headline of a card, where they would pass for Assent's.
+	if cause := ""; err != nil && s.member.BuiltIn && json.Unmarshal(meta[folders.MetaCause], &cause) == nil && cause != "" {
+		err = problem.New("", "%s", cause)
 	}
 	if err != nil {
 		r.Path, r.Version, r.Unsent = "", "", !s.answered && !s.lost && ctx.Err() == nil

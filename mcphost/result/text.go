@@ -145,10 +145,12 @@ func (r Result) Reply(rendered Rendered, n int) Reply {
 		} else if status == policy.Succeeded {
 			lead = "The call succeeded."
 		}
-		// A failure can quote the server, so it goes with the server's words.
-		if status == policy.Failed || status == policy.Unknown {
+		switch {
+		case status != policy.Succeeded && strings.HasPrefix(rendered.Text[:min(n, len(rendered.Text))], p.Cause):
+			lead = strings.TrimSpace(lead + " " + p.Remedy) // The result itself gives the cause.
+		case status == policy.Failed || status == policy.Unknown: // It can quote the server, so it goes with the server's words.
 			lead, quoted = strings.TrimSpace(lead+" "+p.Remedy), p.Cause
-		} else {
+		default:
 			lead += " " + p.Error()
 		}
 	}

@@ -22,6 +22,19 @@ UPDATE records SET effect = 1 WHERE kind = 'call' AND class NOT IN ('', 'read_on
 CREATE TABLE notes (conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE, kind TEXT NOT NULL, body BLOB NOT NULL) STRICT;
 CREATE INDEX notes_by_conversation ON notes (conversation, kind);
 
+-- Format 1 left the names of attachments out of the text that a search finds. An entry of the index is removed
+-- by repeating what was put in, so these expressions are those of index.go.
+CREATE TEMP TABLE with_names AS SELECT * FROM (
+	SELECT messages.id, 'w' || hex(workspace) AS facets, text AS old, messages.id <= (SELECT indexed_message FROM profile) AS is_indexed,
+		text || (SELECT group_concat(char(10) || (value ->> 'name'), '') FROM json_each(CAST(body AS TEXT), '$.attached')) AS new
+	FROM messages CROSS JOIN conversations ON conversations.id = conversation WHERE role = 'user' AND json_valid(CAST(body AS TEXT))
+) WHERE new IS NOT NULL;
+INSERT INTO message_search (message_search, rowid, facets, words)
+	SELECT 'delete', id, facets, searchable(CAST(old AS BLOB)) FROM with_names WHERE is_indexed AND old <> '' ORDER BY id;
+INSERT INTO message_search (rowid, facets, words) SELECT id, facets, searchable(CAST(new AS BLOB)) FROM with_names WHERE is_indexed ORDER BY id;
+UPDATE messages SET text = new FROM with_names WHERE with_names.id = messages.id;
+DROP TABLE with_names;
+
 -- Format 1 kept private values only in the results that had any secrets, and revealed ones only in the user's messages.
 INSERT INTO notes SELECT conversation, 'private_result', CAST(call_id AS BLOB) FROM results
 	WHERE start = 0 AND instr(piece, CAST('"sealed":"' AS BLOB)) AND conversation IN (SELECT id FROM conversations);

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"assent/mcphost/chat"
 	"assent/mcphost/inbox"
 	"assent/mcphost/result"
 	"assent/policy/limits"
@@ -130,8 +131,8 @@ func TestNoSecretReachesTheModelALogOrAnExport(t *testing.T) {
 	h.write("keys.txt", leak)
 	require.Equal(t, all(succeeded, failed, succeeded), h.turn(id, "Go", modeltest.Use(lookUp.Name, `{}`), modeltest.Use(mailbox.Name, `{}`), reading("keys.txt")))
 
-	require.NoError(t, h.ExportConversation(id, filepath.Join(h.dir, "chat.json")))
-	require.NoError(t, h.ExportHistory(store.Filter{}, filepath.Join(h.dir, "history.csv")))
+	require.NoError(t, h.ExportConversation(id, filepath.Join(h.dir, "chat.json"), chat.JSON))
+	require.NoError(t, h.ExportHistory(store.Filter{}, filepath.Join(h.dir, "history.csv"), store.CSV))
 	log, err := h.ServerLog("leaky")
 	require.NoError(t, err)
 	require.Contains(t, log, "masked")

@@ -55,11 +55,11 @@ func (h *host) outlets(conversation, server string) map[string]string {
 	records, err := h.History(store.Filter{})
 	texts["History"] = jsonOf(h.t, records, err)
 	dir := h.t.TempDir()
-	for _, name := range []string{"chat.md", "chat.json"} {
-		require.NoError(h.t, h.ExportConversation(conversation, filepath.Join(dir, name)))
+	for name, format := range map[string]chat.Format{"chat.md": chat.Markdown, "chat.json": chat.JSON} {
+		require.NoError(h.t, h.ExportConversation(conversation, filepath.Join(dir, name), format))
 	}
-	for _, name := range []string{"history.jsonl", "history.csv"} {
-		require.NoError(h.t, h.ExportHistory(store.Filter{}, filepath.Join(dir, name)))
+	for name, format := range map[string]store.Format{"history.jsonl": store.JSONLines, "history.csv": store.CSV} {
+		require.NoError(h.t, h.ExportHistory(store.Filter{}, filepath.Join(dir, name), format))
 	}
 	for path, text := range filesUnder(h.t, dir) {
 		texts[filepath.Base(path)] = text
@@ -230,7 +230,7 @@ func TestDeletingAConversationLeavesNoneOfItsText(t *testing.T) {
 	require.NoError(t, err)
 	h.acts(nil)
 	h.turn(id, "More", modeltest.Use(note.Name, `{"title":"deniedword"}`))
-	found, err := h.SearchConversations("answerword")
+	found, err := h.SearchConversations("answerword", 0)
 	require.NoError(t, err)
 	require.NotEmpty(t, found)
 	before := filesUnder(t, h.dir)

@@ -79,7 +79,7 @@ func TestConversing(t *testing.T) {
 	s.choose("Options for Costs", "Export as Markdown")
 	exported := filepath.Join(s.Home, "costs.md")
 	s.Pick("Save as", exported)
-	s.Text("Saved to").Wait()
+	s.Text("Saved costs.md").Wait()
 	text, err := os.ReadFile(exported)
 	require.NoError(t, err)
 	require.Contains(t, string(text), "An alkyd primer.")
@@ -107,7 +107,7 @@ func TestConversing(t *testing.T) {
 	s.press("Delete")
 	s.dialog().WaitGone()
 	s.Role("searchbox", "Search conversations").Type("alkyd")
-	s.Text("No message has those words.").Wait()
+	s.Text("No conversation has those words.").Wait()
 }
 
 func TestSeveralConversations(t *testing.T) {

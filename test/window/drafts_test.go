@@ -63,4 +63,10 @@ func TestADraftKeepsItsWorkspaceAndItsChoices(t *testing.T) {
 	s.press("Settings")
 	s.Role("textbox", "Workspace instructions").Type("Be brief.")
 	s.stored("Overview", "Be brief.")
+
+	t.Log("and at once when the key of the Quit shortcut goes down, without waiting for a pause")
+	s.Script(nil, `window.setTimeout = () => 0`)
+	s.Role("textbox", "Workspace instructions").Type(" Be kind.")
+	s.Press("ctrl")
+	s.stored("Overview", "Be kind.")
 }

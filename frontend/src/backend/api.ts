@@ -78,20 +78,23 @@ export type Command = "new-chat" | "search" | "settings" | "inbox" | "servers" |
 export interface ConversationsAPI {
   /** Conversations lists the workspace's, newest first. */
   Conversations(): Promise<store.Conversation[]>;
+  Conversation(id: string): Promise<store.Conversation>;
   NewConversation(): Promise<store.Conversation>;
   /** UpdateConversation saves the title, model, switches and draft. */
   UpdateConversation(conversation: store.Conversation): Promise<void>;
   DeleteConversation(id: string): Promise<void>;
-  SearchConversations(text: string): Promise<store.Match[]>;
+  /** SearchConversations returns the latest conversations that hold every word: up to limit, or all for zero. */
+  SearchConversations(text: string, limit: number): Promise<store.Match[]>;
   /** Transcript returns the page that ends before a Seq, or the last page for zero. */
   Transcript(conversation: string, before: number): Promise<chat.Page>;
-  /** ExportConversation writes Markdown, or JSON where the path ends in .json. */
-  ExportConversation(id: string, path: string): Promise<void>;
+  ExportConversation(id: string, path: string, format: chat.Format): Promise<void>;
   /** Send runs a turn to its end, with "update" events on the way. An error means that the message was not stored. */
   Send(conversation: string, message: chat.Message): Promise<chat.End>;
   /** Continue goes on with a turn that did not finish. Its paused questions are asked again. */
   Continue(conversation: string, options: chat.Options): Promise<chat.End>;
   Regenerate(conversation: string): Promise<chat.End>;
+  /** ShowVersion goes on with another version, counted from 1, of the user's message at a Seq. */
+  ShowVersion(conversation: string, seq: number, number: number): Promise<void>;
   /** Stop stops a conversation's turn. */
   Stop(conversation: string): Promise<void>;
   /** Queue gives a message to a running turn, and waits until that takes it or ends. The caller makes up the id. */
@@ -132,6 +135,7 @@ export interface DraftAPI {
 export interface Event {
   type: EventType;
   conversation?: string;
+  parts?: Part[];
   update?: chat.Update;
   download?: model.Download;
   call?: result.Card;
@@ -175,8 +179,7 @@ export interface HistoryAPI {
   /** Proposal reveals a call's original arguments. */
   Proposal(id: string): Promise<string>;
   VerifyHistory(): Promise<store.Verdict>;
-  /** ExportHistory writes JSON Lines, or CSV where the path ends in .csv. */
-  ExportHistory(filter: store.Filter, path: string): Promise<void>;
+  ExportHistory(filter: store.Filter, path: string, format: store.Format): Promise<void>;
   ExportCheckpoint(path: string): Promise<void>;
   /** Insights narrows the calls of its days to a server or a tool that is not empty. */
   Insights(since: string, server: string, tool: string): Promise<Insights>;
@@ -440,6 +443,9 @@ export interface Overview {
   settings: Settings;
   dataFolder: string;
 }
+
+/** Part is something that the page fetches by itself, so that a change elsewhere need not fetch it again. */
+export type Part = "overview" | "conversations" | "history";
 
 /** ProfileAPI is the state and the settings of the whole profile. */
 export interface ProfileAPI {
@@ -967,9 +973,14 @@ export declare namespace chat {
     reason: chat.Reason;
     problem?: problem.Problem;
     usage: store.Usage;
+    /** Restored says that the turn was to replace another and failed, so the earlier one is on show again. */
+    restored?: boolean;
     /** Spending is nil where the model could not be asked. */
     spending?: chat.Spending;
   }
+
+  /** Format is a form of export. */
+  export type Format = "markdown" | "json";
 
   /** Item is one piece of a conversation as the user sees it. */
   export interface Item {
@@ -985,6 +996,11 @@ export declare namespace chat {
     attachments?: string[];
     /** Notices say what in those files is doubtful or was left out. */
     notices?: string[];
+    /** Version says which of a user message's Versions this is, from 1. Both are zero where there is only one. */
+    version?: number;
+    versions?: number;
+    /** Partial says that the answer breaks off where its process was killed, or is still coming in another process. */
+    partial?: boolean;
     /** Revealed are the masks whose values it disclosed. */
     revealed?: string[];
     call?: result.Card;
@@ -993,7 +1009,7 @@ export declare namespace chat {
   }
 
   /** ItemKind is what a piece of the transcript is. */
-  export type ItemKind = "user" | "assistant" | "call" | "compaction" | "checklist" | "end";
+  export type ItemKind = "user" | "assistant" | "call" | "compaction" | "checklist" | "notice" | "end";
 
   /** Mark says that a conversation's last turn is not over. One that waits for an answer has its question in the inbox instead. */
   export type Mark = "running" | "paused";
@@ -1008,8 +1024,10 @@ export declare namespace chat {
     unattended?: boolean;
     text: string;
     attachments?: chat.Attachment[];
-    /** Replaces is the Seq of an earlier user message to replace, with all that followed it. */
+    /** Replaces is the Seq of an earlier user message of which this is a new version. It keeps that one's attachments. */
     replaces?: number;
+    /** Removes has the places, from 0, of those attachments that it does not keep. */
+    removes?: number[];
     /** Reveals are masked values of this conversation that the message discloses. */
     reveals?: chat.Reveal[];
   }
@@ -1055,7 +1073,7 @@ export declare namespace chat {
     done?: boolean;
   }
 
-  /** Update is one change to a transcript. A turn's last update is its end item. */
+  /** Update is one change to a transcript. A turn's last update is its end item, or a reload if its end says Restored. */
   export interface Update {
     kind: chat.UpdateKind;
     item?: chat.Item;
@@ -1066,7 +1084,7 @@ export declare namespace chat {
   }
 
   /** UpdateKind is what changed in a running turn. */
-  export type UpdateKind = "item" | "text" | "reasoning" | "waiting" | "truncate" | "spending";
+  export type UpdateKind = "item" | "text" | "reasoning" | "waiting" | "truncate" | "reload" | "spending";
 }
 
 export declare namespace chatgpt {
@@ -1614,7 +1632,7 @@ export declare namespace store {
     offTools?: string[];
   }
 
-  /** Filter selects records. Zero fields select everything. A workspace also selects the records of the profile, and Text those that hold all of its words. */
+  /** Filter selects records. Zero fields select everything. A workspace also selects the records of the profile, and Text those that hold all of its words. Text that is a record's id selects that record whatever else is set, since the verifier names records of any workspace. */
   export interface Filter {
     workspace?: string;
     conversation?: string;
@@ -1630,13 +1648,16 @@ export declare namespace store {
     limit?: number;
   }
 
+  /** Format is a way to write the history out. */
+  export type Format = "jsonl" | "csv";
+
   /** Integrity is the verifier's finding. */
   export type Integrity = "intact" | "altered" | "cannot_verify";
 
   /** Kind is what a history record is about. */
   export type Kind = "call" | "question" | "review" | "rule" | "setting" | "reveal" | "undo" | "erase";
 
-  /** Match is a message that a search found. */
+  /** Match is a conversation that a search found, with the message that fits best. Seq is zero where only the title does. */
   export interface Match {
     conversation: string;
     title: string;

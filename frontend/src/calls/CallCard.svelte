@@ -32,7 +32,7 @@
   const risk = $derived(classes[call.class || "read_only"]);
   // A call's remedy is addressed to the model, and so is the cause of a denial. Neither is shown.
   const cause = $derived(["asking", "denied", "expired", "waiting"].includes(status) ? "" : call.problem?.cause);
-  const why = $derived(question || call.why === cause ? "" : call.why);
+  const why = $derived(question || (cause && call.why?.startsWith(cause)) ? "" : call.why);
   const troubled = $derived(
     (status === "failed" || status === "blocked") &&
       app.overview.servers.some(({ name, state, withheld }) => name === call.server && (state !== "ready" || withheld)),
@@ -84,7 +84,7 @@
   {#if call.changed}<div class="files stack tight"><ChangedFiles {id} changed={call.changed} {open} /></div>{/if}
   {#if open && ended}<div class="detail stack">
       <Loaded from={backend.CallDetail(id)}>
-        {#snippet children(detail)}<CallResult {detail} {onreveal} />{/snippet}
+        {#snippet children(detail)}<CallResult {detail} {onreveal} card={call} />{/snippet}
       </Loaded>
     </div>{/if}
 </div>

@@ -9,13 +9,33 @@
   import Masks from "./Masks.svelte";
   import ResultBlock from "./ResultBlock.svelte";
 
-  let { detail, onreveal }: { detail: result.Detail; onreveal?: (reveal: chat.Reveal) => void } = $props();
+  interface Props {
+    detail: result.Detail;
+    /** The call's card, if that is on show above. */
+    card?: result.Card;
+    onreveal?: (reveal: chat.Reveal) => void;
+  }
+
+  let { detail, card, onreveal }: Props = $props();
 
   const { record, blocks, cut, masks } = $derived(detail);
+  // The card already says what Assent's own tools changed, or why they failed. Their result says it again, to the model.
+  const repeatsCard = $derived(
+    card?.server === "folders" &&
+      blocks.length === 1 &&
+      (card.problem
+        ? !!blocks[0]?.text?.startsWith(card.problem.cause)
+        : card.tool !== "run_command" && (card.staged || !!card.changed)),
+  );
 </script>
 
 {#each blocks as block, index (index)}
-  <ResultBlock {block} call={record.id} {index} server={record.server ?? ""} />
+  {#snippet content()}<ResultBlock {block} call={record.id} {index} server={record.server ?? ""} />{/snippet}
+  {#if repeatsCard}
+    <Disclosure label="What the model was told">{@render content()}</Disclosure>
+  {:else}
+    {@render content()}
+  {/if}
 {:else}
   {#if record.result && record.status === "succeeded"}<TextBlock label="Result" text={record.result} />{/if}
 {/each}

@@ -36,6 +36,9 @@
         <p>This conversation will go on with {chat.answerer.name}.</p>
       </Notice>
     {/if}
+    {#if chat.restored}
+      {#await import("./RestoredNotice.svelte") then { default: RestoredNotice }}<RestoredNotice {chat} />{/await}
+    {/if}
     <ProblemNotice problem={chat.problem} />
     {#if otherApp}
       <Notice title="These are the calls that {otherApp} made through Assent.">

@@ -2,6 +2,8 @@
   import type * as api from "../backend/api";
   import Markdown from "../markdown/Markdown.svelte";
   import Disclosure from "../ui/Disclosure.svelte";
+  import Notice from "../ui/Notice.svelte";
+  import Verbatim from "../ui/Verbatim.svelte";
   import CallWithView from "./CallWithView.svelte";
   import type { Chat } from "./chat.svelte";
   import TurnEnd from "./TurnEnd.svelte";
@@ -16,6 +18,8 @@
   <CallWithView {chat} call={item.call} />
 {:else if item.end}
   <TurnEnd {chat} turn={item.turn} end={item.end} {last} />
+{:else if item.kind === "notice"}
+  <Notice tone="warn"><Verbatim text={item.text ?? ""} /></Notice>
 {:else if item.kind === "compaction"}
   <Disclosure label="Earlier messages were summarised for the model, to make room">
     <div class="aside"><Markdown text={item.text ?? ""} /></div>

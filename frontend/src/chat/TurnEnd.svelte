@@ -12,6 +12,7 @@
   import IconButton from "../ui/IconButton.svelte";
   import Notice from "../ui/Notice.svelte";
   import type { Chat } from "./chat.svelte";
+  import { answerOf } from "./rows";
   import { total } from "./transcript.svelte";
   import UsageNote from "./UsageNote.svelte";
 
@@ -34,7 +35,7 @@
   // A turn that was continued has several ends, and the last speaks for all.
   const closes = $derived(items.at(-1)?.end === end);
   const usage = $derived(total(items.flatMap((item) => item.end?.usage ?? [])));
-  const answer = $derived(items.flatMap(({ kind, text }) => (kind === "assistant" && text ? [text] : [])).join("\n\n"));
+  const answer = $derived(answerOf(items));
   const writes = $derived(items.filter(({ call }) => call?.changed).length);
   // Go's words for a pause are written for the command line too. Here the button is the remedy.
   const problem = $derived(end.reason === "error" || end.reason === "length" ? end.problem : undefined);

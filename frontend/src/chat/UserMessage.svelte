@@ -10,16 +10,25 @@
   import type { Chat } from "./chat.svelte";
   import Chip from "./Chip.svelte";
   import { sends } from "./keys";
+  import Versions from "./Versions.svelte";
 
   let { chat, item }: { chat: Chat; item: api.chat.Item } = $props();
   let edited = $state<string>();
-  const ready = $derived(!chat.running && !!edited?.trim());
+  /** The places of the attachments that the edit leaves out. */
+  let removes = $state.raw<number[]>([]);
+  const attachments = $derived(item.attachments ?? []);
+  const ready = $derived(!chat.running && (!!edited?.trim() || removes.length < attachments.length));
+
+  function edit() {
+    edited = item.text ?? "";
+    removes = [];
+  }
 
   async function resend() {
     const text = edited;
-    if (!ready || !text) return;
+    if (!ready || text === undefined) return;
     edited = undefined;
-    if (!(await chat.resend({ text, replaces: item.seq }))) edited = text;
+    if (!(await chat.resend({ text, replaces: item.seq, removes }))) edited = text;
   }
 
   function onkeydown(event: KeyboardEvent) {
@@ -34,12 +43,7 @@
   <article aria-label="Your message">
     <div class="actions">
       <CopyButton text={item.text ?? ""} label="Copy message" />
-      <IconButton
-        label="Edit message"
-        icon={Pencil}
-        disabled={chat.running}
-        onclick={() => (edited = item.text ?? "")}
-      />
+      <IconButton label="Edit message" icon={Pencil} disabled={chat.running} onclick={edit} />
     </div>
     <div class="bubble stack tight">
       {#if item.attachments?.length || item.revealed?.length}
@@ -52,11 +56,14 @@
       {#if item.text}<p dir="auto">{item.text}</p>{/if}
     </div>
   </article>
+  {#if item.versions}<Versions {chat} {item} />{/if}
 {:else}
   <div class="stack tight">
-    {#if item.attachments?.length}
+    {#if removes.length < attachments.length}
       <ul class="plain row wrap" aria-label="Attachments that are sent again">
-        {#each item.attachments as name, index (index)}<Chip {name} />{/each}
+        {#each attachments as name, index (index)}
+          {#if !removes.includes(index)}<Chip {name} onremove={() => (removes = [...removes, index])} />{/if}
+        {/each}
       </ul>
     {/if}
     <TextArea
@@ -68,7 +75,7 @@
       {@attach (box) => box.focus()}
     />
     <div class="row">
-      <p class="grow muted small">This replaces all that follows. What tools have done stays done.</p>
+      <p class="grow muted small">What follows is kept as an earlier version. What tools have done stays done.</p>
       <Button small onclick={() => (edited = undefined)}>Cancel</Button>
       <Button small variant="primary" disabled={!ready} onclick={resend}>Resend</Button>
     </div>

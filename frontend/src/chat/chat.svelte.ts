@@ -27,6 +27,8 @@ export class Chat {
   proposals = $state(0);
   /** Why the last thing that the user asked for did not start. */
   problem = $state.raw<Problem>();
+  /** Why a new version failed, so that the earlier one is on show again, and how to try once more. */
+  restored = $state.raw<{ problem?: Problem; edited: boolean; retry: () => unknown }>();
 
   constructor(conversation?: Partial<api.store.Conversation>) {
     this.id = conversation?.id ?? "";
@@ -86,6 +88,11 @@ export class Chat {
     this.problem = undefined;
   }
 
+  /** Stores at once what was typed and waits for a pause. */
+  async flush() {
+    if (this.#saving !== undefined) await this.save();
+  }
+
   /** Stores the draft and the switches. */
   async save() {
     clearTimeout(this.#saving);
@@ -114,7 +121,10 @@ export class Chat {
 
   /** Sends a message in place of an earlier one. Resolves to whether Go took it. */
   resend(message: api.chat.Message): Promise<boolean> {
-    return this.#run(() => backend.Send(this.id, message));
+    return this.#run(async () => {
+      const { restored, problem } = await backend.Send(this.id, message);
+      if (restored) this.restored = { problem, edited: true, retry: () => this.#retryEdit(message.replaces ?? 0) };
+    });
   }
 
   resume() {
@@ -122,7 +132,28 @@ export class Chat {
   }
 
   regenerate() {
-    return this.#run(() => backend.Regenerate(this.id));
+    return this.#run(async () => {
+      const { restored, problem } = await backend.Regenerate(this.id);
+      if (restored) this.restored = { problem, edited: false, retry: () => this.regenerate() };
+    });
+  }
+
+  /** Goes on with another version, counted from 1, of a message of the user's. Resolves to whether that worked. */
+  async showVersion(seq: number, version: number): Promise<boolean> {
+    this.problem = this.restored = undefined;
+    try {
+      await backend.ShowVersion(this.id, seq, version);
+      await this.transcript.reloadAround(this.id, seq);
+    } catch (error) {
+      this.problem = problemOf(error);
+    }
+    return !this.problem;
+  }
+
+  /** An edit that failed is kept as the last version of its message. */
+  async #retryEdit(seq: number) {
+    const versions = this.transcript.items.find((item) => item.seq === seq)?.versions;
+    if (versions && (await this.showVersion(seq, versions))) await this.resume();
   }
 
   /** Resolves once the turn has ended. */
@@ -140,7 +171,7 @@ export class Chat {
 
   async #run(turn: () => Promise<unknown>): Promise<boolean> {
     this.#started = true;
-    this.problem = undefined;
+    this.problem = this.restored = undefined;
     try {
       // The model that the page names is the one that answers, now and after the default changes.
       this.model = this.answerer?.name ?? this.model;
@@ -154,7 +185,7 @@ export class Chat {
       return false;
     } finally {
       this.#started = false;
-      void app.refresh();
+      this.transcript.waiting = "";
     }
   }
 }

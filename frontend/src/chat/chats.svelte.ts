@@ -49,7 +49,9 @@ class Chats {
   }
 
   apply(conversation: string, update: api.chat.Update) {
-    this.#kept.find(({ id }) => id === conversation)?.transcript.apply(update);
+    const transcript = this.#kept.find(({ id }) => id === conversation)?.transcript;
+    if (update.kind === "reload") void transcript?.reloadAround(conversation, update.seq ?? 0);
+    else transcript?.apply(update);
   }
 
   async remove(id: string) {

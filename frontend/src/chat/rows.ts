@@ -17,15 +17,28 @@ const shortestRun = 3;
 const alike = ({ call: a }: Item, { call: b }: Item) =>
   !!a && !!b && a.server === b.server && a.tool === b.tool && !a.changed && !b.changed && !a.view && !b.view;
 
-/** Says that the item at `at` goes on with an answer that the model's length limit cut off. */
-const continues = (items: Item[], at: number) =>
-  items[at]?.kind === "assistant" && items[at - 1]?.end?.reason === "length" && items[at - 2]?.kind === "assistant";
+const cutsShort = ({ end }: Item) => !!end && ["length", "stopped", "error"].includes(end.reason);
+
+/** Returns the place of the item that goes on with the answer at `at`, if a limit, a stop, a failure or a kill cut that short. */
+function continuation(items: Item[], at: number): number | undefined {
+  if (items[at]?.kind !== "assistant") return undefined;
+  let next = at + 1;
+  for (let item; (item = items[next]) && cutsShort(item);) next++;
+  return items[next]?.kind === "assistant" && (next > at + 1 || items[at].partial) ? next : undefined;
+}
+
+/** Returns all that the model said in some items, with each continued answer in one piece. */
+export function answerOf(items: Item[]): string {
+  return rowsOf(items)
+    .flatMap(({ item }) => (item.kind === "assistant" && item.text ? [item.text] : []))
+    .join("\n\n");
+}
 
 export function rowsOf(items: Item[]): Row[] {
   const rows: Row[] = [];
   for (let at = 0, item; (item = items[at]);) {
     let end = at + 1;
-    while (continues(items, end + 1)) end += 2;
+    for (let next; (next = continuation(items, end - 1));) end = next + 1;
     if (end > at + 1) {
       const parts = items.slice(at, end);
       rows.push({ item: { ...item, text: parts.map(({ text = "" }) => text).join("") }, items: parts });

@@ -18,9 +18,9 @@ export class Scroller {
     });
     for (const element of [box, ...box.children]) growth.observe(element);
     box.addEventListener("scroll", notice, { passive: true });
-    // What the user unfolds must open where it is, not push itself out of view.
+    // What the user unfolds or steps through must stay where it is, not push itself out of view.
     box.addEventListener("click", ({ target }) => {
-      if (target instanceof Element && target.closest("[aria-expanded]")) this.following = false;
+      if (target instanceof Element && target.closest("[aria-expanded], [aria-label=Versions]")) this.following = false;
     });
     return () => growth.disconnect();
   };

@@ -15,6 +15,13 @@ export function total(all: api.store.Usage[]): api.store.Usage {
   return { input: sum("input"), output: sum("output"), cached: sum("cached"), definitions: sum("definitions") };
 }
 
+/** Fetches the last page, or else a partial one that holds a message further up. */
+async function pageWith(conversation: string, seq: number) {
+  const last = await backend.Transcript(conversation, 0);
+  const partial = seq > 0 && seq < (last.items[0]?.seq ?? 0);
+  return { page: partial ? await backend.Transcript(conversation, seq + afterMatch) : last, partial };
+}
+
 /** The part of a conversation that is on show, kept up with a running turn. */
 export class Transcript {
   #queue: api.chat.Update[] = [];
@@ -44,13 +51,11 @@ export class Transcript {
   /** Shows the last page, or the one that holds a message. */
   async load(conversation: string, seq = 0) {
     const meanwhile: api.chat.Item[] = (this.#sinceLoad = []);
-    const last = await backend.Transcript(conversation, 0);
-    const partial = seq > 0 && seq < (last.items[0]?.seq ?? 0);
-    const page = partial ? await backend.Transcript(conversation, seq + afterMatch) : last;
+    const { page, partial } = await pageWith(conversation, seq);
     this.undrawn = seq || this.items.length ? 0 : Math.max(0, page.items.length - drawAtOnce);
     this.items = page.items;
     this.earlier = page.earlier ?? 0;
-    this.usage = last.usage;
+    this.usage = page.usage;
     this.partial = partial;
     this.sought = seq;
     this.#sinceLoad = undefined;
@@ -62,7 +67,19 @@ export class Transcript {
   async catchUp(conversation: string) {
     if (this.partial) return;
     const { items } = await backend.Transcript(conversation, 0);
-    if (items.at(-1)?.key !== this.items.at(-1)?.key) await this.load(conversation);
+    const [stored, shown] = [items.at(-1), this.items.at(-1)];
+    if (stored?.key !== shown?.key || stored?.turn !== shown?.turn || stored?.text !== shown?.text)
+      await this.load(conversation);
+  }
+
+  /** Shows the conversation anew because another version follows a message, which stays on show. */
+  async reloadAround(conversation: string, seq: number) {
+    const before = this.items.filter((item) => item.seq < seq);
+    const { page, partial } = await pageWith(conversation, seq);
+    this.items = [...before, ...page.items.filter((item) => item.seq >= seq)];
+    this.usage = page.usage;
+    this.partial = partial;
+    this.sought = 0;
   }
 
   async loadEarlier(conversation: string) {

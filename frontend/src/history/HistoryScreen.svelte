@@ -29,11 +29,12 @@
   const filtered = $derived(Object.values(filter).some(Boolean));
   const { unresolved } = $derived(app.overview);
 
-  const exportAs = (file: string) => () => saveAs(file, (path) => backend.ExportHistory(filter, path));
+  const exportAs = (format: store.Format) => () =>
+    saveAs(`assent-history.${format}`, (path) => backend.ExportHistory(filter, path, format));
   const what = $derived(filtered ? "Matching records" : "All records");
   const exports = $derived([
-    { label: `${what} as CSV…`, action: exportAs("assent-history.csv") },
-    { label: `${what} as JSON Lines…`, action: exportAs("assent-history.jsonl") },
+    { label: `${what} as CSV…`, action: exportAs("csv") },
+    { label: `${what} as JSON Lines…`, action: exportAs("jsonl") },
     { label: "A checkpoint…", divided: true, action: saveCheckpoint },
   ]);
 
@@ -85,7 +86,7 @@
     </nav>
   {/if}
 </Page>
-{#if verifying}<VerifyDialog onclose={() => (verifying = false)} />{/if}
+{#if verifying}<VerifyDialog onshow={(id) => (filter = { text: id })} onclose={() => (verifying = false)} />{/if}
 
 <style>
   nav {

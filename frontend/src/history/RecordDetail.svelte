@@ -7,6 +7,7 @@
   import { chats } from "../chat/chats.svelte";
   import { app } from "../state/app.svelte";
   import { live } from "../state/live.svelte";
+  import { workspaceName } from "../state/names";
   import Button from "../ui/Button.svelte";
   import { classes } from "../ui/classes";
   import Disclosure from "../ui/Disclosure.svelte";
@@ -19,9 +20,17 @@
 
   let { record }: { record: store.Record } = $props();
   const { id, kind, status = "", why, warnings = [], result, erased, waitMs, runMs } = $derived(record);
-  const refused = $derived(["invalid", "blocked", "denied", "expired", "waiting", "cancelled"].includes(status));
+  // A call that failed before it was sent has the cause both as its reason and as its result.
+  const refused = $derived(
+    ["invalid", "blocked", "denied", "expired", "waiting", "cancelled"].includes(status) ||
+      (status === "failed" && why === result),
+  );
   const conversation = $derived(app.conversations.find((each) => each.id === record.conversation));
-  const changes = live(async () => (kind === "call" || kind === "undo" ? backend.Changes(id) : []));
+  const changes = live(async () => (kind === "call" || kind === "undo" ? backend.Changes(id) : []), ["history"]);
+  // A search for a record's id also finds one of another workspace.
+  const elsewhere = $derived(
+    app.overview.workspaces.find(({ id }) => id === record.workspace && id !== app.overview.workspace.id),
+  );
   let undoing = $state(false);
 </script>
 
@@ -69,6 +78,7 @@
           Class: record.class && classes[record.class].meaning,
           "Waited for you": !!waitMs && duration(waitMs),
           "Ran for": !!runMs && duration(runMs),
+          Workspace: elsewhere && workspaceName(elsewhere.name),
           Record: id,
           Rule: record.rule,
           Digest: record.digest,

@@ -8,7 +8,7 @@
   import Verbatim from "../ui/Verbatim.svelte";
   import { saveCheckpoint } from "./save";
 
-  let { onclose }: { onclose: () => void } = $props();
+  let { onshow, onclose }: { onshow: (id: string) => void; onclose: () => void } = $props();
   const findings = {
     intact: { tone: "ok", title: "No changes found" },
     altered: { tone: "danger", title: "The history was altered" },
@@ -22,6 +22,17 @@
       <Notice {...findings[integrity]}>
         <p><Verbatim text={message} /></p>
         <Facts facts={{ "Entries checked": links.toLocaleString(), "First bad record": firstBad }} />
+        {#snippet actions()}
+          {#if firstBad}<Button
+              small
+              onclick={() => {
+                onshow(firstBad);
+                onclose();
+              }}
+            >
+              Show that record
+            </Button>{/if}
+        {/snippet}
       </Notice>
     {/snippet}
   </Loaded>

@@ -13,7 +13,7 @@ async function fetchPage(filter: store.Filter, wanted: number): Promise<store.Re
   const records: store.Record[] = [];
   for (let { before } = filter; records.length < wanted;) {
     const page = await backend.History({ ...filter, before, limit: 2 * wanted });
-    records.push(...page.filter((record) => filter.kind || record.id === filter.text?.trim() || !onlyAsks(record)));
+    records.push(...page.filter((record) => filter.kind || filter.text?.includes(record.id) || !onlyAsks(record)));
     if (page.length < 2 * wanted) break;
     before = page.at(-1)?.seq;
   }
@@ -30,7 +30,7 @@ export class Timeline {
     this.#starts = $derived((filter(), []));
     // One record more than is shown says whether there is an older page.
     const ask = () => fetchPage({ ...filter(), before: this.#starts.at(-1) }, pageSize + 1);
-    this.page = live(ask);
+    this.page = live(ask, ["history"]);
     // Go reports a change only once a turn is over.
     $effect(() => onEvent("update", ({ update }) => update?.item?.call && this.page.take(ask())));
   }

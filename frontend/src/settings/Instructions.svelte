@@ -2,6 +2,7 @@
   import { onDestroy } from "svelte";
   import { backend } from "../backend/backend";
   import { app } from "../state/app.svelte";
+  import { onLeaving } from "../ui/leaving";
   import Section from "../ui/Section.svelte";
   import TextArea from "../ui/TextArea.svelte";
   import { toast } from "../ui/toast.svelte";
@@ -31,6 +32,7 @@
 
   // A shortcut can leave the screen while the box still has the focus.
   onDestroy(save);
+  $effect(() => onLeaving(save));
 </script>
 
 <Section title="Instructions" description="The model reads these in every conversation of the workspace “{name}”.">

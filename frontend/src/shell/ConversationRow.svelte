@@ -3,7 +3,7 @@
   import Hand from "@lucide/svelte/icons/hand";
   import Pencil from "@lucide/svelte/icons/pencil";
   import Trash from "@lucide/svelte/icons/trash";
-  import type { store } from "../backend/api";
+  import type { chat, store } from "../backend/api";
   import { backend } from "../backend/backend";
   import { chats, titleOf } from "../chat/chats.svelte";
   import { questions } from "../questions/questions.svelte";
@@ -11,11 +11,17 @@
   import Menu from "../ui/Menu.svelte";
   import NameDialog from "../ui/NameDialog.svelte";
   import Spinner from "../ui/Spinner.svelte";
-  import { toast } from "../ui/toast.svelte";
+  import { saveAs } from "../ui/save";
   import { app } from "../state/app.svelte";
   import SidebarRow from "./SidebarRow.svelte";
 
-  let { conversation }: { conversation: store.Conversation } = $props();
+  interface Props {
+    conversation: store.Conversation;
+    /** Where a search found its words. */
+    match?: store.Match;
+  }
+
+  let { conversation, match }: Props = $props();
   let dialog = $state<"rename" | "delete">();
   const { id } = $derived(conversation);
   const title = $derived(titleOf(id));
@@ -23,21 +29,19 @@
 
   const items = [
     { label: "Rename…", icon: Pencil, action: () => (dialog = "rename") },
-    { label: "Export as Markdown…", icon: Download, action: () => exportAs("md") },
-    { label: "Export as JSON…", icon: Download, action: () => exportAs("json") },
+    { label: "Export as Markdown…", icon: Download, action: () => exportAs("markdown", "md") },
+    { label: "Export as JSON…", icon: Download, action: () => exportAs("json", "json") },
     { label: "Delete…", icon: Trash, danger: true, divided: true, action: () => (dialog = "delete") },
   ];
 
-  async function exportAs(extension: string) {
-    const path = await backend.PickSaveFile(`${title.replace(/[^\p{L}\p{N}]+/gu, " ").trim()}.${extension}`);
-    if (!path) return;
-    await backend.ExportConversation(id, path);
-    toast(`Saved to ${path}`);
+  function exportAs(format: chat.Format, extension: string) {
+    const name = `${title.replace(/[^\p{L}\p{N}]+/gu, " ").trim()}.${extension}`;
+    return saveAs(name, (path) => backend.ExportConversation(id, path, format));
   }
 
   async function rename(title: string) {
     await backend.UpdateConversation({ ...conversation, title });
-    await app.refresh();
+    await app.refresh(["conversations"], id);
   }
 </script>
 
@@ -45,8 +49,9 @@
   <SidebarRow
     label={title}
     {title}
+    detail={match?.snippet === title ? undefined : match?.snippet}
     current={app.screen === "chat" && chats.current?.id === id}
-    onclick={() => chats.open(id)}
+    onclick={() => chats.open(id, match?.seq)}
   >
     {#if questions.of(id)}
       <span class="waits" role="img" aria-label="Waiting for you" title="Waiting for you"><Hand size={14} /></span>

@@ -1,6 +1,5 @@
 <script lang="ts">
   import { backend, onEvent } from "../backend/backend";
-  import { chats } from "../chat/chats.svelte";
   import ProblemNotice from "../ui/ProblemNotice.svelte";
   import SearchField from "../ui/SearchField.svelte";
   import { app } from "../state/app.svelte";
@@ -8,19 +7,14 @@
   import { live } from "../state/live.svelte";
   import SidebarRow from "./SidebarRow.svelte";
 
-  const pageSize = 60;
+  const pageSize = { list: 60, search: 20 };
   let query = $state("");
-  let shown = $state(pageSize);
   const words = $derived(query.trim());
-  const found = live(async () => (words ? backend.SearchConversations(words) : undefined));
-  // A title that the user gave is in no message.
-  const titled = $derived(
-    app.conversations
-      .filter(
-        ({ id, title }) =>
-          title.toLowerCase().includes(words.toLowerCase()) && !found.value?.some((match) => match.conversation === id),
-      )
-      .slice(0, pageSize),
+  let pages = $derived((void words, 1));
+  // One more than is shown says whether there are more.
+  const found = live(
+    async () => (words ? backend.SearchConversations(words, pages * pageSize.search + 1) : undefined),
+    ["conversations"],
   );
 
   const focusOnCommand = (input: HTMLElement) => onEvent("menu", ({ text }) => text === "search" && input.focus());
@@ -30,18 +24,23 @@
 <nav aria-label={found.value ? "Search results" : "Conversations"}>
   <ProblemNotice problem={found.problem} />
   {#if found.value}
-    {#each titled as conversation (conversation.id)}<ConversationRow {conversation} />{/each}
-    {#each found.value as { conversation, seq, title, snippet }, index (index)}
-      <SidebarRow label={title} detail={snippet} onclick={() => chats.open(conversation, seq)} />
+    {#each found.value.slice(0, pages * pageSize.search) as match (match.conversation)}
+      {const conversation = $derived(app.conversations.find(({ id }) => id === match.conversation))}
+      {#if conversation}<ConversationRow {conversation} {match} />{/if}
+    {:else}
+      <p class="muted small" role="status">No conversation has those words.</p>
     {/each}
-    {#if !titled.length && !found.value.length}<p class="muted small" role="status">No message has those words.</p>{/if}
+    {#if found.value.length > pages * pageSize.search}<SidebarRow label="Show more…" onclick={() => pages++} />{/if}
   {:else}
-    {#each app.conversations.slice(0, shown) as conversation (conversation.id)}
+    {#each app.conversations.slice(0, pages * pageSize.list) as conversation (conversation.id)}
       <ConversationRow {conversation} />
     {:else}
       <p class="muted small">Your conversations will be listed here.</p>
     {/each}
-    {#if app.conversations.length > shown}<SidebarRow label="Show older…" onclick={() => (shown += pageSize)} />{/if}
+    {#if app.conversations.length > pages * pageSize.list}<SidebarRow
+        label="Show older…"
+        onclick={() => pages++}
+      />{/if}
   {/if}
 </nav>
 

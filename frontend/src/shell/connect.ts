@@ -2,6 +2,7 @@ import { onEvent } from "../backend/backend";
 import { chats } from "../chat/chats.svelte";
 import { announce } from "../inbox/announce";
 import { questions } from "../questions/questions.svelte";
+import { onLeaving } from "../ui/leaving";
 import { toast, toastProblem } from "../ui/toast.svelte";
 import { app } from "../state/app.svelte";
 import { places } from "./places";
@@ -16,7 +17,7 @@ function command(name?: string) {
 
 /** Ties the page's state to Go's events and to the window, for the life of the page. */
 export function connect() {
-  onEvent("changed", () => app.refresh());
+  onEvent("changed", ({ parts, conversation }) => app.refresh(parts, conversation));
   onEvent("update", ({ conversation = "", update }) => update && chats.apply(conversation, update));
   onEvent("question", ({ question }) => question && questions.asked(question));
   onEvent("inbox", () => questions.refresh());
@@ -27,6 +28,7 @@ export function connect() {
   window.runtime.OnFileDrop(() => {}, false);
   for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
   addEventListener("focus", () => chats.catchUp());
+  onLeaving(() => chats.current?.flush());
   // A failure that no view caught still reaches the user.
   addEventListener("unhandledrejection", ({ reason }) => toastProblem(reason));
 

@@ -1,4 +1,4 @@
-import type { Draft, Overview, Settings, store } from "../backend/api";
+import type { Draft, Overview, Part, Settings, store } from "../backend/api";
 import { backend, scope } from "../backend/backend";
 import { problemOf, type Problem } from "../backend/problem";
 import { toastProblem } from "../ui/toast.svelte";
@@ -16,19 +16,22 @@ export type Screen =
   | "insights"
   | "settings";
 
+export const allParts: Part[] = ["overview", "conversations", "history"];
+
 /** What Go last said about the profile, and where in the window the user is. */
 class App {
   #overview = $state.raw<Overview>();
   #refreshing?: Promise<void>;
-  #stale = false;
+  /** What is still to be fetched: whole parts, and single conversations. */
+  #stale: { parts: Part[]; conversations: string[] } = { parts: [], conversations: [] };
 
   conversations = $state.raw<store.Conversation[]>([]);
   /** The workspace's unsent first message, as it was stored. */
   draft: Draft = {};
   /** Why the profile could not be opened. */
   problem = $state.raw<Problem>();
-  /** Grows with each refresh. An effect that reads it reloads when Go reports a change. */
-  revision = $state(0);
+  /** Each grows when Go reports a change of its part, so an effect that reads it runs again. */
+  revisions = $state<Record<Part, number>>({ overview: 0, conversations: 0, history: 0 });
   screen = $state<Screen>("chat");
   /** What the screen should open on, such as a server's name. */
   subject = $state<string>();
@@ -56,9 +59,13 @@ class App {
     this.subject = subject;
   }
 
-  /** Asks Go again. However many ask meanwhile, one more request follows the one under way. */
-  refresh(): Promise<void> {
-    this.#stale = true;
+  /**
+   * Asks Go again for some parts, and of the conversations only for the one that is named, if one is.
+   * However many ask meanwhile, one more request follows the one under way.
+   */
+  refresh(parts = allParts, conversation = ""): Promise<void> {
+    this.#stale.parts.push(...parts.filter((part) => part !== "conversations" || !conversation));
+    if (conversation) this.#stale.conversations.push(conversation);
     return (this.#refreshing ??= this.#load().finally(() => (this.#refreshing = undefined)));
   }
 
@@ -74,25 +81,45 @@ class App {
 
   async #load() {
     try {
-      while (this.#stale) {
-        this.#stale = false;
-        const asked = scope.workspace;
-        const [overview, conversations, draft] = await Promise.all([
-          backend.Overview(),
-          backend.Conversations(),
-          backend.Draft(),
-        ]);
-        if (asked !== scope.workspace) continue; // The user switched meanwhile, which asked for another round.
-        // A workspace that has gone gives way to another, whose conversations are still to be fetched.
-        this.#stale ||= !!asked && asked !== overview.workspace.id;
-        [this.#overview, this.conversations, scope.workspace] = [overview, conversations, overview.workspace.id];
-        this.draft = draft;
-        this.revision++;
+      while (this.#stale.parts.length + this.#stale.conversations.length) {
+        const { parts, conversations } = this.#stale;
+        this.#stale = { parts: [], conversations: [] };
+        const arriving = this.#overview?.workspace.id !== scope.workspace;
+        await this.#fetch(arriving ? allParts : parts, conversations, arriving);
       }
     } catch (error) {
       if (this.ready) toastProblem(error);
       else this.problem = problemOf(error);
     }
+  }
+
+  async #fetch(parts: Part[], changed: string[], arriving: boolean) {
+    const asked = scope.workspace;
+    const [overview, conversations, draft] = await Promise.all([
+      parts.includes("overview") ? backend.Overview() : undefined,
+      parts.includes("conversations") ? backend.Conversations() : this.#updated(changed),
+      arriving ? backend.Draft() : undefined,
+    ]);
+    if (asked !== scope.workspace) return; // The user switched meanwhile, which asked for another round.
+    if (overview) scope.workspace = overview.workspace.id;
+    // A workspace that has gone gives way to another, of which everything is still to be fetched.
+    if (asked && asked !== scope.workspace) return void this.#stale.parts.push(...allParts);
+    this.#overview = overview ?? this.#overview;
+    this.conversations = conversations ?? this.conversations;
+    this.draft = draft ?? this.draft;
+    for (const part of allParts)
+      if (part === "conversations" ? conversations : parts.includes(part)) this.revisions[part]++;
+  }
+
+  /** Returns the list with some conversations fetched again. If one has gone, all of it is. */
+  async #updated(changed: string[]): Promise<store.Conversation[] | undefined> {
+    if (!changed.length) return undefined;
+    const ids = changed.filter((id, at) => changed.indexOf(id) === at);
+    const fresh = await Promise.all(ids.map((id) => backend.Conversation(id))).catch(() => undefined);
+    if (!fresh) return backend.Conversations();
+    const own = fresh.filter(({ workspace }) => workspace === scope.workspace);
+    const others = this.conversations.filter(({ id }) => !ids.includes(id));
+    return [...own, ...others].sort((a, b) => Date.parse(b.updated) - Date.parse(a.updated));
   }
 }
 

@@ -98,7 +98,7 @@
 
   // A frame keeps the sites that it was loaded with, so taking one away must close it.
   $effect(() => {
-    void app.revision;
+    void app.revisions.overview;
     const id = untrack(() => opened?.view.id);
     if (id) backend.CheckView(id).catch((error) => opened?.view.id === id && close(problemOf(error)));
   });

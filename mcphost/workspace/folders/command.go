@@ -64,7 +64,7 @@ func runCommand(ctx context.Context, call Call, raw []byte) (*mcp.CallToolResult
 	result.Notes = append(result.Notes, notes...)
 	answer, err := commandResult(result, err)
 	if len(notes) > 0 && err == nil {
-		answer.Meta = mcp.Meta{MetaNotices: notes}
+		answer.Meta = mcp.Meta{MetaNotices: notes, MetaCause: answer.Meta[MetaCause]}
 	}
 	return answer, err
 }
@@ -121,7 +121,5 @@ func commandResult(result command.Result, err error) (*mcp.CallToolResult, error
 	case result.Output == "" || errors.Is(err, context.Canceled):
 		return nil, err
 	}
-	answer := say(err.Error(), strings.TrimSpace(result.Text()))
-	answer.IsError = true
-	return answer, nil
+	return failure(err, strings.TrimSpace(result.Text())), nil
 }

@@ -44,8 +44,7 @@ func New(calls *Calls, receipts *receipt.Verifier) *mcp.Server {
 		server.AddTool(definition, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			result, err := serve(ctx, req)
 			if err != nil {
-				result = say(err.Error())
-				result.IsError = true
+				result = failure(err)
 			}
 			return result, nil
 		})
@@ -69,6 +68,16 @@ func write(ctx context.Context, call Call, tool Tool, receipts *receipt.Verifier
 		return installPackages(ctx, call, request.Arguments)
 	}
 	return changeFiles(ctx, call, request)
+}
+
+// MetaCause is the key in a failed result's _meta of the cause alone. The result's text adds a remedy, which is for the model.
+const MetaCause = "assent/cause"
+
+// failure is the result of a call that failed, with any output that it had by then.
+func failure(err error, output ...string) *mcp.CallToolResult {
+	result := say(append([]string{err.Error()}, output...)...)
+	result.IsError, result.Meta = true, mcp.Meta{MetaCause: problem.Of(err).Cause}
+	return result
 }
 
 func say(texts ...string) *mcp.CallToolResult {

@@ -1,0 +1,33 @@
+package invariants
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assent/app"
+	"assent/policy"
+	"assent/store"
+)
+
+func TestHistorySaysWhatAnUndoOfAnUndoDid(t *testing.T) {
+	t.Parallel()
+	h := start(t)
+	h.approves()
+	id := h.ends(policy.Succeeded, "folders", "write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, filepath.Join(h.root, "a.txt"))).ID
+	for range 3 {
+		undone, err := h.Undo(t.Context(), app.UndoRequest{ID: id})
+		require.NoError(t, err)
+		id = undone.ID
+	}
+	records, err := h.History(store.Filter{Kind: store.KindUndo})
+	require.NoError(t, err)
+	require.Len(t, records, 3)
+	assert.Regexp(t, "^You undid: .*a.txt", records[2].Summary)
+	for _, r := range records[:2] {
+		assert.Regexp(t, `^You took back an earlier undo, \w+\.$`, r.Summary)
+	}
+}
