@@ -25,7 +25,7 @@ PAGE := frontend/dist/index.html
 TYPES := frontend/src/backend/api.ts
 PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py')
 
-.PHONY: run build cli reader desktop types system tools test lint conformance replay test-live test-views test-directory test-install sturdy race fuzz bench package package-macos install uninstall clean
+.PHONY: run build cli reader desktop types system tools test lint conformance replay test-live test-apps test-views test-directory test-install sturdy race fuzz bench package package-macos install uninstall clean
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 
@@ -85,6 +85,10 @@ conformance: tools cli
 replay:
 	test/replay/setup.sh
 	$(GO_TEST) -v -timeout 60m -tags replay ./test/replay
+
+test-apps: tools cli
+	test/apps/setup.sh
+	$(GO_TEST) -v -timeout 30m -tags apps ./test/apps -run TestRealApps -bench . -benchtime 40x
 
 test-live: cli
 	test/live/setup.sh

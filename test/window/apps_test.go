@@ -70,7 +70,7 @@ func TestAnotherAppIsConnectedAtFirstRunAndAsksHere(t *testing.T) {
 	t.Log("its question opens by itself, under its name")
 	app, _ := s.otherApp()
 	sent := s.callFrom(app, "mail__send_mail", "to", "shop@example.com", "body", "Two tins of white, please.")
-	s.approval().Text("Codex").Wait()
+	s.approval().Text("asked by Codex").Wait()
 	s.approval().Text("which you have not approved before").Wait()
 	s.look("apps-question")
 	s.press("Approve")

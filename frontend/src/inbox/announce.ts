@@ -18,6 +18,6 @@ export function announce(before: InboxItem[]) {
   // A scheduled run sends its own notification as it ends.
   if (added.some((each) => !each.scheduled || !foreign(each)) && !document.hasFocus()) void backend.Notify();
   else if (unseen.some(({ failure }) => failure)) toast("A scheduled run failed. The Inbox says why.");
-  else if (unseen.length) toast("A new question waits in the Inbox.");
+  else if (unseen.some(({ step }) => step !== questions.shown?.[0].step)) toast("A new question waits in the Inbox.");
   if (added.some(foreign) || gone.some(foreign)) void chats.catchUp();
 }

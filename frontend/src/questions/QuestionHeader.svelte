@@ -9,7 +9,9 @@
 
   let { step }: { step: Step } = $props();
   const [first] = $derived(step);
-  const asker = $derived(first.conversation && !first.app ? `in “${askerOf(first)}”` : askerOf(first));
+  const asker = $derived(
+    first.app ? `asked by ${first.app}` : first.conversation ? `in “${askerOf(first)}”` : askerOf(first),
+  );
   const away = $derived(
     first.workspace === app.overview.workspace.id ? "" : `${workspaceName(first.workspaceName)} workspace · `,
   );

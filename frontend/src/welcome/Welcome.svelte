@@ -54,7 +54,7 @@
         <FolderStep onnext={() => (step = 1)} />
       </div>
     {:else if withApp}
-      <AppStep onback={() => (withApp = false)} ondone={finishWithApp} />
+      <div><AppStep onback={() => (withApp = false)} ondone={finishWithApp} /></div>
     {:else}
       <form class="stack" onsubmit={save}>
         <div class="stack tight">
@@ -64,7 +64,7 @@
           </p>
         </div>
         <div class="row wrap">
-          <p class="grow">Do you already use Claude, Codex, Cursor or Gemini?</p>
+          <p class="grow">Already use Claude, Codex or Cursor?</p>
           <Button small icon={AppWindow} onclick={() => (withApp = true)}>Connect an app instead</Button>
         </div>
         <ModelFields {draft} />
