@@ -119,7 +119,8 @@ func (s appService) launch(a apps.App) (apps.Launch, error) {
 	// The window's program is another, beside the command line's.
 	program, err := exec.LookPath(filepath.Join(filepath.Dir(self), "assent"))
 	if err != nil {
-		return apps.Launch{}, problem.New("Install Assent again.", "The program assent, which other apps start, is not in %s.", filepath.Dir(self))
+		return apps.Launch{}, problem.New("Install Assent again.",
+			"The program assent, which other apps start, is not in %s.", filepath.Dir(self))
 	}
 	launch := apps.Launch{Command: program, Args: []string{"serve", "--as", a.ID}, Env: map[string]string{"ASSENT_DATA": s.store.Dir()}}
 	if s.workspace != store.DefaultWorkspace {
@@ -299,7 +300,8 @@ func (s appService) carryOut(digest, summary string, plan func() (appPlan, error
 	if err != nil || len(p.Files) == 0 {
 		return link, err
 	} else if p.Digest != digest {
-		return link, problem.New("Look at the change again.", "The configuration of %s has changed since it was shown, so nothing was written.", p.app.Name)
+		return link, problem.New("Look at the change again.",
+			"The configuration of %s has changed since it was shown, so nothing was written.", p.app.Name)
 	}
 	// The servers come first: a crash then leaves them in both places, never in neither.
 	if len(p.imports) > 0 {

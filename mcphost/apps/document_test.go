@@ -13,7 +13,8 @@ import (
 // FuzzEdits checks that adding, removing and restoring a server changes that server alone, or else fails.
 func FuzzEdits(f *testing.F) {
 	for _, text := range []string{
-		"", "{}", `{"t":{"a":{"x":1} ,"b":2 }}`, `{"t":{"b":1 ,"a":2}}`, "{\"t\":{ // none\n}} // end", "\uFEFF{\r\n\t\"t\": {\"a\": [1,],},\r\n}",
+		"", "{}", `{"t":{"a":{"x":1} ,"b":2 }}`, `{"t":{"b":1 ,"a":2}}`, "{\"t\":{ // none\n}} // end",
+		"\uFEFF{\r\n\t\"t\": {\"a\": [1,],},\r\n}",
 		"{\"t\":{\"b\":1, // of b\n\"a\":2 // of a\n}}", `{"t":null}`,
 	} {
 		f.Add(text, false)
@@ -63,6 +64,7 @@ func FuzzEdits(f *testing.F) {
 func TestAnEntryIsLaidOutLikeItsFile(t *testing.T) {
 	d := parse("a.json", []byte("\uFEFF{\r\n\t\"theme\": 1 // mine\r\n}\r\n"))
 	d.put("servers", "assent", map[string]string{"command": "c"})
-	assert.Equal(t, "\uFEFF{\r\n\t\"servers\": {\r\n\t\t\"assent\": {\r\n\t\t\t\"command\": \"c\"\r\n\t\t}\r\n\t},\r\n\t\"theme\": 1 // mine\r\n}\r\n",
+	assert.Equal(t,
+		"\uFEFF{\r\n\t\"servers\": {\r\n\t\t\"assent\": {\r\n\t\t\t\"command\": \"c\"\r\n\t\t}\r\n\t},\r\n\t\"theme\": 1 // mine\r\n}\r\n",
 		string(d.bytes()))
 }

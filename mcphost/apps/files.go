@@ -18,7 +18,9 @@ const fileBytes = 64 << 20
 // content is what a file holds. It is nil where there is no file.
 type content []byte
 
-func (c content) same(other content) bool { return (c == nil) == (other == nil) && bytes.Equal(c, other) }
+func (c content) same(other content) bool {
+	return (c == nil) == (other == nil) && bytes.Equal(c, other)
+}
 
 func (c content) digest() string { return fmt.Sprintf("%x", sha256.Sum256(c)) }
 

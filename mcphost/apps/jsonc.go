@@ -54,7 +54,8 @@ func (jsonFormat) insert(text, table, name, member string) (string, error) {
 			return err
 		}
 		if compact, err := jsontext.AppendFormat(nil, member); err == nil && string(compact) == member {
-			laidOut, _ := jsontext.AppendFormat(nil, member, jsontext.WithIndent(servers.step), jsontext.WithIndentPrefix(servers.indent+servers.step))
+			margin := jsontext.WithIndentPrefix(servers.indent + servers.step)
+			laidOut, _ := jsontext.AppendFormat(nil, member, jsontext.WithIndent(servers.step), margin)
 			member = string(laidOut)
 		}
 		value, err := hujson.Parse([]byte(member))

@@ -266,7 +266,9 @@ func progressOf(ctx context.Context, r *mcp.CallToolRequest) func(result.Progres
 		if token != nil && p.Done > reached {
 			reached = p.Done
 			// An app that cannot be reached ends the connection.
-			_ = r.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: p.Done, Total: p.Total, Message: p.Message})
+			_ = r.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+				ProgressToken: token, Progress: p.Done, Total: p.Total, Message: p.Message,
+			})
 		}
 	}
 }

@@ -46,7 +46,8 @@ func TestResultsArePassedOnInBothGenerations(t *testing.T) {
 		require.NoError(t, err)
 		assert.NotContains(t, string(whole), token)
 
-		for name, says := range map[string]string{"mail__get_quota": "The mailbox is full", "mail__no_such": "no tool named", "read_more": "do not fit"} {
+		failures := map[string]string{"mail__get_quota": "The mailbox is full", "mail__no_such": "no tool named", "read_more": "do not fit"}
+		for name, says := range failures {
 			failed := c.call(name, `{}`)
 			assert.True(t, failed.IsError, name)
 			assert.Contains(t, failed.text, says)

@@ -37,8 +37,8 @@ func BenchmarkReadRoundTrip(b *testing.B) {
 	require.NoError(b, err)
 	require.NoError(b, bridge.Start())
 	b.Cleanup(func() {
-		syscall.Kill(-bridge.Process.Pid, syscall.SIGKILL)
-		bridge.Wait()
+		_ = syscall.Kill(-bridge.Process.Pid, syscall.SIGKILL)
+		_ = bridge.Wait()
 	})
 	desk{Profile: p}.eventually("supergateway", func() bool {
 		conn, err := net.Dial("tcp", address)
@@ -46,6 +46,7 @@ func BenchmarkReadRoundTrip(b *testing.B) {
 	})
 	url := "http://" + address + "/mcp"
 
+	stdioBridge := exec.Command(gateway, "--streamableHttp", url, "--logLevel", "none")
 	ways := []struct {
 		name, tool string
 		*client
@@ -53,7 +54,7 @@ func BenchmarkReadRoundTrip(b *testing.B) {
 	}{
 		{name: "direct", tool: "echo", client: connect(b, mcptest.Legacy, exec.Command(server[0], server[1:]...))},
 		{name: "assent", tool: "everything__echo", client: connect(b, mcptest.Legacy, p.Command("serve"))},
-		{name: "supergateway-stdio", tool: "echo", client: connect(b, mcptest.Legacy, exec.Command(gateway, "--streamableHttp", url, "--logLevel", "none"))},
+		{name: "supergateway-stdio", tool: "echo", client: connect(b, mcptest.Legacy, stdioBridge)},
 		{name: "supergateway-http", tool: "echo", client: open(b, mcptest.Legacy, &mcp.StreamableClientTransport{Endpoint: url})},
 	}
 	const warmUp, run = 8, 25
@@ -61,8 +62,9 @@ func BenchmarkReadRoundTrip(b *testing.B) {
 
 		for i := range ways {
 			for n := range run {
+				params := &mcp.CallToolParams{Name: ways[i].tool, Arguments: object{"message": fmt.Sprint("hello ", n)}}
 				began := time.Now()
-				result, err := ways[i].CallTool(b.Context(), &mcp.CallToolParams{Name: ways[i].tool, Arguments: object{"message": fmt.Sprint("hello ", n)}})
+				result, err := ways[i].CallTool(b.Context(), params)
 				ways[i].took = append(ways[i].took, time.Since(began))
 				require.NoError(b, err)
 				require.Contains(b, result.Content[0].(*mcp.TextContent).Text, fmt.Sprint("hello ", n))
