@@ -77,7 +77,8 @@ func Find(id string) (Entry, bool) {
 	return Entry{}, false
 }
 
-// rank returns the places of the entries that match. Those that hold each word, or its beginning as it is being typed, leave out the rest.
+// rank returns the places of the entries that hold each word, or its beginning as it is being typed.
+// If none does, it returns those nearest in meaning.
 func rank(list []listed, words string) []int {
 	var docs []search.Doc
 	var holding []int
@@ -93,7 +94,8 @@ func rank(list []listed, words string) []int {
 	}
 	ranked := search.New(docs).Rank(words)
 	if len(holding) == 0 {
-		return ranked
+		const nearest = 3 // Past these, an entry shares no more than a word such as "search".
+		return ranked[:min(len(ranked), nearest)]
 	}
 	ranked = slices.DeleteFunc(ranked, func(i int) bool { return !slices.Contains(holding, i) })
 	return append(ranked, slices.DeleteFunc(holding, func(i int) bool { return slices.Contains(ranked, i) })...)

@@ -102,7 +102,7 @@ func (p publishedPackage) describe(c *Candidate) error {
 	}[p.RegistryType]
 	switch source := strings.TrimSuffix(p.RegistryBaseURL, "/"); {
 	case !known:
-		return fmt.Errorf("Assent does not install packages of the kind %.20q", p.RegistryType) //nolint:staticcheck // It begins with a name.
+		return fmt.Errorf("Assent does not install packages of the kind %.20q", p.RegistryType)
 	case cmp.Or(p.Transport.Type, "stdio") != "stdio":
 		return errors.New("its package has to be started by hand, and then added by its address")
 	case source != "" && source != launcher.source:
