@@ -313,7 +313,7 @@ func (t *turn) refresh() error {
 			m = m.WithoutReplay()
 		}
 		if i == 0 {
-			m.Text = preface(t.tools.Instructions(), t.share(8), summary) + m.Text
+			m.Text = preface(t.tools, t.share(8), summary) + m.Text
 		}
 		t.thread.Add(m)
 	}

@@ -158,7 +158,9 @@ func (b *builder) intern(term string) int32 {
 
 // Rank returns the places in docs of the tools that have anything to do with
 // the query, best first. A tool that the query names outright comes before all others.
-func (x *Index) Rank(query string) []int {
+func (x *Index) Rank(query string) []int { return order(x.score(query)) }
+
+func (x *Index) score(query string) []float32 {
 	scores, best := make([]float32, len(x.servers)), make([]float32, len(x.servers))
 	topics := make([]float32, len(x.serverNames))
 	for _, senses := range meanings(ends(query)) {
@@ -175,7 +177,7 @@ func (x *Index) Rank(query string) []int {
 	x.shareWithinServers(scores, topics)
 	x.spread(scores)
 	x.liftNamed(query, scores)
-	return order(scores)
+	return scores
 }
 
 // order returns the places of the positive scores, highest first.

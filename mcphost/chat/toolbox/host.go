@@ -2,8 +2,6 @@ package toolbox
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/model"
@@ -43,8 +41,7 @@ func (b *Box) hostTool(name string) model.Tool {
 		properties = `"instruction":` + text + `,"folder":` + text + `,"name":` + text + `,"paths":{"type":"array","items":` + text + `}`
 		required = "instruction"
 	case FindTool:
-		description = "Only some tools are listed. If none fits, search the rest with a few English words; what is found can then be called. " +
-			"Search for the name of an abridged tool to see all of it. Servers: " + b.serverNames()
+		description = "Only some tools are listed. Search the rest with a few English words, or for an abridged tool's name to see all its parameters."
 		properties, required = `"query":`+text, "query"
 	}
 	b.defined[Pick{Alias: name}] = b.client.Define(name, description, fmt.Appendf(nil, `{"properties":{%s},"required":[%q]}`, properties, required))
@@ -67,17 +64,8 @@ func (b *Box) ReadingTools() []model.Tool {
 	tools := []model.Tool{b.hostTool(result.PageTool)}
 	for _, name := range []string{folders.ReadFile, folders.SearchFiles} {
 		if alias := catalog.Alias(folders.Name, name); !b.gone(alias) {
-			tools = append(tools, b.define(Pick{alias, true}))
+			tools = append(tools, b.define(Pick{Alias: alias, Abridged: true}))
 		}
 	}
 	return tools
-}
-
-func (b *Box) serverNames() string {
-	const most = 40
-	var names []string
-	for _, tool := range b.offer.Tools {
-		names = append(names, tool.Server)
-	}
-	return strings.Join(first(slices.Compact(names), most), ", ")
 }

@@ -2,7 +2,7 @@
 //
 // A small catalog goes whole. Of a large one, the tools that best match the user's
 // message go in full and the next best abridged, with a search tool for the rest.
-// That set only grows until [Box.Reset], so that no call in the history loses its tool.
+// With many servers, only the relevant tools go. The set only grows until [Box.Reset], so that no call in the history loses its tool.
 package toolbox
 
 import (
@@ -10,9 +10,7 @@ import (
 	"strings"
 
 	"assent/mcphost/catalog"
-	"assent/mcphost/hosttool"
 	"assent/mcphost/model"
-	"assent/mcphost/workspace/folders"
 	"assent/policy/limits"
 )
 
@@ -27,6 +25,8 @@ const (
 type Pick struct {
 	Alias    string `json:"alias"`
 	Abridged bool   `json:"abridged,omitzero"`
+	// Bare says that it is abridged to its name.
+	Bare bool `json:"bare,omitzero"`
 }
 
 // Box holds the tools of one turn. It is not safe for concurrent use.
@@ -43,7 +43,9 @@ type Box struct {
 	budget, room int
 
 	// cut says that the catalog does not fit. Then picks lists what is on offer.
-	cut   bool
+	cut bool
+	// lean says that there are so many servers that only the relevant tools are offered.
+	lean  bool
 	picks []Pick
 	// needed holds the tools of the last search and those in use, which outlive a reset.
 	needed  []string
@@ -66,8 +68,9 @@ func (b *Box) Update(offer *Offering, room int, warm func(serverIDs ...string)) 
 		for i, tool := range offer.Tools {
 			b.byAlias[tool.Alias] = i
 		}
+		b.lean = hasManyServers(offer.Tools)
 		if b.cut = !b.fitsWhole(); b.cut {
-			ranked := b.rank(b.request)
+			ranked := b.rank(b.request, b.lean)
 			warm(b.servers(first(ranked, leading))...)
 			b.choose(ranked)
 		} else {
@@ -102,8 +105,13 @@ func (b *Box) Reset(inUse []string) {
 func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
 
 // rank returns the aliases of the tools that have to do with a query, best first.
-func (b *Box) rank(query string) []string {
-	places := b.indexes.of(b.offer.Tools).Rank(query)
+func (b *Box) rank(query string, onlyRelevant bool) []string {
+	index := b.indexes.of(b.offer.Tools)
+	rank := index.Rank
+	if onlyRelevant {
+		rank = index.Relevant
+	}
+	places := rank(query)
 	aliases := make([]string, len(places))
 	for i, place := range places {
 		aliases[i] = b.offer.Tools[place].Alias
@@ -138,7 +146,11 @@ func (b *Box) define(p Pick) model.Tool {
 		if p.Abridged {
 			define = b.client.Abridge
 		}
-		b.defined[p] = define(tool.Alias, tool.Description, tool.Schema)
+		if p.Bare {
+			b.defined[p] = b.client.Define(tool.Alias, "(abridged)", []byte("{}"))
+		} else {
+			b.defined[p] = define(tool.Alias, tool.Description, tool.Schema)
+		}
 	}
 	return b.defined[p]
 }
@@ -147,9 +159,12 @@ func (b *Box) fitsWhole() bool {
 	if len(b.offer.Tools) >= b.client.MaxTools() {
 		return false
 	}
-	size := Size(b.hostTools(false))
+	size, budget := Size(b.hostTools(false)), b.budget
+	if b.lean {
+		budget = min(budget, limits.DefinitionBytes/2)
+	}
 	for _, tool := range b.offer.Tools {
-		if size += b.define(Pick{Alias: tool.Alias}).Size(); size > b.budget {
+		if size += b.define(Pick{Alias: tool.Alias}).Size(); size > budget {
 			return false
 		}
 	}
@@ -162,10 +177,17 @@ func (b *Box) choose(ranked []string) {
 	b.picks = slices.DeleteFunc(b.picks, func(p Pick) bool { return b.gone(p.Alias) })
 	if len(b.picks) == 0 {
 		b.fill(ranked)
-	} else if slices.ContainsFunc(first(ranked, leading), func(alias string) bool { return b.place(alias) < 0 }) {
+	} else if slices.ContainsFunc(first(ranked, leading), func(alias string) bool { return !b.hasDetails(alias) }) {
 		b.grow(first(ranked, found))
-		b.top(ranked)
+		if !b.lean {
+			b.top(ranked)
+		}
 	}
+}
+
+func (b *Box) hasDetails(alias string) bool {
+	at := b.place(alias)
+	return at >= 0 && !b.picks[at].Bare
 }
 
 // fill makes the first set. The best tools go in full, as far as a quarter of the budget goes.
@@ -175,13 +197,17 @@ func (b *Box) fill(ranked []string) {
 			b.add(Pick{Alias: alias}, b.room)
 		}
 	}
+	if b.lean {
+		b.fillLean(ranked)
+		return
+	}
 	limit := Size(b.Definitions()) + b.budget/4
 	for _, alias := range first(ranked, found) {
-		_ = b.add(Pick{Alias: alias}, min(limit, b.budget)) || b.add(Pick{alias, true}, b.budget)
+		_ = b.add(Pick{Alias: alias}, min(limit, b.budget)) || b.add(Pick{Alias: alias, Abridged: true}, b.budget)
 	}
 	for _, tool := range b.offer.Tools {
-		if tool.Server == folders.Name || tool.ServerID == hosttool.Name {
-			_ = b.add(Pick{Alias: tool.Alias}, b.budget*3/4) || b.add(Pick{tool.Alias, true}, b.budget)
+		if isBuiltIn(&tool) {
+			_ = b.add(Pick{Alias: tool.Alias}, b.budget*3/4) || b.add(Pick{Alias: tool.Alias, Abridged: true}, b.budget)
 		}
 	}
 	if len(b.offer.Tools) <= b.most() { // abridged, all of it may fit
@@ -198,7 +224,7 @@ func (b *Box) most() int { return b.client.MaxTools() * 3 / 4 }
 // top uses what is left of the budget for abridged tools.
 func (b *Box) top(ranked []string) {
 	for misses := 0; len(ranked) > 0 && misses < found && len(b.picks) < b.most(); ranked = ranked[1:] {
-		if !b.add(Pick{ranked[0], true}, b.budget) {
+		if !b.add(Pick{Alias: ranked[0], Abridged: true}, b.budget) {
 			misses++
 		}
 	}
@@ -221,10 +247,10 @@ func (b *Box) grow(aliases []string) {
 	before := b.size()
 	for i, alias := range aliases {
 		full := Pick{Alias: alias}
-		p := Pick{alias, i > 0 && b.size()+b.define(full).Size() > before+b.budget/3}
+		p := Pick{Alias: alias, Abridged: i > 0 && b.size()+b.define(full).Size() > before+b.budget/3}
 		if at := b.place(alias); at < 0 {
 			b.picks, b.changed = append(b.picks, p), true
-		} else if i == 0 && b.define(b.picks[at]).Size() < b.define(full).Size() {
+		} else if b.picks[at].Bare || i == 0 && b.define(b.picks[at]).Size() < b.define(full).Size() {
 			b.picks[at], b.changed = p, true
 		}
 	}
@@ -262,13 +288,13 @@ func (b *Box) Find(query string) string {
 	if !b.cut {
 		return "Every tool is already listed."
 	}
-	ranked := b.rank(query)
-	if len(ranked) == 0 {
-		return "No tool matches. Try other words, or tell the user that no tool does this."
+	ranked := b.rank(query, false)
+	if len(ranked) == 0 || !b.indexes.of(b.offer.Tools).Covers(query) {
+		return "None. Try other words once, or tell the user that no tool does this."
 	}
 	b.needed = first(ranked, found)
 	b.grow(b.needed)
-	return "These tools can now be called: " + strings.Join(b.needed, ", ")
+	return "These tools can now be called: " + strings.Join(b.needed, ", ") + ". They are only the nearest, so it may be that none does this."
 }
 
 // onOffer returns the tools that the model gets.
@@ -295,11 +321,13 @@ func (b *Box) Definitions() []model.Tool {
 	return all
 }
 
-// Instructions returns those of the servers that have a tool on offer.
+// Instructions returns those of the servers that have a tool on offer. In a lean set, it must be on offer in full.
 func (b *Box) Instructions() []catalog.Instructions {
 	picks := b.onOffer()
 	return slices.DeleteFunc(slices.Clone(b.offer.Instructions), func(in catalog.Instructions) bool {
-		return !slices.ContainsFunc(picks, func(p Pick) bool { return b.tool(p.Alias).ServerID == in.ServerID })
+		return !slices.ContainsFunc(picks, func(p Pick) bool {
+			return b.tool(p.Alias).ServerID == in.ServerID && (!b.lean || !p.Abridged)
+		})
 	})
 }
 

@@ -52,7 +52,7 @@ func main() {
 		log.Fatal(err)
 	}
 	var indexes toolbox.Indexes
-	var offered, whole, sent, largest int
+	var offered, usable, whole, sent, bytes, largest, denied int
 	lines := strings.Split(strings.TrimSpace(string(tasks)), "\n")[1:]
 	for _, line := range lines {
 		task, labels, _ := strings.Cut(line, "\t")
@@ -60,9 +60,16 @@ func main() {
 		box.Update(offer, limits.DefinitionBytes, func(...string) {})
 		picks := box.Picks()
 		sent, largest = sent+len(picks), max(largest, toolbox.Size(box.Definitions()))
+		bytes += toolbox.Size(box.Definitions()) + len(box.Directory())
+		if strings.HasPrefix(box.Find(task), "None") {
+			denied++
+		}
 		right := slices.DeleteFunc(picks, func(p toolbox.Pick) bool { return !slices.Contains(aliases(labels), p.Alias) })
 		if slices.ContainsFunc(right, func(p toolbox.Pick) bool { return !p.Abridged }) {
 			whole++
+		}
+		if slices.ContainsFunc(right, func(p toolbox.Pick) bool { return !p.Bare }) {
+			usable++
 		}
 		if len(right) > 0 {
 			offered++
@@ -70,8 +77,10 @@ func main() {
 			fmt.Println("missed:", line)
 		}
 	}
-	fmt.Printf("%d tools, %d tasks: a right tool was offered for %d, and in full for %d; %d tools on average, in at most %d bytes\n",
-		len(offer.Tools), len(lines), offered, whole, sent/len(lines), largest)
+	fmt.Printf("%d tools, %d tasks: a right tool was offered for %d, with its parameters for %d, and in full for %d\n",
+		len(offer.Tools), len(lines), offered, usable, whole)
+	fmt.Printf("%d tools and %d bytes on average, and at most %d; find_tools answered \"none\" to %d\n",
+		sent/len(lines), bytes/len(lines), largest, denied)
 }
 
 func aliases(labels string) []string {
