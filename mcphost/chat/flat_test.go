@@ -16,7 +16,7 @@ import (
 )
 
 // BenchmarkLongTurn reports the live heap during one turn of 2,000 steps, each of which reads 30 kB. The first
-// writes a file, so that the gate keeps track of all that is read. The model is a bare one, since a mock keeps every request.
+// replaces a file, so that the gate keeps track of all that is read. The model is a bare one, since a mock keeps every request.
 func BenchmarkLongTurn(b *testing.B) {
 	for b.Loop() {
 		h := newHost(b, modeltest.Start(b))
@@ -27,7 +27,7 @@ func BenchmarkLongTurn(b *testing.B) {
 			if strings.Contains(string(request[:100]), `"tools"`) {
 				name, arguments := "folders__read_file", fmt.Sprintf(`{"path":%q,"end_line":%d}`, path, 1000+step)
 				if step++; step == 1 {
-					name, arguments = "folders__write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, h.path("b.txt"))
+					name, arguments = "folders__write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, h.write("b.txt", "b"))
 				}
 				delta = fmt.Sprintf(`"tool_calls":[{"index":0,"id":"c%d","function":{"name":%q,"arguments":%q}}]},"finish_reason":"tool_calls"`,
 					step, name, arguments)
