@@ -231,8 +231,9 @@ func (m *Memory) loadResults(s *seen, calls []string) error {
 }
 
 func (m *Memory) add(s *seen, r result.Result, text string) {
-	read := &reading{Source: r.Source, size: r.Size, unbroken: r.Shown, inContext: func() bool { return !m.transcript.Summarised(r.Card.ID) }}
-	s.reads[r.Card.ID] = read
+	id := r.Card.ID // A closure over r would keep all its text.
+	read := &reading{Source: r.Source, size: r.Size, unbroken: r.Shown, inContext: func() bool { return !m.transcript.Summarised(id) }}
+	s.reads[id] = read
 	s.files.add(read)
 	s.origins.AddApproved(r.ServerID, r.Card.Tool, r.Approved)
 	if text != "" {
