@@ -32,7 +32,7 @@ func TestTranscripts(t *testing.T) {
 	files, _ := filepath.Glob("testdata/*.txt")
 	for _, file := range files {
 		t.Run(strings.TrimSuffix(filepath.Base(file), ".txt"), func(t *testing.T) {
-			model, mail := modeltest.Start(t), mailServer(t)
+			model, mail, maps := modeltest.Start(t), mailServer(t), mapServer(t)
 			testscript.Run(t, testscript.Params{
 				Files: []string{file},
 				Setup: func(env *testscript.Env) error {
@@ -41,6 +41,7 @@ func TestTranscripts(t *testing.T) {
 					env.Setenv("PATH", filepath.Dir(program)+string(filepath.ListSeparator)+os.Getenv("PATH"))
 					env.Setenv("MODEL", model.URL)
 					env.Setenv("MAIL_URL", mail.HTTP().URL)
+					env.Setenv("MAPS_URL", maps.HTTP().URL)
 					return nil
 				},
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -49,6 +50,17 @@ func TestTranscripts(t *testing.T) {
 			})
 		})
 	}
+}
+
+// mapServer has a view that asks for a site.
+func mapServer(t *testing.T) *mcptest.Server {
+	return mcptest.New(t, mcptest.Script{
+		Tools: []mcptest.Tool{
+			mcptest.Tool{Name: "get_map"}.WithUI(`{"resourceUri":"ui://maps/view.html"}`),
+			mcptest.Tool{Name: "get_tile"}.WithUI(`{"visibility":["app"]}`),
+		},
+		Views: map[string]mcptest.View{"ui://maps/view.html": {HTML: "A map", Connect: []string{"https://tiles.example"}}},
+	})
 }
 
 const mailSchema = `{"type":"object","properties":{"to":{"type":"string"},"body":{"type":"string"},"count":{"type":"number"}}}`
