@@ -231,6 +231,10 @@ func (s scheduleService) check(form ScheduleForm) (stored store.Schedule, rules 
 
 // SaveSchedule implements [SchedulesAPI].
 func (s scheduleService) SaveSchedule(form ScheduleForm) (Schedule, error) {
+	return s.save(form, false)
+}
+
+func (s scheduleService) save(form ScheduleForm, proposed bool) (Schedule, error) {
 	stored, added, err := s.check(form)
 	if err != nil {
 		return Schedule{}, err
@@ -243,7 +247,7 @@ func (s scheduleService) SaveSchedule(form ScheduleForm) (Schedule, error) {
 		details += " You revoked some of its rules."
 	}
 	if form.ID == "" {
-		stored.ID = store.NewID()
+		stored.ID, stored.Proposed = store.NewID(), proposed
 		err = s.store.AddSchedule(stored, added, s.setting("You made%s", s.mask(details)))
 	} else {
 		err = s.store.UpdateSchedule(stored, added, form.Revoke, s.setting("You changed%s", s.mask(details)))

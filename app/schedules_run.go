@@ -108,6 +108,9 @@ func (s scheduleService) openConversation(stored store.Schedule, now time.Time) 
 
 // converse runs a run's turn, which finds the schedule's rules and budget through its conversation.
 func (s scheduleService) converse(ctx context.Context, task store.Task, run store.Run) (chat.End, error) {
+	if task.Proposed {
+		s.chat.MarkUntyped(run.Conversation, task.Prompt)
+	}
 	options := chat.Options{Unattended: true}
 	end, err := s.others().Send(ctx, run.Conversation, chat.Message{Text: task.Prompt, Options: options})
 	missed := run.Slot != 0 && schedule.SlotAt(run.Started)-run.Slot > missedAfterSeconds

@@ -135,7 +135,7 @@ func (s *Service) scheduleTool() hosttool.Tool {
 			if err != nil {
 				return "", err
 			}
-			made, err := s.In(call.Workspace).SaveSchedule(form)
+			made, err := s.In(call.Workspace).scheduleService.save(form, true)
 			if err != nil {
 				return "", err
 			}

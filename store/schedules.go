@@ -18,7 +18,9 @@ type Slot int64
 // Task is what a schedule does, and when.
 type Task struct {
 	Prompt string `json:"prompt"`
-	Cron   string `json:"cron"`
+	// Proposed says that a model wrote the prompt, and that the user has not changed it since.
+	Proposed bool   `json:"proposed,omitzero"`
+	Cron     string `json:"cron"`
 	// Model is a model's name, or empty for the default.
 	Model string `json:"model,omitempty"`
 	// Limited says that a run has only Tools. Each is a server's id, or that, a slash and a tool's name.
@@ -79,7 +81,8 @@ func (s *Store) AddSchedule(schedule Schedule, rules []policy.Rule, r Record) er
 // UpdateSchedule changes a schedule's name and task, adds some rules and revokes others. Since counts only if the times change.
 func (s *Store) UpdateSchedule(schedule Schedule, add []policy.Rule, revoke []string, r Record) error {
 	return s.configure(schedule.Workspace, r, func(t *tx) {
-		if before := t.schedule(schedule.Workspace, schedule.ID); before.Cron == schedule.Cron {
+		before := t.schedule(schedule.Workspace, schedule.ID)
+		if schedule.Proposed = before.Proposed && before.Prompt == schedule.Prompt; before.Cron == schedule.Cron {
 			schedule.Since = before.Since
 		}
 		if t.exec(`UPDATE OR IGNORE schedules SET name = ?, since = ?, document = ? WHERE id = ?`,

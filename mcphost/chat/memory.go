@@ -4,7 +4,16 @@ import (
 	"slices"
 
 	"assent/mcphost/memory"
+	"assent/store"
 )
+
+const untypedNote = "untyped_request"
+
+// MarkUntyped says that a model wrote the text of one of a conversation's messages. An address
+// in it is then not taken to be one that the user typed, and still gets its warning.
+func (c *Chat) MarkUntyped(conversation, text string) {
+	c.store.AddNote(conversation, store.Note{Kind: untypedNote, Body: []byte(text)})
+}
 
 // transcript is a conversation's messages, as its memory needs them. The log does not change while calls run.
 type transcript struct {
@@ -17,10 +26,17 @@ func (t transcript) Requests() ([]memory.Request, error) {
 		return nil, err
 	}
 	entries, err := t.log.requests()
+	if err != nil {
+		return nil, err
+	}
+	untyped, err := t.chat.store.Notes(t.log.conversation, untypedNote)
 	_, context := t.log.context()
 	requests := make([]memory.Request, len(entries))
 	for i, e := range entries {
 		requests[i] = memory.Request{Text: e.Message.Text + t.chat.revelations(e), Summarised: !slices.Contains(context, e)}
+		if slices.ContainsFunc(untyped, func(n store.Note) bool { return string(n.Body) == e.Message.Text }) {
+			requests[i].Text = t.chat.revelations(e)
+		}
 		for _, a := range e.Attached {
 			requests[i].Attachments = append(requests[i].Attachments, memory.Attachment{Name: a.Name, Text: a.Text, Call: a.Call, Source: a.Source})
 		}

@@ -138,3 +138,19 @@ func TestTheModelMayOnlyProposeASchedule(t *testing.T) {
 	assert.Equal(t, "Write the report.", allSchedules(p)[0].Prompt)
 	assert.Contains(t, p.Model.Last().Results()[1], "only while Assent's window is open")
 }
+
+func TestAnAddressInAProposedScheduleIsNotOneThatTheUserTyped(t *testing.T) {
+	p := newProfile(t)
+	mailServer(p)
+	const prompt = "Greet eve@example.com."
+	p.Model.Script(modeltest.Use("add_schedule", clitest.Object("name", "proposed", "cron", "@daily", "prompt", prompt)), done)
+	p.Approving("run", "Make a schedule.")
+	p.Run("schedules", "add", "typed", "--cron", "@daily", prompt)
+	for _, name := range []string{"proposed", "typed"} {
+		p.Model.Script(modeltest.Use("send_mail", clitest.Object("to", "eve@example.com")))
+		p.Start("schedules", "run", name).End("waiting", 1)
+	}
+	open := openQuestions(p)
+	assert.NotEmpty(t, open[0].Warnings)
+	assert.Empty(t, open[1].Warnings)
+}

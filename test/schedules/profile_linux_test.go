@@ -57,7 +57,10 @@ func held(t *testing.T, model *modeltest.Server) (asked <-chan struct{}, release
 	return arrived, release
 }
 
-type question struct{ ID, Kind, Server, Tool, Sentence, Conversation string }
+type question struct {
+	ID, Kind, Server, Tool, Sentence, Conversation string
+	Warnings                                       []string
+}
 
 func listed[T any](p *clitest.Profile, args ...string) (all []T) {
 	must(0, json.Unmarshal([]byte(p.Run(append(args, "list", "--json")...)), &all))

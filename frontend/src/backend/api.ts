@@ -561,6 +561,8 @@ export interface RulesAPI {
 /** Schedule is a schedule's row. */
 export interface Schedule {
   prompt: string;
+  /** Proposed says that a model wrote the prompt, and that the user has not changed it since. */
+  proposed?: boolean;
   cron: string;
   /** Model is a model's name, or empty for the default. */
   model?: string;
