@@ -34,16 +34,14 @@ func (s *Store) LeftTasks() (left []Record, err error) {
 }
 
 // AdoptTask makes this process the owner of one of the [Store.LeftTasks], or fails with [ErrSettled].
+// The task's id is empty if it is damaged, so that the call can still be ended.
 func (s *Store) AdoptTask(callID string) (r Record, taskID string, err error) {
 	err = s.writeOwning(func(t *tx, k *keys, owner int) {
 		var sealed []byte
 		if !t.query(`SELECT task FROM `+leftTasks+` AND id = ?`, callID).one(&sealed) {
 			t.fail(refusal(ErrSettled, "", "That task has ended, or is being followed already."))
 		}
-		plain, err := k.open(sealed, taskPurpose(callID))
-		if err != nil {
-			t.fail(err)
-		}
+		plain, _ := k.open(sealed, taskPurpose(callID))
 		t.exec(`UPDATE records SET owner = ? WHERE id = ?`, owner, callID)
 		r, taskID = t.record(callID), string(plain)
 	})

@@ -114,7 +114,9 @@ func (t *Turn) ResumeTask(ctx context.Context, callID string) (result.Reply, err
 		return result.Reply{}, err
 	}
 	a, err := t.readmit(record)
-	a.record = record
+	if a.record = record; id == "" {
+		err = problem.New("", "The stored id of its task is damaged.")
+	}
 	if err != nil {
 		card := a.card(policy.Unknown)
 		card.Problem = a.problem(problem.New("Check with the service whether it happened.",

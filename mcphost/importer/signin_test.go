@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"assent/mcphost/importer"
 	"assent/store"
 )
 
@@ -24,4 +25,11 @@ func TestSignInSettingsAreCarriedOver(t *testing.T) {
 	elsewhere := paste(t, server+`"oauth": {"redirectUri": "https://app.example/back"}}`)
 	assert.Zero(t, elsewhere.Entry.OAuth)
 	assert.Len(t, elsewhere.Notes, 1)
+}
+
+func TestAClientsPrivateKeyIsASecret(t *testing.T) {
+	const key = "-----BEGIN PRIVATE KEY-----\nbm90IGEga2V5/+\n-----END PRIVATE KEY-----\n"
+	entry, secrets := importer.ExtractSecrets(store.Entry{URL: "https://chat.example/mcp", OAuth: store.OAuth{PrivateKey: key}})
+	assert.Equal(t, "${secret:CLIENT_PRIVATE_KEY}", entry.OAuth.PrivateKey)
+	assert.Equal(t, map[string]string{"CLIENT_PRIVATE_KEY": key}, secrets)
 }
