@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -186,12 +187,35 @@ func (s appService) planConnect(name string, move []string) (p appPlan, err erro
 	if err != nil {
 		return p, err
 	}
+	if launch.Variables, err = s.variablesOf(p.imports); err != nil {
+		return p, err
+	}
 	if !state.Found {
 		p.Notes = append(p.Notes, a.Name+" was not found on this computer. It will use Assent once it is installed.")
 	}
 	p.app = a
 	p.plan, err = a.Connect(launch, move, link)
 	return s.describe(p), err
+}
+
+// variablesOf names the environment variables that the workspace's servers refer to, and those that are about to be added.
+func (s appService) variablesOf(imports []Imported) (names []string, _ error) {
+	view, err := s.view()
+	if err != nil {
+		return nil, err
+	}
+	var entries []store.Entry
+	for _, m := range view.Members {
+		entries = append(entries, m.Entry)
+	}
+	for _, one := range imports {
+		entries = append(entries, one.Candidate.Entry)
+	}
+	text, err := json.Marshal(entries)
+	for _, reference := range regexp.MustCompile(`\$\{env:(\w+)`).FindAllSubmatch(text, -1) {
+		names = append(names, string(reference[1]))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), err
 }
 
 // ownServers says of each of an app's servers whether it can be moved.
@@ -216,7 +240,7 @@ func (s appService) ownServers(state apps.State) (servers []AppServer, _ error) 
 		case err == nil && commandLine(twin.Entry) == commandLine(entry) && !twin.BuiltIn:
 			server.Notes = []string{"Assent has this server already, and keeps its own settings for it."}
 		case len(candidate.Missing(nil)) > 0:
-			server.Obstacle = "It needs a setting from you, so import it under Servers first."
+			server.Obstacle = "It needs a setting from you. Import it under Servers, and then remove it from the app."
 		default:
 			if err := checkNew(view, name, candidate.Entry); err != nil {
 				server.Obstacle = problem.Of(err).Cause

@@ -19,6 +19,8 @@ type Launch struct {
 	Command string
 	Args    []string
 	Env     map[string]string
+	// Variables are those of the app's environment that Assent's servers need.
+	Variables []string
 }
 
 // Link is what disconnecting needs to know of connecting. Its JSON is the form in which it is stored. It holds no secret.
@@ -199,6 +201,7 @@ func (a App) Connect(launch Launch, move []string, link Link) (Plan, error) {
 	}
 	own := p.options
 	own.Command, own.Args, own.Env = launch.Command, launch.Args, launch.Env
+	own.Forward = slices.Concat(own.Forward, launch.Variables)
 	if d.put(p.table, ServerName, own); d.err != nil {
 		return plan, unusable(p.file, d.err)
 	}

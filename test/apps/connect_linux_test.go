@@ -113,6 +113,15 @@ func TestConnectingKeepsCommentsAndDisconnectingRestores(t *testing.T) {
 	}
 }
 
+func TestCodexPassesOnWhatAMovedServerNeeds(t *testing.T) {
+	t.Parallel()
+	p := clitest.Blank(t)
+	path := put(t, filepath.Join(p.Home, ".codex/config.toml"), "[mcp_servers.notes]\ncommand = 'notes'\nenv_vars = ['NOTES_KEY']\n")
+	p.Run("apps", "connect", "codex", "--move", "notes")
+	assert.Regexp(t, `env_vars = \['DISPLAY'.*'NOTES_KEY'\]`, textOf(t, path))
+	assert.Contains(t, p.Run("apps", "connect", "codex"), "connected already")
+}
+
 func TestTheWrittenEntryStartsAssentForItsWorkspace(t *testing.T) {
 	t.Parallel()
 	p := clitest.Blank(t)

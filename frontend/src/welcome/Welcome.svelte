@@ -58,14 +58,13 @@
     {:else}
       <form class="stack" onsubmit={save}>
         <div class="stack tight">
-          <h2 tabindex="-1" {@attach (heading) => heading.focus()}>Choose a model</h2>
+          <div class="row wrap">
+            <h2 class="grow" tabindex="-1" {@attach (heading) => heading.focus()}>Choose a model</h2>
+            <Button small icon={AppWindow} onclick={() => (withApp = true)}>Use Claude, Codex or Cursor</Button>
+          </div>
           <p class="muted">
             It sees your messages and what tools read for it. A local model keeps all that on this computer.
           </p>
-        </div>
-        <div class="row wrap">
-          <p class="grow">Already use Claude, Codex or Cursor?</p>
-          <Button small icon={AppWindow} onclick={() => (withApp = true)}>Connect an app instead</Button>
         </div>
         <ModelFields {draft} />
         <ProblemNotice problem={task.problem} />
