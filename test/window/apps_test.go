@@ -116,7 +116,7 @@ func TestAnotherAppsQuestionStartsTheWindow(t *testing.T) {
 		}
 		return window != 0
 	}, s.Patience, 20*time.Millisecond, "serve starts the window")
-	t.Cleanup(func() { syscall.Kill(-window, syscall.SIGKILL) })
+	t.Cleanup(func() { _ = syscall.Kill(-window, syscall.SIGKILL) })
 	require.Eventually(t, func() bool { return desktop.Raise(s.Profile) }, s.Patience, 20*time.Millisecond, "the window can be raised")
 	require.NoError(t, syscall.Kill(pid, syscall.SIGTERM))
 	require.False(t, <-sent)
