@@ -91,6 +91,9 @@ func (c *Chat) ShowVersion(conversation string, seq int64, number int) error {
 	if t.log, err = c.load(conversation); err != nil {
 		return err
 	}
+	if err := t.settleLastCalls(); err != nil {
+		return err
+	}
 	left, err := t.log.from(seq)
 	if err != nil || left[0].Version == number-1 {
 		return err
@@ -118,6 +121,23 @@ func (c *Chat) ShowVersion(conversation string, seq int64, number int) error {
 		return err
 	}
 	return c.store.SwitchVersion(conversation, change)
+}
+
+// settleLastCalls gives results to the calls that a crash left without, since those say what the version has done.
+func (t *turn) settleLastCalls() error {
+	calls := t.log.unanswered()
+	if calls == nil {
+		return nil
+	}
+	tasks, err := t.store.LeftTasks()
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(tasks, func(r store.Record) bool { return slices.Contains(calls.IDs, r.ID) }) {
+		return problem.New("Continue the conversation first.", "A call of this version is still running at its server.")
+	}
+	t.log.add(calls.turn, kindResults, t.recall(calls))
+	return nil
 }
 
 // redoes reports whether another version of the latest turn has had effects.

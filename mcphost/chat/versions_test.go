@@ -12,7 +12,9 @@ import (
 
 	"assent/mcphost/chat"
 	"assent/mcphost/inbox"
+	"assent/policy"
 	"assent/store"
+	"assent/test/mcptest"
 	"assent/test/modeltest"
 )
 
@@ -94,6 +96,19 @@ func TestWhatOneVersionDidIsKnownInTheOthers(t *testing.T) {
 	h.regenerate(h.save("b.txt", "x"), say("Not done."))
 	assert.Equal(t, 2, h.asked, "the grant does not cover doing it again")
 	assert.Contains(t, h.mock.Last().Texts("user")[0], "a.txt")
+}
+
+func TestACallThatACrashLeftWithoutAResultIsKnownInOtherVersions(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	h.class = policy.ExternalCommunication
+	h.addServer("mail", mcptest.Script{Tools: []mcptest.Tool{{Name: "send_mail"}}})
+	h.say("Go", say("Shall I?"))
+	h.regenerate(use("send_mail", `{}`), say("Sent."))
+	require.NoError(t, h.store.SwitchVersion(h.id, store.VersionSwitch{From: h.items()[1].Seq + 1}))
+
+	require.NoError(t, h.ShowVersion(h.id, 1, 1))
+	h.say("Yes", say("It has gone already."))
+	assert.Contains(t, h.mock.Last().Texts("user")[0], "send_mail")
 }
 
 func TestAVersionCannotBeSwitchedDuringATurn(t *testing.T) {

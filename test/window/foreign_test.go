@@ -3,6 +3,8 @@ package window
 import (
 	"net/http"
 	"net/http/httptest"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -25,7 +27,8 @@ func TestForeignTextStaysText(t *testing.T) {
 	server := s.serve("odd", mcptest.Script{Tools: []mcptest.Tool{{Name: "post" + markup, Description: "Posts. " + markup}}})
 
 	s.ask(markup, modeltest.Step{Func: func(r modeltest.Request) modeltest.Step {
-		return calls(use(r.Tools[len(r.Tools)-1].Name, markup, markup, "file", "report\u202Efdp.exe"))
+		post := slices.IndexFunc(r.Tools, func(tool modeltest.Tool) bool { return strings.Contains(tool.Name, "post") })
+		return calls(use(r.Tools[post].Name, markup, markup, "file", "report\u202Efdp.exe"))
 	}}, modeltest.Say(markup+"\n\n![a picture]("+site.URL+"/seen) and [a page]("+site.URL+"/page)"))
 	s.approval().Role("heading", "post<img src=x").Wait()
 	s.approval().Text("post" + markup).Wait()

@@ -31,7 +31,7 @@
     --row-end: 2px;
     --row-gap: 7px;
     display: grid;
-    grid-template-columns: repeat(2, minmax(0, 1fr));
+    grid-template-columns: minmax(0, 46fr) minmax(0, 54fr);
     padding-top: 4px;
     border-top: 1px solid var(--line);
   }
