@@ -38,6 +38,8 @@ type ConversationsAPI interface {
 	Queue(ctx context.Context, conversation, id string, message chat.Message) (chat.Delivery, error)
 	// Unqueue withdraws a queued message, unless the turn has taken it.
 	Unqueue(id string)
+	// DefaultBudget has the limits that hold where the user has set none.
+	DefaultBudget() store.Budget
 	// ConversationMarks says which conversations are running, in any process, and which are paused.
 	ConversationMarks() (map[string]chat.Mark, error)
 }

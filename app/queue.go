@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"assent/mcphost/chat"
+	"assent/store"
 )
 
 // Queue implements [ConversationsAPI].
@@ -18,6 +19,9 @@ func (s conversationService) Queue(ctx context.Context, conversation, id string,
 
 // Unqueue implements [ConversationsAPI].
 func (s conversationService) Unqueue(id string) { s.stop(taskName{queuedWork, id}) }
+
+// DefaultBudget implements [ConversationsAPI].
+func (conversationService) DefaultBudget() store.Budget { return chat.DefaultBudget() }
 
 // ConversationMarks implements [ConversationsAPI].
 func (s conversationService) ConversationMarks() (map[string]chat.Mark, error) {

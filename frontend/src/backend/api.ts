@@ -101,6 +101,8 @@ export interface ConversationsAPI {
   Queue(conversation: string, id: string, message: chat.Message): Promise<chat.Delivery>;
   /** Unqueue withdraws a queued message, unless the turn has taken it. */
   Unqueue(id: string): Promise<void>;
+  /** DefaultBudget has the limits that hold where the user has set none. */
+  DefaultBudget(): Promise<store.Budget>;
   /** ConversationMarks says which conversations are running, in any process, and which are paused. */
   ConversationMarks(): Promise<{ [key: string]: chat.Mark }>;
 }

@@ -39,6 +39,9 @@
     {#if chat.restored}
       {#await import("./RestoredNotice.svelte") then { default: RestoredNotice }}<RestoredNotice {chat} />{/await}
     {/if}
+    {#if chat.running}
+      {#await import("./TurnStatus.svelte") then { default: TurnStatus }}<TurnStatus {chat} />{/await}
+    {/if}
     <ProblemNotice problem={chat.problem} />
     {#if otherApp}
       <Notice title="These are the calls that {otherApp} made through Assent.">

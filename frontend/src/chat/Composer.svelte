@@ -75,7 +75,7 @@
     <textarea
       aria-label="Message"
       rows="1"
-      placeholder={dragging ? "Drop to attach" : "Ask Assent…"}
+      placeholder={dragging ? "Drop to attach" : chat.running ? "Add to what you asked…" : "Ask Assent…"}
       bind:value={() => chat.draft, (text) => (chat.draft = text)}
       {onkeydown}
       {onpaste}
@@ -84,6 +84,11 @@
   <div class="row bar">
     <ComposerOptions {chat} />
     {#if chat.running}
+      {#if !chat.empty}
+        <button type="button" class="go" aria-label="Queue" title="Send with the next step" onclick={send}>
+          <ArrowUp size={17} />
+        </button>
+      {/if}
       <button type="button" class="go" aria-label="Stop" title="Stop" onclick={() => chat.stop()}>
         <Square size={11} fill="currentColor" />
       </button>
@@ -155,6 +160,9 @@
     border-radius: 50%;
     background: var(--accent-fill);
     color: var(--on-accent);
+  }
+  .go + .go {
+    margin-left: 6px;
   }
   .go:disabled {
     background: var(--selected);

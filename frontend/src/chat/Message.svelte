@@ -20,6 +20,9 @@
   <TurnEnd {chat} turn={item.turn} end={item.end} {last} />
 {:else if item.kind === "notice"}
   <Notice tone="warn"><Verbatim text={item.text ?? ""} /></Notice>
+{:else if item.checklist}
+  {const tasks = $derived(item.checklist)}
+  {#await import("./Checklist.svelte") then { default: Checklist }}<Checklist {tasks} />{/await}
 {:else if item.kind === "compaction"}
   <Disclosure label="Earlier messages were summarised for the model, to make room">
     <div class="aside"><Markdown text={item.text ?? ""} /></div>

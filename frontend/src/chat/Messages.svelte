@@ -19,6 +19,11 @@
   const { transcript } = $derived(chat);
   const scroller = new Scroller();
   const last = $derived(transcript.items.at(-1));
+  const drawn = $derived(
+    transcript.items
+      .slice(transcript.undrawn)
+      .filter((item) => !item.checklist || (item.key === transcript.checklist?.key && !chat.pinned)),
+  );
   const question = $derived(questions.of(chat.id));
   const sought = $derived(
     transcript.sought ? transcript.items.find(({ seq }) => seq >= transcript.sought)?.key : undefined,
@@ -66,7 +71,7 @@
     {#if transcript.earlier && !transcript.undrawn}
       <div class="centre"><Button small onclick={showEarlier}>Show earlier messages</Button></div>
     {/if}
-    {#each rowsOf(transcript.items.slice(transcript.undrawn)) as { item, items, calls } (item.key)}
+    {#each rowsOf(drawn) as { item, items, calls } (item.key)}
       {const isSought = $derived(items.some(({ key }) => key === sought))}
       <div class={[item.kind, { sought: isSought }]} {@attach isSought && scroller.reveal}>
         {#if calls}

@@ -7,6 +7,7 @@
   import UndoDialog from "../calls/UndoDialog.svelte";
   import { isUsageLimit, manageUsage } from "../models/chatgpt";
   import { questions } from "../questions/questions.svelte";
+  import { app } from "../state/app.svelte";
   import Button from "../ui/Button.svelte";
   import CopyButton from "../ui/CopyButton.svelte";
   import IconButton from "../ui/IconButton.svelte";
@@ -35,10 +36,11 @@
   // A turn that was continued has several ends, and the last speaks for all.
   const closes = $derived(items.at(-1)?.end === end);
   const usage = $derived(total(items.flatMap((item) => item.end?.usage ?? [])));
+  const cost = $derived(items.reduce((sum, item) => sum + (item.end?.spending?.used.dollars ?? 0), 0));
   const answer = $derived(answerOf(items));
   const writes = $derived(items.filter(({ call }) => call?.changed).length);
   // Go's words for a pause are written for the command line too. Here the button is the remedy.
-  const problem = $derived(end.reason === "error" || end.reason === "length" ? end.problem : undefined);
+  const problem = $derived(["error", "length", "budget", "repeating"].includes(end.reason) ? end.problem : undefined);
   const open = $derived(last && !chat.running);
   // While a question holds the turn up, the notice that leads to it speaks instead.
   const waits = $derived(last && (end.reason === "expired" || end.reason === "waiting") && !!questions.of(chat.id));
@@ -56,6 +58,9 @@
           {#if end.reason === "error"}<Button small variant="ghost" onclick={() => (dialog = "model")}>
               Model settings
             </Button>{/if}
+          {#if end.reason === "budget"}<Button small variant="ghost" onclick={() => app.go("settings")}>
+              Budget settings
+            </Button>{/if}
         {/snippet}
       </Notice>
     </div>
@@ -69,7 +74,7 @@
     {#if writes > 1}<Button small variant="ghost" icon={Undo2} onclick={() => (dialog = "undo")}>
         Undo this turn
       </Button>{/if}
-    <span class="row usage"><UsageNote {usage} /></span>
+    <span class="row usage"><UsageNote {usage} {cost} /></span>
   </div>{/if}
 {#if dialog === "undo"}
   <UndoDialog id={turn} onclose={close} />

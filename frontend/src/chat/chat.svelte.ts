@@ -2,6 +2,7 @@ import type * as api from "../backend/api";
 import { backend } from "../backend/backend";
 import { problemOf, type Problem } from "../backend/problem";
 import { app } from "../state/app.svelte";
+import { Queue } from "./queue.svelte";
 import { Transcript } from "./transcript.svelte";
 
 const saveAfterMs = 300;
@@ -16,6 +17,7 @@ export class Chat {
 
   readonly workspace = app.overview.workspace.id;
   readonly transcript = new Transcript();
+  readonly queue = new Queue();
   id = $state("");
   /** A model's name, or empty for the default. */
   model = $state("");
@@ -43,6 +45,10 @@ export class Chat {
 
   set draft(text: string) {
     this.#draft = text;
+    this.#saveSoon();
+  }
+
+  #saveSoon() {
     this.#saving ??= setTimeout(() => this.save(), saveAfterMs);
   }
 
@@ -55,6 +61,12 @@ export class Chat {
   get answerer(): api.store.Model | undefined {
     const { models } = app.overview;
     return models.find(({ name }) => name === this.model) ?? models[0];
+  }
+
+  /** The running turn's checklist, which stays in sight above the composer. */
+  get pinned(): api.chat.Item | undefined {
+    const { checklist, items } = this.transcript;
+    return this.running && checklist?.turn === items.at(-1)?.turn ? checklist : undefined;
   }
 
   /** Says that there is nothing to send. */
@@ -100,20 +112,22 @@ export class Chat {
     if (!this.id) return backend.SaveDraft(this.workspace, { text: this.#draft, model: this.model, off: this.off });
     const stored = app.conversations.find(({ id }) => id === this.id);
     if (!stored) return;
-    const changed = { ...stored, model: this.model, off: this.off, draft: this.#draft };
+    // A queued message is stored nowhere else yet, so after quitting it is a draft again.
+    const draft = [...this.queue.waiting.map(({ message }) => message.text), this.#draft].filter(Boolean).join("\n");
+    const changed = { ...stored, model: this.model, off: this.off, draft };
     app.conversations = app.conversations.map((each) => (each === stored ? changed : each));
     await backend.UpdateConversation(changed);
   }
 
-  /** Sends the draft. Where Go does not take it, the draft and its attachments come back. */
+  /** Sends the draft, or queues it during a turn. Where Go does not take it, the draft and its attachments come back. */
   async send() {
     const { draft: text, attachments, reveals } = this;
-    if (this.running || this.empty) return;
+    if (this.empty || (this.running && !this.id)) return;
     this.#draft = "";
     this.attachments = [];
     this.reveals = [];
-    const taken = await this.#run(() => backend.Send(this.id, { text, attachments, reveals }));
-    if (taken) return;
+    const message = { text, attachments, reveals };
+    if (await (this.running ? this.#queue(message) : this.#run(() => backend.Send(this.id, message)))) return;
     this.draft = [text, this.#draft].filter(Boolean).join("\n");
     this.attachments = [...attachments, ...this.attachments];
     this.reveals = [...reveals, ...this.reveals];
@@ -160,6 +174,23 @@ export class Chat {
   async stop() {
     if (this.id) await backend.Stop(this.id);
     await Promise.allSettled([this.#turn]);
+  }
+
+  /** Resolves to whether Go took the message: with the turn's next step or, if that had finished, as a new turn. */
+  async #queue(message: api.chat.Message): Promise<boolean> {
+    try {
+      const delivered = this.queue.add(this.id, message);
+      this.#saveSoon();
+      const delivery = await delivered;
+      this.#saveSoon();
+      if (delivery !== "late") return delivery === "taken";
+      await Promise.allSettled([this.#turn]);
+      // Of several late messages, the first begins the next turn and the others come back as the draft.
+      return !this.#started && (await this.#run(() => backend.Send(this.id, message)));
+    } catch (error) {
+      this.problem = problemOf(error);
+      return false;
+    }
   }
 
   async #create() {

@@ -47,6 +47,10 @@ export class Transcript {
   usage = $state<api.store.Usage>(total([]));
   /** What a running turn waits for, such as a rate limit. */
   waiting = $state("");
+  /** What a running turn has used of its budget. */
+  spending = $state.raw<api.chat.Spending>();
+  /** The latest checklist, which takes the place of the earlier ones. */
+  checklist = $derived(this.items.findLast(({ kind }) => kind === "checklist"));
 
   /** Shows the last page, or the one that holds a message. */
   async load(conversation: string, seq = 0) {
@@ -91,6 +95,8 @@ export class Transcript {
   }
 
   apply(update: api.chat.Update) {
+    if (update.spending || update.item?.end || update.kind === "reload") this.spending = update.spending;
+    if (update.spending) return;
     this.#queue.push(update);
     if (update.item) this.#sinceLoad?.push(update.item);
     if (update.kind === "text" || update.kind === "reasoning")

@@ -13,6 +13,7 @@
   import { usesPlan } from "./chatgpt";
   import ChatGPTAccount from "./ChatGPTAccount.svelte";
   import type { ModelDraft } from "./draft.svelte";
+  import PriceFields from "./PriceFields.svelte";
   import StarterOffer from "./StarterOffer.svelte";
 
   let { draft }: { draft: ModelDraft } = $props();
@@ -162,6 +163,7 @@
         bind:value={draft.form.keyEnv}
       />{/if}
   </div>
+  <PriceFields bind:price={draft.form.price} />
   <div class="headers">
     <TextArea label="Extra headers" hint={headersHint} rows={2} mono bind:value={draft.form.headers} />
   </div>

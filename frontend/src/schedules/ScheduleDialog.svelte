@@ -6,6 +6,7 @@
   import { backend } from "../backend/backend";
   import NewRule from "../rules/NewRule.svelte";
   import { app } from "../state/app.svelte";
+  import BudgetFields from "../settings/BudgetFields.svelte";
   import Button from "../ui/Button.svelte";
   import Confirm from "../ui/Confirm.svelte";
   import Disclosure from "../ui/Disclosure.svelte";
@@ -21,7 +22,7 @@
 
   let { form = $bindable(), onclose }: { form: Form; onclose: () => void } = $props();
   let addingRule = $state(false);
-  const unusual = untrack(() => form.limited || form.rules.length > 0);
+  const unusual = untrack(() => form.limited || form.rules.length > 0 || Object.values(form.budget).some(Boolean));
 
   const { models, workspace } = $derived(app.overview);
   const modelChoices = $derived([
@@ -63,6 +64,7 @@
   <Disclosure label="Model, tools, rules and budget" open={unusual}>
     <div class="stack">
       <Select label="Model" options={modelChoices} bind:value={form.model} />
+      <BudgetFields bind:budget={form.budget} />
       <ToolFields bind:limited={form.limited} bind:tools={form.tools} />
       <div class="stack tight" role="group" aria-label="Rules">
         <div class="row">

@@ -4,6 +4,7 @@
   import Page from "../ui/Page.svelte";
   import Section from "../ui/Section.svelte";
   import Select from "../ui/Select.svelte";
+  import Budget from "./Budget.svelte";
   import Doctor from "./Doctor.svelte";
   import Instructions from "./Instructions.svelte";
   import Models from "./Models.svelte";
@@ -27,6 +28,7 @@
     <Models />
     <Instructions />
     <Notes />
+    <Budget />
     <Section title="General">
       <div class="list">
         <Setting name="Theme">

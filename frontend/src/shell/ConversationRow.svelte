@@ -1,5 +1,6 @@
 <script lang="ts">
   import Download from "@lucide/svelte/icons/download";
+  import CirclePause from "@lucide/svelte/icons/circle-pause";
   import Hand from "@lucide/svelte/icons/hand";
   import Pencil from "@lucide/svelte/icons/pencil";
   import Trash from "@lucide/svelte/icons/trash";
@@ -19,9 +20,10 @@
     conversation: store.Conversation;
     /** Where a search found its words. */
     match?: store.Match;
+    mark?: chat.Mark;
   }
 
-  let { conversation, match }: Props = $props();
+  let { conversation, match, mark }: Props = $props();
   let dialog = $state<"rename" | "delete">();
   const { id } = $derived(conversation);
   const title = $derived(titleOf(id));
@@ -55,8 +57,12 @@
   >
     {#if questions.of(id)}
       <span class="waits" role="img" aria-label="Waiting for you" title="Waiting for you"><Hand size={14} /></span>
-    {:else if app.overview.running.includes(id)}
-      <Spinner />
+    {:else if mark === "running" || app.overview.running.includes(id)}
+      <span class="mark" role="img" aria-label="Running" title="Running"><Spinner /></span>
+    {:else if mark === "paused"}
+      <span class="mark" role="img" aria-label="Paused" title="Paused before it finished">
+        <CirclePause size={14} />
+      </span>
     {/if}
   </SidebarRow>
   <div class="more"><Menu label="Options for {title}" {items} /></div>
@@ -73,6 +79,10 @@
 <style>
   .conversation {
     position: relative;
+  }
+  .mark {
+    display: flex;
+    color: var(--muted);
   }
   .waits {
     display: flex;

@@ -16,6 +16,7 @@
     async () => (words ? backend.SearchConversations(words, pages * pageSize.search + 1) : undefined),
     ["conversations"],
   );
+  const marks = live(() => backend.ConversationMarks(), ["overview"]);
 
   const focusOnCommand = (input: HTMLElement) => onEvent("menu", ({ text }) => text === "search" && input.focus());
 </script>
@@ -26,14 +27,14 @@
   {#if found.value}
     {#each found.value.slice(0, pages * pageSize.search) as match (match.conversation)}
       {const conversation = $derived(app.conversations.find(({ id }) => id === match.conversation))}
-      {#if conversation}<ConversationRow {conversation} {match} />{/if}
+      {#if conversation}<ConversationRow {conversation} {match} mark={marks.value?.[conversation.id]} />{/if}
     {:else}
       <p class="muted small" role="status">No conversation has those words.</p>
     {/each}
     {#if found.value.length > pages * pageSize.search}<SidebarRow label="Show more…" onclick={() => pages++} />{/if}
   {:else}
     {#each app.conversations.slice(0, pages * pageSize.list) as conversation (conversation.id)}
-      <ConversationRow {conversation} />
+      <ConversationRow {conversation} mark={marks.value?.[conversation.id]} />
     {:else}
       <p class="muted small">Your conversations will be listed here.</p>
     {/each}
