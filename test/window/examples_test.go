@@ -57,8 +57,10 @@ func (e example) run(s *scene) {
 	s.ask("Use "+e.name+" "+e.tool, calls(modeltest.Call{Name: e.name + "__" + e.tool, Arguments: e.arguments}), modeltest.Say("Here it is."))
 	s.Until("the view, approving the calls that ask", func() error {
 		if s.approval().Count() > 0 {
+			// The view's own question may follow the model's at once.
+			s.approval().Script(nil, `window.answered = arguments[0]`)
 			s.press("Approve")
-			s.approval().WaitGone()
+			s.WaitFor(`return !answered.isConnected`)
 		}
 		return s.frame().holdsInFrame(e.shows)
 	})
