@@ -28,7 +28,7 @@
   .drawer {
     display: grid;
     grid-template: 100% / 100%;
-    width: clamp(232px, 26vw, 252px);
+    width: clamp(244px, 26vw, 252px);
     height: 100%;
   }
   @media (width < 700px) {
