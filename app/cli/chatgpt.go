@@ -21,7 +21,8 @@ func (c *cli) chatGPTAccounts() *cobra.Command {
 			return err
 		}
 		return list(c, accounts, `No ChatGPT account yet. "assent models sign-in" adds one.`, "ACCOUNT,STATE", func(a chatgpt.Account) []string {
-			return []string{a.Label, mark(!a.SignedIn, "signed out") + mark(a.SignedIn, "signed in") + mark(a.SignedIn && !a.Plan, ", plan not allowed")}
+			return []string{a.Label, mark(!a.SignedIn, "signed out") + mark(a.SignedIn, "signed in") +
+				mark(a.SignedIn && !a.Plan, ", plan not allowed")}
 		})
 	})))
 }

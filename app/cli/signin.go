@@ -15,7 +15,8 @@ import (
 func signInFlags(flags *pflag.FlagSet, to *store.OAuth) []string {
 	flags.StringVar(&to.ClientID, "client-id", "", "sign in with this OAuth client `ID`")
 	flags.StringVar(&to.ClientSecret, "client-secret", "", "the client's `SECRET`, or ${env:NAME}")
-	flags.StringVar(&to.RedirectURL, "redirect-url", "", "the `URL` that is registered for the client, such as http://localhost:3118/callback")
+	flags.StringVar(&to.RedirectURL, "redirect-url", "",
+		"the `URL` that is registered for the client, such as http://localhost:3118/callback")
 	flags.BoolVar(&to.ClientCredentials, "client-credentials", false, "sign in as the client itself, without a browser")
 	flags.Func("client-key", "with --client-credentials, sign with the private key in this PEM `FILE`", func(path string) error {
 		if blank(path) {

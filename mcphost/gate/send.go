@@ -116,7 +116,8 @@ func (a admitted) repeatable() bool {
 
 // final reports a failure that another try would not mend.
 func final(err error) bool {
-	return errors.Is(err, server.ErrTimeout) || errors.Is(err, server.ErrSignIn) || errors.Is(err, server.ErrTaskOver) || errors.Is(err, errServerGone)
+	return errors.Is(err, server.ErrTimeout) || errors.Is(err, server.ErrSignIn) ||
+		errors.Is(err, server.ErrTaskOver) || errors.Is(err, errServerGone)
 }
 
 func (t *Turn) serverRequest(c consented, meta map[string]any, became *task, epoch uint64) server.Request {

@@ -173,7 +173,8 @@ func (o outcome) ofTask() ([]byte, Delivery, error) {
 
 func (k *call) poll(id string) ([]byte, error) {
 	task, _, err := k.session.peer.Call(k.ctx, k.session.taskRequest("tasks/get", id, nil))
-	if refusal, ok := errors.AsType[*RPCError](err); ok && (refusal.Code == jsonrpc.CodeInvalidParams || refusal.Code == jsonrpc.CodeMethodNotFound) {
+	refusal, refused := errors.AsType[*RPCError](err)
+	if refused && (refusal.Code == jsonrpc.CodeInvalidParams || refusal.Code == jsonrpc.CodeMethodNotFound) {
 		return nil, k.taskOver("the server no longer knows it")
 	} else if err == nil && member(task, "status") == nil {
 		return nil, wire.ErrMalformed

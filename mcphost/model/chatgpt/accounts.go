@@ -147,7 +147,8 @@ func (a *Accounts) usable(all registrations, id string) (registration, error) {
 	case r.Access == "":
 		err = problem.New(signInRemedy, "You are signed out of ChatGPT (%s).", r.Label)
 	case !r.account().Plan:
-		err = problem.New("Sign in again and allow that, or use a model with an API key.", "Assent was not allowed to use the ChatGPT plan of %s.", r.Label)
+		err = problem.New("Sign in again and allow that, or use a model with an API key.",
+			"Assent was not allowed to use the ChatGPT plan of %s.", r.Label)
 	}
 	return r, err
 }

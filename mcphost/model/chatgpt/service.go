@@ -107,7 +107,9 @@ func (a *Accounts) grant(ctx context.Context, client string, form url.Values) (t
 }
 
 func (a *Accounts) exchange(ctx context.Context, client, code, verifier, callback string) (tokens, error) {
-	t, err := a.grant(ctx, client, url.Values{"grant_type": {"authorization_code"}, "code": {code}, "code_verifier": {verifier}, "redirect_uri": {callback}})
+	t, err := a.grant(ctx, client, url.Values{
+		"grant_type": {"authorization_code"}, "code": {code}, "code_verifier": {verifier}, "redirect_uri": {callback},
+	})
 	if err != nil {
 		return t, problem.New("Try again. It needs a Plus or Pro plan.", "Signing in to ChatGPT failed: %w.", err)
 	}
@@ -153,9 +155,11 @@ func (a *Accounts) revoke(ctx context.Context, r registration) bool {
 	for try := 1; ; try++ {
 		p, err := a.published(ctx)
 		if err == nil {
-			err = a.request(ctx, p.Revocation, url.Values{"token": {r.Refresh}, "token_type_hint": {"refresh_token"}, "client_id": {r.ClientID}}, nil)
+			form := url.Values{"token": {r.Refresh}, "token_type_hint": {"refresh_token"}, "client_id": {r.ClientID}}
+			err = a.request(ctx, p.Revocation, form, nil)
 		}
-		if refused, ok := errors.AsType[*refusal](err); err == nil || try == revokeTries || ok && refused.status < http.StatusInternalServerError {
+		refused, ok := errors.AsType[*refusal](err)
+		if err == nil || try == revokeTries || ok && refused.status < http.StatusInternalServerError {
 			return err == nil
 		}
 		select {

@@ -71,9 +71,11 @@ func (a *Accounts) SignIn(ctx context.Context, id string, open func(url string) 
 	}
 	who, err := a.identity(ctx, tokens.ID, r.ClientID, nonce)
 	if err != nil {
-		return SignedIn{}, problem.New("Check this computer's date, and try again.", "The identity that ChatGPT gave could not be verified: %w.", err)
+		return SignedIn{}, problem.New("Check this computer's date, and try again.",
+			"The identity that ChatGPT gave could not be verified: %w.", err)
 	} else if r.Subject != "" && r.Subject != who.Subject {
-		return SignedIn{}, problem.New("Pick that account in the browser, or add the other as a different account.", "You signed in to another account than %s.", r.Label)
+		return SignedIn{}, problem.New("Pick that account in the browser, or add the other as a different account.",
+			"You signed in to another account than %s.", r.Label)
 	}
 	r.Subject, r.Email, r.session = who.Subject, who.Email, tokens.session(session{})
 	return a.keep(ctx, r)
@@ -108,7 +110,9 @@ func (a *Accounts) hostID() (string, error) {
 // page is the address of the sign-in page. It has no id_token_hint, because the command line prints it.
 func (a *Accounts) page(r registration, callback, host, state, nonce, verifier string) string {
 	set := oauth2.SetAuthURLParam
-	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(verifier), set("resource", a.API), set("nonce", nonce), set("ext_agent_host_id", host)}
+	options := []oauth2.AuthCodeOption{
+		oauth2.S256ChallengeOption(verifier), set("resource", a.API), set("nonce", nonce), set("ext_agent_host_id", host),
+	}
 	if r.ClientID == "" {
 		options = append(options, set("agent_name_hint", "Assent"))
 	}

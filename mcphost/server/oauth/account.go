@@ -202,7 +202,8 @@ func (a *Account) load() (*grant, error) {
 	if json.Unmarshal([]byte(saved), g) != nil || g.Server != a.server.String() {
 		g = new(grant)
 	}
-	if g.Limit != a.settings.Scopes || g.ClientCredentials != a.settings.ClientCredentials || g.ClientCredentials && g.ClientID != a.settings.ClientID {
+	if g.Limit != a.settings.Scopes || g.ClientCredentials != a.settings.ClientCredentials ||
+		g.ClientCredentials && g.ClientID != a.settings.ClientID {
 		g.Access, g.Refresh, g.Scopes = "", "", nil
 	}
 	a.cached.Store(g)

@@ -47,7 +47,8 @@ func assertion(client, issuer string, pem []byte) (string, error) {
 		method, key = jwt.SigningMethodEdDSA, edwards
 	}
 	if method == nil {
-		return "", problem.New("Give an RSA, elliptic-curve or Ed25519 key in PEM form, without a passphrase.", "The client's private key cannot be read.")
+		return "", problem.New("Give an RSA, elliptic-curve or Ed25519 key in PEM form, without a passphrase.",
+			"The client's private key cannot be read.")
 	}
 	now := time.Now()
 	return jwt.NewWithClaims(method, jwt.MapClaims{

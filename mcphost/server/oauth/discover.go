@@ -127,7 +127,8 @@ func (a *Account) describe(ctx context.Context, s *service, issuer string) (fail
 		return nil
 	}
 	s.guessed, s.AuthServerMeta = true, oauthex.AuthServerMeta{
-		Issuer: issuer, AuthorizationEndpoint: issuer + "/authorize", TokenEndpoint: issuer + "/token", RegistrationEndpoint: issuer + "/register",
+		Issuer: issuer, AuthorizationEndpoint: issuer + "/authorize", TokenEndpoint: issuer + "/token",
+		RegistrationEndpoint: issuer + "/register",
 	}
 	return failure
 }

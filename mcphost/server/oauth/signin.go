@@ -73,8 +73,10 @@ func (a *Account) signIn(ctx context.Context, challenges []string, open func(str
 	}
 	g := &grant{
 		Server: a.server.String(), Resource: s.resource, Issuer: s.Issuer, ClientID: a.settings.ClientID,
-		Endpoint: oauth2.Endpoint{AuthURL: s.AuthorizationEndpoint, TokenURL: s.TokenEndpoint, AuthStyle: authStyle(s.TokenEndpointAuthMethodsSupported...)},
-		Scopes:   strings.Fields(a.settings.Scopes), Limit: a.settings.Scopes, ClientCredentials: a.settings.ClientCredentials,
+		Endpoint: oauth2.Endpoint{
+			AuthURL: s.AuthorizationEndpoint, TokenURL: s.TokenEndpoint, AuthStyle: authStyle(s.TokenEndpointAuthMethodsSupported...),
+		},
+		Scopes: strings.Fields(a.settings.Scopes), Limit: a.settings.Scopes, ClientCredentials: a.settings.ClientCredentials,
 	}
 	if len(g.Scopes) == 0 { // A step up keeps the permissions that were granted before.
 		g.Scopes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(previous.Scopes, s.wanted))))
@@ -116,7 +118,8 @@ func sameService(before, now *grant) error {
 	if now.ClientID == "" || now.ClientID != before.ClientID || slices.Equal(hosts(before), hosts(now)) {
 		return nil
 	}
-	return problem.New("If you expect this, sign out and then sign in again.", "The server now signs in at %s, but your client ID was used with %s.",
+	return problem.New("If you expect this, sign out and then sign in again.",
+		"The server now signs in at %s, but your client ID was used with %s.",
 		strings.Join(hosts(now), " and "), strings.Join(hosts(before), " and "))
 }
 
@@ -133,7 +136,7 @@ func authStyle(methods ...string) oauth2.AuthStyle {
 // browse takes the user through the service's page, and exchanges the code that comes back.
 func (a *Account) browse(ctx context.Context, s *service, g *grant, open func(string) error) (*oauth2.Token, error) {
 	if !s.guessed && !slices.Contains(s.CodeChallengeMethodsSupported, "S256") {
-		return nil, problem.New("Use client credentials or a token in an Authorization header instead, or ask the server's author to announce PKCE.",
+		return nil, problem.New("Use client credentials or a fixed token instead, or ask the server's author to announce PKCE.",
 			"The sign-in service at %.200q does not announce PKCE, without which MCP forbids a sign-in in the browser.", s.Issuer)
 	}
 	page, err := url.Parse(s.AuthorizationEndpoint)
@@ -153,7 +156,9 @@ func (a *Account) browse(ctx context.Context, s *service, g *grant, open func(st
 	if slices.Contains(s.ScopesSupported, "offline_access") && !slices.Contains(g.Scopes, "offline_access") {
 		g.Scopes = append(g.Scopes, "offline_access")
 	}
-	config := oauth2.Config{ClientID: g.ClientID, ClientSecret: g.ClientSecret, Endpoint: g.Endpoint, RedirectURL: callback.URL, Scopes: g.Scopes}
+	config := oauth2.Config{
+		ClientID: g.ClientID, ClientSecret: g.ClientSecret, Endpoint: g.Endpoint, RedirectURL: callback.URL, Scopes: g.Scopes,
+	}
 	state, verifier, resource := rand.Text(), oauth2.GenerateVerifier(), oauth2.SetAuthURLParam("resource", g.Resource)
 	back, err := callback.Await(ctx, config.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier), resource), state, open)
 	if err != nil {
