@@ -6,13 +6,13 @@ package desktop
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"reflect"
 	"runtime/debug"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"assent/app"
@@ -32,13 +32,13 @@ type Bridge struct {
 
 // Reply holds a call's result or its problem. A method with no result has neither.
 type Reply struct {
-	Result  json.RawMessage  `json:"result,omitempty"`
+	Result  jsontext.Value   `json:"result,omitempty"`
 	Problem *problem.Problem `json:"problem,omitempty"`
 }
 
 // Call runs a method of [app.API] or [Native], and no other method of the values behind them.
 // The page names the workspace that it shows, so a request never lands in one that was opened after it was made.
-func (b *Bridge) Call(workspace, method string, args []json.RawMessage) (reply Reply) {
+func (b *Bridge) Call(workspace, method string, args []jsontext.Value) (reply Reply) {
 	// Wails would log the arguments, keys included, and leave the page waiting.
 	// The panic's value can quote them too, so only its type is kept.
 	defer func() {
@@ -52,7 +52,7 @@ func (b *Bridge) Call(workspace, method string, args []json.RawMessage) (reply R
 	return Reply{Result: result, Problem: problem.Of(err)}
 }
 
-func (b *Bridge) call(workspace, name string, args []json.RawMessage) (json.RawMessage, error) {
+func (b *Bridge) call(workspace, name string, args []jsontext.Value) (jsontext.Value, error) {
 	method, err := b.find(workspace, name)
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (b *Bridge) find(workspace, name string) (reflect.Value, error) {
 	return reflect.ValueOf(&service).Elem().MethodByName(name), nil
 }
 
-func decode(ctx context.Context, signature reflect.Type, args []json.RawMessage) ([]reflect.Value, error) {
+func decode(ctx context.Context, signature reflect.Type, args []jsontext.Value) ([]reflect.Value, error) {
 	var in []reflect.Value
 	if signature.NumIn() > 0 && signature.In(0) == reflect.TypeFor[context.Context]() {
 		in = append(in, reflect.ValueOf(ctx))
@@ -99,7 +99,7 @@ func decode(ctx context.Context, signature reflect.Type, args []json.RawMessage)
 	}
 	for i, arg := range args {
 		value := reflect.New(signature.In(len(in)))
-		if err := json.Unmarshal(arg, value.Interface()); err != nil {
+		if err := json.Unmarshal(arg, value.Interface(), jsonv1.DefaultOptionsV1()); err != nil {
 			return nil, fmt.Errorf("argument %d: %w", i+1, err)
 		}
 		in = append(in, value.Elem())
@@ -108,6 +108,6 @@ func decode(ctx context.Context, signature reflect.Type, args []json.RawMessage)
 }
 
 // encode is encoding/json, except that a nil slice or map is an empty one, as the page's types say.
-func encode(value any) (json.RawMessage, error) {
-	return jsonv2.Marshal(value, jsonv1.DefaultOptionsV1(), jsonv2.FormatNilSliceAsNull(false), jsonv2.FormatNilMapAsNull(false))
+func encode(value any) (jsontext.Value, error) {
+	return json.Marshal(value, jsonv1.DefaultOptionsV1(), json.FormatNilSliceAsNull(false), json.FormatNilMapAsNull(false))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
 	"assent/app"
@@ -43,7 +44,7 @@ func (native) PickFolder() (string, error) { return "/picked", nil }
 func call(t *testing.T, opening error, method, args string) string {
 	t.Helper()
 	bridge := &Bridge{ctx: t.Context(), native: native{}, events: &outbox{}, service: func(string) (app.API, error) { return service{}, opening }}
-	var list []json.RawMessage
+	var list []jsontext.Value
 	require.NoError(t, json.Unmarshal([]byte(args), &list))
 	reply, err := json.Marshal(bridge.Call("", method, list))
 	require.NoError(t, err)

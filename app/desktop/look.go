@@ -1,11 +1,13 @@
 package desktop
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 const (
@@ -34,7 +36,7 @@ type look struct {
 func loadLook(dir string, systemIsDark func() bool) look {
 	l := look{Width: 1180, Height: 780}
 	if data, err := os.ReadFile(filepath.Join(dir, lookFile)); err == nil {
-		_ = json.Unmarshal(data, &l)
+		_ = json.Unmarshal(data, &l, jsonv1.DefaultOptionsV1())
 	}
 	l.Width = min(max(l.Width, minWidth), maxSide)
 	l.Height = min(max(l.Height, minHeight), maxSide)
@@ -60,7 +62,7 @@ func (l *look) zoomBy(steps int) {
 }
 
 func (l *look) save(dir string) error {
-	data, err := json.Marshal(l)
+	data, err := json.Marshal(l, jsonv1.DefaultOptionsV1())
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,11 @@
 package catalog_test
 
 import (
-	"encoding/json"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
 	"assent/mcphost/catalog"
@@ -18,11 +18,11 @@ const (
 )
 
 func offer(tools ...string) *catalog.Offer {
-	var list []json.RawMessage
+	var list []jsontext.Value
 	for _, tool := range tools {
 		list = append(list, []byte(tool))
 	}
-	return &catalog.Offer{Protocol: "2026-07-28", Lists: map[catalog.Kind][]json.RawMessage{catalog.KindTool: list}}
+	return &catalog.Offer{Protocol: "2026-07-28", Lists: map[catalog.Kind][]jsontext.Value{catalog.KindTool: list}}
 }
 
 // pinned accepts an offer, and returns the pin as it comes back from the store.

@@ -1,27 +1,27 @@
 package catalog
 
 import (
-	"encoding/json"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/assert"
 
 	"assent/store"
 )
 
 func TestADocumentServerWithNoSitesOnlyChangesFiles(t *testing.T) {
-	tool := func(name, description, argument string) json.RawMessage {
+	tool := func(name, description, argument string) jsontext.Value {
 		return []byte(`{"name":"` + name + `","description":"` + description +
 			`","inputSchema":{"type":"object","required":["` + argument + `"],"properties":{"` + argument + `":{"type":"string"}}}}`)
 	}
-	tools := []json.RawMessage{
+	tools := []jsontext.Value{
 		tool("create_workbook", "Create a new, empty Excel workbook.", "path"),
 		tool("write_range", "Write values into cells.", "path"),
 		tool("delete_template", "Delete a stored template.", "name"),
 	}
-	marked := func(reach store.Reach, tools []json.RawMessage) (names []string) {
+	marked := func(reach store.Reach, tools []jsontext.Value) (names []string) {
 		subject := Subject{Entry: store.Entry{Command: "excel", Reach: reach}, HeldToSites: true}
-		for _, line := range Compare(subject, &Offer{Lists: map[Kind][]json.RawMessage{KindTool: tools}}).Review.Tools {
+		for _, line := range Compare(subject, &Offer{Lists: map[Kind][]jsontext.Value{KindTool: tools}}).Review.Tools {
 			if line.FileWrite {
 				names = append(names, line.Name)
 			}

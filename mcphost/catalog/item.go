@@ -3,7 +3,7 @@
 package catalog
 
 import (
-	"encoding/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"assent/policy"
 )
@@ -25,14 +25,14 @@ const (
 
 // Definition is the part of a server's own description of an item that Assent reads.
 type Definition struct {
-	Name         string          `json:"name"`
-	Title        string          `json:"title,omitempty"`
-	Description  string          `json:"description,omitempty"`
-	InputSchema  json.RawMessage `json:"inputSchema,omitempty"`
-	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
-	Annotations  json.RawMessage `json:"annotations,omitempty"`
-	URITemplate  string          `json:"uriTemplate,omitempty"`
-	Arguments    []PromptInput   `json:"arguments,omitempty"`
+	Name         string         `json:"name"`
+	Title        string         `json:"title,omitempty"`
+	Description  string         `json:"description,omitempty"`
+	InputSchema  jsontext.Value `json:"inputSchema,omitempty"`
+	OutputSchema jsontext.Value `json:"outputSchema,omitempty"`
+	Annotations  jsontext.Value `json:"annotations,omitempty"`
+	URITemplate  string         `json:"uriTemplate,omitempty"`
+	Arguments    []PromptInput  `json:"arguments,omitempty"`
 }
 
 // PromptInput is one argument of a prompt.
@@ -59,7 +59,7 @@ type Tool struct {
 	Name        string
 	Description string
 	// Schema is the pinned input schema, less the fields that the host fills in.
-	Schema      json.RawMessage
+	Schema      jsontext.Value
 	Fingerprint string
 }
 

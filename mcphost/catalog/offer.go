@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"assent/policy/args"
 	"assent/policy/limits"
 	"assent/policy/problem"
+	"assent/policy/rawjson"
 )
 
 // nameBytes bounds an item's name, which stands in the host's own sentences.
@@ -32,7 +32,7 @@ type Offer struct {
 	Instructions string
 	AsksRoots    bool
 	// Lists holds the raw definitions of each kind.
-	Lists map[Kind][]stdjson.RawMessage
+	Lists map[Kind][]jsontext.Value
 	// Views are read only for a review.
 	Views []views.Listed
 }
@@ -61,9 +61,9 @@ func (o *Offer) capabilities() []string {
 }
 
 // list returns the raw definitions of one kind.
-func (o *Offer) list(kind Kind) []stdjson.RawMessage {
+func (o *Offer) list(kind Kind) []jsontext.Value {
 	if kind == KindResources && slices.Contains(o.capabilities(), "resources") {
-		return []stdjson.RawMessage{[]byte(`{"name":"` + ResourcesName + `"}`)}
+		return []jsontext.Value{[]byte(`{"name":"` + ResourcesName + `"}`)}
 	}
 	return o.Lists[kind]
 }
@@ -71,7 +71,7 @@ func (o *Offer) list(kind Kind) []stdjson.RawMessage {
 var kinds = []Kind{KindTool, KindPrompt, KindTemplate, KindResources}
 
 // read checks each definition of one kind. Those in known, by wire hash, are not parsed again.
-func read(kind Kind, list []stdjson.RawMessage, known map[string]*Item) []entry {
+func read(kind Kind, list []jsontext.Value, known map[string]*Item) []entry {
 	entries := make([]entry, len(list))
 	uses := make(map[string]int, len(list))
 	for i, raw := range list {
@@ -108,7 +108,7 @@ func parse(kind Kind, raw []byte, place int) entry {
 		var named struct {
 			Name string `json:"name"`
 		}
-		_ = json.Unmarshal(raw, &named, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		_ = json.Unmarshal(raw, &named, rawjson.Lenient())
 		e.Name = named.Name
 		e.invalid = malformed(err)
 	case strings.TrimSpace(e.Name) == "":

@@ -4,14 +4,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/model"
 	"assent/mcphost/result"
 	"assent/policy/problem"
+	"assent/policy/rawjson"
 	"assent/store"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // kind is what a stored message is. It is kept as the message's role.
@@ -83,7 +84,7 @@ func (e *entry) opensTurn() bool { return e.kind == kindUser && !e.Steers }
 
 // lenient keeps a provider's replay data byte for byte, and lets no text fail to be stored.
 func lenient() json.Options {
-	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsontext.PreserveRawStrings(true))
+	return json.JoinOptions(rawjson.Lenient(), jsontext.PreserveRawStrings(true))
 }
 
 func decodeEntries(messages []store.Message) ([]*entry, error) {

@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"context"
-	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -51,7 +50,7 @@ func (a serverQuestions) ask(ctx context.Context, q inbox.Question, summary stri
 	return answer, status, err
 }
 
-func (a serverQuestions) elicit(ctx context.Context, params stdjson.RawMessage) (stdjson.RawMessage, error) {
+func (a serverQuestions) elicit(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
 	var request struct {
 		Mode    string         `json:"mode"`
 		Message string         `json:"message"`
@@ -82,7 +81,7 @@ func (a serverQuestions) elicit(ctx context.Context, params stdjson.RawMessage) 
 }
 
 // sample lets a server use the model. The model gets what the user saw, and none of the conversation.
-func (a serverQuestions) sample(ctx context.Context, params stdjson.RawMessage) (stdjson.RawMessage, error) {
+func (a serverQuestions) sample(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
 	var request struct {
 		System    string `json:"systemPrompt"`
 		MaxTokens int    `json:"maxTokens"`

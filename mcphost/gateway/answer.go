@@ -2,14 +2,15 @@ package gateway
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"assent/mcphost/result"
 	"assent/policy"
 	"assent/policy/problem"
+	"assent/policy/rawjson"
 )
 
 const (
@@ -73,8 +74,8 @@ func withData(answer *mcp.CallToolResult, reply result.Reply) *mcp.CallToolResul
 			answer.Content = append(answer.Content, &mcp.ImageContent{Data: data, MIMEType: image.MIME})
 		}
 	}
-	if strings.HasPrefix(reply.Structured, "{") && json.Valid([]byte(reply.Structured)) {
-		answer.StructuredContent = json.RawMessage(reply.Structured)
+	if strings.HasPrefix(reply.Structured, "{") && jsontext.Value(reply.Structured).IsValid(rawjson.Lenient()) {
+		answer.StructuredContent = jsontext.Value(reply.Structured)
 	}
 	return answer
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"assent/policy/limits"
+	"assent/policy/rawjson"
 )
 
 // messageBytes leaves room for the escapes in the largest arguments that the gate takes.
@@ -39,7 +40,7 @@ func (in *input) Read(p []byte) (int, error) {
 		case len(line) == 0:
 		case size > messageBytes:
 			in.refuse(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("The message is larger than %d MiB.", messageBytes>>20))
-		case !jsontext.Value(line).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)):
+		case !jsontext.Value(line).IsValid(rawjson.Lenient()):
 			in.refuse(nil, jsonrpc.CodeParseError, "The line is not JSON.")
 		case !isMessage(line):
 			in.refuse(line, jsonrpc.CodeInvalidRequest, "The line is not one JSON-RPC message.")

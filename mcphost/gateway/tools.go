@@ -2,12 +2,13 @@ package gateway
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"assent/mcphost/apps"
@@ -20,6 +21,7 @@ import (
 	"assent/mcphost/workspace/folders"
 	"assent/policy"
 	"assent/policy/limits"
+	"assent/policy/rawjson"
 )
 
 const (
@@ -103,7 +105,7 @@ func (o *offer) list(most int) []*mcp.Tool {
 
 func define(name, description, properties, required string) *mcp.Tool {
 	schema := `{"type":"object","properties":{` + properties + `},"required":[` + required + `]}`
-	return &mcp.Tool{Name: name, Description: description, InputSchema: json.RawMessage(schema)}
+	return &mcp.Tool{Name: name, Description: description, InputSchema: jsontext.Value(schema)}
 }
 
 func reading(tool *mcp.Tool) *mcp.Tool {
@@ -112,15 +114,15 @@ func reading(tool *mcp.Tool) *mcp.Tool {
 }
 
 // objectSchema says that the arguments are an object, where a server left that out. Apps refuse a whole list over one such tool.
-func objectSchema(schema json.RawMessage) json.RawMessage {
-	members := map[string]json.RawMessage{}
-	if json.Unmarshal(schema, &members) != nil || members == nil {
-		return json.RawMessage(`{"type":"object"}`)
+func objectSchema(schema jsontext.Value) jsontext.Value {
+	members := map[string]jsontext.Value{}
+	if json.Unmarshal(schema, &members, rawjson.Lenient()) != nil || members == nil {
+		return jsontext.Value(`{"type":"object"}`)
 	} else if string(members["type"]) == `"object"` {
 		return schema
 	}
-	members["type"] = json.RawMessage(`"object"`)
-	typed, _ := json.Marshal(members) // Its values were just read as JSON.
+	members["type"] = jsontext.Value(`"object"`)
+	typed, _ := json.Marshal(members, rawjson.Lenient(), json.Deterministic(true)) // Its values were just read as JSON.
 	return typed
 }
 

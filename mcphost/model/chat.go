@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/policy/rawjson"
 )
 
 // chatAPI is Chat Completions, as OpenAI and the compatible servers speak it.
@@ -224,7 +226,7 @@ func (d *chatDecoder) delta(delta *chatDelta) {
 		if arguments := piece.Function.Arguments; arguments.Kind() == '{' {
 			call.arguments = append(call.arguments, arguments...)
 		} else {
-			call.arguments = append(call.arguments, textOf(arguments)...)
+			call.arguments = append(call.arguments, rawjson.Text(arguments)...)
 		}
 		if present(piece.Extra) {
 			call.Replay = piece.Extra
@@ -235,7 +237,7 @@ func (d *chatDecoder) delta(delta *chatDelta) {
 // content passes on text, or a list of parts as Mistral's reasoning models send.
 func (d *chatDecoder) content(content jsontext.Value) {
 	if content.Kind() != '[' {
-		d.addText(textOf(content))
+		d.addText(rawjson.Text(content))
 		return
 	}
 	var parts []struct {
@@ -282,7 +284,7 @@ func (c *chatCall) endsBefore(piece chatCallDelta) bool {
 		return true
 	}
 	more := piece.Function.Arguments
-	return (more.Kind() == '{' || !blank(textOf(more))) && jsontext.Value(c.arguments).IsValid()
+	return (more.Kind() == '{' || !blank(rawjson.Text(more))) && jsontext.Value(c.arguments).IsValid()
 }
 
 func (d *chatDecoder) finish() {

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -9,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -142,14 +142,14 @@ const anthropicVersion = "2026-10-21"
 
 // send makes one request, to a path under the model's address. It follows no redirect, since one
 // would carry the key and the conversation elsewhere, and it bounds the body of a refusal.
-func (c *Client) send(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+func (c *Client) send(ctx context.Context, method, path string, body net.Buffers) (*http.Response, error) {
 	if c.profile.plan {
 		return c.sendSignedIn(ctx, method, path, body)
 	}
 	return c.sendWith(ctx, c.key, method, path, body)
 }
 
-func (c *Client) sendWith(ctx context.Context, key, method, path string, body []byte) (*http.Response, error) {
+func (c *Client) sendWith(ctx context.Context, key, method, path string, body net.Buffers) (*http.Response, error) {
 	address, err := c.address.JoinPath("/").Parse(path)
 	if err != nil {
 		return nil, err
@@ -159,10 +159,11 @@ func (c *Client) sendWith(ctx context.Context, key, method, path string, body []
 		query.Set("api-version", version)
 		address.RawQuery = query.Encode()
 	}
-	req, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, method, address.String(), nil)
 	if err != nil {
 		return nil, err
 	}
+	setBody(req, body)
 	req.Header = c.header(key)
 	res, err := c.transport.RoundTrip(req)
 	if err != nil || res.StatusCode < http.StatusMultipleChoices {
@@ -171,6 +172,21 @@ func (c *Client) sendWith(ctx context.Context, key, method, path string, body []
 	defer res.Body.Close()
 	refusal, _ := io.ReadAll(io.LimitReader(res.Body, 64<<10)) // the status stands without it
 	return nil, newRefusal(res.StatusCode, res.Header, refusal)
+}
+
+// setBody makes some pieces a request's body. The transport can read them again, as it does when an idle connection has closed.
+func setBody(req *http.Request, pieces net.Buffers) {
+	for _, piece := range pieces {
+		req.ContentLength += int64(len(piece))
+	}
+	if req.ContentLength == 0 {
+		return
+	}
+	req.GetBody = func() (io.ReadCloser, error) {
+		unread := slices.Clone(pieces)
+		return io.NopCloser(&unread), nil
+	}
+	req.Body, _ = req.GetBody() // It cannot fail.
 }
 
 func (c *Client) header(key string) http.Header {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/policy/rawjson"
 )
 
 // reasoningDetails gathers OpenRouter's reasoning blocks. It streams a block's
@@ -11,17 +13,17 @@ import (
 type reasoningDetails []*reasoningDetail
 
 type reasoningDetail struct {
-	fields object
+	fields rawjson.Object
 	// textField names the member that arrives in pieces, if there is one.
 	textField string
 	text      []byte
 }
 
 func (r *reasoningDetails) add(raw jsontext.Value) {
-	piece := parseObject(raw)
+	piece := rawjson.ParseObject(raw)
 	if n := len(*r); n == 0 || !(*r)[n-1].continuedBy(piece) {
 		block := &reasoningDetail{}
-		switch textOf(piece.get("type")) {
+		switch rawjson.Text(piece.Get("type")) {
 		case "reasoning.text":
 			block.textField = "text"
 		case "reasoning.summary":
@@ -32,26 +34,26 @@ func (r *reasoningDetails) add(raw jsontext.Value) {
 	block := (*r)[len(*r)-1]
 	for _, m := range piece {
 		switch {
-		case m.name == block.textField:
-			block.text = append(block.text, textOf(m.value)...)
-		case block.fields.get(m.name) == nil || textOf(m.value) != "":
-			block.fields.set(m.name, m.value)
+		case m.Name == block.textField:
+			block.text = append(block.text, rawjson.Text(m.Value)...)
+		case block.fields.Get(m.Name) == nil || rawjson.Text(m.Value) != "":
+			block.fields.Set(m.Name, m.Value)
 		}
 	}
 }
 
-func (d *reasoningDetail) continuedBy(piece object) bool {
-	same := func(name string) bool { return bytes.Equal(d.fields.get(name), piece.get(name)) }
-	return d.textField != "" && same("type") && same("index") && textOf(d.fields.get("signature")) == ""
+func (d *reasoningDetail) continuedBy(piece rawjson.Object) bool {
+	same := func(name string) bool { return bytes.Equal(d.fields.Get(name), piece.Get(name)) }
+	return d.textField != "" && same("type") && same("index") && rawjson.Text(d.fields.Get("signature")) == ""
 }
 
 func (r reasoningDetails) appendTo(b []byte) []byte {
 	b = append(b, '[')
 	for _, block := range r {
 		if block.textField != "" {
-			block.fields.set(block.textField, quoted(nil, "", string(block.text), ""))
+			block.fields.Set(block.textField, quoted(nil, "", string(block.text), ""))
 		}
-		b = append(block.fields.appendTo(b), ',')
+		b = append(block.fields.AppendTo(b), ',')
 	}
 	return closeList(b, "]")
 }

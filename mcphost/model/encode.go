@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/policy/rawjson"
 )
 
 // quoted appends text as a JSON string between two pieces of ready JSON.
@@ -45,20 +47,11 @@ func dataURL(b []byte, before string, f File, after string) []byte {
 
 // decode reads what a provider sent. Tool arguments travel as text inside it, and are checked strictly later.
 func decode(data []byte, into any) error {
-	return json.Unmarshal(data, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return json.Unmarshal(data, into, rawjson.Lenient())
 }
 
 // present reports whether a member was sent with a value.
 func present(v jsontext.Value) bool { return len(v) > 0 && v.Kind() != 'n' }
-
-// textOf returns a JSON string's text, or nothing for any other value.
-func textOf(v jsontext.Value) string {
-	if v.Kind() != '"' {
-		return ""
-	}
-	text, _ := jsontext.AppendUnquote(nil, v) // it reports bad UTF-8 after replacing it
-	return string(text)
-}
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
@@ -67,4 +60,21 @@ func plainName(name string, size int, marks string) bool {
 	return name != "" && len(name) <= size && !strings.ContainsFunc(name, func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune(marks, r)
 	})
+}
+
+// parseList returns the items of raw, or none if it is not a valid list.
+func parseList(raw jsontext.Value) []jsontext.Value {
+	var items []jsontext.Value
+	if raw.Kind() != '[' || decode(raw, &items) != nil {
+		return nil
+	}
+	return items
+}
+
+func list(items []jsontext.Value) jsontext.Value {
+	b := []byte{'['}
+	for _, item := range items {
+		b = append(append(b, item...), ',')
+	}
+	return closeList(b, "]")
 }

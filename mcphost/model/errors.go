@@ -15,10 +15,11 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"assent/policy/limits"
 	"assent/policy/problem"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"assent/policy/rawjson"
 )
 
 // The failures that a caller can do something about. They are found with [errors.Is].
@@ -92,9 +93,9 @@ func messageIn(body jsontext.Value, depth int) string {
 		return messageIn(list[0], depth-1)
 	case depth > 0 && decode(body, &fields) == nil:
 		upstream := cmp.Or(messageIn(jsontext.Value(fields.Metadata.Raw), depth-1), fields.Metadata.Raw)
-		return cmp.Or(messageIn(fields.Error, depth-1), upstream, textOf(fields.Message), textOf(fields.Detail))
+		return cmp.Or(messageIn(fields.Error, depth-1), upstream, rawjson.Text(fields.Message), rawjson.Text(fields.Detail))
 	}
-	return textOf(body)
+	return rawjson.Text(body)
 }
 
 func (r *refusal) Error() string { return "status " + strconv.Itoa(r.status) }

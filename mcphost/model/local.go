@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -56,7 +57,7 @@ func (c *Client) atRoot() *Client {
 
 // fetch makes a request whose answer is one JSON value.
 func (c *Client) fetch(ctx context.Context, method, path string, body []byte, into any) error {
-	res, err := c.send(ctx, method, path, body)
+	res, err := c.send(ctx, method, path, net.Buffers{body})
 	if err != nil {
 		return err
 	}

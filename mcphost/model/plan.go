@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 
 	"assent/mcphost/model/chatgpt"
@@ -38,7 +39,7 @@ type Option func(*Client)
 func WithSignIns(s SignIns) Option { return func(c *Client) { c.signIns = s } }
 
 // sendSignedIn renews a rejected token once. Only the renewal can tell whether the sign-in has ended.
-func (c *Client) sendSignedIn(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+func (c *Client) sendSignedIn(ctx context.Context, method, path string, body net.Buffers) (*http.Response, error) {
 	if c.signIns == nil {
 		return nil, problem.New("Choose another model.", "A ChatGPT plan cannot be used here.")
 	}

@@ -2,14 +2,15 @@ package model
 
 import (
 	"context"
+	"net"
 	"net/http"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/store"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Starter is a model to offer for download where Ollama has none.
@@ -39,7 +40,7 @@ func Pull(ctx context.Context, m store.Model, key string, progress func(Download
 	defer cancel()
 	watchdog := time.AfterFunc(limits.ModelIdle, cancel)
 	defer watchdog.Stop()
-	res, err := c.atRoot().send(ctx, http.MethodPost, "api/pull", quoted(nil, `{"model":`, m.ID, "}"))
+	res, err := c.atRoot().send(ctx, http.MethodPost, "api/pull", net.Buffers{quoted(nil, `{"model":`, m.ID, "}")})
 	if err != nil {
 		return c.explain(err, false)
 	}

@@ -1,17 +1,18 @@
 package model
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"net/http/httptrace"
-	"slices"
 	"strings"
 	"time"
 
-	"assent/store"
-
 	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/store"
 )
 
 // ending is how a reply ended. The zero value is a stream that never said.
@@ -112,27 +113,16 @@ func (t *Thread) Reply(ctx context.Context, w Watcher) (Reply, error) {
 	}
 }
 
-// attempt sends the thread once. The request's end is written over the body's
-// last comma, so that no request copies the history.
+// attempt sends the thread once. The history and the request's end go as two pieces, so that no request copies the history.
 func (t *Thread) attempt(ctx context.Context, d *draft) error {
-	size := len(t.body)
-	last := t.body[size-1]
-	request := closeList(t.body, "],")
+	end := []byte("],")
 	refused := t.client.learned.refused.Load()
 	for i, e := range t.client.dialect.extras() {
 		if refused&(1<<i) == 0 {
-			request = append(append(request, e.member...), ',')
+			end = append(append(end, e.member...), ',')
 		}
 	}
-	request = closeList(request, "}")
-
-	err := t.client.stream(ctx, request, d)
-	if err != nil {
-		request = slices.Clone(request) // the transport may still be reading it
-	}
-	t.body = request[:size]
-	t.body[size-1] = last
-	return err
+	return t.client.stream(ctx, net.Buffers{bytes.TrimSuffix(t.body, []byte(",")), closeList(end, "}")}, d)
 }
 
 func (t *Thread) complete(d *draft) Reply {

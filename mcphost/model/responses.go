@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/policy/rawjson"
 )
 
 // responsesAPI is OpenAI Responses. Nothing is stored with the provider, so
@@ -111,12 +113,12 @@ func (d *responsesDecoder) event(data []byte) (bool, error) {
 	}
 	switch e.Type {
 	case "response.output_text.delta":
-		d.addText(textOf(e.Delta))
+		d.addText(rawjson.Text(e.Delta))
 	case "response.refusal.delta":
-		d.addText(textOf(e.Delta))
+		d.addText(rawjson.Text(e.Delta))
 		d.declined = true
 	case "response.reasoning_summary_text.delta", "response.reasoning_text.delta":
-		d.addReasoning(textOf(e.Delta))
+		d.addReasoning(rawjson.Text(e.Delta))
 	case "response.reasoning_summary_part.added":
 		if d.reasoning.Len() > 0 {
 			d.addReasoning("\n\n")
@@ -148,12 +150,12 @@ func (d *responsesDecoder) item(raw jsontext.Value) error {
 	}
 	switch item.Type {
 	case "function_call":
-		call, fields := Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments}, parseObject(raw)
+		call, fields := Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments}, rawjson.ParseObject(raw)
 		d.calls = append(d.calls, call)
 		call = call.asHistory()
-		fields.set("name", quoted(nil, "", call.Name, ""))
-		fields.set("arguments", quoted(nil, "", call.Arguments, ""))
-		raw = fields.appendTo(nil)
+		fields.Set("name", quoted(nil, "", call.Name, ""))
+		fields.Set("arguments", quoted(nil, "", call.Arguments, ""))
+		raw = fields.AppendTo(nil)
 	case "message":
 		d.whole = d.whole || item.Phase != ""
 	case "reasoning":

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"assent/policy/limits"
+	"assent/policy/rawjson"
 )
 
 // schemaRules is how a provider's schemas differ from the common subset.
@@ -50,7 +51,7 @@ type shape struct {
 	// values is the shape of further properties.
 	values *shape
 	// notes holds the keywords that need no mapping: description, default, format and bounds.
-	notes object
+	notes rawjson.Object
 }
 
 type property struct {
@@ -91,15 +92,15 @@ func (r *schemaReader) read(raw jsontext.Value, depth int) *shape {
 	if r.work -= len(raw) + 64; r.work < 0 || depth < 0 {
 		return s
 	}
-	fields := parseObject(raw)
+	fields := rawjson.ParseObject(raw)
 	for _, m := range fields {
 		r.keyword(s, m, depth-1)
 	}
 	// What the schema says itself wins over what it refers to.
-	if ref := textOf(fields.get("$ref")); ref != "" {
+	if ref := rawjson.Text(fields.Get("$ref")); ref != "" {
 		s.merge(r.follow(ref, depth))
 	}
-	for _, part := range r.readAll(parseList(fields.get("allOf")), depth) {
+	for _, part := range r.readAll(parseList(fields.Get("allOf")), depth) {
 		s.merge(part)
 	}
 	s.simplify()
@@ -116,38 +117,38 @@ func (r *schemaReader) readAll(raws []jsontext.Value, depth int) []*shape {
 
 func widest[T any](items []T) []T { return items[:min(len(items), schemaWidth)] }
 
-func (r *schemaReader) keyword(s *shape, m member, depth int) {
-	switch m.name {
+func (r *schemaReader) keyword(s *shape, m rawjson.Member, depth int) {
+	switch m.Name {
 	case "type":
-		s.types = slices.DeleteFunc(texts(m.value), func(name string) bool {
+		s.types = slices.DeleteFunc(texts(m.Value), func(name string) bool {
 			return !slices.Contains([]string{"object", "array", "string", "number", "integer", "boolean", "null"}, name)
 		})
 	case "properties":
-		for _, p := range widest(parseObject(m.value)) {
-			if p.value.Kind() != 'f' {
-				s.properties = append(s.properties, property{p.name, r.read(p.value, depth)})
+		for _, p := range widest(rawjson.ParseObject(m.Value)) {
+			if p.Value.Kind() != 'f' {
+				s.properties = append(s.properties, property{p.Name, r.read(p.Value, depth)})
 			}
 		}
 	case "required":
-		s.required = texts(m.value)
+		s.required = texts(m.Value)
 	case "items", "prefixItems":
-		if m.value.Kind() == '[' { // a tuple becomes a list of any of its parts
-			s.items = &shape{choices: r.readAll(parseList(m.value), depth)}
+		if m.Value.Kind() == '[' { // a tuple becomes a list of any of its parts
+			s.items = &shape{choices: r.readAll(parseList(m.Value), depth)}
 			s.items.simplify()
 		} else if s.items == nil {
-			s.items = r.read(m.value, depth)
+			s.items = r.read(m.Value, depth)
 		}
 	case "anyOf", "oneOf":
-		s.choices = append(s.choices, r.readAll(parseList(m.value), depth)...)
+		s.choices = append(s.choices, r.readAll(parseList(m.Value), depth)...)
 	case "enum":
-		if values := parseList(m.value); len(values) <= schemaWidth {
+		if values := parseList(m.Value); len(values) <= schemaWidth {
 			s.enum = values
 		}
 	case "const":
-		s.enum = []jsontext.Value{m.value}
+		s.enum = []jsontext.Value{m.Value}
 	case "additionalProperties":
-		if m.value.Kind() == '{' {
-			s.values = r.read(m.value, depth)
+		if m.Value.Kind() == '{' {
+			s.values = r.read(m.Value, depth)
 		}
 	default:
 		if wellFormed(m) {
@@ -160,28 +161,28 @@ func (r *schemaReader) keyword(s *shape, m member, depth int) {
 func texts(v jsontext.Value) []string {
 	var all []string
 	for _, item := range append(widest(parseList(v)), v) {
-		if item.Kind() == '"' && !slices.Contains(all, textOf(item)) {
-			all = append(all, textOf(item))
+		if item.Kind() == '"' && !slices.Contains(all, rawjson.Text(item)) {
+			all = append(all, rawjson.Text(item))
 		}
 	}
 	return all
 }
 
 // wellFormed reports whether m is a keyword worth sending, with a value of the right kind.
-func wellFormed(m member) bool {
-	switch m.name {
+func wellFormed(m rawjson.Member) bool {
+	switch m.Name {
 	case "description", "format":
-		return textOf(m.value) != ""
+		return rawjson.Text(m.Value) != ""
 	case "default":
-		return present(m.value)
+		return present(m.Value)
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
 		// Generators give every integer the bounds of a float64, which says nothing.
-		return m.value.Kind() == '0' && !strings.HasSuffix(string(m.value), "9007199254740991")
+		return m.Value.Kind() == '0' && !strings.HasSuffix(string(m.Value), "9007199254740991")
 	case "minLength", "maxLength", "minItems", "maxItems":
-		_, err := strconv.ParseUint(string(m.value), 10, 31)
+		_, err := strconv.ParseUint(string(m.Value), 10, 31)
 		return err == nil
 	case "pattern":
-		return portablePattern(textOf(m.value))
+		return portablePattern(rawjson.Text(m.Value))
 	}
 	return false
 }
@@ -212,7 +213,7 @@ func (r *schemaReader) follow(ref string, depth int) *shape {
 	}
 	if slices.Contains(r.following, ref) {
 		s := &shape{}
-		r.keyword(s, member{"type", parseObject(target).get("type")}, depth)
+		r.keyword(s, rawjson.Member{Name: "type", Value: rawjson.ParseObject(target).Get("type")}, depth)
 		return s
 	}
 	r.following = append(r.following, ref)
@@ -225,7 +226,7 @@ func child(parent jsontext.Value, token string) jsontext.Value {
 	if i, err := strconv.Atoi(token); err == nil && i >= 0 && i < len(items) {
 		return items[i]
 	}
-	return parseObject(parent).get(token)
+	return rawjson.ParseObject(parent).Get(token)
 }
 
 // merge adds what other says and s does not.
@@ -249,7 +250,7 @@ func (s *shape) merge(other *shape) {
 		}
 	}
 	for _, m := range other.notes {
-		if s.notes.get(m.name) == nil {
+		if s.notes.Get(m.Name) == nil {
 			s.notes = append(s.notes, m)
 		}
 	}

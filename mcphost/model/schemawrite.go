@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/policy/rawjson"
 )
 
 // appendTo writes s by a provider's rules, down to the given depth. With listed, an object
@@ -15,7 +17,7 @@ func (s *shape) appendTo(b []byte, rules schemaRules, depth int, listed bool) []
 	b = s.appendType(append(b, '{'), rules)
 	for _, m := range s.notes {
 		if rules.allows(m) {
-			b = append(append(quoted(b, "", m.name, ":"), compact(m.value)...), ',')
+			b = append(append(quoted(b, "", m.Name, ":"), compact(m.Value)...), ',')
 		}
 	}
 	b = s.appendEnum(b, rules)
@@ -64,8 +66,8 @@ func (s *shape) oneType(depth int) *shape {
 	}
 	if len(mapped.choices) > 0 { // Nothing may stand beside anyOf, so the first choice takes the notes.
 		first := *mapped.choices[0]
-		first.notes = slices.Concat(mapped.notes, slices.DeleteFunc(slices.Clone(first.notes), func(own member) bool {
-			return slices.ContainsFunc(mapped.notes, func(outer member) bool { return outer.name == own.name })
+		first.notes = slices.Concat(mapped.notes, slices.DeleteFunc(slices.Clone(first.notes), func(own rawjson.Member) bool {
+			return slices.ContainsFunc(mapped.notes, func(outer rawjson.Member) bool { return outer.Name == own.Name })
 		}))
 		return &shape{choices: slices.Concat([]*shape{&first}, mapped.choices[1:])}
 	}
@@ -94,7 +96,7 @@ func (s *shape) appendEnum(b []byte, rules schemaRules) []byte {
 	var values []jsontext.Value
 	for _, v := range s.enum {
 		switch {
-		case !rules.openAPI, textOf(v) != "" && slices.Contains(s.types, "string"):
+		case !rules.openAPI, rawjson.Text(v) != "" && slices.Contains(s.types, "string"):
 			values = append(values, compact(v))
 		case present(v):
 			return b
@@ -126,13 +128,13 @@ func (s *shape) appendProperties(b []byte, rules schemaRules, depth int) []byte 
 }
 
 // allows reports whether the provider takes a keyword that [wellFormed] let through.
-func (rules schemaRules) allows(m member) bool {
+func (rules schemaRules) allows(m rawjson.Member) bool {
 	if rules.abridged {
 		return false
 	}
-	switch m.name {
+	switch m.Name {
 	case "format":
-		return !rules.grammar && (!rules.openAPI || textOf(m.value) == "date-time")
+		return !rules.grammar && (!rules.openAPI || rawjson.Text(m.Value) == "date-time")
 	case "exclusiveMinimum", "exclusiveMaximum":
 		return !rules.openAPI
 	case "pattern", "minLength", "maxLength", "minItems", "maxItems":

@@ -7,21 +7,23 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"net"
 	"net/http"
 	"strings"
 	"time"
 
-	"assent/policy/limits"
-
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/openai/openai-go/v3/packages/ssestream"
+
+	"assent/policy/limits"
+	"assent/policy/rawjson"
 )
 
 // lingerTime is how long a finished stream gets to close, which lets its connection serve again.
 const lingerTime = 100 * time.Millisecond
 
 // stream makes one request and reads its reply into d.
-func (c *Client) stream(ctx context.Context, request []byte, d *draft) error {
+func (c *Client) stream(ctx context.Context, request net.Buffers, d *draft) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(limits.ModelIdle, func() { cancel(errStalled) })
@@ -87,7 +89,7 @@ func events(body io.Reader) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		in := bufio.NewReaderSize(body, 256) // The decoders have buffers of their own.
 		if firstByte(in) == '{' {
-			values := jsontext.NewDecoder(in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+			values := jsontext.NewDecoder(in, rawjson.Lenient())
 			for {
 				if value, err := values.ReadValue(); err != nil || !yield(value) {
 					return

@@ -12,12 +12,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"assent/policy/limits"
-	"assent/store"
-
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"assent/policy/limits"
+	"assent/policy/rawjson"
+	"assent/store"
 )
 
 const streamHead = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n"
@@ -123,7 +124,7 @@ func FuzzEvents(f *testing.F) {
 			thread.Add(thread.complete(d).Message)
 			thread.Add(Message{Role: Tools})
 			body := jsontext.Value(closeList(thread.body, "]}"))
-			require.True(t, body.IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), "%s", body)
+			require.True(t, body.IsValid(rawjson.Lenient()), "%s", body)
 		}
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/policy/rawjson"
 )
 
 // references gives, for the base64 of each file in a result, the words that stand for it in the result's texts.
@@ -27,7 +29,7 @@ func (r references) in(text string) string {
 	}
 	var out []byte
 	done := 0
-	dec := jsontext.NewDecoder(bytes.NewBufferString(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	dec := jsontext.NewDecoder(bytes.NewBufferString(text), rawjson.Lenient())
 	for {
 		before := int(dec.InputOffset())
 		token, err := dec.ReadToken()

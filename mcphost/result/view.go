@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/policy/rawjson"
 )
 
 // View says that a call's result can be shown in its tool's view.
@@ -59,7 +61,7 @@ func (r Result) AsToolResult(failed bool) ([]byte, error) {
 			answer.Content = append(answer.Content, block.forView())
 		}
 	}
-	return json.Marshal(answer, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	return json.Marshal(answer, rawjson.Lenient())
 }
 
 // AsResource returns the masked result in the form of a server's answer to the reading of a resource.

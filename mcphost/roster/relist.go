@@ -3,12 +3,12 @@ package roster
 import (
 	"bytes"
 	"context"
-	stdjson "encoding/json"
 	"fmt"
 	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"assent/mcphost/catalog"
 	"assent/mcphost/server"
@@ -174,7 +174,7 @@ func offerOf(o server.Offer) *catalog.Offer {
 	return &catalog.Offer{
 		Protocol: o.Protocol, Transport: o.Transport, Version: info.Version, Capabilities: o.Capabilities,
 		Instructions: o.Instructions, AsksRoots: o.AsksRoots, Views: o.Views,
-		Lists: map[catalog.Kind][]stdjson.RawMessage{
+		Lists: map[catalog.Kind][]jsontext.Value{
 			catalog.KindTool: o.Tools, catalog.KindPrompt: o.Prompts, catalog.KindTemplate: o.Templates,
 		},
 	}

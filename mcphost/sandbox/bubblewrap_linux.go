@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -11,6 +10,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sys/unix"
 
 	"assent/mcphost/sites"
@@ -166,7 +167,7 @@ func followInit(t *tree, info *os.File) {
 	handle, known := -1, make(chan struct{})
 	go func() {
 		defer close(known)
-		if json.NewDecoder(info).Decode(&status) == nil {
+		if json.UnmarshalDecode(jsontext.NewDecoder(info), &status) == nil {
 			handle, _ = unix.PidfdOpen(status.Child, 0) // It may have ended already.
 		}
 	}()

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"crypto/sha512"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +11,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"assent/policy/rawjson"
 )
 
 // carriedFile marks a download of npx that has been given the package's earlier data.
@@ -26,9 +29,12 @@ func Installed(spec Spec, name string) string {
 	}
 	switch runtimeName(spec.Program) {
 	case "npx", "npm":
-		var manifest struct{ Version string }
+		var manifest struct {
+			Version string `json:"version"`
+		}
 		download := npxDownload(env, npxRequest(spec.Args))
-		_ = json.Unmarshal([]byte(readSmall(filepath.Join(download, modulesName, name, "package.json"))), &manifest) // Without it there is no version.
+		text := readSmall(filepath.Join(download, modulesName, name, "package.json"))
+		_ = json.Unmarshal([]byte(text), &manifest, rawjson.Lenient()) // Without it there is no version.
 		return manifest.Version
 	case "uvx", "uv":
 		return uvVersion(env, name)

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"bytes"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -12,7 +11,11 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"assent/policy"
+	"assent/policy/rawjson"
 )
 
 const (
@@ -101,12 +104,14 @@ func (h home) recall(name string, into any) {
 	const longest = 1 << 20
 	if file, err := openRegular(h.Root, name); err == nil {
 		defer closeAll(file)
-		_ = json.NewDecoder(io.LimitReader(file, longest)).Decode(into)
+		if text, _ := io.ReadAll(io.LimitReader(file, longest)); jsontext.Value(text).IsValid(rawjson.Lenient()) {
+			_ = json.Unmarshal(text, into, rawjson.Lenient())
+		}
 	}
 }
 
 func (h home) remember(name string, note any) error {
-	text, err := json.Marshal(note)
+	text, err := json.Marshal(note, rawjson.Lenient(), json.Deterministic(true))
 	if err != nil {
 		return err
 	}

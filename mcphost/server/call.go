@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,13 +11,14 @@ import (
 	"strconv"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"assent/mcphost/server/internal/wire"
 	"assent/mcphost/sites"
 	"assent/policy/limits"
 	"assent/policy/problem"
+	"assent/policy/rawjson"
 )
 
 // Request is a tool call, a resource read or a prompt fetch. Only Name and Epoch are required.
@@ -26,9 +26,9 @@ type Request struct {
 	// Name is the tool's or prompt's name, or the resource's URI.
 	Name string
 	// Arguments is a JSON object. It reaches the wire as it is, but for line ends between its tokens on stdio.
-	Arguments json.RawMessage
+	Arguments jsontext.Value
 	// Tool is the pinned definition, which says what to repeat in HTTP headers.
-	Tool json.RawMessage
+	Tool jsontext.Value
 	// Epoch is the session whose offer was checked. The request goes to no other.
 	Epoch uint64
 	// Meta gives members of _meta, afresh for each sending. Its error stops that sending.
@@ -48,7 +48,7 @@ type Request struct {
 // Asker turns the raw params of a server's question into the raw result. Its context ends
 // with the call, or when the server withdraws the question. An error refuses the question,
 // and its text is not shown to the server. One call's questions come one at a time.
-type Asker func(ctx context.Context, params json.RawMessage) (json.RawMessage, error)
+type Asker func(ctx context.Context, params jsontext.Value) (jsontext.Value, error)
 
 // Progress is a server's report on a call. Total is zero when it is unknown.
 type Progress struct {
@@ -58,18 +58,18 @@ type Progress struct {
 }
 
 // CallTool sends a call once and returns its raw result. Only the gate may use it.
-func (c *Conn) CallTool(ctx context.Context, r Request) (json.RawMessage, Delivery, error) {
+func (c *Conn) CallTool(ctx context.Context, r Request) (jsontext.Value, Delivery, error) {
 	return c.send(ctx, "tools/call", "name", r)
 }
 
 // ReadResource is [Conn.CallTool] for the resource whose URI is r.Name.
-func (c *Conn) ReadResource(ctx context.Context, r Request) (json.RawMessage, Delivery, error) {
+func (c *Conn) ReadResource(ctx context.Context, r Request) (jsontext.Value, Delivery, error) {
 	r.Arguments = nil
 	return c.send(ctx, "resources/read", "uri", r)
 }
 
 // GetPrompt is [Conn.CallTool] for a prompt.
-func (c *Conn) GetPrompt(ctx context.Context, r Request) (json.RawMessage, Delivery, error) {
+func (c *Conn) GetPrompt(ctx context.Context, r Request) (jsontext.Value, Delivery, error) {
 	return c.send(ctx, "prompts/get", "name", r)
 }
 
@@ -91,7 +91,7 @@ type call struct {
 	task, taskSaid string
 }
 
-func (c *Conn) send(ctx context.Context, method, nameField string, r Request) (json.RawMessage, Delivery, error) {
+func (c *Conn) send(ctx context.Context, method, nameField string, r Request) (jsontext.Value, Delivery, error) {
 	s := c.at(r.Epoch)
 	if s == nil {
 		return nil, NeverSent, c.stale()
@@ -173,8 +173,8 @@ func (k *call) rounds(request wire.Request, nameField string) ([]byte, Delivery,
 		if err != nil {
 			return nil, unsent, problem.Of(err)
 		}
-		request.Params = object{}.with(nameField, wire.Quote(k.Name)).with("arguments", k.Arguments).with("task", task).
-			with("inputResponses", next.responses).with("requestState", next.state).with("_meta", meta).end()
+		request.Params = rawjson.Object{}.With(nameField, rawjson.Quote(k.Name)).With("arguments", k.Arguments).With("task", task).
+			With("inputResponses", next.responses).With("requestState", next.state).With("_meta", meta).Bytes()
 		result, delivery, err := k.session.peer.Call(k.ctx, request)
 		if delivery == NeverSent {
 			return nil, unsent, err
@@ -200,25 +200,25 @@ func (k *call) rounds(request wire.Request, nameField string) ([]byte, Delivery,
 }
 
 func (k *call) meta() ([]byte, error) {
-	meta := object{}.with("progressToken", []byte(k.token))
+	meta := rawjson.Object{}.With("progressToken", []byte(k.token))
 	if k.session.stateless() {
-		meta = meta.and([]byte(statelessMeta + `,"io.modelcontextprotocol/logLevel":"info"`))
+		meta = append(meta, statelessMeta()...).With("io.modelcontextprotocol/logLevel", []byte(`"info"`))
 	}
 	if k.Meta == nil {
-		return meta.end(), nil
+		return meta.Bytes(), nil
 	}
 	members, err := k.Meta()
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		value, err := jsonv2.Marshal(members[name])
+		value, err := json.Marshal(members[name])
 		if err != nil {
 			return nil, fmt.Errorf("encoding _meta: %w", err)
 		}
-		meta = meta.with(name, value)
+		meta = meta.With(name, value)
 	}
-	return meta.end(), nil
+	return meta.Bytes(), nil
 }
 
 func (s *session) progressed(params []byte) {
@@ -233,7 +233,7 @@ func (s *session) progressed(params []byte) {
 	}
 	s.mu.Unlock()
 	var progress Progress
-	if report != nil && jsonv2.Unmarshal(params, &progress, wire.Lenient()) == nil {
+	if report != nil && json.Unmarshal(params, &progress, rawjson.Lenient()) == nil {
 		progress.Message = s.conn.log.clean([]byte(progress.Message))
 		report(progress)
 	}

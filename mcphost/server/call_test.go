@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -141,7 +142,7 @@ func TestProgressIsReported(t *testing.T) {
 // local returns a connection to one tool in this process, so that a test can run on fake time.
 func local(t *testing.T, handler mcp.ToolHandler) *server.Conn {
 	s := mcp.NewServer(&mcp.Implementation{Name: "local"}, nil)
-	s.AddTool(&mcp.Tool{Name: "work", InputSchema: json.RawMessage(`{"type":"object"}`)}, handler)
+	s.AddTool(&mcp.Tool{Name: "work", InputSchema: jsontext.Value(`{"type":"object"}`)}, handler)
 	return open(t, server.Config{Name: "Local", Local: s})
 }
 
@@ -193,7 +194,7 @@ func TestAQuestionPausesTheIdleTimer(t *testing.T) {
 			}
 			return done(), nil
 		})
-		assert.Equal(t, "done", say(t, conn, server.Request{Name: "work", Elicit: func(context.Context, json.RawMessage) (json.RawMessage, error) {
+		assert.Equal(t, "done", say(t, conn, server.Request{Name: "work", Elicit: func(context.Context, jsontext.Value) (jsontext.Value, error) {
 			time.Sleep(4 * limits.CallIdle)
 			return []byte(`{"action":"accept"}`), nil
 		}}))
@@ -205,7 +206,7 @@ func TestQuestions(t *testing.T) {
 		s, config := w.serve(t, tools(mcptest.Tool{Name: "ask", Do: mcptest.Elicit}, mcptest.Tool{Name: "think", Do: mcptest.Sample}))
 		conn := open(t, config)
 		answer := func(wanted, reply string) server.Asker {
-			return func(_ context.Context, params json.RawMessage) (json.RawMessage, error) {
+			return func(_ context.Context, params jsontext.Value) (jsontext.Value, error) {
 				assert.Contains(t, string(params), wanted)
 				return []byte(reply), nil
 			}

@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -13,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -209,7 +209,7 @@ func TestAMalformedEntryLosesNoOther(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, offer.Tools, len(raws))
 	for i, raw := range raws {
-		assert.Equal(t, json.RawMessage(raw), offer.Tools[i])
+		assert.Equal(t, jsontext.Value(raw), offer.Tools[i])
 	}
 }
 

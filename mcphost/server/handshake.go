@@ -15,6 +15,7 @@ import (
 	"assent/mcphost/server/oauth"
 	"assent/mcphost/views"
 	"assent/policy/problem"
+	"assent/policy/rawjson"
 )
 
 // withHandshake is the newest version that starts with initialize.
@@ -31,15 +32,19 @@ const (
 	statelessCapabilities = `{"roots":{},` + sharedCapabilities + `,"` + tasksExtension + `":{}}}`
 	// sharedCapabilities ends inside "extensions", so that a generation can add its own.
 	sharedCapabilities = `"sampling":{},"elicitation":{"form":{},"url":{}},"extensions":{` + views.Capability
-	// statelessMeta holds the members that every request's _meta has where there is no handshake.
-	statelessMeta = `"` + mcp.MetaKeyProtocolVersion + `":"` + wire.Stateless + `","` +
-		mcp.MetaKeyClientInfo + `":` + clientInfo + `,"` + mcp.MetaKeyClientCapabilities + `":` + statelessCapabilities
 
 	// probeTime is how long an unknown server may ignore server/discover before it counts as an older one.
 	probeTime = 2 * time.Second
 )
 
 var errSlowStart = errors.New("the start took too long")
+
+// statelessMeta returns the members that every request's _meta has where there is no handshake.
+func statelessMeta() rawjson.Object {
+	return rawjson.Object{}.With(mcp.MetaKeyProtocolVersion, rawjson.Quote(wire.Stateless)).
+		With(mcp.MetaKeyClientInfo, []byte(clientInfo)).
+		With(mcp.MetaKeyClientCapabilities, []byte(statelessCapabilities))
+}
 
 // negotiate tries the ways to begin, each on a fresh connection, since a wrong guess may kill
 // or wedge a server. Beside an error it returns the session that met it.
@@ -127,7 +132,7 @@ func (s *session) probe(ctx context.Context) error {
 
 func (s *session) discover(ctx context.Context) error {
 	s.peer.SetVersion(wire.Stateless)
-	request := wire.Request{Method: "server/discover", Params: []byte(`{"_meta":{` + statelessMeta + `}}`), Quiet: true}
+	request := wire.Request{Method: "server/discover", Params: rawjson.Object{}.With("_meta", statelessMeta().Bytes()).Bytes(), Quiet: true}
 	result, _, err := s.peer.Call(ctx, request)
 	if slices.Contains(versionsIn(err), wire.Stateless) {
 		result, _, err = s.peer.Call(ctx, request) // It refused the very version that it lists.
@@ -163,7 +168,7 @@ func (s *session) initialize(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	version := wire.Text(member(result, "protocolVersion"))
+	version := rawjson.Text(member(result, "protocolVersion"))
 	if version == "" {
 		return wire.ErrMalformed
 	}
@@ -178,7 +183,7 @@ func (s *session) initialize(ctx context.Context) error {
 func (s *session) learn(version string, result, info []byte) {
 	s.about.Protocol, s.about.Info = version, info
 	s.about.Capabilities = member(result, "capabilities")
-	s.about.Instructions = wire.Text(member(result, "instructions"))
+	s.about.Instructions = rawjson.Text(member(result, "instructions"))
 }
 
 func (s *session) incompatible(versions ...string) error {

@@ -15,6 +15,7 @@ import (
 
 	"assent/mcphost/server/internal/wire"
 	"assent/policy/limits"
+	"assent/policy/rawjson"
 )
 
 // mirrorsHeaders reports whether requests repeat parts of their body as headers, for proxies to route by.
@@ -54,9 +55,9 @@ func (m mirrored) walk(schema []byte, path []string, direct bool, depth int) (er
 		return err
 	}
 	if mark := member(schema, "x-mcp-header"); mark != nil {
-		name := http.CanonicalHeaderKey("Mcp-Param-" + wire.Text(mark))
-		primitive := slices.Contains([]string{"string", "integer", "boolean"}, wire.Text(member(schema, "type")))
-		if !direct || path == nil || !primitive || !httpguts.ValidHeaderFieldName(wire.Text(mark)) || m[name] != nil {
+		name := http.CanonicalHeaderKey("Mcp-Param-" + rawjson.Text(mark))
+		primitive := slices.Contains([]string{"string", "integer", "boolean"}, rawjson.Text(member(schema, "type")))
+		if !direct || path == nil || !primitive || !httpguts.ValidHeaderFieldName(rawjson.Text(mark)) || m[name] != nil {
 			return fmt.Errorf("the x-mcp-header of its parameter %q is not valid", strings.Join(path, "."))
 		}
 		m[name] = path
@@ -93,7 +94,7 @@ func mirrorHeaders(r Request) (http.Header, error) {
 func primitiveText(value []byte) (string, bool) {
 	text := string(value)
 	if strings.HasPrefix(text, `"`) {
-		return wire.Text(value), true
+		return rawjson.Text(value), true
 	}
 	if n, err := strconv.ParseFloat(text, 64); err == nil {
 		return strconv.FormatFloat(n, 'f', -1, 64), math.Abs(n) < 1<<53

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
 	"assent/mcphost/sandbox"
@@ -85,7 +86,7 @@ func tools(list ...mcptest.Tool) mcptest.Script {
 }
 
 // send connects and sends one call.
-func send(t testing.TB, conn *server.Conn, r server.Request) (json.RawMessage, server.Delivery, error) {
+func send(t testing.TB, conn *server.Conn, r server.Request) (jsontext.Value, server.Delivery, error) {
 	t.Helper()
 	var err error
 	r.Epoch, err = conn.Connect(t.Context())

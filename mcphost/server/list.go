@@ -3,23 +3,24 @@ package server
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"assent/mcphost/server/internal/wire"
 	"assent/mcphost/views"
 	"assent/policy/limits"
 	"assent/policy/problem"
+	"assent/policy/rawjson"
 )
 
 // About is what a server says of itself when a session begins.
 type About struct {
 	Hint
-	Info, Capabilities json.RawMessage
+	Info, Capabilities jsontext.Value
 	Instructions       string
 }
 
@@ -27,7 +28,7 @@ type About struct {
 type Offer struct {
 	About
 	Epoch                     uint64
-	Tools, Prompts, Templates []json.RawMessage
+	Tools, Prompts, Templates []jsontext.Value
 	// Views are those that the tools name. They are read only in review.
 	Views []views.Listed
 	// Resources says that it has resources to read.
@@ -60,7 +61,7 @@ func (c *Conn) List(ctx context.Context) (offer Offer, err error) {
 }
 
 // Resources lists the server's resources, up to the limit for a list.
-func (c *Conn) Resources(ctx context.Context) (resources []json.RawMessage, err error) {
+func (c *Conn) Resources(ctx context.Context) (resources []jsontext.Value, err error) {
 	err = c.listing(ctx, func(ctx context.Context, s *session) (err error) {
 		resources, err = s.extras(ctx, "resources", "resources/list", "resources")
 		return err
@@ -101,7 +102,7 @@ func (c *Conn) listing(ctx context.Context, list func(context.Context, *session)
 
 var errTooMany = errors.New("more than Assent takes")
 
-func (s *session) tools(ctx context.Context) ([]json.RawMessage, error) {
+func (s *session) tools(ctx context.Context) ([]jsontext.Value, error) {
 	tools, err := s.pages(ctx, "tools/list", "tools")
 	if _, refused := errors.AsType[*RPCError](err); refused && !s.offers("tools") && s.live() {
 		return nil, nil // It was asked because some servers have tools and do not declare them.
@@ -113,7 +114,7 @@ func (s *session) tools(ctx context.Context) ([]json.RawMessage, error) {
 	if !s.mirrorsHeaders() {
 		return tools, err
 	}
-	return slices.DeleteFunc(tools, func(tool json.RawMessage) bool {
+	return slices.DeleteFunc(tools, func(tool jsontext.Value) bool {
 		_, err := mirroredArguments(tool)
 		if err != nil {
 			s.conn.log.note("The tool " + string(member(tool, "name")) + " is left out: " + err.Error() + ".")
@@ -123,7 +124,7 @@ func (s *session) tools(ctx context.Context) ([]json.RawMessage, error) {
 }
 
 // extras lists what is not a tool. A list that the server gets wrong costs only that list.
-func (s *session) extras(ctx context.Context, capability, method, field string) ([]json.RawMessage, error) {
+func (s *session) extras(ctx context.Context, capability, method, field string) ([]jsontext.Value, error) {
 	if !s.offers(capability) {
 		return nil, nil
 	}
@@ -139,11 +140,11 @@ func (s *session) extras(ctx context.Context, capability, method, field string) 
 }
 
 // pages follows cursors until one is missing or repeats. Beside an error it returns what it has.
-func (s *session) pages(ctx context.Context, method, field string) (all []json.RawMessage, err error) {
+func (s *session) pages(ctx context.Context, method, field string) (all []jsontext.Value, err error) {
 	var cursor []byte
 	cursors, earlier := map[string]bool{}, map[string]bool{}
 	for size := 0; ; {
-		result, _, err := s.peer.Call(ctx, wire.Request{Method: method, Params: s.params(object{}.with("cursor", cursor))})
+		result, _, err := s.peer.Call(ctx, wire.Request{Method: method, Params: s.params(rawjson.Object{}.With("cursor", cursor))})
 		// An empty cursor is a real one, but many servers mean the end by it. They then refuse it, or start again.
 		doubtful := string(cursor) == `""`
 		if _, refused := errors.AsType[*RPCError](err); refused && doubtful && s.live() {
@@ -151,15 +152,15 @@ func (s *session) pages(ctx context.Context, method, field string) (all []json.R
 		} else if err != nil {
 			return all, err
 		}
-		var page []json.RawMessage
+		var page []jsontext.Value
 		if page, cursor, err = readPage(result, field); err != nil {
 			return all, err
 		}
-		if doubtful && len(page) > 0 && slices.ContainsFunc(all, func(entry json.RawMessage) bool { return sameName(entry, page[0]) }) {
+		if doubtful && len(page) > 0 && slices.ContainsFunc(all, func(entry jsontext.Value) bool { return sameName(entry, page[0]) }) {
 			return all, nil
 		}
 		// A server that ignores the cursor sends a page again. Twins within a page are for review to judge.
-		page = slices.DeleteFunc(page, func(entry json.RawMessage) bool { return earlier[string(entry)] })
+		page = slices.DeleteFunc(page, func(entry jsontext.Value) bool { return earlier[string(entry)] })
 		all, size = append(all, page...), size+len(result)
 		if len(all) > limits.ToolsPerServer || len(cursors) > limits.ToolsPerServer || size > limits.MessageBytes {
 			return all[:min(len(all), limits.ToolsPerServer)], errTooMany
@@ -178,7 +179,7 @@ func sameName(a, b []byte) bool {
 	return bytes.Equal(member(a, "name"), member(b, "name")) && bytes.Equal(member(a, "uri"), member(b, "uri"))
 }
 
-func readPage(result []byte, field string) (page []json.RawMessage, cursor []byte, err error) {
+func readPage(result []byte, field string) (page []jsontext.Value, cursor []byte, err error) {
 	var list []byte
 	err = wire.Members(result, func(name string, value []byte) {
 		if name == field {

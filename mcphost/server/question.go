@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	"assent/mcphost/server/internal/wire"
 	"assent/policy/problem"
+	"assent/policy/rawjson"
 )
 
 const (
@@ -55,7 +55,7 @@ func (s *session) Answer(ctx context.Context, owner any, method string, params [
 func (s *session) askDuringCall(ctx context.Context, owner any, method string, params []byte) ([]byte, error) {
 	s.mu.Lock()
 	calls := slices.DeleteFunc(slices.Clone(s.calls), func(k *call) bool { return owner != nil && owner != any(k) })
-	if task := wire.Text(member(member(member(params, "_meta"), relatedTask), "taskId")); task != "" {
+	if task := rawjson.Text(member(member(member(params, "_meta"), relatedTask), "taskId")); task != "" {
 		if i := slices.IndexFunc(s.calls, func(k *call) bool { return k.task == task }); i >= 0 {
 			calls = []*call{s.calls[i]}
 		}
@@ -103,15 +103,15 @@ func (k *call) offerAddresses(err error) error {
 		return err
 	}
 	pages, _ := elements(member(refusal.Data, "elicitations"))
-	pages = slices.DeleteFunc(pages, func(page json.RawMessage) bool { return wire.Text(member(page, "mode")) != "url" })
+	pages = slices.DeleteFunc(pages, func(page jsontext.Value) bool { return rawjson.Text(member(page, "mode")) != "url" })
 	if len(pages) == 0 || len(pages) > questionsPerRound {
 		return err
 	}
 	defer k.session.pause(k)()
 	c := k.session.conn
 	for _, page := range pages {
-		c.log.note("It asks you to open " + wire.Text(member(page, "url")))
-		if answer, err := k.ask(k.ctx, elicit, page); err != nil || wire.Text(member(answer, "action")) != "accept" {
+		c.log.note("It asks you to open " + rawjson.Text(member(page, "url")))
+		if answer, err := k.ask(k.ctx, elicit, page); err != nil || rawjson.Text(member(answer, "action")) != "accept" {
 			return problem.New("Its address is in the server's log.", "%s %w, and its page was not opened.", c.config.Name, errBrowserFirst)
 		}
 	}
@@ -137,12 +137,12 @@ func (k *call) continuation(result []byte) (next continuation, complete bool, er
 		}
 	})
 	switch name := k.session.conn.config.Name; {
-	case kind == nil, wire.Text(kind) == "complete":
+	case kind == nil, rawjson.Text(kind) == "complete":
 		return next, true, nil
-	case wire.Text(kind) == "task" && k.session.stateless():
+	case rawjson.Text(kind) == "task" && k.session.stateless():
 		return next, false, errTask
-	case wire.Text(kind) != "input_required":
-		return next, false, problem.New("Check with the service whether it did the work.", "%s answered with a kind of result that Assent does not know (%.40q).", name, wire.Text(kind))
+	case rawjson.Text(kind) != "input_required":
+		return next, false, problem.New("Check with the service whether it did the work.", "%s answered with a kind of result that Assent does not know (%.40q).", name, rawjson.Text(kind))
 	case questions == nil && next.state == nil:
 		return next, false, wire.ErrMalformed
 	}
@@ -166,15 +166,15 @@ func (k *call) answerAll(questions []byte) ([]byte, error) {
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	var responses object
+	var responses rawjson.Object
 	for i, body := range bodies {
-		response, err := k.answer(wire.Text(member(body, "method")), member(body, "params"))
+		response, err := k.answer(rawjson.Text(member(body, "method")), member(body, "params"))
 		if err != nil {
 			return nil, err
 		}
-		responses = responses.with(keys[i], response)
+		responses = responses.With(keys[i], response)
 	}
-	return responses.end(), nil
+	return responses.Bytes(), nil
 }
 
 func (k *call) answer(method string, params []byte) ([]byte, error) {

@@ -1,11 +1,11 @@
 package server
 
 import (
-	"encoding/json"
-
-	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"assent/mcphost/server/internal/wire"
+	"assent/policy/rawjson"
 )
 
 // member returns one member of a JSON object without copying it, or nil if it is absent or null.
@@ -19,40 +19,14 @@ func member(object []byte, name string) (value []byte) {
 }
 
 // elements returns the elements of a JSON array, untouched.
-func elements(array []byte) (list []json.RawMessage, err error) {
-	if array != nil && jsonv2.Unmarshal(array, &list, wire.Lenient()) != nil {
+func elements(array []byte) (list []jsontext.Value, err error) {
+	if array != nil && json.Unmarshal(array, &list, rawjson.Lenient()) != nil {
 		return nil, wire.ErrMalformed
 	}
 	return list, nil
 }
 
 func texts(array []byte) (list []string) {
-	_ = jsonv2.Unmarshal(array, &list, wire.Lenient()) // What cannot be read is not offered.
+	_ = json.Unmarshal(array, &list, rawjson.Lenient()) // What cannot be read is not offered.
 	return list
-}
-
-// object builds a JSON object from values that are already encoded, and leaves them as they are.
-type object []byte
-
-// with adds a member, unless its value is empty.
-func (o object) with(name string, value []byte) object {
-	if len(value) == 0 {
-		return o
-	}
-	return append(append(o.and(wire.Quote(name)), ':'), value...)
-}
-
-// and adds members that are already encoded.
-func (o object) and(members []byte) object {
-	if len(o) == 0 {
-		return append(object{'{'}, members...)
-	}
-	return append(append(o, ','), members...)
-}
-
-func (o object) end() []byte {
-	if len(o) == 0 {
-		return []byte("{}")
-	}
-	return append(o, '}')
 }

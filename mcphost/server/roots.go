@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"assent/mcphost/server/internal/wire"
+	"assent/policy/rawjson"
 	"assent/store"
 )
 
@@ -92,5 +93,5 @@ func (s *session) listRoots() ([]byte, error) {
 		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(root.Path), "/")}
 		roots = append(roots, map[string]string{"uri": uri.String(), "name": filepath.Base(root.Path)})
 	}
-	return json.Marshal(map[string]any{"roots": roots}, wire.Lenient())
+	return json.Marshal(map[string]any{"roots": roots}, rawjson.Lenient())
 }

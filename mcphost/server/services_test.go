@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -144,7 +145,7 @@ func TestAFixedTokenCannotBeSignedOutOf(t *testing.T) {
 
 // message is what a gateway looks at.
 type message struct {
-	ID     json.RawMessage
+	ID     jsontext.Value
 	Method string
 	Params struct{ Cursor *string }
 }
@@ -250,7 +251,7 @@ func TestARefusalThatDemandsAPage(t *testing.T) {
 		"data":{"elicitations":[{"mode":"url","elicitationId":"1","url":"https://files.example/connect","message":"Connect."}]}}`}))
 	conn := open(t, config)
 	for action, said := range map[string]string{"accept": "Try again once that is done", "decline": "its page was not opened"} {
-		_, delivery, err := send(t, conn, server.Request{Name: "files", Elicit: func(_ context.Context, page json.RawMessage) (json.RawMessage, error) {
+		_, delivery, err := send(t, conn, server.Request{Name: "files", Elicit: func(_ context.Context, page jsontext.Value) (jsontext.Value, error) {
 			assert.Contains(t, string(page), "https://files.example/connect")
 			return fmt.Appendf(nil, `{"action":%q}`, action), nil
 		}})

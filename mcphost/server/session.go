@@ -13,6 +13,7 @@ import (
 	"assent/mcphost/sandbox"
 	"assent/mcphost/server/internal/wire"
 	"assent/mcphost/server/oauth"
+	"assent/policy/rawjson"
 	"assent/store"
 )
 
@@ -60,11 +61,11 @@ func (s *session) offers(capability string) bool {
 }
 
 // params finishes the parameters of a request that has no _meta of its own.
-func (s *session) params(o object) []byte {
+func (s *session) params(o rawjson.Object) []byte {
 	if s.stateless() {
-		o = o.with("_meta", []byte("{"+statelessMeta+"}"))
+		o = o.With("_meta", statelessMeta().Bytes())
 	}
-	return o.end()
+	return o.Bytes()
 }
 
 // listen keeps a way open for the server's change notices, until the session ends.
@@ -83,16 +84,16 @@ func (s *session) listen() {
 
 // subscribe asks for change notices, where they come only to those who ask.
 func (s *session) subscribe() {
-	var wanted object
+	var wanted rawjson.Object
 	for _, list := range []string{"tools", "prompts", "resources"} {
 		if string(member(member(s.about.Capabilities, list), "listChanged")) == "true" {
-			wanted = wanted.with(list+"ListChanged", []byte("true"))
+			wanted = wanted.With(list+"ListChanged", []byte("true"))
 		}
 	}
 	if wanted == nil || !s.stateless() {
 		return
 	}
-	request := wire.Request{Method: "subscriptions/listen", Params: s.params(object{}.with("notifications", wanted.end())), Aside: true}
+	request := wire.Request{Method: "subscriptions/listen", Params: s.params(rawjson.Object{}.With("notifications", wanted.Bytes())), Aside: true}
 	var pace wire.Pace
 	var busy time.Duration
 	for ctx, again := s.peer.Context(), false; wire.Sleep(ctx, max(pace.Next(), busy)); again = true {
@@ -133,10 +134,10 @@ func (s *session) Notice(method string, params []byte) {
 		s.progressed(params)
 	case method == "notifications/message":
 		data := member(params, "data")
-		if text := wire.Text(data); text != "" {
+		if text := rawjson.Text(data); text != "" {
 			data = []byte(text)
 		}
-		s.conn.log.write(fmt.Appendf(nil, "%.20s: %s", wire.Text(member(params, "level")), data))
+		s.conn.log.write(fmt.Appendf(nil, "%.20s: %s", rawjson.Text(member(params, "level")), data))
 	case strings.HasSuffix(method, "/list_changed"):
 		s.listChanged()
 	}

@@ -2,10 +2,13 @@ package server
 
 import (
 	"context"
-	"encoding/json"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"assent/mcphost/server/internal/wire"
 	"assent/policy/problem"
+	"assent/policy/rawjson"
 )
 
 func (s *session) servesSkills() bool {
@@ -13,7 +16,7 @@ func (s *session) servesSkills() bool {
 }
 
 // Skills lists the server's skills. One that does not declare the extension is not asked, and has none.
-func (c *Conn) Skills(ctx context.Context) (entries []json.RawMessage, err error) {
+func (c *Conn) Skills(ctx context.Context) (entries []jsontext.Value, err error) {
 	err = c.listing(ctx, func(ctx context.Context, s *session) (err error) {
 		if s.servesSkills() {
 			entries, err = s.pages(ctx, "skills/list", "skills")
@@ -24,7 +27,7 @@ func (c *Conn) Skills(ctx context.Context) (entries []json.RawMessage, err error
 }
 
 // Skill returns the entry of the skill whose SKILL.md has that URI.
-func (c *Conn) Skill(ctx context.Context, uri string) (entry json.RawMessage, err error) {
+func (c *Conn) Skill(ctx context.Context, uri string) (entry jsontext.Value, err error) {
 	quoted, err := json.Marshal(uri)
 	if err != nil {
 		return nil, err
@@ -33,7 +36,7 @@ func (c *Conn) Skill(ctx context.Context, uri string) (entry json.RawMessage, er
 		if !s.servesSkills() {
 			return problem.New("", "%s offers no skills.", c.config.Name)
 		}
-		result, _, err := s.peer.Call(ctx, wire.Request{Method: "skills/get", Params: s.params(object{}.with("uri", quoted))})
+		result, _, err := s.peer.Call(ctx, wire.Request{Method: "skills/get", Params: s.params(rawjson.Object{}.With("uri", quoted))})
 		entry = member(result, "skill")
 		return err
 	})

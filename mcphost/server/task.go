@@ -2,17 +2,19 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"strconv"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"assent/mcphost/server/internal/wire"
 	"assent/policy/limits"
 	"assent/policy/problem"
+	"assent/policy/rawjson"
 )
 
 // A server may answer a tool call with a task, and give the result later. In 2026-07-28 it decides that
@@ -39,7 +41,7 @@ var errTask = errors.New("the answer is a task")
 
 // FollowTask waits for the result of a task that an earlier [Conn.CallTool] began, in this session or
 // another. It does not send the call. Short of an answer, the delivery is always MayHaveCommitted.
-func (c *Conn) FollowTask(ctx context.Context, r Request, id string) (json.RawMessage, Delivery, error) {
+func (c *Conn) FollowTask(ctx context.Context, r Request, id string) (jsontext.Value, Delivery, error) {
 	s := c.at(r.Epoch)
 	if s == nil {
 		return nil, MayHaveCommitted, c.stale()
@@ -70,12 +72,12 @@ func (s *session) mustAskForTask(tool []byte) bool {
 	if s.stateless() || member(member(member(member(s.about.Capabilities, "tasks"), "requests"), "tools"), "call") == nil {
 		return false
 	}
-	support := wire.Text(member(member(tool, "execution"), "taskSupport"))
+	support := rawjson.Text(member(member(tool, "execution"), "taskSupport"))
 	return support == "required" || support == "optional"
 }
 
 func (s *session) taskRequest(method, id string, responses []byte) wire.Request {
-	request := wire.Request{Method: method, Params: s.params(object{}.with("taskId", wire.Quote(id)).with("inputResponses", responses))}
+	request := wire.Request{Method: method, Params: s.params(rawjson.Object{}.With("taskId", rawjson.Quote(id)).With("inputResponses", responses))}
 	if s.mirrorsHeaders() {
 		request.Header = http.Header{"Mcp-Name": {headerValue(id)}}
 	}
@@ -84,13 +86,13 @@ func (s *session) taskRequest(method, id string, responses []byte) wire.Request 
 
 // taken follows the task with which a call was answered.
 func (k *call) taken(task []byte) ([]byte, Delivery, error) {
-	id := wire.Text(member(task, "taskId"))
+	id := rawjson.Text(member(task, "taskId"))
 	if id == "" || len(id) > taskIDBytes {
 		return nil, Answered, problem.New("Check with the service whether it did the work.",
 			"%s answered with a task that has no usable id.", k.session.conn.config.Name)
 	}
 	k.heardOf(id, task)
-	if wire.Text(member(task, "status")) != "working" {
+	if rawjson.Text(member(task, "status")) != "working" {
 		task = nil // Only tasks/get is sure to carry what goes with another status.
 	}
 	return k.follow(id, task)
@@ -100,7 +102,7 @@ func (k *call) heardOf(id string, task []byte) {
 	if k.OnTask != nil {
 		k.OnTask(id)
 	}
-	said := k.session.conn.log.clean([]byte(wire.Text(member(task, "statusMessage"))))
+	said := k.session.conn.log.clean([]byte(rawjson.Text(member(task, "statusMessage"))))
 	k.session.mu.Lock()
 	fresh := said != k.taskSaid
 	k.taskSaid = said
@@ -139,7 +141,7 @@ func (k *call) follow(id string, task []byte) ([]byte, Delivery, error) {
 				return nil, MayHaveCommitted, err
 			}
 		}
-		status := wire.Text(member(task, "status"))
+		status := rawjson.Text(member(task, "status"))
 		if !s.stateless() && status != "working" && status != "cancelled" && fetching == nil {
 			fetching = k.fetchResult(id)
 		}
@@ -224,11 +226,11 @@ func pollInterval(task []byte) time.Duration {
 
 // endOf returns what the call would have returned, from a task that has completed or failed.
 func endOf(task []byte) ([]byte, Delivery, error) {
-	if result := member(task, "result"); result != nil && wire.Text(member(task, "status")) == "completed" {
+	if result := member(task, "result"); result != nil && rawjson.Text(member(task, "status")) == "completed" {
 		return result, Answered, nil
 	}
 	var refusal RPCError
-	if json.Unmarshal(member(task, "error"), &refusal) != nil {
+	if json.Unmarshal(member(task, "error"), &refusal, rawjson.Lenient()) != nil {
 		return nil, Answered, wire.ErrMalformed
 	}
 	return nil, Answered, &refusal
@@ -236,17 +238,17 @@ func endOf(task []byte) ([]byte, Delivery, error) {
 
 // update answers those of a task's questions that are new. A server may list one again after its answer.
 func (k *call) update(id string, questions []byte, answered map[string]bool) error {
-	var fresh object
+	var fresh rawjson.Object
 	_ = wire.Members(questions, func(key string, body []byte) { // Without any, the next poll may bring them.
 		if !answered[key] {
-			answered[key], fresh = true, fresh.with(key, body)
+			answered[key], fresh = true, fresh.With(key, body)
 		}
 	})
 	if fresh == nil {
 		return nil
 	}
 	resume := k.session.pause(k)
-	responses, err := k.answerAll(fresh.end())
+	responses, err := k.answerAll(fresh.Bytes())
 	resume()
 	if err != nil && k.ctx.Err() == nil && k.session.live() {
 		return k.taskOver("it asked a question that could not be answered")

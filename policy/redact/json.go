@@ -7,13 +7,15 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"assent/policy/rawjson"
 )
 
 // RedactJSON masks the secrets in a JSON text's strings and names, and leaves every other
 // byte alone. A number changes, to a string, only if it is itself a stored or private value.
 // Text that is not JSON is masked as plain text.
 func (r *Redactor) RedactJSON(data []byte) ([]byte, []Secret) {
-	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data), rawjson.Lenient())
 	var (
 		found findings
 		out   []byte

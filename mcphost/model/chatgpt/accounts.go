@@ -7,7 +7,6 @@ package chatgpt
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"net/netip"
@@ -15,6 +14,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"assent/policy/problem"
 	"assent/store"
@@ -51,7 +52,7 @@ type registration struct {
 	Email   string `json:"email,omitempty"`
 	Label   string `json:"label,omitempty"`
 	// Welcomed says that its plan has been allowed at some time.
-	Welcomed bool `json:"welcomed,omitempty"`
+	Welcomed bool `json:"welcomed,omitzero"`
 	session
 }
 
@@ -110,9 +111,9 @@ func (a *Accounts) update(ctx context.Context, change func(registrations) error)
 	if err != nil {
 		return err
 	}
-	before, _ := json.Marshal(all)
+	before, _ := json.Marshal(all, json.Deterministic(true))
 	err = change(all)
-	if after, _ := json.Marshal(all); !slices.Equal(before, after) {
+	if after, _ := json.Marshal(all, json.Deterministic(true)); !slices.Equal(before, after) {
 		return cmp.Or(a.store.SetSecret(store.ProfileScope, secretKey, string(after)), err)
 	}
 	return err

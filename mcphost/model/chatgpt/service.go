@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rsa"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,9 +15,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/golang-jwt/jwt/v5"
 
 	"assent/policy/problem"
+	"assent/policy/rawjson"
 )
 
 const (
@@ -65,14 +66,19 @@ func (a *Accounts) request(ctx context.Context, address string, form url.Values,
 	case err != nil || answer == nil:
 		return err
 	}
-	return json.Unmarshal(body, answer)
+	return decode(body, answer)
+}
+
+// decode reads one of the service's documents. Its names match Go's fields in any letter case.
+func decode(body []byte, into any) error {
+	return json.Unmarshal(body, into, rawjson.Lenient(), json.MatchCaseInsensitiveNames(true))
 }
 
 // codeIn reads an error's code, which comes in OAuth's form or in that of OpenAI's API.
 func codeIn(body []byte) string {
 	var plain struct{ Error string }
 	var nested struct{ Error struct{ Code string } }
-	_, _ = json.Unmarshal(body, &plain), json.Unmarshal(body, &nested) // At most one of them fits.
+	_, _ = decode(body, &plain), decode(body, &nested) // At most one of them fits.
 	return cmp.Or(plain.Error, nested.Error.Code)
 }
 

@@ -5,7 +5,6 @@ package oauth
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -14,11 +13,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 	"golang.org/x/sync/singleflight"
 
 	"assent/policy/problem"
+	"assent/policy/rawjson"
 	"assent/store"
 )
 
@@ -53,7 +54,7 @@ type grant struct {
 	Issuer       string          `json:"issuer,omitempty"`
 	// Limit and ClientCredentials are the settings that it was made under. Under others, its tokens are not used.
 	Limit             string `json:"limit,omitempty"`
-	ClientCredentials bool   `json:"clientCredentials,omitempty"`
+	ClientCredentials bool   `json:"clientCredentials,omitzero"`
 }
 
 func (g *grant) renewable() bool { return g.Refresh != "" || g.ClientCredentials && g.Access != "" }
@@ -212,7 +213,7 @@ func (a *Account) load() (*grant, error) {
 
 func (a *Account) save(g *grant) error {
 	a.cached.Store(g)
-	data, err := json.Marshal(g)
+	data, err := json.Marshal(g, rawjson.Lenient())
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package oauth
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,10 +10,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"assent/mcphost/server/internal/wire"
 	"assent/policy/problem"
+	"assent/policy/rawjson"
 )
 
 // The SDK's discovery is not used, because it misses the metadata of an issuer that ends in a slash,
@@ -150,7 +151,7 @@ func (a *Account) fetch(ctx context.Context, address string, document any) (foun
 		return false, nil
 	case response.StatusCode != http.StatusOK:
 		return false, fmt.Errorf("%s answered %s", request.URL.Host, response.Status)
-	case json.NewDecoder(io.LimitReader(response.Body, metadataBytes)).Decode(document) != nil:
+	case json.UnmarshalRead(io.LimitReader(response.Body, metadataBytes), document, rawjson.Lenient()) != nil:
 		return false, fmt.Errorf("what %s says of its sign-in cannot be read", request.URL.Host)
 	}
 	return true, nil

@@ -3,12 +3,13 @@ package command
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"assent/mcphost/sandbox"
 	"assent/mcphost/server/launch"
@@ -143,7 +144,7 @@ func (in *installer) node(ctx context.Context, dir string, requests []string) er
 		name, version := split(nodePackage(), request)
 		versions[name] = cmp.Or(strings.TrimPrefix(version, "@"), "latest")
 	}
-	project, err := json.Marshal(map[string]any{"private": true, "dependencies": versions})
+	project, err := json.Marshal(map[string]any{"private": true, "dependencies": versions}, json.Deterministic(true))
 	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, "package.json"), project, 0o600)
 	}

@@ -2,7 +2,6 @@ package folders_test
 
 import (
 	"crypto/ed25519"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -87,7 +87,7 @@ func (c *client) send(tool, args string, meta mcp.Meta) (string, *mcp.CallToolRe
 	defer c.calls.Admit("id", c.call())()
 	meta = maps.Collect(maps.All(meta))
 	meta[folders.MetaCall] = "id"
-	result, err := c.session.CallTool(c.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args), Meta: meta})
+	result, err := c.session.CallTool(c.Context(), &mcp.CallToolParams{Name: tool, Arguments: jsontext.Value(args), Meta: meta})
 	require.NoError(c, err)
 	var text strings.Builder
 	for _, content := range result.Content {

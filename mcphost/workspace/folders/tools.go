@@ -7,7 +7,7 @@
 package folders
 
 import (
-	"encoding/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"assent/mcphost/workspace/command"
 	"assent/mcphost/workspace/document"
@@ -52,7 +52,7 @@ const (
 type Tool struct {
 	Name        string
 	Description string
-	Schema      json.RawMessage
+	Schema      jsontext.Value
 	// Traits give a write the class that it has when undo does not cover the call.
 	Traits policy.Traits
 	// OnLinks says that the tool acts on a link itself, so that its paths must be
@@ -69,11 +69,11 @@ func (t Tool) StagedIn(call Call) bool {
 	return call.Conversation != "" && (t.Stages || t.Name == RunCommand && call.Mode == command.Staged)
 }
 
-func object(properties, required string) json.RawMessage {
+func object(properties, required string) jsontext.Value {
 	if required != "" {
 		required = `,"required":[` + required + `]`
 	}
-	return json.RawMessage(`{"type":"object","properties":{` + properties + `}` + required + `,"additionalProperties":false}`)
+	return jsontext.Value(`{"type":"object","properties":{` + properties + `}` + required + `,"additionalProperties":false}`)
 }
 
 // Tools returns the server's definitions. It starts nothing.
@@ -92,8 +92,8 @@ func changingTools() []Tool {
 		}
 		return traits
 	}
-	listOf := func(item json.RawMessage) string { return `{"type":"array","minItems":1,"items":` + string(item) + `}` }
-	routes := func(list string) json.RawMessage {
+	listOf := func(item jsontext.Value) string { return `{"type":"array","minItems":1,"items":` + string(item) + `}` }
+	routes := func(list string) jsontext.Value {
 		return object(`"from":`+text+`,"paths":`+texts+`,`+
 			`"to":{"type":"string","description":"With from: the whole new path. With paths: the folder that they go into"},`+
 			`"`+list+`":`+listOf(object(`"from":`+text+`,"to":`+text, `"from","to"`)), "")

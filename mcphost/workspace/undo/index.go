@@ -5,13 +5,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"assent/mcphost/workspace"
 	"assent/mcphost/workspace/internal/disk"

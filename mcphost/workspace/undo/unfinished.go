@@ -3,12 +3,13 @@ package undo
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"assent/mcphost/workspace"
 	"assent/policy"

@@ -22,6 +22,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"assent/mcphost/catalog"
 	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/model"
@@ -94,7 +96,7 @@ func aliases(labels string) []string {
 
 type definition struct {
 	Name, Description string
-	InputSchema       json.RawMessage
+	InputSchema       jsontext.Value
 }
 
 func load(cases string) (*toolbox.Offering, error) {

@@ -12,10 +12,10 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"assent/policy/limits"
+	"assent/policy/rawjson"
 )
 
 var (
@@ -24,12 +24,6 @@ var (
 	// ErrMalformed reports an answer that is not valid JSON-RPC.
 	ErrMalformed = errors.New("the message is not valid JSON-RPC")
 )
-
-// Lenient passes duplicate names and bad UTF-8 on to whoever judges a single
-// entry, so that they do not spoil the message around it.
-func Lenient() json.Options {
-	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
 
 // Message is a request, a notification or an answer. Its fields alias the bytes it was read from.
 type Message struct {
@@ -51,39 +45,10 @@ func number(id []byte) int64 {
 
 // Members calls visit with each member of a JSON object, without copying the values.
 func Members(object []byte, visit func(name string, value []byte)) error {
-	dec := jsontext.NewDecoder(bytes.NewBuffer(object), Lenient())
-	if open, err := dec.ReadToken(); err != nil || open.Kind() != '{' {
-		return ErrMalformed
-	}
-	for dec.PeekKind() == '"' {
-		token, err := dec.ReadToken()
-		if err != nil {
-			return ErrMalformed
-		}
-		name := token.String()
-		value, err := dec.ReadValue()
-		if err != nil {
-			return ErrMalformed
-		}
-		end := int(dec.InputOffset())
-		visit(name, object[end-len(value):end:end])
-	}
-	if _, err := dec.ReadToken(); err != nil {
+	if rawjson.EachMember(object, visit, rawjson.Lenient()) != nil {
 		return ErrMalformed
 	}
 	return nil
-}
-
-// Text returns the string that a JSON value holds, or "" if it is not one.
-func Text(value []byte) string {
-	text, _ := jsontext.AppendUnquote(nil, value)
-	return string(text)
-}
-
-// Quote returns text as a JSON string.
-func Quote(text string) []byte {
-	quoted, _ := jsontext.AppendQuote(nil, text) // Bad UTF-8 is replaced.
-	return quoted
 }
 
 // parse reads one message. A log line that happens to be JSON is not one.
@@ -99,7 +64,7 @@ func parse(data []byte) (m Message, ok bool) {
 		case "id":
 			m.ID = value
 		case "method":
-			m.Method = Text(value)
+			m.Method = rawjson.Text(value)
 		case "params":
 			m.Params = value
 		case "result":
@@ -116,7 +81,7 @@ func parse(data []byte) (m Message, ok bool) {
 
 func parseError(value []byte) error {
 	var refusal jsonrpc.Error
-	if json.Unmarshal(value, &refusal, Lenient()) != nil {
+	if json.Unmarshal(value, &refusal, rawjson.Lenient()) != nil {
 		return ErrMalformed
 	}
 	return &refusal
@@ -128,7 +93,7 @@ func encode(id int64, method string, params []byte) []byte {
 	if id != 0 {
 		b = strconv.AppendInt(append(b, `,"id":`...), id, 10)
 	}
-	b = append(append(b, `,"method":`...), Quote(method)...)
+	b = append(append(b, `,"method":`...), rawjson.Quote(method)...)
 	if params != nil {
 		b = append(append(b, `,"params":`...), params...)
 	}
@@ -140,7 +105,7 @@ func encodeAnswer(id, result []byte, refusal *jsonrpc.Error) []byte {
 	member := `,"result":`
 	if refusal != nil {
 		member = `,"error":`
-		result, _ = json.Marshal(refusal, Lenient()) // A code and a string always encode.
+		result, _ = json.Marshal(refusal, rawjson.Lenient()) // A code and a string always encode.
 	}
 	return bytes.Join([][]byte{[]byte(`{"jsonrpc":"2.0","id":`), id, []byte(member), result, []byte("}")}, nil)
 }
