@@ -174,7 +174,7 @@ func (s serverService) UpdateServer(name string, entry store.Entry) error {
 	return s.applied(err)
 }
 
-// startAfresh is needed because a new secret under an old key leaves the entry as it was.
+// startAfresh restarts a server explicitly, because a new secret under an old key leaves its entry unchanged.
 func (s scope) startAfresh(m *roster.Member) {
 	s.roster.NoteHealth(m, nil)
 	s.roster.Stop(m)

@@ -57,7 +57,7 @@ func (a Activity) phrase(targets []string, server string) string {
 	return string(a) + " under " + list
 }
 
-// blocksActivity is loose: whatever may be the forbidden thing is blocked.
+// blocksActivity reports whether a block rule stops a call. In doubt it does: a call that may be the forbidden activity is blocked.
 func (r *indexedRule) blocksActivity(c *call) (blocked bool, why string) {
 	switch r.Activity.Role() {
 	case RolePath:
@@ -103,7 +103,8 @@ func (r *indexedRule) blocksSite(c *call) (blocked bool, why string) {
 	return false, ""
 }
 
-// allowingActivity is strict: the class table must let a rule skip the dialog, and the rules must cover every target.
+// allowingActivity finds the rule about an activity that allows a call. The call's class must let a
+// rule skip the dialog, and the rules must cover every target.
 func allowingActivity(rules []*indexedRule, c *call) *indexedRule {
 	if r := first(rules, func(r *indexedRule) bool { return r.allowsPrivateRead(c) || r.allowsOnSite(c) }); r != nil {
 		return r

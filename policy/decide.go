@@ -116,8 +116,8 @@ func (req *Request) class() Class {
 	return IrreversibleWrite
 }
 
-// maySkip is the last column of the class table, for a rule about one tool. It is applied at every decision,
-// so a stored rule gains nothing from having been made under another class or other roles.
+// maySkip reports whether the call's class lets a rule about one tool skip the dialog. It is checked at every decision, so a
+// stored rule gains nothing from having been made under another class or other roles.
 func (r *Rule) maySkip(req *Request, class Class) bool {
 	switch class {
 	case SensitiveRead:
@@ -156,7 +156,7 @@ func (r *Rule) isSiteGrant(roles Roles) bool {
 	return site != "" && r.Conversation != ""
 }
 
-// askReason promises a way back only where Assent itself has one.
+// askReason says why a call needs approval. It mentions undo only where Assent itself can undo the call.
 func (req *Request) askReason(class Class) string {
 	switch {
 	case class == SensitiveRead:

@@ -14,7 +14,8 @@ type argument struct {
 	path, folded string
 }
 
-// allowsTool is strict: each argument is present, and every one of its values matches exactly.
+// allowsTool reports whether an allow rule covers a call. Each argument that it names must
+// be present, and every value must match exactly.
 func (r *indexedRule) allowsTool(c *call) bool {
 	arguments := c.arguments()
 	for _, test := range r.tests {

@@ -180,7 +180,7 @@ func (v *verifier) wellFormed(r *row) bool {
 		r.Summary+r.Arguments+r.Why+r.warnings+r.Result == "" && len(r.proposal) == 0 && bytes.Equal(r.erasure, v.erasure(r))
 }
 
-// unvouched returns the first record that has a part with no link, once the links have run out.
+// unvouched returns the first record that has a part with no link in the chain. It is called after the last link.
 func (v *verifier) unvouched() (id string, found bool) {
 	var first int64
 	for of, p := range v.awaited {

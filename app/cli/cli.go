@@ -131,7 +131,7 @@ type session struct {
 	args []string
 }
 
-// serving is an action that uses the service.
+// serving makes a command's action from a function that needs the service.
 func (c *cli) serving(do func(session) error) runner {
 	return c.action(func(args []string) error { return c.serve(args, do) })
 }
@@ -193,7 +193,8 @@ func interruptible() (context.Context, context.CancelFunc) {
 	return ctx, func() { cancel(nil) }
 }
 
-// storing is an action on the stored profile alone, which starts nothing and can be killed at any moment.
+// storing makes a command's action from a function that needs only the stored profile. It
+// starts nothing, and can be killed at any moment.
 func (c *cli) storing(do func(s *store.Store, workspace string, args []string) error) runner {
 	return c.action(func(args []string) error {
 		dir, err := store.DefaultDir()

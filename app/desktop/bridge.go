@@ -107,7 +107,7 @@ func decode(ctx context.Context, signature reflect.Type, args []jsontext.Value) 
 	return in, nil
 }
 
-// encode is encoding/json, except that a nil slice or map is an empty one, as the page's types say.
+// encode follows the rules of encoding/json, as Wails does, except that a nil slice or map is an empty one, as the page's types say.
 func encode(value any) (jsontext.Value, error) {
 	return json.Marshal(value, jsonv1.DefaultOptionsV1(), json.FormatNilSliceAsNull(false), json.FormatNilMapAsNull(false))
 }

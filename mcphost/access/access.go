@@ -45,7 +45,8 @@ type Manner struct {
 	Staged, Reads bool
 	// Real are the folders in which it can reach the real files unwatched by the built-in server.
 	Real []store.Root
-	// Network says that it can send something unasked. MayConnect says that it can at least ask for a site, and send then what it gets now.
+	// Network says that it can reach the network without asking. MayConnect says that it can ask for a
+	// site later, and could then send what it is given now.
 	Network, MayConnect bool
 	// Traits, unless nil, take the place of the pin's. MustAsk, unless it is empty, says why no rule covers it.
 	Traits  *policy.Traits
@@ -121,7 +122,7 @@ type Files interface {
 	Source(Call, result.Meta) (source result.Source, notices []string)
 }
 
-// For returns the way with files of a member's tool, for a caller that has seen what its memory holds.
+// For returns the [Files] for one tool of a member. Seen is what the caller has read so far.
 func For(servers *roster.Roster, view *roster.View, m *roster.Member, tool string, caller inbox.Caller, seen *memory.Memory) (Files, error) {
 	if m.Host != nil {
 		return host{other{Member: m}, m.Host.Tool(tool), caller.Conversation}, nil

@@ -65,7 +65,7 @@ func isTop(path string) bool { return filepath.Dir(path) == path }
 
 func (other) Sentence(c wording.Call) string { return c.Sentence() }
 
-// DependsOn goes by the very place, so that the files which follow a new folder are asked about together with it.
+// DependsOn is true only for the same path, so that a new folder and the files put into it share one dialog.
 func (other) DependsOn(place, earlier workspace.Place) bool { return place.Path == earlier.Path }
 
 // Preview finds the secrets in a call's files. It can say more only of a tool that has the name and the arguments of our own write.

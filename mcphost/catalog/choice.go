@@ -86,8 +86,8 @@ func (p Pick) check(before Choice) error {
 	return nil
 }
 
-// carry takes into a changed item those earlier choices that only add care. A lowered class, or a mark that the user
-// added, was about another definition. Earlier is what is suggested for that definition.
+// carry keeps, for a tool whose definition changed, those earlier choices that made it stricter. A lowered class or an added mark is
+// dropped, since it was about the old definition. Earlier is what is suggested for that definition.
 func carry(pinned Choice, earlier, suggested policy.Traits, parameters []string) Choice {
 	choice := Choice{Traits: suggested, Off: pinned.Off}
 	if pinned.Class.Above(choice.Class) {

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// warnAt is the time of making a call at which the model is told that it repeats itself.
+	// warnAt is the number of identical calls after which the model is told that it repeats itself.
 	warnAt = 3
 	// rememberedCalls bounds the length of a circle that is noticed.
 	rememberedCalls = 256
@@ -50,7 +50,7 @@ func (r *repeats) sum(call model.Call, outcome ...string) uint64 {
 	return h.Sum64()
 }
 
-// substance is all of a reply that does not differ merely for being another call's.
+// substance returns the part of a reply that is the same when a call is repeated, without the ids that differ for each call.
 func substance(r result.Reply) []string {
 	parts := []string{string(r.Status), r.Body}
 	if r.Problem != nil {

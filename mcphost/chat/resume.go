@@ -85,7 +85,7 @@ func answered(review *inbox.Entry) []inbox.Entry {
 	return []inbox.Entry{*review}
 }
 
-// setsToWork is false for a mere no, after which the model is not asked until the user continues.
+// setsToWork reports whether an answer makes the model go on. A plain denial does not: the model then waits until the user continues.
 func setsToWork(e inbox.Entry) bool {
 	return e.Answer == nil || e.Answer.Verdict == inbox.Approve || e.Answer.Note != ""
 }
@@ -133,7 +133,7 @@ func (l *log) pausedCalls() (calls []gate.Proposal) {
 	return calls
 }
 
-// takeUp does what a resumed turn begins with, and says whether that ends it. The calls become a step of their own.
+// takeUp runs the calls that a resumed turn had paused at, as a step of their own, and says whether that ends the turn.
 func (t *turn) takeUp(ctx context.Context) (end End, over bool) {
 	if !t.resuming {
 		return End{}, false

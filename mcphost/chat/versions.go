@@ -150,7 +150,7 @@ func redoes(entries []*entry) bool {
 	return false
 }
 
-// without takes one of all away for each of some, so that what was done twice still counts twice.
+// without removes one occurrence from all for each element of some, so that what was done twice still counts twice.
 func without(all, some []string) []string {
 	for _, text := range some {
 		if i := slices.Index(all, text); i >= 0 {

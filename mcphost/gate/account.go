@@ -47,7 +47,7 @@ func (a account) card(status policy.Status) result.Card {
 	return result.Card{ID: r.ID, Server: r.Server, Tool: r.Tool, Class: r.Class, Status: status, Summary: r.Summary, Why: r.Why}
 }
 
-// waiting is the card of a call that has not ended.
+// waiting returns the card of a call that has not ended.
 func (a account) waiting(queued bool) result.Card {
 	card := a.card(policy.Running)
 	card.Queued = queued

@@ -77,7 +77,8 @@ func (t *Turn) recordIntent(ctx context.Context, c consented, place *slot) (i in
 	return i, problem.New("Try again.", "The settings kept changing while the call was being checked.")
 }
 
-// standBack ends a call that must not overtake a paused one. Its own question, if it has one, is paused too.
+// standBack pauses a call because an earlier call of its step is paused, and they must run in
+// order. Its own question, if it has one, is paused too.
 func (t *Turn) standBack(a *account) error {
 	if id := a.record.Settles; id != "" {
 		a.record.Settles = ""

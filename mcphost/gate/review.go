@@ -58,7 +58,7 @@ func (t *Turn) Review(ctx context.Context, again bool) (replies []result.Reply, 
 	return replies, t.Shelve()
 }
 
-// Shelve sees to it that the inbox holds the conversation's change set, as it stands, and asks nobody.
+// Shelve puts the conversation's change set in the inbox as it now stands, and waits for no answer.
 func (t *Turn) Shelve() error {
 	a, earlier, err := t.pending()
 	switch {
@@ -195,7 +195,7 @@ func (t *Turn) lessAllowedCalls(j judged, changes []undo.Change) (rest []undo.Ch
 	return rest, example
 }
 
-// leavesOut reports whether a yes to a review takes less than its sentence says.
+// leavesOut reports whether the user's approval of a review excludes some of the changes that its sentence counts.
 func (j judged) leavesOut(yes inbox.Answer) bool {
 	return len(yes.Skip) > 0 || slices.ContainsFunc(j.change.shown, func(c undo.Change) bool {
 		return c.Flag != "" && c.Conflict == "" && !slices.ContainsFunc(yes.Include, func(path string) bool { return policy.Within(c.Path, path) })

@@ -57,7 +57,7 @@ func (t *Turn) send(ctx context.Context, i intended) sent {
 	i.redactor = i.redactor.WithParts(i.change.Secrets)
 	began := time.Now()
 	s := sent{consented: i.consented, session: i.session, exchange: t.deliver(ctx, i.consented, i.session)}
-	// A stop can lose the answer to an exact change, but never the knowledge of whether it was made.
+	// Stopping can lose the server's answer. For an exact change, Assent still knows whether the change was made.
 	if s.change.Exact && s.lost {
 		if s.lost = false; s.aftermath.Applied {
 			s.raw, s.err, s.answered = []byte(`{"content":[{"type":"text","text":"The change was made."}]}`), nil, true
@@ -108,7 +108,8 @@ func (t *Turn) deliver(ctx context.Context, c consented, session roster.Session)
 	}
 }
 
-// repeatable goes by the call itself: a key in an absent object is not sent, and an argument may raise its class.
+// repeatable reports whether this call can safely be sent again. It checks the call and not only its tool, since
+// the idempotency key may be missing and an argument may raise the class.
 func (a admitted) repeatable() bool {
 	marked := a.item.Choice.Repeatable && a.Traits.Class == a.item.Choice.Class
 	return !a.Effect || marked || len(a.Arguments.Values(policy.RoleIdempotencyKey)) > 0

@@ -27,7 +27,7 @@ type serverQuestions struct {
 
 var errUnusable = errors.New("the server's question is malformed or too long")
 
-// ask returns how the question ended: succeeded for a yes.
+// ask puts one question to the user and returns its status, which is succeeded if the user agreed.
 func (a serverQuestions) ask(ctx context.Context, q inbox.Question, summary string) (inbox.Answer, policy.Status, error) {
 	t, m := a.turn, a.call.member
 	q.ID, q.Workspace, q.Caller, q.Server, q.Tool = store.NewID(), t.scope.Workspace, t.scope.Caller, m.Name, a.call.Tool

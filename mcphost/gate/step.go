@@ -66,7 +66,7 @@ type slot struct {
 	// paused says, once the call has ended, that it waits for a question in the inbox.
 	paused bool
 
-	// Each is passed once: the call has its question or needs none; it has asked; it has ended.
+	// These three milestones are each reached once: the call has its question or needs none, it has asked, and it has ended.
 	ready, asked, ended *milestone
 }
 

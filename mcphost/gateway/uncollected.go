@@ -174,8 +174,8 @@ func (g Gateway) lookUp(conversation, key string) (found earlier, settled bool, 
 	return found, true, nil
 }
 
-// notBegun is for a call that has neither a question of its own nor a record. It may be about to take the place of an earlier one,
-// whose question then still stands. Otherwise it was withdrawn, or its process died, and it provably never ran.
+// notBegun handles a call that has neither a question nor a record. If it is about to replace an earlier call, that call's
+// question is still open. Otherwise it was withdrawn or its process died, and it never ran.
 func (g Gateway) notBegun(conversation, key string, found earlier) (_ earlier, settled bool, _ error) {
 	ids, err := g.Inbox.Waiting(conversation)
 	for _, id := range ids {

@@ -172,7 +172,7 @@ func fillIn(schema []byte, answer *Answer) error {
 		return "“" + limits.Clip(cmp.Or(form.Properties[name].Title, name), 100) + "”"
 	}
 	for _, name := range form.Required {
-		// To a schema empty text is a value. To whoever asks a person, it is no answer.
+		// JSON Schema accepts empty text for a required field, but a person who leaves a field empty has not answered it.
 		var text string
 		if value, given := values[name]; !given || value.Kind() == '"' && json.Unmarshal(value, &text) == nil && strings.TrimSpace(text) == "" {
 			return problem.New("Fill it in and send it again.", "Your answer does not fit the form: %s is required.", label(name))

@@ -139,10 +139,10 @@ type Offer struct {
 	Grant bool `json:"grant,omitempty"`
 }
 
-// Verdict is the user's word. The zero verdict denies.
+// Verdict is what the user chose in answer to a question. The zero value denies.
 type Verdict string
 
-// The verdicts.
+// The choices.
 const (
 	Approve Verdict = "approve"
 	Deny    Verdict = "deny"

@@ -191,7 +191,7 @@ func (r *Roster) Stop(m *Member) {
 	}
 }
 
-// Session is a connection whose offer has been set against its pin.
+// Session is a connection whose server has been listed, and compared with its pin.
 type Session struct {
 	link  *link
 	epoch uint64

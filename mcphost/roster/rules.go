@@ -68,7 +68,7 @@ func (m *Member) blocksInReach() blocks {
 	return blocks{slices.DeleteFunc(unreadable, outOfReach), slices.DeleteFunc(unchangeable, outOfReach)}
 }
 
-// ways returns all of the user's files that a confined server reaches, were it given these roots.
+// ways returns the files and folders of the user's that a confined server could reach with these roots.
 func (m *Member) ways(roots []store.Root) []store.Root {
 	ways := slices.Concat(roots, m.Entry.Reach.Extra)
 	for _, path := range m.Listing.Program {

@@ -34,7 +34,8 @@ func (p *plan) chooseBlocks() {
 	})
 }
 
-// mayRead reports whether a blocked path has yet to be closed. Review has not shown what a job runs, so for a job that counts too.
+// mayRead reports whether the process could still read a blocked path. For a job that
+// includes its runtimes, since no review has shown them.
 func (p *plan) mayRead(path string) bool {
 	job := p.spec.Job
 	if job == nil {

@@ -99,7 +99,7 @@ func (h home) setAside(name string) {
 	_ = h.Rename(name, aside) // Usually nothing is there.
 }
 
-// recall reads a note of ours. One that is missing or spoilt leaves into as it is.
+// recall reads a JSON file that Assent wrote in the home. If it is missing or damaged, into is left as it is.
 func (h home) recall(name string, into any) {
 	const longest = 1 << 20
 	if file, err := openRegular(h.Root, name); err == nil {

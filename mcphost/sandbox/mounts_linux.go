@@ -112,7 +112,7 @@ func (p *plan) clearWays(mounts []mount) {
 func (p *plan) pinned(mounts []mount) []mount {
 	for _, m := range slices.Clone(mounts) {
 		for dir := filepath.Dir(m.path); m.option != bindWrite && dir != "/" && shown(mounts, dir) == bindWrite; dir = filepath.Dir(dir) {
-			// Nothing can be renamed across a pin, so there is none where an overlay does the same job.
+			// Files cannot be renamed across a mount point, so none is added where an overlay already prevents the rename.
 			if pin := bind(dir, false); !slices.Contains(mounts, pin) && p.canRename(dir) {
 				mounts = append(mounts, pin)
 			}

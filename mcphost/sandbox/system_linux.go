@@ -45,7 +45,7 @@ func systemPaths() []string {
 	}
 }
 
-// withoutTrial returns the best layer short of bubblewrap.
+// withoutTrial returns the strongest confinement that does not need bubblewrap.
 func withoutTrial() system {
 	s := system{layer: None}
 	if abi, err := ll.LandlockGetABIVersion(); err == nil {
@@ -76,7 +76,7 @@ func examine(data string) system {
 	return s
 }
 
-// recall is examine, but trusts a trial that was made in the same circumstances.
+// recall returns the stored result of examine if the computer has not changed since, and otherwise examines it again.
 func recall(data string) system {
 	s := withoutTrial()
 	if s.bwrap == "" {

@@ -18,7 +18,7 @@ type Conn struct {
 	log    *journal
 	life   context.Context
 	end    context.CancelCauseFunc
-	// telling keeps OnState's calls in order.
+	// telling is held while OnState runs, which keeps its calls in order.
 	telling sync.Mutex
 
 	mu      sync.Mutex

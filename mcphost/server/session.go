@@ -17,7 +17,7 @@ import (
 	"assent/store"
 )
 
-// session is one run of a server's program, or one stay at its address.
+// session is one MCP session: one run of a local server's program, or one connection to a remote server.
 type session struct {
 	conn            *Conn
 	peer            *wire.Peer
@@ -35,7 +35,7 @@ type session struct {
 
 	process  *sandbox.Process
 	confined bool
-	// said is closed when the error output has ended, of which lastWords is the end.
+	// said is closed when the error output has ended. lastWords holds its last lines.
 	said      chan struct{}
 	lastWords tail
 	stopped   atomic.Bool

@@ -54,7 +54,7 @@ type Call struct {
 	Fields     []policy.Field
 	// Network says that the server can reach the network.
 	Network bool
-	// Home are the path values that stand for the user's own files. Any other path is text like the rest.
+	// Home are the path arguments that name the user's own files, and so are not checked as outgoing text. Any other path is checked.
 	Home map[string]bool
 	// Secret says that the arguments hold a secret, apart from their private values.
 	Secret bool

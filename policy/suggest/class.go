@@ -99,7 +99,7 @@ func (t *tool) plainlyReads() bool {
 	return t.nameVerb(verb{}).kind == reads && leadVerb(t.summary).kind == reads
 }
 
-// hintsExplained reports whether a read's server has a reason to mark it as more, other than a hidden effect.
+// hintsExplained reports whether something harmless explains why a server did not mark a reading tool as read-only.
 func (t *tool) hintsExplained() bool {
 	if t.Stock {
 		return t.plainlyReads()
@@ -108,7 +108,7 @@ func (t *tool) hintsExplained() bool {
 	return !t.hints.Destructive && slices.ContainsFunc(t.params, t.isSavePath)
 }
 
-// byAnnotations takes a server's word only against its own tool.
+// byAnnotations lets a server's annotations raise a tool's class, and never lower it.
 func (t *tool) byAnnotations(found finding) finding {
 	switch {
 	case t.hints.Destructive && !t.hints.saysReadOnly():

@@ -6,11 +6,12 @@ import (
 )
 
 const (
-	// leastScore and leastShare, which is of the best score, part what may be meant from what only shares a common word.
+	// A match counts as relevant from leastScore, and from leastShare of the best score. Below
+	// those, it probably only shares a common word.
 	leastScore, leastShare = 2, 0.07
 	// mainWeight is about what a word weighs in a tool's name or first sentence, and more than in its details.
 	mainWeight = 0.8
-	// vague holds the words that say what is to be done, and nothing of what to.
+	// vague holds the words that name an action but not its subject, and so cannot show that a tool is relevant.
 	vague = "add all call change check create delete do edit fetch find get give list look make manage new open read remove run " +
 		"search see send set show start take tool update use view write"
 )

@@ -2,7 +2,7 @@
 
 package command
 
-// watch vouches for no folder here, so each command lists them all.
+// watch is not available on this system, so each command lists every folder again.
 type watch struct{}
 
 func newWatch() *watch { return &watch{} }

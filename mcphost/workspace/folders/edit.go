@@ -102,7 +102,7 @@ func planEdit(ctx context.Context, call Call, space workspace.Space, args change
 		return nil, err
 	}
 	c := rewrite(place, old, data, "Edit", "Edited")
-	// An edit keeps what the model has not seen, and it has not seen that now either.
+	// An edit leaves the unseen parts of a file in place, so the model still has not seen all of the new version.
 	if was := workspace.Version(old); call.lastRead(place.Path) != was || call.Partial != nil && call.Partial(was) {
 		c.versions = nil
 	}

@@ -12,7 +12,7 @@ import (
 	"assent/policy/problem"
 )
 
-// route is one thing's way. To is its whole new path.
+// route is one move or copy. To is the whole new path.
 type route struct {
 	From string `json:"from"`
 	To   string `json:"to"`

@@ -121,7 +121,7 @@ func (d *Draft) at(root, path string) (entry, error) {
 	return unchanged, err
 }
 
-// become gives e's path what stands at other's.
+// become makes e's path hold what other's path holds.
 func (d *Draft) become(e, other entry) {
 	e.After, e.From, e.Content = other.After, other.From, other.Content
 	calls := slices.Concat(e.Calls, other.Calls, []string{d.call.ID})

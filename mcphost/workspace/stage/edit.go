@@ -238,7 +238,7 @@ func (s stoppable) Read(p []byte) (int, error) {
 	return s.file.Read(p)
 }
 
-// carry puts at and under to what bring makes of each of a tree's entries.
+// carry recreates a tree under the path to. Bring makes each new entry from the old one.
 func (d *Draft) carry(all []entry, to workspace.Place, bring func(entry) (entry, error)) error {
 	from := string(all[0].Path)
 	if to.Path != from && policy.Within(to.Path, from) {

@@ -155,7 +155,7 @@ func (s *Set) save(snap *snapshot, l line) error {
 	if err := s.write(next, l); err != nil {
 		return storageProblem(err)
 	}
-	// What a reader would make of the line: it never saw the entries that were put and dropped at once.
+	// Build the snapshot as another process would from this line, which lacks the entries that were added and dropped at once.
 	next.touched = next.touched[:len(snap.touched)]
 	next.add(l)
 	s.store.mu.Lock()

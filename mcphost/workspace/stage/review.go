@@ -44,7 +44,7 @@ func (s *Set) Review(space workspace.Space) (Review, error) {
 // Sentence says what some changes would do.
 func Sentence(changes []undo.Change) string { return sentence(changes, present) }
 
-// dropIfStill empties a set whose changes somebody else has made real. A set that is in use can wait for the next review.
+// dropIfStill empties a set whose changes are all on the disk already. It skips a set that is locked, which the next review empties.
 func (s *Set) dropIfStill(reviewed *snapshot) {
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Millisecond)
 	defer cancel()

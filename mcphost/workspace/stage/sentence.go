@@ -9,7 +9,7 @@ import (
 	"assent/mcphost/workspace/undo"
 )
 
-// tense ends a verb.
+// tense is the ending that a verb takes in a sentence.
 type tense string
 
 const (

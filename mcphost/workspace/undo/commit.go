@@ -17,7 +17,7 @@ import (
 
 var errChanged = errors.New("it has changed since")
 
-// commit takes the steps that are due, all or none, and files them as rec. The caller has the turn in rec's roots.
+// commit takes the steps that are due, all or none, and stores them as rec. The caller holds the locks on rec's roots.
 func (p *plan) commit(ctx context.Context, rec record) error {
 	t := &transaction{keeper: p.keeper, journal: journal{record: rec, Format: journalFormat}}
 	defer t.cursor.Close()

@@ -37,7 +37,7 @@ func (p *plan) adoptable(s *step) bool {
 	return err1 == nil && err2 == nil && disk.Adoptable(info, storage) && entry.Use() == disk.Unused
 }
 
-// foreseeKeeping says why not all that the plan discards could be kept, or nothing.
+// foreseeKeeping returns the reason why some file that the plan discards could not be stored, or "".
 func (p *plan) foreseeKeeping() (gap string) {
 	var needed int64
 	for _, s := range p.unkept() {
@@ -52,7 +52,7 @@ func (p *plan) foreseeKeeping() (gap string) {
 	return ""
 }
 
-// keepDiscarded sees to it that each file that the plan would discard is kept, and returns those that cannot be.
+// keepDiscarded makes sure that the storage will have each file that the plan discards, and returns those that it cannot take.
 func (p *plan) keepDiscarded(ctx context.Context) (lost []*step, err error) {
 	room, taken := p.keeper.ledger().room(fullShare), int64(0)
 	var copied []*step

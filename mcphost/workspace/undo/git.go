@@ -52,7 +52,7 @@ func IndexGist(index io.Reader) Hash {
 	return Hash(sum.Sum(nil))
 }
 
-// forgiveRefresh takes an index that git has only refreshed for the one that the step expects, or wants.
+// forgiveRefresh avoids a conflict over a git index in which only the cached times and sizes have changed.
 func (p *plan) forgiveRefresh(s *step) {
 	if !IsGitIndex(s.path) || !s.now.IsFile() || s.now.matches(s.before) || s.from != nil || s.to != nil {
 		return

@@ -277,7 +277,7 @@ func (k *Keeper) Recover(ctx context.Context) error {
 	return errors.Join(err, k.catchUp(ctx, ""))
 }
 
-// resumeIn ends the journals of roots, in which the caller has the turn: their processes must have died.
+// resumeIn finishes the journals of some roots. The caller holds their locks, so the processes that began them must have died.
 func (k *Keeper) resumeIn(roots []string) error {
 	journals, err := k.find(journalDir, "")
 	for _, path := range journals {

@@ -65,7 +65,7 @@ func (k *Keeper) lock(ctx context.Context, name string, alone bool) (func(), err
 	}
 }
 
-// enter takes the turn in roots, and first ends what a stopped or killed process left unfinished there.
+// enter locks roots, and then finishes whatever a stopped or killed process left unfinished there.
 func (k *Keeper) enter(ctx context.Context, roots []string) (release func(), err error) {
 	if release, err = k.takeTurn(ctx, roots); err != nil {
 		return nil, err
@@ -82,8 +82,8 @@ func (k *Keeper) Lock(ctx context.Context, name string) (release func(), err err
 	return k.lock(ctx, "named-"+tag(name), true)
 }
 
-// takeTurn holds each root alone and shares the folders above it, so that
-// nested roots exclude each other and siblings do not. It also shares the storage.
+// takeTurn takes an exclusive lock on each root and a shared lock on the folders above it, so that nested roots exclude
+// each other and siblings do not. It also takes a shared lock on the storage.
 func (k *Keeper) takeTurn(ctx context.Context, roots []string) (release func(), err error) {
 	alone := map[string]bool{}
 	for _, root := range roots {

@@ -125,7 +125,7 @@ func (p *plan) examine() {
 	}
 }
 
-// movePending tells a move that is still to be made from one that has been, where the files at its two ends look alike.
+// movePending reports whether a move has yet to be made. It is needed where the files at both ends look alike.
 func (s *step) movePending() bool {
 	return s.renamed && !s.after.IsDir() && s.from.now.identical(s.from.before) && s.now.matches(s.before)
 }
@@ -263,7 +263,8 @@ func (p *plan) findStranger(s *step) {
 
 // use says how other programs have the file open that a step would take from under them.
 func (p *plan) use(s *step) disk.Use {
-	// Deleting a file that is in use is what the user was shown; a new version that its program never sees is not.
+	// The user agreed to a deletion even if the file is open. Replacing an open file is
+	// different: its program would never see the new version.
 	if !s.discards() || !s.now.IsFile() || p.staged && (!s.after.Exists || s.group.kind == Litter) {
 		return disk.Unused
 	}

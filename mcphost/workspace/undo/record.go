@@ -60,7 +60,7 @@ type record struct {
 	Deltas       []Delta `json:"deltas"`
 	// Earlier counts the turn's records before this one, so that their loss shows.
 	Earlier int `json:"earlier,omitzero"`
-	// Roots are those whose turn it takes to go on with an unfinished record.
+	// Roots must be locked by whoever goes on with an unfinished record.
 	Roots []Text `json:"roots,omitempty"`
 }
 

@@ -111,7 +111,7 @@ func (k *Keeper) Undo(ctx context.Context, target Target, opts Options) (Result,
 	if opts.Stop == nil {
 		opts.Stop = func([]string) {}
 	}
-	// A turn in all the roots would wait for calls that have nothing to do with this one.
+	// Locking all the roots would wait for calls that have nothing to do with this one.
 	roots, err := k.rootsOf(target, opts)
 	if err != nil {
 		return Result{}, err

@@ -31,7 +31,7 @@ type scanner struct {
 	entries atomic.Int64
 	slots   chan struct{}
 	busy    sync.WaitGroup
-	// wire, if any, is laid in each folder before it is listed.
+	// wire, unless it is nil, starts watching each folder before the folder is listed.
 	wire *disk.Tripwire
 	// stirred, if not nil, holds the only folders in or under which anything has changed.
 	stirred map[string]bool
@@ -63,7 +63,7 @@ func (k *Keeper) scanner(ctx context.Context) *scanner {
 	return &scanner{ctx: ctx, start: time.Now(), hidden: k.data(), slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
 }
 
-// scanWired is scan, and lays a tripwire for [Keeper.rescan] where the system has one.
+// scanWired is scan, and also watches the folders where the system can, so that [Keeper.rescan] can skip the unchanged ones.
 func (k *Keeper) scanWired(ctx context.Context, at spot, old *node) (*snapshot, error) {
 	s := k.scanner(ctx)
 	s.wire = disk.NewTripwire()

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// step is one path's way from one state to another, and what a plan makes of it.
+// step is the change of one path from one state to another, with what a plan has decided about it.
 type step struct {
 	path          string
 	before, after State

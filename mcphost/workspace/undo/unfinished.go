@@ -109,7 +109,7 @@ func allPresent(roots []string) bool {
 	return !slices.ContainsFunc(roots, func(root string) bool { return workspace.Present(store.Root{Path: root}) != nil })
 }
 
-// closeCallsIn records the rest of the calls left open in roots, in which the caller has the turn.
+// closeCallsIn records the remaining changes of the calls left open in some roots. The caller holds their locks.
 func (k *Keeper) closeCallsIn(ctx context.Context, roots []string) error {
 	calls, err := k.openCalls("")
 	for _, o := range calls {
@@ -169,7 +169,7 @@ func (k *Keeper) recordRest(ctx context.Context, o *openCall, last bool) error {
 	return os.Remove(o.path)
 }
 
-// since takes two sets of deltas from one starting point, and returns those from the end of the first to that of the second.
+// since returns the changes that lead from one set of deltas to a later one. Both sets start from the same state.
 func since(first, second []Delta) []Delta {
 	byPath := map[Text]Delta{}
 	for _, d := range first {

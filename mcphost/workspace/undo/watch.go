@@ -62,8 +62,8 @@ func cannotScan(path string, err error) string {
 
 const noRoom = "Undo's storage has no room for a copy of these files. Clean it up in Settings."
 
-// gap says what in s could not be put back, or nothing. With hope, it takes for
-// granted that the files not yet kept will be. Pipes and sockets hold nothing to lose.
+// gap returns a sentence about the first thing in s that undo could not restore, or "". With hope, files that have not been copied
+// yet count as restorable. Pipes and sockets are ignored, since they have no content.
 func (s *snapshot) gap(hope bool) (gap string) {
 	s.walk(func(dir string, n *node) {
 		if gap != "" || n.Kept || !n.IsFile() && !n.IsDir() && !n.IsLink() {
@@ -107,7 +107,7 @@ func (k *Keeper) Covers(scope Scope) Coverage {
 	return coverage(gap)
 }
 
-// foresee returns the room that keeping a spot would take, or why it cannot be kept.
+// foresee returns how many bytes a copy of a watched path would take, or the reason why it cannot be copied.
 func (k *Keeper) foresee(at spot) (bytes int64, gap string) {
 	head := k.summary(at.root)
 	if !head.Complete {
@@ -123,7 +123,7 @@ func (k *Keeper) foresee(at spot) (bytes int64, gap string) {
 	return roomFor(snap.pending()), snap.gap(true)
 }
 
-// Recording is a call in progress. It holds the call's turn until it ends.
+// Recording is a call in progress. It holds the locks on the call's roots until it ends.
 type Recording struct {
 	// Coverage is the truth about this call. Where the user was promised undo
 	// and it is not covered after all, end the recording and do not send the call.
@@ -140,9 +140,8 @@ type Recording struct {
 	release func()
 }
 
-// Begin waits for the call's turn in each root that it may write to, and keeps
-// what is there. A call that is not covered still takes its turn, and as much
-// as can be is recorded. After a nil error the caller must call [Recording.End].
+// Begin locks each root that the call may write to, and stores a copy of what is there. A call that undo does not cover still takes
+// the locks, and as much as possible is recorded. After a nil error the caller must call [Recording.End].
 func (k *Keeper) Begin(ctx context.Context, scope Scope) (*Recording, error) {
 	release, err := k.enter(ctx, outermost(writable(scope.Roots)))
 	if err != nil {
@@ -171,7 +170,7 @@ func (k *Keeper) Begin(ctx context.Context, scope Scope) (*Recording, error) {
 	return r, nil
 }
 
-// capture keeps what stands at a spot, and says what it could not.
+// capture stores a copy of what is at a watched path, and returns a sentence about anything that it could not copy.
 func (r *Recording) capture(ctx context.Context, at spot) (gap string) {
 	k := r.keeper
 	head, scan := k.summary(at.root), k.scan
@@ -200,8 +199,8 @@ func (r *Recording) capture(ctx context.Context, at spot) (gap string) {
 	return snap.gap(false)
 }
 
-// End records what changed since Begin, gives up the turn, and returns the
-// changes without their diffs. Call it once, whatever became of the call.
+// End records what changed since Begin, releases the roots, and returns the changes without
+// their diffs. Call it once, whatever became of the call.
 func (r *Recording) End() ([]Change, error) {
 	k := r.keeper
 	defer k.tidy()

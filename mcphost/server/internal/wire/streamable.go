@@ -21,7 +21,7 @@ const (
 	// resumeAttempts bounds the tries to resume a stream that bring no new event.
 	resumeAttempts = 3
 	resumeWait     = 250 * time.Millisecond
-	// farewellTime bounds the courtesies after the work is done.
+	// farewellTime bounds what is done only out of courtesy to the server, such as ending its session.
 	farewellTime = 300 * time.Millisecond
 )
 
