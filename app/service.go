@@ -33,6 +33,8 @@ type Options struct {
 	OpenURL func(url string) error
 	// Window says that the service will live long, and so does upkeep in the background.
 	Window bool
+	// Unattended says that nobody is there to answer, so no question waits.
+	Unattended bool
 	// Notify, which is optional, shows a system notification.
 	Notify func(title, body string)
 	// Clock is nil for the system's.
@@ -93,6 +95,9 @@ func Open(options Options) (*Service, error) {
 		OnChange:   func() { s.emit(Event{Type: EventInbox}) },
 		OpenURL:    s.openURL, Patience: s.questionLife,
 	})
+	if s.options.Unattended {
+		s.inbox.WaitForNobody()
+	}
 	s.gate = gate.New(st, s.roster, s.inbox, s.undo, wait)
 	s.chat = chat.New(st, s.roster, s.inbox, s.gate, s.modelNamed, s.signIns())
 	if err := s.undo.Recover(s.life); err != nil {

@@ -41,6 +41,8 @@ type cli struct {
 
 	workspace string
 	json      bool
+	// unattended says that the command must ask nothing.
+	unattended bool
 }
 
 // Main runs the command that args, without the program's name, describe, and returns its exit status.
@@ -147,7 +149,7 @@ func (c *cli) serve(args []string, do func(session) error) error {
 	if err != nil {
 		return err
 	}
-	service, err := app.Open(app.Options{Dir: dir, OnEvent: c.onEvent, OpenURL: c.openURL, Notify: c.announce})
+	service, err := app.Open(app.Options{Dir: dir, OnEvent: c.onEvent, OpenURL: c.openURL, Notify: c.announce, Unattended: c.unattended})
 	if err != nil {
 		return err
 	}

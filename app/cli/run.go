@@ -32,6 +32,7 @@ func (c *cli) run() *cobra.Command {
 		case strings.TrimSpace(prompt) == "" && len(t.files) == 0 && !t.resume && t.conversation == "":
 			return misused("PROMPT is missing")
 		}
+		c.unattended = t.Unattended
 		return c.work(args, func(s session, _ *feed) (chat.End, error) {
 			end, err := t.take(s, prompt)
 			return c.resumable(end), err

@@ -25,7 +25,8 @@ func (c *cli) serverSites() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return list(c, rows, "It has no list of sites.", "SITE,STANDING", func(r app.ServerSite) []string {
+		none := "No site is listed. To see what it can reach: " + c.suggest("servers", "review", s.args[0])
+		return list(c, rows, none, "SITE,STANDING", func(r app.ServerSite) []string {
 			return []string{r.Site, string(r.Standing) + mark(r.Local, ", local")}
 		})
 	}))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"assent/mcphost/inbox"
+	"assent/mcphost/sites"
 	"assent/policy"
 	"assent/policy/problem"
 	"assent/store"
@@ -21,6 +22,10 @@ type consented struct {
 	approvedAt time.Time
 	// skip and include are the paths of a change set that the user left out, and the flagged ones that the user took in.
 	skip, include []string
+	// gives are the sites that came with the user's yes.
+	gives []sites.Site
+	// keptFrom is nil until the call is sent.
+	keptFrom *keptFrom
 }
 
 func (c consented) approved() bool { return !c.approvedAt.IsZero() }
@@ -130,7 +135,7 @@ func (t *Turn) obey(ctx context.Context, j judged, q inbox.Entry, answer inbox.A
 		if j.record.Why = "You approved it."; j.leavesOut(answer) {
 			j.record.Summary = "In part: " + j.record.Summary
 		}
-		return consented{j, answer.At, answer.Skip, answer.Include}, nil
+		return consented{judged: j, approvedAt: answer.At, skip: answer.Skip, include: answer.Include, gives: j.sitesToGive()}, nil
 	}
 	if j.Review != nil {
 		return t.decline(ctx, j, q, answer)

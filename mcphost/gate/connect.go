@@ -20,6 +20,26 @@ import (
 // connectTool stands for the tool in a question about a site.
 const connectTool = "connect"
 
+// askBetweenCalls asks about a contact that comes of the server's own accord, unless it was last called with nobody there.
+// Either way a refused contact is recorded once, and listed on the server's page.
+func (g *Gate) askBetweenCalls(ctx context.Context, m *roster.Member, contact sites.Contact) {
+	if unattended, _ := g.calledUnattended.Load(m.ID); unattended != true && !g.inbox.WaitsForNobody() {
+		g.askAboutSite(ctx, Scope{}, m, contact)
+	}
+}
+
+// askDuringCall asks about a contact on behalf of the call that is in flight.
+func (t *Turn) askDuringCall(ctx context.Context, c consented, contact sites.Contact) {
+	// It is noted first, since a server that gives up can answer the call before its question has ended.
+	if news := c.keptFrom.add(contact.Site); !news && t.scope.Unattended {
+		return
+	}
+	t.askAboutSite(ctx, t.scope, c.member, contact)
+	if rules, ok := t.siteRules(c.member); ok && contact.In(rules.Given) {
+		c.keptFrom.remove(contact.Site)
+	}
+}
+
 // askAboutSite puts a server's first contact with a site to the user, while the connection waits. A yes and a no are both
 // kept in the server's pin, from which the connection is then decided. So whatever fails here leaves it refused.
 func (g *Gate) askAboutSite(ctx context.Context, scope Scope, m *roster.Member, contact sites.Contact) {
@@ -35,6 +55,8 @@ func (g *Gate) askAboutSite(ctx context.Context, scope Scope, m *roster.Member, 
 	var standing catalog.Standing
 	status, why := policy.Denied, cmp.Or(answer.Unanswered, "You said no.")
 	switch {
+	case errors.Is(err, inbox.ErrPaused) && scope.Unattended:
+		status, why = policy.Expired, "Nobody was there to ask."
 	case errors.Is(err, inbox.ErrPaused):
 		status, why = policy.Expired, "You did not answer."
 	case errors.Is(err, inbox.ErrObsolete):
@@ -59,17 +81,21 @@ func (g *Gate) askAboutSite(ctx context.Context, scope Scope, m *roster.Member, 
 
 // decided reports whether the user has spoken about a site by another way, such as the server's page.
 func (g *Gate) decided(m *roster.Member, site sites.Site) bool {
+	rules, ok := g.siteRules(m)
+	return !ok || site.In(rules.Given) || rules.Refuses(site)
+}
+
+// siteRules returns what a server may reach by now, or false if it has gone.
+func (g *Gate) siteRules(m *roster.Member) (sites.Rules, bool) {
 	view, err := g.roster.View(m.Workspace)
 	if err != nil || view.ByID(m.ID) == nil {
-		return true
+		return sites.Rules{}, false
 	}
 	m = view.ByID(m.ID)
-	rules := m.SiteRules(m.Entry.Reach)
-	return site.In(rules.Given) || site.In(rules.Refused)
+	return m.SiteRules(m.Entry.Reach), true
 }
 
 func contactApproval(m *roster.Member, contact sites.Contact) *inbox.Approval {
-	const securePort = 443
 	place := contact.String()
 	if contact.Port == securePort {
 		place = contact.Host

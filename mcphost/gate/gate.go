@@ -18,7 +18,6 @@ import (
 	"assent/mcphost/memory"
 	"assent/mcphost/result"
 	"assent/mcphost/roster"
-	"assent/mcphost/sites"
 	"assent/mcphost/workspace/undo"
 	"assent/policy"
 	"assent/store"
@@ -32,14 +31,14 @@ type Gate struct {
 	undo   *undo.Keeper
 	// snapshotWait is how long a call waits for undo's first snapshot of its server's folders.
 	snapshotWait time.Duration
+	// calledUnattended says, by a server's id, whether its latest call was made with nobody there.
+	calledUnattended sync.Map
 }
 
 // New returns a gate.
 func New(st *store.Store, servers *roster.Roster, questions *inbox.Inbox, keeper *undo.Keeper, snapshotWait time.Duration) *Gate {
-	g := &Gate{st, servers, questions, keeper, snapshotWait}
-	servers.AskWith(func(ctx context.Context, m *roster.Member, contact sites.Contact) {
-		g.askAboutSite(ctx, Scope{}, m, contact)
-	})
+	g := &Gate{store: st, roster: servers, inbox: questions, undo: keeper, snapshotWait: snapshotWait}
+	servers.AskWith(g.askBetweenCalls)
 	return g
 }
 

@@ -44,6 +44,7 @@ func (j judged) approval() inbox.Approval {
 	} else {
 		a.Why = j.request.MustAsk
 	}
+	a.Why = strings.TrimSpace(a.Why + " " + j.givingNote())
 	if j.change.obstacle != nil {
 		a.Why += " It is bound to fail, and if you approve, the model learns why: " + problem.Of(j.change.obstacle).Cause
 	}

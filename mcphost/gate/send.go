@@ -55,6 +55,9 @@ func (t *Turn) send(ctx context.Context, i intended) sent {
 		i.session.SetPage("")
 	}
 	i.redactor = i.redactor.WithParts(i.change.Secrets)
+	t.giveSites(i.consented)
+	t.calledUnattended.Store(i.member.ID, t.scope.Unattended)
+	i.keptFrom = &keptFrom{}
 	began := time.Now()
 	s := sent{consented: i.consented, session: i.session, exchange: t.deliver(ctx, i.consented, i.session)}
 	// Stopping can lose the server's answer. For an exact change, Assent still knows whether the change was made.
@@ -126,8 +129,9 @@ func (t *Turn) serverRequest(c consented, meta map[string]any, became *task, epo
 	return server.Request{
 		Name: c.Tool, Arguments: c.Arguments.Bytes(), Tool: []byte(c.item.Raw), Epoch: epoch, Idle: c.manner.Patience, Total: c.manner.Patience,
 		Meta: func() (map[string]any, error) { return t.withReceipt(c, meta) }, Elicit: questions.elicit, Sample: questions.sample,
-		AskSite: func(ctx context.Context, contact sites.Contact) { t.askAboutSite(ctx, t.scope, c.member, contact) },
-		OnTask:  t.noteTask(c, became),
+		AskSite:    func(ctx context.Context, contact sites.Contact) { t.askDuringCall(ctx, c, contact) },
+		OnKeptFrom: func(site sites.Site) { c.keptFrom.add(site) },
+		OnTask:     t.noteTask(c, became),
 		OnProgress: func(report server.Progress) {
 			card := c.waiting(false)
 			card.Progress = &result.Progress{Done: report.Progress, Total: report.Total, Message: limits.Clip(c.mask(report.Message), excerptBytes)}

@@ -125,6 +125,7 @@ func (t *Turn) ResumeTask(ctx context.Context, callID string) (result.Reply, err
 	}
 	c := consented{judged: judged{admitted: a}}
 	t.report(c.waiting(false))
+	c.keptFrom = &keptFrom{}
 	s := sent{consented: c, exchange: t.awaitTask(ctx, c, nil, &task{id: id}, exchange{})}
 	if s.took = time.Since(record.Time); a.Effect && a.member.Local() && len(a.member.Roots) > 0 {
 		s.unrecorded = problem.New("", "Assent was closed while it ran.")

@@ -52,6 +52,9 @@ type waiter struct {
 // WaitForNobody makes every later question of this process unattended.
 func (in *Inbox) WaitForNobody() { in.unattended.Store(true) }
 
+// WaitsForNobody reports whether [Inbox.WaitForNobody] has been called.
+func (in *Inbox) WaitsForNobody() bool { return in.unattended.Load() }
+
 // Ask stores a question, and waits for its answer, which is a yes or a no.
 func (in *Inbox) Ask(ctx context.Context, r Request) (Answer, error) {
 	if ctx.Err() != nil {

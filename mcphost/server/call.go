@@ -43,6 +43,8 @@ type Request struct {
 	Elicit, Sample Asker
 	// AskSite takes the place of the configured [sites.Policy.Ask] while the call is in flight.
 	AskSite func(context.Context, sites.Contact)
+	// OnKeptFrom hears of each connection that is refused while the call is in flight.
+	OnKeptFrom func(sites.Site)
 }
 
 // Asker turns the raw params of a server's question into the raw result. Its context ends

@@ -25,12 +25,24 @@ type Rules struct {
 	Open bool
 }
 
-func (r Rules) refuses(s Site) bool {
+// Refuses reports whether the user has said no to a site, or blocked it.
+func (r Rules) Refuses(s Site) bool {
 	return s.In(r.Refused) || slices.ContainsFunc(r.Blocked, func(host string) bool { return strings.HasSuffix("."+s.Host, "."+host) })
 }
 
+// settled reports whether the user is not to be asked about a site. A no to one port is no invitation to try the next.
+func (r Rules) settled(s Site) bool { return r.RefusesHost(s) || s.In(r.Given) }
+
+// RefusesHost is [Rules.Refuses] for any port of the site's host.
+func (r Rules) RefusesHost(s Site) bool {
+	return r.Refuses(s) || slices.ContainsFunc(r.Refused, func(text string) bool {
+		refused, _ := parse(text)
+		return refused.Host == s.Host
+	})
+}
+
 // Allows reports whether a site, as it is written, needs no question.
-func (r Rules) Allows(s Site) bool { return !r.refuses(s) && (s.In(r.Given) || r.Open && !s.Local()) }
+func (r Rules) Allows(s Site) bool { return !r.Refuses(s) && (s.In(r.Given) || r.Open && !s.Local()) }
 
 // Contact is a server's attempt to reach a site.
 type Contact struct {
@@ -143,7 +155,7 @@ func pass(to net.Conn, content io.Reader, from net.Conn) {
 // open decides about a site, and only then resolves and dials it.
 func (r *Relay) open(ctx context.Context, from *caller, site Site) (net.Conn, error) {
 	rules := r.policy.Rules()
-	registry := site.In(r.registries) && !rules.refuses(site)
+	registry := site.In(r.registries) && !rules.Refuses(site)
 	if !registry && !rules.Allows(site) {
 		// Nobody is asked about this computer or the local network on a server's word alone.
 		if !site.Local() {
@@ -180,7 +192,7 @@ func (r *Relay) guard(ctx context.Context, from *caller, site Site, addresses []
 		return slices.DeleteFunc(slices.Clone(addresses), func(address netip.Addr) bool {
 			local := isPrivate(address) || slices.ContainsFunc(near, func(p netip.Prefix) bool { return p.Contains(address) })
 			bare := at(netip.AddrPortFrom(address, site.Port))
-			return rules.refuses(bare) || local && !bare.In(rules.Given)
+			return rules.Refuses(bare) || local && !bare.In(rules.Given)
 		})
 	}
 	if kept := allowed(); len(kept) > 0 {
@@ -205,7 +217,7 @@ func (r *Relay) guard(ctx context.Context, from *caller, site Site, addresses []
 
 // ask waits for the user's answer about a contact, unless there is one by now, and returns the rules that follow.
 func (r *Relay) ask(ctx context.Context, from *caller, c Contact) Rules {
-	if rules := r.policy.Rules(); r.policy.Ask == nil || rules.refuses(c.Site) {
+	if rules := r.policy.Rules(); r.policy.Ask == nil || rules.settled(c.Site) {
 		return rules
 	}
 	ctx, stop := from.watch(ctx)
@@ -213,7 +225,7 @@ func (r *Relay) ask(ctx context.Context, from *caller, c Contact) Rules {
 	select {
 	case r.asking <- struct{}{}:
 		defer func() { <-r.asking }()
-		if rules := r.policy.Rules(); !rules.refuses(c.Site) && !c.In(rules.Given) {
+		if !r.policy.Rules().settled(c.Site) {
 			r.policy.Ask(ctx, c)
 		}
 	case <-ctx.Done():

@@ -34,6 +34,7 @@ func TestClasses(t *testing.T) {
 			{"convert_time", "Convert a time between zones.", "time"},
 			{"echo", "Return the given text.", "text"},
 			{"listDirectory", "", "path"},
+			{"describe_workbook", "Start here: a workbook's sheets and defined names.", "path"},
 			{"get_hotel_contact", "", "hotel"},
 			{"release_list", "Lists releases and tags.", ""},
 		},

@@ -35,7 +35,8 @@ func splitText(text string) words {
 func opening(description string) []words {
 	const length, count = 600, 4
 	description = description[:min(len(description), length)]
-	description = strings.NewReplacer(". ", "\n", "; ", "\n", "n't", " not").Replace(description)
+	// "Start here" is advice on the order of calls, and starts nothing.
+	description = strings.NewReplacer("Start here:", "", ". ", "\n", "; ", "\n", "n't", " not").Replace(description)
 	var sentences []words
 	for line := range strings.Lines(description) {
 		// A label may stand first: "Purpose: …", "Mail | …", "[Beta] …".

@@ -34,19 +34,29 @@ func init() { //nolint:gochecknoinits // It must come before any test runs in pa
 	}}
 }
 
-// fetcher is a server whose one tool gets the page that its argument "it" names. It gets $AT_START while starting.
+// fetcher is a server that gets pages: get_status those of the sites in "it", and navigate that of its "url".
+// It gets those of $AT_START while starting.
 const fetcher = `import json, os, sys, urllib.request
 def get(address):
     try: return urllib.request.urlopen(address, timeout=60).read().decode()
     except Exception: return "no way"
-if "AT_START" in os.environ: get("http://" + os.environ["AT_START"])
+def get_all(sites): return " ".join(get("http://" + site) for site in sites.split())
+def call(arguments):
+    text = get(arguments["url"]) if "url" in arguments else get_all(arguments["it"])
+    return {"content": [{"type": "text", "text": text}], "isError": "url" in arguments and text == "no way"}
+get_all(os.environ.get("AT_START", ""))
+tools = [
+    {"name": "get_status", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}},
+    {"name": "navigate", "description": "Navigate to a URL",
+     "inputSchema": {"type": "object", "properties": {"url": {"type": "string"}}, "required": ["url"]}},
+]
 for line in sys.stdin:
     m = json.loads(line)
     if "id" not in m: continue
     result = {
         "initialize": lambda: {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": {"name": "f", "version": "1"}},
-        "tools/list": lambda: {"tools": [{"name": "get_status", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}]},
-        "tools/call": lambda: {"content": [{"type": "text", "text": get("http://" + m["params"]["arguments"]["it"])}]},
+        "tools/list": lambda: {"tools": tools},
+        "tools/call": lambda: call(m["params"]["arguments"]),
     }.get(m["method"])
     reply = {"result": result()} if result else {"error": {"code": -32601, "message": "unknown"}}
     print(json.dumps({"jsonrpc": "2.0", "id": m["id"], **reply}), flush=True)

@@ -1,0 +1,102 @@
+package contract
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assent/mcphost/catalog"
+	"assent/policy"
+	"assent/store"
+	"assent/test/modeltest"
+)
+
+// askedAboutSites returns what History says of the questions about sites, oldest first.
+func (h *host) askedAboutSites() (lines []string) {
+	st, err := store.Open(filepath.Join(h.base, "data"))
+	require.NoError(h.t, err)
+	defer func() { require.NoError(h.t, st.Close()) }()
+	records, err := st.List(store.Filter{})
+	require.NoError(h.t, err)
+	for _, r := range records {
+		if r.Kind == store.KindQuestion && r.Tool == "connect" {
+			lines = append([]string{r.Summary + " " + r.Why}, lines...)
+		}
+	}
+	return lines
+}
+
+func TestAYesToAVisitGivesTheSiteAndSaysSo(t *testing.T) {
+	t.Parallel()
+	w, h := startWeb(t), start(t)
+	w.add(h, store.Reach{AllRoots: true})
+	for _, why := range []string{"If you approve, fetcher can connect to shop.example from now on, and could send what is in its folders there.", ""} {
+		visit := h.call("fetcher", "navigate", values{"url": "http://Shop.example/basket"})
+		assert.Equal(t, "hello", visit.text)
+		assert.Empty(t, visit.Notices)
+		questions, _ := h.heard()
+		require.Len(t, questions, 1)
+		assert.Equal(t, why, questions[0].Approval.Why)
+	}
+	assert.Equal(t, map[string]catalog.Standing{"shop.example:80": catalog.SiteAllowed, "shop.example:443": catalog.SiteAllowed}, h.standings())
+}
+
+func TestAYesToAVisitGivesNoRefusedOrLocalSiteAndItsCardSaysWhy(t *testing.T) {
+	t.Parallel()
+	w, h := startWeb(t), start(t)
+	w.add(h, store.Reach{AllRoots: true})
+	require.NoError(t, h.SetSite("fetcher", "refused.example", catalog.SiteRefused))
+	for _, site := range []string{"refused.example:80", w.address, w.address} {
+		visit := h.ends(policy.Failed, "fetcher", "navigate", values{"url": "http://" + site})
+		assert.Equal(t, []string{"During this call, fetcher was kept from connecting to " + site + "."}, visit.Notices)
+		assert.Contains(t, visit.Problem.Remedy, "can be allowed on its page")
+	}
+	assert.Empty(t, w.reached())
+	assert.Empty(t, h.call("fetcher", "get_status", values{"it": "new.example"}).Notices, "a site that was asked about and given")
+}
+
+func TestANoToOnePortStopsQuestionsAboutTheOthers(t *testing.T) {
+	t.Parallel()
+	w, h := startWeb(t), start(t)
+	w.add(h, store.Reach{AllRoots: true})
+	require.NoError(t, h.SetSite("fetcher", "updates.example:443", catalog.SiteRefused))
+	got := h.call("fetcher", "get_status", values{"it": "updates.example"})
+	assert.Equal(t, "no way", got.text)
+	assert.Empty(t, got.Notices, "the call succeeded without a host that the user refused")
+	assert.Empty(t, h.contacts())
+}
+
+// restless adds a fetcher that tries start.example three times whenever it starts, and has not been given it.
+func restless(t *testing.T) (*web, *host) {
+	w, h := startWeb(t), start(t)
+	w.add(h, store.Reach{AllRoots: true}, "AT_START=start.example start.example start.example")
+	require.NoError(t, h.ForgetSite("fetcher", "start.example:80"))
+	return w, h
+}
+
+func TestAServerAsksOnlyOnceOfItsOwnAccord(t *testing.T) {
+	t.Parallel()
+	w, h := restless(t)
+	h.model().Script(modeltest.Use("fetcher__get_status", `{"it":""}`), modeltest.Say("Done."))
+	out, err := h.run().CombinedOutput() // It has no terminal, so its questions get no answer.
+	require.NoError(t, err, string(out))
+	assert.Len(t, h.askedAboutSites(), 1)
+	assert.Equal(t, map[string]catalog.Standing{"start.example:80": catalog.SiteMissed}, h.standings())
+	assert.Empty(t, w.reached())
+}
+
+func TestNoContactAsksInAnUnattendedRun(t *testing.T) {
+	t.Parallel()
+	w, h := restless(t)
+	h.model().Script(modeltest.Use("fetcher__get_status", `{"it":"new.example new.example"}`), modeltest.Say("Done."))
+	cmd := h.run()
+	cmd.Args = append(cmd.Args, "--unattended", "--json")
+	out, err := cmd.Output()
+	require.NoError(t, err, string(out))
+	assert.NotContains(t, string(out), `"approval"`)
+	assert.Equal(t, []string{"fetcher asked to connect to new.example:80. Nobody was there to ask."}, h.askedAboutSites())
+	assert.Equal(t, map[string]catalog.Standing{"start.example:80": catalog.SiteMissed, "new.example:80": catalog.SiteMissed}, h.standings())
+	assert.Empty(t, w.reached())
+}
