@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"assent/app"
 	"assent/mcphost/catalog"
 	"assent/policy"
 	"assent/store"
@@ -41,6 +42,10 @@ func TestAYesToAVisitGivesTheSiteAndSaysSo(t *testing.T) {
 		assert.Equal(t, why, questions[0].Approval.Why)
 	}
 	assert.Equal(t, map[string]catalog.Standing{"shop.example:80": catalog.SiteAllowed, "shop.example:443": catalog.SiteAllowed}, h.standings())
+
+	_, err := h.AddRule(app.RuleForm{Block: true, Kind: string(policy.Visiting), Target: "shop.example"})
+	require.NoError(t, err)
+	assert.Equal(t, "no way", h.get("shop.example"), "a block outweighs the gift")
 }
 
 func TestAYesToAVisitGivesNoRefusedOrLocalSiteAndItsCardSaysWhy(t *testing.T) {

@@ -43,7 +43,8 @@ func TestOneGrantCoversAServersPrivateReadsUntilItsToolsChange(t *testing.T) {
 
 func TestOneGrantCoversABrowserOnOneSite(t *testing.T) {
 	h := start(t)
-	browser := h.serve("browser",
+	// A browser that had been given the site would be restarted by the block, and so have no open page.
+	browser := h.serveOffline("browser",
 		mcptest.Tool{Name: "browser_navigate", Description: "Navigate to a URL.", Schema: object("url")},
 		mcptest.Tool{Name: "browser_click", Description: "Perform click on a web page.", Schema: object("element")},
 		mcptest.Tool{Name: "browser_evaluate", Description: "Evaluate JavaScript on the page.", Schema: object("function")})
