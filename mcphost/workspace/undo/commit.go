@@ -233,7 +233,7 @@ func explain(err error) error {
 	case errors.Is(cause, errChanged), errors.Is(cause, fs.ErrExist), Absent(cause):
 		return problem.New("Look at the changes again.", "Nothing was changed, because %q changed at that very moment.", path)
 	case errors.Is(cause, syscall.ENOSPC), errors.Is(cause, syscall.EDQUOT):
-		return problem.New("Free some space, and try again.", "Nothing was changed, because the disk has no room for %q.", path)
+		return problem.New("Free some space, and try again.", "Nothing was changed, because the disk is full and has no room for %q.", path)
 	case errors.Is(cause, fs.ErrPermission), errors.Is(cause, syscall.EROFS):
 		return problem.New("Check its permissions and those of its folder, or leave it out.",
 			"Nothing was changed, because the system does not allow changing %q.", path)
