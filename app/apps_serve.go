@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"io"
-	"time"
 
 	"assent/mcphost/gateway"
 	"assent/mcphost/inbox"
@@ -14,16 +13,15 @@ func (s *Service) gateway() gateway.Gateway {
 	return gateway.Gateway{Store: s.store, Roster: s.roster, Inbox: s.inbox, Gate: s.gate, Sample: s.chat.Sample}
 }
 
-// Serve offers the workspace's tools to another app over MCP, until its input or ctx ends. See [gateway.Options].
-func (s scope) Serve(ctx context.Context, in io.Reader, out io.Writer, as string, wait time.Duration) error {
+// Serve offers the workspace's tools to another app over MCP, until its input or ctx ends. It fills in the options that it knows.
+func (s scope) Serve(ctx context.Context, in io.Reader, out io.Writer, options gateway.Options) error {
 	ctx, done, err := s.begin(ctx, taskName{})
 	if err != nil {
 		return err
 	}
 	defer done()
-	return s.gateway().Serve(ctx, in, out, gateway.Options{
-		Workspace: s.workspace, As: as, Wait: wait, Version: Version, OnProblem: func(err error) { s.notice(err.Error()) },
-	})
+	options.Workspace, options.Version, options.OnProblem = s.workspace, Version, func(err error) { s.notice(err.Error()) }
+	return s.gateway().Serve(ctx, in, out, options)
 }
 
 // resumeForApp runs the calls of another app's questions that were answered in this process.

@@ -5,22 +5,21 @@ import (
 	"os/exec"
 	"runtime"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"assent/app"
 	"assent/app/desktop"
+	"assent/mcphost/gateway"
 	"assent/store"
 )
 
 func (c *cli) serveCommand() *cobra.Command {
-	var as string
-	var wait time.Duration
+	var options gateway.Options
 	var noWindow bool
 	cmd := command("serve", "Offer the reviewed tools to another app, as an MCP server", c.action(func(args []string) error {
-		if wait < 0 {
-			return misused("--wait cannot be negative")
+		if options.Wait < 0 || options.Idle < 0 {
+			return misused("--wait and --idle cannot be negative")
 		}
 		var summoning sync.Mutex
 		c.onEvent = func(e app.Event) {
@@ -34,10 +33,11 @@ func (c *cli) serveCommand() *cobra.Command {
 		if c.in.interactive() {
 			c.err.line("This speaks MCP on its input and output, and is for another app to start. See: %s", c.suggest("apps", "list"))
 		}
-		return c.serve(args, func(s session) error { return s.Serve(s.ctx, os.Stdin, os.Stdout, as, wait) })
+		return c.serve(args, func(s session) error { return s.Serve(s.ctx, os.Stdin, os.Stdout, options) })
 	}))
-	cmd.Flags().StringVar(&as, "as", "", "mark questions with this `APP`, and keep to its limits")
-	cmd.Flags().DurationVar(&wait, "wait", 0, "answer that a call is still waiting after this `TIME`, such as 30s")
+	cmd.Flags().StringVar(&options.As, "as", "", "mark questions with this `APP`, and keep to its limits")
+	cmd.Flags().DurationVar(&options.Wait, "wait", 0, "answer that a call is still waiting after this `TIME`, such as 30s")
+	cmd.Flags().DurationVar(&options.Idle, "idle", gateway.DefaultIdle, "take a turn as ended after this `TIME` without a call")
 	cmd.Flags().BoolVar(&noWindow, "no-window", false, "never bring up the window")
 	return explained(cmd, `The app starts this itself, and speaks to it on standard input and output.
 Its calls pass the same checks as Assent's own, and its questions go to the

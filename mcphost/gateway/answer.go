@@ -15,11 +15,13 @@ import (
 
 const (
 	sayAwaitsAnswer = "Waiting for approval, not run. The user must answer in Assent's window, or with \"assent inbox\" in a terminal. " +
-		"Tell them so. If they approve, it runs once. Make the very same call again to wait on, or to get its result."
+		"Tell them so, and do not answer for them. If they approve, it runs once. " +
+		"Make the very same call again to wait on, or to get its result."
 	sayAwaitsResult = "Not finished yet: Assent goes on with this call. " +
 		"Make the very same call again to get its result. That does not run it a second time."
-	sayNothingStaged = "Nothing is staged on this connection, so there is nothing to apply."
-	sayStaged        = "Any change to files is staged, not real. When the whole task is done, call " + applyAlias + "."
+	sayAwaitsFollowUp = sayAwaitsResult + " A server is waiting for the user to answer a question in Assent. Tell them so."
+	sayNothingStaged  = "Nothing is staged on this connection, so there is nothing to apply."
+	sayStaged         = "Any change to files is staged, not real. When the whole task is done, call " + applyAlias + "."
 )
 
 func say(text string) *mcp.CallToolResult {
@@ -39,8 +41,10 @@ func (o outcome) answer() *mcp.CallToolResult {
 		return refuse(sayAwaitsAnswer)
 	case o.unfinished == awaitsResult:
 		return refuse(sayAwaitsResult)
+	case o.unfinished == awaitsFollowUp:
+		return refuse(sayAwaitsFollowUp)
 	case len(o.replies) == 0 && o.err != nil:
-		return refuse("Error: the call was not run. " + problem.Of(o.err).Error())
+		return refuse("Error: nothing was run for this request. " + problem.Of(o.err).Error())
 	case len(o.replies) == 0:
 		return say(sayNothingStaged)
 	}
@@ -61,6 +65,9 @@ func (o outcome) answer() *mcp.CallToolResult {
 	}
 	if o.err != nil {
 		lines = append(lines, "A note from Assent: "+problem.Of(o.err).Error())
+	}
+	if len(lines) > 1 || reply.Problem != nil {
+		reply.Structured = "" // Some apps show their model that alone, and so would drop Assent's words. The text has all of it.
 	}
 	answer := say(strings.Join(lines, "\n"))
 	answer.IsError = reply.Status != policy.Succeeded

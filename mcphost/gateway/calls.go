@@ -3,48 +3,15 @@ package gateway
 import (
 	"context"
 	"errors"
-	"sync"
+	"slices"
 	"time"
 
 	"assent/mcphost/gate"
 	"assent/mcphost/inbox"
-	"assent/mcphost/memory"
 	"assent/mcphost/result"
 	"assent/policy"
 	"assent/store"
 )
-
-const (
-	// quiet is the pause after which an app's next call begins a new turn, and its change set is left in the inbox. Assent cannot
-	// see where the app's own turns end.
-	quiet = 15 * time.Second
-	// listingLife is how long calls may share one listing of their servers' tools.
-	listingLife = time.Second
-)
-
-// conversation is the calls of one connection. It is stored when the first is made.
-type conversation struct {
-	Gateway
-	// life ends, with [inbox.ErrClosing], when the connection does.
-	life      context.Context
-	workspace string
-	app       string
-	work      sync.WaitGroup
-
-	mu     sync.Mutex
-	caller inbox.Caller
-	unlock func()
-	seen   *memory.Memory
-	turn   *gate.Turn
-	listed time.Time
-	// running holds the calls that have not ended, by id, and lastEnd is when the last one did.
-	running map[string]*call
-	lastEnd time.Time
-	// left names, by key, the conversations of the uncollected calls that this process is not running.
-	left map[string]string
-	// unshelved says that the inbox may not hold the change set as it stands.
-	unshelved bool
-}
 
 // call is one call on its way through the gate. It outlives a request that must be answered before it ends.
 type call struct {
@@ -58,6 +25,10 @@ type call struct {
 	request *request
 	// admitted says that no review stands before it, asking that its own question is open, and noted that it is noted as uncollected.
 	admitted, asking, noted bool
+	// following says that it still waits to learn what became of an earlier call, whose note it must not replace.
+	following bool
+	// cancelled says that the app will not read its answer.
+	cancelled bool
 }
 
 // request is an app's wait for a call.
@@ -79,6 +50,8 @@ type progress int
 const (
 	awaitsAnswer progress = iota + 1
 	awaitsResult
+	// awaitsFollowUp is for a call that was sent, and whose server has a question, such as one about a site.
+	awaitsFollowUp
 )
 
 // do makes a call, or takes up the same one where it is uncollected. It returns within the given time.
@@ -91,7 +64,7 @@ func (c *conversation) do(ctx context.Context, proposed inbox.Call, wait time.Du
 	if err != nil {
 		return outcome{err: err}
 	}
-	made, err := c.attach(key, proposed, r)
+	made, err := c.attach(ctx, key, proposed, r)
 	if err != nil {
 		return outcome{err: err}
 	}
@@ -100,6 +73,9 @@ func (c *conversation) do(ctx context.Context, proposed inbox.Call, wait time.Du
 	select {
 	case <-made.done:
 	case <-ctx.Done():
+		c.mu.Lock()
+		made.cancelled = true
+		c.mu.Unlock()
 		made.stop()
 		<-made.done
 	case <-limit.C:
@@ -111,7 +87,7 @@ func (c *conversation) do(ctx context.Context, proposed inbox.Call, wait time.Du
 }
 
 // attach gives a request to the same call if nobody waits for that, and otherwise starts one.
-func (c *conversation) attach(key string, proposed inbox.Call, r *request) (*call, error) {
+func (c *conversation) attach(waiting context.Context, key string, proposed inbox.Call, r *request) (*call, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.life.Err() != nil {
@@ -123,12 +99,15 @@ func (c *conversation) attach(key string, proposed inbox.Call, r *request) (*cal
 			return other, nil
 		}
 	}
-	if err := c.begin(); err != nil {
+	if err := c.beginTurn(); err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(c.life)
-	made := &call{id: store.NewID(), key: key, stop: stop, done: make(chan struct{}), request: r}
+	if waiting.Err() != nil { // It was cancelled on its way here, and must not get a head start on that.
+		stop()
+	}
 	leftIn := c.left[key]
+	made := &call{id: store.NewID(), key: key, stop: stop, done: make(chan struct{}), request: r, following: leftIn != ""}
 	delete(c.left, key)
 	c.running[made.id] = made
 	c.work.Go(func() {
@@ -142,93 +121,53 @@ func (c *conversation) attach(key string, proposed inbox.Call, r *request) (*cal
 	return made, nil
 }
 
-// begin stores the conversation before its first call, and starts a new turn after a pause. The caller holds the lock.
-func (c *conversation) begin() error {
-	if c.unlock == nil {
-		left, err := c.leftBehind(c.workspace, c.app)
-		if err != nil {
-			return err
-		}
-		title := c.app + ", " + time.Now().Format("2 Jan 15:04")
-		stored, err := c.Store.CreateConversation(store.Conversation{Workspace: c.workspace, Title: title, App: c.app})
-		if err != nil {
-			return err
-		}
-		// The lock tells other processes that the connection lives.
-		if c.unlock, err = c.Store.LockConversation(stored.ID); err != nil {
-			return err
-		}
-		c.caller, c.seen = inbox.Caller{Conversation: stored.ID, App: c.app}, c.memory(stored.ID)
-		c.running, c.left = map[string]*call{}, left
-	}
-	if len(c.running) == 0 && time.Since(c.lastEnd) > quiet {
-		c.caller.Turn, c.turn = store.NewID(), nil
-	}
-	return nil
-}
-
-// currentTurn returns the gate as a call that is made now sees it.
-func (c *conversation) currentTurn() *gate.Turn {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.turn == nil || time.Since(c.listed) > listingLife {
-		scope := c.scope(c.workspace, c.caller, c.seen)
-		scope.OnCard = c.onCard
-		c.turn, c.listed = c.Gate.Begin(scope), time.Now()
-	}
-	return c.turn
-}
-
-// stored returns the conversation's id and its memory. Both are zero before its first call.
-func (c *conversation) stored() (string, *memory.Memory) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.caller.Conversation, c.seen
-}
-
 // run takes a call through the gate, unless the same call has been there and its result was never collected.
 func (c *conversation) run(ctx context.Context, made *call, proposed inbox.Call, leftIn string) outcome {
 	proposal := gate.Proposal{ID: made.id, Call: proposed}
-	if leftIn != "" {
-		found, err := c.follow(ctx, leftIn, made.key)
-		if err != nil {
-			c.leave(made.key, leftIn)
-			return outcome{err: err}
-		}
-		id, _ := c.stored()
-		if c.noteCollected(leftIn, found.id); found.answers(id) {
-			return outcome{replies: []result.Reply{*found.reply}, made: found.record.Time, err: c.inherit(leftIn, found.id)}
-		} else if found.question != nil {
+	if leftIn == "" {
+		return outcome{replies: c.currentTurn().Run(ctx, []gate.Proposal{proposal})}
+	}
+	id, _ := c.stored()
+	found, err := c.follow(ctx, leftIn, made.key)
+	if err == nil && (found.question != nil || found.answers(id)) {
+		err = c.inherit(leftIn, found.id)
+	}
+	var o outcome
+	switch {
+	case err != nil:
+		c.leave(made.key, leftIn)
+		o.err = err
+	case found.answers(id):
+		o.replies, o.made = []result.Reply{*found.reply}, found.record.Time
+	default:
+		if found.question != nil {
 			proposal.Call, proposal.Resumes = found.question.Call, found.question
 		}
+		c.takeOver(made)
+		o.replies = c.currentTurn().Run(ctx, []gate.Proposal{proposal})
 	}
-	o := outcome{replies: c.currentTurn().Run(ctx, []gate.Proposal{proposal})}
-	if proposal.Resumes != nil {
-		o.err = c.Inbox.Release(proposal.Resumes.ID)
+	if err == nil { // Only now, so that a kill cannot leave a question which the same call would not find.
+		c.noteCollected(leftIn, found.id)
+	}
+	if found.question != nil {
+		o.err = errors.Join(o.err, c.Inbox.Release(found.question.ID))
 	}
 	return o
+}
+
+// takeOver has a call take the place of the earlier one that it has followed.
+func (c *conversation) takeOver(made *call) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if made.following = false; made.request == nil {
+		c.note(made)
+	}
 }
 
 func (c *conversation) leave(key, conversation string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.left[key] = conversation
-}
-
-// inherit makes the memory hold a result that another process may have stored.
-func (c *conversation) inherit(from, call string) error {
-	id, _ := c.stored()
-	if from != id {
-		c.Store.AddNote(id, store.Note{Kind: noteInherited, Body: []byte(call)})
-	}
-	seen := c.memory(id)
-	err := seen.Attach(call)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.seen, c.turn = seen, nil; errors.Is(err, store.ErrNotFound) { // A call that a crash cut short has no result.
-		return nil
-	}
-	return err
 }
 
 // review puts the change set to the user. If the user has dealt with it since the app last heard, the app is told that.
@@ -277,7 +216,7 @@ func (c *conversation) onCard(card result.Card) {
 
 // note notes a call as uncollected, once. The caller holds the lock.
 func (c *conversation) note(made *call) {
-	if !made.noted && made.key != applyKey {
+	if !made.noted && !made.following && made.key != applyKey {
 		c.noteUncollected(c.caller.Conversation, made.key, made.id)
 		made.noted = true
 	}
@@ -285,17 +224,20 @@ func (c *conversation) note(made *call) {
 
 // detach lets a call go on without its request, and says how far it has come. It returns zero if it has ended.
 func (c *conversation) detach(made *call) progress {
-	id, _ := c.stored()
-	review, _ := c.Inbox.ReviewOf(id) // If that cannot be read, the call is said not to have finished, which is true.
+	open, _ := c.Inbox.Open() // If that cannot be read, the call is said not to have finished, which is true.
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	open = slices.DeleteFunc(open, func(e inbox.Entry) bool { return e.Conversation != c.caller.Conversation || e.State != inbox.Here })
 	if c.running[made.id] == nil {
 		return 0
 	}
 	made.request = nil
 	c.note(made)
-	if made.asking || (review != nil && review.State == inbox.Here && review.Answer == nil && (made.key == applyKey || !made.admitted)) {
+	switch {
+	case made.asking, (made.key == applyKey || !made.admitted) && slices.ContainsFunc(open, inbox.Entry.IsReview):
 		return awaitsAnswer
+	case slices.ContainsFunc(open, func(e inbox.Entry) bool { return e.Connection || e.Kind != inbox.AskApproval }):
+		return awaitsFollowUp
 	}
 	return awaitsResult
 }
@@ -308,7 +250,9 @@ func (c *conversation) end(made *call, o outcome) {
 	if len(o.replies) > 0 {
 		last = o.replies[len(o.replies)-1]
 	}
-	heard := made.request != nil && c.life.Err() == nil
+	// A cancellation can come too late. The app must then learn of the effect, and not repeat it.
+	tooLate := made.cancelled && last.Status == policy.Succeeded && !last.Class.IsRead()
+	heard := made.request != nil && c.life.Err() == nil && !tooLate
 	switch {
 	case last.ID != "" && (last.Paused || !heard):
 		c.noteUncollected(id, made.key, last.ID)
@@ -317,29 +261,7 @@ func (c *conversation) end(made *call, o outcome) {
 		c.noteCollected(id, made.id)
 	}
 	delete(c.running, made.id)
-	c.Store.TouchConversation(id)
-	made.outcome, c.lastEnd, c.unshelved = o, time.Now(), true
+	c.touch()
+	made.outcome, c.lastEnd = o, time.Now()
 	close(made.done)
-}
-
-// shelveWhenQuiet leaves the change set in the inbox once the app has paused, since its model may never ask for the review.
-func (c *conversation) shelveWhenQuiet() error {
-	c.mu.Lock()
-	due := c.unshelved && len(c.running) == 0 && time.Since(c.lastEnd) > quiet
-	c.unshelved = c.unshelved && !due
-	c.mu.Unlock()
-	if !due {
-		return nil
-	}
-	return c.currentTurn().Shelve()
-}
-
-// close waits for the calls, which the end of its life has stopped, and leaves the change set in the inbox.
-func (c *conversation) close() error {
-	if id, _ := c.stored(); id == "" {
-		return nil
-	}
-	c.work.Wait()
-	defer c.unlock()
-	return c.currentTurn().Shelve()
 }

@@ -3,8 +3,8 @@
 // A connection is a conversation that has calls and no messages. Each call takes the gate like a model's,
 // and its questions go to the inbox. Nothing in the protocol can answer one.
 //
-// server.go speaks the protocol, tools.go says what is offered, and calls.go keeps a call going when its request must be answered
-// sooner. uncollected.go finds such a call again, whichever process went on with it.
+// server.go speaks the protocol, tools.go says what is offered, and conversation.go begins and ends turns. calls.go keeps a call
+// going when its request must be answered sooner, and uncollected.go finds such a call again, whichever process went on with it.
 package gateway
 
 import (
@@ -34,7 +34,7 @@ func (g Gateway) scope(workspace string, caller inbox.Caller, seen *memory.Memor
 }
 
 func (g Gateway) memory(conversation string) *memory.Memory {
-	return memory.New(g.Store, conversation, transcript{g.Store, conversation})
+	return memory.New(g.Store, conversation, transcript{g, conversation})
 }
 
 // Reopen judges an app's paused question anew. See [gate.Turn.Reopen].
@@ -69,16 +69,16 @@ func (g Gateway) Answered(ctx context.Context, answered []inbox.Entry, onCard fu
 
 // transcript stands for the messages that stay in the other app. Assent knows of no text that the user typed.
 type transcript struct {
-	store        *store.Store
+	gateway      Gateway
 	conversation string
 }
 
-// Requests names the results that the app collected from its earlier connections, since its model has seen those too.
+// Requests names the results of the earlier connections that this one goes on from, since the app's model has seen those too.
 func (t transcript) Requests() ([]memory.Request, error) {
-	notes, err := t.store.Notes(t.conversation, noteInherited)
+	calls, err := t.gateway.inherited(t.conversation)
 	var inherited memory.Request
-	for _, note := range notes {
-		inherited.Attachments = append(inherited.Attachments, memory.Attachment{Call: string(note.Body)})
+	for _, call := range calls {
+		inherited.Attachments = append(inherited.Attachments, memory.Attachment{Call: call})
 	}
 	return []memory.Request{inherited}, err
 }

@@ -40,7 +40,9 @@ type Options struct {
 	// As names the app. Where it is empty, the app's own word is taken.
 	As string
 	// Wait, unless it is zero, is how long a request is held, in place of the app's own limit.
-	Wait    time.Duration
+	Wait time.Duration
+	// Idle, unless it is zero, takes the place of [DefaultIdle].
+	Idle    time.Duration
 	Version string
 	// OnProblem hears of what fails outside any request.
 	OnProblem func(error)
@@ -73,7 +75,7 @@ func (g Gateway) Serve(ctx context.Context, in io.Reader, out io.Writer, options
 	defer context.AfterFunc(ctx, closing)()
 
 	c := &connection{options: options, offering: g.Gate.Begin(gate.Scope{Workspace: options.Workspace})}
-	c.calls.Gateway, c.calls.life, c.calls.workspace = g, life, options.Workspace
+	c.calls.Gateway, c.calls.life, c.calls.workspace, c.calls.idle = g, life, options.Workspace, cmp.Or(options.Idle, DefaultIdle)
 	config, err := c.offering.Config()
 	if err != nil {
 		return err
@@ -132,7 +134,7 @@ func (c *connection) watch(life context.Context) {
 		case <-life.Done():
 			return
 		}
-		if err := errors.Join(c.announceChanges(), c.calls.shelveWhenQuiet()); err != nil && err.Error() != last {
+		if err := errors.Join(c.announceChanges(), c.calls.endTurnWhenIdle()); err != nil && err.Error() != last {
 			last = err.Error()
 			c.options.OnProblem(err)
 		}

@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +22,7 @@ const (
 	noteUncollected = "uncollected"
 	// noteCollected holds the id of a call that the app no longer waits for.
 	noteCollected = "collected"
-	// noteInherited holds the id of another conversation's call whose result was collected in this one.
+	// noteInherited holds the id of another conversation's call whose result the app's model is taken to know.
 	noteInherited = "inherited"
 )
 
@@ -49,6 +50,15 @@ func (g Gateway) noteUncollected(conversation, key, call string) {
 
 func (g Gateway) noteCollected(conversation, call string) {
 	g.Store.AddNote(conversation, store.Note{Kind: noteCollected, Body: []byte(call)})
+}
+
+// inherited returns the ids in a conversation's notes of the kind [noteInherited].
+func (g Gateway) inherited(conversation string) (calls []string, _ error) {
+	notes, err := g.Store.Notes(conversation, noteInherited)
+	for _, note := range notes {
+		calls = append(calls, string(note.Body))
+	}
+	return calls, err
 }
 
 // uncollected returns the ids of a conversation's uncollected calls, by key.
@@ -89,14 +99,9 @@ func (g Gateway) leftBehind(workspace, app string) (map[string]string, error) {
 		calls, err := g.uncollected(c.ID)
 		if delete(calls, applyKey); err != nil {
 			return nil, err
-		} else if len(calls) == 0 {
+		} else if len(calls) == 0 || g.Store.Connected(c.ID) { // A connection that lives will come back for its own.
 			continue
 		}
-		unlock, err := g.Store.LockConversation(c.ID)
-		if err != nil {
-			continue // Its connection lives, and will come back for them.
-		}
-		unlock()
 		for key := range calls {
 			if left[key] == "" { // The latest conversation comes first.
 				left[key] = c.ID
@@ -126,6 +131,9 @@ func (e earlier) answers(conversation string) bool {
 func (g Gateway) follow(ctx context.Context, conversation, key string) (earlier, error) {
 	for {
 		found, settled, err := g.lookUp(conversation, key)
+		if !settled && err == nil && found.record.Status == policy.Running {
+			err = g.resumeTask(ctx, found.record)
+		}
 		if settled || err != nil {
 			return found, err
 		}
@@ -135,6 +143,26 @@ func (g Gateway) follow(ctx context.Context, conversation, key string) (earlier,
 			return earlier{}, ctx.Err()
 		}
 	}
+}
+
+// resumeTask follows a running call to its end, if that is a task which no process follows.
+func (g Gateway) resumeTask(ctx context.Context, record store.Record) error {
+	left, err := g.Store.LeftTasks()
+	if err != nil || !slices.ContainsFunc(left, func(r store.Record) bool { return r.ID == record.ID }) {
+		return err
+	}
+	conversation, err := g.Store.Conversation(record.Conversation)
+	if err == nil {
+		err = g.Gate.CheckTask(ctx, record)
+	}
+	if err == nil {
+		caller := inbox.Caller{Conversation: conversation.ID, Turn: record.Turn, App: conversation.App}
+		_, err = g.Gate.Begin(g.scope(record.Workspace, caller, g.memory(conversation.ID))).ResumeTask(ctx, record.ID)
+	}
+	if errors.Is(err, store.ErrSettled) { // Another process came first.
+		return nil
+	}
+	return err
 }
 
 func (g Gateway) lookUp(conversation, key string) (found earlier, settled bool, err error) {
@@ -157,20 +185,21 @@ func (g Gateway) lookUp(conversation, key string) (found earlier, settled bool, 
 		return found, false, err
 	}
 	record, err := g.Store.Get(found.id)
-	switch {
+	sinceEnd := time.Since(record.Time) - time.Duration(record.RunMS)*time.Millisecond
+	switch found.record = record; {
 	case errors.Is(err, store.ErrNotFound):
 		return g.notBegun(conversation, key, found)
 	case err != nil || record.Status == policy.Running:
 		return found, false, err
 	case record.Status == policy.Waiting || record.Status == policy.Expired || record.Status == policy.Cancelled:
 		return found, true, nil
-	case time.Since(record.Time) > resultLife:
+	case sinceEnd > resultLife:
 		return found, true, nil
 	}
-	if _, err := g.Store.Result(found.id); err != nil && time.Since(record.Time) < resultLag+time.Duration(record.RunMS)*time.Millisecond {
+	if _, err := g.Store.Result(found.id); err != nil && sinceEnd < resultLag {
 		return found, false, nil
 	}
-	found.reply, found.record = new(g.Gate.Recall(found.id)), record
+	found.reply = new(g.Gate.Recall(found.id))
 	return found, true, nil
 }
 

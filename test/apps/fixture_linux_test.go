@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
+	"assent/store"
 	"assent/test/clitest"
 	"assent/test/mcptest"
 	"assent/test/testenv"
@@ -44,6 +45,14 @@ func newDesk(t testing.TB, more ...mcptest.Tool) desk {
 		flags = append(flags, "--class", tool.Name+"=read_only")
 	}
 	return desk{p, p.Accept("mail", mcptest.New(t, mcptest.Script{Tools: tools, Instructions: "Mail goes out at once."}), flags...)}
+}
+
+// pauseQuestionsSoon has whoever asks give up waiting after a second.
+func (d desk) pauseQuestionsSoon() {
+	profile, err := store.Open(d.Data)
+	require.NoError(d.T, err)
+	require.NoError(d.T, profile.SetPreference("question-seconds", "1"))
+	require.NoError(d.T, profile.Close())
 }
 
 type question struct {

@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"assent/store"
 	"assent/test/mcptest"
 )
 
@@ -58,11 +57,7 @@ func TestTheSameCallPicksUpItsQuestionAndRunsOnce(t *testing.T) {
 func TestAPausedQuestionRunsWhereItIsAnswered(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	profile, err := store.Open(d.Data)
-	require.NoError(t, err)
-	require.NoError(t, profile.SetPreference("question-seconds", "1"))
-	require.NoError(t, profile.Close())
-
+	d.pauseQuestionsSoon()
 	c := d.connect(mcptest.Modern)
 	assert.Contains(t, c.call("mail__send_mail", toAda).text, waiting)
 	require.True(t, d.question().Paused)
