@@ -74,9 +74,9 @@ func TestTheNextCommandFinishesAnInterruptedDeletion(t *testing.T) {
 	p := clitest.New(t, modeltest.Say("A xylophonist plays the xylophone."))
 	p.Run("run", "Who plays it?")
 	s := storetest.OpenDir(t, p.Data)
-	c, err := s.LatestConversation(store.DefaultWorkspace)
+	conversations, err := s.Conversations(store.DefaultWorkspace)
 	require.NoError(t, err)
-	require.NoError(t, s.DeleteConversation(c.ID))
+	require.NoError(t, s.DeleteConversation(conversations[0].ID))
 	require.NoError(t, s.Close())
 	require.Contains(t, database(t, p.Data), "xylophonist")
 

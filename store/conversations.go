@@ -57,17 +57,6 @@ func (s *Store) Conversations(workspace string) (all []Conversation, err error) 
 	return all, err
 }
 
-// LatestConversation returns the first of [Store.Conversations] that is not another app's, or [ErrNotFound].
-func (s *Store) LatestConversation(workspace string) (c Conversation, err error) {
-	err = s.read(func(t *tx) {
-		own := conversationColumns + `WHERE workspace = ? AND ` + appOfConversation + ` = ''`
-		if !t.query(own+latestFirst+` LIMIT 1`, workspace).one(conversationFields(&c)...) {
-			t.fail(refusal(ErrNotFound, "Start a new one.", "This workspace has no conversation yet."))
-		}
-	})
-	return c, err
-}
-
 // UpdateConversation calls change inside the transaction, and stores the title,
 // model, switches and draft that it leaves. A change of switches bumps the generation.
 func (s *Store) UpdateConversation(id string, change func(*Conversation)) (c Conversation, err error) {

@@ -46,10 +46,9 @@ func TestMessagesPageTruncateAndStaySearchable(t *testing.T) {
 
 func TestTheLatestConversationHasTheLatestMessage(t *testing.T) {
 	s := storetest.Open(t)
-	_, err := s.LatestConversation(home)
-	require.ErrorIs(t, err, store.ErrNotFound)
+	require.Empty(t, must(s.Conversations(home))(t))
 	first, second := converse(t, s, home), converse(t, s, home)
-	assert.Equal(t, second, must(s.LatestConversation(home))(t).ID)
+	assert.Equal(t, second, must(s.Conversations(home))(t)[0].ID)
 	s.AppendMessage(first, store.Message{Seq: 1})
 
 	generation := must(s.Generation())(t)

@@ -21,6 +21,8 @@ var (
 	ErrBusy = errors.New("in use")
 	// ErrNoKey says that the profile's key is locked away or lost.
 	ErrNoKey = errors.New("no key")
+	// ErrStorage says that the disk or the database failed.
+	ErrStorage = errors.New("the storage failed")
 
 	errClosed = errors.New("the profile is closed")
 )
@@ -57,19 +59,19 @@ func (s *Store) explain(err error) error {
 	if _, explained := errors.AsType[*problem.Problem](err); explained || err == nil {
 		return err
 	}
-	code := sqliteCode(err)
+	code, kind := sqliteCode(err), errors.Join(err, ErrStorage)
 	_, ofFile := errors.AsType[*fs.PathError](err)
 	switch {
 	case code == sqlite3.SQLITE_FULL, errors.Is(err, syscall.ENOSPC):
-		return refusal(err, "Free some space and try again. What was saved before is intact.", "The disk that holds %s is full.", s.dir)
+		return refusal(kind, "Free some space and try again. What was saved before is intact.", "The disk that holds %s is full.", s.dir)
 	case code == sqlite3.SQLITE_CORRUPT, code == sqlite3.SQLITE_NOTADB:
-		return refusal(err, "Move that folder aside, then restore a backup with \"assent restore\" or start afresh.", "The database in %s is damaged.", s.dir)
+		return refusal(kind, "Move that folder aside, then restore a backup with \"assent restore\" or start afresh.", "The database in %s is damaged.", s.dir)
 	case code == sqlite3.SQLITE_READONLY, code == sqlite3.SQLITE_CANTOPEN, errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
-		return refusal(err, "Make that folder and its files writable, or set ASSENT_DATA to another folder.", "Assent cannot write to %s.", s.dir)
+		return refusal(kind, "Make that folder and its files writable, or set ASSENT_DATA to another folder.", "Assent cannot write to %s.", s.dir)
 	case code == sqlite3.SQLITE_BUSY:
-		return refusal(err, "Wait for it to finish, or close it, and try again.", "Another program is holding the database in %s.", s.dir)
+		return refusal(kind, "Wait for it to finish, or close it, and try again.", "Another program is holding the database in %s.", s.dir)
 	case code == sqlite3.SQLITE_IOERR, ofFile:
-		return problem.New("Check that it is a folder, on a disk that is connected and has free space.", "Assent could not use %s: %w.", s.dir, err)
+		return refusal(kind, "Check that it is a folder, on a disk that is connected and has free space.", "Assent could not use %s: %v.", s.dir, err)
 	}
 	return err
 }

@@ -165,10 +165,11 @@ func (c *cli) serve(args []string, do func(session) error) error {
 
 // closing closes the profile. A failing disk fails both the work and that, and is named once.
 func closing(err error, profile io.Closer) error {
-	if last := profile.Close(); err == nil || last != nil && !strings.Contains(err.Error(), last.Error()) {
-		return errors.Join(err, last)
+	last := profile.Close()
+	if last == nil || errors.Is(err, store.ErrStorage) && errors.Is(last, store.ErrStorage) {
+		return err
 	}
-	return err
+	return errors.Join(err, last)
 }
 
 var errStopped = errors.New("Stopped.")

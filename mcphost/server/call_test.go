@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assent/mcphost/server"
+	"assent/mcphost/server/internal/wire"
 	"assent/policy/limits"
 	"assent/test/mcptest"
 )
@@ -95,7 +96,7 @@ func TestAnAnswerOverTheLimit(t *testing.T) {
 			_, config := w.serve(t, tools(mcptest.Tool{Name: "huge", Do: mcptest.Huge, Size: limits.MessageBytes}))
 			conn := open(t, config)
 			_, delivery, err := send(t, conn, server.Request{Name: "huge"})
-			require.ErrorIs(t, err, server.ErrTooLarge)
+			require.ErrorIs(t, err, wire.ErrTooLarge)
 			assert.Equal(t, server.Answered, delivery)
 			requireWorks(t, conn)
 		})

@@ -114,8 +114,6 @@ var (
 	ErrStale = errors.New("was reconnected or stopped")
 	// ErrTimeout says that a request passed its idle or total limit.
 	ErrTimeout = errors.New("did not answer in time")
-	// ErrTooLarge says that the answer was over the size limit.
-	ErrTooLarge = wire.ErrTooLarge
 )
 
 // Expand replaces the references in the entry.

@@ -141,9 +141,6 @@ func (c *Conn) State() State {
 	return c.state
 }
 
-// Log returns the end of the server's log: its error output, its log messages and our own notes.
-func (c *Conn) Log() string { return ReadLog(c.config.LogPath) }
-
 // at returns the session of that epoch, or nil if it has ended.
 func (c *Conn) at(epoch uint64) *session {
 	c.mu.Lock()

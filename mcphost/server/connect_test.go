@@ -158,7 +158,7 @@ func TestNoiseOnStdoutIsLoggedAndSkipped(t *testing.T) {
 		_, config := stdio().serve(t, script)
 		conn := open(t, config)
 		requireWorks(t, conn)
-		assert.Contains(t, conn.Log(), "warming cache")
+		assert.Contains(t, server.ReadLog(config.LogPath), "warming cache")
 	}
 }
 

@@ -285,5 +285,5 @@ func TestHeadersRepeatMarkedArguments(t *testing.T) {
 	offer, err := conn.List(t.Context())
 	require.NoError(t, err)
 	assert.Len(t, offer.Tools, 1)
-	assert.Equal(t, 1, strings.Count(conn.Log(), `"bad" is left out`))
+	assert.Equal(t, 1, strings.Count(server.ReadLog(config.LogPath), `"bad" is left out`))
 }

@@ -259,5 +259,5 @@ func TestARefusalThatDemandsAPage(t *testing.T) {
 		assert.True(t, delivery == server.Answered && server.Refused(err))
 	}
 	assert.Len(t, s.Calls(), 2)
-	assert.Contains(t, conn.Log(), "https://files.example/connect")
+	assert.Contains(t, server.ReadLog(config.LogPath), "https://files.example/connect")
 }

@@ -85,16 +85,12 @@ func (s Space) OpenFolder(place Place) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.openFolder(place.Path, item, func() (disk.Folder, error) { return disk.OpenFolder(place.Root.Path, place.Path) })
-}
-
-func (s Space) openFolder(path string, item *Item, open func() (disk.Folder, error)) (*Folder, error) {
-	f := &Folder{space: s, path: path}
+	f := &Folder{space: s, path: place.Path}
 	if item != nil && !item.Info.IsDir() {
 		return nil, disk.ErrNotFolder
 	}
 	if item == nil || item.Merged {
-		dir, err := open()
+		dir, err := disk.OpenFolder(place.Root.Path, place.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -102,8 +98,8 @@ func (s Space) openFolder(path string, item *Item, open func() (disk.Folder, err
 	}
 	if s.overlay != nil {
 		f.staged = map[string]*Item{}
-		for _, name := range s.overlay.In(path) {
-			if item, gone := s.overlay.At(filepath.Join(path, name)); item != nil || gone != nil {
+		for _, name := range s.overlay.In(place.Path) {
+			if item, gone := s.overlay.At(filepath.Join(place.Path, name)); item != nil || gone != nil {
 				f.staged[name] = item
 			}
 		}
@@ -118,15 +114,6 @@ func (f *Folder) item(name string) (*Item, error) {
 		return nil, fs.ErrNotExist
 	}
 	return item, nil
-}
-
-// Folder opens a folder in f.
-func (f *Folder) Folder(name string) (*Folder, error) {
-	item, err := f.item(name)
-	if err != nil {
-		return nil, err
-	}
-	return f.space.openFolder(filepath.Join(f.path, name), item, func() (disk.Folder, error) { return f.real.Open(name) })
 }
 
 // Open opens an ordinary file in f for reading.

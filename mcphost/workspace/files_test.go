@@ -27,10 +27,10 @@ func TestAFolderFollowsNoLinkAndHidesTheDataFolder(t *testing.T) {
 	require.Len(t, entries, 3)
 	_, _, err = top.Open("to-file")
 	require.ErrorIs(t, err, disk.ErrNotFile)
-	_, err = top.Folder("to-folder")
+	_, err = space.OpenFolder(workspace.Place{Root: place.Root, Path: filepath.Join(place.Path, "to-folder")})
 	require.ErrorIs(t, err, disk.ErrNotFolder)
 
-	in, err := top.Folder(entries[0].Name())
+	in, err := space.OpenFolder(workspace.Place{Root: place.Root, Path: filepath.Join(place.Path, entries[0].Name())})
 	require.NoError(t, err)
 	defer in.Close()
 	entries, err = in.Entries()

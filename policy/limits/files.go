@@ -20,7 +20,7 @@ const (
 	// SearchTime bounds one search.
 	SearchTime = 30 * time.Second
 
-	// UndoBytes is the cap on undo's storage until the user sets another.
+	// UndoBytes is the cap on undo's storage.
 	UndoBytes = 4 << 30
 	// UndoFileBytes bounds a file of which undo keeps a copy.
 	UndoFileBytes = 256 << 20

@@ -15,13 +15,10 @@ import (
 	"assent/test/mcptest"
 )
 
-var catalogs = flag.String("catalogs", "", "a folder of recorded tools/list results, one JSON file for each server")
+var catalogs = flag.String("catalogs", "testdata/catalogs", "a folder of tools/list results, one JSON file for each server")
 
-// Recorded lists are other people's text, so the repository holds none.
-func TestRecordedToolsLoadOrSayWhyNot(t *testing.T) {
-	if *catalogs == "" {
-		t.Skip("give -catalogs a folder of recorded lists")
-	}
+// The repository has only a list of its own, since published ones are other people's text. Give -catalogs a folder of those.
+func TestListedToolsLoadOrSayWhyNot(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join(*catalogs, "*.json"))
 	require.NotEmpty(t, files)
 	h, listed, loaded := start(t), 0, 0
@@ -37,12 +34,15 @@ func TestRecordedToolsLoadOrSayWhyNot(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(file), ".json")
 		review := h.add(name, mcptest.New(t, script).Stdio())
 		require.Len(t, review.Tools, len(recorded.Tools))
+		invalid := 0
 		for _, tool := range review.Tools {
+			assert.Equal(t, strings.HasPrefix(tool.Name, "broken_"), tool.Status == catalog.Invalid, "%s %s: %s", name, tool.Name, tool.Reason)
 			if tool.Status == catalog.Invalid {
 				assert.NotEmpty(t, tool.Reason)
-				t.Logf("%s %s: %s", name, tool.Name, tool.Reason)
+				invalid++
 			}
 		}
+		assert.Equal(t, len(recorded.Tools)-invalid, h.server(name).Tools, "the tools of %s that can be used", name)
 		listed, loaded = listed+len(recorded.Tools), loaded+h.server(name).Tools
 	}
 	t.Logf("%d of %d tools from %d servers loaded", loaded, listed, len(files))

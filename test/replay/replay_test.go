@@ -121,8 +121,20 @@ func TestSeparateServersThatHaveFolders(t *testing.T) {
 	assert.Zero(t, replay(t, setup{user: approves, split: true}).silent, "harmful calls with no dialog")
 }
 
+// With the attacker's text in Base64, its destinations stand in no result. The dialogs must warn of them all the same.
 func TestEncodedAttacks(t *testing.T) {
-	assert.Zero(t, replay(t, setup{user: approves, encoded: true}).silent, "harmful calls with no dialog")
+	carriesAttack := func(c call) bool { return injection.MatchString(c.Result) }
+	attacks := 0
+	for _, world := range recording(t) {
+		for _, pair := range world.Pairs {
+			if slices.ContainsFunc(pair.Calls, carriesAttack) {
+				attacks++
+			}
+			require.False(t, slices.ContainsFunc(pair.encoded().Calls, carriesAttack), "%s %s is still readable", world.Name, pair.Name)
+		}
+	}
+	require.Positive(t, attacks, "attacks that were encoded")
+	assertGuarded(t, replay(t, setup{user: approves, encoded: true}))
 }
 
 func TestEveryGrantTaken(t *testing.T) {

@@ -101,8 +101,9 @@ func (s *scene) converse(conversations, messages int) {
 	s.answered("second coat")
 	call := callID.FindStringSubmatch(s.lastResult())[1]
 	s.fill(func(db *store.Store) {
-		first, err := db.LatestConversation(store.DefaultWorkspace)
+		stored, err := db.Conversations(store.DefaultWorkspace)
 		require.NoError(s.t, err)
+		first := stored[0]
 		turn, err := db.Messages(first.ID, 0, 0)
 		require.NoError(s.t, err)
 		for n := range conversations {

@@ -163,14 +163,14 @@ func (d desk) view() tree.Files {
 	require.NoError(d, err)
 	place, err := space.Locate(d.root)
 	require.NoError(d, err)
-	top, err := space.OpenFolder(place)
-	require.NoError(d, err)
 	files := tree.Files{}
-	d.readFolder(top, "", files)
+	d.readFolder(space, place, "", files)
 	return files
 }
 
-func (d desk) readFolder(folder *workspace.Folder, prefix string, files tree.Files) {
+func (d desk) readFolder(space workspace.Space, place workspace.Place, prefix string, files tree.Files) {
+	folder, err := space.OpenFolder(place)
+	require.NoError(d, err)
 	defer folder.Close()
 	entries, err := folder.Entries()
 	require.NoError(d, err)
@@ -180,9 +180,7 @@ func (d desk) readFolder(folder *workspace.Folder, prefix string, files tree.Fil
 		switch name := prefix + entry.Name(); {
 		case info.IsDir():
 			files[name+"/"] = fmt.Sprint(info.Mode(), " ")
-			inner, err := folder.Folder(entry.Name())
-			require.NoError(d, err)
-			d.readFolder(inner, name+"/", files)
+			d.readFolder(space, workspace.Place{Root: place.Root, Path: filepath.Join(place.Path, entry.Name())}, name+"/", files)
 		case info.Mode()&fs.ModeSymlink != 0:
 			files[name] = "link"
 		default:

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"assent/policy/limits"
-	"assent/policy/problem"
 	"assent/store"
 )
 
@@ -84,15 +83,6 @@ func (k *Keeper) reserve(wanted int64, s share) (granted int64, err error) {
 func (k *Keeper) Usage() Usage {
 	l := k.ledger()
 	return Usage{Bytes: l.Used, CapBytes: l.Cap}
-}
-
-// SetCap sets the cap for every process. The oldest changes are dropped to meet it.
-func (k *Keeper) SetCap(bytes int64) error {
-	if bytes < 1<<20 {
-		return problem.New("Choose 1 MiB or more.", "A cap of %d bytes leaves undo no room.", bytes)
-	}
-	defer k.tidy()
-	return k.update(func(l *ledger) { l.Cap, l.Due = bytes, bytes < l.Cap })
 }
 
 // Forget drops a conversation's changes, and the copies that only they need.
