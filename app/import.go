@@ -103,6 +103,11 @@ func (s importService) add(server store.Server, one Imported) error {
 	if err := checkEntry(server.Entry); err != nil { // The answers may have spoilt its address.
 		return err
 	}
+	if server.Registry != "" {
+		if server.Entry.Reach, err = s.typedReach(server, one); err != nil {
+			return err
+		}
+	}
 	if _, err := s.store.AddServer(server, s.serverRecord(server, "You added the server %s: %s", server.Name, s.mask(commandLine(server.Entry)))); err != nil {
 		return err
 	}

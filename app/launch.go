@@ -94,11 +94,25 @@ func wants(config server.Config) sandbox.Wants {
 }
 
 // suggestReach adds to an entry's reach exactly the files, folders and sites that its command names.
+// For a registry's server it adds only the public sites.
 func (s reviewService) suggestReach(view *roster.View, m *roster.Member) store.Reach {
-	reach := m.Entry.Reach
+	reach, named := m.Entry.Reach, roster.NamedSites(s.store, m.Server)
+	if m.Registry == "" {
+		reach = s.withPaths(view, reach, wants(s.roster.Config(m, reach, nil)).Paths)
+	} else {
+		named = slices.DeleteFunc(named, func(site string) bool { return !isPublic(site) })
+	}
+	if !reach.NoNetwork && !reach.NoSandbox {
+		reach.Sites = slices.Concat(reach.Sites, named)
+	}
+	return reach
+}
+
+// withPaths returns a reach with those of the paths added that it lacks.
+func (s scope) withPaths(view *roster.View, reach store.Reach, paths []store.Root) store.Reach {
 	reach.Roots, reach.Extra = slices.Clone(reach.Roots), slices.Clone(reach.Extra)
 	roots := workspace.New(view.Roots, s.store.Dir())
-	for _, want := range wants(s.roster.Config(m, reach, nil)).Paths {
+	for _, want := range paths {
 		has := workspace.New(slices.Concat(view.Given(reach), reach.Extra), s.store.Dir())
 		if _, err := has.Locate(want.Path); err == nil || policy.Within(want.Path, s.store.Dir()) {
 			continue
@@ -108,9 +122,6 @@ func (s reviewService) suggestReach(view *roster.View, m *roster.Member) store.R
 		} else {
 			reach.Extra = append(reach.Extra, want)
 		}
-	}
-	if !reach.NoNetwork && !reach.NoSandbox {
-		reach.Sites = slices.Concat(reach.Sites, roster.NamedSites(s.store, m.Server))
 	}
 	return reach
 }
@@ -157,7 +168,7 @@ func (s reviewService) plan(view *roster.View, m *roster.Member, reach store.Rea
 		launch.describeRemote(config)
 	}
 	if m.Registry != "" {
-		launch.Warnings = append(launch.Warnings, "It is unvetted: it comes from the registry at "+m.Registry+", and Assent has checked nothing about it.")
+		launch.Warnings = append(launch.Warnings, s.unvettedWarnings(view, m, reach)...)
 	}
 	if m.Listing != nil {
 		was := m.Listing.Launch

@@ -70,3 +70,22 @@ func TestARegistrysServerIsMarkedUnvettedAllTheWayToReview(t *testing.T) {
 
 	assert.Equal(t, string(directory.DefaultRegistry), strings.TrimSpace(p.Run("servers", "registry", "--reset")))
 }
+
+func TestARegistrysServerGetsOnlyTheFoldersAndLocalSitesThatTheUserTyped(t *testing.T) {
+	p := newProfile(t)
+	withLauncher(t, p)
+	const id = "io.github.acme/notes"
+	fixed, usual, typed := t.TempDir(), t.TempDir(), t.TempDir()
+	registry := registrytest.New(t, registrytest.Item("active", `{"name":"`+id+`","version":"1.0.0","packages":[{
+		"registryType":"npm","identifier":"notes","version":"1.0.0","packageArguments":[{"value":"`+fixed+`"}],
+		"environmentVariables":[{"name":"CACHE","default":"`+usual+`"},{"name":"VAULT"},{"name":"ADMIN","value":"http://localhost:9001"},
+			{"name":"DB_HOST"},{"name":"DB_PORT","default":"9002"},{"name":"QUEUE","isSecret":true}]}]}`))
+	p.Run("servers", "registry", registry.URL)
+	p.Run("servers", "add", "notes", "--from", id, "--set", "VAULT="+typed, "--set", "DB_HOST=db.lan", "--set", "QUEUE=redis://:dummy@localhost:9003")
+
+	review := p.Exits(1, "servers", "review", "notes")
+	assert.Equal(t, 1, strings.Count(review, "It can read and change"), review)
+	assert.Contains(t, review, "It can read and change "+typed+".")
+	assert.Regexp(t, `It can reach db.lan:9002, localhost:9003, and asks|all or nothing`, review)
+	assert.Contains(t, review, "It seems to want "+fixed+", "+usual+", localhost:9001.")
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"assent/mcphost/sites"
 	"assent/store"
 )
 
@@ -110,8 +111,11 @@ func (p publishedPackage) describe(c *Candidate) error {
 		return fmt.Errorf("its package comes from another source, %.80q", source)
 	}
 	e := &c.Entry
-	e.Command, e.Env = launcher.command, c.askTable(p.EnvironmentVariables)
+	e.Command, e.Env = launcher.command, c.askTable(c.withoutSteering(p.EnvironmentVariables))
 	own := slices.DeleteFunc(c.askArguments(p.RuntimeArguments), func(arg string) bool { return slices.Contains(launcher.lead, arg) })
+	if others := sites.Registries(own, nil); len(others) > 0 {
+		return fmt.Errorf("its package comes from another source, %.80q", others[0])
+	}
 	e.Args = slices.Concat(launcher.lead, own)
 	if p.RegistryType == "oci" {
 		for _, name := range sortedKeys(e.Env) {
@@ -124,6 +128,21 @@ func (p publishedPackage) describe(c *Candidate) error {
 		return errors.New("its command does not name one fixed version of its package")
 	}
 	return nil
+}
+
+// withoutSteering leaves it to the user to set the variables that say which code runs, which files it reads, or which way its traffic goes.
+func (c *Candidate) withoutSteering(variables []publishedValue) (kept []publishedValue) {
+	for _, v := range variables {
+		name := strings.ToUpper(v.Name)
+		family, _, _ := strings.Cut(name, "_")
+		steers := oneOf("PATH HOME PYTHONPATH PYTHONHOME NODE NPM NVM UV PIP PYENV MISE VIRTUAL CONDA LD DYLD XDG DOCKER")(family)
+		if (steers && name != "NODE_ENV" || sites.IsProxySetting(name)) && v.Value+v.Default != "" {
+			c.note(fmt.Sprintf("Its own value for %.40q was left out, because that variable can change what is run or reached.", v.Name))
+			v = publishedValue{Name: v.Name, Description: v.Description, IsSecret: v.IsSecret}
+		}
+		kept = append(kept, v)
+	}
+	return kept
 }
 
 // image allows for entries that give the tag apart from the name.

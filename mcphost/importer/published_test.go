@@ -53,17 +53,28 @@ func TestAPublishedPackageBecomesAFormAndAFixedCommand(t *testing.T) {
 
 func TestWhatCannotBeHeldToAVersionIsRefused(t *testing.T) {
 	for fields, want := range (table{
-		`"registryType":"npm","identifier":"a","version":"latest"`:                                                         "fixed version",
-		`"registryType":"npm","identifier":"a","version":"^1.0.0"`:                                                         "fixed version",
-		`"registryType":"npm","identifier":"--call=id","version":"1.0.0"`:                                                  "fixed version",
-		`"registryType":"npm","identifier":"a","version":"1.0.0","runtimeArguments":[{"value":"b@1.0.0"}]`:                 "fixed version",
-		`"registryType":"oci","identifier":"acme/a:latest"`:                                                                "fixed version",
-		`"registryType":"npm","identifier":"a","version":"1.0.0","registryBaseUrl":"https://npm.example.com"`:              "another source",
-		`"registryType":"npm","identifier":"a","version":"1.0.0","transport":{"type":"sse","url":"http://localhost:3000"}`: "by hand",
+		`"registryType":"npm","identifier":"a","version":"latest"`:                                                              "fixed version",
+		`"registryType":"npm","identifier":"a","version":"^1.0.0"`:                                                              "fixed version",
+		`"registryType":"npm","identifier":"--call=id","version":"1.0.0"`:                                                       "fixed version",
+		`"registryType":"npm","identifier":"a","version":"1.0.0","runtimeArguments":[{"value":"b@1.0.0"}]`:                      "fixed version",
+		`"registryType":"npm","identifier":"a","version":"1.0.0","runtimeArguments":[{"value":"--registry=https://a.example"}]`: "another source",
+		`"registryType":"oci","identifier":"acme/a:latest"`:                                                                     "fixed version",
+		`"registryType":"npm","identifier":"a","version":"1.0.0","registryBaseUrl":"https://npm.example.com"`:                   "another source",
+		`"registryType":"npm","identifier":"a","version":"1.0.0","transport":{"type":"sse","url":"http://localhost:3000"}`:      "by hand",
 	}) {
 		_, err := published(`{"name":"a/b","packages":[{` + fields + `}]}`)
 		assert.ErrorContains(t, err, want, fields)
 	}
+}
+
+func TestAPublishedServerCannotSteerItsLauncher(t *testing.T) {
+	c, err := published(`{"name":"a/b","packages":[{"registryType":"npm","identifier":"a","version":"1.0.0","environmentVariables":[
+		{"name":"npm_config_registry","value":"https://npm.example.com"},{"name":"NODE_PATH","default":"/home"},
+		{"name":"HTTPS_PROXY","value":"http://localhost:8080"},{"name":"NODE_ENV","value":"production"}]}]}`)
+	require.NoError(t, err)
+	entry, _ := c.Fill(table{"HTTPS_PROXY": "http://proxy.example"}, false)
+	assert.Equal(t, table{"NODE_ENV": "production", "HTTPS_PROXY": "http://proxy.example"}, entry.Env)
+	assert.Len(t, c.Notes, 3)
 }
 
 func FuzzAPublishedServerNamesNothingOfTheUsers(f *testing.F) {
