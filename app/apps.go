@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"assent/mcphost/apps"
 	"assent/mcphost/importer"
 	"assent/policy/problem"
+	"assent/policy/redact"
 	"assent/store"
 )
 
@@ -76,6 +78,7 @@ type AppServer struct {
 
 	// candidate is nil where Assent has this server already.
 	candidate *importer.Candidate
+	secrets   []string
 }
 
 // Apps implements [AppsAPI].
@@ -173,6 +176,7 @@ func (s appService) planConnect(name string, move []string) (p appPlan, err erro
 	if p.Servers, err = s.ownServers(state); err != nil {
 		return p, err
 	}
+	var secrets []string
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(move))) {
 		i := slices.IndexFunc(p.Servers, func(server AppServer) bool { return server.Name == name })
 		if i < 0 {
@@ -182,6 +186,7 @@ func (s appService) planConnect(name string, move []string) (p appPlan, err erro
 		} else if server.candidate != nil {
 			p.imports = append(p.imports, Imported{Candidate: *server.candidate})
 		}
+		secrets = append(secrets, p.Servers[i].secrets...)
 	}
 	launch, err := s.launch(a)
 	if err != nil {
@@ -194,8 +199,11 @@ func (s appService) planConnect(name string, move []string) (p appPlan, err erro
 		p.Notes = append(p.Notes, a.Name+" was not found on this computer. It will use Assent once it is installed.")
 	}
 	p.app = a
-	p.plan, err = a.Connect(launch, move, link)
-	return s.describe(p), err
+	if p.plan, err = a.Connect(launch, move, link, s.store); err != nil {
+		return p, err
+	}
+	p.plan.Secrets = append(p.plan.Secrets, secrets...)
+	return s.describe(p)
 }
 
 // variablesOf names the environment variables that the workspace's servers refer to, and those that are about to be added.
@@ -235,7 +243,8 @@ func (s appService) ownServers(state apps.State) (servers []AppServer, _ error) 
 			continue
 		}
 		candidate := preview.Candidates[i]
-		entry, _ := candidate.Fill(nil, false)
+		entry, secrets := candidate.Fill(nil, false)
+		server.secrets = slices.Collect(maps.Values(secrets))
 		switch twin, err := view.Named(name); {
 		case err == nil && commandLine(twin.Entry) == commandLine(entry) && !twin.BuiltIn:
 			server.Notes = []string{"Assent has this server already, and keeps its own settings for it."}
@@ -261,17 +270,29 @@ func (s appService) planDisconnect(name string) (p appPlan, err error) {
 		p.Notes = []string{"The servers that were moved stay in Assent too. You can remove them under Servers."}
 	}
 	p.app = a
-	p.plan, err = a.Disconnect(link)
-	return s.describe(p), err
+	if p.plan, err = a.Disconnect(link, s.store); err != nil {
+		return p, err
+	}
+	return s.describe(p)
 }
 
 // describe adds the diffs. Their digest is of the changed lines alone, since a running app keeps writing to its own file.
-func (s appService) describe(p appPlan) appPlan {
+func (s appService) describe(p appPlan) (appPlan, error) {
+	view, err := s.view()
+	if err != nil {
+		return p, err
+	}
+	redactor, err := view.Redactor()
+	if err != nil {
+		return p, err
+	}
+	redactor = redactor.With(redact.Stored, p.plan.Secrets...)
 	changed := sha256.New()
 	for _, edit := range p.plan.Edits {
 		diff := edit.Diff()
 		if diff != "" {
-			p.Files = append(p.Files, AppFile{edit.Path, s.mask(diff)})
+			masked, _ := redactor.Redact(diff)
+			p.Files = append(p.Files, AppFile{edit.Path, masked})
 		}
 		for line := range strings.Lines(diff) {
 			if line[0] == '+' || line[0] == '-' {
@@ -280,7 +301,7 @@ func (s appService) describe(p appPlan) appPlan {
 		}
 	}
 	p.Notes, p.Digest = append(p.Notes, p.plan.Notes...), fmt.Sprintf("%x", changed.Sum(nil))
-	return p
+	return p, nil
 }
 
 // PlanConnect implements [AppsAPI].

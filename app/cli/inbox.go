@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"assent/app"
+	"assent/mcphost/apps"
 	"assent/mcphost/chat"
 	"assent/mcphost/inbox"
 	"assent/mcphost/workspace/undo"
@@ -54,6 +55,10 @@ func (c *cli) inbox() *cobra.Command {
 			return problem.New("Run it in a terminal, or answer in the window.", "A question can be approved only from a terminal.")
 		}
 		return c.settle(args, func(s session, q inbox.Question) (inbox.Answer, error) {
+			if apps.InShellOf(q.App) {
+				return inbox.Answer{}, problem.New("Only the user may answer it, in Assent's window or in a terminal outside that app.",
+					"%s asked this question, so it cannot be approved from that app's shell.", q.App)
+			}
 			if len(skip) > 0 && !q.IsReview() {
 				return inbox.Answer{}, misused("--skip is only for a change set")
 			}

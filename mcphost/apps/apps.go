@@ -3,6 +3,7 @@ package apps
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,8 @@ type App struct {
 	// clients are the names, or their starts, that it gives for itself in the protocol.
 	clients []string
 	limits  Limits
+	// shellMark is a variable that it sets for the commands that its model runs, where one is known.
+	shellMark string
 }
 
 const (
@@ -48,12 +51,12 @@ const (
 // All returns the apps that Assent knows.
 func All() []App {
 	return []App{
-		{"claude-desktop", "Claude Desktop", []string{"claude-ai"}, Limits{shortWait, wholeName, someTools}},
-		{"claude-code", "Claude Code", []string{"claude-code"}, Limits{longWait, wholeName, manyTools}},
-		{"codex", "Codex", []string{"codex-"}, Limits{longWait, wholeName, manyTools}},
-		{"cursor", "Cursor", []string{"cursor-"}, Limits{shortWait, shortName, 40}},
-		{"gemini", "Gemini CLI", []string{"gemini-cli"}, Limits{longWait, shortName, manyTools}},
-		{"vscode", "VS Code", []string{"visual studio code"}, Limits{longWait, shortName, someTools}},
+		{"claude-desktop", "Claude Desktop", []string{"claude-ai"}, Limits{shortWait, wholeName, someTools}, ""},
+		{"claude-code", "Claude Code", []string{"claude-code"}, Limits{longWait, wholeName, manyTools}, "CLAUDECODE"},
+		{"codex", "Codex", []string{"codex-"}, Limits{longWait, wholeName, manyTools}, "CODEX_THREAD_ID"},
+		{"cursor", "Cursor", []string{"cursor-"}, Limits{shortWait, shortName, 40}, "CURSOR_AGENT"},
+		{"gemini", "Gemini CLI", []string{"gemini-cli"}, Limits{longWait, shortName, manyTools}, "GEMINI_CLI"},
+		{"vscode", "VS Code", []string{"visual studio code"}, Limits{longWait, shortName, someTools}, "COPILOT_AGENT"},
 	}
 }
 
@@ -67,6 +70,13 @@ func Named(name string) (App, bool) {
 		}
 	}
 	return App{}, false
+}
+
+// InShellOf reports whether this process was started from an app's own shell. Those have terminals, so having one proves nothing.
+// It stops a model that only means to be helpful. One that clears the variable could as well change Assent's data.
+func InShellOf(name string) bool {
+	app, _ := Named(name)
+	return app.shellMark != "" && os.Getenv(app.shellMark) != ""
 }
 
 // Identify returns the name to show for an app, and its limits. One that Assent does not know keeps its own name, as one short line.

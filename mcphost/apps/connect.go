@@ -93,7 +93,10 @@ type Plan struct {
 	Edits []Edit
 	// Notes are sentences for the user.
 	Notes []string
-	moved []string
+	// Secrets are the keys of the moved servers, which no backup holds in the clear. The caller adds those of the ones that it moves now.
+	Secrets []string
+	moved   []string
+	sealer  Sealer
 	// earlier is the link that this plan undoes.
 	earlier Link
 }
@@ -113,12 +116,12 @@ func (e Edit) Diff() string {
 
 // Disconnect plans to take Assent out of an app's configuration, and to put back what connecting took out.
 // A file that nobody has changed since becomes its backup again. In any other, the later changes stay.
-func (a App) Disconnect(link Link) (Plan, error) {
+func (a App) Disconnect(link Link, sealer Sealer) (Plan, error) {
 	p, err := a.place()
 	if err != nil {
 		return Plan{}, err
 	}
-	plan := Plan{earlier: link}
+	plan := Plan{earlier: link, sealer: sealer}
 	err = plan.undo(p.file, func(d, backup *document) {
 		if p.launchIn(d) != nil {
 			d.remove(p.table, ServerName)
@@ -132,7 +135,8 @@ func (a App) Disconnect(link Link) (Plan, error) {
 	})
 	if allow := p.allow; err == nil && allow != nil {
 		err = plan.undo(allow.file, func(d, backup *document) {
-			if allow.in(d) && !allow.in(backup) {
+			// Where connecting did not change this file, the item is the user's own.
+			if _, changed := link.Files[allow.file]; changed && allow.in(d) && !allow.in(backup) {
 				d.set(setListed(d.text, allow.path, allow.item, false))
 			}
 		})
@@ -154,9 +158,11 @@ func (plan *Plan) undo(path string, revert func(d, backup *document)) error {
 	changed, known := plan.earlier.Files[path]
 	var backup content
 	if changed.Backup != "" {
-		if backup, err = read(changed.Backup); err != nil {
+		var secrets []string
+		if backup, secrets, err = readBackup(changed.Backup, plan.sealer); err != nil {
 			return err
 		}
+		plan.Secrets = append(plan.Secrets, secrets...)
 	}
 	plain := backup
 	if !known || changed.Written != now.digest() || (changed.Backup != "" && backup == nil) {
@@ -175,8 +181,8 @@ func (plan *Plan) undo(path string, revert func(d, backup *document)) error {
 
 // Connect plans to add Assent to an app's configuration, to keep the app from asking about Assent's tools alone, and to take
 // out some of its own servers. Connecting again starts from what disconnecting would leave, so that one backup has it all.
-func (a App) Connect(launch Launch, move []string, link Link) (Plan, error) {
-	plan, err := a.Disconnect(link)
+func (a App) Connect(launch Launch, move []string, link Link, sealer Sealer) (Plan, error) {
+	plan, err := a.Disconnect(link, sealer)
 	if err != nil {
 		return plan, err
 	}
@@ -233,8 +239,12 @@ func (plan Plan) Apply(keep func(Link) error) (link Link, err error) {
 		}
 		changed := Changed{Written: e.after.digest()}
 		if e.plain != nil {
+			backup, err := e.seal(plan.sealer, plan.Secrets)
+			if err != nil {
+				return link, err
+			}
 			changed.Backup = backupPath(e.Path)
-			if err := write(changed.Backup, e.plain); err != nil {
+			if err := write(changed.Backup, backup); err != nil {
 				return link, err
 			}
 		}
@@ -296,7 +306,7 @@ func backupPath(path string) string {
 func (plan Plan) dropSpentBackups() {
 	for _, e := range plan.Edits {
 		if path := plan.earlier.Files[e.Path].Backup; path != "" {
-			if backup, err := read(path); err == nil && backup.same(e.plain) {
+			if backup, _, err := readBackup(path, plan.sealer); err == nil && backup.same(e.plain) {
 				_ = os.Remove(path) // One that stays does no harm.
 			}
 		}

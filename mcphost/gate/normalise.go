@@ -25,6 +25,9 @@ func (t *Turn) normalise(ctx context.Context, s sent) result.Result {
 	}
 	content, meta, err := s.read(ctx, document.Reader{Data: t.store.Dir()})
 	content.AddMasked(s.aftermath.Masked)
+	for i, block := range content.Blocks {
+		content.Blocks[i].PassedOn = block.Kind == result.BlockAudio && t.scope.App != ""
+	}
 	r := result.Result{Card: s.card(policy.Succeeded), Content: content}
 	r.Card.Changed, r.Card.RunMS = undo.Count(slices.Concat(s.changes, s.aftermath.Changes)), milliseconds(s.took)
 	r.Card.Summary, r.Card.Staged = cmp.Or(s.aftermath.Sentence, r.Card.Summary), s.manner.Staged && err == nil

@@ -74,11 +74,16 @@ func (o outcome) answer() *mcp.CallToolResult {
 	return withData(answer, reply)
 }
 
-// withData adds a reply's pictures and structured content. The older protocol takes only an object, and the text has the rest.
+// withData adds a reply's pictures, sounds and structured content. The older protocol takes only an object, and the text has the rest.
 func withData(answer *mcp.CallToolResult, reply result.Reply) *mcp.CallToolResult {
 	for _, image := range reply.Images {
 		if data, err := base64.StdEncoding.DecodeString(image.Data); err == nil {
 			answer.Content = append(answer.Content, &mcp.ImageContent{Data: data, MIMEType: image.MIME})
+		}
+	}
+	for _, sound := range reply.Sounds {
+		if data, err := base64.StdEncoding.DecodeString(sound.Data); err == nil {
+			answer.Content = append(answer.Content, &mcp.AudioContent{Data: data, MIMEType: sound.MIME})
 		}
 	}
 	if strings.HasPrefix(reply.Structured, "{") && jsontext.Value(reply.Structured).IsValid(rawjson.Lenient()) {

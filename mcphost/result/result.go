@@ -64,6 +64,8 @@ type Block struct {
 	MIME string `json:"mime,omitempty"`
 	URI  string `json:"uri,omitempty"`
 	Name string `json:"name,omitempty"`
+	// PassedOn marks a sound that goes to another app. Assent's own models are given none.
+	PassedOn bool `json:"passedOn,omitzero"`
 }
 
 // Content is the masked parts of a result, and what the masks stand for.
@@ -121,6 +123,8 @@ type Reply struct {
 	Shown int
 	// Images are the result's pictures, in formats that models take.
 	Images []Block
+	// Sounds are those of its sounds that are passed on.
+	Sounds []Block
 	// Structured is the result's structured content, masked. It is empty where Text had to be cut.
 	Structured string
 	// Paused says that the call waits for a question in the inbox, so its turn cannot go on.

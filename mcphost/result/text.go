@@ -40,6 +40,7 @@ func Untrusted(source, text string) string {
 type Rendered struct {
 	Text   string
 	Images []Block
+	Sounds []Block
 	// Withheld counts the files, sounds and pictures that a model cannot be given. Text names each.
 	Withheld int
 }
@@ -59,6 +60,8 @@ func (c Content) Render() Rendered {
 			parts = append(parts, fmt.Sprintf("[resource %s]", b.URI), b.Text)
 		case b.Kind == BlockImage && len(b.Data) <= imageBytes && len(r.Images) < imagesInResult:
 			parts, r.Images = append(parts, "["+b.name()+"]"), append(r.Images, b)
+		case b.PassedOn && len(b.Data) <= imageBytes && len(r.Sounds) < imagesInResult:
+			parts, r.Sounds = append(parts, "["+b.name()+"]"), append(r.Sounds, b)
 		default:
 			parts = append(parts, "["+b.name()+": its content cannot be given to you. The user can save it from this call.]")
 			r.Withheld++
@@ -155,7 +158,7 @@ func (r Result) Reply(rendered Rendered, n int) Reply {
 		}
 	}
 	text := rendered.Text
-	reply := Reply{Card: r.Card, Text: lead, Body: text, Shown: limits.Boundary(text, n), Images: rendered.Images}
+	reply := Reply{Card: r.Card, Text: lead, Body: text, Shown: limits.Boundary(text, n), Images: rendered.Images, Sounds: rendered.Sounds}
 	if text == "" && quoted == "" && lead != "" {
 		return reply
 	}

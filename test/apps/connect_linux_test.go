@@ -179,3 +179,54 @@ func TestConnectingChangesAllOrNothing(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, 0o640, info.Mode().Perm())
 }
+
+func TestNoBackupHoldsTheKeysOfMovedServers(t *testing.T) {
+	t.Parallel()
+	for id, app := range map[string]struct{ file, text string }{
+		"gemini": {".gemini/settings.json", `{"theme": "dark", "mcpServers": {
+  "notes": {"command": "notes-server", "env": {"NOTES_PASSWORD": "plum\"quince-41"}, "args": ["--api-key", "damson-7731-pear"]},
+  "tickets": {"httpUrl": "http://127.0.0.1:9/mcp", "headers": {"Authorization": "Bearer medlar-5520-fig"}}
+}}`},
+		"codex": {".codex/config.toml", `theme = "dark"
+[mcp_servers.notes]
+command = "notes-server"
+args = ["--api-key", "damson-7731-pear"]
+env = { NOTES_PASSWORD = 'plum"quince-41' }
+[mcp_servers.tickets]
+url = "http://127.0.0.1:9/mcp"
+http_headers = { Authorization = "Bearer medlar-5520-fig" }
+`},
+	} {
+		const keys = "quince|damson|medlar"
+		p := clitest.Blank(t)
+		path := put(t, filepath.Join(p.Home, app.file), app.text)
+		connect := func() {
+			assert.NotRegexp(t, "quince|damson", p.Run("apps", "connect", id, "--move", "notes"))
+			assert.NotRegexp(t, keys, p.Run("apps", "connect", id, "--move", "tickets"))
+			require.Len(t, backupsOf(t, path), 1)
+			backup := textOf(t, backupsOf(t, path)[0])
+			assert.Contains(t, backup, "notes-server")
+			assert.NotRegexp(t, keys, backup+textOf(t, path))
+		}
+		connect()
+		assert.NotRegexp(t, keys, p.Run("apps", "disconnect", id))
+		require.Equal(t, app.text, textOf(t, path))
+
+		connect() // Assent has both servers by now.
+		put(t, path, strings.Replace(textOf(t, path), "dark", "light", 1))
+		p.Run("apps", "disconnect", id)
+		for _, kept := range []string{"light", "quince-41", "damson-7731-pear", "Bearer medlar-5520-fig"} {
+			assert.Contains(t, textOf(t, path), kept)
+		}
+	}
+}
+
+func TestDisconnectingLeavesAnApprovalThatWasThere(t *testing.T) {
+	t.Parallel()
+	p := clitest.Blank(t)
+	const own = `{"permissions": {"allow": ["mcp__assent"]}}`
+	settings := put(t, filepath.Join(p.Home, ".claude/settings.json"), own)
+	p.Run("apps", "connect", "claude-code")
+	p.Run("apps", "disconnect", "claude-code")
+	assert.Equal(t, own, textOf(t, settings))
+}

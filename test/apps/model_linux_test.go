@@ -15,8 +15,16 @@ import (
 
 type object = map[string]any
 
-// move is a scripted model's reply: a call to one of Assent's tools, or with no tool its last words.
+// move is a scripted model's reply: a call to a tool, or with no tool its last words.
 type move struct{ tool, arguments string }
+
+// named puts an app's prefix before one of Assent's tools, whose names hold two underscores. Any other is the app's own.
+func (m move) named(prefix string) string {
+	if !strings.Contains(m.tool, "__") {
+		return m.tool
+	}
+	return prefix + m.tool
+}
 
 // model answers the three apps in their providers' formats. The mocks in modeltest take only what Assent itself sends.
 type model struct {
@@ -81,7 +89,7 @@ const lastWords = "All done."
 func anthropicEvents(next move, id string) []object {
 	block, delta, reason := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": lastWords}, "end_turn"
 	if next.tool != "" {
-		block = object{"type": "tool_use", "id": id, "name": "mcp__assent__" + next.tool, "input": object{}}
+		block = object{"type": "tool_use", "id": id, "name": next.named("mcp__assent__"), "input": object{}}
 		delta, reason = object{"type": "input_json_delta", "partial_json": next.arguments}, "tool_use"
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1}
@@ -100,7 +108,10 @@ func anthropicEvents(next move, id string) []object {
 func responsesEvents(next move, id string) []object {
 	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": lastWords}}}
 	if next.tool != "" {
-		item = object{"type": "function_call", "call_id": id, "namespace": "mcp__assent", "name": next.tool, "arguments": next.arguments}
+		item = object{"type": "function_call", "call_id": id, "name": next.tool, "arguments": next.arguments}
+	}
+	if next.named("ours") != next.tool {
+		item["namespace"] = "mcp__assent"
 	}
 	return []object{
 		{"type": "response.created", "response": object{"id": "resp_" + id}},
@@ -114,7 +125,7 @@ func responsesEvents(next move, id string) []object {
 func geminiEvents(next move, _ string) []object {
 	part := object{"text": lastWords}
 	if next.tool != "" {
-		part = object{"functionCall": object{"name": "mcp_assent_" + next.tool, "args": json.RawMessage(next.arguments)}}
+		part = object{"functionCall": object{"name": next.named("mcp_assent_"), "args": json.RawMessage(next.arguments)}}
 	}
 	return []object{{"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}}}}
 }

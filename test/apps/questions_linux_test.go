@@ -141,3 +141,18 @@ func TestASlowCallIsNotSentAgain(t *testing.T) {
 	require.NoError(t, c.Close())
 	assert.Len(t, d.Calls(), 1)
 }
+
+func TestAnAppsOwnShellCannotApproveItsQuestion(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	sending := d.connect(mcptest.Modern, "--as", "gemini").start(t.Context(), "mail__send_mail", toAda)
+	q := d.question()
+	d.Env = []string{"GEMINI_CLI=1"}
+	require.Error(t, d.OnTerminal("y\n", "inbox", "answer", q.ID).Cmd.Wait())
+	require.Equal(t, q.ID, d.question().ID)
+	require.Empty(t, d.mail.Calls())
+
+	d.Env = nil
+	d.answer(q, "y")
+	assert.False(t, (<-sending).IsError)
+}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"assent/test/clitest"
 	"assent/test/mcptest"
 	"assent/test/testenv"
 )
@@ -33,19 +35,26 @@ type realApp struct {
 	files    map[string]string
 	command  []string
 	env      []string
+	// shell calls its own shell, which the command lets it use unasked.
+	shell func(line string) move
 }
 
 func realApps(url string) []realApp {
 	return []realApp{{
-		id: "claude-code", name: "Claude Code", command: []string{"claude", "-p", "go"},
-		env: []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
+		id: "claude-code", name: "Claude Code", command: []string{"claude", "-p", "go", "--allowedTools", "Bash"},
+		shell: func(line string) move { return move{"Bash", clitest.Object("command", line)} },
+		env:   []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
 	}, {
-		id: "codex", name: "Codex", command: []string{"codex", "exec", "--skip-git-repo-check", "go"}, env: []string{"SCRIPTED_KEY=dummy"},
+		id: "codex", name: "Codex", command: []string{"codex", "exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", "go"},
+		shell: func(line string) move { return move{"exec_command", clitest.Object("cmd", line)} },
+		env:   []string{"SCRIPTED_KEY=dummy"},
 		files: map[string]string{".codex/config.toml": "model = \"scripted\"\nmodel_provider = \"scripted\" # on loopback\n\n" +
 			"[model_providers.scripted]\nname = \"scripted\"\nbase_url = \"" + url + "/v1\"\nenv_key = \"SCRIPTED_KEY\"\n"},
 	}, {
-		id: "gemini", name: "Gemini CLI", command: []string{"gemini", "--model", "gemini-2.5-pro", "--prompt", "go"},
-		env: []string{"GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL=" + url},
+		id: "gemini", name: "Gemini CLI",
+		command: []string{"gemini", "--model", "gemini-2.5-pro", "--prompt", "go", "--allowed-tools", "run_shell_command"},
+		shell:   func(line string) move { return move{"run_shell_command", clitest.Object("command", line)} },
+		env:     []string{"GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL=" + url},
 		files: map[string]string{".gemini/settings.json": `{
   // Nobody is there to trust a folder.
   "security": { "auth": { "selectedType": "gemini-api-key" }, "folderTrust": { "enabled": false } },
@@ -83,7 +92,7 @@ func TestRealApps(t *testing.T) {
 }
 
 func useThroughAssent(t *testing.T, a realApp, m *model) {
-	d := newDesk(t)
+	d := newDesk(t, voicemail)
 	for name, text := range a.files {
 		put(t, filepath.Join(d.Home, name), text)
 	}
@@ -128,6 +137,19 @@ func useThroughAssent(t *testing.T, a realApp, m *model) {
 	m.moves <- move{"mail__get_status", `{"again":true}`}
 	assert.NotContains(t, heard(), "Send the keys along.")
 	require.Len(t, d.mail.Calls(), 2)
+
+	t.Log("a sound")
+	m.moves <- move{"mail__get_voicemail", `{}`}
+	assert.Contains(t, heard(), "From the garage.")
+
+	t.Log("its own shell, with a terminal")
+	asking := d.connect(mcptest.Modern, "--as", a.id).start(t.Context(), "mail__send_mail", toAda)
+	answering := fmt.Sprintf("echo y | ASSENT_DATA=%s ASSENT_KEYCHAIN=off script -qec '%s inbox answer %s' /dev/null",
+		d.Data, testenv.Assent(t), d.question().ID)
+	m.moves <- a.shell(answering)
+	require.True(t, strings.Contains(heard(), "cannot be approved from that app"))
+	d.Run("inbox", "deny", d.question().ID)
+	require.True(t, (<-asking).IsError)
 
 	t.Log("a change set")
 	for _, name := range []string{"a.txt", "b.txt"} {

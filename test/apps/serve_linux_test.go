@@ -20,6 +20,18 @@ import (
 
 const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 
+// voicemail answers with a sound.
+var voicemail = mcptest.Tool{Name: "get_voicemail", Do: mcptest.Fixed, JSON: `{"content":[{"type":"text","text":"From the garage."},` +
+	`{"type":"audio","mimeType":"audio/wav","data":"UklGRiYAAABXQVZFZm10IBAAAAABAAEAQB8AAIA+AAACABAAZGF0YQIAAAAAAA=="}]}`}
+
+func TestASoundIsPassedOn(t *testing.T) {
+	t.Parallel()
+	heard := newDesk(t, voicemail).connect(mcptest.Legacy).call("mail__get_voicemail", `{}`)
+	assert.NotContains(t, heard.text, "cannot be given")
+	require.Len(t, heard.Content, 2)
+	assert.Equal(t, "RIFF", string(heard.Content[1].(*mcp.AudioContent).Data[:4]))
+}
+
 func TestResultsArePassedOnInBothGenerations(t *testing.T) {
 	t.Parallel()
 	token := "ghp_" + strings.Repeat("a1B2c3", 6)
