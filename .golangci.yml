@@ -3,7 +3,7 @@ version: "2"
 run:
   tests: true
   # The window's tags, so that the code behind them is checked too.
-  build-tags: [desktop, production, webkit2_41, live, packages, replay, install]
+  build-tags: [desktop, production, webkit2_41, live, packages, replay, install, apps]
 
 linters:
   default: standard

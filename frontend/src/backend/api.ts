@@ -1347,7 +1347,7 @@ export declare namespace inbox {
     call?: string;
   }
 
-  /** Verdict is the user's word. The zero verdict denies. */
+  /** Verdict is what the user chose in answer to a question. The zero value denies. */
   export type Verdict = "approve" | "deny" | "grant" | "later";
 }
 
@@ -1443,6 +1443,8 @@ export declare namespace result {
     mime?: string;
     uri?: string;
     name?: string;
+    /** PassedOn marks a sound that goes to another app. Assent's own models are given none. */
+    passedOn?: boolean;
   }
 
   /** BlockKind is what a part of a result holds. */
