@@ -34,8 +34,12 @@ func (s serverService) Sites(name string) ([]ServerSite, error) {
 			contacts = catalog.WithContact(contacts, site, catalog.SiteAllowed)
 		}
 	}
+	rules := m.SiteRules(m.Entry.Reach)
 	for _, contact := range contacts {
 		site, _ := sites.Parse(contact.Site) // Only sites that were read are stored.
+		if rules.Refuses(site) {             // A rule, or a no to its whole host, may have come since.
+			contact.Standing = catalog.SiteRefused
+		}
 		rows = append(rows, ServerSite{contact, slices.Contains(m.Entry.Reach.Sites, contact.Site), site.Local()})
 	}
 	slices.SortFunc(rows, func(a, b ServerSite) int { return cmp.Compare(a.Site, b.Site) })
@@ -56,6 +60,13 @@ func (s serverService) SetSite(name, text string, standing catalog.Standing) err
 		return problem.New("Review it to see what it can reach.", "%s is not held to a list of sites.", name)
 	case standing == "" && slices.Contains(m.Entry.Reach.Sites, site.String()):
 		return problem.New("Refuse it instead.", "%s was given to %s in review, so it cannot be forgotten.", site, name)
+	}
+	if rules := m.SiteRules(m.Entry.Reach); standing == catalog.SiteAllowed {
+		if (sites.Rules{Blocked: rules.Blocked}).Refuses(site) {
+			return problem.New("Revoke that rule first.", "A rule blocks visiting %s.", site.Host)
+		} else if site.Port != 0 && slices.Contains(rules.Refused, site.Host) {
+			return problem.New("Forget that first, or allow the whole host.", "You have refused %s every port of %s.", name, site.Host)
+		}
 	}
 	return s.applied(s.roster.SetSite(m, site, standing))
 }
@@ -79,7 +90,11 @@ func storedSites(typed []string) (stored []string, _ error) {
 // describeNetwork says where a confined server's network leads.
 func (l *Launch) describeNetwork(confinement sandbox.Confinement, rules sites.Rules) {
 	say := func(sentence string) { l.Summary = append(l.Summary, sentence) }
-	switch given := strings.Join(slices.Concat(rules.Given, confinement.Registries), ", "); {
+	reached := slices.DeleteFunc(slices.Concat(rules.Given, confinement.Registries), func(text string) bool {
+		site, _ := sites.Parse(text) // Only sites that were read are stored.
+		return rules.Refuses(site)
+	})
+	switch given := strings.Join(reached, ", "); {
 	case !confinement.Network:
 		say("It cannot use the network.")
 	case !confinement.HeldToSites:

@@ -30,7 +30,9 @@ func TestASchemaThatPassesReviewCanBeCalled(t *testing.T) {
 		_, err = args.NewSchema(schema).Freeze([]byte(`{"a":`+c.fails+`}`), args.Host{})
 		assert.ErrorContains(t, err, "do not fit", c.property)
 	}
-	_, err := args.Check([]byte(`{"properties":{"a":{"exclusiveMinimum":"0"}}}`))
+	_, err := args.NewSchema([]byte(`{"properties":{"a":{"minimum":0.5,"exclusiveMinimum":true}}}`)).Freeze([]byte(`{"a":0.5}`), args.Host{})
+	assert.ErrorContains(t, err, "must be more than 0.5")
+	_, err = args.Check([]byte(`{"properties":{"a":{"exclusiveMinimum":"0"}}}`))
 	assert.ErrorIs(t, err, args.ErrSchema)
 }
 

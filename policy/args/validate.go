@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -108,6 +109,10 @@ func complaints(err error) []string {
 	switch k := failure.ErrorKind.(type) {
 	case *kind.Pattern:
 		text = "the text must match the pattern " + k.Want
+	case *kind.ExclusiveMinimum: // The library words these two as "got 0, want 0".
+		text = fmt.Sprint("the number must be more than ", decimal(k.Want))
+	case *kind.ExclusiveMaximum:
+		text = fmt.Sprint("the number must be less than ", decimal(k.Want))
 	case *kind.Format:
 		text = "the text must be a valid " + cmp.Or(map[string]string{
 			"email": "email address", "uri": "address, such as https://example.com", "date": "date, such as 2030-01-31",
@@ -125,6 +130,11 @@ func complaints(err error) []string {
 		text = k.LocalizedString(message.NewPrinter(language.English))
 	}
 	return []string{complaint(pointer, text)}
+}
+
+func decimal(number *big.Rat) float64 {
+	nearest, _ := number.Float64() // It only goes into a sentence.
+	return nearest
 }
 
 // reading is what the subschemas that fit one value say of its members.

@@ -46,6 +46,23 @@ func TestAYesToAVisitGivesTheSiteAndSaysSo(t *testing.T) {
 	_, err := h.AddRule(app.RuleForm{Block: true, Kind: string(policy.Visiting), Target: "shop.example"})
 	require.NoError(t, err)
 	assert.Equal(t, "no way", h.get("shop.example"), "a block outweighs the gift")
+	assert.Equal(t, catalog.SiteRefused, h.standings()["shop.example:80"])
+	assert.ErrorContains(t, h.SetSite("fetcher", "shop.example:80", catalog.SiteAllowed), "A rule blocks")
+}
+
+func TestNoSiteIsShownAsAllowedWhileItsHostIsRefused(t *testing.T) {
+	t.Parallel()
+	w, h := startWeb(t), start(t)
+	w.add(h, store.Reach{AllRoots: true, Sites: []string{"a.example:80"}})
+	require.NoError(t, h.SetSite("fetcher", "a.example", catalog.SiteRefused))
+	assert.Equal(t, map[string]catalog.Standing{"a.example": catalog.SiteRefused, "a.example:80": catalog.SiteRefused}, h.standings())
+	assert.ErrorContains(t, h.SetSite("fetcher", "a.example:80", catalog.SiteAllowed), "every port")
+	launch, err := h.ReviewLaunch("fetcher", nil)
+	require.NoError(t, err)
+	assert.Contains(t, launch.Summary, "It has no sites. It asks before it connects to one.")
+
+	require.NoError(t, h.ForgetSite("fetcher", "a.example"))
+	assert.Equal(t, "hello", h.get("a.example"))
 }
 
 func TestAYesToAVisitGivesNoRefusedOrLocalSiteAndItsCardSaysWhy(t *testing.T) {
