@@ -90,6 +90,10 @@ func (s *Service) runSchedules(ctx context.Context, stay bool, report func(error
 		err      error
 	}
 	ended := make(chan ending)
+	// What ends these runs is the system or a closing window, and never the user's Stop. So their servers' tasks go on.
+	closing, cutShort := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cutShort(nil)
+	defer context.AfterFunc(ctx, func() { cutShort(inbox.ErrClosing) })()
 	// tried keeps a schedule that is running elsewhere, or cannot start, from being tried again within the minute.
 	running, tried := map[string]bool{}, map[string]bool{}
 	for ctx.Err() == nil {
@@ -100,7 +104,7 @@ func (s *Service) runSchedules(ctx context.Context, stay bool, report func(error
 			if !running[stored.ID] && !tried[stored.ID] && len(running) < limits.RunsAtOnce {
 				running[stored.ID], tried[stored.ID] = true, true
 				go func() {
-					_, err := s.In(stored.Workspace).scheduleService.run(ctx, stored, true)
+					_, err := s.In(stored.Workspace).scheduleService.run(closing, stored, true)
 					ended <- ending{stored.ID, err}
 				}()
 			}

@@ -141,8 +141,7 @@ func (s scheduleService) outcome(ctx context.Context, run store.Run, end chat.En
 		}
 		return store.RunFinished, nil
 	case chat.Stopped:
-		// A signal to a run that the clock started comes from the system, and is no wish of the user's.
-		if errors.Is(context.Cause(ctx), inbox.ErrClosing) || ctx.Err() != nil && run.Slot != 0 {
+		if errors.Is(context.Cause(ctx), inbox.ErrClosing) {
 			return store.RunFailed, store.ErrRunCutShort
 		}
 		return store.RunStopped, nil

@@ -7,6 +7,7 @@ import (
 
 	"assent/mcphost/chat"
 	"assent/mcphost/inbox"
+	"assent/mcphost/result"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -33,13 +34,25 @@ func (s callService) ResumeTask(ctx context.Context, record store.Record) error 
 		cause := problem.Of(err)
 		return problem.New(cause.Remedy, "The task of %s cannot be followed yet. %s", record.Server, cause.Cause)
 	}
-	if record.Conversation != "" {
-		_, err := s.In(record.Workspace).turn(ctx, record.Conversation, func(ctx context.Context, onUpdate func(chat.Update)) (chat.End, error) {
-			return s.chat.ResumeTask(ctx, record, onUpdate)
-		})
+	if record.Conversation == "" {
+		return s.resumeByHand(ctx, record)
+	}
+	conversation, err := s.store.Conversation(record.Conversation)
+	if err != nil {
 		return err
 	}
-	ctx, done, err := s.begin(ctx, taskName{byHandWork, record.Workspace})
+	_, err = s.In(record.Workspace).turn(ctx, conversation.ID, func(ctx context.Context, onUpdate func(chat.Update)) (chat.End, error) {
+		if conversation.App != "" {
+			return chat.End{}, s.gateway().ResumeTask(ctx, record, func(card result.Card) { s.emit(Event{Type: EventCall, Call: &card}) })
+		}
+		return s.chat.ResumeTask(ctx, record, onUpdate)
+	})
+	return err
+}
+
+// resumeByHand is no work by hand, since the Stop of another tool's dialog is not meant for this task.
+func (s callService) resumeByHand(ctx context.Context, record store.Record) error {
+	ctx, done, err := s.begin(ctx, taskName{})
 	if err != nil {
 		return err
 	}

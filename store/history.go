@@ -125,7 +125,7 @@ func (s *Store) Resolve(id string, resolution Resolution) error {
 }
 
 // Unresolved returns the calls with that [Record.Identity] whose completion is
-// unknown and which the user has not resolved, oldest first. A task that nothing follows counts as one.
+// unknown and which the user has not resolved, oldest first. A task that still runs counts as one.
 func (s *Store) Unresolved(workspace, serverID, tool, identity string) ([]Record, error) {
 	var found []Record
 	look := func(t *tx) {
@@ -138,11 +138,11 @@ func (s *Store) Unresolved(workspace, serverID, tool, identity string) ([]Record
 		s.recoverOrphans()
 		err = s.read(look)
 	}
-	var left []string
+	var tasks []string
 	if err == nil && slices.ContainsFunc(found, running) {
-		err = s.read(func(t *tx) { left = collect(t.query(`SELECT id FROM `+leftTasks), itself[string]) })
+		err = s.read(func(t *tx) { tasks = collect(t.query(`SELECT id FROM `+runningTasks), itself[string]) })
 	}
-	return slices.DeleteFunc(found, func(r Record) bool { return running(r) && !slices.Contains(left, r.ID) }), err
+	return slices.DeleteFunc(found, func(r Record) bool { return running(r) && !slices.Contains(tasks, r.ID) }), err
 }
 
 // CountUnresolved counts a workspace's calls whose completion is unknown and which the user has not resolved.

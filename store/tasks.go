@@ -10,7 +10,10 @@ import (
 // A running call may have become a task at its server. It then outlives its process: its
 // owner becomes 0, and whichever process adopts it follows the task and records the outcome.
 
-const leftTasks = runningRecords + ` AND owner = 0`
+const (
+	runningTasks = runningRecords + ` AND task IS NOT NULL`
+	leftTasks    = runningRecords + ` AND owner = 0`
+)
 
 // followable is the condition, with the oldest time as its parameter, under which a running call waits to be adopted.
 const followable = `task IS NOT NULL AND time > ?`
@@ -24,6 +27,12 @@ func (s *Store) KeepTask(callID, taskID string) error {
 	return s.writeHistory(func(t *tx, k *keys) {
 		t.exec(`UPDATE records SET task = ? WHERE id = ? AND status = 'running'`, k.seal([]byte(taskID), taskPurpose(callID)), callID)
 	})
+}
+
+// RunningTasks returns the calls of every workspace that run as tasks, whether or not a process follows them.
+func (s *Store) RunningTasks() (running []Record, err error) {
+	err = s.read(func(t *tx) { running = t.records(`FROM ` + runningTasks) })
+	return running, err
 }
 
 // LeftTasks returns the calls of every workspace whose tasks no process follows, oldest first.

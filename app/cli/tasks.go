@@ -36,12 +36,15 @@ func (c *cli) tasks() *cobra.Command {
 }
 
 func resumeTask(s session, f *feed, left store.Record) error {
-	if err := s.ResumeTask(s.ctx, left); err != nil {
+	// The tasks of one step are resumed together, so this one may have ended with the one before.
+	if err := s.ResumeTask(s.ctx, left); err != nil && !errors.Is(err, store.ErrSettled) {
 		return err
 	}
 	detail, err := s.CallDetail(left.ID)
 	if err != nil {
 		return err
+	} else if detail.Record.Status == policy.Running {
+		return problem.New("", "The task of %s is still running.", left.Server)
 	}
 	f.result(left.ID, detail)
 	if r := detail.Record; r.Status != policy.Succeeded {

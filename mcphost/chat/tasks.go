@@ -71,7 +71,7 @@ func (c *Chat) ResumeTask(ctx context.Context, r store.Record, onUpdate func(Upd
 	if err != nil {
 		return End{}, err
 	}
-	if calls := l.unanswered(); calls == nil || !slices.Contains(calls.IDs, r.ID) { // Another app made the call, or for_each did.
+	if calls := l.unanswered(); calls == nil || !slices.Contains(calls.IDs, r.ID) { // A view made the call, or the turn has gone on.
 		scope := c.taskScope(r)
 		scope.Memory = c.storedMemory(r.Conversation)
 		_, err := c.gate.Begin(scope).ResumeTask(ctx, r.ID)

@@ -67,6 +67,20 @@ func (g Gateway) Answered(ctx context.Context, answered []inbox.Entry, onCard fu
 	return errors.Join(err, g.Store.Flush())
 }
 
+// ResumeTask follows a task that an app's connection left running. The app gets its result when it makes that call again.
+func (g Gateway) ResumeTask(ctx context.Context, task store.Record, onCard func(result.Card)) error {
+	conversation, err := g.Store.Conversation(task.Conversation)
+	if err != nil {
+		return err
+	}
+	caller := inbox.Caller{Conversation: conversation.ID, Turn: task.Turn, App: conversation.App}
+	scope := g.scope(task.Workspace, caller, g.memory(conversation.ID))
+	scope.OnCard = onCard
+	_, err = g.Gate.Begin(scope).ResumeTask(ctx, task.ID)
+	g.Store.TouchConversation(conversation.ID)
+	return errors.Join(err, g.Store.Flush())
+}
+
 // transcript stands for the messages that stay in the other app. Assent knows of no text that the user typed.
 type transcript struct {
 	gateway      Gateway

@@ -12,6 +12,7 @@ import (
 	"assent/mcphost/inbox"
 	"assent/mcphost/result"
 	"assent/policy"
+	"assent/policy/problem"
 	"assent/store"
 )
 
@@ -87,7 +88,14 @@ func (g Gateway) leftBehind(workspace, app string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	tasks, err := g.Store.RunningTasks()
+	if err != nil {
+		return nil, err
+	}
 	waiting := map[string]bool{}
+	for _, task := range tasks {
+		waiting[task.Conversation] = true
+	}
 	for _, e := range open {
 		waiting[e.Conversation] = true
 	}
@@ -132,7 +140,7 @@ func (g Gateway) follow(ctx context.Context, conversation, key string) (earlier,
 	for {
 		found, settled, err := g.lookUp(conversation, key)
 		if !settled && err == nil && found.record.Status == policy.Running {
-			err = g.resumeTask(ctx, found.record)
+			err = g.resumeIfLeft(ctx, found.record)
 		}
 		if settled || err != nil {
 			return found, err
@@ -145,21 +153,16 @@ func (g Gateway) follow(ctx context.Context, conversation, key string) (earlier,
 	}
 }
 
-// resumeTask follows a running call to its end, if that is a task which no process follows.
-func (g Gateway) resumeTask(ctx context.Context, record store.Record) error {
+// resumeIfLeft follows a running call to its end, if that is a task which no process follows.
+func (g Gateway) resumeIfLeft(ctx context.Context, record store.Record) error {
 	left, err := g.Store.LeftTasks()
 	if err != nil || !slices.ContainsFunc(left, func(r store.Record) bool { return r.ID == record.ID }) {
 		return err
 	}
-	conversation, err := g.Store.Conversation(record.Conversation)
-	if err == nil {
-		err = g.Gate.CheckTask(ctx, record)
+	if cause := problem.Of(g.Gate.CheckTask(ctx, record)); cause != nil {
+		return problem.New(cause.Remedy, "The same call was sent earlier, and its task cannot be followed yet. %s", cause.Cause)
 	}
-	if err == nil {
-		caller := inbox.Caller{Conversation: conversation.ID, Turn: record.Turn, App: conversation.App}
-		_, err = g.Gate.Begin(g.scope(record.Workspace, caller, g.memory(conversation.ID))).ResumeTask(ctx, record.ID)
-	}
-	if errors.Is(err, store.ErrSettled) { // Another process came first.
+	if err = g.ResumeTask(ctx, record, nil); errors.Is(err, store.ErrSettled) { // Another process came first.
 		return nil
 	}
 	return err

@@ -29,7 +29,10 @@ const (
 	busyWait = 200 * time.Millisecond
 )
 
-var errNobodyToAsk = errors.New("nobody can answer that here")
+var (
+	errNobodyToAsk = errors.New("nobody can answer that here")
+	errTaskLeft    = errors.New("its task is no longer followed")
+)
 
 // Answer implements [wire.Handler]: it serves the requests of servers from before 2026-07-28.
 func (s *session) Answer(ctx context.Context, owner any, method string, params []byte) (result []byte, refusal *RPCError) {
@@ -44,7 +47,9 @@ func (s *session) Answer(ctx context.Context, owner any, method string, params [
 	default:
 		return nil, &RPCError{Code: jsonrpc.CodeMethodNotFound, Message: "method not found"}
 	}
-	if err != nil {
+	if errors.Is(err, errTaskLeft) {
+		return nil, nil // Any answer would settle a question that is for whoever resumes the task.
+	} else if err != nil {
 		return nil, &RPCError{Code: codeRejected, Message: "the request was refused"}
 	}
 	return result, nil
@@ -55,16 +60,18 @@ func (s *session) Answer(ctx context.Context, owner any, method string, params [
 func (s *session) askDuringCall(ctx context.Context, owner any, method string, params []byte) ([]byte, error) {
 	s.mu.Lock()
 	calls := slices.DeleteFunc(slices.Clone(s.calls), func(k *call) bool { return owner != nil && owner != any(k) })
-	if task := rawjson.Text(member(member(member(params, "_meta"), relatedTask), "taskId")); task != "" {
-		if i := slices.IndexFunc(s.calls, func(k *call) bool { return k.task == task }); i >= 0 {
-			calls = []*call{s.calls[i]}
-		}
+	task := rawjson.Text(member(member(member(params, "_meta"), relatedTask), "taskId"))
+	ofTask := slices.IndexFunc(s.calls, func(k *call) bool { return task != "" && k.task == task })
+	if ofTask >= 0 {
+		calls = []*call{s.calls[ofTask]}
 	}
 	s.mu.Unlock()
 	defer s.pause(calls...)()
 	for _, k := range slices.Backward(calls) {
 		result, err := k.ask(ctx, method, params)
-		if err == nil || k.ctx.Err() == nil && !errors.Is(err, errNobodyToAsk) {
+		if ofTask >= 0 && k.ctx.Err() != nil {
+			return nil, errTaskLeft
+		} else if err == nil || k.ctx.Err() == nil && !errors.Is(err, errNobodyToAsk) {
 			return result, err
 		}
 	}

@@ -192,3 +192,51 @@ func TestALeftTaskDoesNotHoldUpADeletion(t *testing.T) {
 		assert.Empty(t, left)
 	})
 }
+
+func TestAResumedTaskWarnsOfARepeatAndOutlastsAnotherStop(t *testing.T) {
+	eachTaskServer(t, send, keepsWorking, func(t *testing.T, h *host, s *mcptest.Server) {
+		h.callMeanwhile(s)
+		require.NoError(t, h.Close())
+		later := h.beside()
+		left, err := later.LeftTasks()
+		require.NoError(t, err)
+		polls, resumed := len(s.Received("tasks/get")), make(chan error, 1)
+		go func() { resumed <- later.ResumeTask(context.Background(), left[0]) }()
+		s.Await("tasks/get", polls+2)
+
+		later.ends(denied, "mail", send.Name, taskLetter)
+		assert.Contains(t, fmt.Sprint(later.asked()[0].Approval), policy.AskUnknown)
+		later.StopByHand()
+		fate(s, mcptest.TasksEnd)
+		require.NoError(t, <-resumed)
+		assert.Empty(t, s.Received("tasks/cancel"))
+	})
+}
+
+func TestClosingDoesNotAnswerATasksQuestion(t *testing.T) {
+	eachTaskServer(t, with(send, mcptest.Elicit, ""), mcptest.Script{}, func(t *testing.T, h *host, _ *mcptest.Server) {
+		asked := make(chan struct{})
+		h.acts(func(q inbox.Question) {
+			if q.Kind == inbox.AskForm {
+				close(asked)
+			} else {
+				h.says(inbox.Approve)(q)
+			}
+		})
+		go func() { _, _ = h.CallTool(context.Background(), "mail", send.Name, taskLetter) }()
+		<-asked
+		require.NoError(t, h.Close())
+
+		later := h.beside()
+		later.acts(func(q inbox.Question) {
+			assert.NoError(t, later.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Content: `{"name":"Ada"}`}))
+		})
+		left, err := later.LeftTasks()
+		require.NoError(t, err)
+		require.Len(t, left, 1)
+		require.NoError(t, later.ResumeTask(t.Context(), left[0]))
+		detail, err := later.CallDetail(left[0].ID)
+		require.NoError(t, err)
+		assert.Contains(t, detail.Record.Result, "Ada")
+	})
+}

@@ -54,7 +54,7 @@ type Request struct {
 type Handler interface {
 	// Notice is called in order of arrival, and must not block.
 	Notice(method string, params []byte)
-	// Answer is called on its own goroutine.
+	// Answer is called on its own goroutine. With neither a result nor an error, the request stays unanswered.
 	Answer(ctx context.Context, owner any, method string, params []byte) ([]byte, *jsonrpc.Error)
 	// Noise takes text that is not a message.
 	Noise(text []byte)
@@ -252,7 +252,7 @@ func (p *Peer) serve(m Message, stream *sending) {
 		p.mu.Lock()
 		delete(p.asked, id)
 		p.mu.Unlock()
-		if ctx.Err() == nil {
+		if ctx.Err() == nil && (result != nil || refusal != nil) {
 			_ = p.post(p.open, &sending{body: encodeAnswer(m.ID, result, refusal)}) // A failure ends the peer.
 		}
 	}()
