@@ -6,10 +6,8 @@ import (
 	"errors"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"assent/mcphost/model"
@@ -82,21 +80,15 @@ func (s *Service) modelNamed(name string) (store.Model, string, error) {
 	return s.reachable(ModelForm{Model: m})
 }
 
-// variable matches ${NAME} in a header.
-var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}`) })
-
 // reachable returns a form's model with its headers' variables filled in, and its key.
 func (s *Service) reachable(form ModelForm) (store.Model, string, error) {
 	key, err := s.key(form)
-	if form.Headers != "" {
-		form.Headers = variable().ReplaceAllStringFunc(form.Headers, func(reference string) string {
-			name := strings.Trim(reference, "${}")
-			if os.Getenv(name) == "" {
-				err = problem.New("Set it to the value of the model's header, and try again.", "The variable %s is not set.", name)
-			}
-			return os.Getenv(name)
-		})
-	}
+	form.Headers = form.FillHeaders(func(name string) string {
+		if os.Getenv(name) == "" {
+			err = problem.New("Set it to the value of the model's header, and try again.", "The variable %s is not set.", name)
+		}
+		return os.Getenv(name)
+	})
 	return form.Model, key, err
 }
 
@@ -135,14 +127,9 @@ func (form ModelForm) check() error {
 	if err := checkName("model", form.Name); err != nil {
 		return err
 	}
-	for line := range strings.Lines(form.Headers) {
-		name, value, _ := strings.Cut(strings.ToLower(line), ":")
-		secret := slices.ContainsFunc([]string{"auth", "key", "token", "secret", "password", "cookie"},
-			func(word string) bool { return strings.Contains(name, word) })
-		if secret && !variable().MatchString(value) {
-			return problem.New("Put the secret in a variable, and write ${NAME} in its place.",
-				"One of the extra headers looks like a credential, and headers are stored in clear.")
-		}
+	if _, inClear := form.HeaderSecrets(); inClear {
+		return problem.New("Put the secret in a variable, and write ${NAME} in its place.",
+			"One of the extra headers looks like a credential, and headers are stored in clear.")
 	}
 	_, err := model.New(form.Model, strings.TrimSpace(form.Key))
 	return err

@@ -119,7 +119,7 @@ func (s scheduleService) row(stored store.Schedule, rules []Rule) (row Schedule,
 	}
 	if _, err := s.checkTask(stored.Task); err != nil {
 		row.Warnings = append(row.Warnings, err.Error())
-	} else if m, _ := s.storedModel(stored.Model); (m.KeyEnv != "" || variable().MatchString(m.Headers)) && s.timerAgreed() {
+	} else if m, _ := s.storedModel(stored.Model); m.NeedsVariable() && s.timerAgreed() {
 		row.Warnings = append(row.Warnings,
 			"The model "+m.Name+" needs an environment variable, which a run with the window closed may not have.")
 	}

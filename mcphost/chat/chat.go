@@ -52,6 +52,11 @@ type client struct {
 	key      string
 }
 
+// measured is the client to ask with. Without it, Ollama would load its model with a small context, and cut the prompt.
+func (cl *client) measured(ctx context.Context) *client {
+	return &client{cl.Measured(ctx), cl.settings, cl.key}
+}
+
 // New returns a Chat. It reads nothing yet.
 func New(s *store.Store, servers *roster.Roster, questions *inbox.Inbox, g *gate.Gate, models Models, options ...model.Option) *Chat {
 	return &Chat{
@@ -186,7 +191,7 @@ func (c *Chat) Sample(ctx context.Context, system string, messages []gate.Sample
 	if err != nil {
 		return "", "", err
 	}
-	reply, err := cl.sample(ctx, system, messages, maxTokens, model.Watcher{})
+	reply, err := cl.measured(ctx).sample(ctx, system, messages, maxTokens, model.Watcher{})
 	return reply.Message.Text, cl.settings.ID, err
 }
 

@@ -179,7 +179,7 @@ func ending(ctx context.Context, err error) End {
 func (t *turn) open(ctx context.Context) (err error) {
 	latest := t.log.last(kindUser)
 	if t.model, err = t.client(t.conversation.Model); err == nil {
-		t.model = &client{t.model.Measured(ctx), t.model.settings, t.model.key}
+		t.model = t.model.measured(ctx)
 		t.window = t.model.Context()
 		t.tools = toolbox.New(t.model.Client, &t.indexes, latest.Message.Text, t.log.picks())
 		err = t.startMeter()

@@ -65,10 +65,13 @@ func TestWhatGoesWithAModelsFamily(t *testing.T) {
 
 func TestASmallBalanceGetsAShorterReply(t *testing.T) {
 	poor := refusal(402, `{"error":{"message":"You requested up to 65536 tokens, but can only afford 8000. Add credit."}}`)
-	mock, client := connect(t, modeltest.Options{Provider: "openrouter"}, poor, modeltest.Say("Done."), poor)
+	poorer := refusal(402, `{"error":{"message":"You requested up to 4000 tokens, but can only afford 3000. Add credit."}}`)
+	mock, client := connect(t, modeltest.Options{Provider: "openrouter"}, poor, modeltest.Say("Done."), poorer, modeltest.Say("Done."), poorer)
 	th := thread(client, user("Go."))
 	ask(t, th)
 	assert.Equal(t, 4000, mock.Last().MaxTokens)
+	ask(t, th)
+	assert.Equal(t, 1500, mock.Last().MaxTokens)
 	_, err := th.Reply(t.Context(), model.Watcher{})
 	requireProblem(t, err, "no credit")
 }

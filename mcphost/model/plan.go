@@ -45,7 +45,10 @@ func (c *Client) sendSignedIn(ctx context.Context, method, path string, body net
 	}
 	for rejected := ""; ; {
 		token, err := c.signIns.Token(ctx, c.model, rejected)
-		if err != nil {
+		if _, offline := errors.AsType[*net.OpError](err); offline {
+			return nil, problem.New("Check your connection, then try again. You are still signed in.",
+				"%w OpenAI to renew the ChatGPT sign-in.", ErrUnreachable)
+		} else if err != nil {
 			return nil, problem.Of(err)
 		}
 		c.learned.token.Store(&token)

@@ -168,13 +168,13 @@ func (d *draft) failure() error {
 // leastReply is the fewest tokens that are worth asking for.
 const leastReply = 1000
 
-// adapt changes the request in the way that a refusal asks for, and reports whether it did. Each change is made once.
+// adapt changes the request in the way that a refusal asks for, and reports whether it did. No change is made twice.
 func (t *Thread) adapt(err error) bool {
 	r, ok := errors.AsType[*refusal](err)
 	switch {
 	case !ok:
 		return false
-	case r.affordable() >= leastReply && t.setup.MaxTokens == 0:
+	case r.affordable() >= leastReply && (t.setup.MaxTokens == 0 || t.setup.MaxTokens > r.affordable()):
 		t.setup.MaxTokens = r.affordable() / 2 // The rest is for the turn's later steps.
 	case t.client.model.API == Chat && !t.alwaysReasoning && r.mentions("reasoning_content") && r.mentions("must be passed back", "is missing"):
 		t.client.learned.alwaysReasoning.Store(true)

@@ -63,8 +63,11 @@ func (v *View) secretNames() []string {
 func (v *View) referredSecrets() []string {
 	var values []string
 	for _, model := range v.Models {
-		if key := os.Getenv(model.KeyEnv); key != "" {
-			values = append(values, key)
+		variables, _ := model.HeaderSecrets()
+		for _, name := range append(variables, model.KeyEnv) {
+			if key := os.Getenv(name); key != "" {
+				values = append(values, key)
+			}
 		}
 	}
 	for _, m := range v.Members {

@@ -1,6 +1,10 @@
 package invariants
 
 import (
+	"bytes"
+	"context"
+	"errors"
+	"net"
 	"net/http"
 	"path/filepath"
 	"strings"
@@ -104,6 +108,37 @@ func TestProcessesShareAPlansRefresh(t *testing.T) {
 	}
 	asking.Wait()
 	assert.Equal(t, 1, s.service.State().Refreshes)
+}
+
+func TestARestoredBackupLeavesAPlansSignInToItsComputer(t *testing.T) {
+	s := subscribed(t)
+	var backup bytes.Buffer
+	from, err := store.Open(s.dir)
+	require.NoError(t, err)
+	_, err = from.Backup(&backup, "passphrase")
+	require.NoError(t, errors.Join(err, from.Close()))
+	dir := filepath.Join(t.TempDir(), "data")
+	to, err := store.Open(dir)
+	require.NoError(t, err)
+	_, err = to.Restore(&backup, "passphrase")
+	require.NoError(t, errors.Join(err, to.Close()))
+
+	s.service.Expire()
+	require.ErrorContains(t, open(t, dir, "").TestModel(t.Context(), s.form), "signed out")
+	require.NoError(t, s.test())
+}
+
+// A scheduled run starts just after waking, when the token has run out. It tries again only for this kind of failure.
+func TestAPlanThatCannotBeRenewedOfflineIsUnreachable(t *testing.T) {
+	s := newSubscriber(t)
+	s.service.Change(func(g *planState) { g.Seconds = 1 })
+	s.signIn("")
+	online := http.DefaultTransport
+	defer func() { http.DefaultTransport = online }()
+	http.DefaultTransport = &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
+		return nil, &net.OpError{Op: "dial", Err: errors.New("the network is down")}
+	}}
+	require.ErrorIs(t, s.TestModel(t.Context(), s.form), model.ErrUnreachable)
 }
 
 func TestOnlyARefusalEndsAPlansSignIn(t *testing.T) {

@@ -62,6 +62,8 @@ type session struct {
 	Refresh string    `json:"refreshToken,omitempty"`
 	Expiry  time.Time `json:"expiry,omitzero"`
 	Scopes  []string  `json:"scopes,omitempty"`
+	// Host is the installation that signed in.
+	Host string `json:"host,omitempty"`
 }
 
 func (r registration) account() Account {

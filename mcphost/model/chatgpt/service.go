@@ -93,7 +93,7 @@ type tokens struct {
 
 // session keeps of the session before whatever the answer does not replace.
 func (t tokens) session(before session) session {
-	s := session{Access: t.Access, Refresh: cmp.Or(t.Refresh, before.Refresh), Scopes: before.Scopes}
+	s := session{Access: t.Access, Refresh: cmp.Or(t.Refresh, before.Refresh), Scopes: before.Scopes, Host: before.Host}
 	if t.Scope != nil {
 		s.Scopes = strings.Fields(*t.Scope)
 	}
@@ -124,7 +124,10 @@ func (a *Accounts) exchange(ctx context.Context, client, code, verifier, callbac
 
 // refresh returns the next session, which is empty if the sign-in has ended. An outage costs nobody their sign-in.
 func (a *Accounts) refresh(ctx context.Context, r registration) (session, error) {
-	if r.Refresh == "" {
+	// A restored backup holds a token that its first computer goes on using. To present it twice would end that sign-in too.
+	if host, err := a.hostID(); err != nil {
+		return r.session, err
+	} else if r.Refresh == "" || r.Host != host {
 		return session{}, nil
 	}
 	t, err := a.grant(ctx, r.ClientID, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {r.Refresh}})
@@ -140,7 +143,7 @@ func (a *Accounts) refresh(ctx context.Context, r registration) (session, error)
 	case refused.code == "invalid_client":
 		return r.session, problem.New("Add it again as a different account.", "ChatGPT no longer knows Assent's registration for %s.", r.Label)
 	}
-	return r.session, problem.New("Check your connection, then try again.", "The ChatGPT sign-in could not be renewed: %v.", err)
+	return r.session, problem.New("Check your connection, then try again.", "The ChatGPT sign-in could not be renewed: %w.", err)
 }
 
 // published is what is needed of the issuer's metadata.
