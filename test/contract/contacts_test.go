@@ -1,14 +1,17 @@
 package contract
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"assent/app"
 	"assent/mcphost/catalog"
+	"assent/mcphost/chat"
 	"assent/policy"
 	"assent/store"
 	"assent/test/modeltest"
@@ -121,4 +124,23 @@ func TestNoContactAsksInAnUnattendedRun(t *testing.T) {
 	assert.Equal(t, []string{"fetcher asked to connect to new.example:80. Nobody was there to ask."}, h.askedAboutSites())
 	assert.Equal(t, map[string]catalog.Standing{"start.example:80": catalog.SiteMissed, "new.example:80": catalog.SiteMissed}, h.standings())
 	assert.Empty(t, w.reached())
+}
+
+// A schedule runs in the window's own process, where somebody could be asked.
+func TestAContactAfterATurnAsksOnlyIfSomebodyWasThere(t *testing.T) {
+	t.Parallel()
+	for unattended, want := range map[bool]catalog.Standing{false: catalog.SiteAllowed, true: catalog.SiteMissed} {
+		w, h := startWeb(t), start(t)
+		w.add(h, store.Reach{AllRoots: true})
+		arguments := fmt.Sprintf(`{"it":"","after":%q}`, filepath.Join(h.root, "now"))
+		h.model().Script(modeltest.Use("fetcher__get_status", arguments), modeltest.Say("Done."))
+		conversation, err := h.NewConversation()
+		require.NoError(t, err)
+		_, err = h.Send(t.Context(), conversation.ID, chat.Message{Text: "Get the status.", Options: chat.Options{Unattended: unattended}})
+		require.NoError(t, err)
+
+		h.write("notes/now", "")
+		require.Eventually(t, func() bool { return len(h.standings()) > 0 }, time.Minute, 20*time.Millisecond)
+		assert.Equal(t, map[string]catalog.Standing{"later.example:80": want}, h.standings())
+	}
 }
