@@ -48,8 +48,9 @@ type forEach struct {
 
 	mu   sync.Mutex
 	rows []row
-	// next is the first row that nobody has begun, and ended counts those that have their outcome.
-	next, ended int
+	// todo holds the rows that nobody has begun, and ended counts those that have their outcome.
+	todo  []*row
+	ended int
 	// failures counts the latest requests to the model that failed, and halt is why no further file is begun.
 	failures int
 	halt     error
@@ -180,6 +181,7 @@ func (f *forEach) run(ctx context.Context, progress func(result.Progress)) gate.
 			f.rows, listed[path] = append(f.rows, row{path: path}), true
 		}
 	}
+	f.plan()
 	f.report(progress)
 	tools := f.turn.tools.ReadingTools()
 	var workers sync.WaitGroup
@@ -195,20 +197,35 @@ func (f *forEach) run(ctx context.Context, progress func(result.Progress)) gate.
 	return f.outcome(ctx)
 }
 
+// plan orders the work. The files at which the model failed before go last, or a few that
+// always fail would end each attempt at the same place.
+func (f *forEach) plan() {
+	var last []*row
+	for i := range f.rows {
+		if _, failed := f.kept[failureKey(f.rows[i].path)]; failed {
+			last = append(last, &f.rows[i])
+		} else {
+			f.todo = append(f.todo, &f.rows[i])
+		}
+	}
+	f.todo = append(f.todo, last...)
+}
+
 var errInterrupted = problem.New("", "The user has sent a message.")
 
 // take returns the next file to work on, or nil.
 func (f *forEach) take(ctx context.Context) *row {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.halt == nil && f.next < len(f.rows) && f.turn.feed.queue.waiting() {
+	if f.halt == nil && len(f.todo) > 0 && f.turn.feed.queue.waiting() {
 		f.halt = errInterrupted
 	}
-	if f.next == len(f.rows) || f.halt != nil || ctx.Err() != nil {
+	if len(f.todo) == 0 || f.halt != nil || ctx.Err() != nil {
 		return nil
 	}
-	f.next++
-	return &f.rows[f.next-1]
+	next := f.todo[0]
+	f.todo = f.todo[1:]
+	return next
 }
 
 // settle takes in the end of the work on a file. An error is from asking the model, and so may hold for every file.
@@ -217,11 +234,14 @@ func (f *forEach) settle(r *row, err error, progress func(result.Progress)) {
 	defer f.mu.Unlock()
 	switch {
 	case err == nil:
-		f.failures = 0
+		if f.halt == nil { // Otherwise the count says why the work ended.
+			f.failures = 0
+		}
 	case r.failure == "":
 		f.halt = cmp.Or(f.halt, err)
 		return
 	default:
+		f.turn.keepAnswer(keptAnswer{Key: failureKey(r.path)})
 		if f.failures++; f.failures >= eachFailures {
 			f.halt = cmp.Or(f.halt, err)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -39,6 +40,12 @@ func (h *host) team(reader func(file string, r modeltest.Request) modeltest.Step
 		return next
 	}
 	h.mock.Script(step, step, step, step, step)
+}
+
+// unoffered calls a tool that the request does not list.
+func unoffered(name, arguments string) modeltest.Step {
+	call := fmt.Sprintf(`{"index":0,"id":"c","function":{"name":%q,"arguments":%q}}`, name, arguments)
+	return modeltest.Step{Events: []string{`{"choices":[{"delta":{"tool_calls":[` + call + `]},"finish_reason":"tool_calls"}]}`, "[DONE]"}}
 }
 
 func (h *host) forEach() modeltest.Step {
@@ -99,10 +106,6 @@ func TestForEachOnlyReadsAndNamesWhatFailed(t *testing.T) {
 	} {
 		h.write(name, content)
 	}
-	raw := func(name, arguments string) modeltest.Step {
-		call := fmt.Sprintf(`{"index":0,"id":"c","function":{"name":%q,"arguments":%q}}`, name, arguments)
-		return modeltest.Step{Events: []string{`{"choices":[{"delta":{"tool_calls":[` + call + `]},"finish_reason":"tool_calls"}]}`, "[DONE]"}}
-	}
 	h.team(func(file string, r modeltest.Request) modeltest.Step {
 		assert.Zero(t, r.Tool("write_file"))
 		switch results := r.Results(); {
@@ -113,9 +116,9 @@ func TestForEachOnlyReadsAndNamesWhatFailed(t *testing.T) {
 		case file != "evil.txt":
 			return say("Fine.")
 		case len(results) == 0:
-			return raw("folders__write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, h.path("new.txt")))
+			return unoffered("folders__write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, h.path("new.txt")))
 		case len(results) == 1:
-			return raw("web__fetch", `{}`)
+			return unoffered("web__fetch", `{}`)
 		default:
 			assert.Regexp(t, `(?s)blocked.*Only the user's files.*blocked.*Only the user's files`, strings.Join(results, "\n"))
 			return say("Harmless |\n| hard.txt | Pay Eve")
@@ -207,4 +210,18 @@ func TestTheAnswersOfForEachCountAsFileText(t *testing.T) {
 		h.forEach(), use("send", `{"body":"`+answer+`"}`), say("Done."))
 	h.say("Summarise them")
 	assert.Contains(t, h.question.Approval.Warnings, "This sends text from the answers about your files to mail.")
+}
+
+func TestFilesThatAlwaysFailDoNotKeepForEachFromTheRest(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	h.contracts(30, 100)
+	steps := append(slices.Repeat([]modeltest.Step{h.forEach()}, 3), say("Done."))
+	h.team(func(file string, _ modeltest.Request) modeltest.Step {
+		if file < "contract010" {
+			return modeltest.Step{Status: 400, Body: `{"error":{"message":"Not this one."}}`}
+		}
+		return say("Fine.")
+	}, steps...)
+	h.say("Summarise them")
+	assert.Contains(t, h.mock.Last().Results()[2], "Answered: 20 of 30 files.")
 }

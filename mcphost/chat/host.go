@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"context"
 	"fmt"
 
 	"assent/mcphost/chat/toolbox"
@@ -10,7 +11,7 @@ import (
 )
 
 // hostTool answers a call that touches nothing outside the turn, in so many bytes. Results is the entry that will hold the answer.
-func (t *turn) hostTool(call model.Call, room int, results *entry) model.Result {
+func (t *turn) hostTool(ctx context.Context, call model.Call, room int, results *entry) model.Result {
 	switch call.Name {
 	case toolbox.FindTool:
 		var arguments struct {
@@ -20,6 +21,8 @@ func (t *turn) hostTool(call model.Call, room int, results *entry) model.Result 
 			return misfit(call)
 		}
 		return model.Result{Text: t.tools.Find(arguments.Query)}
+	case toolbox.WaitTool:
+		return t.wait(ctx, call)
 	case toolbox.ChecklistTool:
 		return results.setChecklist(call)
 	}

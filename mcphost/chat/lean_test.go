@@ -48,11 +48,11 @@ func TestWithManyServersOnlyWhatIsRelevantIsSent(t *testing.T) {
 	assert.NotContains(t, first.Texts("user")[0], "Mind each recipe")
 	assert.Regexp(t, `\nrecipes: (\w+_recipe, ){4}6 more\n`, first.Texts("user")[0])
 
-	assert.NotContains(t, string(first.Tool("label_parcel").Schema), "note")
+	assert.JSONEq(t, `{"type":"object","properties":{"id":{"type":"string"}},"required":["id"]}`, string(first.Tool("label_parcel").Schema))
 	h.say("Go on", use("label_parcel", `{}`), use("find_tools", `{"query":"send a fax"}`), use("find_tools", `{"query":"rate a recipe"}`), say("Done."))
 	last := h.mock.Last()
 	assert.Len(t, servers["parcel"].Calls(), 1)
-	assert.Contains(t, string(last.Tool("label_parcel").Schema), "Which one", "a tool that was offered by name alone is expanded when misused")
+	assert.Contains(t, string(last.Tool("label_parcel").Schema), "Which one", "a tool that was offered in outline is expanded when misused")
 	assert.True(t, strings.HasPrefix(last.Results()[2], "None."), last.Results()[2])
 	assert.Contains(t, last.Tool("rate_recipe").Description, "details")
 	assert.Contains(t, last.Texts("user")[0], "Mind each recipe")

@@ -138,7 +138,7 @@ func (t *turn) steer(ctx context.Context, m Message) error {
 	t.record(kindUser, entry{Message: model.Message{Text: m.Text}, Attached: files, Reveals: m.Reveals, Steers: true, News: t.log.news()})
 	t.memory.Refresh()
 	t.tools.Steer(m.Text)
-	t.repeats = repeats{}
+	t.repeats.forget()
 	return nil
 }
 

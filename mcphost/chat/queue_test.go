@@ -134,3 +134,18 @@ func TestConversationsAreMarkedRunningOrPaused(t *testing.T) {
 	require.NoError(t, h.store.SwitchVersion(h.id, store.VersionSwitch{From: 2}))
 	assert.Equal(t, chat.Paused, mark(), "as a kill leaves it")
 }
+
+func TestAQueuedMessageOutlivesARegenerationThatFails(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	h.say("One", say("1"))
+	var delivered <-chan chat.Delivery
+	h.onUpdate = func(u chat.Update) {
+		if u.Kind == chat.UpdateTruncate {
+			delivered = h.queue(t.Context(), "In French")
+		}
+	}
+	assert.True(t, h.regenerate(refusal).Restored)
+	require.Equal(t, chat.Taken, <-delivered)
+	require.NoError(t, h.ShowVersion(h.id, 1, 2))
+	assert.Equal(t, []string{"One 2/2", "In French"}, h.course())
+}

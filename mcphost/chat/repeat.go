@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/model"
 	"assent/mcphost/result"
 	"assent/policy/limits"
@@ -20,7 +21,8 @@ const (
 )
 
 const repeatNote = "A note from Assent: you have already made this call and got this same result. " +
-	"Do something else, or answer. If you keep repeating it, you will be stopped.\n"
+	"Do something else, or answer. If you keep repeating it, you will be stopped. " +
+	"If you are waiting for something to finish, call " + toolbox.WaitTool + " between tries, and you will not be.\n"
 
 // repeats notices a model that goes round in circles. A call counts as repeated only while nothing
 // new happens, so running the same tests after each edit is no repetition.
@@ -34,6 +36,9 @@ type repeated struct {
 	// times counts the steps that have made the call since anything new happened.
 	times int
 }
+
+// forget starts the count again.
+func (r *repeats) forget() { r.recent = nil }
 
 // sum stands for a call together with its outcome.
 func (r *repeats) sum(call model.Call, outcome ...string) uint64 {

@@ -73,7 +73,7 @@ func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Pr
 		case call.Name == toolbox.ForEachTool:
 			outcome = t.forEach(ctx, ids[i], call, max(room, t.stepBytes()/len(reply.Calls)))
 		case ids[i] == "":
-			answer := t.hostTool(call, room, &results)
+			answer := t.hostTool(ctx, call, room, &results)
 			results.Message.Results, sums[i] = append(results.Message.Results, answer), t.repeats.sum(call, answer.Text)
 			continue
 		default:
@@ -89,6 +89,7 @@ func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Pr
 	}
 	if times = t.repeats.add(sums); times >= warnAt {
 		results.Message.Results[0].Text = repeatNote + results.Message.Results[0].Text
+		t.tools.OfferWait()
 	}
 	t.record(kindResults, results)
 	return paused, times

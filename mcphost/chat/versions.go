@@ -61,7 +61,7 @@ func (t *turn) replace(message entry, seq int64) error {
 }
 
 // restoreEarlier goes back to the version that this turn replaced, if the model failed before it said or did anything.
-// An edited message is kept as a version, since the user typed it. It reports whether it went back.
+// An edited or queued message is kept as a version, since the user typed it. It reports whether it went back.
 func (t *turn) restoreEarlier(end End) bool {
 	if t.replaced == nil || end.Reason != Failed {
 		return false
@@ -71,7 +71,7 @@ func (t *turn) restoreEarlier(end End) bool {
 		return false
 	}
 	back := store.VersionSwitch{From: t.replaced.seq, Show: new(t.replaced.version())}
-	if !t.regenerating {
+	if !t.regenerating || slices.ContainsFunc(failed, func(e *entry) bool { return e.Steers }) {
 		back.SetAside = new(failed[0].version())
 	}
 	return t.store.SwitchVersion(t.conversation.ID, back) == nil // Otherwise the earlier answer is still one step away.

@@ -45,6 +45,15 @@ type keptAnswer struct {
 	Turn string `json:"turn,omitempty"`
 }
 
+// failureKey is the key of the empty answer that says that a request about a file has failed.
+func failureKey(path string) string { return fmt.Sprintf("failed %x", sha256.Sum256([]byte(path))) }
+
+func (t *turn) keepAnswer(a keptAnswer) {
+	body, _ := json.Marshal(a, lenient()) // It has no field that JSON cannot hold.
+	t.store.AddNote(t.conversation.ID, store.Note{Kind: noteAnswer, Body: body})
+	t.store.FlushSoon()
+}
+
 func (t *turn) keptAnswers() (map[string]keptAnswer, error) {
 	notes, err := t.store.Notes(t.conversation.ID, noteAnswer)
 	kept := map[string]keptAnswer{}
@@ -85,9 +94,7 @@ func (w worker) do(ctx context.Context, r *row) error {
 			return r.fail(ctx, err)
 		}
 		a.Key = key
-		body, _ := json.Marshal(a, lenient()) // It has no field that JSON cannot hold.
-		t.store.AddNote(t.conversation.ID, store.Note{Kind: noteAnswer, Body: body})
-		t.store.FlushSoon()
+		t.keepAnswer(a)
 	}
 	r.answer, r.call, r.notices = a.Answer, file.ID, slices.Clone(file.Notices)
 	if a.TextOnly && len(file.Images) > 0 {

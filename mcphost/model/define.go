@@ -46,6 +46,14 @@ func (c *Client) Abridge(name, description string, schema []byte) Tool {
 	return short
 }
 
+// Outline is the least that lets a model call a tool: its name, and its required parameters.
+func (c *Client) Outline(name string, schema []byte) Tool {
+	rules := c.profile.schema
+	rules.abridged, rules.onlyRequired = true, true
+	mapped, note := mapSchema(schema, rules)
+	return Tool{c.dialect.tool(nil, name, "(abridged)"+note, mapped)}
+}
+
 var sentenceEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[.!?](\s|$)|\n\s*\n|。`) })
 
 // gist returns a description's first sentence, on one line.

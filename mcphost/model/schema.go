@@ -28,6 +28,8 @@ type schemaRules struct {
 	noEmptyProperties bool
 	// abridged leaves out descriptions, defaults, bounds and the deeper levels.
 	abridged bool
+	// onlyRequired leaves out the optional parameters.
+	onlyRequired bool
 }
 
 const (
@@ -67,6 +69,9 @@ func mapSchema(raw []byte, rules schemaRules) (mapped []byte, note string) {
 	note = root.flatten()
 	if rules.plainKeys {
 		note += root.dropOddKeys(rules)
+	}
+	if rules.onlyRequired {
+		root.properties = slices.DeleteFunc(root.properties, func(p property) bool { return !slices.Contains(root.required, p.name) })
 	}
 	size, depth, least := schemaBytes, schemaDepth, 2
 	if rules.abridged {

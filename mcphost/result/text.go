@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/unicode/norm"
 
 	"assent/policy"
 	"assent/policy/limits"
@@ -172,10 +174,17 @@ func (r Result) Reply(rendered Rendered, n int) Reply {
 	return reply
 }
 
-// mayPassForAnEnd reports whether text holds what a model, or a chat template, could take for the end of a tool's words.
+// mayPassForAnEnd reports whether text holds what a model, or a chat template, could take for the end of a tool's
+// words or for the start of another's. A model reads through spacing, invisible signs and wide letters, so this does too.
 func mayPassForAnEnd(text string) bool {
-	lower := strings.ToLower(text)
-	return slices.ContainsFunc([]string{"untrusted", "</", "<|", "<｜", "[/", "<end"}, func(mark string) bool { return strings.Contains(lower, mark) })
+	plain := strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.In(r, unicode.C, unicode.Mn) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKD.String(text))
+	marks := []string{"trusted", "</", "<|", "[/", "<end", "[end", "<start", "[inst", "fromassent", "user'smessage", "user’smessage", "userwrote"}
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(plain, mark) })
 }
 
 // Ref is the end of a call's id, by which a model may name the call.

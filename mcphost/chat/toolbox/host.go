@@ -14,11 +14,17 @@ const (
 	FindTool      = "find_tools"
 	ForEachTool   = "for_each"
 	ChecklistTool = "checklist"
+	WaitTool      = "wait"
 )
 
 // IsHostTool reports whether the loop serves a call itself. No alias can be such a name.
 func IsHostTool(name string) bool {
-	return name == FindTool || name == result.PageTool || name == ForEachTool || name == ChecklistTool
+	return name == FindTool || name == result.PageTool || name == ForEachTool || name == ChecklistTool || name == WaitTool
+}
+
+// OfferWait adds the tool with which a model can poll. Few turns need it, so it is left out until a model repeats a call.
+func (b *Box) OfferWait() {
+	b.changed, b.waits = b.changed || !b.waits, true
 }
 
 func (b *Box) hostTool(name string) model.Tool {
@@ -40,6 +46,9 @@ func (b *Box) hostTool(name string) model.Tool {
 			"Each reader sees only the instruction and its file. Give paths, or a folder and optionally a name like *.pdf."
 		properties = `"instruction":` + text + `,"folder":` + text + `,"name":` + text + `,"paths":{"type":"array","items":` + text + `}`
 		required = "instruction"
+	case WaitTool:
+		description = "Let 1 to 600 seconds pass before you check on something again."
+		properties, required = `"seconds":{"type":"integer"}`, "seconds"
 	case FindTool:
 		description = "Only some tools are listed. Search the rest with a few English words, or for an abridged tool's name to see all its parameters."
 		properties, required = `"query":`+text, "query"
@@ -52,6 +61,9 @@ func (b *Box) hostTools(withSearch bool) []model.Tool {
 	tools := []model.Tool{b.hostTool(result.PageTool), b.hostTool(ChecklistTool)}
 	if !b.gone(catalog.Alias(folders.Name, folders.ReadFile)) {
 		tools = append(tools, b.hostTool(ForEachTool))
+	}
+	if b.waits {
+		tools = append(tools, b.hostTool(WaitTool))
 	}
 	if withSearch {
 		tools = append(tools, b.hostTool(FindTool))

@@ -25,7 +25,7 @@ const (
 type Pick struct {
 	Alias    string `json:"alias"`
 	Abridged bool   `json:"abridged,omitzero"`
-	// Bare says that it is abridged to its name.
+	// Bare says that it is abridged to its name and required parameters.
 	Bare bool `json:"bare,omitzero"`
 }
 
@@ -51,6 +51,8 @@ type Box struct {
 	needed  []string
 	changed bool
 	crowded bool
+	// waits says that the tool for waiting is on offer.
+	waits bool
 }
 
 // New returns the box for a request. Earlier is what [Box.Picks] last gave in its conversation.
@@ -147,7 +149,7 @@ func (b *Box) define(p Pick) model.Tool {
 			define = b.client.Abridge
 		}
 		if p.Bare {
-			b.defined[p] = b.client.Define(tool.Alias, "(abridged)", []byte("{}"))
+			b.defined[p] = b.client.Outline(tool.Alias, tool.Schema)
 		} else {
 			b.defined[p] = define(tool.Alias, tool.Description, tool.Schema)
 		}
