@@ -36,6 +36,8 @@ type (
 		Type         string `json:"type"`
 		Conversation string `json:"conversation,omitempty"`
 		chat.End
+		// Limit says which limit a turn that ended with step_limit has reached.
+		Limit string `json:"limit,omitempty"`
 	}
 )
 
@@ -188,7 +190,12 @@ func (f *feed) done(end chat.End) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.out.endLine(); f.json {
-		f.emit(doneEvent{"done", f.conversation, end})
+		// To a script, every pause that only needs "run --continue" has the one reason.
+		limit := map[chat.Reason]string{chat.StepLimit: "steps", chat.OverBudget: "budget", chat.Repeating: "repeats"}[end.Reason]
+		if limit != "" {
+			end.Reason = chat.StepLimit
+		}
+		f.emit(doneEvent{"done", f.conversation, end, limit})
 	}
 }
 

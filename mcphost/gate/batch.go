@@ -40,6 +40,9 @@ func (t *Turn) admitBatch(ctx context.Context, proposals []Proposal) (batch []ad
 	stages := false
 	for _, p := range proposals {
 		a, err := t.admitListed(ctx, p)
+		if err == nil {
+			err = t.checkOnlyReads(a)
+		}
 		if stages && err == nil && len(a.manner.Real) > 0 {
 			break
 		}

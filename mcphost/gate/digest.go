@@ -90,14 +90,17 @@ func (t *Turn) intendDigest(ctx context.Context, p Proposal, d Digest) (a accoun
 	return a, err
 }
 
-// checkReading refuses what a scope that only reads may not do. Such a scope runs many calls that nobody watches, so it asks nothing.
-func (t *Turn) checkReading(j judged) error {
-	switch {
-	case !t.scope.OnlyReads:
-		return nil
-	case j.Effect || !j.member.BuiltIn || j.member.Host != nil:
+// checkOnlyReads refuses what a scope that only reads may not do. It comes before the call could bring a review forward or start a server.
+func (t *Turn) checkOnlyReads(a admitted) error {
+	if t.scope.OnlyReads && (a.Effect || !a.member.BuiltIn || a.member.Host != nil) {
 		return blocked("Answer from what you can read.", "Only the user's files can be read here.")
-	case j.decision.Verdict != policy.Run:
+	}
+	return nil
+}
+
+// checkReading refuses a reading that would ask. A scope that only reads runs many calls that nobody watches, so it asks nothing.
+func (t *Turn) checkReading(j judged) error {
+	if t.scope.OnlyReads && j.decision.Verdict != policy.Run {
 		return blocked("It can be read with a call of its own, which asks the user.", "Reading it needs the user's approval.")
 	}
 	return nil

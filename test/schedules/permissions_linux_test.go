@@ -104,14 +104,14 @@ func TestAScheduleHasItsOwnModelToolsAndBudget(t *testing.T) {
 	p.Run("schedules", "add", "look", "--cron", "@daily", "--model", "small", "--tool", "folders/read_file", "--max-tokens", "10",
 		"Read my mail.")
 	mail := mailServer(p)
-	p.Start("schedules", "run", "look").End("budget", 1)
+	p.Start("schedules", "run", "look").End("step_limit", 1)
 	assert.NotEmpty(t, small.Last().Tool("read_file").Name)
 	assert.Empty(t, small.Last().Tool("write_file").Name+small.Last().Tool("read_emails").Name)
 	assert.Empty(t, mail.Calls(), "a server that was added later is not among its tools")
 	assert.Regexp(t, "budget of 10 tokens.*raise the schedule's budget", openQuestions(p)[0].Sentence)
 
 	small.Script(modeltest.Use("read_file", clitest.Object("path", p.Put("a.txt", "A."))))
-	p.Start("run", "--continue").End("budget", 1)
+	p.Start("run", "--continue").End("step_limit", 1)
 
 	p.Run("models", "remove", "small")
 	p.Start("schedules", "run", "look").End("error", 1)

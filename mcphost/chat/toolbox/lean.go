@@ -16,8 +16,11 @@ import (
 const (
 	// fewServers is the most servers for which the budget is filled.
 	fewServers = 3
-	// detailed is how many of a lean set's tools have their parameters, and leanTools how many it has in all.
-	detailed, leanTools = 5, 44
+	// detailed is how many of a lean set's tools have a description and their optional parameters.
+	detailed = 5
+	// A lean set holds one in leanShare of the catalog's tools, within these bounds: the larger the catalog, the further
+	// down its ranking the right tool can be.
+	leanShare, leastLean, mostLean = 6, 16, 44
 	// fullBytes is what the leading tools may take in full.
 	fullBytes = 1500
 )
@@ -47,7 +50,8 @@ func (b *Box) fillLean(relevant []string) {
 	}
 	relevant = slices.DeleteFunc(slices.Clone(relevant), func(alias string) bool { return isBuiltIn(b.tool(alias)) })
 	limit := b.size() + fullBytes
-	for i, alias := range first(relevant, min(leanTools, b.most()-len(b.picks))) {
+	count := min(max((len(b.offer.Tools)-len(b.picks))/leanShare, leastLean), mostLean, max(b.most()-len(b.picks), 0))
+	for i, alias := range first(relevant, count) {
 		_ = i < leading && b.add(Pick{Alias: alias}, min(limit, b.budget)) || b.add(Pick{Alias: alias, Abridged: true, Bare: i >= detailed}, b.budget)
 	}
 }

@@ -28,6 +28,7 @@ import (
 	"assent/mcphost/chat/toolbox"
 	"assent/mcphost/model"
 	"assent/mcphost/workspace/folders"
+	"assent/policy"
 	"assent/policy/limits"
 	"assent/store"
 )
@@ -56,6 +57,13 @@ func main() {
 	var indexes toolbox.Indexes
 	var offered, usable, whole, sent, bytes, largest, denied int
 	lines := strings.Split(strings.TrimSpace(string(tasks)), "\n")[1:]
+	lines = slices.DeleteFunc(lines, func(line string) bool { // With only some of the lists, some tasks have no tool.
+		_, labels, _ := strings.Cut(line, "\t")
+		return !slices.ContainsFunc(offer.Tools, func(tool catalog.Tool) bool { return slices.Contains(aliases(labels), tool.Alias) })
+	})
+	if len(lines) == 0 {
+		log.Fatal("no task is about these servers")
+	}
 	for _, line := range lines {
 		task, labels, _ := strings.Cut(line, "\t")
 		box := toolbox.New(client, &indexes, task, nil)
@@ -79,7 +87,7 @@ func main() {
 			fmt.Println("missed:", line)
 		}
 	}
-	fmt.Printf("%d tools, %d tasks: a right tool was offered for %d, with its parameters for %d, and in full for %d\n",
+	fmt.Printf("%d tools, %d tasks: a right tool was offered for %d, with all its parameters for %d, and in full for %d\n",
 		len(offer.Tools), len(lines), offered, usable, whole)
 	fmt.Printf("%d tools and %d bytes on average, and at most %d; find_tools answered \"none\" to %d\n",
 		sent/len(lines), bytes/len(lines), largest, denied)
@@ -111,7 +119,9 @@ func load(cases string) (*toolbox.Offering, error) {
 		})
 	}
 	for _, tool := range folders.Tools() {
-		add(folders.Name, definition{tool.Name, tool.Description, tool.Schema})
+		if tool.Name != policy.ApplyChanges { // No model is offered it.
+			add(folders.Name, definition{tool.Name, tool.Description, tool.Schema})
+		}
 	}
 	for _, file := range files {
 		var list struct{ Tools []definition }
