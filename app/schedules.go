@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"assent/mcphost/chat"
+	"assent/mcphost/roster"
 	"assent/mcphost/schedule"
 	"assent/policy"
 	"assent/policy/limits"
@@ -61,7 +62,7 @@ type Schedule struct {
 	Rules []Rule      `json:"rules"`
 	// Runs are the latest, newest first.
 	Runs []store.Run `json:"runs"`
-	// Warnings say why its next run is likely to fail.
+	// Warnings say why its next run is likely to fail, or not to come.
 	Warnings []string `json:"warnings"`
 }
 
@@ -117,6 +118,10 @@ func (s scheduleService) row(stored store.Schedule, rules []Rule) (row Schedule,
 			row.Rules = append(row.Rules, rule)
 		}
 	}
+	if stored.Paused && s.store.SchedulesArrived() {
+		row.Warnings = append(row.Warnings,
+			"Assent's data was copied, moved or restored. Resume this schedule only if it no longer runs from the old place.")
+	}
 	if _, err := s.checkTask(stored.Task); err != nil {
 		row.Warnings = append(row.Warnings, err.Error())
 	} else if m, _ := s.storedModel(stored.Model); m.NeedsVariable() && s.timerAgreed() {
@@ -157,6 +162,25 @@ func (s scheduleService) PreviewRule(form RuleForm) (Rule, error) {
 		return Rule{}, err
 	}
 	return ruleRow(view, store.UsedRule{Rule: rule}), nil
+}
+
+// keptFromServers says which servers a schedule's block on folders takes from its runs.
+func keptFromServers(view *roster.View, rule policy.Rule) string {
+	alone := policy.NewRuleSet(rule.Workspace, policy.InRunOf(rule.Schedule, []policy.Rule{rule}))
+	changes := rule.Activity != policy.Reading
+	var names []string
+	for _, m := range view.Members {
+		reached := func(folder string) bool { return m.Reaches(folder, changes) }
+		if rule.Schedule != "" && m.Active() && slices.ContainsFunc(alone.Unchangeable("", time.Now()), reached) {
+			names = append(names, m.Name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	} else if changes {
+		return "Its runs can only read through " + strings.Join(names, ", ") + ", which could make changes there."
+	}
+	return "Its runs cannot use " + strings.Join(names, ", ") + ", which could read there."
 }
 
 // DraftSchedule implements [SchedulesAPI].
@@ -294,5 +318,6 @@ func (s scheduleService) RemoveSchedule(id string) error {
 	if err != nil {
 		return err
 	}
+	s.others().shelveAbandoned() // What a killed run has staged waits for an answer too.
 	return s.rescheduled(s.store.RemoveSchedule(stored, s.setting("You removed the schedule %s.", stored.Name)))
 }

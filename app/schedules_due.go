@@ -38,6 +38,13 @@ func (s *Service) clock() Clock { return cmp.Or[Clock](s.options.Clock, systemCl
 
 func (s *Service) now() time.Time { return s.clock().Now() }
 
+// pauseIfCopied comes before anything else can look at the schedules or the timer.
+func (s *Service) pauseIfCopied() {
+	if paused, _ := s.store.PauseIfCopied(); paused { // Nothing falls due while this fails.
+		s.notice("Assent's data has been copied or moved, so its schedules are paused. Resume those that should run here.")
+	}
+}
+
 // dueSlot returns the slot for which a schedule should run now, or zero.
 func (s *Service) dueSlot(stored store.Schedule, now time.Time) (store.Slot, error) {
 	times, done, err := s.timesOf(stored, now)
@@ -49,6 +56,9 @@ func (s *Service) dueSlot(stored store.Schedule, now time.Time) (store.Slot, err
 
 // dueSchedules returns the schedules of every workspace that should run now.
 func (s *Service) dueSchedules() (due []store.Schedule, err error) {
+	if _, err := s.store.PauseIfCopied(); err != nil { // It may have failed at launch.
+		return nil, err
+	}
 	lost, err := s.store.SettleLostRuns()
 	if len(lost) > 0 {
 		s.announce(store.RunFailed, false)

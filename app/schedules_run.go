@@ -15,6 +15,7 @@ import (
 	"assent/mcphost/schedule"
 	"assent/mcphost/server"
 	"assent/policy"
+	"assent/policy/limits"
 	"assent/policy/problem"
 	"assent/store"
 )
@@ -63,8 +64,10 @@ func (s scheduleService) run(ctx context.Context, stored store.Schedule, onlyIfD
 			return end, err
 		}
 	}
-	var unready error
-	run.Conversation, unready = s.openConversation(stored, run.Started)
+	unready := s.checkBacklog(run)
+	if unready == nil {
+		run.Conversation, unready = s.openConversation(stored, run.Started)
+	}
 	if err := s.store.BeginRun(run); err != nil {
 		return end, err
 	}
@@ -85,6 +88,16 @@ func (s scheduleService) run(ctx context.Context, stored store.Schedule, onlyIfD
 	s.emit(Event{Type: EventInbox})
 	s.announce(run.Outcome, paused)
 	return end, err
+}
+
+// checkBacklog keeps a schedule that nobody answers from spending tokens, and filling the inbox, without end.
+func (s scheduleService) checkBacklog(run store.Run) error {
+	waiting, err := s.store.WaitingRuns(run.Schedule)
+	if err == nil && run.Slot != 0 && len(waiting) >= limits.WaitingRuns {
+		return problem.New("Answer or deny their questions in the Inbox.",
+			"%d of its earlier runs still wait for you, so this one was not started.", len(waiting))
+	}
+	return err
 }
 
 // openConversation makes a run's conversation, unless the run could not even start.

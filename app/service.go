@@ -103,6 +103,7 @@ func Open(options Options) (*Service, error) {
 	if err := s.undo.Recover(s.life); err != nil {
 		s.notice("An interrupted undo could not be finished. " + err.Error())
 	}
+	s.pauseIfCopied()
 	s.startUpkeep()
 	if options.Window {
 		s.background(func() { s.inbox.Watch(s.life) })

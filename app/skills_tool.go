@@ -8,7 +8,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"assent/mcphost/gate"
 	"assent/mcphost/hosttool"
+	"assent/mcphost/inbox"
 	"assent/mcphost/roster"
 	"assent/mcphost/skills"
 	"assent/policy"
@@ -58,8 +60,11 @@ func (s scope) readSkill(ctx context.Context, conversation string, args skillRea
 	if err != nil {
 		return "", err
 	}
-	if c, err := s.store.Conversation(conversation); err == nil && skill.ServerID != "" && slices.Contains(c.Off, skill.ServerID) {
-		return "", problem.New("Do without it.", "The server of that skill is switched off in this conversation.")
+	config, err := s.gate.Begin(gate.Scope{Workspace: s.workspace, Caller: inbox.Caller{Conversation: conversation}}).Config()
+	if err != nil {
+		return "", err
+	} else if why := config.WhyKeptFrom(skill); why != "" {
+		return "", problem.New("Do without it.", "%s", why)
 	}
 	if err := s.checkSkill(ctx, view, skill); err != nil {
 		return "", err

@@ -67,6 +67,25 @@ func (s *Store) ScheduleOf(conversation string) (string, error) {
 	})
 }
 
+const outlivedNote = "outlived_schedule"
+
+// OutlivedSchedule reports whether a conversation is a run that waited for an answer when its schedule was removed.
+func (s *Store) OutlivedSchedule(conversation string) (bool, error) {
+	return peeked(s, func(t *tx) bool {
+		return t.query(`SELECT 1 FROM notes WHERE conversation = ? AND kind = ?`, conversation, outlivedNote).one(new(int))
+	})
+}
+
+// WaitingRuns returns the conversations of those of a schedule's runs that have a question in the inbox.
+func (s *Store) WaitingRuns(schedule string) ([]string, error) {
+	return peeked(s, func(t *tx) []string { return t.waitingRuns(schedule) })
+}
+
+func (t *tx) waitingRuns(schedule string) []string {
+	return collect(t.query(`SELECT DISTINCT conversation FROM questions JOIN runs USING (conversation) WHERE schedule = ?`, schedule),
+		func(id *string) []any { return []any{id} })
+}
+
 // RunBudget returns the budget of the schedule whose run a conversation is, or the zero budget.
 func (s *Store) RunBudget(conversation string) (Budget, error) {
 	return peeked(s, func(t *tx) Budget {

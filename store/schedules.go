@@ -75,6 +75,7 @@ func (s *Store) AddSchedule(schedule Schedule, rules []policy.Rule, r Record) er
 			t.fail(exists("schedule", schedule.Name))
 		}
 		t.addScheduleRules(schedule, rules)
+		s.markHome(t)
 	})
 }
 
@@ -97,9 +98,14 @@ func (s *Store) UpdateSchedule(schedule Schedule, add []policy.Rule, revoke []st
 
 func (t *tx) addScheduleRules(schedule Schedule, rules []policy.Rule) {
 	for _, rule := range rules {
-		rule.ID, rule.Workspace, rule.Schedule = NewID(), schedule.Workspace, schedule.ID
-		t.exec(`INSERT INTO rules (id, workspace, document) VALUES (?, ?, ?)`, rule.ID, rule.Workspace, t.encode(rule))
+		rule.Workspace, rule.Schedule = schedule.Workspace, schedule.ID
+		t.addNewRule(rule)
 	}
+}
+
+func (t *tx) addNewRule(rule policy.Rule) {
+	rule.ID, rule.Created = NewID(), orNow(rule.Created)
+	t.exec(`INSERT INTO rules (id, workspace, document) VALUES (?, ?, ?)`, rule.ID, rule.Workspace, t.encode(rule))
 }
 
 // PauseSchedule pauses or resumes a schedule. What it missed while it was paused is not made up for.
@@ -107,6 +113,7 @@ func (s *Store) PauseSchedule(schedule Schedule, paused bool, now Slot, r Record
 	return s.configure(schedule.Workspace, r, func(t *tx) {
 		t.schedule(schedule.Workspace, schedule.ID)
 		t.exec(`UPDATE schedules SET paused = ?1, failures = 0, since = ?2 WHERE id = ?3 AND paused <> ?1`, paused, now, schedule.ID)
+		s.markHome(t)
 	})
 }
 
@@ -120,9 +127,24 @@ func (s *Store) RemoveSchedule(schedule Schedule, r Record) error {
 	defer unlock()
 	return s.configure(schedule.Workspace, r, func(t *tx) {
 		t.schedule(schedule.Workspace, schedule.ID)
+		t.bindWaitingRuns(schedule.ID)
 		t.exec(`DELETE FROM rules WHERE document ->> 'schedule' = ?`, schedule.ID)
 		t.exec(`DELETE FROM schedules WHERE id = ?`, schedule.ID)
 	})
+}
+
+// bindWaitingRuns keeps a run that still waits for an answer from gaining by the removal of its schedule. It would
+// otherwise go on, once answered, without the schedule's blocks and with all that the workspace allows.
+func (t *tx) bindWaitingRuns(schedule string) {
+	blocks := collect(t.query(`SELECT document FROM rules WHERE document ->> 'schedule' = ? AND document ->> 'block'`, schedule),
+		asDocument[policy.Rule])
+	for _, conversation := range t.waitingRuns(schedule) {
+		t.exec(`INSERT INTO notes VALUES (?, ?, x'')`, conversation, outlivedNote)
+		for _, rule := range blocks {
+			rule.Schedule, rule.Conversation = "", conversation
+			t.addNewRule(rule)
+		}
+	}
 }
 
 // scheduleLockPatience outlasts a process that has taken a schedule's lock only to see whether it is free.
@@ -145,16 +167,3 @@ func (s *Store) LockSchedule(schedule Schedule) (unlock func(), err error) {
 }
 
 func isTrue(held bool, _ error) bool { return held }
-
-// pauseSchedules pauses a backup's schedules: the computer that it came from may still run them.
-func (s *Store) pauseSchedules(notes []string) ([]string, error) {
-	var paused bool
-	err := s.write(func(t *tx) {
-		paused = t.exec(`UPDATE schedules SET paused = 1 WHERE NOT paused`) > 0
-		t.exec(`DELETE FROM settings WHERE key = ?`, TimerSetting)
-	})
-	if paused {
-		notes = append(notes, "The schedules are paused, since another computer may still run them. Resume those that should run here.")
-	}
-	return notes, err
-}

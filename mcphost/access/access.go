@@ -35,6 +35,8 @@ type Call struct {
 	// Unreadable are the folders that the user's rules keep every tool out of.
 	// Unchangeable are those in which they block changes.
 	Unreadable, Unchangeable []string
+	// Skills returns the skills that the caller has.
+	Skills func() []store.Skill
 	// Review is set for the call that applies a change set.
 	Review *stage.Review
 }
@@ -127,7 +129,7 @@ func For(servers *roster.Roster, view *roster.View, m *roster.Member, tool strin
 	if m.Host != nil {
 		return host{other{Member: m}, m.Host.Tool(tool), caller.Conversation}, nil
 	} else if m.BuiltIn {
-		return newBuiltIn(servers.BuiltIn(), view, m, tool, caller, seen)
+		return newBuiltIn(servers.BuiltIn(), m, tool, caller, seen)
 	}
 	return other{m, view.Watched(m)}, nil
 }

@@ -38,10 +38,12 @@ type builtIn struct {
 	staged workspace.Space
 	// whyNotStaged says why a command changes the real files.
 	whyNotStaged string
+	// hasSkills says that it is a command, and is shown the caller's skills.
+	hasSkills bool
 }
 
 func newBuiltIn(
-	server *roster.BuiltIn, view *roster.View, m *roster.Member, tool string, caller inbox.Caller, seen *memory.Memory,
+	server *roster.BuiltIn, m *roster.Member, tool string, caller inbox.Caller, seen *memory.Memory,
 ) (b builtIn, err error) {
 	tools := folders.Tools()
 	b = builtIn{tool: tools[slices.IndexFunc(tools, func(t folders.Tool) bool { return t.Name == tool })], server: server}
@@ -61,9 +63,7 @@ func newBuiltIn(
 		},
 	}
 	if tool == folders.RunCommand {
-		if caller.App == "" {
-			b.call.Skills = func() ([]string, error) { return server.Skills.Folders(view.UsableSkills(nil)) }
-		}
+		b.hasSkills = caller.App == ""
 		ability := server.Commands.Ability(m.Roots)
 		if b.call.Mode, b.whyNotStaged = ability.Mode, ability.Why; ability.Mode == command.Staged && caller.Conversation == "" {
 			b.call.Mode, b.whyNotStaged = command.Confined, "A command that you run by hand changes your files at once."
@@ -173,6 +173,9 @@ func (b builtIn) Prepare(c Call, agreed Agreed, output func(string)) (map[string
 	var mu sync.Mutex
 	var after Aftermath
 	call := with(b.call, c)
+	if b.hasSkills {
+		call.Skills = func() ([]string, error) { return b.server.Skills.Folders(c.Skills()) }
+	}
 	call.Base, call.Output, call.Consent = agreed.Base, output, stage.Consent{Digest: agreed.Base, Skip: agreed.Skip, Include: agreed.Include}
 	call.OnMasked = func(secrets []redact.Secret) {
 		mu.Lock()

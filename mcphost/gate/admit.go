@@ -187,6 +187,7 @@ func (t *Turn) freeze(p pinned) (admitted, error) {
 		Effect:       !traits.Class.IsRead() || !p.item.Suggested.IsRead(),
 		Unreadable:   p.config.RuleSet.Unreadable(t.scope.Conversation, time.Now()),
 		Unchangeable: p.config.RuleSet.Unchangeable(t.scope.Conversation, time.Now()),
+		Skills:       p.config.UsableSkills,
 	}}
 	if a.Review, err = p.files.Review(); err != nil {
 		return a, err
@@ -236,6 +237,9 @@ func (a admitted) exists(place workspace.Place) bool {
 }
 
 func (a admitted) checkScope() error {
+	if err := a.checkOwnBlocks(); err != nil {
+		return err
+	}
 	for _, place := range a.files.Changes(a.Call) {
 		if err := place.Writable(); err != nil && a.Effect {
 			return &refusal{status: policy.Blocked, err: err}

@@ -125,6 +125,8 @@ type Config struct {
 	Schedule string
 	Rules    []policy.Rule
 	RuleSet  *policy.RuleSet
+	// ownUnreadable and ownUnchangeable are the folders that are blocked in a run, and not in the whole workspace.
+	ownUnreadable, ownUnchangeable []string
 	// off names the servers and tools that the conversation has switched off.
 	off []string
 }

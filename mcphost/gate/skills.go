@@ -15,6 +15,7 @@ import (
 	"assent/mcphost/skills"
 	"assent/policy"
 	"assent/policy/problem"
+	"assent/store"
 )
 
 // Skills returns the way to a server's skills. They are resources, so they can be had only where those may be read.
@@ -72,7 +73,25 @@ func (g *Gate) Skills(view *roster.View, m *roster.Member) (skills.Server, error
 	}, nil
 }
 
-// ServersOff returns the ids of the servers that the conversation has switched off, whose skills go with them.
-func (c *Config) ServersOff() []string {
-	return slices.DeleteFunc(slices.Clone(c.off), func(id string) bool { return c.ByID(id) == nil })
+// UsableSkills returns the skills and AGENTS.md files that the conversation's model and commands get.
+func (c *Config) UsableSkills() []store.Skill {
+	return slices.DeleteFunc(slices.Clone(c.Skills), func(skill store.Skill) bool {
+		return skill.Fingerprint == "" || c.WhyNotUsed(skill) != "" || c.WhyKeptFrom(skill) != ""
+	})
+}
+
+// WhyKeptFrom says why this conversation does not get a skill that others may, or is empty.
+func (c *Config) WhyKeptFrom(skill store.Skill) string {
+	if skill.ServerID != "" {
+		if slices.Contains(c.off, skill.ServerID) {
+			return "The server of that skill is switched off in this conversation."
+		}
+		return ""
+	}
+	for _, folder := range c.ownUnreadable {
+		if policy.Covers(folder, skill.Source) || policy.Covers(skill.Source, folder) {
+			return "A rule blocks reading the folder of that skill in this run."
+		}
+	}
+	return ""
 }

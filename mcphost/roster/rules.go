@@ -68,6 +68,16 @@ func (m *Member) blocksInReach() blocks {
 	return blocks{slices.DeleteFunc(unreadable, outOfReach), slices.DeleteFunc(unchangeable, outOfReach)}
 }
 
+// Reaches reports whether a server other than Assent's own was given any part of a folder, to read or to change.
+func (m *Member) Reaches(folder string, toChange bool) bool {
+	if m.BuiltIn || m.Host != nil || !m.Local() {
+		return false
+	}
+	return slices.ContainsFunc(slices.Concat(m.Roots, m.Entry.Reach.Extra), func(way store.Root) bool {
+		return overlap(folder, way.Path) && (!toChange || !way.ReadOnly)
+	})
+}
+
 // ways returns the files and folders of the user's that a confined server could reach with these roots.
 func (m *Member) ways(roots []store.Root) []store.Root {
 	ways := slices.Concat(roots, m.Entry.Reach.Extra)

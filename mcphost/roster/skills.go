@@ -1,8 +1,6 @@
 package roster
 
 import (
-	"slices"
-
 	"assent/mcphost/skills"
 	"assent/store"
 )
@@ -29,11 +27,4 @@ func (v *View) WhyNotUsed(skill store.Skill) string {
 		return "Its server is switched off, or must be reviewed."
 	}
 	return skill.Withheld
-}
-
-// UsableSkills returns the skills and AGENTS.md files that the model gets, in a conversation that has switched off some servers.
-func (v *View) UsableSkills(off []string) []store.Skill {
-	return slices.DeleteFunc(slices.Clone(v.Skills), func(skill store.Skill) bool {
-		return skill.Fingerprint == "" || v.WhyNotUsed(skill) != "" || skill.ServerID != "" && slices.Contains(off, skill.ServerID)
-	})
 }

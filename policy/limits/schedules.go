@@ -7,6 +7,8 @@ const (
 	SchedulePromptBytes = 32 << 10
 	// ScheduleFailures in a row pause a schedule.
 	ScheduleFailures = 3
+	// WaitingRuns bounds the runs of one schedule that wait in the inbox, each of which may hold a change set.
+	WaitingRuns = 10
 	// RunsAtOnce bounds the scheduled runs in one process, as after waking, when many can be due together.
 	RunsAtOnce = 3
 )

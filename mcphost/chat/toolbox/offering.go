@@ -33,7 +33,7 @@ func OfferingOf(config *gate.Config) (*Offering, error) {
 		return nil, err
 	}
 	offer := &Offering{Scheduled: config.Schedule != "", Roots: config.Roots, WorkspaceInstructions: config.Workspace.Instructions}
-	offer.Standing = skills.Prompt(config.UsableSkills(config.ServersOff()), config.Notes, redactor)
+	offer.Standing = skills.Prompt(config.UsableSkills(), config.Notes, redactor)
 	for _, m := range config.WithHost() {
 		if m.BuiltIn && m.Host == nil && len(m.Roots) == 0 {
 			continue
