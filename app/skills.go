@@ -2,9 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"time"
 
@@ -53,6 +50,8 @@ type Skill struct {
 	// Root is set for an AGENTS.md.
 	Root  string     `json:"root,omitempty"`
 	State SkillState `json:"state"`
+	// Gone says that its folder has been deleted or moved.
+	Gone bool `json:"gone,omitzero"`
 	// Why explains the state, where there is something to say.
 	Why         string    `json:"why,omitempty"`
 	Fingerprint string    `json:"fingerprint,omitempty"`
@@ -110,17 +109,12 @@ func (s skillService) Skills() ([]Skill, error) {
 			row.State = SkillOffered
 		case row.Why != "":
 			row.State = SkillWithheld
-		case row.Server == "" && isGone(skill.Source):
-			row.Why = "Its folder has gone, so the reviewed copy is all that is left."
+		case skills.Gone(skill):
+			row.Gone, row.Why = true, skills.GoneSentence
 		}
 		rows = append(rows, row)
 	}
 	return rows, nil
-}
-
-func isGone(path string) bool {
-	_, err := os.Stat(path)
-	return errors.Is(err, fs.ErrNotExist)
 }
 
 // listedSkills returns all that is pinned, and then each AGENTS.md that could be.
@@ -160,6 +154,17 @@ func (s skillService) ServerSkills(ctx context.Context, name string) ([]skills.F
 
 // ReviewSkill implements [SkillsAPI].
 func (s skillService) ReviewSkill(ctx context.Context, name, source string) (skills.Review, error) {
+	review, err := s.reviewSource(ctx, name, source)
+	for i, f := range review.Files {
+		if f.Change != skills.Removed && s.mask(f.Text) != f.Text {
+			review.Files[i].Warnings = append(f.Warnings,
+				"It seems to hold a password or a key. The model reads that masked, but Assent's copy and its backups keep it.")
+		}
+	}
+	return review, err
+}
+
+func (s skillService) reviewSource(ctx context.Context, name, source string) (skills.Review, error) {
 	if name == "" {
 		view, err := s.view()
 		if err != nil {

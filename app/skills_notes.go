@@ -61,6 +61,8 @@ func (s scope) noteText(text string) (string, error) {
 	switch {
 	case text == "":
 		return "", problem.New("Write what is to be remembered.", "The note is empty.")
+	case !utf8.ValidString(text):
+		return "", problem.New("Set the terminal to UTF-8, or write it in Settings.", "The note is not UTF-8 text.")
 	case strings.ContainsAny(text, "\n\r\u2028\u2029") || utf8.RuneCountInString(text) > limits.NoteRunes:
 		return "", problem.New("Shorten it, or make several.", "A note is one line of at most %d characters.", limits.NoteRunes)
 	case len(suggest.SkillFlags(text, false)) > 0:

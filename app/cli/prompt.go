@@ -71,7 +71,11 @@ func (c *cli) showApproval(q inbox.Question) {
 	}
 	c.err.line("")
 	c.err.line("%s", a.Sentence)
-	c.err.line("  This tool %s (%s).", riskWords[a.Class], a.Class)
+	if a.Setting {
+		c.err.line("  This changes what Assent does from now on, so it always asks.")
+	} else {
+		c.err.line("  This tool %s (%s).", riskWords[a.Class], a.Class)
+	}
 	for _, target := range a.Targets {
 		c.err.line("  Target: %s%s", target.Value, mark(target.Origin != "", " ("+target.Origin+")"))
 	}

@@ -50,7 +50,7 @@ func (j judged) approval() inbox.Approval {
 	}
 	a.Ticked = len(a.Warnings) == 0 && a.Why == "" && (a.Undoable || !j.Effect)
 	a.Undoable = a.Undoable || j.change.Undo != "" // A change to Assent itself can be taken back, but is never ticked for the user.
-	a.Changes = j.change.shown
+	a.Changes, a.Setting = j.change.shown, j.member.Host != nil
 	a.Fields, a.Tables = wording.Arguments(j.Arguments.Fields())
 	for _, f := range j.Arguments.Fields() {
 		if f.Role == policy.RolePath {

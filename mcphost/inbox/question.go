@@ -78,6 +78,8 @@ type Approval struct {
 	// Sentence is the host's own, never the model's or the server's.
 	Sentence string       `json:"sentence"`
 	Class    policy.Class `json:"class"`
+	// Setting says that the call changes only Assent itself, as saving a note does. Its class says no more than that it always asks.
+	Setting bool `json:"setting,omitzero"`
 	// Why says why this call asks, where neither its class nor a warning does.
 	Why     string   `json:"why"`
 	Targets []Target `json:"targets"`

@@ -12,7 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"assent/mcphost/workspace"
 	"assent/policy"
 	"assent/policy/limits"
 	"assent/policy/problem"
@@ -22,11 +24,8 @@ import (
 // AgentsFile is the file at the top of a root that holds instructions for assistants.
 const AgentsFile = "AGENTS.md"
 
-var (
-	errGone = errors.New("is no longer there")
-	// ErrNoSkill is in the chain of the error when a folder is not a skill.
-	ErrNoSkill = errors.New("holds no " + MainFile)
-)
+// ErrNoSkill is in the chain of the error when a folder is not a skill.
+var ErrNoSkill = errors.New("holds no " + MainFile)
 
 // survey is what a folder holds, known without opening a file.
 type survey struct {
@@ -57,9 +56,13 @@ func closedProblem(path string) error {
 	return problem.New("", "%s is in a folder that Assent may not read.", path)
 }
 
+func oddName(path string) error {
+	return problem.New("Rename it.", "%s has a name that is not UTF-8.", strings.ToValidUTF8(path, "?"))
+}
+
 func unreadable(path string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return problem.New("Check the path.", "%s does not exist.%.0w", path, errGone)
+		return problem.New("Check the path.", "%s does not exist.", path)
 	} else if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
@@ -70,6 +73,8 @@ func unreadable(path string, err error) error {
 func surveySkill(dir string, closed []string) (*survey, error) {
 	if err := checkOpen(dir, closed); err != nil {
 		return nil, err
+	} else if !utf8.ValidString(dir) { // A pin would hold another path, and so never see a change.
+		return nil, oddName(dir)
 	}
 	main, err := mainFileIn(dir)
 	if err != nil {
@@ -82,10 +87,13 @@ func surveySkill(dir string, closed []string) (*survey, error) {
 	return s, s.walk(func(name string, entry fs.DirEntry) error {
 		switch {
 		case name == main || slices.Contains([]string{".DS_Store", "Thumbs.db", "desktop.ini"}, entry.Name()):
+		case strings.EqualFold(name, MainFile):
+			s.leftOut = append(s.leftOut, name+" is a second "+MainFile+".")
+			return skip(entry)
 		case slices.Contains([]string{".git", "__pycache__", "node_modules", ".venv"}, entry.Name()):
 			s.leftOut = append(s.leftOut, name+" is made by another program.")
 			return skip(entry)
-		case entry.IsDir() && checkOpen(filepath.Join(dir, name), closed) == nil:
+		case entry.IsDir() && utf8.ValidString(name) && checkOpen(filepath.Join(dir, name), closed) == nil:
 		default:
 			if err := s.take(name, name, closed); err != nil {
 				s.leftOut = append(s.leftOut, strings.TrimPrefix(problem.Of(err).Cause, dir+string(filepath.Separator)))
@@ -109,7 +117,9 @@ func mainFileIn(dir string) (string, error) {
 	if err != nil {
 		return "", unreadable(dir, err)
 	}
-	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), MainFile) }); i >= 0 {
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == MainFile }) {
+		return MainFile, nil
+	} else if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), MainFile) }); i >= 0 {
 		return entries[i].Name(), nil
 	}
 	return "", problem.New("Choose the folder of a skill.", "%s %w.", dir, ErrNoSkill)
@@ -165,11 +175,13 @@ func (s *survey) take(as, name string, closed []string) error {
 	}
 	inside, err := filepath.Rel(s.dir, target)
 	switch {
+	case !utf8.ValidString(name):
+		return oddName(path)
 	case err != nil || !filepath.IsLocal(inside):
 		return problem.New("Put the file itself there.", "%s is a link that leads out of its folder.", path)
 	case checkOpen(target, closed) != nil:
 		return closedProblem(path)
-	case policy.HoldsCredentials(name) || policy.HoldsCredentials(inside):
+	case s.holdsCredentials(name) || s.holdsCredentials(inside):
 		return problem.New("", "%s usually holds passwords or keys.", path)
 	case !info.Mode().IsRegular():
 		return problem.New("", "%s is not an ordinary file.", path)
@@ -178,11 +190,18 @@ func (s *survey) take(as, name string, closed []string) error {
 	return nil
 }
 
+// holdsCredentials also goes by the whole path, as .docker/config.json must, unless that would mark
+// every file: a skill may be called "credentials", and its folder was the user's own choice.
+func (s *survey) holdsCredentials(name string) bool {
+	return policy.HoldsCredentials(name) ||
+		policy.HoldsCredentials(filepath.Join(s.dir, name)) && !policy.HoldsCredentials(filepath.Join(s.dir, MainFile))
+}
+
 // stamp changes when any file does. One that is made to look unchanged gains nothing, since only the pinned copy is used.
 func (s *survey) stamp() string {
 	sum := sha256.New()
 	for _, f := range s.files {
-		fmt.Fprintf(sum, "%q %d %d\n", f.path, f.info.Size(), f.info.ModTime().UnixNano())
+		fmt.Fprintf(sum, "%q %v\n", f.path, workspace.StampOf(f.info))
 	}
 	return fmt.Sprintf("%.16x", sum.Sum(nil))
 }

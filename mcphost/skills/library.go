@@ -9,6 +9,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -127,10 +129,19 @@ func (l *Library) CheckOne(config store.Config, skill store.Skill) error {
 		now, err = l.fingerprintAt(skill.Source, s)
 	}
 	// A skill whose folder has been tidied away lives on as its copy. An AGENTS.md that was deleted is no longer meant.
-	if errors.Is(err, errGone) && skill.Root == "" {
+	if err != nil && Gone(skill) && checkOpen(skill.Source, l.closed(config)) == nil {
 		return l.withhold(skill, "")
 	}
 	return l.compare(skill, now, err)
+}
+
+// Gone reports whether a skill's own folder has been deleted or moved.
+func Gone(skill store.Skill) bool {
+	if skill.Root != "" || skill.ServerID != "" {
+		return false
+	}
+	_, err := os.Stat(skill.Source)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // fingerprintAt reads a source, unless this process has done so since it last changed.

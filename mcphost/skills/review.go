@@ -27,6 +27,9 @@ const (
 	Unchanged Change = "unchanged"
 )
 
+// GoneSentence is what is said of a skill that is [Gone].
+const GoneSentence = "Its folder has gone. The model still gets the copy that you reviewed, until you remove the skill."
+
 // Review is all that accepting a skill or an AGENTS.md would pin.
 type Review struct {
 	Name        string `json:"name"`
@@ -138,7 +141,9 @@ func (l *Library) readLocal(ctx context.Context, config store.Config, skill stor
 	}
 	d.skill.Stamp, d.skill.Fingerprint = s.stamp(), fingerprintOf(d.files)
 	if skill.Root != "" {
-		d.skill.Text, err = d.mainText(ctx, AgentsFile)
+		if d.skill.Text, err = d.mainText(ctx, AgentsFile); err == nil && strings.TrimSpace(d.skill.Text) == "" {
+			err = problem.New("Write the instructions in it first.", "%s is empty.", skill.Source)
+		}
 	} else {
 		_, err = d.readFrontMatter(ctx, filepath.Base(skill.Source))
 	}
@@ -164,6 +169,9 @@ func (l *Library) review(ctx context.Context, config store.Config, pin store.Ski
 		}
 		if r.Change = Unchanged; unreadable != nil {
 			d, r.Problem = &draft{skill: pin, files: pinned}, problem.Of(unreadable)
+			if Gone(pin) && pin.Withheld == "" {
+				d.remarks, r.Problem = []string{GoneSentence}, nil
+			}
 		} else if d.skill.Fingerprint != pin.Fingerprint {
 			r.Change = Changed
 		}

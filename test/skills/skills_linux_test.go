@@ -315,7 +315,9 @@ func TestANoteProposedWhileAwayWaitsInTheInbox(t *testing.T) {
 	waiting := decoded[[]struct{ ID string }](d, "inbox", "list")
 	require.Len(t, waiting, 1)
 	terminal := d.OnTerminal("", "inbox", "answer", waiting[0].ID)
-	assert.Contains(t, terminal.Reply("Your answer", "y"), "You can edit or delete it in Settings.")
+	shown := terminal.Reply("Your answer", "y")
+	assert.Regexp(t, "(?s)changes what Assent does from now on.*You can edit or delete it in Settings.", shown)
+	assert.NotContains(t, shown, "runs code")
 	require.NoError(t, terminal.Cmd.Wait())
 	assert.Len(t, decoded[[]app.Note](d, "notes", "list"), 1)
 }

@@ -585,7 +585,7 @@ export interface Schedule {
   rules: Rule[];
   /** Runs are the latest, newest first. */
   runs: store.Run[];
-  /** Warnings say why its next run is likely to fail. */
+  /** Warnings say why its next run is likely to fail, or not to come. */
   warnings: string[];
 }
 
@@ -722,6 +722,8 @@ export interface Skill {
   /** Root is set for an AGENTS.md. */
   root?: string;
   state: SkillState;
+  /** Gone says that its folder has been deleted or moved. */
+  gone?: boolean;
   /** Why explains the state, where there is something to say. */
   why?: string;
   fingerprint?: string;
@@ -1232,6 +1234,8 @@ export declare namespace inbox {
     /** Sentence is the host's own, never the model's or the server's. */
     sentence: string;
     class: policy.Class;
+    /** Setting says that the call changes only Assent itself, as saving a note does. Its class says no more than that it always asks. */
+    setting?: boolean;
     /** Why says why this call asks, where neither its class nor a warning does. */
     why: string;
     targets: inbox.Target[];

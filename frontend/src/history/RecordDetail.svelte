@@ -9,7 +9,7 @@
   import { live } from "../state/live.svelte";
   import { workspaceName } from "../state/names";
   import Button from "../ui/Button.svelte";
-  import { classes } from "../ui/classes";
+  import { classOf } from "../ui/classes";
   import Disclosure from "../ui/Disclosure.svelte";
   import Facts from "../ui/Facts.svelte";
   import { duration } from "../ui/format";
@@ -75,7 +75,7 @@
       <Facts
         facts={{
           Time: new Date(record.time).toLocaleString(),
-          Class: record.class && classes[record.class].meaning,
+          Class: record.class && classOf(record.class, record.serverId).meaning,
           "Waited for you": !!waitMs && duration(waitMs),
           "Ran for": !!runMs && duration(runMs),
           Workspace: elsewhere && workspaceName(elsewhere.name),

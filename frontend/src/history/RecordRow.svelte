@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { store } from "../backend/api";
   import Badge from "../ui/Badge.svelte";
-  import { classes } from "../ui/classes";
+  import { classOf } from "../ui/classes";
   import { clock } from "../ui/format";
   import Item from "../ui/Item.svelte";
   import StatusBadge from "../ui/StatusBadge.svelte";
@@ -11,7 +11,7 @@
 
   let { record }: { record: store.Record } = $props();
   const { kind, server, tool, summary, why, status, resolution, time, erased } = $derived(record);
-  const risk = $derived(kind === "call" && record.class ? classes[record.class] : undefined);
+  const risk = $derived(kind === "call" && record.class ? classOf(record.class, record.serverId) : undefined);
   let open = $state(false);
 </script>
 

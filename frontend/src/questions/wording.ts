@@ -1,10 +1,11 @@
 import type { inbox, InboxItem } from "../backend/api";
-import { classes } from "../ui/classes";
+import { classes, setting } from "../ui/classes";
 import { count } from "../ui/format";
 import type { Step } from "./questions.svelte";
 
 /** How a call's risk is put. A change that undo covers is never called permanent, whatever else makes it ask. */
 export function riskOf(approval: inbox.Approval) {
+  if (approval.setting) return setting;
   if (!approval.undoable || approval.class !== "irreversible_write") return classes[approval.class];
   return { ...classes.reversible_write, meaning: "Changes files" };
 }

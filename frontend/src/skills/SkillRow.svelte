@@ -34,6 +34,8 @@
       <Badge tone="warn">Withheld</Badge>
     {:else if standing !== "ready"}
       <Badge>Not used</Badge>
+    {:else if skill.gone}
+      <Badge>Folder gone</Badge>
     {/if}
     {#if awaits}<Button small aria-label="Review {title}" onclick={onreview}>Review…</Button>{/if}
     {#if standing !== "declined"}

@@ -2,6 +2,7 @@ import Eye from "@lucide/svelte/icons/eye";
 import KeyRound from "@lucide/svelte/icons/key-round";
 import Pencil from "@lucide/svelte/icons/pencil";
 import Send from "@lucide/svelte/icons/send";
+import Settings from "@lucide/svelte/icons/settings";
 import ShieldAlert from "@lucide/svelte/icons/shield-alert";
 import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
 import type { policy } from "../backend/api";
@@ -31,3 +32,16 @@ export const classes = {
     tone: "danger",
   },
 } satisfies Record<policy.Class, { word: string; meaning: string; icon: Icon; tone: Tone }>;
+
+/** How a change to Assent itself is put. It has the highest class only so that it always asks. */
+export const setting = {
+  word: "Changes Assent",
+  meaning: "Changes what Assent does from now on",
+  icon: Settings,
+  tone: "accent",
+} as const;
+
+/** How a call's class is put. Only Assent's own tools have a server with that id. */
+export function classOf(value: policy.Class, serverId?: string) {
+  return value === "administrative" && serverId === "assent" ? setting : classes[value];
+}
