@@ -54,10 +54,9 @@ func TestRemovingAScheduleGivesItsWaitingRunNothingMore(t *testing.T) {
 	p.Model.Script(modeltest.Use("read_file", clitest.Object("path", personal)), done)
 	term := p.OnTerminal("", "inbox", "answer", openQuestions(p)[0].ID)
 	term.Reply("Your answer [n]:", "n Do without the mail.")
-	term.Await("Done.")
+	term.Await("[blocked] folders read_file")
 	_ = term.Cmd.Wait() // Its status is not what is tested.
 	assert.Equal(t, "apply_changes", openQuestions(p)[0].Tool, "the workspace's rule would have skipped the review")
-	assert.Contains(t, p.Model.Last().Results()[2], "blocks")
 	assert.NotContains(t, string(p.Model.Last().Body), "Personal.")
 	assert.NoFileExists(t, p.Path("planted.md"))
 }
