@@ -9,60 +9,49 @@ import (
 // would show. Text counts as code only where every CommonMark viewer takes it for code. The parser that could say
 // more exactly is not linked into this program, because its set-up would slow every launch; the tests check against it.
 
-// inert returns a message's Markdown as written, but with no picture and no HTML that a viewer would act on.
-// A message whose code blocks could be read in two ways becomes one code block.
+// deepestQuotation bounds how many quotations within each other are looked into for code.
+const deepestQuotation = 8
+
+// inert returns a message's Markdown as written, but with no picture and no HTML that a viewer would act on. Indented code
+// gets a fence, since a list before it could turn it into prose. From a code block that could be read in two ways on, all is code.
 func inert(text string) string {
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
-	var out []string
+	return strings.Join(inertLines(lines, deepestQuotation), "\n")
+}
+
+func inertLines(lines []string, quotations int) (out []string) {
 	var paragraph prose
-	for i := 0; i < len(lines); i++ {
-		if openingFence(strings.TrimLeft(lines[i], "> \t-*+.)0123456789")) == "" {
-			out = append(out, paragraph.escape(lines[i]))
-			continue
-		}
-		block, used := codeBlock(lines[i:])
-		if used == 0 {
-			return strings.Trim(fenced(text), "\n")
-		}
-		if strings.HasPrefix(lines[i], "    ") { // Straight after a paragraph, it could be taken for more of that.
-			out = append(out, "")
-		}
-		out, paragraph, i = append(out, block...), prose{}, i+used-1
-	}
-	return strings.Join(out, "\n")
-}
-
-// openingFence returns the backticks or tildes with which an unindented line opens a code block, if it does.
-func openingFence(line string) string {
-	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-		return ""
-	}
-	info := strings.TrimLeft(line, line[:1])
-	if line[0] == '`' && strings.Contains(info, "`") {
-		return ""
-	}
-	return line[:len(line)-len(info)]
-}
-
-// codeBlock returns the code block that the first line opens, closed, and how many of the lines it takes.
-// That is zero if the block's end depends on the list or the quotation that it is in.
-func codeBlock(lines []string) (block []string, used int) {
-	opening := strings.TrimLeft(lines[0], " ")
-	indent, fence := strings.TrimSuffix(lines[0], opening), openingFence(opening)
-	if fence == "" {
-		return nil, 0
-	}
-	for i, line := range lines[1:] {
-		content := strings.Trim(line, " \t")
-		closes := strings.HasPrefix(content, fence) && strings.Trim(content, fence[:1]) == ""
+	var items listItems
+	for len(lines) > 0 {
+		line, afterBlank := lines[0], len(out) == 0 || isBlank(out[len(out)-1])
+		margin := items.margin(line, afterBlank)
+		block, used := []string(nil), 0
+		quoted, indent := quotation(lines)
 		switch {
-		case closes && strings.HasPrefix(line, indent+fence):
-			return lines[:i+2], i + 2
-		case closes, content != "" && !strings.HasPrefix(line, indent):
-			return nil, 0
+		case afterBlank && !isBlank(line) && columns(line) >= margin+codeIndent:
+			block, used = indentedCode(lines, margin)
+		case len(quoted) > 0 && quotations > 0:
+			// The blank lines keep the text around a quotation from being taken for part of it.
+			if !afterBlank && (paragraph.doubtful || len(indent) >= codeIndent) {
+				block = []string{""}
+			}
+			for _, inner := range inertLines(quoted, quotations-1) {
+				block = append(block, indent+">"+strings.Repeat(" ", min(len(inner), 1))+inner)
+			}
+			if used = len(quoted); used < len(lines) && !isBlank(lines[used]) {
+				block = append(block, "")
+			}
+		case openingFence(strings.TrimLeft(line, "> \t-*+.)0123456789")) == "":
+			out, lines = append(out, paragraph.escape(line)), lines[1:]
+			continue
+		default:
+			if block, used = fencedCode(lines); used == 0 {
+				return append(out, fencedLines(lines, "")...)
+			}
 		}
+		out, lines, paragraph = append(out, block...), lines[used:], prose{}
 	}
-	return append(lines[:len(lines):len(lines)], indent+fence), len(lines)
+	return out
 }
 
 // prose escapes the lines of a paragraph.
@@ -72,13 +61,17 @@ type prose struct {
 }
 
 func (p *prose) escape(line string) string {
-	if strings.Trim(line, " \t") == "" {
+	if isBlank(line) {
 		p.doubtful = false
 	}
 	var b strings.Builder
 	for i := 0; i < len(line); {
 		rest, keep := line[i:], 1
 		switch {
+		case rest[0] == '\\' && len(rest) > 1 && isBlank(rest[1:]):
+			b.WriteString("&#92;") // Some viewers would have it cancel an escape that begins the next line.
+			i++
+			continue
 		case rest[0] == '\\' && !endsInAddress(line[:i]):
 			keep = min(2, len(rest))
 		case rest[0] == '`' && !p.doubtful:

@@ -18,12 +18,30 @@ func TestAnExportedAnswerIsAsWritten(t *testing.T) {
 		"Use **a** `List<String>`, as [the guide](call:1 \"lists\") says of `Map<K, V>`. 1 < 2, <https://example.com>.",
 		"## Code\n\n```java\nList<String> a;\n```\n\nDone.",
 		"1. First:\n   ```html\n   <img src=x> ![a](b)\n\n   ```\n2. Second",
+		"It says:\n> Try **this**:\n> ```java\n> List<String> a;\n>\n> ```\n\nSo *do*.",
+		"1. First\n\n    More of the first.\n\n[^1]: A note.\n\n    More of the note.",
 		"| Type | Use |\n|---|---|\n| `List<String>` | Names |",
 	} {
 		assert.Equal(t, answer, inert(answer))
 	}
 	assert.Equal(t, `A **List\<String>** and !\[x](y)`, inert("A **List<String>** and ![x](y)"))
 	assert.Equal(t, "```go\ncut\n```", inert("```go\ncut"))
+}
+
+func TestExportedCodeReadsAsItWasWritten(t *testing.T) {
+	for _, answer := range []string{
+		"Like this:\n\n    List<String> a;\n\n    \t![b](c)\n\nDone.",
+		"\tList<String> a;",
+		"- One:\n\n      List<String> a;\n\n  More.\n\n- Two",
+		"- ```\n  List<String> a;\n  ```\n- Two",
+		"> > ```\n> > <b>\n> > ```\n>\n>     <i>\n\n**Done.**",
+	} {
+		var written, exported strings.Builder
+		require.NoError(t, goldmark.Convert([]byte(answer), &written))
+		require.NoError(t, goldmark.Convert([]byte(inert(answer)), &exported))
+		assert.Equal(t, written.String(), exported.String())
+	}
+	assert.Equal(t, "**Fine.**\n````\n  ```\n<b>\n````", inert("**Fine.**\n  ```\n<b>"), "only what is in doubt becomes code")
 }
 
 func TestAContinuedAnswerIsExportedAsOne(t *testing.T) {
@@ -52,7 +70,7 @@ func requireInert(t *testing.T, message string) {
 // markup is what Markdown's rules turn on. Random runs of it reach their corners far sooner than random bytes.
 var markup = []string{
 	"<b>", "<b>", "`<b>`", "![a](b)", "`", "``", "```", "~~~", "\n```\n", "\n", "\n", "\n\n",
-	" ", "  ", "    ", "\t", "\r", "> ", "- ", "1. ", "a", "*", "# ",
+	" ", "  ", "    ", "\t", "\r", "> ", "\n> ", "\n\n    ", "- ", "1. ", "a", "*", "# ",
 	"\\", "!", "[", "]", "](", ")", "(", "\"", "[a]: ", "|", "\n|-|-|\n", "http://a.com/", "<https://a.com", ">", "<1", "@a.com>",
 }
 
