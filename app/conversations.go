@@ -144,7 +144,11 @@ func (s conversationService) Regenerate(ctx context.Context, conversation string
 
 // ShowVersion implements [ConversationsAPI].
 func (s conversationService) ShowVersion(conversation string, seq int64, number int) error {
-	return s.chat.ShowVersion(conversation, seq, number)
+	err := s.chat.ShowVersion(conversation, seq, number)
+	if err == nil {
+		s.conversationChanged(conversation, PartOverview) // Only one of the versions may be paused.
+	}
+	return err
 }
 
 // Stop implements [ConversationsAPI].

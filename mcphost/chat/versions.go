@@ -43,6 +43,7 @@ func (t *turn) replace(message entry, seq int64) error {
 		return err
 	}
 	earlier := replaced[0].version()
+	message.Steers = replaced[0].Steers // So that no summary takes the place of the request that it added to.
 	message.seq, message.turn, message.kind = seq, t.id, kindUser
 	message.Original, message.Version, message.Effects = earlier.Original, max(counts[earlier.Original], 1), t.effects(replaced)
 	t.log.entries, t.log.earliest, t.log.whole = nil, seq, false // A summary or a clearing may go with them.

@@ -82,6 +82,14 @@ func TestTheOldAnswerStaysIfTheModelFails(t *testing.T) {
 	assert.Equal(t, []string{"Un 3/3"}, h.course())
 }
 
+func TestTheAnswerToAQueuedMessageCanBeRegenerated(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	h.say("One", while(func() { h.queue(t.Context(), "In French") }, say("1")), say("Un"))
+	h.regenerate(say("Une"))
+	assert.Equal(t, []string{"One", "1", "In French 2/2", "Une"}, h.course())
+	assert.Equal(t, []string{"One", "In French"}, h.mock.Last().Texts("user"))
+}
+
 func TestWhatOneVersionDidIsKnownInTheOthers(t *testing.T) {
 	h := newHost(t, modeltest.Start(t))
 	h.say("Go", say("Shall I?"))
