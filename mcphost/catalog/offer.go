@@ -139,22 +139,21 @@ func malformed(err error) error {
 // DriftFrom sets an offer against the pin.
 func (p *Pin) DriftFrom(o *Offer) Drift {
 	known := make(map[string]*Item, len(p.Items))
-	pinned := make(map[Key]string, len(p.Items))
+	pinned := make(map[Key]*Item, len(p.Items))
 	for i := range p.Items {
 		known[p.Items[i].Wire] = &p.Items[i]
-		pinned[p.Items[i].Key] = p.Items[i].Fingerprint
+		pinned[p.Items[i].Key] = &p.Items[i]
 	}
 	drift := Drift{Changes: p.changes(o)}
 	for _, kind := range kinds {
 		list := o.list(kind)
 		same := make(map[Key]bool, len(list))
 		for _, e := range read(kind, list, known) {
-			fingerprint, isPinned := pinned[e.Key]
-			switch {
+			switch item := pinned[e.Key]; {
 			case e.invalid != nil:
-			case !isPinned:
+			case item == nil:
 				drift.New = append(drift.New, e.Key)
-			case fingerprint == e.Fingerprint:
+			case item.Fingerprint == e.Fingerprint, item.onlyGainedView(e.Raw):
 				same[e.Key] = true
 			}
 		}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,6 +34,12 @@ func viewEntry(uri string, summary views.Summary) entry {
 // IsView reports whether a pinned view is the one that a server now gives.
 func (it *Item) IsView(summary views.Summary) bool {
 	return it.Fingerprint == viewEntry(it.Name, summary).Fingerprint
+}
+
+// onlyGainedView reports whether an offered tool is the pinned one, but for now speaking of views. Many servers do so only to
+// a host that declares them, as Assent once did not. The pinned definition stays in force, so the tool has no view until review.
+func (it *Item) onlyGainedView(offered []byte) bool {
+	return it.Kind == KindTool && views.OfTool(it.Raw) == views.Tool{} && bytes.Equal(views.WithoutUI(it.Raw), views.WithoutUI(offered))
 }
 
 // viewEntries returns the offer's views, and then the sites that they ask for.

@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -33,7 +34,22 @@ func ParseOrigin(text string) (Origin, bool) {
 	if strings.HasPrefix(rest, "127.0.0.1") && site.Host == "localhost" {
 		site.Host = "127.0.0.1" // The web view compares the two as text.
 	}
+	if _, err := netip.ParseAddr(site.Host); err != nil && !site.Local() {
+		scheme, site = encrypted(scheme, site)
+	}
 	return Origin{scheme, site, subdomains}, true
+}
+
+// encrypted moves a public name to TLS. The web view resolves names by itself, at any time, so a name could be made to lead
+// to this computer or its network. No service there has that name's certificate, so none gets a request.
+func encrypted(scheme string, site sites.Site) (string, sites.Site) {
+	if scheme == "https" || scheme == "wss" {
+		return scheme, site
+	}
+	if site.Port == 80 {
+		site.Port = 0
+	}
+	return scheme + "s", site
 }
 
 // String is the stored form, which is also one source in a content policy.

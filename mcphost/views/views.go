@@ -61,6 +61,21 @@ func OfTool(definition []byte) Tool {
 	return tool
 }
 
+// WithoutUI returns a tool's definition, whose members are sorted, less what it says about views.
+func WithoutUI(definition []byte) []byte {
+	var tool, meta map[string]jsontext.Value
+	if json.Unmarshal(definition, &tool) != nil || json.Unmarshal(tool["_meta"], &meta) != nil {
+		return definition
+	}
+	delete(meta, "ui")
+	delete(meta, "ui/resourceUri")
+	if tool["_meta"], _ = json.Marshal(meta, json.Deterministic(true)); len(meta) == 0 { // What was just read can be written.
+		delete(tool, "_meta")
+	}
+	rest, _ := json.Marshal(tool, json.Deterministic(true))
+	return rest
+}
+
 // URIs returns the views that some tools name, each once.
 func URIs[T ~[]byte](tools []T) (uris []string) {
 	for _, tool := range tools {

@@ -36,6 +36,15 @@ func TestParseOrigin(t *testing.T) {
 	}
 }
 
+func TestAPublicNameIsReachedOnlyOverTLS(t *testing.T) {
+	for text, want := range map[string]string{
+		"http://a.example": "https://a.example", "http://a.example:80": "https://a.example", "ws://*.a.example:81": "wss://*.a.example:81",
+		"http://localhost:3000": "http://localhost:3000", "ws://printer.local": "ws://printer.local", "http://10.0.0.1": "http://10.0.0.1",
+	} {
+		assert.Equal(t, []string{want}, origins([]string{text}), text)
+	}
+}
+
 // Whatever a server asks for, the policy has the same directives, and names no site that was not given.
 func FuzzRead(f *testing.F) {
 	f.Add("https://*.example.com:8443", []byte(`{"contents":[{"mimeType":"text/html; profile=mcp-app","blob":"PHA+"}]}`))

@@ -202,6 +202,19 @@ func TestAViewThatCannotBeUsedCostsOnlyItself(t *testing.T) {
 	v.open()
 }
 
+func TestAToolThatOnlyGainsAViewGoesOnWorkingWithoutIt(t *testing.T) {
+	v := startViewing(t, lookUp)
+	v.server.ChangeQuietly(func(s *mcptest.Script) { s.Tools[0] = withMap })
+	beside := v.beside()
+	beside.ends(policy.Succeeded, "weather", "get_weather", "{}")
+	require.Empty(t, v.server.Received("resources/read"))
+
+	v.server.ChangeQuietly(func(s *mcptest.Script) {
+		s.Tools[0].Raw = strings.Replace(withMap.Raw, `"_meta":{`, `"_meta":{"other":1,`, 1)
+	})
+	beside.ends(policy.Blocked, "weather", "get_weather", "{}")
+}
+
 func TestABlockTakesASiteFromAViewAndItsLinks(t *testing.T) {
 	v := startViewing(t, withMap, viewPick(catalog.KindViewSite, tiles, false))
 	view := v.open()
