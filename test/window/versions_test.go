@@ -57,7 +57,7 @@ func TestNoAnswerIsLost(t *testing.T) {
 	s.WaitFor(`return go.desktop.Bridge.Call("", "SearchConversations", ["matt", 0]).then(reply => reply.result?.length === 1)`)
 	s.Kill()
 	s.Restart()
-	s.press("Which colour?")
+	s.Role("button", "Which colour?").Click() // Its name may end in "Paused" by now, and its menu's name holds it too.
 	s.model.Script(modeltest.Say(" emulsion\n```\nA `List<String>` of one."))
 	s.press("Continue")
 	s.answered("of one.")
