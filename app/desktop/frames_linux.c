@@ -24,6 +24,25 @@ static gboolean text_menu_only(WebKitWebView *view, WebKitContextMenu *menu, Gdk
 	return !(context & text) || (context & address);
 }
 
+// FROZEN_SECONDS is how long the page may go on ignoring the user after WebKit has noticed, which takes it three.
+#define FROZEN_SECONDS 12
+
+static guint restarting;
+
+// The page reads "frozen" in its address, tells the user, and starts no frame again until it is asked to.
+static gboolean restart_page(gpointer view) {
+	restarting = 0;
+	webkit_web_view_terminate_web_process(view);
+	webkit_web_view_load_uri(view, "wails://wails/?frozen");
+	return G_SOURCE_REMOVE;
+}
+
+// A frame runs on the page's own thread, so one that loops can be stopped only together with the page.
+static void watch_for_freeze(WebKitWebView *view) {
+	g_clear_handle_id(&restarting, g_source_remove);
+	if (!webkit_web_view_get_is_web_process_responsive(view)) restarting = g_timeout_add_seconds(FROZEN_SECONDS, restart_page, view);
+}
+
 // switch_off_hints stops the connections and look-ups that a page can ask for ahead of need. It fails where WebKit has no such switch.
 static gboolean switch_off_hints(WebKitSettings *settings) {
 	gboolean preconnect = FALSE;
@@ -48,6 +67,7 @@ static gboolean isolate(gpointer answers) {
 		g_signal_connect(view, "run-file-chooser", G_CALLBACK(refuse_files), NULL);
 		g_signal_connect(view, "authenticate", G_CALLBACK(refuse_password), NULL);
 		g_signal_connect(view, "context-menu", G_CALLBACK(text_menu_only), NULL);
+		g_signal_connect(view, "notify::is-web-process-responsive", G_CALLBACK(watch_for_freeze), NULL);
 		held = switch_off_hints(settings);
 	}
 	g_async_queue_push(answers, GINT_TO_POINTER(held + 1)); // A queue takes no null.

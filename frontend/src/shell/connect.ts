@@ -5,7 +5,13 @@ import { questions } from "../questions/questions.svelte";
 import { onLeaving } from "../ui/leaving";
 import { toast, toastProblem } from "../ui/toast.svelte";
 import { app } from "../state/app.svelte";
+import { wasFrozen } from "../state/frozen";
 import { places } from "./places";
+
+const frozen = {
+  cause: "The window stopped responding, probably because of a view or a diagram, so Assent loaded it again.",
+  remedy: "Your conversations are kept.",
+};
 
 function command(name?: string) {
   const place = places.find(({ screen }) => screen === name);
@@ -38,6 +44,7 @@ export function connect() {
 async function start() {
   await app.refresh();
   if (!app.ready) return;
+  if (wasFrozen) toastProblem(frozen);
   // What already waits at launch shows in the badge, and is not news.
   await questions.refresh();
   questions.onchange = announce;

@@ -1,6 +1,7 @@
 <!-- @component A Mermaid diagram, drawn in an isolated frame once it comes into sight. Until then, its text shows. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
+  import { wasFrozen } from "../state/frozen";
   import Button from "../ui/Button.svelte";
   import CopyButton from "../ui/CopyButton.svelte";
   import Frame from "./Frame.svelte";
@@ -37,11 +38,13 @@
   });
 </script>
 
-<div class="code" {@attach whenInSight(start)}>
+<div class="code" {@attach !wasFrozen && whenInSight(start)}>
   <div class="row">
     <span class="grow muted truncate" title={failure}>{failure || "Diagram"}</span>
     {#if drawn}
       <Button small variant="ghost" onclick={() => (asText = !asText)}>{asText ? "Show diagram" : "Show text"}</Button>
+    {:else if wasFrozen && !started && !failure}
+      <Button small variant="ghost" onclick={start}>Show diagram</Button>
     {/if}
     <CopyButton {text} label="Copy the diagram’s text" />
   </div>

@@ -9,6 +9,7 @@
   import Button from "../ui/Button.svelte";
   import Spinner from "../ui/Spinner.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
+  import { Allowance, callsAtATime } from "./allowance.svelte";
   import type { Connection, connectView } from "./bridge";
   import Frame from "./Frame.svelte";
   import { canShowFrames, currentTheme, whenInSight } from "./frames.svelte";
@@ -32,6 +33,7 @@
   let unsupported = $state(false);
   let problem = $state.raw<Problem>();
   let mayAsk = $state(true);
+  let allowance = $state.raw(new Allowance());
   let height = $state(240);
   let context: api.chat.Attachment | undefined;
   let gone = false;
@@ -61,6 +63,7 @@
   function close(why?: Problem) {
     if (opened) void backend.CloseView(opened.view.id);
     [opened, ready, mayAsk, problem] = [undefined, false, true, why];
+    allowance = new Allowance();
   }
 
   onDestroy(() => {
@@ -81,6 +84,7 @@
         return mayAsk;
       },
       tallest,
+      beforeCall: () => allowance.take(),
       ondenied: () => (mayAsk = false),
       onready: () => (ready = true),
       onresize: (wanted) => (height = Math.min(Math.max(Math.ceil(wanted), lowest), tallest)),
@@ -140,6 +144,12 @@
           “Choose tools”.
           {@render toServer()}
         {/if}
+      </p>
+    {/if}
+    {#if allowance.paused}
+      <p class="small" role="status">
+        It has made {callsAtATime} calls to its server, so Assent paused it. Each call is a record in History.
+        <button type="button" class="link" onclick={() => allowance.renew()}>Let it go on</button>
       </p>
     {/if}
     <div class="frame">

@@ -9,6 +9,8 @@ export interface Host {
   readonly mayAsk: boolean;
   /** The most height that the view can have, in pixels. */
   readonly tallest: number;
+  /** Resolves when the view may make another call to its server. */
+  beforeCall(): Promise<void>;
   ondenied(): void;
   onready(): void;
   onresize(height: number): void;
@@ -83,12 +85,14 @@ export function connectView(frame: Window, view: OpenedView, theme: "light" | "d
   const causeOf = ({ card }: ViewReply) => card.problem?.cause ?? card.why ?? "It did not run.";
 
   bridge.oncalltool = async ({ name, arguments: values = {} }) => {
+    await host.beforeCall();
     const reply = await settle(backend.ViewCallTool(view.id, name, JSON.stringify(values), host.mayAsk));
     return reply.answer
       ? JSON.parse(reply.answer)
       : { isError: true, content: [{ type: "text", text: causeOf(reply) }] };
   };
   bridge.onreadresource = async ({ uri }) => {
+    await host.beforeCall();
     const reply = await settle(backend.ViewReadResource(view.id, uri, host.mayAsk));
     if (!reply.answer) throw new Error(causeOf(reply));
     return JSON.parse(reply.answer);
