@@ -120,7 +120,7 @@ func TestTourOfANewProfile(t *testing.T) {
 	w.click("Skip for now")
 	w.message().Wait()
 	w.stop("empty chat")
-	for _, name := range []string{"Inbox", "Servers", "Folders", "Rules", "Insights", "History", "Settings"} {
+	for _, name := range []string{"Inbox", "Schedules", "Servers", "Folders", "Apps", "Skills", "Rules", "Insights", "History", "Settings"} {
 		w.screen(name)
 		w.stop("empty " + name)
 	}

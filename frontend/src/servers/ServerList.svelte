@@ -19,7 +19,7 @@
 
 <Page title="Servers" description="Servers give Assent its tools. None of them runs until you have reviewed it.">
   {#snippet actions()}
-    {#if own}<Button variant="primary" icon={Plus} onclick={onadd}>Add a server</Button>{/if}
+    {#if own}<Button variant="primary" icon={Plus} onclick={onadd}>Add a server…</Button>{/if}
   {/snippet}
   <ul class="list" aria-label="Servers">
     {#each servers as server (server.id)}
@@ -52,7 +52,7 @@
       title="Connect your other tools"
       description="Mail, calendars, code, databases: any MCP server works here. Search for one, paste one from its instructions, or bring over those that you use in another app."
     >
-      <Button variant="primary" icon={Plus} onclick={onadd}>Add a server</Button>
+      <Button variant="primary" icon={Plus} onclick={onadd}>Add a server…</Button>
     </EmptyState>
   {/if}
 </Page>

@@ -2,6 +2,7 @@
   import { onDestroy } from "svelte";
   import { backend } from "../backend/backend";
   import { app } from "../state/app.svelte";
+  import { workspaceName } from "../state/names";
   import { onLeaving } from "../ui/leaving";
   import Section from "../ui/Section.svelte";
   import TextArea from "../ui/TextArea.svelte";
@@ -35,7 +36,10 @@
   $effect(() => onLeaving(save));
 </script>
 
-<Section title="Instructions" description="The model reads these in every conversation of the workspace “{name}”.">
+<Section
+  title="Instructions"
+  description="The model reads these in every conversation of the workspace “{workspaceName(name)}”."
+>
   <TextArea
     label="Workspace instructions"
     hideLabel

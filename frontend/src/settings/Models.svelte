@@ -34,7 +34,7 @@
 </script>
 
 <Section title="Models" description="A model sees your messages, and what tools return to it.">
-  {#snippet actions()}<Button small icon={Plus} onclick={() => (app.addingModel = true)}>Add a model</Button>{/snippet}
+  {#snippet actions()}<Button small icon={Plus} onclick={() => (app.addingModel = true)}>Add a model…</Button>{/snippet}
   <ul class="list">
     {#each models as model, index (model.name)}
       <li>

@@ -1,11 +1,12 @@
 <script lang="ts">
   import Pencil from "@lucide/svelte/icons/pencil";
   import Plus from "@lucide/svelte/icons/plus";
-  import Trash from "@lucide/svelte/icons/trash-2";
+  import Trash from "@lucide/svelte/icons/trash";
   import type { Note } from "../backend/api";
   import { backend } from "../backend/backend";
   import { app } from "../state/app.svelte";
   import { live } from "../state/live.svelte";
+  import { workspaceName } from "../state/names";
   import Button from "../ui/Button.svelte";
   import Confirm from "../ui/Confirm.svelte";
   import { dateTime } from "../ui/format";
@@ -15,6 +16,7 @@
   import TextField from "../ui/TextField.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
 
+  const workspace = $derived(workspaceName(app.overview.workspace.name));
   const notes = live(() => backend.Notes());
   /** The note being written. A new one has no id. */
   let editing = $state<{ id?: string; text: string }>();
@@ -28,8 +30,7 @@
 
 <Section
   title="Notes"
-  description="What the model remembers in the workspace “{app.overview.workspace
-    .name}”. It asks you before it adds one."
+  description="What the model remembers in the workspace “{workspace}”. It asks you before it adds one."
 >
   {#snippet actions()}<Button small icon={Plus} onclick={() => (editing = { text: "" })}>Add a note…</Button>{/snippet}
   <ProblemNotice problem={notes.problem} />
@@ -51,7 +52,7 @@
       {/each}
     </ul>
   {:else if notes.value}
-    <p class="muted small">No notes yet. In a conversation, try “Remember that I am vegetarian.”</p>
+    <ul class="list"><li class="muted">No notes yet. In a conversation, try “Remember that I am vegetarian.”</li></ul>
   {/if}
 </Section>
 

@@ -5,6 +5,7 @@
   import { backend, onEvent } from "../backend/backend";
   import { app } from "../state/app.svelte";
   import { live } from "../state/live.svelte";
+  import { workspaceName } from "../state/names";
   import Button from "../ui/Button.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
   import Page from "../ui/Page.svelte";
@@ -27,6 +28,7 @@
       if (!adding && !reviewing) adding = { folder: paths[0] };
     }),
   );
+  const workspace = $derived(workspaceName(app.overview.workspace.name));
 </script>
 
 {#snippet add()}<Button variant="primary" icon={Plus} onclick={() => (adding = {})}>Add a skill…</Button>{/snippet}
@@ -57,8 +59,7 @@
   {#if agents.length}
     <Section
       title="Your folders’ instructions"
-      description="The model reads an AGENTS.md that you accept in every conversation of the workspace “{app.overview
-        .workspace.name}”."
+      description="The model reads an AGENTS.md that you accept in every conversation of the workspace “{workspace}”."
     >
       {@render rows("Instructions", agents)}
     </Section>

@@ -49,7 +49,7 @@
   }
   p {
     max-width: 620px;
-    margin-top: 2px;
+    margin-top: 6px;
   }
   @media (height < 420px) {
     .column {

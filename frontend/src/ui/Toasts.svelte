@@ -30,9 +30,10 @@
     color: var(--text);
     box-shadow: var(--shadow);
   }
-  /* A screen has its title and actions at the top, where a chat or a dialog has them at the bottom. */
+  /* A screen has its title and actions at the top, where a chat or a dialog has them at the bottom.
+     On the right, it leaves the sidebar in sight. */
   :global(body:has(.page):not(:has(dialog))) .toast {
-    inset: auto 0 18px;
+    inset: auto 18px 18px auto;
   }
   .toast:not(.failed) {
     pointer-events: none;

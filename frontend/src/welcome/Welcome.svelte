@@ -39,9 +39,10 @@
     </div>
     <ol class="plain stack" aria-label="Steps">
       {#each steps as label, index (label)}
-        <li class={["row", { done: index < step }]} aria-current={index === step ? "step" : undefined}>
+        {const done = $derived(index < step && app.overview.roots.length > 0)}
+        <li class={["row", { done }]} aria-current={index === step ? "step" : undefined}>
           <span>
-            {#if index < step}<Check size={13} strokeWidth={2.5} />{:else}{index + 1}{/if}
+            {#if done}<Check size={13} strokeWidth={2.5} />{:else}{index + 1}{/if}
           </span>{label}
         </li>
       {/each}

@@ -185,7 +185,8 @@ func missing(name, neededBy, searched string) error {
 		subject = "The program " + name + ", which " + neededBy + " needs,"
 	}
 	if filepath.Base(name) == name {
-		return problem.New(howToGet(name), "%s was not found in these folders: %s.", subject, strings.Join(filepath.SplitList(searched), ", "))
+		looked := " Assent looked in these folders: " + strings.Join(filepath.SplitList(searched), ", ") + "."
+		return problem.New(howToGet(name)+looked, "%s was not found.", subject)
 	}
 	if _, err := os.Stat(name); err == nil {
 		return problem.New("Make it executable, or name the program that runs it as the command.", "%s is not a program that can be run.", subject)

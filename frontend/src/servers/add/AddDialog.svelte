@@ -87,8 +87,8 @@
       {onpaste}
       bind:value={() => search.words, (words = "") => (search.words = words)}
     />
-    <ProblemNotice problem={task.problem} />
     {#if search.active}
+      <ProblemNotice problem={task.problem} />
       <Results {search} {address} onpick={pick} onaddress={() => (newAddress = address)} />
       {#if text.trim() && text.trim() === search.words}
         <p class="muted small">
@@ -111,6 +111,7 @@
         {onkeydown}
         bind:value={text}
       />
+      <ProblemNotice problem={task.problem} />
       {#await hosts then found}
         {#if found.length}
           <Section title="Or bring them from another app" description="That app’s own settings stay as they are.">
