@@ -39,7 +39,6 @@ func TestTheWindowRecoversFromAViewThatLoops(t *testing.T) {
 		s.xdotool("key", "--delay", "300", "x", "Return")
 		return expect(len(s.model.Requests()) > asked)
 	})
-	_, _ = s.x("import", "-silent", "-window", s.awaitNative(mainTitle), "png:/tmp/revviews-frozen.png")
 	require.NotContains(t, string(s.model.Last().Body), "Chart it.")
 	require.Len(t, server.Calls(), 2)
 }
