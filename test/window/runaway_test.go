@@ -28,7 +28,7 @@ func TestTheWindowRecoversFromAViewThatLoops(t *testing.T) {
 	s.ask("Chart it.", calls(use("chart__get_chart")), modeltest.Say("Here."))
 	s.answered("Here.")
 	s.frame().WaitInFrame(`document.body.innerText.includes("Ready")`)
-	s.model.Script(modeltest.Say("Back."))
+	s.model.Script(modeltest.Step{End: modeltest.Hang}) // So that further keys start no second turn.
 	asked := len(s.model.Requests())
 	s.Script(nil, `document.activeElement.blur(); setTimeout(() => frames[0].postMessage({ loop: true }, "*"), 500)`)
 	server.Await("tools/call", 2)

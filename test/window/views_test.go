@@ -1,6 +1,7 @@
 package window
 
 import (
+	"crypto/tls"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -112,6 +113,29 @@ func TestAViewReachesNeitherGoNorTheNetwork(t *testing.T) {
 	require.Equal(t, []string{"https://page.example/"}, opened())
 	require.Zero(t, connections.Load())
 	require.EqualValues(t, 2, visits.Load())
+}
+
+// This is what keeps a public name that leads to the local network from reaching a service there.
+func TestAViewSendsNothingToASiteWithoutItsCertificate(t *testing.T) {
+	t.Parallel()
+	var handshakes, requests atomic.Int32
+	site := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
+	site.TLS = &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		handshakes.Add(1)
+		return nil, nil
+	}}
+	site.StartTLS()
+	defer site.Close()
+	s := settled(t)
+	script := fmt.Sprintf(`function main() { fetch(%q, { mode: "no-cors" }).catch(() => show("Refused")) }`, site.URL)
+	s.serve("chart", withView(t, script, site.URL))
+	var review struct{ Fingerprint string }
+	s.Call(&review, "ReviewTools", "chart", store.Reach{})
+	s.Call(nil, "AcceptReview", "chart", review.Fingerprint, []object{{"kind": "view-site", "name": site.URL, "class": "read_only"}})
+	s.ask("Chart it.", calls(use("chart__get_chart")), modeltest.Say("Here."))
+	s.frame().WaitInFrame(`document.body.innerText.includes("Refused")`)
+	require.NotZero(t, handshakes.Load())
+	require.Zero(t, requests.Load())
 }
 
 func TestAViewAsksThroughTheGate(t *testing.T) {
