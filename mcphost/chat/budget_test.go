@@ -8,7 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assent/mcphost/chat"
+	"assent/mcphost/inbox"
+	"assent/policy"
 	"assent/store"
+	"assent/test/mcptest"
 	"assent/test/modeltest"
 )
 
@@ -71,4 +74,23 @@ func TestRepliesWithoutACountStillUseTheBudget(t *testing.T) {
 	end := h.send(t.Context(), chat.Message{Text: "Go", Options: chat.Options{Budget: store.Budget{Tokens: 10_000}}})
 	assert.Equal(t, chat.OverBudget, end.Reason, end.Problem)
 	assert.Zero(t, end.Usage, "an estimate is not passed off as the provider's count")
+}
+
+func TestAnsweringAPausedQuestionKeepsTheTurnsOwnBudget(t *testing.T) {
+	h := newHost(t, modeltest.Start(t))
+	h.class = policy.ExternalCommunication
+	mail, _ := h.addServer("mail", mcptest.Script{Tools: []mcptest.Tool{{Name: "send"}}})
+	options := chat.Options{Budget: store.Budget{Tokens: 1}, Unattended: true}
+	require.Equal(t, chat.Waiting, h.send(t.Context(), chat.Message{Text: "Go", Options: options}, use("send", `{}`)).Reason)
+
+	h.restart()
+	waiting, err := h.inbox.Waiting(h.id)
+	require.NoError(t, err)
+	_, err = h.inbox.Answer(t.Context(), inbox.Answer{ID: waiting[0], Verdict: inbox.Approve})
+	require.NoError(t, err)
+	h.mock.Script(search(1, modeltest.Request{}))
+	end, err := h.Answered(t.Context(), h.id, h.update)
+	require.NoError(t, err)
+	assert.Equal(t, chat.OverBudget, end.Reason, end.Problem)
+	assert.Len(t, mail.Calls(), 1)
 }

@@ -72,6 +72,9 @@ type entry struct {
 	// Keeps is the first message that a summary does not stand for, or that a clearing leaves whole.
 	Keeps int64 `json:"keeps,omitzero"`
 	End   *End  `json:"end,omitzero"`
+	// Budget and MaxSteps are, with an end, the limits that the turn had of its own.
+	Budget   store.Budget `json:"budget,omitzero"`
+	MaxSteps int          `json:"maxSteps,omitzero"`
 }
 
 // spoken reports whether the model sees the entry as a message.

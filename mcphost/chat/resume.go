@@ -59,6 +59,9 @@ func (t *turn) resume(all bool) (err error) {
 	end := End{Reason: Stopped}
 	if e := t.log.last(kindEnd); e != nil && e.seq > last.seq {
 		end = End{Reason: e.End.Reason, Problem: e.End.Problem}
+		if !all { // To answer a question lifts no limit.
+			t.options.Budget, t.options.MaxSteps = e.Budget, e.MaxSteps
+		}
 	}
 	paused := end.Reason == Expired || end.Reason == Waiting
 	switch done := end.Reason == Finished || (paused && last.kind == kindAssistant) || (last.Final && review != nil); {

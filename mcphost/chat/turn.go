@@ -325,7 +325,7 @@ func (t *turn) finish(end End) *entry {
 	if end.Usage, end.Spending = t.meter.read(); end.Usage != (store.Usage{}) {
 		t.store.AddUsage(t.conversation.ID, t.id, end.Usage)
 	}
-	last := &entry{seq: t.log.next(), turn: t.id, kind: kindEnd, End: &end}
+	last := &entry{seq: t.log.next(), turn: t.id, kind: kindEnd, End: &end, Budget: t.options.Budget, MaxSteps: t.options.MaxSteps}
 	if t.log.unanswered() == nil { // Otherwise a task runs on, and its result must come next.
 		last = t.log.add(t.id, kindEnd, *last)
 	}

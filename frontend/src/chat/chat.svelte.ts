@@ -3,6 +3,7 @@ import { backend } from "../backend/backend";
 import { problemOf, type Problem } from "../backend/problem";
 import { app } from "../state/app.svelte";
 import { Queue } from "./queue.svelte";
+import { Returned } from "./returned";
 import { Transcript } from "./transcript.svelte";
 
 const saveAfterMs = 300;
@@ -14,6 +15,9 @@ export class Chat {
   #started = $state(false);
   #turn?: Promise<unknown>;
   #saving?: ReturnType<typeof setTimeout>;
+  /** Counts the messages that were sent, which gives each its place if it comes back. */
+  #sent = 0;
+  readonly #returned = new Returned();
 
   readonly workspace = app.overview.workspace.id;
   readonly transcript = new Transcript();
@@ -127,8 +131,9 @@ export class Chat {
     this.attachments = [];
     this.reveals = [];
     const message = { text, attachments, reveals };
+    const order = ++this.#sent;
     if (await (this.running ? this.#queue(message) : this.#run(() => backend.Send(this.id, message)))) return;
-    this.draft = [text, this.#draft].filter(Boolean).join("\n");
+    this.draft = this.#returned.putBack(this.#draft, order, text);
     this.attachments = [...attachments, ...this.attachments];
     this.reveals = [...reveals, ...this.reveals];
   }
