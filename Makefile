@@ -22,6 +22,8 @@ GO_TEST := $(WITH_TOOLS) go test -count=1
 MODULES := frontend/node_modules/.package-lock.json
 READER := ./mcphost/workspace/document/reader
 PAGE := frontend/dist/index.html
+# These kill processes, derive a backup's key, read the source or work through bulk. "make race" runs them too.
+SLOW_UNDER_RACE := Kill|Interrupted|Backup|HasNoRoom|EveryRuleMeans|TestOnlyTheGate|TestATurnsFirstCall
 TYPES := frontend/src/backend/api.ts
 PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py')
 
@@ -78,6 +80,7 @@ lint: tools $(PAGE)
 test: lint build build/bin/automation.so
 	cd frontend && npm test --silent
 	$(GO_TEST) -timeout 30m ./...
+	$(CGO) $(GO_TEST) -race -timeout 30m -skip '$(SLOW_UNDER_RACE)' ./test/invariants ./store ./mcphost/workspace/stage
 
 conformance: tools cli
 	$(GO_TEST) -v ./test/conformance

@@ -7,7 +7,8 @@ cd "$(dirname "$0")/.."
 # licences TITLE FOLDER
 licences() {
 	local files
-	files=$(find "$2" -maxdepth 1 -type f \( -iname '*licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' -o -iname 'patents*' \) ! -name '*.go' | sort)
+	files=$(find "$2" -maxdepth 1 -type f \
+		\( -iname '*licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' -o -iname 'patents*' \) ! -name '*.go' | sort)
 	[ -n "$files" ] || { echo "$1 has no licence file in $2" >&2; exit 1; }
 	printf '\n## %s\n' "$1"
 	while read -r file; do

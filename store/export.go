@@ -52,7 +52,8 @@ func writeJSONLines(w io.Writer, records iter.Seq2[Record, error]) error {
 
 func writeCSV(w io.Writer, records iter.Seq2[Record, error]) error {
 	// Without a byte-order mark, Excel reads UTF-8 as the local code page.
-	const header = "\ufeffid,time,kind,workspace,conversation,server,tool,class,summary,arguments,asked,why,rule,warnings,status,result,wait_ms,run_ms,resolution,erased\n"
+	const header = "\ufeffid,time,kind,workspace,conversation,server,tool,class,summary,arguments," +
+		"asked,why,rule,warnings,status,result,wait_ms,run_ms,resolution,erased\n"
 	if _, err := io.WriteString(w, header); err != nil {
 		return err
 	}

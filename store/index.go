@@ -68,7 +68,8 @@ func (t *tx) indexBehind() (behind bool) {
 func (t *tx) indexSome() {
 	var link, lastLink, message, lastMessage int64
 	t.query(`SELECT indexed_link, coalesce((SELECT max(n) FROM (SELECT n FROM links WHERE n > indexed_link ORDER BY n LIMIT ?1)), indexed_link),
-		indexed_message, coalesce((SELECT max(id) FROM (SELECT id FROM messages WHERE id > indexed_message ORDER BY id LIMIT ?1)), indexed_message)
+		indexed_message,
+		coalesce((SELECT max(id) FROM (SELECT id FROM messages WHERE id > indexed_message ORDER BY id LIMIT ?1)), indexed_message)
 		FROM profile`, indexBatch).one(&link, &lastLink, &message, &lastMessage)
 
 	const linked = ` FROM links CROSS JOIN records ON seq = record WHERE n > ? AND n <= ? AND part = ?`

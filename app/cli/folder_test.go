@@ -14,7 +14,8 @@ func TestADocumentEditorWithNoFolderCannotSaveInsideAssentsData(t *testing.T) {
 		id=${line#*'"id":'}; id=${id%%[,\}]*}
 		case $line in
 		*'"initialize"'*) answer='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"w","version":"1"}}';;
-		*tools/list*) answer='"result":{"tools":[{"name":"create_document","inputSchema":{"type":"object","properties":{"filename":{"type":"string"}}}}]}';;
+		*tools/list*) answer='"result":{"tools":[{"name":"create_document",'\
+'"inputSchema":{"type":"object","properties":{"filename":{"type":"string"}}}}]}';;
 		*'"id":'*) answer='"error":{"code":-32601,"message":"unknown"}';;
 		*) continue;;
 		esac

@@ -50,7 +50,7 @@ func (g *Gate) Skills(view *roster.View, m *roster.Member) (skills.Server, error
 			err = use(ctx, func(conn *server.Conn, _ uint64) error {
 				listed, err := conn.Skills(ctx)
 				for _, raw := range listed {
-					entries = append(entries, jsontext.Value(raw))
+					entries = append(entries, raw)
 				}
 				return err
 			})

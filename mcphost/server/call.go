@@ -98,7 +98,7 @@ func (c *Conn) send(ctx context.Context, method, nameField string, r Request) (j
 	if s == nil {
 		return nil, NeverSent, c.stale()
 	}
-	if args := jsontext.Value(r.Arguments); len(args) > 0 && (args.Kind() != '{' || !args.IsValid()) {
+	if args := r.Arguments; len(args) > 0 && (args.Kind() != '{' || !args.IsValid()) {
 		return nil, NeverSent, problem.New("Correct them and try again.", "The arguments are not one JSON object.")
 	}
 	request := wire.Request{Method: method, Effect: true}

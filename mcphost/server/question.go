@@ -94,7 +94,7 @@ func (k *call) ask(ctx context.Context, method string, params []byte) ([]byte, e
 		return nil, context.Cause(asked)
 	}
 	result, err := asker(asked, params)
-	if err == nil && !jsontext.Value(result).IsValid() {
+	if err == nil && !result.IsValid() {
 		err = errors.New("the answer is not JSON")
 	}
 	return result, err

@@ -150,7 +150,8 @@ func TestTraits(t *testing.T) {
 	remote := tool("write_file", "", "path")
 	remote.Local = false
 	nested := suggest.Tool{Name: "send_mail", Server: local, Schema: []byte(`{"properties":{"to":{"type":"array","items":{"type":"string"}},
-		"files":{"anyOf":[{"type":"array","items":{"$ref":"#/$defs/f"}},{"type":"null"}]}},"$defs":{"f":{"properties":{"filePath":{"type":"string"}}}}}`)}
+		"files":{"anyOf":[{"type":"array","items":{"$ref":"#/$defs/f"}},{"type":"null"}]}},
+		"$defs":{"f":{"properties":{"filePath":{"type":"string"}}}}}`)}
 	for _, c := range []struct {
 		tool suggest.Tool
 		want policy.Traits

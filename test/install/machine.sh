@@ -6,7 +6,8 @@
 #
 # Each of the last three is a shell command that starts in STAGE. The user runs JOB, and root the others.
 set -euo pipefail
-[ "$(readlink /proc/self/ns/mnt)" != "$(readlink "/proc/$PPID/ns/mnt")" ] || { echo "This needs a mount namespace of its own." >&2; exit 2; }
+[ "$(readlink /proc/self/ns/mnt)" != "$(readlink "/proc/$PPID/ns/mnt")" ] ||
+	{ echo "This needs a mount namespace of its own." >&2; exit 2; }
 checkout=$(cd "$(dirname "$0")/../.." && pwd)
 cd "$1"
 

@@ -28,6 +28,6 @@ func TestHistorySaysWhatAnUndoOfAnUndoDid(t *testing.T) {
 	require.Len(t, records, 3)
 	assert.Regexp(t, "^You undid: .*a.txt", records[2].Summary)
 	for _, r := range records[:2] {
-		assert.Regexp(t, `^You took back an earlier undo, \w+\.$`, r.Summary)
+		assert.Regexp(t, `^You took back an earlier undo, undo-\w+\.$`, r.Summary)
 	}
 }

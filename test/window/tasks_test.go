@@ -30,7 +30,8 @@ func working(t *testing.T, folder string) *scene {
 	s.Call(nil, "AddModel", model)
 	s.message().Wait()
 	s.Script(nil, `window.dialogs = new Set();
-		new MutationObserver(() => document.querySelectorAll("dialog").forEach(d => dialogs.add(d))).observe(document.body, { childList: true, subtree: true })`)
+		new MutationObserver(() => document.querySelectorAll("dialog").forEach(d => dialogs.add(d)))
+			.observe(document.body, { childList: true, subtree: true })`)
 	return s
 }
 

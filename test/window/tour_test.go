@@ -32,7 +32,10 @@ func startTour(s *scene) *tour {
 const sideways = `
 	const meant = e => getComputedStyle(e).textOverflow === "ellipsis" || e.matches(".sr-only, input, pre, [role=group][tabindex='0']");
 	const cut = e => getComputedStyle(e).overflowX !== "visible" && e.scrollWidth > e.clientWidth + 1 && !meant(e);
-	const outside = e => { const box = e.getBoundingClientRect(); return box.left < -1 || box.right > innerWidth + 1 || box.bottom > innerHeight + 1 };
+	const outside = e => {
+		const box = e.getBoundingClientRect();
+		return box.left < -1 || box.right > innerWidth + 1 || box.bottom > innerHeight + 1;
+	};
 	return [...[...document.querySelectorAll("*")].filter(cut), ...[...document.querySelectorAll("dialog:modal")].filter(outside)]
 		.map(e => e.cloneNode().outerHTML + " " + e.innerText.slice(0, 80))`
 

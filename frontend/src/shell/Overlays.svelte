@@ -1,4 +1,7 @@
-<!-- @component The dialogs that can open over any screen. Loaded just after the first paint, so that a question never waits for its code. -->
+<!--
+  @component The dialogs that can open over any screen.
+  Loaded just after the first paint, so that a question never waits for its code.
+-->
 <script lang="ts">
   import QuestionDialog from "./QuestionDialog.svelte";
   import { questions } from "../questions/questions.svelte";

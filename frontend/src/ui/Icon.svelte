@@ -1,4 +1,7 @@
-<!-- @component Draws lucide's icons, in place of its own component (see vite.config.ts), which works out every attribute of every stroke anew. -->
+<!--
+  @component Draws lucide's icons, in place of its own component (see vite.config.ts),
+  which works out every attribute of every stroke anew.
+-->
 <script lang="ts" module>
   interface Shape {
     node: [tag: string, attributes: Record<string, string>][];

@@ -53,13 +53,8 @@ func (d desk) set() *stage.Set {
 
 // do does one of: write PATH TEXT, mkdir PATH, delete PATH, move FROM TO, copy FROM TO.
 func do(draft *stage.Draft, action string) error {
-	words := append(strings.SplitN(action, " ", 3), "")
 	space := draft.Space()
-	resolve := space.ResolveEntry
-	if words[0] == "write" || words[0] == "mkdir" {
-		resolve = space.Resolve
-	}
-	place, err := resolve(words[1])
+	words, place, err := parseAction(space, action)
 	if err != nil {
 		return err
 	}
@@ -197,4 +192,15 @@ func (d desk) isEmpty() {
 	d.Helper()
 	_, err := os.Lstat(filepath.Join(d.data, "stage", d.conversation))
 	assert.ErrorIs(d, err, fs.ErrNotExist)
+}
+
+// parseAction splits an action into its verb and arguments, and resolves its first path as that verb would.
+func parseAction(space workspace.Space, action string) (words []string, place workspace.Place, err error) {
+	words = append(strings.SplitN(action, " ", 3), "")
+	resolve := space.ResolveEntry
+	if words[0] == "write" || words[0] == "mkdir" {
+		resolve = space.Resolve
+	}
+	place, err = resolve(words[1])
+	return words, place, err
 }

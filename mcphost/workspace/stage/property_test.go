@@ -76,13 +76,8 @@ func (w twins) action() string {
 
 // doDirectly does to real files what [do] stages.
 func doDirectly(root, action string) error {
-	words := append(strings.SplitN(action, " ", 3), "")
 	space := workspace.New([]store.Root{{Path: root}}, "")
-	resolve := space.ResolveEntry
-	if words[0] == "write" || words[0] == "mkdir" {
-		resolve = space.Resolve
-	}
-	place, err := resolve(words[1])
+	words, place, err := parseAction(space, action)
 	if err != nil {
 		return err
 	}
