@@ -48,10 +48,7 @@ func (g *Gate) Skills(view *roster.View, m *roster.Member) (skills.Server, error
 		ID: m.ID, Name: m.Name,
 		List: func(ctx context.Context) (entries []jsontext.Value, err error) {
 			err = use(ctx, func(conn *server.Conn, _ uint64) error {
-				listed, err := conn.Skills(ctx)
-				for _, raw := range listed {
-					entries = append(entries, raw)
-				}
+				entries, err = conn.Skills(ctx)
 				return err
 			})
 			return entries, err

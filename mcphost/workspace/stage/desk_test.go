@@ -72,7 +72,7 @@ func do(draft *stage.Draft, action string) error {
 		_, err := draft.Delete(place)
 		return err
 	}
-	to, err := resolve(words[2])
+	to, err := space.ResolveEntry(words[2])
 	if err != nil {
 		return err
 	}

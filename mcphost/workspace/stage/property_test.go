@@ -90,7 +90,7 @@ func doDirectly(root, action string) error {
 	if _, err := os.Lstat(place.Path); err != nil || words[0] == "delete" {
 		return errors.Join(err, os.RemoveAll(place.Path))
 	}
-	to, err := resolve(words[2])
+	to, err := space.ResolveEntry(words[2])
 	if _, free := os.Lstat(to.Path); err != nil || !errors.Is(free, fs.ErrNotExist) || strings.HasPrefix(to.Path, place.Path+"/") {
 		return fs.ErrExist
 	}
