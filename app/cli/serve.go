@@ -14,6 +14,8 @@ import (
 	"assent/store"
 )
 
+const ballastBytes = 12 << 20
+
 func (c *cli) serveCommand() *cobra.Command {
 	var options gateway.Options
 	var noWindow bool
@@ -21,6 +23,9 @@ func (c *cli) serveCommand() *cobra.Command {
 		if options.Wait < 0 || options.Idle < 0 {
 			return misused("--wait and --idle cannot be negative")
 		}
+		// The SDK leaves some 100 kB of garbage for each call, so a heap this small would be collected every few calls.
+		// The ballast is never touched, and only lets as much more garbage gather first.
+		defer runtime.KeepAlive(make([]byte, ballastBytes))
 		var summoning sync.Mutex
 		c.onEvent = func(e app.Event) {
 			if c.printNotice(e); e.Type == app.EventQuestion && !noWindow && summoning.TryLock() {

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -89,12 +88,10 @@ func (g Gateway) Serve(ctx context.Context, in io.Reader, out io.Writer, options
 	})
 	c.announce()
 	c.server.AddReceivingMiddleware(c.route)
-	writer := &output{to: out}
-	reader := &input{lines: bufio.NewReader(in), out: writer, onEnd: func() {
+	session, err := c.server.Connect(life, newStdio(in, out, func() {
 		c.awaitRequests()
 		closing()
-	}}
-	session, err := c.server.Connect(life, &mcp.IOTransport{Reader: reader, Writer: writer, MaxLineLength: -1}, nil)
+	}), nil)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package gateway
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"assent/policy/limits"
 	"assent/policy/rawjson"
@@ -19,44 +22,102 @@ import (
 // messageBytes leaves room for the escapes in the largest arguments that the gate takes.
 const messageBytes = 4 * limits.ArgumentBytes
 
-// input gives the SDK only lines that it can read, and refuses the others itself. One bad line would end the SDK's connection,
-// and with it the conversation.
-type input struct {
+// stdio is a transport that gives the SDK only messages, and refuses other lines itself. With the SDK's own, one bad line would
+// end the connection, and with it the conversation.
+type stdio struct {
 	lines *bufio.Reader
-	out   io.Writer
 	// onEnd is called before the SDK learns of the end. It then cancels the open requests, which is no wish of the app's to stop them.
-	onEnd  func()
-	unread []byte
+	onEnd    func()
+	messages chan jsonrpc.Message
+	// ended is done, with the cause, when no more messages come.
+	ended context.Context
+	end   context.CancelCauseFunc
+
+	writing sync.Mutex
+	out     io.Writer
 }
 
-func (in *input) Read(p []byte) (int, error) {
-	for len(in.unread) == 0 {
-		line, err := in.readLine()
-		size := len(line)
-		switch line = bytes.TrimSpace(line); {
-		case len(line) == 0 && err != nil:
-			in.onEnd()
-			return 0, err
-		case len(line) == 0:
-		case size > messageBytes:
-			in.refuse(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("The message is larger than %d MiB.", messageBytes>>20))
-		case !jsontext.Value(line).IsValid(rawjson.Lenient()):
-			in.refuse(nil, jsonrpc.CodeParseError, "The line is not JSON.")
-		case !isMessage(line):
-			in.refuse(line, jsonrpc.CodeInvalidRequest, "The line is not one JSON-RPC message.")
-		default:
-			in.unread = append(line, '\n')
+func newStdio(in io.Reader, out io.Writer, onEnd func()) *stdio {
+	s := &stdio{lines: bufio.NewReader(in), out: out, onEnd: onEnd, messages: make(chan jsonrpc.Message)}
+	s.ended, s.end = context.WithCancelCause(context.Background())
+	return s
+}
+
+// Connect reads on a goroutine of its own, since closing cannot interrupt a read of standard input.
+func (s *stdio) Connect(context.Context) (mcp.Connection, error) {
+	go func() {
+		for s.ended.Err() == nil {
+			line, err := s.readLine()
+			if message := s.decode(line); message != nil {
+				select {
+				case s.messages <- message:
+				case <-s.ended.Done():
+				}
+			}
+			if err != nil {
+				s.onEnd()
+				s.end(err)
+			}
 		}
+	}()
+	return s, nil
+}
+
+func (s *stdio) Read(ctx context.Context) (jsonrpc.Message, error) {
+	select {
+	case message := <-s.messages:
+		return message, nil
+	case <-s.ended.Done():
+		return nil, context.Cause(s.ended)
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
-	n := copy(p, in.unread)
-	in.unread = in.unread[n:]
-	return n, nil
+}
+
+func (s *stdio) Write(ctx context.Context, message jsonrpc.Message) error {
+	line, err := jsonrpc.EncodeMessage(message)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return err
+	}
+	return s.writeLine(line)
+}
+
+func (s *stdio) writeLine(line []byte) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	_, err := s.out.Write(append(line, '\n'))
+	return err
+}
+
+func (s *stdio) Close() error {
+	s.end(io.EOF)
+	return nil
+}
+
+func (*stdio) SessionID() string { return "" }
+
+// decode returns nil for an empty line, and for one that it has refused.
+func (s *stdio) decode(line []byte) jsonrpc.Message {
+	size := len(line)
+	switch line = bytes.TrimSpace(line); {
+	case len(line) == 0:
+	case size > messageBytes:
+		s.refuse(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("The message is larger than %d MiB.", messageBytes>>20))
+	case !jsontext.Value(line).IsValid(rawjson.Lenient()):
+		s.refuse(nil, jsonrpc.CodeParseError, "The line is not JSON.")
+	default:
+		if message, err := jsonrpc.DecodeMessage(line); err == nil {
+			return message
+		}
+		s.refuse(line, jsonrpc.CodeInvalidRequest, "The line is not one JSON-RPC message.")
+	}
+	return nil
 }
 
 // readLine keeps little more of a line than a message may have.
-func (in *input) readLine() (line []byte, _ error) {
+func (s *stdio) readLine() (line []byte, _ error) {
 	for {
-		part, err := in.lines.ReadSlice('\n')
+		part, err := s.lines.ReadSlice('\n')
 		if len(line) <= messageBytes {
 			line = append(line, part...)
 		}
@@ -66,13 +127,8 @@ func (in *input) readLine() (line []byte, _ error) {
 	}
 }
 
-func isMessage(line []byte) bool {
-	_, err := jsonrpc.DecodeMessage(line)
-	return err == nil
-}
-
 // refuse answers a line with an error, under its id if that can be found, so that its sender does not wait.
-func (in *input) refuse(line []byte, code int, message string) {
+func (s *stdio) refuse(line []byte, code int, message string) {
 	var request struct {
 		ID jsontext.Value `json:"id"`
 	}
@@ -80,21 +136,6 @@ func (in *input) refuse(line []byte, code int, message string) {
 	if kind := request.ID.Kind(); kind != '"' && kind != '0' {
 		request.ID = jsontext.Value("null")
 	}
-	fmt.Fprintf(in.out, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`+"\n", request.ID, code, message)
+	// An app that cannot be reached ends the connection.
+	_ = s.writeLine(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`, request.ID, code, message))
 }
-
-func (*input) Close() error { return nil }
-
-// output keeps the SDK's lines and the refusals apart.
-type output struct {
-	mu sync.Mutex
-	to io.Writer
-}
-
-func (out *output) Write(line []byte) (int, error) {
-	out.mu.Lock()
-	defer out.mu.Unlock()
-	return out.to.Write(line)
-}
-
-func (*output) Close() error { return nil }
