@@ -86,7 +86,7 @@ func ruleRow(view *roster.View, r store.UsedRule) Rule {
 	if names := view.Unbound(r.Rule); len(names) > 0 {
 		row.Gap = "For " + strings.Join(names, ", ") + ", it stops only the calls that name a path there."
 	}
-	row.Gap = strings.TrimSpace(row.Gap + " " + keptFromServers(view, r.Rule))
+	row.Gap = strings.TrimSpace(row.Gap + " " + scheduleGap(view, r.Rule))
 	endless := r.Rule // Lists show the schedule and the end apart, the end in the user's own zone.
 	endless.Schedule, endless.Ends = "", time.Time{}
 	row.Sentence = endless.Sentence(row.Server)

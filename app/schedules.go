@@ -161,17 +161,23 @@ func (s scheduleService) PreviewRule(form RuleForm) (Rule, error) {
 	if err != nil {
 		return Rule{}, err
 	}
+	rule.Schedule = "unsaved" // A schedule's block binds servers in its own way.
 	return ruleRow(view, store.UsedRule{Rule: rule}), nil
 }
 
-// keptFromServers says which servers a schedule's block on folders takes from its runs.
-func keptFromServers(view *roster.View, rule policy.Rule) string {
+// scheduleGap says how a schedule's block binds the servers, whose sandboxes are shared with the whole workspace.
+func scheduleGap(view *roster.View, rule policy.Rule) string {
+	if rule.Schedule == "" || !rule.Block {
+		return ""
+	} else if rule.Activity == policy.Visiting {
+		return "It stops only the calls that name that site. A block for the whole workspace also keeps servers from connecting there."
+	}
 	alone := policy.NewRuleSet(rule.Workspace, policy.InRunOf(rule.Schedule, []policy.Rule{rule}))
 	changes := rule.Activity != policy.Reading
 	var names []string
 	for _, m := range view.Members {
 		reached := func(folder string) bool { return m.Reaches(folder, changes) }
-		if rule.Schedule != "" && m.Active() && slices.ContainsFunc(alone.Unchangeable("", time.Now()), reached) {
+		if m.Active() && slices.ContainsFunc(alone.Unchangeable("", time.Now()), reached) {
 			names = append(names, m.Name)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"assent/app"
+	"assent/policy"
 	"assent/policy/limits"
 	"assent/store"
 	"assent/test/clitest"
@@ -74,6 +76,14 @@ func TestASchedulesBlockBindsServersThatNameNoPath(t *testing.T) {
 		p.Start("schedules", "run", name).End("finished", 0)
 		assert.Len(t, files.Calls(), i, rule)
 	}
+
+	service := must(app.Open(app.Options{Dir: p.Data}))
+	t.Cleanup(func() { assert.NoError(t, service.Close()) })
+	preview := func(kind policy.Activity, target string) string {
+		return must(service.In(store.DefaultWorkspace).PreviewRule(app.RuleForm{Block: true, Kind: string(kind), Target: target})).Gap
+	}
+	assert.Contains(t, preview(policy.Reading, p.Path("personal")), "cannot use files", "the form says so before it is saved")
+	assert.Contains(t, preview(policy.Visiting, "example.com"), "only the calls that name that site")
 }
 
 func TestUnansweredRunsDoNotPileUp(t *testing.T) {
