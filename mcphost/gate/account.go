@@ -43,8 +43,9 @@ func (a account) mask(text string) string {
 }
 
 func (a account) card(status policy.Status) result.Card {
-	r := a.record
-	return result.Card{ID: r.ID, Server: r.Server, Tool: r.Tool, Class: r.Class, Status: status, Summary: r.Summary, Why: r.Why}
+	card := result.CardOf(a.record)
+	card.Status = status
+	return card
 }
 
 // waiting returns the card of a call that has not ended.

@@ -2,9 +2,11 @@
 package result
 
 import (
+	"assent/mcphost/hosttool"
 	"assent/policy"
 	"assent/policy/problem"
 	"assent/policy/redact"
+	"assent/store"
 )
 
 // Card is what the user sees of a call. Its text is masked.
@@ -14,6 +16,8 @@ type Card struct {
 	Tool   string        `json:"tool"`
 	Class  policy.Class  `json:"class,omitempty"`
 	Status policy.Status `json:"status"`
+	// Setting says that the call changes only Assent itself, as saving a note does.
+	Setting bool `json:"setting,omitzero"`
 	// Summary is the host's sentence for what the call does.
 	Summary string `json:"summary"`
 	// Why says why it was allowed or refused.
@@ -131,4 +135,12 @@ type Reply struct {
 	Paused bool
 	// Reviews say what became of the change set, where that had to be settled before this call.
 	Reviews []Reply
+}
+
+// CardOf returns what a call's record says for its card.
+func CardOf(r store.Record) Card {
+	return Card{
+		ID: r.ID, Server: r.Server, Tool: r.Tool, Class: r.Class, Status: r.Status, Summary: r.Summary, Why: r.Why,
+		Setting: r.ServerID == hosttool.Name && r.Class == policy.Administrative,
+	}
 }

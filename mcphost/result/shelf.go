@@ -102,9 +102,8 @@ func (s Shelf) Recall(id string) Reply {
 // reconstruct says what the records know of a call whose result is not kept.
 func (s Shelf) reconstruct(id string) Result {
 	record, err := s.Store.Get(id)
-	r := Result{Card: Card{
-		ID: id, Server: record.Server, Tool: record.Tool, Class: record.Class, Status: record.Status, Summary: record.Summary, Why: record.Why,
-	}}
+	r := Result{Card: CardOf(record)}
+	r.Card.ID = id // There may be no record.
 	switch card := &r.Card; {
 	case errors.Is(err, store.ErrNotFound):
 		card.Status, card.Problem, r.Unsent = policy.Cancelled, problem.New("", "Assent closed before it was sent."), true

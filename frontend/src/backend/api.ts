@@ -1461,6 +1461,8 @@ export declare namespace result {
     tool: string;
     class?: policy.Class;
     status: policy.Status;
+    /** Setting says that the call changes only Assent itself, as saving a note does. */
+    setting?: boolean;
     /** Summary is the host's sentence for what the call does. */
     summary: string;
     /** Why says why it was allowed or refused. */

@@ -7,7 +7,7 @@
   import { app } from "../state/app.svelte";
   import Badge from "../ui/Badge.svelte";
   import Button from "../ui/Button.svelte";
-  import { classes } from "../ui/classes";
+  import { classes, setting } from "../ui/classes";
   import Loaded from "../ui/Loaded.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
   import CallResult from "./CallResult.svelte";
@@ -29,7 +29,7 @@
   const status = $derived(standingOf(call));
   const { word, icon, tone } = $derived(standings[status]);
   const isReview = $derived(call.server === "folders" && call.tool === "apply_changes");
-  const risk = $derived(classes[call.class || "read_only"]);
+  const risk = $derived(call.setting ? setting : classes[call.class || "read_only"]);
   // A call's remedy is addressed to the model, and so is the cause of a denial. Neither is shown.
   const cause = $derived(["asking", "denied", "expired", "waiting"].includes(status) ? "" : call.problem?.cause);
   const why = $derived(question || (cause && call.why?.startsWith(cause)) ? "" : call.why);

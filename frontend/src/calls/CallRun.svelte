@@ -5,7 +5,7 @@
   import { questions } from "../questions/questions.svelte";
   import Badge from "../ui/Badge.svelte";
   import Button from "../ui/Button.svelte";
-  import { classes } from "../ui/classes";
+  import { classes, setting } from "../ui/classes";
   import { whole } from "../ui/format";
   import { groupBy } from "../ui/group";
   import Verbatim from "../ui/Verbatim.svelte";
@@ -22,7 +22,7 @@
   const mostInSight = 3;
   let open = $state(false);
   const [first] = $derived(calls);
-  const risk = $derived(classes[first.class || "read_only"]);
+  const risk = $derived(first.setting ? setting : classes[first.class || "read_only"]);
   const question = $derived(calls.map(questionOf).find(Boolean));
   const needsALook = (call: result.Card) =>
     call.notices?.length || call.output || call.progress || ["failed", "blocked", "unknown"].includes(call.status);
