@@ -53,7 +53,7 @@ func (c *cli) run() *cobra.Command {
 		return nil
 	}
 	cmd.MarkFlagsMutuallyExclusive("continue", "conversation")
-	return explained(c.withJSON(cmd), askingHelp,
+	return explained(c.withJSON(cmd), askingHelp+"\n\n"+stagingHelp,
 		`run "Which invoices in my folder are unpaid?"`, `run --continue "Write that to unpaid.md"`, `run --attach photo.jpg "What is this?"`)
 }
 
@@ -62,9 +62,10 @@ const askingHelp = `A call that needs your approval asks in the terminal. With -
 
   {"id":"...","answer":"approve"}      or "deny", or "grant"
 
-Anywhere else it is denied. No flag approves everything.
+Anywhere else it is denied. No flag approves everything.`
 
-Changes to your files are staged, and asked about once, when the turn ends.
+// stagingHelp is true of run alone: call has no conversation, so it stages nothing.
+const stagingHelp = `Changes to your files are staged, and asked about once, when the turn ends.
 Where nobody can be asked, they wait in the inbox.`
 
 func (t turn) take(s session, prompt string) (chat.End, error) {
