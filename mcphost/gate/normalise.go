@@ -52,6 +52,10 @@ func (t *Turn) normalise(ctx context.Context, s sent) result.Result {
 	}
 	// Another server's words never become the headline of a card, where they would pass for Assent's.
 	if cause := ""; err != nil && s.member.BuiltIn && json.Unmarshal(meta[folders.MetaCause], &cause) == nil && cause != "" {
+		// The remedy is for whoever asked, which for a review or a call by hand is the user.
+		if (s.Review != nil || t.scope.Conversation == "") && len(content.Blocks) > 0 {
+			cause = content.Blocks[0].Text
+		}
 		err = problem.New("", "%s", cause)
 	}
 	if err != nil {
