@@ -8,7 +8,6 @@ package wire
 import (
 	"bytes"
 	"errors"
-	"runtime/debug"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -138,11 +137,7 @@ func (c *collector) bytes() []byte {
 	if len(pieces) == 1 {
 		return pieces[0]
 	}
-	whole := bytes.Join(pieces, nil)
-	if len(whole) > limits.LargeBytes {
-		debug.FreeOSMemory() // The collector would keep the pieces until its reader had made copies of its own.
-	}
-	return whole
+	return bytes.Join(pieces, nil)
 }
 
 // message returns what was gathered, and empties the collector.
