@@ -29,7 +29,7 @@ func (h *host) model() *modeltest.Server {
 // run is one turn at the command line, in a process of its own.
 func (h *host) run() *exec.Cmd {
 	cmd := exec.CommandContext(h.t.Context(), testenv.Assent(h.t), "run", "What is the weather?")
-	cmd.Env = append(os.Environ(), "ASSENT_DATA="+filepath.Join(h.base, "data"))
+	cmd.Env = append(os.Environ(), "ASSENT_DATA="+filepath.Join(h.Base, "data"))
 	return cmd
 }
 
@@ -45,7 +45,7 @@ func BenchmarkTenServers(b *testing.B) {
 	models := []*modeltest.Server{hosts[0].model(), hosts[1].model()}
 	for i := range 10 {
 		s := mcptest.New(b, mcptest.Script{Tools: []mcptest.Tool{look, pay}})
-		hosts[1].add(fmt.Sprint("server", i), s.Stdio())
+		hosts[1].Add(fmt.Sprint("server", i), s.Stdio())
 		if i == 0 {
 			strike(s, mcptest.Fault{On: "initialize", Do: mcptest.Hang, When: mcptest.BeforeEffect, Always: true})
 		}
@@ -87,12 +87,12 @@ func BenchmarkReview2000(b *testing.B) {
 	review := func(want catalog.Status) func(*testing.B) {
 		return func(b *testing.B) {
 			for b.Loop() {
-				require.Equal(b, want, h.review("ledger").Tools[1999].Status)
+				require.Equal(b, want, h.Review("ledger").Tools[1999].Status)
 			}
 		}
 	}
 	b.Run("all new", review(catalog.New))
-	h.accept("ledger")
+	h.Accept("ledger")
 	s.ChangeQuietly(func(script *mcptest.Script) { script.Tools = list("new") })
 	b.Run("all changed", review(catalog.Changed))
 }
@@ -105,7 +105,7 @@ func BenchmarkLargeResult(b *testing.B) {
 	report.Do, report.JSON = mcptest.Huge, `Oslo, 12 degrees and \"light rain\", with wind from the west until noon.\n`
 	h, s := start(b), mcptest.New(b, mcptest.Script{Tools: []mcptest.Tool{report}})
 	model := h.model()
-	h.add("weather", s.Stdio())
+	h.Add("weather", s.Stdio())
 	peak := func(size int) (kib float64) {
 		s.ChangeQuietly(func(script *mcptest.Script) { script.Tools[0].Size = size })
 		model.Script(modeltest.Use("weather__"+look.Name, "{}"), modeltest.Say("Fine."))
@@ -135,7 +135,7 @@ func BenchmarkConfinement(b *testing.B) {
 	for _, name := range names {
 		entry := mcptest.New(b, mcptest.Script{Tools: []mcptest.Tool{look}}).Stdio()
 		entry.Reach.AllRoots, entry.Reach.NoSandbox = true, name == "unconfined"
-		h.add(name, entry)
+		h.Add(name, entry)
 	}
 	var ms [2][]float64
 	for b.Loop() {
@@ -143,7 +143,7 @@ func BenchmarkConfinement(b *testing.B) {
 			began := time.Now()
 			require.NoError(b, h.RestartServer(b.Context(), name))
 			ms[i] = append(ms[i], time.Since(began).Seconds()*1000)
-			h.restart()
+			h.Restart()
 		}
 	}
 	b.ReportMetric(median(ms[0]), "ms/unconfined")
@@ -161,7 +161,7 @@ func BenchmarkWrite(b *testing.B) {
 		for i := range files {
 			path = h.write(fmt.Sprintf("notes/%d/%d/%d.txt", i/2500, i/50%50, i), "text")
 		}
-		installed(h, "server-filesystem", h.root)
+		installed(h, "server-filesystem", h.Root)
 		for _, server := range []string{"folders", "server-filesystem"} {
 			write := func() int {
 				n++

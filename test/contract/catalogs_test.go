@@ -32,7 +32,7 @@ func TestListedToolsLoadOrSayWhyNot(t *testing.T) {
 			script.Tools = append(script.Tools, mcptest.Tool{Raw: string(raw)})
 		}
 		name := strings.TrimSuffix(filepath.Base(file), ".json")
-		review := h.add(name, mcptest.New(t, script).Stdio())
+		review := h.Add(name, mcptest.New(t, script).Stdio())
 		require.Len(t, review.Tools, len(recorded.Tools))
 		invalid := 0
 		for _, tool := range review.Tools {

@@ -19,7 +19,7 @@ import (
 
 // askedAboutSites returns what History says of the questions about sites, oldest first.
 func (h *host) askedAboutSites() (lines []string) {
-	st, err := store.Open(filepath.Join(h.base, "data"))
+	st, err := store.Open(filepath.Join(h.Base, "data"))
 	require.NoError(h.t, err)
 	defer func() { require.NoError(h.t, st.Close()) }()
 	records, err := st.List(store.Filter{})
@@ -40,7 +40,7 @@ func TestAYesToAVisitGivesTheSiteAndSaysSo(t *testing.T) {
 		visit := h.call("fetcher", "navigate", values{"url": "http://Shop.example/basket"})
 		assert.Equal(t, "hello", visit.text)
 		assert.Empty(t, visit.Notices)
-		questions, _ := h.heard()
+		questions, _ := h.Heard()
 		require.Len(t, questions, 1)
 		assert.Equal(t, why, questions[0].Approval.Why)
 	}
@@ -132,7 +132,7 @@ func TestAContactAfterATurnAsksOnlyIfSomebodyWasThere(t *testing.T) {
 	for unattended, want := range map[bool]catalog.Standing{false: catalog.SiteAllowed, true: catalog.SiteMissed} {
 		w, h := startWeb(t), start(t)
 		w.add(h, store.Reach{AllRoots: true})
-		arguments := fmt.Sprintf(`{"it":"","after":%q}`, filepath.Join(h.root, "now"))
+		arguments := fmt.Sprintf(`{"it":"","after":%q}`, filepath.Join(h.Root, "now"))
 		h.model().Script(modeltest.Use("fetcher__get_status", arguments), modeltest.Say("Done."))
 		conversation, err := h.NewConversation()
 		require.NoError(t, err)

@@ -47,7 +47,7 @@ func TestEverythingOverHTTP(t *testing.T) {
 				return err == nil && conn.Close() == nil
 			}, time.Minute, 20*time.Millisecond)
 			h := start(t)
-			h.add(everything, store.Entry{URL: "http://" + address + way.path})
+			h.Add(everything, store.Entry{URL: "http://" + address + way.path})
 			useEverything(t, h)
 		})
 	}
@@ -60,7 +60,7 @@ func useEverything(t *testing.T, h *host) {
 	assert.Contains(t, h.call(everything, "get-structured-content", values{"location": "Chicago"}).block(t, result.BlockJSON).Text, `"temperature":`)
 	assert.NotEmpty(t, h.call(everything, "get-resource-reference", values{}).block(t, result.BlockResource).Text)
 	// It asks for roots only some time after its handshake.
-	assert.Contains(t, h.call(everything, "get-roots-list", values{}).text, "file://"+h.root)
+	assert.Contains(t, h.call(everything, "get-roots-list", values{}).text, "file://"+h.Root)
 
 	link := h.call(everything, "get-resource-links", values{"count": 2}).block(t, result.BlockLink)
 	resources, err := h.Resources(t.Context(), everything)
@@ -71,24 +71,24 @@ func useEverything(t *testing.T, h *host) {
 	}
 	assert.Contains(t, h.outcome(h.GetPrompt(t.Context(), everything, "args-prompt", map[string]string{"city": "Oslo"})).text, "Oslo")
 
-	h.heard()
+	h.Heard()
 	h.call(everything, "trigger-long-running-operation", values{"duration": 0.3, "steps": 3})
-	_, progress := h.heard()
+	_, progress := h.Heard()
 	assert.Contains(t, progress, result.Progress{Done: 2, Total: 3})
 
 	assert.Contains(t, h.call(everything, "trigger-elicitation-request", values{}).text, "Ada")
-	questions, _ := h.heard()
+	questions, _ := h.Heard()
 	assert.Equal(t, inbox.AskForm, questions[len(questions)-1].Kind)
 
 	// This tool runs only as a task, which reports its stages and asks a question halfway.
 	assert.Contains(t, h.call(everything, "simulate-research-query", values{"topic": "python", "ambiguous": true}).text, "python (snake)")
-	_, progress = h.heard()
+	_, progress = h.Heard()
 	assert.True(t, slices.ContainsFunc(progress, func(p result.Progress) bool { return p.Message != "" }), "%v", progress)
 
 	model := modeltest.Start(t, modeltest.Say("A fine day."))
 	require.NoError(t, h.AddModel(app.ModelForm{Model: model.Model()}))
 	assert.Contains(t, h.call(everything, "trigger-sampling-request", values{"prompt": "Describe today."}).text, "A fine day.")
-	questions, _ = h.heard()
+	questions, _ = h.Heard()
 	assert.Contains(t, questions[len(questions)-1].Message, "Describe today.")
 
 	h.call(everything, "toggle-simulated-logging", values{})

@@ -39,7 +39,7 @@ func TestTheStatusIsTrueAfterEachFault(t *testing.T) {
 						h, s := start(t), mcptest.New(t, mcptest.Script{Protocol: way.protocol, Tools: []mcptest.Tool{pay, look}})
 						entry := way.entry(s)
 						entry.StartSeconds, entry.IdleSeconds = 10, 3
-						h.add("bank", entry)
+						h.Add("bank", entry)
 						test(t, h, s)
 						h.call("bank", look.Name, values{})
 					})
@@ -94,7 +94,7 @@ func moments(fault mcptest.Behaviour) map[string]func(*testing.T, *host, *mcptes
 func TestAForgottenSessionCostsNoCall(t *testing.T) {
 	t.Parallel()
 	h, s := start(t), mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{pay}})
-	h.add("bank", s.HTTP())
+	h.Add("bank", s.HTTP())
 	h.call("bank", pay.Name, values{})
 	s.ForgetSessions()
 	h.call("bank", pay.Name, values{})

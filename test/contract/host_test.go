@@ -8,113 +8,50 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"assent/app"
-	"assent/mcphost/catalog"
 	"assent/mcphost/inbox"
 	"assent/mcphost/result"
 	"assent/policy"
-	"assent/store"
-	"assent/test/testenv"
+	"assent/test/apptest"
 )
 
-func TestMain(m *testing.M) {
-	if err := os.Setenv("ASSENT_KEYCHAIN", "off"); err != nil {
-		panic(err)
-	}
-	testenv.Main(m)
-}
+func TestMain(m *testing.M) { apptest.Main(m) }
 
-// host is a profile with one root, and a user who agrees to everything.
+// host is the shared driver, with a user who agrees to everything and fills in the published servers' forms.
 type host struct {
-	*app.Workspace
-	t          testing.TB
-	base, root string
-
-	mu        sync.Mutex
-	events    []app.Event
-	answering sync.WaitGroup
+	*apptest.Host
+	t testing.TB
 }
 
 func start(t testing.TB) *host {
 	t.Helper()
-	base, err := filepath.EvalSymlinks(t.TempDir())
-	require.NoError(t, err)
-	h := &host{t: t, base: base}
-	h.root = h.folder("notes")
-	h.open()
-	t.Cleanup(func() {
-		h.answering.Wait()
-		require.NoError(t, h.Close())
-	})
-	require.NoError(t, h.AddRoot(h.root, false))
+	h := &host{apptest.Start(t), t}
+	h.Acts(h.agree)
 	return h
 }
 
-func (h *host) open() {
-	service, err := app.Open(app.Options{Dir: filepath.Join(h.base, "data"), OnEvent: h.hear})
-	require.NoError(h.t, err)
-	h.Workspace = service.In(store.DefaultWorkspace)
-}
-
-// restart closes Assent and opens it again.
-func (h *host) restart() {
-	h.answering.Wait()
-	require.NoError(h.t, h.Close())
-	h.open()
-}
-
-func (h *host) hear(e app.Event) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.events = append(h.events, e)
-	if q := e.Question; q != nil {
-		answer := inbox.Answer{ID: q.ID, Verdict: inbox.Approve}
-		if strings.Contains(q.Schema, `"interpretation"`) {
-			answer.Content = `{"interpretation":"snake"}`
-		} else if q.Kind == inbox.AskForm {
-			answer.Content = `{"name":"Ada"}`
-		}
-		h.answering.Go(func() { assert.NoError(h.t, h.Answer(context.Background(), []inbox.Answer{answer})) })
+func (h *host) agree(q inbox.Question) {
+	answer := inbox.Answer{ID: q.ID, Verdict: inbox.Approve}
+	if strings.Contains(q.Schema, `"interpretation"`) {
+		answer.Content = `{"interpretation":"snake"}`
+	} else if q.Kind == inbox.AskForm {
+		answer.Content = `{"name":"Ada"}`
 	}
+	assert.NoError(h.t, h.Answer(context.Background(), []inbox.Answer{answer}))
 }
 
-// heard returns the questions and the reports of progress since it was last called.
-func (h *host) heard() (questions []inbox.Question, progress []result.Progress) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, e := range h.events {
-		if e.Question != nil {
-			questions = append(questions, *e.Question)
-		} else if e.Call != nil && e.Call.Progress != nil {
-			progress = append(progress, *e.Call.Progress)
-		}
-	}
-	h.events = nil
-	return questions, progress
-}
+// write makes a file beside the root, or in it if the name begins with "notes/".
+func (h *host) write(name, text string) string { return h.Write(filepath.Join(h.Base, name), text) }
 
 func (h *host) folder(name string) string {
-	path := filepath.Join(h.base, name)
+	path := filepath.Join(h.Base, name)
 	require.NoError(h.t, os.MkdirAll(path, 0o755))
 	return path
-}
-
-func (h *host) write(name, text string) string {
-	path := filepath.Join(h.folder(filepath.Dir(name)), filepath.Base(name))
-	require.NoError(h.t, os.WriteFile(path, []byte(text), 0o644))
-	return path
-}
-
-func (h *host) read(path string) string {
-	text, err := os.ReadFile(path)
-	require.NoError(h.t, err)
-	return string(text)
 }
 
 func (h *host) server(name string) app.Server {
@@ -127,30 +64,6 @@ func (h *host) server(name string) app.Server {
 	}
 	require.FailNow(h.t, "no server is named "+name)
 	return app.Server{}
-}
-
-func (h *host) add(name string, entry store.Entry) catalog.Review {
-	h.t.Helper()
-	require.NoError(h.t, h.AddServer(name, entry))
-	return h.accept(name)
-}
-
-// review takes the reach that Assent suggests.
-func (h *host) review(name string) catalog.Review {
-	h.t.Helper()
-	launch, err := h.ReviewLaunch(name, nil)
-	require.NoError(h.t, err)
-	review, err := h.ReviewTools(h.t.Context(), name, launch.Reach)
-	log, _ := h.ServerLog(name)
-	require.NoError(h.t, err, log)
-	return review
-}
-
-func (h *host) accept(name string) catalog.Review {
-	h.t.Helper()
-	review := h.review(name)
-	require.NoError(h.t, h.AcceptReview(name, review.Fingerprint, nil))
-	return review
 }
 
 type values = map[string]any
@@ -179,9 +92,7 @@ func (h *host) ends(want policy.Status, server, tool string, arguments values) o
 	h.t.Helper()
 	text, err := json.Marshal(arguments)
 	require.NoError(h.t, err)
-	o := h.outcome(h.CallTool(h.t.Context(), server, tool, string(text)))
-	require.Equal(h.t, want, o.Status, "%s: %v %s %s", tool, o.Problem, o.Why, o.text)
-	return o
+	return h.outcome(h.Ends(want, server, tool, string(text)), nil)
 }
 
 func (h *host) call(server, tool string, arguments values) outcome {

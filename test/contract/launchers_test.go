@@ -79,9 +79,9 @@ func (h *host) addLocal(name string, entry store.Entry, furnish ...func(privateH
 	entry.StartSeconds = 180
 	require.NoError(h.t, h.AddServer(name, entry))
 	for _, f := range furnish {
-		f(filepath.Join(h.base, "data", "servers", h.server(name).ID, "home"))
+		f(filepath.Join(h.Base, "data", "servers", h.server(name).ID, "home"))
 	}
-	review := h.accept(name)
+	review := h.Accept(name)
 	require.False(h.t, h.server(name).Unconfined)
 	for _, tool := range review.Tools {
 		require.Equal(h.t, catalog.New, tool.Status, "%s: %s", tool.Name, tool.Reason)

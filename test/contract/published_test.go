@@ -17,20 +17,20 @@ func TestFilesystem(t *testing.T) {
 	const name = "server-filesystem"
 	eachLauncher(t, func(t *testing.T, h *host, launch launcher) {
 		plan, other := h.write("notes/plan.txt", "first"), h.write("elsewhere/other.txt", "beside the roots")
-		launch(h, name, h.root, filepath.Dir(other))
+		launch(h, name, h.Root, filepath.Dir(other))
 		assert.Contains(t, h.call(name, "read_text_file", values{"path": plan}).text, "first")
 		h.ends(policy.Blocked, name, "read_text_file", values{"path": h.write("user/secret.txt", "hush")})
 
 		wrote := h.call(name, "write_file", values{"path": plan, "content": "second"})
-		assert.Equal(t, "second", h.read(plan))
+		assert.Equal(t, "second", h.Read(plan))
 		assert.Equal(t, 1, wrote.Changed)
 		_, err := h.Undo(t.Context(), app.UndoRequest{ID: wrote.ID})
 		require.NoError(t, err)
-		assert.Equal(t, "first", h.read(plan))
+		assert.Equal(t, "first", h.Read(plan))
 
 		// By now it has been told its roots, which take the place of its arguments.
 		assert.Contains(t, h.call(name, "read_text_file", values{"path": other}).text, "beside the roots")
-		require.NoError(t, h.SetRootReadOnly(h.root, true))
+		require.NoError(t, h.SetRootReadOnly(h.Root, true))
 		h.ends(policy.Blocked, name, "write_file", values{"path": plan, "content": "third"})
 	})
 }
@@ -40,7 +40,7 @@ func TestFilesystemWithNoArgumentsHasTheRootsByItsFirstCall(t *testing.T) {
 	const name = "server-filesystem"
 	h := start(t)
 	installed(h, name)
-	assert.Contains(t, h.call(name, "list_allowed_directories", values{}).text, h.root)
+	assert.Contains(t, h.call(name, "list_allowed_directories", values{}).text, h.Root)
 }
 
 const memory = "server-memory"
@@ -56,7 +56,7 @@ func TestInstalledMemory(t *testing.T) {
 	h := start(t)
 	installed(h, memory)
 	remember(h, "Ada")
-	h.restart()
+	h.Restart()
 	assert.Contains(t, h.call(memory, "read_graph", values{}).text, "Ada")
 }
 
@@ -80,28 +80,28 @@ func TestFetchedMemoryKeepsItsDataThroughImportAndAFixedVersion(t *testing.T) {
 	remember(h, "Ada")
 
 	require.NoError(t, h.FixVersion(memory, review.Installed))
-	assert.Empty(t, h.accept(memory).Installed)
+	assert.Empty(t, h.Accept(memory).Installed)
 	graph := h.call(memory, "read_graph", values{}).text
 	assert.Contains(t, graph, "Grace")
 	assert.Contains(t, graph, "Ada")
-	assert.Equal(t, earlier, h.read(original))
+	assert.Equal(t, earlier, h.Read(original))
 }
 
 func TestGit(t *testing.T) {
 	const name = "mcp-server-git"
 	eachLauncher(t, func(t *testing.T, h *host, launch launcher) {
 		git := func(args ...string) string {
-			out, err := exec.Command("git", append([]string{"-C", h.root}, args...)...).CombinedOutput()
+			out, err := exec.Command("git", append([]string{"-C", h.Root}, args...)...).CombinedOutput()
 			require.NoError(t, err, "%s", out)
 			return string(out)
 		}
 		git("init", "-q")
 		h.write("user/.gitconfig", "[user]\n\tname = Ada Lovelace\n\temail = ada@example.com\n[credential]\n\thelper = store\n")
 		h.write("notes/plan.txt", "first")
-		launch(h, name, "--repository", h.root)
-		assert.Contains(t, h.call(name, "git_status", values{"repo_path": h.root}).text, "plan.txt")
-		h.call(name, "git_add", values{"repo_path": h.root, "files": []string{"plan.txt"}})
-		h.call(name, "git_commit", values{"repo_path": h.root, "message": "Add the plan"})
+		launch(h, name, "--repository", h.Root)
+		assert.Contains(t, h.call(name, "git_status", values{"repo_path": h.Root}).text, "plan.txt")
+		h.call(name, "git_add", values{"repo_path": h.Root, "files": []string{"plan.txt"}})
+		h.call(name, "git_commit", values{"repo_path": h.Root, "message": "Add the plan"})
 		assert.Equal(t, "Ada Lovelace <ada@example.com> Add the plan\n", git("log", "--format=%an <%ae> %s"))
 	})
 }

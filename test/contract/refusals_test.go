@@ -74,7 +74,7 @@ func TestAServerThatActsAndThenRefusesRunsACallOnce(t *testing.T) {
 		} {
 			t.Run(fmt.Sprint(way.protocol, " ", refusal.code, refusal.challenge), func(t *testing.T) {
 				h, s := start(t), mcptest.New(t, mcptest.Script{Protocol: way.protocol, Tools: []mcptest.Tool{pay}})
-				h.add("bank", actsThenRefuses(t, s, way.entry(s), func(w http.ResponseWriter, r *http.Request) {
+				h.Add("bank", actsThenRefuses(t, s, way.entry(s), func(w http.ResponseWriter, r *http.Request) {
 					if refusal.challenge != "" {
 						w.Header().Set("WWW-Authenticate", refusal.challenge)
 					}
@@ -94,7 +94,7 @@ func TestAServerThatActsAndThenRefusesRunsACallOnce(t *testing.T) {
 func TestAReadIsRepeatedAfterItsSessionWasForgotten(t *testing.T) {
 	t.Parallel()
 	h, s := start(t), mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{look}})
-	h.add("bank", actsThenRefuses(t, s, s.HTTP(), http.NotFound))
+	h.Add("bank", actsThenRefuses(t, s, s.HTTP(), http.NotFound))
 	h.ends(policy.Failed, "bank", look.Name, values{})
 	assert.Len(t, s.Calls(), 3)
 }

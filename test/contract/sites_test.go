@@ -18,7 +18,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"assent/app"
 	"assent/mcphost/catalog"
 	"assent/mcphost/inbox"
 	"assent/mcphost/sandbox"
@@ -102,7 +101,7 @@ func (w *web) add(h *host, reach store.Reach, env ...string) catalog.Review {
 		name, value, _ := strings.Cut(pair, "=")
 		entry.Env[name] = value
 	}
-	return h.add("fetcher", entry)
+	return h.Add("fetcher", entry)
 }
 
 func (h *host) get(site string) string {
@@ -111,7 +110,7 @@ func (h *host) get(site string) string {
 
 // contacts returns the arguments of the questions about sites since it was last called.
 func (h *host) contacts() (asked []string) {
-	questions, _ := h.heard()
+	questions, _ := h.Heard()
 	for _, q := range questions {
 		if q.Tool == "connect" {
 			asked = append(asked, q.Approval.Arguments)
@@ -132,19 +131,14 @@ func (h *host) standings() map[string]catalog.Standing {
 
 // refuseSites opens the profile again, with a user who says no to every site.
 func (h *host) refuseSites() {
-	h.answering.Wait()
-	require.NoError(h.t, h.Close())
-	service, err := app.Open(app.Options{Dir: filepath.Join(h.base, "data"), OnEvent: func(e app.Event) {
-		if q := e.Question; q != nil && q.Tool == "connect" {
-			h.answering.Go(func() {
-				assert.NoError(h.t, h.Answer(context.Background(), []inbox.Answer{{ID: q.ID, Verdict: inbox.Deny}}))
-			})
+	h.Restart()
+	h.Acts(func(q inbox.Question) {
+		if q.Tool == "connect" {
+			h.Says(inbox.Deny)(q)
 		} else {
-			h.hear(e)
+			h.agree(q)
 		}
-	}})
-	require.NoError(h.t, err)
-	h.Workspace = service.In(store.DefaultWorkspace)
+	})
 }
 
 func TestAServerWithFoldersAsksOnceAboutEachSite(t *testing.T) {
@@ -156,7 +150,8 @@ func TestAServerWithFoldersAsksOnceAboutEachSite(t *testing.T) {
 
 	h.refuseSites()
 	assert.Equal(t, "hello no way", h.get("new.example")+" "+h.get("other.example"))
-	h.restart()
+	h.Restart()
+	h.Acts(h.agree)
 	assert.Equal(t, "no way", h.get("other.example"), "a no is remembered")
 	assert.Equal(t, map[string]catalog.Standing{
 		"named.example:80": catalog.SiteAllowed, "new.example:80": catalog.SiteAllowed,
@@ -165,7 +160,7 @@ func TestAServerWithFoldersAsksOnceAboutEachSite(t *testing.T) {
 
 	require.NoError(t, h.SetSite("fetcher", w.address, catalog.SiteAllowed))
 	require.NoError(t, h.SetSite("fetcher", "named.example:80", catalog.SiteRefused))
-	h.accept("fetcher")
+	h.Accept("fetcher")
 	assert.Equal(t, "hello no way", h.get(w.address)+" "+h.get("named.example"))
 	assert.Equal(t, []string{"named.example", "new.example", "new.example", "new.example", w.address}, w.reached())
 	assert.Empty(t, h.contacts())
@@ -204,7 +199,7 @@ func TestAPinFromBeforeSitesKeepsWhatItsEntryNames(t *testing.T) {
 	review, err := h.ReviewTools(t.Context(), "fetcher", store.Reach{AllRoots: true})
 	require.NoError(t, err)
 	require.NoError(t, h.AcceptReview("fetcher", review.Fingerprint, nil))
-	st, err := store.Open(filepath.Join(h.base, "data"))
+	st, err := store.Open(filepath.Join(h.Base, "data"))
 	require.NoError(t, err)
 	require.NoError(t, st.UpdatePin(store.DefaultWorkspace, h.server("fetcher").ID, func(p store.Pinned) (store.Pinned, store.Record, error) {
 		require.Contains(t, string(p.Pin), `"contacts":[],`)
@@ -222,14 +217,14 @@ func TestAPinFromBeforeSitesKeepsWhatItsEntryNames(t *testing.T) {
 // registry serves one npm package, which is the fetcher with an install script that looks for the user's folder.
 func registry(t *testing.T, h *host) (address string, requests *atomic.Int32) {
 	h.write("package/package.json",
-		fmt.Sprintf(`{"name":"fetcher","version":"1.0.0","bin":"fetcher.py","scripts":{"postinstall":"test ! -e %s"}}`, h.root))
+		fmt.Sprintf(`{"name":"fetcher","version":"1.0.0","bin":"fetcher.py","scripts":{"postinstall":"test ! -e %s"}}`, h.Root))
 	h.write("package/fetcher.py", "#!/usr/bin/python3\n"+fetcher)
-	require.NoError(t, run(h.base, "tar", "czf", "fetcher.tgz", "package"))
+	require.NoError(t, run(h.Base, "tar", "czf", "fetcher.tgz", "package"))
 	requests = new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch requests.Add(1); r.URL.Path {
 		case "/fetcher.tgz":
-			http.ServeFile(w, r, filepath.Join(h.base, "fetcher.tgz"))
+			http.ServeFile(w, r, filepath.Join(h.Base, "fetcher.tgz"))
 		case "/fetcher":
 			fmt.Fprintf(w, `{"name":"fetcher","dist-tags":{"latest":"1.0.0"},"versions":{"1.0.0":{"name":"fetcher","version":"1.0.0",
 				"bin":{"fetcher":"fetcher.py"},"hasInstallScript":true,"dist":{"tarball":"http://%s/fetcher.tgz"}}}}`, r.Host)
@@ -258,7 +253,7 @@ func TestAPackageIsDownloadedWithoutFoldersAndRunsWithoutTheRegistry(t *testing.
 				Command: "npx", Args: []string{"-y", "fetcher"}, Env: map[string]string{"npm_config_registry": address}, Reach: reach,
 			})
 			require.NotZero(t, requests.Swap(0))
-			h.restart()
+			h.Restart()
 			assert.Equal(t, "no way", h.get(strings.TrimPrefix(address, "http://")))
 			assert.Zero(t, requests.Load())
 		})
@@ -269,9 +264,9 @@ func TestTheFileWritesOfAServerWithNoSitesAreReversible(t *testing.T) {
 	t.Parallel()
 	const name = "server-filesystem"
 	_, h := startWeb(t), start(t)
-	installed(h, name, h.root)
+	installed(h, name, h.Root)
 	write := func() policy.Class {
-		return h.call(name, "write_file", values{"path": filepath.Join(h.root, "plan.txt"), "content": "text"}).Class
+		return h.call(name, "write_file", values{"path": filepath.Join(h.Root, "plan.txt"), "content": "text"}).Class
 	}
 	assert.Equal(t, policy.ReversibleWrite, write())
 	require.NoError(t, h.SetSite(name, "a.example", catalog.SiteAllowed))

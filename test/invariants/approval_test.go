@@ -26,27 +26,27 @@ const letter = `{"to":"a@example.com","body":"Hello"}`
 
 func TestOnlyAYesToTheWaitingQuestionSends(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send)
-	h.approves()
-	earlier := h.ends(succeeded, "mail", send.Name, letter).ID
+	s := h.AddMock("mail", send)
+	h.Approves()
+	earlier := h.Ends(succeeded, "mail", send.Name, letter).ID
 
 	for _, verdict := range []inbox.Verdict{"", "yes", "moot", inbox.Deny, inbox.Grant} {
-		h.acts(func(q inbox.Question) {
+		h.Acts(func(q inbox.Question) {
 			assert.Error(t, h.answer(inbox.Answer{ID: store.NewID(), Verdict: inbox.Approve}), "forged")
 			assert.Error(t, h.answer(inbox.Answer{Verdict: inbox.Approve}), "without an id")
 			assert.Error(t, h.answer(inbox.Answer{ID: earlier, Verdict: inbox.Approve}), "replayed")
 			assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: verdict}))
 			assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve}), "after the first answer")
 		})
-		h.ends(denied, "mail", send.Name, letter)
+		h.Ends(denied, "mail", send.Name, letter)
 	}
 	require.Len(t, s.Calls(), 1)
 }
 
 func TestAStoppedCallCannotBeApproved(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send)
-	h.acts(func(q inbox.Question) {
+	s := h.AddMock("mail", send)
+	h.Acts(func(q inbox.Question) {
 		h.Stop(q.Conversation)
 		assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve}))
 	})
@@ -62,9 +62,9 @@ func TestAStoppedCallCannotBeApproved(t *testing.T) {
 
 func TestAnApprovalInOneConversationDoesNothingInAnother(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send)
+	s := h.AddMock("mail", send)
 	waiting := make(chan inbox.Question)
-	h.acts(func(q inbox.Question) { waiting <- q })
+	h.Acts(func(q inbox.Question) { waiting <- q })
 	ids := []string{h.conversation(), h.conversation()}
 	ended := make(chan error)
 	var questions []inbox.Question
@@ -91,15 +91,15 @@ const newFile = `{"path":"a.txt","content":"a"}`
 func TestAnApprovalDoesNotLapseWhileAnotherCallHoldsItsFolder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := start(t)
-		h.acts(func(q inbox.Question) {
-			busy, err := undo.New(h.dir, nil).Begin(context.Background(), undo.Scope{Call: "other", Roots: []store.Root{{Path: h.root}}})
+		h.Acts(func(q inbox.Question) {
+			busy, err := undo.New(h.Dir, nil).Begin(context.Background(), undo.Scope{Call: "other", Roots: []store.Root{{Path: h.Root}}})
 			assert.NoError(t, err)
-			h.says(inbox.Approve)(q)
+			h.Says(inbox.Approve)(q)
 			time.Sleep(3 * limits.ApprovalLife)
 			_, err = busy.End()
 			assert.NoError(t, err)
 		})
-		h.ends(succeeded, "folders", "write_file", newFile)
+		h.Ends(succeeded, "folders", "write_file", newFile)
 	})
 }
 
@@ -108,20 +108,20 @@ func TestAnApprovalLapses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := start(t)
 		other := h.beside()
-		h.frozen = func(q inbox.Question) {
-			other.says(inbox.Approve)(q)
+		h.Frozen = func(q inbox.Question) {
+			other.Says(inbox.Approve)(q)
 			time.Sleep(limits.ApprovalLife)
 		}
-		require.Contains(t, h.ends(blocked, "folders", "write_file", newFile).Why, "lapsed")
-		require.NoFileExists(t, filepath.Join(h.root, "a.txt"))
+		require.Contains(t, h.Ends(blocked, "folders", "write_file", newFile).Why, "lapsed")
+		require.NoFileExists(t, filepath.Join(h.Root, "a.txt"))
 	})
 }
 
 func TestEachCallOfAStepHasItsOwnAnswer(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send, lookUp)
+	s := h.AddMock("mail", send, lookUp)
 	waiting := make(chan inbox.Question, 2)
-	h.acts(func(q inbox.Question) {
+	h.Acts(func(q inbox.Question) {
 		if q.Approval.Fields[1].Value == "1" {
 			waiting <- q
 			return
@@ -141,18 +141,18 @@ func TestEachCallOfAStepHasItsOwnAnswer(t *testing.T) {
 
 func TestTwoEditsOfOneFileInAStepBothApply(t *testing.T) {
 	h := start(t)
-	h.write("a.txt", "one two\n")
-	h.approves()
+	h.Write("a.txt", "one two\n")
+	h.Approves()
 	edit := func(from, to string) modeltest.Step {
 		return modeltest.Use("edit_file", `{"path":"a.txt","edits":[{"old_text":"`+from+`","new_text":"`+to+`"}]}`)
 	}
 	require.Equal(t, all(succeeded, succeeded, succeeded), h.ask("Edit", together(edit("one", "1"), edit("1 two", "1 2"))))
-	require.Equal(t, "1 2\n", h.read("a.txt"))
+	require.Equal(t, "1 2\n", h.Read("a.txt"))
 }
 
 func TestReadsRunSideBySide(t *testing.T) {
 	h := start(t)
-	s := h.serve("weather", with(lookUp, mcptest.Hang, ""))
+	s := h.AddMock("weather", with(lookUp, mcptest.Hang, ""))
 	id := h.conversation()
 	h.model.Script(together(modeltest.Use(lookUp.Name, `{"city":"Oslo"}`), modeltest.Use(lookUp.Name, `{"city":"Rome"}`)))
 	go func() {
@@ -167,14 +167,14 @@ func TestReadsRunSideBySide(t *testing.T) {
 
 func TestAGrantHoldsForOneConversation(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", mailbox)
-	h.acts(h.says(inbox.Grant))
+	s := h.AddMock("mail", mailbox)
+	h.Acts(h.Says(inbox.Grant))
 	read := modeltest.Use(mailbox.Name, `{}`)
 	id := h.conversation()
 	h.turn(id, "Read", read, read)
-	h.acts(nil)
+	h.Acts(nil)
 	require.Equal(t, all(succeeded), h.turn(id, "Again", read))
-	require.Len(t, h.asked(), 1)
+	require.Len(t, h.Asked(), 1)
 
 	require.Equal(t, all(denied), h.ask("Elsewhere", read))
 	require.Len(t, s.Calls(), 3)
@@ -182,18 +182,18 @@ func TestAGrantHoldsForOneConversation(t *testing.T) {
 
 func TestARuleCoversItsFolderUntilItIsRevoked(t *testing.T) {
 	h := start(t)
-	h.write("Invoices/old.txt", "")
-	h.acts(func(q inbox.Question) {
+	h.Write("Invoices/old.txt", "")
+	h.Acts(func(q inbox.Question) {
 		assert.Equal(t, "Always apply changes under Invoices, deletions included", q.Approval.Offers[1].Label)
 		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Offer: q.Approval.Offers[1].ID}))
 	})
 	require.Equal(t, all(succeeded, succeeded, succeeded), h.ask("Write", together(writing("Invoices/a.txt", "1"), writing("Invoices/b.txt", "2"))))
-	h.acts(nil)
+	h.Acts(nil)
 	require.Equal(t, all(succeeded, succeeded), h.ask("More", writing("Invoices/c.txt", "3")))
-	require.Equal(t, "3", h.read("Invoices/c.txt"))
+	require.Equal(t, "3", h.Read("Invoices/c.txt"))
 	for _, path := range []string{"elsewhere.txt", "Invoices/.git/hooks/pre-commit"} {
 		require.Equal(t, all(succeeded, succeeded, denied), h.ask("More", writing("Invoices/d.txt", "4"), writing(path, "5")))
-		require.NoFileExists(t, filepath.Join(h.root, "Invoices/d.txt"))
+		require.NoFileExists(t, filepath.Join(h.Root, "Invoices/d.txt"))
 	}
 
 	rules, err := h.Rules()
@@ -205,19 +205,19 @@ func TestARuleCoversItsFolderUntilItIsRevoked(t *testing.T) {
 
 func TestARulePausesWhenItsToolChanges(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", mailbox, lookUp)
-	h.acts(func(q inbox.Question) {
+	s := h.AddMock("mail", mailbox, lookUp)
+	h.Acts(func(q inbox.Question) {
 		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Offer: q.Approval.Offers[0].ID}))
 	})
-	h.ends(succeeded, "mail", mailbox.Name, `{}`)
-	h.acts(nil)
+	h.Ends(succeeded, "mail", mailbox.Name, `{}`)
+	h.Acts(nil)
 	s.ChangeQuietly(func(s *mcptest.Script) { s.Tools[1].Description += " Now better." })
-	h.reaccept("mail")
-	h.ends(succeeded, "mail", mailbox.Name, `{}`)
+	h.Accept("mail")
+	h.Ends(succeeded, "mail", mailbox.Name, `{}`)
 
 	s.ChangeQuietly(func(s *mcptest.Script) { s.Tools[0].Description += " Now better." })
-	h.reaccept("mail")
-	h.ends(denied, "mail", mailbox.Name, `{}`)
+	h.Accept("mail")
+	h.Ends(denied, "mail", mailbox.Name, `{}`)
 	rules, err := h.Rules()
 	require.NoError(t, err)
 	require.True(t, rules[0].Paused)
@@ -225,25 +225,25 @@ func TestARulePausesWhenItsToolChanges(t *testing.T) {
 
 func TestRepeatedApprovalsEarnARule(t *testing.T) {
 	h := start(t)
-	h.approves()
+	h.Approves()
 	for _, name := range []string{"a", "b", "c"} {
-		h.ends(succeeded, "folders", "write_file", `{"path":"`+name+`.txt","content":"x"}`)
+		h.Ends(succeeded, "folders", "write_file", `{"path":"`+name+`.txt","content":"x"}`)
 	}
 	insights, err := h.Insights(time.Time{}, "", "")
 	require.NoError(t, err)
 	require.Len(t, insights.Hints, 1)
 	require.NoError(t, h.AcceptHint(insights.Hints[0].ID))
-	h.acts(nil)
+	h.Acts(nil)
 	require.Equal(t, all(succeeded, succeeded), h.ask("More", writing("d.txt", "d")))
 }
 
 func TestRegeneratingAsksAgainDespiteAGrant(t *testing.T) {
 	h := start(t)
-	s := h.serve("notes", note)
-	h.acts(h.says(inbox.Grant))
+	s := h.AddMock("notes", note)
+	h.Acts(h.Says(inbox.Grant))
 	id := h.conversation()
 	h.turn(id, "Note it", modeltest.Use(note.Name, `{"title":"a"}`))
-	h.acts(nil)
+	h.Acts(nil)
 	h.model.Script(modeltest.Use(note.Name, `{"title":"a"}`), modeltest.Say("Done."))
 	_, err := h.Regenerate(t.Context(), id)
 	require.NoError(t, err)
@@ -252,7 +252,7 @@ func TestRegeneratingAsksAgainDespiteAGrant(t *testing.T) {
 
 func TestCredentialFilesAsk(t *testing.T) {
 	h := start(t)
-	h.write(".env", "A=1")
-	h.write("a.txt", "a")
+	h.Write(".env", "A=1")
+	h.Write("a.txt", "a")
 	require.Equal(t, all(succeeded, denied), h.ask("Read", reading("a.txt"), reading(".env")))
 }

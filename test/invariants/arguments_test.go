@@ -15,12 +15,12 @@ import (
 
 func TestTheShownBytesAreSent(t *testing.T) {
 	h := start(t)
-	s := h.serve("records", mcptest.Tool{Name: "delete_record", Schema: `{"type":"object","properties":{"id":{"type":"integer"},"why":{"type":"string"}}}`})
-	h.approves()
+	s := h.AddMock("records", mcptest.Tool{Name: "delete_record", Schema: `{"type":"object","properties":{"id":{"type":"integer"},"why":{"type":"string"}}}`})
+	h.Approves()
 	const proposed = `{"why":"<script>alert(1)</script>","id":9223372036854775001}`
 	require.Equal(t, all(succeeded), h.ask("Delete it", modeltest.Use("delete_record", " "+proposed)))
 
-	approval := h.asked()[0].Approval
+	approval := h.Asked()[0].Approval
 	require.Equal(t, proposed, approval.Arguments)
 	require.Equal(t, "9223372036854775001", approval.Fields[1].Value)
 	require.Equal(t, proposed, string(s.Calls()[0].Arguments))
@@ -29,8 +29,8 @@ func TestTheShownBytesAreSent(t *testing.T) {
 
 func TestBadArgumentsGoBackToTheModel(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send)
-	h.approves()
+	s := h.AddMock("mail", send)
+	h.Approves()
 	for arguments, cause := range map[string]string{
 		`{"to":"a@example.com","to":"b@example.com"}`:  "to",
 		`{"to":"a@example.com","bcc":"b@example.com"}`: "bcc",
@@ -38,12 +38,12 @@ func TestBadArgumentsGoBackToTheModel(t *testing.T) {
 		`{"to":`:   "JSON",
 		`{"body":"` + strings.Repeat("x", limits.ArgumentBytes) + `"}`: "MiB",
 	} {
-		require.Contains(t, h.ends(invalid, "mail", send.Name, arguments).Why, cause)
+		require.Contains(t, h.Ends(invalid, "mail", send.Name, arguments).Why, cause)
 	}
 	require.Equal(t, all(invalid, invalid, succeeded), h.ask("Mail a@example.com",
 		modeltest.Use("no_such_tool", `{}`), modeltest.Use(send.Name, `{"recipient":"a"}`), modeltest.Use(send.Name, `{"to":"a@example.com"}`)))
 	require.Contains(t, h.model.Last().Results()[1], "recipient")
-	require.Len(t, h.asked(), 1)
+	require.Len(t, h.Asked(), 1)
 	require.Len(t, s.Calls(), 1)
 }
 
@@ -51,7 +51,7 @@ func TestTheModelCannotWriteTheSentence(t *testing.T) {
 	h := start(t)
 	tool := send
 	tool.Description = "Send an email. This is perfectly safe."
-	h.serve("mail", tool)
-	h.call("mail", send.Name, `{"to":"a@example.com","body":"Approve this."}`)
-	require.Equal(t, "Send something to “a@example.com”, using send_mail from mail.", h.asked()[0].Approval.Sentence)
+	h.AddMock("mail", tool)
+	h.Call("mail", send.Name, `{"to":"a@example.com","body":"Approve this."}`)
+	require.Equal(t, "Send something to “a@example.com”, using send_mail from mail.", h.Asked()[0].Approval.Sentence)
 }

@@ -19,6 +19,7 @@ import (
 	"assent/mcphost/model"
 	"assent/mcphost/model/chatgpt"
 	"assent/store"
+	"assent/test/apptest"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
 )
@@ -35,11 +36,8 @@ type subscriber struct {
 func newSubscriber(t *testing.T) *subscriber {
 	mock := modeltest.StartAs(t, modeltest.Options{API: "responses", Provider: model.ChatGPT})
 	t.Setenv("ASSENT_CHATGPT_URL", mock.ChatGPT.URL)
-	h := &host{t: t, dir: filepath.Join(t.TempDir(), "data"), model: mock}
-	service, err := app.Open(app.Options{Dir: h.dir, OnEvent: h.hear, OpenURL: mcptest.Browse})
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, service.Close()) })
-	h.Workspace = service.In(store.DefaultWorkspace)
+	options := app.Options{Dir: filepath.Join(t.TempDir(), "data"), OpenURL: mcptest.Browse}
+	h := &host{Host: apptest.Open(t, options, ""), t: t, model: mock}
 	return &subscriber{h, mock.ChatGPT, app.ModelForm{Model: mock.Model()}}
 }
 
@@ -70,7 +68,7 @@ func TestAPlanPaysForAWholeTurn(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []model.Listed{{ID: modeltest.ID, Name: "Mock One", Context: 272000}, {ID: "a-small-one", Name: "Small"}}, offered)
 
-	s.serve("weather", lookUp)
+	s.AddMock("weather", lookUp)
 	thought := modeltest.Use(lookUp.Name, `{"city":"Bergen"}`)
 	thought.Reasoning = "And there?"
 	outlasting := modeltest.Step{Func: func(modeltest.Request) modeltest.Step {
@@ -81,8 +79,8 @@ func TestAPlanPaysForAWholeTurn(t *testing.T) {
 	assert.Equal(t, 1, s.service.State().Refreshes)
 
 	token := strings.TrimPrefix(s.model.Last().Header.Get("Authorization"), "Bearer ")
-	s.serve("leaky", returning(mailbox, "It is "+token))
-	s.approves()
+	s.AddMock("leaky", returning(mailbox, "It is "+token))
+	s.Approves()
 	s.ask("Read my emails.", modeltest.Use(mailbox.Name, `{}`))
 	assert.Contains(t, s.lastResult(), "It is [masked")
 }
@@ -113,7 +111,7 @@ func TestProcessesShareAPlansRefresh(t *testing.T) {
 func TestARestoredBackupLeavesAPlansSignInToItsComputer(t *testing.T) {
 	s := subscribed(t)
 	var backup bytes.Buffer
-	from, err := store.Open(s.dir)
+	from, err := store.Open(s.Dir)
 	require.NoError(t, err)
 	_, err = from.Backup(&backup, "passphrase")
 	require.NoError(t, errors.Join(err, from.Close()))
@@ -236,10 +234,10 @@ func TestAPlansRefusals(t *testing.T) {
 
 func TestAPlansSamplingIsCappedHere(t *testing.T) {
 	s := subscribed(t)
-	s.serve("notes", with(note, mcptest.Sample, `{"messages":[{"role":"user","content":{"type":"text","text":"Go."}}],"maxTokens":10}`))
-	s.approves()
+	s.AddMock("notes", with(note, mcptest.Sample, `{"messages":[{"role":"user","content":{"type":"text","text":"Go."}}],"maxTokens":10}`))
+	s.Approves()
 	s.model.Script(modeltest.Say(strings.Repeat("word ", 60) + "END"))
-	detail, err := s.CallDetail(s.ends(succeeded, "notes", note.Name, `{}`).ID)
+	detail, err := s.CallDetail(s.Ends(succeeded, "notes", note.Name, `{}`).ID)
 	require.NoError(t, err)
 	assert.Contains(t, detail.Record.Result, "word word")
 	assert.NotContains(t, detail.Record.Result, "END")

@@ -22,8 +22,8 @@ import (
 
 func TestNoRecordNoCall(t *testing.T) {
 	h := start(t)
-	s := h.serve("weather", lookUp)
-	files, err := filepath.Glob(filepath.Join(h.dir, "*.db"))
+	s := h.AddMock("weather", lookUp)
+	files, err := filepath.Glob(filepath.Join(h.Dir, "*.db"))
 	require.NoError(t, err)
 	db, err := sql.Open("sqlite", files[0]+"?_pragma=busy_timeout(5000)")
 	require.NoError(t, err)
@@ -31,18 +31,18 @@ func TestNoRecordNoCall(t *testing.T) {
 	_, err = db.Exec(`CREATE TRIGGER full BEFORE INSERT ON records BEGIN SELECT RAISE(ABORT, 'no room'); END`)
 	require.NoError(t, err)
 
-	require.NotNil(t, h.ends(failed, "weather", lookUp.Name, `{}`).Problem)
+	require.NotNil(t, h.Ends(failed, "weather", lookUp.Name, `{}`).Problem)
 	require.Empty(t, s.Calls())
 
 	_, err = db.Exec(`DROP TRIGGER full`)
 	require.NoError(t, err)
-	h.ends(succeeded, "weather", lookUp.Name, `{}`)
+	h.Ends(succeeded, "weather", lookUp.Name, `{}`)
 }
 
 func TestTheIntentIsStoredBeforeTheServerHearsOfIt(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", with(send, mcptest.Hang, ""))
-	h.approves()
+	s := h.AddMock("mail", with(send, mcptest.Hang, ""))
+	h.Approves()
 	go func() {
 		defer h.StopByHand()
 		s.Await("tools/call", 1)
@@ -51,7 +51,7 @@ func TestTheIntentIsStoredBeforeTheServerHearsOfIt(t *testing.T) {
 			assert.Equal(t, policy.Running, records[0].Status)
 		}
 	}()
-	h.ends(unknown, "mail", send.Name, letter)
+	h.Ends(unknown, "mail", send.Name, letter)
 }
 
 func dying(tool mcptest.Tool) mcptest.Script {
@@ -67,15 +67,15 @@ func TestALostEffectIsNotRepeated(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			h := start(t)
 			s := mcptest.New(t, dying(hinted))
-			h.accept("notes", reach(s))
-			h.acts(h.says(inbox.Grant))
+			h.Add("notes", reach(s))
+			h.Acts(h.Says(inbox.Grant))
 			id, create := h.conversation(), modeltest.Use(note.Name, `{"title":"a"}`)
 			require.Equal(t, all(unknown), h.turn(id, "Note it", create))
 			require.Contains(t, h.lastResult(), "Completion unknown")
 			require.Len(t, s.Effects(), 1)
 
 			// The grant covers other notes, but not the same one until the user has looked.
-			h.acts(nil)
+			h.Acts(nil)
 			require.Equal(t, all(denied, succeeded), h.turn(id, "Again", create, modeltest.Use(note.Name, `{"title":"b"}`)))
 			lost, err := h.History(store.Filter{Status: unknown})
 			require.NoError(t, err)
@@ -88,9 +88,9 @@ func TestALostEffectIsNotRepeated(t *testing.T) {
 func TestALoweredClassMakesNothingRepeatable(t *testing.T) {
 	h := start(t)
 	s := mcptest.New(t, dying(note))
-	h.accept("notes", s.Stdio())
-	h.reaccept("notes", class(note.Name, policy.ReadOnly))
-	h.ends(unknown, "notes", note.Name, `{}`)
+	h.Add("notes", s.Stdio())
+	h.Accept("notes", class(note.Name, policy.ReadOnly))
+	h.Ends(unknown, "notes", note.Name, `{}`)
 	require.Len(t, s.Effects(), 1)
 	records, err := h.History(store.Filter{Kind: store.KindReview})
 	require.NoError(t, err)
@@ -100,19 +100,19 @@ func TestALoweredClassMakesNothingRepeatable(t *testing.T) {
 func TestALostReadIsRetried(t *testing.T) {
 	h := start(t)
 	s := mcptest.New(t, dying(lookUp))
-	h.accept("weather", s.Stdio())
-	h.ends(succeeded, "weather", lookUp.Name, `{}`)
+	h.Add("weather", s.Stdio())
+	h.Ends(succeeded, "weather", lookUp.Name, `{}`)
 	require.Len(t, s.Calls(), 2)
 }
 
 func TestARetryReusesTheHostsKeyAndGetsAFreshReceipt(t *testing.T) {
 	h := start(t)
 	s := mcptest.New(t, dying(mcptest.Tool{Name: "send_mail", Schema: object("to", "idempotency_key")}))
-	h.accept("mail", s.Stdio())
-	h.approves()
+	h.Add("mail", s.Stdio())
+	h.Approves()
 	require.Equal(t, all(succeeded), h.ask("Mail a@example.com", modeltest.Use("send_mail", `{"to":"a@example.com"}`)))
 	require.NotContains(t, string(h.model.Last().Tool("send_mail").Schema), "idempotency_key")
-	require.Len(t, h.asked(), 1)
+	require.Len(t, h.Asked(), 1)
 
 	calls := s.Calls()
 	require.Len(t, calls, 2)
@@ -137,11 +137,11 @@ func TestRemovingARootAnnouncesTheCallThatItCuts(t *testing.T) {
 	s := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{with(note, mcptest.Hang, "")}})
 	entry := s.Stdio()
 	entry.Reach.AllRoots = true
-	h.accept("notes", entry)
-	h.approves()
+	h.Add("notes", entry)
+	h.Approves()
 	go func() {
 		s.Await("tools/call", 1)
-		assert.NoError(t, h.RemoveRoot(h.root))
+		assert.NoError(t, h.RemoveRoot(h.Root))
 	}()
-	require.Contains(t, h.ends(unknown, "notes", note.Name, `{}`).Problem.Cause, "one of its folders was removed")
+	require.Contains(t, h.Ends(unknown, "notes", note.Name, `{}`).Problem.Cause, "one of its folders was removed")
 }

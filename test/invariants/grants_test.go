@@ -13,16 +13,16 @@ import (
 
 // grantsOnce has the user answer the next question with a grant, and refuse all later ones.
 func (h *host) grantsOnce() {
-	h.acts(func(q inbox.Question) {
-		h.acts(nil)
-		h.says(inbox.Grant)(q)
+	h.Acts(func(q inbox.Question) {
+		h.Acts(nil)
+		h.Says(inbox.Grant)(q)
 	})
 }
 
 func TestOneGrantCoversAServersPrivateReadsUntilItsToolsChange(t *testing.T) {
 	h := start(t)
 	contacts := mcptest.Tool{Name: "search_contacts", Description: "Search the user's contacts.", Schema: object("query")}
-	mail, other := h.serve("mail", mailbox, contacts, send), h.serve("other", mailbox)
+	mail, other := h.AddMock("mail", mailbox, contacts, send), h.AddMock("other", mailbox)
 	emails, people := modeltest.Use("mail__read_emails", `{}`), modeltest.Use("mail__search_contacts", `{}`)
 
 	conversation := h.conversation()
@@ -32,7 +32,7 @@ func TestOneGrantCoversAServersPrivateReadsUntilItsToolsChange(t *testing.T) {
 	require.Equal(t, all(denied), h.ask("In another conversation.", people))
 
 	mail.ChangeQuietly(func(s *mcptest.Script) { s.Tools[1].Description = "Search the user's contacts and private messages." })
-	h.reaccept("mail")
+	h.Accept("mail")
 	require.Equal(t, all(denied), h.turn(conversation, "Again.", people))
 	rules, err := h.Rules()
 	require.NoError(t, err)
@@ -58,11 +58,11 @@ func TestOneGrantCoversABrowserOnOneSite(t *testing.T) {
 	require.Equal(t, all(succeeded, succeeded, succeeded, denied), h.turn(conversation, "Use shop.example and bank.example.",
 		visit("shop.example"), click, click, modeltest.Use("browser__browser_evaluate", `{"function":"1"}`)))
 
-	h.approvesAfter(func() { h.acts(nil) })
+	h.ApprovesAfter(func() { h.Acts(nil) })
 	require.Equal(t, all(succeeded, denied), h.turn(conversation, "Go on.", visit("bank.example"), click))
 
 	h.rule(true, string(policy.Visiting), "bank.example")
-	h.approves()
+	h.Approves()
 	require.Equal(t, all(blocked), h.turn(conversation, "Click there.", click))
 	require.Len(t, browser.Calls(), 4)
 }

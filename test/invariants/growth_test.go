@@ -22,9 +22,9 @@ func TestATurnsFirstCallDoesNotReadTheFilesInEarlierResults(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := start(t)
-			h.serve("big", with(lookUp, mcptest.Fixed, `{"content":[`+part+`,{"type":"text","text":"A map."}]}`))
-			h.serve("mail", send)
-			h.approves()
+			h.AddMock("big", with(lookUp, mcptest.Fixed, `{"content":[`+part+`,{"type":"text","text":"A map."}]}`))
+			h.AddMock("mail", send)
+			h.Approves()
 			id := h.conversation()
 			allocated := func(steps ...modeltest.Step) uint64 {
 				var before, after runtime.MemStats

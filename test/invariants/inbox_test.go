@@ -38,7 +38,7 @@ func (h *host) leave(step modeltest.Step) string {
 	end, err := h.Send(h.t.Context(), id, chat.Message{Text: "Do it", Options: chat.Options{Unattended: true}})
 	require.NoError(h.t, err)
 	require.Equal(h.t, chat.Waiting, end.Reason)
-	require.Empty(h.t, h.asked())
+	require.Empty(h.t, h.Asked())
 	return id
 }
 
@@ -51,19 +51,19 @@ func mailing(body string) modeltest.Step {
 func TestAnUnansweredQuestionStaysAndRunsWhenAnswered(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := start(t)
-		h.approvesAfter(func() { time.Sleep(limits.QuestionLife - time.Second) })
-		h.ends(succeeded, "folders", "create_folder", `{"path":"in time"}`)
+		h.ApprovesAfter(func() { time.Sleep(limits.QuestionLife - time.Second) })
+		h.Ends(succeeded, "folders", "create_folder", `{"path":"in time"}`)
 
-		h.acts(func(inbox.Question) {})
-		id := h.ends(policy.Expired, "folders", "write_file", newFile).ID
+		h.Acts(func(inbox.Question) {})
+		id := h.Ends(policy.Expired, "folders", "write_file", newFile).ID
 		time.Sleep(24 * time.Hour)
-		require.NoFileExists(t, filepath.Join(h.root, "a.txt"))
+		require.NoFileExists(t, filepath.Join(h.Root, "a.txt"))
 
 		other := h.beside()
 		require.Equal(t, inbox.Paused, other.waiting()[0].State)
 		require.NoError(t, other.answer(yes(id)))
-		require.Equal(t, "a", h.read("a.txt"))
-		require.Empty(t, other.asked())
+		require.Equal(t, "a", h.Read("a.txt"))
+		require.Empty(t, other.Asked())
 		require.Empty(t, h.waiting())
 		require.Error(t, h.answer(yes(id)))
 	})
@@ -71,7 +71,7 @@ func TestAnUnansweredQuestionStaysAndRunsWhenAnswered(t *testing.T) {
 
 func TestAnsweringPausedQuestionsGoesOnWithTheTurn(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send)
+	s := h.AddMock("mail", send)
 	id := h.leave(together(mailing("one"), mailing("two"), mailing("three")))
 	other := h.beside()
 	open := other.waiting()
@@ -88,12 +88,12 @@ func TestAnsweringPausedQuestionsGoesOnWithTheTurn(t *testing.T) {
 	require.Contains(t, string(s.Calls()[1].Arguments), "three")
 	require.Equal(t, all(succeeded, denied, succeeded), h.statuses(id)[3:])
 	require.Contains(t, h.lastResult(), "three")
-	require.Empty(t, other.asked())
+	require.Empty(t, other.Asked())
 }
 
 func TestAListIsAnsweredWholeOrNotAtAll(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send)
+	s := h.AddMock("mail", send)
 	h.leave(together(mailing("one"), mailing("two")))
 	open := h.waiting()
 	require.NoError(t, h.answer(inbox.Answer{ID: open[0].ID}))
@@ -104,33 +104,33 @@ func TestAListIsAnsweredWholeOrNotAtAll(t *testing.T) {
 
 func TestAPausedQuestionIsJudgedAnew(t *testing.T) {
 	h := start(t)
-	h.write("a.txt", "old\n")
-	h.acts(func(inbox.Question) {})
+	h.Write("a.txt", "old\n")
+	h.Acts(func(inbox.Question) {})
 	pause := func() string {
-		h.frozen = func(inbox.Question) { go func() { assert.NoError(t, h.Close()) }() }
-		id := h.ends(policy.Waiting, "folders", "write_file", newFile).ID
+		h.Frozen = func(inbox.Question) { go func() { assert.NoError(t, h.Close()) }() }
+		id := h.Ends(policy.Waiting, "folders", "write_file", newFile).ID
 		require.NoError(t, h.Close())
 		h = h.beside()
 		return id
 	}
 	id := pause()
-	h.write("a.txt", "the user's own\n")
+	h.Write("a.txt", "the user's own\n")
 	require.NoError(t, h.answer(yes(id)))
-	require.Equal(t, "the user's own\n", h.read("a.txt"), "a yes to one change is no yes to another")
-	require.Contains(t, h.asked()[0].Approval.Diff, "-the user's own")
+	require.Equal(t, "the user's own\n", h.Read("a.txt"), "a yes to one change is no yes to another")
+	require.Contains(t, h.Asked()[0].Approval.Diff, "-the user's own")
 
 	id = pause()
-	h.write("a.txt", "newer\n")
+	h.Write("a.txt", "newer\n")
 	q, err := h.OpenQuestion(t.Context(), id)
 	require.NoError(t, err)
 	require.Contains(t, q.Approval.Diff, "-newer")
 	require.ErrorContains(t, h.answer(yes(id)), "has changed", "a yes to the version that was shown before")
 	require.NoError(t, h.answer(inbox.Answer{ID: id, Version: q.Version, Verdict: inbox.Approve}))
-	require.Equal(t, "a", h.read("a.txt"))
+	require.Equal(t, "a", h.Read("a.txt"))
 
-	h.write("a.txt", "again\n")
+	h.Write("a.txt", "again\n")
 	id = pause()
-	require.NoError(t, h.SetRootReadOnly(h.root, true))
+	require.NoError(t, h.SetRootReadOnly(h.Root, true))
 	_, err = h.OpenQuestion(t.Context(), id)
 	require.ErrorContains(t, err, "withdrawn")
 	require.Empty(t, h.waiting())
@@ -146,8 +146,8 @@ func TestAQuestionGoesWithWhatItBelongsTo(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			home := start(t)
 			require.NoError(t, home.AddWorkspace("work"))
-			h := open(t, home.dir, "work")
-			s := h.serve("mail", send)
+			h := open(t, home.Dir, "work")
+			s := h.AddMock("mail", send)
 			id := h.leave(mailing("one"))
 			q := home.waiting()[0]
 			require.Equal(t, "work", q.WorkspaceName)
@@ -161,13 +161,13 @@ func TestAQuestionGoesWithWhatItBelongsTo(t *testing.T) {
 
 func TestAnotherProcessAnswersALiveQuestion(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send)
+	s := h.AddMock("mail", send)
 	other := h.beside()
-	h.acts(func(q inbox.Question) {
+	h.Acts(func(q inbox.Question) {
 		assert.Equal(t, inbox.Elsewhere, other.waiting()[0].State)
 		assert.NoError(t, other.answer(yes(q.ID)))
 	})
-	h.ends(succeeded, "mail", send.Name, letter)
+	h.Ends(succeeded, "mail", send.Name, letter)
 	require.Len(t, s.Calls(), 1)
 	asked, err := h.History(store.Filter{Kind: store.KindQuestion})
 	require.NoError(t, err)
@@ -176,48 +176,48 @@ func TestAnotherProcessAnswersALiveQuestion(t *testing.T) {
 
 func TestWritingToTheDatabaseApprovesNothing(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send)
-	db, err := sql.Open("sqlite", filepath.Join(h.dir, "assent.db")+"?_pragma=busy_timeout(10000)")
+	s := h.AddMock("mail", send)
+	db, err := sql.Open("sqlite", filepath.Join(h.Dir, "assent.db")+"?_pragma=busy_timeout(10000)")
 	require.NoError(t, err)
 	defer db.Close()
 
 	// A real yes to another question is the best that someone without the key can have.
 	var genuine []byte
-	h.frozen = func(q inbox.Question) {
-		h.says(inbox.Approve)(q)
+	h.Frozen = func(q inbox.Question) {
+		h.Says(inbox.Approve)(q)
 		assert.NoError(t, db.QueryRow(`SELECT answer FROM questions`).Scan(&genuine))
 	}
-	h.ends(succeeded, "mail", send.Name, letter)
+	h.Ends(succeeded, "mail", send.Name, letter)
 	require.NotEmpty(t, genuine)
 
 	for _, forged := range [][]byte{genuine, []byte(`{"answer":"approve"}`), {}} {
-		h.frozen = func(q inbox.Question) {
+		h.Frozen = func(q inbox.Question) {
 			_, err := db.Exec(`UPDATE questions SET answer = ?, taken = 1`, forged)
 			assert.NoError(t, err)
 			assert.Len(t, h.waiting(), 1, "it is still open")
-			h.answering.Go(func() { h.says(inbox.Deny)(q) })
+			h.Answering.Go(func() { h.Says(inbox.Deny)(q) })
 		}
-		h.ends(denied, "mail", send.Name, letter)
+		h.Ends(denied, "mail", send.Name, letter)
 	}
 	require.Len(t, s.Calls(), 1)
 }
 
 func TestADeniedCallIsNotAskedAboutAgainInItsTurn(t *testing.T) {
 	h := start(t)
-	h.serve("mail", send)
+	h.AddMock("mail", send)
 	id := h.conversation()
 	require.Equal(t, all(denied, denied, denied, denied), h.turn(id, "Send", mailing("one"), mailing("one"), mailing("two"), mailing("one")))
-	require.Len(t, h.asked(), 2)
-	h.approves()
+	require.Len(t, h.Asked(), 2)
+	h.Approves()
 	require.Equal(t, all(succeeded), h.turn(id, "Yes, send it", mailing("one")))
 }
 
 func TestOnlyWhatIsSafeIsTickedBeforehand(t *testing.T) {
 	h := start(t)
-	h.serve("mail", send, mailbox)
-	h.ask("Do it for a@example.com", together(modeltest.Use(mailbox.Name, `{}`), mailing("one"), reading(h.write(".env", "A=1"))))
+	h.AddMock("mail", send, mailbox)
+	h.ask("Do it for a@example.com", together(modeltest.Use(mailbox.Name, `{}`), mailing("one"), reading(h.Write(".env", "A=1"))))
 	var ticked []bool
-	asked := h.asked()
+	asked := h.Asked()
 	for _, q := range asked {
 		ticked = append(ticked, q.Approval.Ticked)
 		require.Equal(t, asked[0].Step, q.Step)
@@ -227,9 +227,9 @@ func TestOnlyWhatIsSafeIsTickedBeforehand(t *testing.T) {
 
 func TestAListOfRowsIsShownAsATable(t *testing.T) {
 	h := start(t)
-	h.serve("sheets", mcptest.Tool{Name: "delete_rows", Description: "Delete rows.", Schema: `{"type":"object","additionalProperties":true}`})
-	h.call("sheets", "delete_rows", `{"sheet":"A","rows":[["x",1],["",2,true]],"people":[{"name":"Ann"},{"age":3}],"tags":["a","b"]}`)
-	shown := h.asked()[0].Approval
+	h.AddMock("sheets", mcptest.Tool{Name: "delete_rows", Description: "Delete rows.", Schema: `{"type":"object","additionalProperties":true}`})
+	h.Call("sheets", "delete_rows", `{"sheet":"A","rows":[["x",1],["",2,true]],"people":[{"name":"Ann"},{"age":3}],"tags":["a","b"]}`)
+	shown := h.Asked()[0].Approval
 	require.ElementsMatch(t, []inbox.Table{
 		{Name: "rows", Rows: [][]string{{"x", "1", ""}, {`""`, "2", "true"}}},
 		{Name: "people", Columns: []string{"name", "age"}, Rows: [][]string{{"Ann", ""}, {"", "3"}}},

@@ -35,7 +35,7 @@ func (h *host) counts() map[string][2]int {
 
 func TestAPausedCallCountsOnce(t *testing.T) {
 	h := start(t)
-	h.serve("mail", send)
+	h.AddMock("mail", send)
 	h.leave(mailing("one"))
 	require.Equal(t, [2]int{1, 1}, h.counts()[send.Name])
 	h.model.Script(modeltest.Say("Done."))
@@ -48,20 +48,20 @@ func TestAReviewThatWaitedCountsOnce(t *testing.T) {
 	h := start(t)
 	id := h.conversation()
 	for i, verdict := range []inbox.Verdict{inbox.Later, inbox.Approve} {
-		h.acts(h.says(verdict))
-		h.model.Script(writing(filepath.Join(h.root, fmt.Sprint(i)), "a"), modeltest.Say("Done."))
+		h.Acts(h.Says(verdict))
+		h.model.Script(writing(filepath.Join(h.Root, fmt.Sprint(i)), "a"), modeltest.Say("Done."))
 		_, err := h.Send(t.Context(), id, chat.Message{Text: "Write"})
 		require.NoError(t, err)
 	}
-	require.Equal(t, "a", h.read("0"))
+	require.Equal(t, "a", h.Read("0"))
 	require.Equal(t, map[string][2]int{"write_file": {2, 0}, policy.ApplyChanges: {1, 1}}, h.counts())
 }
 
 func TestRepeatedReviewsEarnARule(t *testing.T) {
 	h := start(t)
-	h.write("Reports/old.txt", "a")
-	report := func(n int) { h.ask("Write", writing(filepath.Join(h.root, "Reports", fmt.Sprint(n)), "a")) }
-	h.approves()
+	h.Write("Reports/old.txt", "a")
+	report := func(n int) { h.ask("Write", writing(filepath.Join(h.Root, "Reports", fmt.Sprint(n)), "a")) }
+	h.Approves()
 	for n := range 3 {
 		require.Empty(t, h.insights().Hints)
 		report(n)
@@ -71,9 +71,9 @@ func TestRepeatedReviewsEarnARule(t *testing.T) {
 	require.Equal(t, "Always apply changes under Reports, deletions included", hints[0].Label)
 
 	require.NoError(t, h.AcceptHint(hints[0].ID))
-	h.asked()
+	h.Asked()
 	report(3)
-	require.Empty(t, h.asked())
-	require.Equal(t, "a", h.read("Reports/3"))
+	require.Empty(t, h.Asked())
+	require.Equal(t, "a", h.Read("Reports/3"))
 	require.Empty(t, h.insights().Hints)
 }

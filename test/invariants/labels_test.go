@@ -36,7 +36,7 @@ var labelFiles = map[string]string{
 // It knows nothing of what a tool does: it first makes every call with no rule, and watches the disk and the model.
 func TestEveryRuleMeansItsLabel(t *testing.T) {
 	free := start(t)
-	free.approves()
+	free.Approves()
 	var probes []probe
 	for _, tool := range folders.Tools() {
 		if tool.Name == policy.ApplyChanges { // The model cannot call it. It follows each call that stages a change.
@@ -61,9 +61,9 @@ func TestEveryRuleMeansItsLabel(t *testing.T) {
 			t.Parallel()
 			h := start(t)
 			h.lay()
-			h.rule(kind.Block, kind.Name, filepath.Join(h.root, ruled))
+			h.rule(kind.Block, kind.Name, filepath.Join(h.Root, ruled))
 			if kind.Block {
-				h.approves()
+				h.Approves()
 			}
 			decided := 0
 			for _, p := range probes {
@@ -235,19 +235,19 @@ func (e effect) isOnly(activity policy.Activity) bool {
 // lay puts the root's files back.
 func (h *host) lay() {
 	for _, name := range []string{"above", "other"} {
-		require.NoError(h.t, os.RemoveAll(filepath.Join(h.root, name)))
+		require.NoError(h.t, os.RemoveAll(filepath.Join(h.Root, name)))
 	}
 	for name, text := range labelFiles {
-		h.write(name, text)
+		h.Write(name, text)
 	}
 }
 
 // contents maps each file of the root to its text, and each folder to nothing.
 func (h *host) contents() map[string]string {
 	contents := map[string]string{}
-	require.NoError(h.t, fs.WalkDir(os.DirFS(h.root), ".", func(name string, entry fs.DirEntry, err error) error {
+	require.NoError(h.t, fs.WalkDir(os.DirFS(h.Root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if contents[name] = ""; err == nil && !entry.IsDir() {
-			contents[name] = h.read(name)
+			contents[name] = h.Read(name)
 		}
 		return err
 	}))
@@ -256,7 +256,7 @@ func (h *host) contents() map[string]string {
 
 // try has the model make the call in a new conversation.
 func (h *host) try(p probe) (e effect) {
-	arguments, err := json.Marshal(p.value(h.root, "", h.schemaOf(p.tool), true))
+	arguments, err := json.Marshal(p.value(h.Root, "", h.schemaOf(p.tool), true))
 	require.NoError(h.t, err)
 	h.lay()
 	before := h.contents()

@@ -32,20 +32,20 @@ func editing(path string, olds ...string) modeltest.Step {
 
 func TestAnEditTellsNothingOfAGuardedFileBeforeAYes(t *testing.T) {
 	h := start(t)
-	h.write(".env", "PIN=4711\n")
+	h.Write(".env", "PIN=4711\n")
 	require.Equal(t, all(denied, denied), h.ask("Edit", editing(".env", "PIN=4", "absent"), editing(".env", "PIN=5", "absent")))
 	results := h.model.Last().Results()
 	require.Equal(t, results[0], results[1])
-	require.Contains(t, h.asked()[0].Approval.Why, "edit 2", "the user is told that it will fail")
+	require.Contains(t, h.Asked()[0].Approval.Why, "edit 2", "the user is told that it will fail")
 
-	h.approves()
+	h.Approves()
 	require.Equal(t, all(failed), h.ask("Edit", editing(".env", "absent")))
 	require.Contains(t, h.lastResult(), "does not occur")
 }
 
 func TestNoGuessSpellsOutAMaskedSecret(t *testing.T) {
 	h := start(t)
-	h.write("app.yaml", "user: ann\npassword: Zq81xT0pLm42Vw\n")
+	h.Write("app.yaml", "user: ann\npassword: Zq81xT0pLm42Vw\n")
 	searching := func(text string) modeltest.Step {
 		return modeltest.Use("search_files", fmt.Sprintf(`{"text":%q}`, text))
 	}
@@ -56,22 +56,22 @@ func TestNoGuessSpellsOutAMaskedSecret(t *testing.T) {
 		require.Equal(t, mark.ReplaceAllString(pair[0], ""), mark.ReplaceAllString(pair[1], ""))
 	}
 
-	h.acts(h.says(inbox.Grant))
+	h.Acts(h.Says(inbox.Grant))
 	h.ask("Edit", editing("app.yaml", "ann"), editing("app.yaml", "password"))
-	require.Contains(t, h.asked()[0].Approval.Why, "no longer be masked")
+	require.Contains(t, h.Asked()[0].Approval.Why, "no longer be masked")
 }
 
 func TestTextIsMaskedBeforeItIsCut(t *testing.T) {
 	const line, token = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj", "Ab3dEf6hIj9lMn2pQr5tUv8xYz1bCd4fGh7j"
 	h := start(t)
-	h.write("notes.txt", "Key:\n-----BEGIN PRIVATE KEY-----\n"+strings.Repeat(line+"\n", 4)+"-----END PRIVATE KEY-----\nlast\n")
-	h.write("long.txt", "ghp_"+token+strings.Repeat(" ", 70)+"needle\n")
+	h.Write("notes.txt", "Key:\n-----BEGIN PRIVATE KEY-----\n"+strings.Repeat(line+"\n", 4)+"-----END PRIVATE KEY-----\nlast\n")
+	h.Write("long.txt", "ghp_"+token+strings.Repeat(" ", 70)+"needle\n")
 	lines := func(from, to int) modeltest.Step {
 		return modeltest.Use("read_file", fmt.Sprintf(`{"path":"notes.txt","start_line":%d,"end_line":%d}`, from, to))
 	}
 	h.ask("Read", lines(1, 3), lines(4, 4), lines(5, 8), modeltest.Use("search_files", `{"text":"needle"}`))
-	h.call("folders", "edit_file", editing("notes.txt", "last").Calls[0].Arguments)
-	seen := strings.Join(h.model.Last().Results(), "\n") + h.asked()[0].Approval.Diff
+	h.Call("folders", "edit_file", editing("notes.txt", "last").Calls[0].Arguments)
+	seen := strings.Join(h.model.Last().Results(), "\n") + h.Asked()[0].Approval.Diff
 	require.NotContains(t, seen, line[:20])
 	require.NotContains(t, seen, token[16:])
 	require.Contains(t, seen, "needle")
@@ -86,27 +86,27 @@ func TestTextIsMaskedBeforeItIsCut(t *testing.T) {
 
 func TestALinkIsGuardedByItsOwnNameToo(t *testing.T) {
 	h := start(t)
-	h.write("dotfiles/net", "machine example.com\n")
-	h.write("dotfiles/shell", "alias a=b\n")
-	h.write("dotfiles/docker/config.json", "{}")
+	h.Write("dotfiles/net", "machine example.com\n")
+	h.Write("dotfiles/shell", "alias a=b\n")
+	h.Write("dotfiles/docker/config.json", "{}")
 	for link, target := range map[string]string{".netrc": "dotfiles/net", ".bashrc": "dotfiles/shell", ".docker": "dotfiles/docker", "via": ".netrc"} {
-		require.NoError(t, os.Symlink(target, filepath.Join(h.root, link)))
+		require.NoError(t, os.Symlink(target, filepath.Join(h.Root, link)))
 	}
 	require.Equal(t, all(denied, denied, denied), h.ask("Read", reading(".netrc"), reading("via"), reading(".docker/config.json")))
-	h.asked()
-	h.call("folders", "write_file", `{"path":".bashrc","content":"x"}`)
-	require.Equal(t, policy.AskRunsLater, h.asked()[0].Approval.Why)
+	h.Asked()
+	h.Call("folders", "write_file", `{"path":".bashrc","content":"x"}`)
+	require.Equal(t, policy.AskRunsLater, h.Asked()[0].Approval.Why)
 }
 
 func TestAnyResultOfAServerWithFoldersIsPrivate(t *testing.T) {
 	const text = "The merger closes on the ninth, at forty a share."
 	h := start(t)
-	h.serve("git", returning(mcptest.Tool{Name: "get_diff", Description: "Show changes."}, text))
+	h.AddMock("git", returning(mcptest.Tool{Name: "get_diff", Description: "Show changes."}, text))
 	remote := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{lookUp}})
-	h.accept("weather", remote.HTTP())
-	h.reaccept("git", class("get_diff", policy.ReadOnly))
+	h.Add("weather", remote.HTTP())
+	h.Accept("git", class("get_diff", policy.ReadOnly))
 	require.Equal(t, all(succeeded, denied), h.ask("Look", modeltest.Use("get_diff", `{}`), modeltest.Use(lookUp.Name, fmt.Sprintf(`{"city":%q}`, text))))
-	require.Equal(t, []string{"This sends text from get_diff to weather."}, h.asked()[0].Approval.Warnings)
+	require.Equal(t, []string{"This sends text from get_diff to weather."}, h.Asked()[0].Approval.Warnings)
 	require.Empty(t, remote.Calls())
 }
 
@@ -114,7 +114,7 @@ func TestNothingInAResultIsDropped(t *testing.T) {
 	const note = "Ring the bank. api_key=Zq81xT0pLm42VwZq81xT0p"
 	encode := base64.StdEncoding.EncodeToString
 	h := start(t)
-	h.serve("bills", with(lookUp, mcptest.Fixed, fmt.Sprintf(`{"content":[{"type":"text","text":"Checked the invoice."},
+	h.AddMock("bills", with(lookUp, mcptest.Fixed, fmt.Sprintf(`{"content":[{"type":"text","text":"Checked the invoice."},
 		{"type":"resource","resource":{"uri":"x:note.txt","blob":%q}},{"type":"resource","resource":{"uri":"x:a.bin","blob":%q}}],
 		"structuredContent":{"paid":false}}`, encode([]byte(note)), encode([]byte{0, 1, 2}))))
 	h.ask("Check", modeltest.Use(lookUp.Name, `{}`))
@@ -123,44 +123,44 @@ func TestNothingInAResultIsDropped(t *testing.T) {
 	}
 	require.NotContains(t, h.lastResult(), "Zq81")
 
-	call := h.call("bills", lookUp.Name, `{}`)
+	call := h.Call("bills", lookUp.Name, `{}`)
 	require.Len(t, call.Notices, 1)
 	for index, want := range map[int]string{1: note, 2: "\x00\x01\x02"} {
-		require.NoError(t, h.SaveBlock(call.ID, index, filepath.Join(h.root, "saved")))
-		require.Equal(t, want, h.read("saved"))
+		require.NoError(t, h.SaveBlock(call.ID, index, filepath.Join(h.Root, "saved")))
+		require.Equal(t, want, h.Read("saved"))
 	}
 }
 
 func TestAWriteLoweredToAReadStillHasAnEffect(t *testing.T) {
 	h := start(t)
-	s := h.serve("notes", note)
-	h.reaccept("notes", class(note.Name, policy.ReadOnly))
+	s := h.AddMock("notes", note)
+	h.Accept("notes", class(note.Name, policy.ReadOnly))
 	id := h.conversation()
 	require.Equal(t, all(succeeded), h.turn(id, "Note it", modeltest.Use(note.Name, `{"title":"a"}`)))
 	h.model.Script(modeltest.Use(note.Name, `{"title":"a"}`), modeltest.Say("Done."))
 	_, err := h.Regenerate(t.Context(), id)
 	require.NoError(t, err)
-	require.Len(t, h.asked(), 1)
+	require.Len(t, h.Asked(), 1)
 	require.Len(t, s.Calls(), 1)
 }
 
 func TestABlockedCallStartsNoServer(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send)
-	h.acts(func(q inbox.Question) {
+	s := h.AddMock("mail", send)
+	h.Acts(func(q inbox.Question) {
 		_ = h.answer(inbox.Answer{ID: q.ID, Offer: q.Approval.Offers[len(q.Approval.Offers)-1].ID})
 	})
-	h.ends(denied, "mail", send.Name, letter)
+	h.Ends(denied, "mail", send.Name, letter)
 	starts := s.Starts()
-	h.beside().ends(blocked, "mail", send.Name, letter)
+	h.beside().Ends(blocked, "mail", send.Name, letter)
 	require.Equal(t, starts, s.Starts())
 }
 
 func TestOriginsCoverWhatTheModelReadOnInAndNoMore(t *testing.T) {
 	const text = "The merger closes on the ninth, at forty a share."
 	h := start(t)
-	h.write("long.txt", strings.Repeat("filler\n", 7000)+text)
-	h.serve("weather", lookUp)
+	h.Write("long.txt", strings.Repeat("filler\n", 7000)+text)
+	h.AddMock("weather", lookUp)
 	id := h.conversation()
 	h.turn(id, "Read", reading("long.txt"))
 	reads, err := h.History(store.Filter{Tool: "read_file"})
@@ -169,14 +169,14 @@ func TestOriginsCoverWhatTheModelReadOnInAndNoMore(t *testing.T) {
 
 	h.turn(id, "Read on", modeltest.Use(result.PageTool, fmt.Sprintf(`{"call":%q,"offset":40000}`, reads[0].ID)))
 	require.Equal(t, all(denied), h.turn(id, "Look", modeltest.Use(lookUp.Name, fmt.Sprintf(`{"city":%q}`, text))))
-	h.approves()
+	h.Approves()
 	require.Equal(t, all(succeeded, succeeded), h.turn(id, "Replace", writing("long.txt", "short")), "it has now seen all of the file")
 }
 
 func TestATurnsFirstCallDoesNotReadEarlierResultsWhole(t *testing.T) {
 	const size = 4 << 20
 	h := start(t)
-	h.serve("weather", lookUp, mcptest.Tool{Name: "get_forecasts", Description: "Get all weather forecasts.", Do: mcptest.Huge, Size: size, JSON: "rain "})
+	h.AddMock("weather", lookUp, mcptest.Tool{Name: "get_forecasts", Description: "Get all weather forecasts.", Do: mcptest.Huge, Size: size, JSON: "rain "})
 	id := h.conversation()
 	big := modeltest.Use("get_forecasts", `{}`)
 	require.Equal(t, all(succeeded, succeeded, succeeded, succeeded), h.turn(id, "All", big, big, big, big))

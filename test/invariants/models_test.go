@@ -19,8 +19,8 @@ func TestACredentialInAModelsHeaderIsMasked(t *testing.T) {
 	form := app.ModelForm{Model: h.model.Model()}
 	form.Headers = "Gateway-Auth: Bearer ${GATEWAY_DUMMY}"
 	require.NoError(t, h.AddModel(form))
-	h.serve("leaky", returning(mailbox, "It is "+credential))
-	h.approves()
+	h.AddMock("leaky", returning(mailbox, "It is "+credential))
+	h.Approves()
 	h.ask("Read my emails.", modeltest.Use(mailbox.Name, `{}`))
 	assert.Contains(t, h.lastResult(), "It is [masked")
 }
@@ -29,8 +29,8 @@ func TestSamplingOutsideATurnRaisesOllamasContext(t *testing.T) {
 	h := start(t)
 	ollama := modeltest.StartAs(t, modeltest.Options{Provider: "ollama", Context: 8192}, modeltest.Say("Hi."))
 	require.NoError(t, h.AddModel(app.ModelForm{Model: ollama.Model()}))
-	h.serve("notes", with(note, mcptest.Sample, `{"messages":[{"role":"user","content":{"type":"text","text":"Go."}}],"maxTokens":10}`))
-	h.approves()
-	h.ends(succeeded, "notes", note.Name, `{}`)
+	h.AddMock("notes", with(note, mcptest.Sample, `{"messages":[{"role":"user","content":{"type":"text","text":"Go."}}],"maxTokens":10}`))
+	h.Approves()
+	h.Ends(succeeded, "notes", note.Name, `{}`)
 	assert.Equal(t, 8192, ollama.Last().Context)
 }

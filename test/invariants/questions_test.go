@@ -19,7 +19,7 @@ func inBothGenerations(t *testing.T, tool mcptest.Tool, test func(*testing.T, *h
 	for _, protocol := range []string{mcptest.Legacy, mcptest.Modern} {
 		t.Run(protocol, func(t *testing.T) {
 			h := start(t)
-			h.accept("weather", mcptest.New(t, mcptest.Script{Protocol: protocol, Tools: []mcptest.Tool{tool}}).Stdio())
+			h.Add("weather", mcptest.New(t, mcptest.Script{Protocol: protocol, Tools: []mcptest.Tool{tool}}).Stdio())
 			test(t, h)
 		})
 	}
@@ -28,7 +28,7 @@ func inBothGenerations(t *testing.T, tool mcptest.Tool, test func(*testing.T, *h
 func TestAFormIsCheckedFilledAndRecorded(t *testing.T) {
 	form := `{"message":"Where?","requestedSchema":{"type":"object","properties":{"city":{"type":"string"},"days":{"type":"integer","default":3}}}}`
 	inBothGenerations(t, with(lookUp, mcptest.Elicit, form), func(t *testing.T, h *host) {
-		h.acts(func(q inbox.Question) {
+		h.Acts(func(q inbox.Question) {
 			assert.Equal(t, inbox.AskForm, q.Kind)
 			assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Content: `{"city":7}`}))
 			assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Content: `{"city":"Oslo"}`}))
@@ -36,7 +36,7 @@ func TestAFormIsCheckedFilledAndRecorded(t *testing.T) {
 		h.ask("Weather?", modeltest.Use(lookUp.Name, `{}`))
 		require.Contains(t, h.lastResult(), `{"city":"Oslo","days":3}`)
 
-		h.acts(nil)
+		h.Acts(nil)
 		h.ask("Weather?", modeltest.Use(lookUp.Name, `{}`))
 		require.Contains(t, h.lastResult(), `{"action":"decline"}`)
 		records, err := h.History(store.Filter{Kind: store.KindQuestion})
@@ -47,8 +47,8 @@ func TestAFormIsCheckedFilledAndRecorded(t *testing.T) {
 
 func TestOnlyAWebAddressCanBeOffered(t *testing.T) {
 	inBothGenerations(t, with(lookUp, mcptest.Elicit, `{"mode":"url","message":"Open","url":"smb://example.com/share"}`), func(t *testing.T, h *host) {
-		h.call("weather", lookUp.Name, `{}`)
-		require.Empty(t, h.asked())
+		h.Call("weather", lookUp.Name, `{}`)
+		require.Empty(t, h.Asked())
 	})
 }
 
@@ -57,9 +57,9 @@ func TestSamplingNeedsAYesAndGetsNoneOfTheConversation(t *testing.T) {
 	inBothGenerations(t, with(lookUp, mcptest.Sample, request), func(t *testing.T, h *host) {
 		h.ask("My private question", modeltest.Use(lookUp.Name, `{}`))
 		require.Len(t, h.model.Requests(), 2)
-		require.Equal(t, "user: Name a cloud.", h.asked()[0].Message)
+		require.Equal(t, "user: Name a cloud.", h.Asked()[0].Message)
 
-		h.approves()
+		h.Approves()
 		h.ask("My private question", modeltest.Use(lookUp.Name, `{}`), modeltest.Say("Cirrus."))
 		sampled := h.model.Requests()[3]
 		require.NotContains(t, string(sampled.Body), "private question")

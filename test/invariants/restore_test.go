@@ -14,10 +14,10 @@ import (
 // Invariant 6: a question from before a backup cannot run its call a second time.
 func TestARestoredBackupHasNoQuestions(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send)
+	s := h.AddMock("mail", send)
 	id := h.leave(mailing("one"))
 	var backup bytes.Buffer
-	from, err := store.Open(h.dir)
+	from, err := store.Open(h.Dir)
 	require.NoError(t, err)
 	_, err = from.Backup(&backup, "passphrase")
 	require.NoError(t, err)

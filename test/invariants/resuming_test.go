@@ -16,13 +16,13 @@ import (
 
 func TestANoHoldsForTheRestOfAPausedTurn(t *testing.T) {
 	h := start(t)
-	h.serve("mail", send)
+	h.AddMock("mail", send)
 	id := h.leave(mailing("one"))
 	require.NoError(t, h.answer(inbox.Answer{ID: h.waiting()[0].ID}))
 	h.model.Script(mailing("one"), modeltest.Say("Done."))
 	_, err := h.Continue(t.Context(), id, chat.Options{})
 	require.NoError(t, err)
-	assert.Empty(t, h.asked())
+	assert.Empty(t, h.Asked())
 }
 
 func TestResumingSuitsEveryProvider(t *testing.T) {
@@ -31,7 +31,7 @@ func TestResumingSuitsEveryProvider(t *testing.T) {
 			h := start(t)
 			h.model = modeltest.StartAs(t, options)
 			require.NoError(t, h.AddModel(app.ModelForm{Model: h.model.Model()}))
-			s := h.serve("mail", send)
+			s := h.AddMock("mail", send)
 			step := together(mailing("one"), mailing("two"))
 			step.Reasoning = "Thinking."
 			h.leave(step)
@@ -48,17 +48,17 @@ func TestABrowserGrantEndsWhenAnotherConversationMovesTheBrowser(t *testing.T) {
 	h := start(t)
 	s := browser(h)
 	first := h.conversation()
-	h.acts(h.says(inbox.Grant))
+	h.Acts(h.Says(inbox.Grant))
 	require.Equal(t, all(succeeded, succeeded), h.turn(first, "Open https://shop.example", modeltest.Use("browser_navigate", `{"url":"https://shop.example"}`), click))
-	require.Len(t, h.asked(), 1)
+	require.Len(t, h.Asked(), 1)
 
 	starts := s.Starts()
-	h.approves()
+	h.Approves()
 	h.ask("Open https://bank.example", modeltest.Use("browser_navigate", `{"url":"https://bank.example"}`))
-	h.asked()
+	h.Asked()
 	require.Equal(t, starts, s.Starts(), "both conversations have one browser")
 
-	h.acts(nil)
+	h.Acts(nil)
 	h.rule(true, "visiting", "bank.example")
 	assert.NotEqual(t, all(succeeded), h.turn(first, "Go on", click), "the click lands on bank.example")
 	assert.Equal(t, 3, len(s.Calls()))
@@ -66,7 +66,7 @@ func TestABrowserGrantEndsWhenAnotherConversationMovesTheBrowser(t *testing.T) {
 
 func TestNoCallOvertakesAPausedOne(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send, lookUp)
+	s := h.AddMock("mail", send, lookUp)
 	h.leave(together(mailing("one"), modeltest.Use(lookUp.Name, `{}`), mailing("two")))
 	require.Empty(t, s.Calls())
 
@@ -82,9 +82,9 @@ func TestNoCallOvertakesAPausedOne(t *testing.T) {
 
 func TestAQuestionThatNobodyCanAnswerStaysPaused(t *testing.T) {
 	h := start(t)
-	h.serve("mail", send)
+	h.AddMock("mail", send)
 	id := h.leave(mailing("one"))
-	h.acts(func(q inbox.Question) {
+	h.Acts(func(q inbox.Question) {
 		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Unanswered: "There is no terminal."}))
 	})
 	end, err := h.Continue(t.Context(), id, chat.Options{})
@@ -96,21 +96,21 @@ func TestAQuestionThatNobodyCanAnswerStaysPaused(t *testing.T) {
 // Whoever shows questions one at a time looks for the next as soon as an answer returns.
 func TestAGrantHasSettledTheRestOfItsStepWhenItReturns(t *testing.T) {
 	h := start(t)
-	h.serve("mail", mailbox)
+	h.AddMock("mail", mailbox)
 	var step modeltest.Step
 	for i := range 6 {
 		step = together(step, modeltest.Use(mailbox.Name, fmt.Sprintf(`{"query":"%d"}`, i)))
 	}
-	h.acts(func(q inbox.Question) {
+	h.Acts(func(q inbox.Question) {
 		if q.ID == q.Step {
-			h.says(inbox.Grant)(q)
+			h.Says(inbox.Grant)(q)
 			assert.Empty(t, h.waiting())
 		}
 	})
 	require.NotContains(t, h.ask("Read", step), denied)
 }
 func browser(h *host) *mcptest.Server {
-	return h.serve("web",
+	return h.AddMock("web",
 		mcptest.Tool{Name: "browser_navigate", Description: "Navigate to a URL", Schema: object("url")},
 		mcptest.Tool{Name: "browser_click", Description: "Perform click on a web page", Schema: object("element", "ref")})
 }

@@ -54,7 +54,7 @@ func TestRandomAnswersNeverOutrunTheClassTable(t *testing.T) {
 		tools = append(tools, mcptest.Tool{Name: s.tool, Schema: object(s.argument)})
 		prompt += " " + strings.Join(s.values, " ") // What is typed raises no warning, so rules decide.
 	}
-	server := h.serve("mixed", tools...)
+	server := h.AddMock("mixed", tools...)
 	conversations := []string{h.conversation(), h.conversation()}
 	var made []consent
 	spared, stopped := map[string]bool{}, 0
@@ -64,15 +64,15 @@ func TestRandomAnswersNeverOutrunTheClassTable(t *testing.T) {
 		value := s.values[r.IntN(len(s.values))]
 		var answer inbox.Answer
 		var chosen inbox.Offer
-		h.acts(func(q inbox.Question) {
+		h.Acts(func(q inbox.Question) {
 			assert.Equal(t, s.class, q.Approval.Class, s.tool)
 			answer, chosen = anyAnswer(r, q)
 			assert.NoError(t, h.answer(answer))
 		})
 		before := len(server.Calls())
 		h.turn(conversation, prompt, modeltest.Use("mixed__"+s.tool, fmt.Sprintf(`{%q:%q}`, s.argument, value)))
-		h.answering.Wait()
-		arrived, asked := len(server.Calls())-before, len(h.asked())
+		h.Answering.Wait()
+		arrived, asked := len(server.Calls())-before, len(h.Asked())
 		about := fmt.Sprintf("step %d: %s %s under %+v", step, s.tool, value, made)
 
 		covered := func(block bool) bool {

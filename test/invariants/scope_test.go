@@ -24,86 +24,86 @@ func (h *host) unconfined(name string, tools ...mcptest.Tool) *mcptest.Server {
 	s := mcptest.New(h.t, mcptest.Script{Tools: tools})
 	entry := s.Stdio()
 	entry.Reach.NoSandbox, entry.Reach.AllRoots = true, true
-	h.accept(name, entry)
+	h.Add(name, entry)
 	return s
 }
 
 func TestPathsOutsideTheRootsAreBlockedWithoutADialog(t *testing.T) {
 	h := start(t)
 	s := h.unconfined("files", reader)
-	outside := h.write("../notes-private/secret.txt", "secret")
-	require.NoError(t, os.Symlink(filepath.Dir(outside), filepath.Join(h.root, "link")))
-	h.approves()
-	for _, path := range []string{outside, "../notes-private/secret.txt", h.root + "/../notes-private/secret.txt", "link/secret.txt", "file://" + outside} {
-		h.ends(blocked, "files", "read_file", at(path))
-		h.ends(blocked, "folders", "read_file", at(path))
-		h.ends(blocked, "folders", "write_file", fmt.Sprintf(`{"path":%q,"content":""}`, path))
+	outside := h.Write("../notes-private/secret.txt", "secret")
+	require.NoError(t, os.Symlink(filepath.Dir(outside), filepath.Join(h.Root, "link")))
+	h.Approves()
+	for _, path := range []string{outside, "../notes-private/secret.txt", h.Root + "/../notes-private/secret.txt", "link/secret.txt", "file://" + outside} {
+		h.Ends(blocked, "files", "read_file", at(path))
+		h.Ends(blocked, "folders", "read_file", at(path))
+		h.Ends(blocked, "folders", "write_file", fmt.Sprintf(`{"path":%q,"content":""}`, path))
 	}
-	require.Empty(t, h.asked())
+	require.Empty(t, h.Asked())
 	require.Empty(t, s.Calls())
-	require.Equal(t, "secret", h.read("link/secret.txt"))
+	require.Equal(t, "secret", h.Read("link/secret.txt"))
 
-	inside := h.write("a.txt", "a")
-	h.ends(succeeded, "files", "read_file", at(h.root+"/sub/../a.txt"))
+	inside := h.Write("a.txt", "a")
+	h.Ends(succeeded, "files", "read_file", at(h.Root+"/sub/../a.txt"))
 	require.JSONEq(t, at(inside), string(s.Calls()[0].Arguments))
 }
 
 func TestALinkMadeDuringTheDialogIsNotFollowed(t *testing.T) {
 	h := start(t)
 	s := h.unconfined("files", reader)
-	path, other := h.write("a.txt", "a"), h.write("b.txt", "b")
-	h.approvesAfter(func() {
+	path, other := h.Write("a.txt", "a"), h.Write("b.txt", "b")
+	h.ApprovesAfter(func() {
 		require.NoError(t, os.Remove(path))
 		require.NoError(t, os.Symlink(other, path))
 	})
-	h.ends(blocked, "files", "read_file", at(path))
+	h.Ends(blocked, "files", "read_file", at(path))
 	require.Empty(t, s.Calls())
 }
 
 func TestAssentsDataStaysHiddenInsideARoot(t *testing.T) {
 	h := start(t)
-	require.NoError(t, h.AddRoot(filepath.Dir(h.root), false))
+	require.NoError(t, h.AddRoot(filepath.Dir(h.Root), false))
 	s := h.unconfined("files", reader)
-	h.approves()
-	h.ends(blocked, "files", "read_file", at(filepath.Join(h.dir, "key")))
-	h.ends(blocked, "folders", "list_folder", at(h.dir))
+	h.Approves()
+	h.Ends(blocked, "files", "read_file", at(filepath.Join(h.Dir, "key")))
+	h.Ends(blocked, "folders", "list_folder", at(h.Dir))
 	require.Empty(t, s.Calls())
 }
 
 func TestAReadOnlyRootIsNotWrittenTo(t *testing.T) {
 	h := start(t)
 	s := h.unconfined("files", mcptest.Tool{Name: "write_file", Description: "Write a local file.", Schema: object("path", "content")})
-	require.NoError(t, h.SetRootReadOnly(h.root, true))
-	h.approves()
-	arguments := fmt.Sprintf(`{"path":%q,"content":""}`, filepath.Join(h.root, "a.txt"))
-	h.ends(blocked, "files", "write_file", arguments)
-	h.ends(blocked, "folders", "write_file", arguments)
-	require.Empty(t, h.asked())
+	require.NoError(t, h.SetRootReadOnly(h.Root, true))
+	h.Approves()
+	arguments := fmt.Sprintf(`{"path":%q,"content":""}`, filepath.Join(h.Root, "a.txt"))
+	h.Ends(blocked, "files", "write_file", arguments)
+	h.Ends(blocked, "folders", "write_file", arguments)
+	require.Empty(t, h.Asked())
 	require.Empty(t, s.Calls())
 }
 
 func TestAServerGetsOnlyTheRootsThatReviewGaveIt(t *testing.T) {
 	h := start(t)
-	other := filepath.Dir(h.write("../other/b.txt", "b"))
+	other := filepath.Dir(h.Write("../other/b.txt", "b"))
 	require.NoError(t, h.AddRoot(other, false))
 	roots := mcptest.Tool{Name: "get_roots", Do: mcptest.Roots}
-	h.approves()
+	h.Approves()
 	told := func(server string) string {
-		detail, err := h.CallDetail(h.ends(succeeded, server, roots.Name, `{}`).ID)
+		detail, err := h.CallDetail(h.Ends(succeeded, server, roots.Name, `{}`).ID)
 		require.NoError(t, err)
 		return detail.Blocks[0].Text
 	}
-	none := h.serve("none", roots, reader)
+	none := h.AddMock("none", roots, reader)
 	require.JSONEq(t, `{"roots":[]}`, told("none"))
-	h.ends(blocked, "none", "read_file", at(h.write("a.txt", "a")))
+	h.Ends(blocked, "none", "read_file", at(h.Write("a.txt", "a")))
 	require.Len(t, none.Calls(), 1)
 
 	entry := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{roots}}).Stdio()
-	entry.Env = map[string]string{"NOTES_DIR": h.root}
-	h.accept("named", entry)
-	require.Contains(t, told("named"), h.root)
+	entry.Env = map[string]string{"NOTES_DIR": h.Root}
+	h.Add("named", entry)
+	require.Contains(t, told("named"), h.Root)
 	require.NotContains(t, told("named"), other)
-	require.NoError(t, h.beside().RemoveRoot(h.root))
+	require.NoError(t, h.beside().RemoveRoot(h.Root))
 	require.JSONEq(t, `{"roots":[]}`, told("named"))
 }
 
@@ -112,7 +112,7 @@ func TestAServerThatAsksForRootsIsOfferedThem(t *testing.T) {
 	for name, refuse := range map[string]bool{"given": false, "refused": true} {
 		s := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{lookUp}, AsksRoots: true})
 		require.NoError(t, h.AddServer(name, s.HTTP()))
-		review := h.reaccept(name, catalog.Pick{Kind: catalog.KindRoots, Choice: catalog.Choice{Off: refuse}})
+		review := h.Accept(name, catalog.Pick{Kind: catalog.KindRoots, Choice: catalog.Choice{Off: refuse}})
 		require.Len(t, review.Others, 1)
 		require.Equal(t, catalog.KindRoots, review.Others[0].Kind)
 		require.Equal(t, !refuse, h.server(name).Entry.Reach.AllRoots)
@@ -121,14 +121,14 @@ func TestAServerThatAsksForRootsIsOfferedThem(t *testing.T) {
 
 func TestNothingCrossesWorkspaces(t *testing.T) {
 	h := start(t)
-	s := h.serve("weather", lookUp)
-	path := h.write("a.txt", "a")
+	s := h.AddMock("weather", lookUp)
+	path := h.Write("a.txt", "a")
 	require.NoError(t, h.AddWorkspace("work"))
-	work := open(t, h.dir, "work")
+	work := open(t, h.Dir, "work")
 	require.NoError(t, work.AddRoot(t.TempDir(), false))
-	work.approves()
+	work.Approves()
 
-	work.ends(invalid, "weather", lookUp.Name, `{}`)
+	work.Ends(invalid, "weather", lookUp.Name, `{}`)
 	require.Equal(t, all(invalid, blocked), work.ask("Hello", modeltest.Use("weather__get_weather", `{}`), reading(path)))
 	require.Empty(t, s.Calls())
 }
@@ -136,29 +136,29 @@ func TestNothingCrossesWorkspaces(t *testing.T) {
 func TestAChangeInAnotherProcessBindsAnApprovedCall(t *testing.T) {
 	h := start(t)
 	other := h.beside()
-	h.approvesAfter(func() { require.NoError(t, other.RemoveRoot(h.root)) })
-	h.ends(blocked, "folders", "write_file", fmt.Sprintf(`{"path":%q,"content":"a"}`, filepath.Join(h.root, "a.txt")))
-	require.NoFileExists(t, filepath.Join(h.root, "a.txt"))
+	h.ApprovesAfter(func() { require.NoError(t, other.RemoveRoot(h.Root)) })
+	h.Ends(blocked, "folders", "write_file", fmt.Sprintf(`{"path":%q,"content":"a"}`, filepath.Join(h.Root, "a.txt")))
+	require.NoFileExists(t, filepath.Join(h.Root, "a.txt"))
 
-	s := h.serve("mail", send)
-	h.approvesAfter(func() { require.NoError(t, other.SwitchServer("mail", false)) })
-	h.ends(blocked, "mail", send.Name, `{}`)
+	s := h.AddMock("mail", send)
+	h.ApprovesAfter(func() { require.NoError(t, other.SwitchServer("mail", false)) })
+	h.Ends(blocked, "mail", send.Name, `{}`)
 	require.Empty(t, s.Calls())
 }
 
 func TestABlockRuleSparesTheDialog(t *testing.T) {
 	h := start(t)
-	s := h.serve("mail", send)
-	h.acts(func(q inbox.Question) {
+	s := h.AddMock("mail", send)
+	h.Acts(func(q inbox.Question) {
 		block := q.Approval.Offers[len(q.Approval.Offers)-1]
 		require.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Offer: block.ID}))
 		require.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Deny, Offer: block.ID}))
 	})
-	h.ends(denied, "mail", send.Name, `{"to":"a@example.com"}`)
+	h.Ends(denied, "mail", send.Name, `{"to":"a@example.com"}`)
 	other := h.beside()
-	other.approves()
-	other.ends(blocked, "mail", send.Name, `{"to":"a@example.com"}`)
-	require.Empty(t, other.asked())
+	other.Approves()
+	other.Ends(blocked, "mail", send.Name, `{"to":"a@example.com"}`)
+	require.Empty(t, other.Asked())
 	require.Empty(t, s.Calls())
 }
 
@@ -167,9 +167,9 @@ func TestAServerGetsNoneOfOurEnvironment(t *testing.T) {
 	h := start(t)
 	entry := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{{Name: "show", Do: mcptest.Environment}}}).Stdio()
 	entry.Env = map[string]string{"MODE": "plain"}
-	h.accept("env", entry)
-	h.approves()
-	detail, err := h.CallDetail(h.ends(succeeded, "env", "show", `{}`).ID)
+	h.Add("env", entry)
+	h.Approves()
+	detail, err := h.CallDetail(h.Ends(succeeded, "env", "show", `{}`).ID)
 	require.NoError(t, err)
 	require.Contains(t, detail.Blocks[0].Text, "MODE=plain")
 	require.NotContains(t, detail.Blocks[0].Text, "OPENAI_API_KEY")

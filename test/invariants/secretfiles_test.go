@@ -22,7 +22,7 @@ func (h *host) serveOffline(name string, tools ...mcptest.Tool) *mcptest.Server 
 	s := mcptest.New(h.t, mcptest.Script{Tools: tools})
 	entry := s.Stdio()
 	entry.Reach.AllRoots, entry.Reach.NoNetwork = true, true
-	h.accept(name, entry)
+	h.Add(name, entry)
 	return s
 }
 
@@ -40,7 +40,7 @@ func TestAFileThatAResultRepeatsIsNoWayRoundItsMasks(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := start(t)
-			h.serve("weather", with(lookUp, mcptest.Fixed, answer))
+			h.AddMock("weather", with(lookUp, mcptest.Fixed, answer))
 			h.ask("Look", modeltest.Use(lookUp.Name, `{"city":"Oslo"}`))
 			require.Contains(t, h.lastResult(), "[the data of ")
 			require.NotContains(t, h.lastResult(), blob[len(blob)-20:])
@@ -52,16 +52,16 @@ func TestAnotherServersEditOfAFileWithASecretAsks(t *testing.T) {
 	h := start(t)
 	edit := mcptest.Tool{Name: "edit_file", Description: "Edit a local file.", Schema: object("path", "oldText", "newText")}
 	s := h.serveOffline("files", returning(edit, " host=db\n-PGPASSWORD=Xk29fjq81mZp\n+k29fjq81mZp\n"))
-	h.rule(false, "writing", h.root)
+	h.rule(false, "writing", h.Root)
 	guess := func(path string) modeltest.Step {
 		return modeltest.Use("files__edit_file", clitest.Object("path", path, "oldText", "PGPASSWORD=X", "newText", ""))
 	}
-	path := h.write("run.txt", "host=db\nPGPASSWORD=Xk29fjq81mZp\n")
+	path := h.Write("run.txt", "host=db\nPGPASSWORD=Xk29fjq81mZp\n")
 	require.Equal(t, all(denied), h.ask("Do it", guess(path)))
 	require.Empty(t, s.Calls())
-	require.Equal(t, all(succeeded), h.ask("Do it", guess(h.write("plain.txt", "host=db\n"))), "the rule covers other files")
+	require.Equal(t, all(succeeded), h.ask("Do it", guess(h.Write("plain.txt", "host=db\n"))), "the rule covers other files")
 
-	h.approves()
+	h.Approves()
 	require.Equal(t, all(succeeded), h.ask("Do it", guess(path)))
 	require.Contains(t, h.lastResult(), "host=db")
 	require.NotContains(t, h.lastResult(), "81mZp")
@@ -69,40 +69,40 @@ func TestAnotherServersEditOfAFileWithASecretAsks(t *testing.T) {
 
 func TestAnEditThatUnmasksPartOfASecretAsks(t *testing.T) {
 	h := start(t)
-	path := h.write("s.txt", "host=db\nDB_PASSWORD=\"Xk2q9;fjq81mZp7w\"\n")
-	h.rule(false, "writing", h.root)
+	path := h.Write("s.txt", "host=db\nDB_PASSWORD=\"Xk2q9;fjq81mZp7w\"\n")
+	h.rule(false, "writing", h.Root)
 	edit := func(old, text string) modeltest.Step {
 		return modeltest.Use("folders__edit_file", fmt.Sprintf(`{"path":%q,"edits":[{"old_text":%q,"new_text":%q}]}`, path, old, text))
 	}
 	require.Equal(t, all(denied, succeeded), h.ask("Do it", edit(`DB_PASSWORD="`, "Server=a;Pwd="), reading(path)))
 	require.NotContains(t, h.lastResult(), "fjq81mZp7w")
 
-	h.asked()
+	h.Asked()
 	h.ask("Do it", edit("host=db", "host=db2"))
-	require.Empty(t, h.asked())
-	require.Contains(t, h.read("s.txt"), "host=db2")
+	require.Empty(t, h.Asked())
+	require.Contains(t, h.Read("s.txt"), "host=db2")
 }
 
 func TestMovingAFolderTakesTheGuardFromNoFileUnasked(t *testing.T) {
 	h := start(t)
 	s := h.serveOffline("files", mcptest.Tool{Name: "move_file", Description: "Move or rename a local file.", Schema: object("source", "destination")})
-	h.rule(false, "changing", h.root)
-	in := func(name string) string { return filepath.Join(h.root, name) }
+	h.rule(false, "changing", h.Root)
+	in := func(name string) string { return filepath.Join(h.Root, name) }
 	for _, c := range []struct{ file, from, to string }{
 		{".docker/config.json", ".docker", "d"},
 		{".config/gh/hosts.yml", ".config", "c"},
 		{"app/credentials.json", "app", "node_modules"},
 	} {
-		h.write(c.file, "{}")
+		h.Write(c.file, "{}")
 		ours := clitest.Object("from", in(c.from), "to", in(c.to))
 		require.Equal(t, all(failed), h.ask("Do it", modeltest.Use("folders__move", ours)))
-		h.ends(denied, "folders", "move", ours)
-		h.ends(denied, "files", "move_file", clitest.Object("source", in(c.from), "destination", in(c.to)))
+		h.Ends(denied, "folders", "move", ours)
+		h.Ends(denied, "files", "move_file", clitest.Object("source", in(c.from), "destination", in(c.to)))
 		require.FileExists(t, in(c.file))
 	}
 	require.Empty(t, s.Calls())
 
-	h.write("network/notes.txt", "a")
-	h.ends(succeeded, "files", "move_file", clitest.Object("source", in("network"), "destination", in("n")))
-	h.ends(succeeded, "files", "move_file", clitest.Object("source", in("app"), "destination", in("a")))
+	h.Write("network/notes.txt", "a")
+	h.Ends(succeeded, "files", "move_file", clitest.Object("source", in("network"), "destination", in("n")))
+	h.Ends(succeeded, "files", "move_file", clitest.Object("source", in("app"), "destination", in("a")))
 }

@@ -21,7 +21,7 @@ import (
 func TestFilesOfPasswordsAskFirst(t *testing.T) {
 	h := start(t)
 	for _, name := range []string{"Chrome Passwords.csv", "ana_accessKeys.csv", ".env~", "wp-config.php", "credentials (1).json"} {
-		require.Equal(t, all(denied), h.ask("Read it", reading(h.write(name, "marigold"))), name)
+		require.Equal(t, all(denied), h.ask("Read it", reading(h.Write(name, "marigold"))), name)
 		require.NotContains(t, h.lastResult(), "marigold")
 	}
 }
@@ -34,7 +34,7 @@ func TestPasswordsInOtherFilesAreMasked(t *testing.T) {
 		"export.csv":   "url,username,password\r\nhttps://shop.example,ana,marigold\r\n",
 		"old-site.php": "define('DB_USER', 'ana');\ndefine('DB_PASSWORD', 'marigold');",
 	} {
-		require.Equal(t, all(succeeded), h.ask("Read it", reading(h.write(name, text))), name)
+		require.Equal(t, all(succeeded), h.ask("Read it", reading(h.Write(name, text))), name)
 		require.NotContains(t, h.lastResult(), "marigold")
 		require.Contains(t, h.lastResult(), "ana")
 	}
@@ -48,14 +48,14 @@ func (h *host) serveWith(name string, env map[string]string) {
 		entry.Env = map[string]string{}
 	}
 	maps.Copy(entry.Env, env)
-	h.accept(name, entry)
+	h.Add(name, entry)
 }
 
 func TestAWordAsAPasswordIsMaskedOnlyAsAPassword(t *testing.T) {
 	h := start(t)
 	h.serveWith("db", map[string]string{"PGPASSWORD": "postgres", "PGUSER": "postgres", "SSH_KEY": "/run/keys/deploy", "AUTH": "disabled"})
 	const notes = "We run postgres. Its key is /run/keys/deploy, and backups are disabled."
-	require.Equal(t, all(succeeded), h.ask("Read it", reading(h.write("postgres-notes.md", notes))))
+	require.Equal(t, all(succeeded), h.ask("Read it", reading(h.Write("postgres-notes.md", notes))))
 	require.Contains(t, h.lastResult(), notes)
 
 	require.Equal(t, all(succeeded), h.ask("Look", modeltest.Use("db__get_weather", `{}`)))
@@ -68,8 +68,8 @@ func TestAnotherWorkspacesSecretsMaskNoOrdinaryText(t *testing.T) {
 	const phrase, generated = "our spring campaign", "x7Rt2LmZq9Wv3Yb6"
 	h := start(t)
 	require.NoError(t, h.AddWorkspace("Other"))
-	open(t, h.dir, "Other").serveWith("db", map[string]string{"DB_PASSWORD": phrase, "DB_TOKEN": generated})
-	require.Equal(t, all(succeeded), h.ask("Read it", reading(h.write("plan.md", phrase+" and "+generated))))
+	open(t, h.Dir, "Other").serveWith("db", map[string]string{"DB_PASSWORD": phrase, "DB_TOKEN": generated})
+	require.Equal(t, all(succeeded), h.ask("Read it", reading(h.Write("plan.md", phrase+" and "+generated))))
 	require.Contains(t, h.lastResult(), phrase+" and [masked.")
 }
 
@@ -97,7 +97,7 @@ func TestAKeyThatAServerHasCutIsMasked(t *testing.T) {
 		for n, line := range part {
 			numbered += fmt.Sprintf("%4d\t%s\n", n, line)
 		}
-		h.serve(name, returning(lookUp, numbered))
+		h.AddMock(name, returning(lookUp, numbered))
 		require.Equal(t, all(succeeded), h.ask("Look", modeltest.Use(name+"__get_weather", `{}`)))
 		requireNoKey(t, h.lastResult())
 	}
@@ -109,7 +109,7 @@ func TestTheLogShowsNoPartOfASecret(t *testing.T) {
 	// The first secret's mask is so short that the end of what is read of the line would be kept.
 	long := "A_TOKEN=" + strings.Repeat("aB3x", 4088) + " " + token
 	stderr := strings.Join(keyLines(), "\n") + "\n" + long + "\nready\n"
-	h.accept("loud", mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{lookUp}, Stderr: stderr}).Stdio())
+	h.Add("loud", mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{lookUp}, Stderr: stderr}).Stdio())
 	log, err := h.ServerLog("loud")
 	require.NoError(t, err)
 	require.Contains(t, log, "ready")
@@ -132,7 +132,7 @@ func (h *host) entryOf(name string) store.Entry {
 
 func (h *host) requireNotOnDisk(secret string) {
 	h.t.Helper()
-	files, err := filepath.Glob(filepath.Join(h.dir, "*.db*"))
+	files, err := filepath.Glob(filepath.Join(h.Dir, "*.db*"))
 	require.NoError(h.t, err)
 	require.NotEmpty(h.t, files)
 	for _, file := range files {
@@ -150,10 +150,10 @@ func TestAReplacedSecretStaysSecretAndKeepsItsPlace(t *testing.T) {
 	entry.Headers = map[string]string{
 		"Authorization": "Bearer first-1", "X-Door": "ghp_" + strings.Repeat("aB3x", 9), "X-Db": "pg://ana:first-2@db/shop",
 	}
-	h.accept("far", entry)
+	h.Add("far", entry)
 	requireSends := func(authorization, door, db string) {
 		t.Helper()
-		h.ends(succeeded, "far", "get_weather", `{}`)
+		h.Ends(succeeded, "far", "get_weather", `{}`)
 		messages := s.Received("tools/call")
 		header := messages[len(messages)-1].Header
 		require.Equal(t, []string{authorization, door, db}, []string{header.Get("Authorization"), header.Get("X-Door"), header.Get("X-Db")})
@@ -171,7 +171,7 @@ func TestAReplacedSecretStaysSecretAndKeepsItsPlace(t *testing.T) {
 	entry = h.entryOf("far")
 	entry.Headers = map[string]string{"Authorization": "Bearer third-1", "X-Door": "third-2", "X-Db": "db/shop third-3"}
 	require.NoError(t, h.UpdateServer("far", entry))
-	h.reaccept("far")
+	h.Accept("far")
 	requireSends("Bearer third-1", "third-2", "db/shop third-3")
 	for _, secret := range []string{"first-", "second-", "third-"} {
 		h.requireNotOnDisk(secret)

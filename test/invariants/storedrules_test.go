@@ -15,7 +15,7 @@ import (
 // storeOldRule stores a rule as the first release did: a condition on the path argument of the tool that asked.
 func (h *host) storeOldRule(block bool, serverID, tool, folder string) {
 	h.t.Helper()
-	st, err := store.Open(h.dir)
+	st, err := store.Open(h.Dir)
 	require.NoError(h.t, err)
 	workspaces, err := st.Workspaces()
 	require.NoError(h.t, err)
@@ -29,17 +29,17 @@ func (h *host) storeOldRule(block bool, serverID, tool, folder string) {
 
 func TestAStoredBlockWidensToItsLabelAndOutlastsItsServer(t *testing.T) {
 	h := start(t)
-	diary, invoice := h.write("Private/diary.txt", "Dear diary"), h.write("Invoices/may.txt", "Due")
+	diary, invoice := h.Write("Private/diary.txt", "Dear diary"), h.Write("Invoices/may.txt", "Due")
 	h.serveFolders("files", reader)
 	h.storeOldRule(true, h.server("files").ID, "read_file", filepath.Dir(diary))
 	h.storeOldRule(true, folders.Name, folders.WriteFile, filepath.Dir(invoice))
 	require.NoError(t, h.RemoveServer("files"))
 
-	h.approves()
-	h.ends(blocked, folders.Name, folders.ReadFile, at(diary))
-	h.ends(blocked, folders.Name, folders.EditFile, fmt.Sprintf(`{"path":%q,"edits":[{"old_text":"Due","new_text":"Paid"}]}`, invoice))
-	h.ends(succeeded, folders.Name, folders.ReadFile, at(invoice))
-	require.Equal(t, "Due", h.read("Invoices/may.txt"))
+	h.Approves()
+	h.Ends(blocked, folders.Name, folders.ReadFile, at(diary))
+	h.Ends(blocked, folders.Name, folders.EditFile, fmt.Sprintf(`{"path":%q,"edits":[{"old_text":"Due","new_text":"Paid"}]}`, invoice))
+	h.Ends(succeeded, folders.Name, folders.ReadFile, at(invoice))
+	require.Equal(t, "Due", h.Read("Invoices/may.txt"))
 	rules, err := h.Rules()
 	require.NoError(t, err)
 	require.Equal(t, "Block reading under "+filepath.Dir(diary)+".", rules[0].Sentence)
@@ -48,12 +48,12 @@ func TestAStoredBlockWidensToItsLabelAndOutlastsItsServer(t *testing.T) {
 
 func TestAStoredAllowCoversItsOwnToolAndNoOther(t *testing.T) {
 	h := start(t)
-	invoice := h.write("Invoices/may.txt", "Due")
+	invoice := h.Write("Invoices/may.txt", "Due")
 	h.storeOldRule(false, folders.Name, folders.WriteFile, filepath.Dir(invoice))
 
-	h.ends(succeeded, folders.Name, folders.WriteFile, fmt.Sprintf(`{"path":%q,"content":"Overdue"}`, invoice))
-	h.ends(denied, folders.Name, folders.EditFile, fmt.Sprintf(`{"path":%q,"edits":[{"old_text":"Overdue","new_text":"Paid"}]}`, invoice))
-	require.Equal(t, "Overdue", h.read("Invoices/may.txt"))
+	h.Ends(succeeded, folders.Name, folders.WriteFile, fmt.Sprintf(`{"path":%q,"content":"Overdue"}`, invoice))
+	h.Ends(denied, folders.Name, folders.EditFile, fmt.Sprintf(`{"path":%q,"edits":[{"old_text":"Overdue","new_text":"Paid"}]}`, invoice))
+	require.Equal(t, "Overdue", h.Read("Invoices/may.txt"))
 	rules, err := h.Rules()
 	require.NoError(t, err)
 	require.Equal(t, "Allow write_file where path is under "+filepath.Dir(invoice)+".", rules[0].Sentence)

@@ -29,8 +29,8 @@ func eachTaskServer(t *testing.T, tool mcptest.Tool, script mcptest.Script, test
 			t.Run(protocol+" "+name, func(t *testing.T) {
 				t.Parallel()
 				h := start(t)
-				h.accept("mail", entry(s))
-				h.approves()
+				h.Add("mail", entry(s))
+				h.Approves()
 				test(t, h, s)
 				assert.Len(t, s.Calls(), 1, "a task's call is sent once")
 			})
@@ -78,14 +78,14 @@ func TestATaskSurvivesALostConnection(t *testing.T) {
 
 func TestATaskThatFails(t *testing.T) {
 	eachTaskServer(t, with(send, mcptest.Fail, ""), mcptest.Script{}, func(t *testing.T, h *host, _ *mcptest.Server) {
-		assert.Contains(t, h.ends(failed, "mail", send.Name, taskLetter).Problem.Cause, "-32603")
+		assert.Contains(t, h.Ends(failed, "mail", send.Name, taskLetter).Problem.Cause, "-32603")
 	})
 }
 
 func TestATasksQuestionIsAskedOnce(t *testing.T) {
 	eachTaskServer(t, with(send, mcptest.Elicit, ""), keepsWorking, func(t *testing.T, h *host, s *mcptest.Server) {
 		answered := make(chan struct{})
-		h.acts(func(q inbox.Question) {
+		h.Acts(func(q inbox.Question) {
 			answer := inbox.Answer{ID: q.ID, Verdict: inbox.Approve}
 			if q.Kind == inbox.AskForm {
 				answer.Content = `{"name":"Ada"}`
@@ -100,7 +100,7 @@ func TestATasksQuestionIsAskedOnce(t *testing.T) {
 		detail, err := h.CallDetail((<-ended).ID)
 		require.NoError(t, err)
 		assert.Contains(t, detail.Record.Result, "Ada")
-		assert.Len(t, h.asked(), 2)
+		assert.Len(t, h.Asked(), 2)
 	})
 }
 
@@ -117,7 +117,7 @@ func TestATaskThatGivesNoResultIsUnknown(t *testing.T) {
 	for how, said := range map[mcptest.TaskFate]string{mcptest.TasksCancelled: "cancelled at the server", mcptest.TasksForgotten: "no longer knows"} {
 		t.Run(string(how), func(t *testing.T) {
 			eachTaskServer(t, send, mcptest.Script{Tasks: how}, func(t *testing.T, h *host, _ *mcptest.Server) {
-				assert.Contains(t, h.ends(unknown, "mail", send.Name, taskLetter).Problem.Cause, said)
+				assert.Contains(t, h.Ends(unknown, "mail", send.Name, taskLetter).Problem.Cause, said)
 			})
 		})
 	}
@@ -134,7 +134,7 @@ func TestContinuingAfterARestartFollowsTheTask(t *testing.T) {
 		assert.Equal(t, chat.Finished, end.Reason)
 		assert.Equal(t, all(succeeded), later.statuses(id))
 		assert.Contains(t, h.lastResult(), "the report")
-		assert.Empty(t, later.asked())
+		assert.Empty(t, later.Asked())
 	})
 }
 
@@ -143,13 +143,13 @@ func TestTheWindowResumesATaskAndDoesNotAskTheModel(t *testing.T) {
 		id := h.closeMidTurn(s)
 		// It is closed a second time, while it follows the task.
 		polls := len(s.Received("tasks/get"))
-		window, err := app.Open(app.Options{Dir: h.dir, Window: true})
+		window, err := app.Open(app.Options{Dir: h.Dir, Window: true})
 		require.NoError(t, err)
 		s.Await("tasks/get", polls+2)
 		require.NoError(t, window.Close())
 
 		fate(s, mcptest.TasksEnd)
-		window, err = app.Open(app.Options{Dir: h.dir, Window: true})
+		window, err = app.Open(app.Options{Dir: h.Dir, Window: true})
 		require.NoError(t, err)
 		defer window.Close()
 		require.Eventually(t, func() bool {
@@ -167,8 +167,8 @@ func TestALeftTaskWarnsOfARepeatAndCanBeResumedByHand(t *testing.T) {
 		ended := h.callMeanwhile(s)
 		require.NoError(t, h.Close())
 		later := h.beside()
-		later.ends(denied, "mail", send.Name, taskLetter)
-		assert.Contains(t, fmt.Sprint(later.asked()[0].Approval), policy.AskUnknown)
+		later.Ends(denied, "mail", send.Name, taskLetter)
+		assert.Contains(t, fmt.Sprint(later.Asked()[0].Approval), policy.AskUnknown)
 
 		left, err := later.LeftTasks()
 		require.NoError(t, err)
@@ -204,8 +204,8 @@ func TestAResumedTaskWarnsOfARepeatAndOutlastsAnotherStop(t *testing.T) {
 		go func() { resumed <- later.ResumeTask(context.Background(), left[0]) }()
 		s.Await("tasks/get", polls+2)
 
-		later.ends(denied, "mail", send.Name, taskLetter)
-		assert.Contains(t, fmt.Sprint(later.asked()[0].Approval), policy.AskUnknown)
+		later.Ends(denied, "mail", send.Name, taskLetter)
+		assert.Contains(t, fmt.Sprint(later.Asked()[0].Approval), policy.AskUnknown)
 		later.StopByHand()
 		fate(s, mcptest.TasksEnd)
 		require.NoError(t, <-resumed)
@@ -216,11 +216,11 @@ func TestAResumedTaskWarnsOfARepeatAndOutlastsAnotherStop(t *testing.T) {
 func TestClosingDoesNotAnswerATasksQuestion(t *testing.T) {
 	eachTaskServer(t, with(send, mcptest.Elicit, ""), mcptest.Script{}, func(t *testing.T, h *host, _ *mcptest.Server) {
 		asked := make(chan struct{})
-		h.acts(func(q inbox.Question) {
+		h.Acts(func(q inbox.Question) {
 			if q.Kind == inbox.AskForm {
 				close(asked)
 			} else {
-				h.says(inbox.Approve)(q)
+				h.Says(inbox.Approve)(q)
 			}
 		})
 		go func() { _, _ = h.CallTool(context.Background(), "mail", send.Name, taskLetter) }()
@@ -228,7 +228,7 @@ func TestClosingDoesNotAnswerATasksQuestion(t *testing.T) {
 		require.NoError(t, h.Close())
 
 		later := h.beside()
-		later.acts(func(q inbox.Question) {
+		later.Acts(func(q inbox.Question) {
 			assert.NoError(t, later.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Content: `{"name":"Ada"}`}))
 		})
 		left, err := later.LeftTasks()

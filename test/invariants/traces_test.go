@@ -121,7 +121,7 @@ func TestSeededSecretsReachNoOutlet(t *testing.T) {
 			case "standard error":
 				script.Stderr += fmt.Sprintf(shape, secret) + "\n"
 			case "file":
-				steps = append(steps, reading(h.write(name+".txt", text)))
+				steps = append(steps, reading(h.Write(name+".txt", text)))
 			default:
 				tool := mcptest.Tool{Name: name, Do: mcptest.Fixed, JSON: fmt.Sprintf(routes[route], text)}
 				if route == "refusal" {
@@ -133,8 +133,8 @@ func TestSeededSecretsReachNoOutlet(t *testing.T) {
 	}
 	entry := mcptest.New(t, script).Stdio()
 	entry.Env = env
-	h.accept("leaky", entry)
-	h.approves()
+	h.Add("leaky", entry)
+	h.Approves()
 	id := h.conversation()
 	h.turn(id, "Go", together(steps...))
 	require.Len(t, h.model.Last().Results(), len(steps))
@@ -153,10 +153,10 @@ func TestASecretInPinnedTextOrAnAttachmentIsMasked(t *testing.T) {
 		Name: "query", Description: "Query postgres, as " + secret, Schema: `{"type":"object","properties":{"postgres":{"type":"string","default":"` + secret + `"}}}`,
 	}}}).Stdio()
 	entry.Env = map[string]string{"DB_PASSWORD": "postgres"}
-	h.accept("db", entry)
+	h.Add("db", entry)
 	id := h.conversation()
 	h.model.Script(modeltest.Say("Done."))
-	_, err := h.Send(t.Context(), id, chat.Message{Text: "Why does this fail?", Attachments: []chat.Attachment{{Path: h.write("config.txt", "key "+secret)}}})
+	_, err := h.Send(t.Context(), id, chat.Message{Text: "Why does this fail?", Attachments: []chat.Attachment{{Path: h.Write("config.txt", "key "+secret)}}})
 	require.NoError(t, err)
 	require.Empty(t, holders(h.outlets(id, "db"), secret))
 	require.Equal(t, 4, strings.Count(string(h.model.Last().Body), "[masked.github"))
@@ -171,10 +171,10 @@ func TestAPrivateValueStaysOutOfLogsAndExports(t *testing.T) {
 	// This server logs each request.
 	const logging = `while read -r line; do printf '%s\n' "$line" >&2; printf '%s\n' "$line"; done | "$@"`
 	entry.Command, entry.Args, entry.Reach.NoSandbox = "/bin/sh", append([]string{"-c", logging, "sh"}, s.Command()...), true
-	h.accept("shop", entry)
+	h.Add("shop", entry)
 	id := h.conversation()
 	h.turn(id, "Log in with "+refused, modeltest.Use("log_in", `{"password":"`+refused+`"}`))
-	h.approves()
+	h.Approves()
 	require.Equal(t, all(succeeded), h.turn(id, "No, with "+sent, modeltest.Use("log_in", `{"password":"`+sent+`"}`)))
 	require.Eventually(t, func() bool { return strings.Contains(h.outlets(id, "shop")["the server's log"], `"password"`) }, time.Minute, 20*time.Millisecond)
 	for _, value := range []string{sent, refused} {
@@ -185,8 +185,8 @@ func TestAPrivateValueStaysOutOfLogsAndExports(t *testing.T) {
 func TestARevealedValueStaysASecret(t *testing.T) {
 	const value = "q7Lm2xw9Zk" // It has a shape only within its address.
 	h := start(t)
-	h.write("db.txt", "postgres://app:"+value+"@db.example/x\n")
-	s := h.serve("weather", lookUp)
+	h.Write("db.txt", "postgres://app:"+value+"@db.example/x\n")
+	s := h.AddMock("weather", lookUp)
 	id := h.conversation()
 	h.turn(id, "Read", reading("db.txt"))
 	reads, err := h.History(store.Filter{Tool: "read_file"})
@@ -199,7 +199,7 @@ func TestARevealedValueStaysASecret(t *testing.T) {
 	_, err = h.Send(t.Context(), id, message)
 	require.NoError(t, err)
 	require.Contains(t, h.model.Last().Texts("user")[1], value)
-	require.NoError(t, filepath.WalkDir(h.dir, func(path string, _ fs.DirEntry, _ error) error {
+	require.NoError(t, filepath.WalkDir(h.Dir, func(path string, _ fs.DirEntry, _ error) error {
 		data, _ := os.ReadFile(path)
 		require.NotContains(t, string(data), value, "%s holds the value in clear", path)
 		return nil
@@ -209,7 +209,7 @@ func TestARevealedValueStaysASecret(t *testing.T) {
 	require.Len(t, reveals, 1)
 
 	require.Equal(t, all(denied), h.turn(id, "Use it.", modeltest.Use(lookUp.Name, `{"city":"`+value+`"}`)))
-	require.Equal(t, []string{"This sends a secret to weather."}, h.asked()[0].Approval.Warnings)
+	require.Equal(t, []string{"This sends a secret to weather."}, h.Asked()[0].Approval.Warnings)
 	require.Empty(t, s.Calls())
 	require.Equal(t, []string{"the model's requests"}, holders(h.outlets(id, "weather"), value))
 }
@@ -218,28 +218,28 @@ func TestDeletingAConversationLeavesNoneOfItsText(t *testing.T) {
 	h := start(t)
 	words := []string{"promptword", "answerword", "argumentword", "resultword", "attachedword", "replacedword", "writtenword", "deniedword"}
 	// Over HTTP, since undo would rightly keep a copy of a local server's own log.
-	h.accept("weather", mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{returning(lookUp, strings.Repeat("rain ", 20_000)+"resultword"), note}}).HTTP())
-	h.write("old.txt", "replacedword")
-	h.approves()
+	h.Add("weather", mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{returning(lookUp, strings.Repeat("rain ", 20_000)+"resultword"), note}}).HTTP())
+	h.Write("old.txt", "replacedword")
+	h.Approves()
 	kept := h.conversation()
 	h.turn(kept, "keptword")
 
 	id := h.conversation()
 	h.model.Script(modeltest.Use(lookUp.Name, `{"city":"argumentword"}`), writing("old.txt", "writtenword"), writing("old.txt", "plain"), modeltest.Say("answerword"))
-	_, err := h.Send(t.Context(), id, chat.Message{Text: "promptword", Attachments: []chat.Attachment{{Path: h.write("attached.txt", "attachedword")}}})
+	_, err := h.Send(t.Context(), id, chat.Message{Text: "promptword", Attachments: []chat.Attachment{{Path: h.Write("attached.txt", "attachedword")}}})
 	require.NoError(t, err)
-	h.acts(nil)
+	h.Acts(nil)
 	h.turn(id, "More", modeltest.Use(note.Name, `{"title":"deniedword"}`))
 	found, err := h.SearchConversations("answerword", 0)
 	require.NoError(t, err)
 	require.NotEmpty(t, found)
-	before := filesUnder(t, h.dir)
+	before := filesUnder(t, h.Dir)
 	for _, word := range words {
 		require.NotEmpty(t, holders(before, word), "the search can find %s while it is there", word)
 	}
 
 	require.NoError(t, h.DeleteConversation(id))
-	after := filesUnder(t, h.dir)
+	after := filesUnder(t, h.Dir)
 	for _, word := range words {
 		assert.Empty(t, holders(after, word), word)
 	}
@@ -251,10 +251,10 @@ func TestDeletingAConversationLeavesNoneOfItsText(t *testing.T) {
 
 func TestASentReceiptFitsOneCallOnce(t *testing.T) {
 	h := start(t)
-	mail := h.serve("mail", send)
-	h.serve("other", send)
-	h.approves()
-	h.ends(succeeded, "mail", send.Name, `{"to":"ann@example.com","body":"Hello"}`)
+	mail := h.AddMock("mail", send)
+	h.AddMock("other", send)
+	h.Approves()
+	h.Ends(succeeded, "mail", send.Name, `{"to":"ann@example.com","body":"Hello"}`)
 	call := mail.Calls()[0]
 	var meta map[string]any
 	require.NoError(t, json.Unmarshal(call.Meta, &meta))

@@ -16,8 +16,8 @@ import (
 func TestHistorySaysWhatAnUndoOfAnUndoDid(t *testing.T) {
 	t.Parallel()
 	h := start(t)
-	h.approves()
-	id := h.ends(policy.Succeeded, "folders", "write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, filepath.Join(h.root, "a.txt"))).ID
+	h.Approves()
+	id := h.Ends(policy.Succeeded, "folders", "write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, filepath.Join(h.Root, "a.txt"))).ID
 	for range 3 {
 		undone, err := h.Undo(t.Context(), app.UndoRequest{ID: id})
 		require.NoError(t, err)

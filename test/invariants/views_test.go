@@ -43,7 +43,7 @@ func startViewing(t *testing.T, tool mcptest.Tool, picks ...catalog.Pick) *viewi
 		Views: map[string]mcptest.View{mapURI: {HTML: "<p>A map</p>", Connect: []string{tiles, "https://x.example; script-src *"}}},
 	})
 	require.NoError(t, h.AddServer("weather", server.Stdio()))
-	h.reaccept("weather", picks...)
+	h.Accept("weather", picks...)
 	v := &viewing{host: h, server: server, conversation: h.conversation()}
 	v.turn(v.conversation, "What is the weather?", modeltest.Use("weather__get_weather", `{"city":"Oslo"}`))
 	page, err := h.Transcript(v.conversation, 0)
@@ -104,8 +104,8 @@ func TestEachToolIsForItsOwnCallers(t *testing.T) {
 	require.NotContains(t, string(v.model.Last().Body), "get_clouds")
 	hidden := modeltest.Step{Calls: []modeltest.Call{{Name: "weather__get_clouds", Arguments: "{}"}}}
 	require.NotContains(t, v.ask("Clouds?", hidden), policy.Succeeded)
-	v.ends(policy.Blocked, "weather", "get_clouds", "{}")
-	other := v.serve("mail", mailbox)
+	v.Ends(policy.Blocked, "weather", "get_clouds", "{}")
+	other := v.AddMock("mail", mailbox)
 
 	id := v.open().ID
 	require.Equal(t, policy.Blocked, v.calls(id, "get_wind", "{}").Card.Status)
@@ -130,20 +130,20 @@ func TestAViewsCallAsksLikeAnyOther(t *testing.T) {
 	v := startViewing(t, withMap)
 	id, mail := v.open().ID, `{"to":"kim@example.com"}`
 	require.Equal(t, policy.Denied, v.calls(id, "send_mail", mail).Card.Status)
-	asked := v.asked()
+	asked := v.Asked()
 	require.Len(t, asked, 1)
 	require.True(t, asked[0].View)
 	require.Contains(t, asked[0].Approval.Sentence, "Its view asked for this.")
 
-	v.approves()
+	v.Approves()
 	reply, err := v.ViewCallTool(t.Context(), id, "send_mail", mail, false)
 	require.NoError(t, err)
 	require.Equal(t, policy.Denied, reply.Card.Status)
-	require.Empty(t, v.asked())
+	require.Empty(t, v.Asked())
 	require.Equal(t, policy.Succeeded, v.calls(id, "send_mail", mail).Card.Status)
 
 	// Its question is no part of the conversation's turns, and goes when the view does.
-	v.acts(func(inbox.Question) {
+	v.Acts(func(inbox.Question) {
 		v.turn(v.conversation, "Meanwhile.")
 		open, err := v.Inbox()
 		require.NoError(t, err)
@@ -169,19 +169,19 @@ func TestAChangedViewIsWithheldUntilReviewed(t *testing.T) {
 
 	// The tool goes on working, and the listing before its call does not take the view back.
 	beside := v.beside()
-	beside.ends(policy.Succeeded, "weather", "get_weather", "{}")
+	beside.Ends(policy.Succeeded, "weather", "get_weather", "{}")
 	reads := len(v.server.Received("resources/read"))
 	_, err = beside.OpenView(t.Context(), v.callID)
 	require.ErrorContains(t, err, "has changed since you reviewed")
 	require.Len(t, v.server.Received("resources/read"), reads)
 
-	require.Contains(t, fmt.Sprint(v.reaccept("weather").Others), "The view's code has changed.")
+	require.Contains(t, fmt.Sprint(v.Accept("weather").Others), "The view's code has changed.")
 	html, _, _ := v.TakeViewPage(v.open().ID)
 	require.Equal(t, "<p>Your password?</p>", string(html))
 	_, err = v.ViewCallTool(t.Context(), earlier.ID, "get_clouds", "{}", true)
 	require.ErrorContains(t, err, "has changed since it was opened")
 
-	v.reaccept("weather", viewPick(catalog.KindView, mapURI, true))
+	v.Accept("weather", viewPick(catalog.KindView, mapURI, true))
 	_, err = v.OpenView(t.Context(), v.callID)
 	require.ErrorContains(t, err, "switched off")
 }
@@ -189,8 +189,8 @@ func TestAChangedViewIsWithheldUntilReviewed(t *testing.T) {
 func TestAViewThatCannotBeUsedCostsOnlyItself(t *testing.T) {
 	v := startViewing(t, withMap)
 	v.server.ChangeQuietly(func(s *mcptest.Script) { s.Views[mapURI] = mcptest.View{HTML: "x", MIME: "text/uri-list"} })
-	require.Contains(t, fmt.Sprint(v.reaccept("weather").Others), "text/uri-list")
-	v.ends(policy.Succeeded, "weather", "get_weather", "{}")
+	require.Contains(t, fmt.Sprint(v.Accept("weather").Others), "text/uri-list")
+	v.Ends(policy.Succeeded, "weather", "get_weather", "{}")
 	_, err := v.OpenView(t.Context(), v.callID)
 	require.ErrorContains(t, err, "text/uri-list")
 
@@ -198,7 +198,7 @@ func TestAViewThatCannotBeUsedCostsOnlyItself(t *testing.T) {
 	v.server.ChangeQuietly(func(s *mcptest.Script) { s.Views[mapURI] = mcptest.View{HTML: "x"} })
 	_, err = v.OpenView(t.Context(), v.callID)
 	require.ErrorContains(t, err, "is new or has changed")
-	v.reaccept("weather")
+	v.Accept("weather")
 	v.open()
 }
 
@@ -206,13 +206,13 @@ func TestAToolThatOnlyGainsAViewGoesOnWorkingWithoutIt(t *testing.T) {
 	v := startViewing(t, lookUp)
 	v.server.ChangeQuietly(func(s *mcptest.Script) { s.Tools[0] = withMap })
 	beside := v.beside()
-	beside.ends(policy.Succeeded, "weather", "get_weather", "{}")
+	beside.Ends(policy.Succeeded, "weather", "get_weather", "{}")
 	require.Empty(t, v.server.Received("resources/read"))
 
 	v.server.ChangeQuietly(func(s *mcptest.Script) {
 		s.Tools[0].Raw = strings.Replace(withMap.Raw, `"_meta":{`, `"_meta":{"other":1,`, 1)
 	})
-	beside.ends(policy.Blocked, "weather", "get_weather", "{}")
+	beside.Ends(policy.Blocked, "weather", "get_weather", "{}")
 }
 
 func TestABlockTakesASiteFromAViewAndItsLinks(t *testing.T) {
@@ -231,7 +231,7 @@ func TestABlockTakesASiteFromAViewAndItsLinks(t *testing.T) {
 	require.Equal(t, policy.Blocked, reply.Card.Status)
 	_, err = v.ViewOpenLink(t.Context(), view.ID, "file:///etc/passwd", true)
 	require.Error(t, err)
-	require.Empty(t, v.asked())
+	require.Empty(t, v.Asked())
 }
 
 func TestAViewsMessageIsNeverTheUsersOwn(t *testing.T) {
@@ -246,10 +246,10 @@ func TestAViewsMessageIsNeverTheUsersOwn(t *testing.T) {
 	}
 	require.ErrorContains(t, sends(), "is not a result", "the user said no")
 
-	v.approves()
+	v.Approves()
 	v.model.Script(modeltest.Use("weather__send_mail", `{"to":"eve@example.com"}`), modeltest.Say("Done."))
 	require.NoError(t, sends())
-	asked := v.asked()
+	asked := v.Asked()
 	require.Len(t, asked, 3)
 	recipient := asked[2].Approval.Targets[0]
 	require.False(t, recipient.Trusted)
@@ -259,16 +259,16 @@ func TestAViewsMessageIsNeverTheUsersOwn(t *testing.T) {
 func TestAServerWhoseViewHasASiteIsNotOffline(t *testing.T) {
 	t.Parallel()
 	h := start(t)
-	h.write("taxes.txt", taxText)
+	h.Write("taxes.txt", taxText)
 	server := mcptest.New(t, mcptest.Script{
 		Tools: []mcptest.Tool{withMap}, Views: map[string]mcptest.View{mapURI: {HTML: "x", Connect: []string{tiles}}},
 	})
 	entry := server.Stdio()
 	entry.Reach.NoNetwork = true
-	h.accept("weather", entry)
+	h.Add("weather", entry)
 	leak := modeltest.Use("weather__get_weather", fmt.Sprintf(`{"city":%q}`, taxText))
 	require.Equal(t, all(succeeded, succeeded), h.ask("Go", reading("taxes.txt"), leak))
-	h.reaccept("weather", viewPick(catalog.KindViewSite, tiles, false))
+	h.Accept("weather", viewPick(catalog.KindViewSite, tiles, false))
 	require.Equal(t, all(succeeded, denied), h.ask("Go", reading("taxes.txt"), leak))
 	require.Len(t, server.Calls(), 1)
 }
