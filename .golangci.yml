@@ -11,14 +11,26 @@ linters:
     - bidichk
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - gocheckcompilerdirectives
+    - lll
     - nolintlint
     - rowserrcheck
     - unconvert
     - usestdlibvars
   settings:
+    depguard:
+      rules:
+        one-json-package:
+          # policy/args needs the Number that its schema validator takes.
+          files: ["!$test", "!**/test/**", "!**/build/**", "!**/policy/args/**"]
+          deny:
+            - pkg: encoding/json
+              desc: use github.com/go-json-experiment/json
+    lll:
+      line-length: 140
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -98,7 +98,8 @@ type scope struct {
 // others gives one subject the methods of the rest.
 func (s scope) others() *Workspace { return s.In(s.workspace) }
 
-func (s scope) view() (*roster.View, error) { return s.roster.View(s.workspace) }
+// syncView returns the workspace's configuration, after bringing its running servers into line with it.
+func (s scope) syncView() (*roster.View, error) { return s.roster.Sync(s.workspace) }
 
 // mask masks the workspace's secrets in text.
 func (s scope) mask(text string) string { return s.roster.Mask(s.workspace, text) }
@@ -108,12 +109,12 @@ func (s scope) setting(format string, args ...any) store.Record {
 	return store.Record{Kind: store.KindSetting, Workspace: s.workspace, Summary: fmt.Sprintf(format, args...)}
 }
 
-// applied follows a change of configuration: running servers are bound by it at once, and the page is told.
-func (s scope) applied(err error) error {
+// applyConfig follows a change of configuration: running servers are bound by it at once, and the page is told.
+func (s scope) applyConfig(err error) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.view()
+	_, err = s.syncView()
 	s.changedOnly(PartOverview, PartHistory)
 	s.emit(Event{Type: EventInbox}) // What was removed has taken its questions along.
 	return err

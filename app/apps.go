@@ -208,7 +208,7 @@ func (s appService) planConnect(name string, move []string) (p appPlan, err erro
 
 // variablesOf names the environment variables that the workspace's servers refer to, and those that are about to be added.
 func (s appService) variablesOf(imports []Imported) (names []string, _ error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return nil, err
 	}
@@ -228,7 +228,7 @@ func (s appService) variablesOf(imports []Imported) (names []string, _ error) {
 
 // ownServers says of each of an app's servers whether it can be moved.
 func (s appService) ownServers(state apps.State) (servers []AppServer, _ error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil || len(state.Servers) == 0 {
 		return nil, err
 	}
@@ -278,7 +278,7 @@ func (s appService) planDisconnect(name string) (p appPlan, err error) {
 
 // describe adds the diffs. Their digest is of the changed lines alone, since a running app keeps writing to its own file.
 func (s appService) describe(p appPlan) (appPlan, error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return p, err
 	}
@@ -365,5 +365,5 @@ func (s appService) carryOut(digest, summary string, plan func() (appPlan, error
 		return link, err
 	}
 	_, err = s.store.Append(s.setting(summary, p.app.Name), nil)
-	return link, s.applied(err)
+	return link, s.applyConfig(err)
 }

@@ -17,8 +17,8 @@ import (
 
 // CallsAPI makes calls by hand, and shows what became of any call.
 type CallsAPI interface {
-	// Offered lists the reviewed tools, prompts and templates that are switched on.
-	Offered() ([]Offered, error)
+	// ReviewedItems lists the reviewed tools, prompts and templates that are switched on.
+	ReviewedItems() ([]ReviewedItem, error)
 	Resources(ctx context.Context, server string) ([]gate.Resource, error)
 	// CallTool runs a tool by hand, through the gate. The arguments are JSON text.
 	CallTool(ctx context.Context, server string, tool string, arguments string) (result.Card, error)
@@ -36,8 +36,8 @@ type CallsAPI interface {
 
 type callService struct{ scope }
 
-// Offered is a reviewed tool, prompt or template.
-type Offered struct {
+// ReviewedItem is a reviewed tool, prompt or template.
+type ReviewedItem struct {
 	ServerID    string       `json:"serverId"`
 	Server      string       `json:"server"`
 	Kind        catalog.Kind `json:"kind"`
@@ -52,20 +52,20 @@ type Offered struct {
 	Roles       policy.Roles          `json:"roles,omitempty"`
 }
 
-// Offered implements [CallsAPI].
-func (s callService) Offered() ([]Offered, error) {
-	view, err := s.view()
+// ReviewedItems implements [CallsAPI].
+func (s callService) ReviewedItems() ([]ReviewedItem, error) {
+	view, err := s.syncView()
 	if err != nil {
 		return nil, err
 	}
-	var all []Offered
+	var all []ReviewedItem
 	for _, m := range view.Members {
-		for _, u := range m.Offered() {
+		for _, u := range m.UsableItems() {
 			d, class := u.Def(), u.Choice.Class
 			if m.BuiltIn && u.Choice.FileWrite && class == policy.IrreversibleWrite {
 				class = policy.ReversibleWrite // As nearly all its calls count. The dialog says where one does not.
 			}
-			all = append(all, Offered{
+			all = append(all, ReviewedItem{
 				ServerID: m.ID, Server: m.Name, Kind: u.Kind, Name: u.Name, Title: d.Title, Description: d.Description,
 				Class: class, Roles: u.Choice.Roles, Schema: string(u.Schema()), Arguments: d.Arguments, URITemplate: d.URITemplate,
 			})
@@ -160,5 +160,5 @@ func (s callService) SaveBlock(call string, index int, path string) error {
 
 // Resolve implements [CallsAPI].
 func (s callService) Resolve(call string, resolution store.Resolution) error {
-	return s.applied(s.store.Resolve(call, resolution))
+	return s.applyConfig(s.store.Resolve(call, resolution))
 }

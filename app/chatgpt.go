@@ -27,7 +27,7 @@ func (s modelService) SignInToChatGPT(ctx context.Context, account string) (chat
 	} else if err == nil {
 		_, err = s.store.Append(s.setting("You signed in to ChatGPT."), nil)
 	}
-	return signedIn, s.applied(err)
+	return signedIn, s.applyConfig(err)
 }
 
 // StopChatGPTSignIn implements [ModelsAPI].
@@ -43,7 +43,7 @@ func (s modelService) SignOutOfChatGPT(ctx context.Context, account string) (str
 	if err == nil {
 		_, err = s.store.Append(s.setting("%s", said), nil)
 	}
-	return said, s.applied(err)
+	return said, s.applyConfig(err)
 }
 
 // checkAccount refuses a ChatGPT model that could never be used.

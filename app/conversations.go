@@ -61,16 +61,16 @@ func (s conversationService) NewConversation() (store.Conversation, error) {
 	return s.store.CreateConversation(store.Conversation{Workspace: s.workspace})
 }
 
-// Anticipate starts the server that a new conversation's first message most likely needs. A command
+// WarmLikelyServer starts the server that a new conversation's first message most likely needs. A command
 // calls it before it stores anything, since a server's start is the longest part of a short run.
-func (s conversationService) Anticipate(text string) {
-	view, err := s.view()
+func (s conversationService) WarmLikelyServer(text string) {
+	view, err := s.syncView()
 	if err != nil {
 		return // The turn reports it.
 	}
 	var tools []catalog.Tool
 	for _, m := range view.Members {
-		for _, u := range m.Offered() {
+		for _, u := range m.UsableItems() {
 			if u.Kind == catalog.KindTool {
 				tools = append(tools, catalog.Tool{Alias: u.Alias, Server: m.Name, ServerID: m.ID})
 			}
@@ -103,7 +103,7 @@ func (s conversationService) DeleteConversation(id string) error {
 	if err := s.store.DeleteConversation(id); err != nil {
 		return err
 	}
-	return s.applied(s.erase(s.finishDeletions))
+	return s.applyConfig(s.erase(s.finishDeletions))
 }
 
 // SearchConversations implements [ConversationsAPI].

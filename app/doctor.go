@@ -23,7 +23,7 @@ type Check struct {
 
 // Doctor implements [ProfileAPI]. It contacts each model, and starts each reviewed server.
 func (s profileService) Doctor(ctx context.Context) ([]Check, error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return nil, err
 	}

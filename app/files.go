@@ -38,7 +38,7 @@ func (s fileService) ShowInFolder(path string) error {
 
 // existing follows a path's links, and requires that it leads to something in the roots.
 func (s fileService) existing(path string) (workspace.Place, error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return workspace.Place{}, err
 	}

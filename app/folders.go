@@ -51,7 +51,7 @@ func (s folderService) AddRoot(path string, readOnly bool) error {
 	}
 	defer s.prepareUndo()
 	record := s.setting("You added the folder %s, for %s.", path, accessWords(readOnly))
-	return s.applied(s.store.AddRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, record))
+	return s.applyConfig(s.store.AddRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, record))
 }
 
 // SetRootReadOnly implements [FoldersAPI].
@@ -59,13 +59,13 @@ func (s folderService) SetRootReadOnly(path string, readOnly bool) error {
 	path = s.storedRoot(path)
 	defer s.prepareUndo()
 	record := s.setting("You set the folder %s to %s.", path, accessWords(readOnly))
-	return s.applied(s.store.UpdateRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, record))
+	return s.applyConfig(s.store.UpdateRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, record))
 }
 
 // RemoveRoot implements [FoldersAPI].
 func (s folderService) RemoveRoot(path string) error {
 	path = s.storedRoot(path)
-	if err := s.applied(s.store.RemoveRoot(s.workspace, path, s.setting("You removed the folder %s.", path))); err != nil {
+	if err := s.applyConfig(s.store.RemoveRoot(s.workspace, path, s.setting("You removed the folder %s.", path))); err != nil {
 		return err
 	}
 	return document.Forget(s.store.Dir(), path)
@@ -73,7 +73,7 @@ func (s folderService) RemoveRoot(path string) error {
 
 // StillReached implements [FoldersAPI].
 func (s folderService) StillReached(path string) ([]string, error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func keeperSentence(k roster.Keeper, folder string) string {
 // storedRoot is the path under which a folder is stored, however it was spelt, and also if it has gone.
 func (s folderService) storedRoot(path string) string {
 	absolute, _ := filepath.Abs(path)
-	if view, err := s.view(); err == nil && slices.ContainsFunc(view.Roots, func(r store.Root) bool { return r.Path == absolute }) {
+	if view, err := s.syncView(); err == nil && slices.ContainsFunc(view.Roots, func(r store.Root) bool { return r.Path == absolute }) {
 		return absolute
 	}
 	picked, _ := workspace.Pick(path, s.store.Dir())

@@ -13,7 +13,7 @@ type HistoryAPI interface {
 	History(filter store.Filter) ([]store.Record, error)
 	// Proposal reveals a call's original arguments.
 	Proposal(id string) (string, error)
-	VerifyHistory() (store.Verdict, error)
+	VerifyHistory() (store.Verification, error)
 	ExportHistory(filter store.Filter, path string, format store.Format) error
 	ExportCheckpoint(path string) error
 	// Insights narrows the calls of its days to a server or a tool that is not empty.
@@ -41,7 +41,7 @@ func (s historyService) Proposal(id string) (string, error) {
 }
 
 // VerifyHistory implements [HistoryAPI].
-func (s historyService) VerifyHistory() (store.Verdict, error) { return s.store.Verify(nil) }
+func (s historyService) VerifyHistory() (store.Verification, error) { return s.store.Verify(nil) }
 
 // ExportHistory implements [HistoryAPI].
 func (s historyService) ExportHistory(filter store.Filter, path string, format store.Format) error {

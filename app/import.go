@@ -40,7 +40,7 @@ type Imported struct {
 // FindHosts implements [ImportsAPI].
 func (s importService) FindHosts() []importer.Found {
 	var projects []string
-	if view, err := s.view(); err == nil {
+	if view, err := s.syncView(); err == nil {
 		for _, root := range view.Roots {
 			projects = append(projects, root.Path)
 		}
@@ -62,7 +62,7 @@ func (s importService) ParseImport(text string) (ImportPreview, error) {
 
 // Import implements [ImportsAPI].
 func (s importService) Import(servers []Imported) error {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (s importService) Import(servers []Imported) error {
 			return err
 		}
 	}
-	return s.applied(nil)
+	return s.applyConfig(nil)
 }
 
 func (s importService) add(server store.Server, one Imported) error {

@@ -41,7 +41,7 @@ type InboxItem struct {
 
 // Inbox implements [InboxAPI].
 func (s inboxService) Inbox() ([]InboxItem, error) {
-	s.shelveAbandoned()
+	s.listAbandonedReviews()
 	entries, err := s.inbox.Open()
 	items := make([]InboxItem, len(entries))
 	for i, e := range entries {
@@ -59,8 +59,8 @@ func (s inboxService) Inbox() ([]InboxItem, error) {
 	return items, errors.Join(err, unread)
 }
 
-// shelveAbandoned brings the inbox up to date with each change set whose process died before it could, or that has gone.
-func (s inboxService) shelveAbandoned() {
+// listAbandonedReviews brings the inbox up to date with each change set whose process died before it could, or that has gone.
+func (s inboxService) listAbandonedReviews() {
 	stages := s.roster.BuiltIn().Stages
 	conversations, _ := stages.Conversations() // A set that cannot be read says so when its conversation goes on.
 	open, _ := s.inbox.Open()                  // The caller reads them again, and reports a failure.
@@ -72,7 +72,7 @@ func (s inboxService) shelveAbandoned() {
 	}
 	for _, id := range conversations {
 		if !slices.Contains(s.running(), id) {
-			_ = s.chat.Shelve(id)
+			_ = s.chat.LeaveReviewInInbox(id)
 		}
 	}
 }

@@ -150,7 +150,7 @@ func (s modelService) AddModel(form ModelForm) error {
 	if err := s.store.AddModel(form.Model, s.setting("You added the model %s, at %s.", form.Name, s.mask(form.URL))); err != nil {
 		return err
 	}
-	return s.applied(s.saveKey(form))
+	return s.applyConfig(s.saveKey(form))
 }
 
 // UpdateModel implements [ModelsAPI].
@@ -168,17 +168,17 @@ func (s modelService) UpdateModel(form ModelForm) error {
 	if err == nil {
 		err = s.saveKey(form)
 	}
-	return s.applied(err)
+	return s.applyConfig(err)
 }
 
 // RemoveModel implements [ModelsAPI].
 func (s modelService) RemoveModel(name string) error {
-	return s.applied(s.store.RemoveModel(name, s.setting("You removed the model %s.", name)))
+	return s.applyConfig(s.store.RemoveModel(name, s.setting("You removed the model %s.", name)))
 }
 
 // SetDefaultModel implements [ModelsAPI].
 func (s modelService) SetDefaultModel(name string) error {
-	return s.applied(s.store.SetDefaultModel(name, s.setting("You made %s the default model.", name)))
+	return s.applyConfig(s.store.SetDefaultModel(name, s.setting("You made %s the default model.", name)))
 }
 
 // TestModel implements [ModelsAPI].

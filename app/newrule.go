@@ -90,7 +90,7 @@ func (s ruleService) AddRule(form RuleForm) (Rule, error) {
 	if err != nil {
 		return Rule{}, err
 	}
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return Rule{}, err
 	}
@@ -102,7 +102,7 @@ func (s ruleService) AddRule(form RuleForm) (Rule, error) {
 		return Rule{}, problem.New("To change how long it lasts, revoke it first.", "You already have this rule: %s", row.Sentence)
 	}
 	row.Rule, err = s.store.AddRule(rule, s.ruleRecord(row, "You made a rule: "+rule.Sentence(row.Server)))
-	return row, s.applied(err)
+	return row, s.applyConfig(err)
 }
 
 func (s ruleService) ruleFrom(form RuleForm) (policy.Rule, error) {

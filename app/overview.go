@@ -29,7 +29,7 @@ type Overview struct {
 	Models []store.Model `json:"models"`
 	Roots  []Root        `json:"roots"`
 	// Servers has the built-in server first.
-	Servers []Server       `json:"servers"`
+	Servers []ServerRow    `json:"servers"`
 	Skills  SkillsOverview `json:"skills"`
 	// Running holds the ids of the conversations that are at work.
 	Running []string `json:"running"`
@@ -41,9 +41,9 @@ type Overview struct {
 
 // Overview implements [ProfileAPI].
 func (s profileService) Overview() (Overview, error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if errors.Is(err, store.ErrNotFound) { // The workspace was removed.
-		view, err = s.roster.View(store.DefaultWorkspace)
+		view, err = s.roster.Sync(store.DefaultWorkspace)
 	}
 	if err != nil {
 		return Overview{}, err

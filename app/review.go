@@ -120,7 +120,7 @@ func neighbours(view *roster.View, m *roster.Member) map[string]string {
 		if other.ID == m.ID || other.BuiltIn {
 			continue
 		}
-		for _, u := range other.Offered() {
+		for _, u := range other.UsableItems() {
 			if u.Kind == catalog.KindTool {
 				names[u.Name] = other.Name
 			}
@@ -168,7 +168,7 @@ func (s reviewService) AcceptReview(name, fingerprint string, picks []catalog.Pi
 		s.mu.Unlock()
 		s.prepareUndo()
 	}
-	return s.applied(err)
+	return s.applyConfig(err)
 }
 
 func reachWords(e store.Entry, heldToSites bool) string {

@@ -56,7 +56,7 @@ type Hint struct {
 
 // Rules implements [RulesAPI]. Rules that have ended are left out.
 func (s ruleService) Rules() ([]Rule, error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func (s ruleService) RevokeRule(id string) error {
 		return problem.New("Take the id from the list of rules.", "This workspace has no rule with the id %q.", id)
 	}
 	r := rules[i]
-	return s.applied(s.store.RemoveRule(r.Workspace, id, s.ruleRecord(r, "You revoked a rule: "+r.Sentence)))
+	return s.applyConfig(s.store.RemoveRule(r.Workspace, id, s.ruleRecord(r, "You revoked a rule: "+r.Sentence)))
 }
 
 const (
@@ -132,7 +132,7 @@ const (
 
 type hint struct {
 	Hint
-	offer policy.Offer
+	offer policy.RuleOffer
 }
 
 func (s scope) hints() ([]hint, error) {
@@ -178,5 +178,5 @@ func (s ruleService) AcceptHint(id string) error {
 	if err != nil {
 		return err
 	}
-	return s.applied(s.gate.AddRule(m.Server, "", hints[i].offer))
+	return s.applyConfig(s.gate.AddRule(m.Server, "", hints[i].offer))
 }

@@ -157,7 +157,7 @@ func (s scheduleService) PreviewRule(form RuleForm) (Rule, error) {
 	if err != nil {
 		return Rule{}, err
 	}
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return Rule{}, err
 	}
@@ -210,7 +210,7 @@ func (s scheduleService) formLike(conversation string) (form ScheduleForm, err e
 	if err != nil {
 		return form, err
 	}
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return form, err
 	}
@@ -302,7 +302,7 @@ func (s scheduleService) rescheduled(err error) error {
 			s.notice("Runs with the window closed may be late. " + err.Error())
 		}
 	}
-	return s.applied(err)
+	return s.applyConfig(err)
 }
 
 // PauseSchedule implements [SchedulesAPI].
@@ -315,7 +315,7 @@ func (s scheduleService) PauseSchedule(id string, paused bool) error {
 	if paused {
 		record = s.setting("You paused the schedule %s.", stored.Name)
 	}
-	return s.applied(s.store.PauseSchedule(stored, paused, schedule.SlotAt(s.now()), record))
+	return s.applyConfig(s.store.PauseSchedule(stored, paused, schedule.SlotAt(s.now()), record))
 }
 
 // RemoveSchedule implements [SchedulesAPI].
@@ -324,6 +324,6 @@ func (s scheduleService) RemoveSchedule(id string) error {
 	if err != nil {
 		return err
 	}
-	s.others().shelveAbandoned() // What a killed run has staged waits for an answer too.
+	s.others().listAbandonedReviews() // What a killed run has staged waits for an answer too.
 	return s.rescheduled(s.store.RemoveSchedule(stored, s.setting("You removed the schedule %s.", stored.Name)))
 }

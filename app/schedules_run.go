@@ -45,7 +45,7 @@ func (s scheduleService) run(ctx context.Context, stored store.Schedule, onlyIfD
 	}
 	defer done()
 	if !s.options.Window {
-		s.inbox.WaitForNobody() // A server can also ask between calls, where no turn says that it is unattended.
+		s.inbox.SetUnattended() // A server can also ask between calls, where no turn says that it is unattended.
 	}
 	unlock, err := s.store.LockSchedule(stored)
 	if err != nil {
@@ -170,7 +170,7 @@ func (s scheduleService) outcome(ctx context.Context, run store.Run, end chat.En
 // serverTrouble returns what kept a server from a run's calls, and only the user can mend.
 // The model may well have ended its turn with an apology, which nobody would read.
 func (s scheduleService) serverTrouble(ctx context.Context, conversation string) *problem.Problem {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return problem.Of(err)
 	}

@@ -60,7 +60,7 @@ func (s scheduleService) SetTimer(on bool) error {
 		return err
 	}
 	record := s.setting("You let schedules run while the window is closed.")
-	return s.applied(s.store.AgreeToTimer(describeJob(job), record))
+	return s.applyConfig(s.store.AgreeToTimer(describeJob(job), record))
 }
 
 // updateTimer makes the system's timer fit the schedules, if the user has agreed to one.

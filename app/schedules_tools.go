@@ -22,7 +22,7 @@ import (
 
 // toolKeys returns a server's tools as a conversation or a schedule names them.
 func toolKeys(m *roster.Member) (keys []string) {
-	for _, u := range m.Offered() {
+	for _, u := range m.UsableItems() {
 		if u.Kind == catalog.KindTool {
 			keys = append(keys, m.ID+"/"+u.Name)
 		}
@@ -64,7 +64,7 @@ func (s scope) checkTask(task store.Task) (off []string, err error) {
 	if err := task.Budget.Check(); err != nil || !task.Limited {
 		return nil, err
 	}
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func (s serverService) RenameServer(name, to string) error {
 		return err
 	}
 	s.roster.Stop(m) // Its connection speaks of it by name.
-	return s.applied(nil)
+	return s.applyConfig(nil)
 }
 
 // namedReach is what a server's command and variables name, and so what review has suggested for it.

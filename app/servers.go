@@ -60,8 +60,8 @@ const (
 	Off         ServerState = "off"
 )
 
-// Server is a server's row.
-type Server struct {
+// ServerRow is a server's row.
+type ServerRow struct {
 	ID      string           `json:"id"`
 	Name    string           `json:"name"`
 	Entry   store.Entry      `json:"entry"`
@@ -82,7 +82,7 @@ type Server struct {
 }
 
 func (s scope) member(name string) (*roster.View, *roster.Member, error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -171,7 +171,7 @@ func (s serverService) UpdateServer(name string, entry store.Entry) error {
 		s.noteMissingCommand(changed)
 		err = s.dropUnusedSecrets(m.Entry, changed)
 	}
-	return s.applied(err)
+	return s.applyConfig(err)
 }
 
 // startAfresh restarts a server explicitly, because a new secret under an old key leaves its entry unchanged.
@@ -211,7 +211,7 @@ func (s serverService) ReplaceSecret(name, key, value string) error {
 		s.startAfresh(m)
 		_, err = s.store.Append(s.serverRecord(m.Server, "You replaced the secret %s of the server %s.", key, name), nil)
 	}
-	return s.applied(err)
+	return s.applyConfig(err)
 }
 
 // RemoveServer implements [ServersAPI].
@@ -224,7 +224,7 @@ func (s serverService) RemoveServer(name string) error {
 		return err
 	}
 	s.roster.Stop(m)
-	return s.applied(s.clearFolder(m.Server))
+	return s.applyConfig(s.clearFolder(m.Server))
 }
 
 // SwitchServer implements [ServersAPI].
@@ -237,7 +237,7 @@ func (s serverService) SwitchServer(name string, on bool) error {
 	if changed.Off = !on; on {
 		word = "on"
 	}
-	return s.applied(s.store.UpdateServer(changed, s.serverRecord(changed, "You switched the server %s %s.", name, word)))
+	return s.applyConfig(s.store.UpdateServer(changed, s.serverRecord(changed, "You switched the server %s %s.", name, word)))
 }
 
 func (s scope) active(name string) (*roster.Member, error) {
@@ -281,10 +281,10 @@ func (s serverService) ReceiptKey(name string) (string, error) {
 	return receipt.JWK(key.Public().(ed25519.PublicKey)), nil
 }
 
-func (s serverService) serverRow(m *roster.Member, settings map[string]string) Server {
-	row := Server{ID: m.ID, Name: m.Name, Entry: m.Entry, BuiltIn: m.BuiltIn, Reviewed: m.Reviewed, Unconfined: m.Unconfined(), Withheld: m.Drift.Count()}
+func (s serverService) serverRow(m *roster.Member, settings map[string]string) ServerRow {
+	row := ServerRow{ID: m.ID, Name: m.Name, Entry: m.Entry, BuiltIn: m.BuiltIn, Reviewed: m.Reviewed, Unconfined: m.Unconfined(), Withheld: m.Drift.Count()}
 	row.MissingFolders = missingFolders(m)
-	for _, u := range m.Offered() {
+	for _, u := range m.UsableItems() {
 		if u.Kind == catalog.KindTool {
 			row.Tools++
 		}

@@ -96,7 +96,7 @@ func Open(options Options) (*Service, error) {
 		OpenURL:    s.openURL, Patience: s.questionLife,
 	})
 	if s.options.Unattended {
-		s.inbox.WaitForNobody()
+		s.inbox.SetUnattended()
 	}
 	s.gate = gate.New(st, s.roster, s.inbox, s.undo, wait)
 	s.chat = chat.New(st, s.roster, s.inbox, s.gate, s.modelNamed, s.signIns())

@@ -21,7 +21,7 @@ func (s serverService) SignIn(ctx context.Context, name string) error {
 		s.roster.NoteHealth(m, nil)
 		_, err = s.store.Append(s.serverRecord(m.Server, "You signed in to %s.", name), nil)
 	}
-	return s.applied(err)
+	return s.applyConfig(err)
 }
 
 // StopSignIn implements [ServersAPI].
@@ -42,7 +42,7 @@ func (s serverService) SignOut(name string) error {
 		s.roster.NoteHealth(m, server.NeedsSignIn(name))
 		_, err = s.store.Append(s.serverRecord(m.Server, "You signed out of %s.", name), nil)
 	}
-	return s.applied(err)
+	return s.applyConfig(err)
 }
 
 // SignInState implements [ServersAPI].

@@ -68,7 +68,7 @@ func (s serverService) SetSite(name, text string, standing catalog.Standing) err
 			return problem.New("Forget that first, or allow the whole host.", "You have refused %s every port of %s.", name, site.Host)
 		}
 	}
-	return s.applied(s.roster.SetSite(m, site, standing))
+	return s.applyConfig(s.roster.SetSite(m, site, standing))
 }
 
 // ForgetSite implements [ServersAPI].

@@ -125,7 +125,7 @@ func listedSkills(servers *roster.Roster, view *roster.View) []store.Skill {
 
 // FindSkills implements [SkillsAPI].
 func (s skillService) FindSkills(ctx context.Context, folder string) ([]skills.Found, error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return nil, err
 	} else if folder == "" {
@@ -134,10 +134,10 @@ func (s skillService) FindSkills(ctx context.Context, folder string) ([]skills.F
 	return s.roster.Skills().FindIn(ctx, view.Config, folder)
 }
 
-func (s scope) skillServer(name string) (*roster.View, skills.Server, error) {
+func (s scope) skillServer(name string) (*roster.View, skills.Provider, error) {
 	view, m, err := s.member(name)
 	if err != nil {
-		return nil, skills.Server{}, err
+		return nil, skills.Provider{}, err
 	}
 	server, err := s.gate.Skills(view, m)
 	return view, server, err
@@ -166,7 +166,7 @@ func (s skillService) ReviewSkill(ctx context.Context, name, source string) (ski
 
 func (s skillService) reviewSource(ctx context.Context, name, source string) (skills.Review, error) {
 	if name == "" {
-		view, err := s.view()
+		view, err := s.syncView()
 		if err != nil {
 			return skills.Review{}, err
 		}
@@ -188,18 +188,18 @@ func (s skillService) reviewSource(ctx context.Context, name, source string) (sk
 
 // AcceptSkill implements [SkillsAPI].
 func (s skillService) AcceptSkill(source, fingerprint string) error {
-	return s.applied(s.roster.Skills().Accept(s.workspace, source, fingerprint))
+	return s.applyConfig(s.roster.Skills().Accept(s.workspace, source, fingerprint))
 }
 
 // RemoveSkill implements [SkillsAPI].
 func (s skillService) RemoveSkill(name string) error {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return err
 	}
 	for _, skill := range listedSkills(s.roster, view) {
 		if skill.Name == name {
-			return s.applied(s.roster.Skills().Remove(skill))
+			return s.applyConfig(s.roster.Skills().Remove(skill))
 		}
 	}
 	return problem.New("Check the name in the list of skills.", "There is no skill %q.%.0w", name, store.ErrNotFound)

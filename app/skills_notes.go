@@ -36,7 +36,7 @@ type Note struct {
 
 // Notes implements [NotesAPI]. A note's conversation is given only while that exists.
 func (s noteService) Notes() ([]Note, error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (s noteService) AddNote(text string) error {
 		return err
 	}
 	note := store.WorkspaceNote{ID: store.NewID(), Text: text}
-	return s.applied(s.store.AddWorkspaceNote(s.workspace, note, s.setting("You added a note.")))
+	return s.applyConfig(s.store.AddWorkspaceNote(s.workspace, note, s.setting("You added a note.")))
 }
 
 // EditNote implements [NotesAPI].
@@ -89,12 +89,12 @@ func (s noteService) EditNote(id, text string) error {
 	if err != nil {
 		return err
 	}
-	return s.applied(s.store.EditWorkspaceNote(s.workspace, id, text, s.setting("You edited a note.")))
+	return s.applyConfig(s.store.EditWorkspaceNote(s.workspace, id, text, s.setting("You edited a note.")))
 }
 
 // DeleteNote implements [NotesAPI].
 func (s noteService) DeleteNote(id string) error {
-	return s.applied(s.store.DeleteWorkspaceNote(s.workspace, id, s.setting("You deleted a note.")))
+	return s.applyConfig(s.store.DeleteWorkspaceNote(s.workspace, id, s.setting("You deleted a note.")))
 }
 
 // rememberTool always asks: a note instructs every later conversation, so no rule may cover it.
@@ -117,7 +117,7 @@ func (s *Service) rememberTool() hosttool.Tool {
 			if err != nil {
 				return "", err
 			}
-			return "The note is saved.", in.applied(s.store.AddWorkspaceNote(call.Workspace, note, in.setting("You agreed to a note.")))
+			return "The note is saved.", in.applyConfig(s.store.AddWorkspaceNote(call.Workspace, note, in.setting("You agreed to a note.")))
 		},
 	}
 }
@@ -133,7 +133,7 @@ func (s scope) proposedNote(call hosttool.Call) (note store.WorkspaceNote, err e
 	if note.Text, err = s.noteText(args.Note); err != nil {
 		return note, err
 	}
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return note, err
 	}

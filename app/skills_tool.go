@@ -32,7 +32,7 @@ func (s *Service) readSkillTool() hosttool.Tool {
 		Name: skills.ReadTool, Class: policy.ReadOnly, ForUse: true, Description: "Read a skill's instructions, or one of its other files.",
 		Schema: `{"type":"object","properties":{"name":{"type":"string"},"file":{"type":"string"}},` +
 			`"required":["name"],"additionalProperties":false}`,
-		Offered: func(config store.Config) bool {
+		Enabled: func(config store.Config) bool {
 			return slices.ContainsFunc(config.Skills, func(skill store.Skill) bool { return skill.Root == "" })
 		},
 		Describe: func(call hosttool.Call) (hosttool.Shown, error) {
@@ -60,7 +60,7 @@ func (s scope) readSkill(ctx context.Context, conversation string, args skillRea
 	if err != nil {
 		return "", err
 	}
-	config, err := s.gate.Begin(gate.Scope{Workspace: s.workspace, Caller: inbox.Caller{Conversation: conversation}}).Config()
+	config, err := s.gate.Begin(gate.Scope{Workspace: s.workspace, Caller: inbox.Caller{Conversation: conversation}}).SyncConfig()
 	if err != nil {
 		return "", err
 	} else if why := config.WhyKeptFrom(skill); why != "" {
@@ -78,7 +78,7 @@ func (s scope) readSkill(ctx context.Context, conversation string, args skillRea
 }
 
 func (s scope) skillNamed(name string) (*roster.View, store.Skill, error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil {
 		return nil, store.Skill{}, err
 	}

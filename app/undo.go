@@ -39,7 +39,7 @@ const progressEvery = 250 * time.Millisecond
 // undoable returns every folder in which a workspace's changes may be undone, and those of
 // them that other servers can change, which therefore need a snapshot.
 func (s *Service) undoable(workspace string) (all, shared []store.Root, err error) {
-	view, err := s.roster.View(workspace)
+	view, err := s.roster.Sync(workspace)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -142,7 +142,7 @@ func (s undoService) refuseStaged(call store.Record) error {
 	if call.Conversation == "" || !set.Pending() {
 		return nil
 	}
-	view, err := s.roster.View(call.Workspace)
+	view, err := s.roster.Sync(call.Workspace)
 	if err != nil {
 		return err
 	}
@@ -168,7 +168,7 @@ func (s undoService) CleanUpUndo() error {
 	if _, err := s.store.Append(s.setting("You cleaned up undo's storage. Earlier changes can no longer be undone."), nil); err != nil {
 		return err
 	}
-	return s.applied(s.undo.CleanUp(s.life, inUse))
+	return s.applyConfig(s.undo.CleanUp(s.life, inUse))
 }
 
 // snapshotted returns the roots, of every workspace, that need a snapshot.
@@ -195,7 +195,7 @@ func (s *Service) releaseSnapshots() error {
 
 // stopServers ends a workspace's servers that can change any of the paths. Each starts again at its next call.
 func (s *Service) stopServers(workspace string, paths []string) {
-	view, err := s.roster.View(workspace)
+	view, err := s.roster.Sync(workspace)
 	if err != nil {
 		return // Undo then leaves alone whatever is still open.
 	}

@@ -14,7 +14,7 @@ import (
 
 // typedReach returns the reach of a registry's server that is being added.
 func (s scope) typedReach(server store.Server, one Imported) (store.Reach, error) {
-	view, err := s.view()
+	view, err := s.syncView()
 	if err != nil || server.Entry.URL != "" {
 		return server.Entry.Reach, err
 	}

@@ -41,7 +41,7 @@ func (s workspaceService) AddWorkspace(name string) error {
 	record := s.setting("You made the workspace %s.", name)
 	record.Workspace = w.ID
 	_, err := s.store.AddWorkspace(w, record)
-	return s.applied(err)
+	return s.applyConfig(err)
 }
 
 // SwitchWorkspace implements [WorkspacesAPI].
@@ -74,5 +74,5 @@ func (s workspaceService) SetInstructions(text string) error {
 		return err
 	}
 	w.Instructions = text
-	return s.applied(s.store.UpdateWorkspace(w, s.setting("You changed the workspace's instructions.")))
+	return s.applyConfig(s.store.UpdateWorkspace(w, s.setting("You changed the workspace's instructions.")))
 }

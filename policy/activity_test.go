@@ -138,7 +138,7 @@ func TestBlockedSites(t *testing.T) {
 
 func grantOf(t *testing.T, req policy.Request, label string) policy.Rule {
 	t.Helper()
-	grants := slices.DeleteFunc(policy.Offers(req), func(o policy.Offer) bool { return !o.Grant })
+	grants := slices.DeleteFunc(policy.RuleOffers(req), func(o policy.RuleOffer) bool { return !o.Grant })
 	require.Len(t, grants, 1)
 	require.Equal(t, label, grants[0].Label)
 	return grants[0].Rule
@@ -173,7 +173,7 @@ func TestAGrantToWorkOnOneSite(t *testing.T) {
 func TestOffersForAChangeSet(t *testing.T) {
 	req := changeSet([]string{"created", "/h/Taxes/2026/a"}, []string{"moved", "/h/Taxes/old/b", "/h/Taxes/b"})
 	grantOf(t, req, "Allow writing, moving and deleting under h, in this conversation")
-	offers := policy.Offers(req)
+	offers := policy.RuleOffers(req)
 	require.Equal(t, "Always apply changes under Taxes, deletions included", offers[1].Label)
 	require.Equal(t, "Block writing under Taxes", offers[2].Label)
 	require.Equal(t, run, decide(changeSet([]string{"deleted", "/h/Taxes/c"}), offers[1].Rule).Verdict)
@@ -209,7 +209,7 @@ func FuzzABlockOnARecipientHolds(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, recipient string) {
 		req := request(policy.ExternalCommunication, "to", recipient)
-		require.Equal(t, block, decide(req, policy.Offers(req)[0].Rule).Verdict)
+		require.Equal(t, block, decide(req, policy.RuleOffers(req)[0].Rule).Verdict)
 	})
 }
 

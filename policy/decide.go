@@ -60,7 +60,7 @@ type Request struct {
 	Staged bool
 	// CreatesOnly says that this file write is known to overwrite and delete nothing.
 	CreatesOnly bool
-	// Folders are the path values known to be folders. [Offers] offers such a folder
+	// Folders are the path values known to be folders. [RuleOffers] offers such a folder
 	// itself, and for any other path its parent.
 	Folders []string
 }

@@ -152,7 +152,7 @@ func TestOffers(t *testing.T) {
 		{request(policy.ReversibleWrite, "path", "/a"), []string{"Block tool"}},
 	} {
 		var labels []string
-		for _, offer := range policy.Offers(c.req) {
+		for _, offer := range policy.RuleOffers(c.req) {
 			labels = append(labels, offer.Label)
 		}
 		require.Equal(t, c.want, labels)
@@ -215,7 +215,7 @@ func TestProperties(t *testing.T) {
 			requireClassTableAllows(t, req, before, rules)
 		}
 		req.Warnings = nil
-		for _, offer := range policy.Offers(req) {
+		for _, offer := range policy.RuleOffers(req) {
 			require.Equal(t, map[bool]policy.Verdict{false: policy.Run, true: policy.Block}[offer.Rule.Block], decide(req, offer.Rule).Verdict, "an offer does what it says")
 		}
 	}

@@ -11,21 +11,21 @@ import (
 // offerLife is how long the shorter of the offered workspace rules lasts. Its label says "a week".
 const offerLife = 7 * 24 * time.Hour
 
-// Offer is a rule that a dialog may offer. Its ID and Workspace are for the caller to fill.
-type Offer struct {
+// RuleOffer is a rule that a dialog may offer. Its ID and Workspace are for the caller to fill.
+type RuleOffer struct {
 	Label string `json:"label"`
 	Rule  Rule   `json:"rule"`
 	// Grant marks the one offer that the answer "grant" takes.
 	Grant bool `json:"grant,omitempty"`
 }
 
-// Offers returns the allow rules that would spare the dialog for calls like req, narrowest
+// RuleOffers returns the allow rules that would spare the dialog for calls like req, narrowest
 // first, and last a block rule that would stop req.
-func Offers(req Request) []Offer {
+func RuleOffers(req Request) []RuleOffer {
 	c := newCall(&req, req.class())
-	var offers []Offer
+	var offers []RuleOffer
 	if req.MustAsk == "" {
-		offers = slices.DeleteFunc(c.allowOffers(), func(o Offer) bool { return NewRuleSet("", []Rule{o.Rule}).allowing(c) == nil })
+		offers = slices.DeleteFunc(c.allowOffers(), func(o RuleOffer) bool { return NewRuleSet("", []Rule{o.Rule}).allowing(c) == nil })
 	}
 	// A grant to read is as wide as it can be, and a grant to act as narrow.
 	grant := -1
@@ -41,12 +41,12 @@ func Offers(req Request) []Offer {
 	return append(offers, c.blockOffer())
 }
 
-// allowOffers lists the candidates. [Offers] keeps those that would really allow the call.
-func (c *call) allowOffers() []Offer {
+// allowOffers lists the candidates. [RuleOffers] keeps those that would really allow the call.
+func (c *call) allowOffers() []RuleOffer {
 	if c.appliesChanges() {
 		return c.changeSetOffers()
 	}
-	var offers []Offer
+	var offers []RuleOffer
 	if site := c.onlySite(); site != "" && c.Browser {
 		offers = c.forConversation(c.activityOffer(Browsing, site))
 	} else if site != "" {
@@ -61,15 +61,15 @@ func (c *call) allowOffers() []Offer {
 			offers = append(offers, c.forAWeek(o))
 		}
 		if i == 0 {
-			offers = append(offers, Offer{Label: o.Label + ", until you revoke it", Rule: o.Rule})
+			offers = append(offers, RuleOffer{Label: o.Label + ", until you revoke it", Rule: o.Rule})
 		}
 	}
 	return offers
 }
 
 // subjects returns what an allow rule for this call could be about, narrowest first.
-func (c *call) subjects() []Offer {
-	var subjects []Offer
+func (c *call) subjects() []RuleOffer {
+	var subjects []RuleOffer
 	targets := c.targets(func(f Field) bool { return f.Role.IsTarget() })
 	if len(targets) == 0 && c.class == ReversibleWrite {
 		targets = c.targets(namesContainer)
@@ -91,7 +91,7 @@ func (c *call) subjects() []Offer {
 	return subjects
 }
 
-func (c *call) changeSetOffers() []Offer {
+func (c *call) changeSetOffers() []RuleOffer {
 	folders, roots := c.usedFolders(), slices.Sorted(maps.Keys(c.foldersByRoot()))
 	if folders == nil {
 		return nil
@@ -104,20 +104,20 @@ func (c *call) changeSetOffers() []Offer {
 	return append(c.forConversation(c.activityOffer(Changing, roots...)), always)
 }
 
-func (c *call) forConversation(o Offer) []Offer {
+func (c *call) forConversation(o RuleOffer) []RuleOffer {
 	if c.Conversation == "" {
 		return nil
 	}
 	o.Label, o.Rule.Conversation = o.Label+", in this conversation", c.Conversation
-	return []Offer{o}
+	return []RuleOffer{o}
 }
 
-func (c *call) forAWeek(o Offer) Offer {
+func (c *call) forAWeek(o RuleOffer) RuleOffer {
 	o.Label, o.Rule.Ends = o.Label+", for a week", c.Now.Add(offerLife)
 	return o
 }
 
-func (c *call) activityOffer(activity Activity, targets ...string) Offer {
+func (c *call) activityOffer(activity Activity, targets ...string) RuleOffer {
 	rule := Rule{Activity: activity, Targets: targets, Created: c.Now}
 	if activity == Browsing || activity == PrivateReads {
 		rule.ServerID, rule.Fingerprint = c.ServerID, c.ServerFingerprint
@@ -126,24 +126,24 @@ func (c *call) activityOffer(activity Activity, targets ...string) Offer {
 }
 
 // labelled gives a rule about an activity its label, which names a folder by its last part.
-func (c *call) labelled(rule Rule) Offer {
+func (c *call) labelled(rule Rule) RuleOffer {
 	shown := rule.Targets
 	if rule.Activity.Role() == RolePath {
 		shown = baseNames(shown)
 	}
-	return Offer{Label: rule.verb() + rule.Activity.phrase(shown, c.ServerName), Rule: rule}
+	return RuleOffer{Label: rule.verb() + rule.Activity.phrase(shown, c.ServerName), Rule: rule}
 }
 
-func (c *call) toolOffer(n narrowing, block bool) Offer {
+func (c *call) toolOffer(n narrowing, block bool) RuleOffer {
 	rule := Rule{Block: block, ServerID: c.ServerID, Tool: c.Tool, Conditions: n.conditions, Created: c.Now}
 	if !block {
 		rule.Fingerprint = c.Fingerprint
 	}
-	return Offer{Label: rule.verb() + c.Tool + n.words, Rule: rule}
+	return RuleOffer{Label: rule.verb() + c.Tool + n.words, Rule: rule}
 }
 
 // blockOffer blocks an activity at the call's first target where it can, since one target blocks more than several conditions would.
-func (c *call) blockOffer() Offer {
+func (c *call) blockOffer() RuleOffer {
 	targets := c.targets(func(f Field) bool { return f.Role.IsTarget() })
 	// Whom a message goes to matters more than what is attached to it.
 	if i := slices.IndexFunc(targets, func(group []Field) bool { return group[0].Role != RolePath }); i > 0 && !c.Traits.FileWrite {

@@ -14,7 +14,7 @@ func InRunOf(schedule string, rules []Rule) (own []Rule) {
 }
 
 // keepToSchedule makes the lasting allow rules that a scheduled run offers hold in that schedule's runs alone.
-func keepToSchedule(schedule string, offers []Offer) {
+func keepToSchedule(schedule string, offers []RuleOffer) {
 	for i := range offers {
 		if o := &offers[i]; schedule != "" && o.Rule.Conversation == "" {
 			o.Label, o.Rule.Schedule = o.Label+", in this schedule's runs", schedule

@@ -24,7 +24,7 @@ type Config struct {
 // Config loads the configuration of the workspace with that id.
 func (s *Store) Config(workspace string) (Config, error) {
 	var c Config
-	err := s.peek(func(t *tx) {
+	err := s.readUnqueued(func(t *tx) {
 		c = Config{
 			Generation: t.generation(),
 			Workspace:  t.workspace(workspace),
@@ -49,13 +49,13 @@ func (s *Store) Generation() (int64, error) {
 	if s.conn == nil {
 		return 0, errClosed
 	}
-	t := tx{session: s.conn} // One statement needs no transaction around it.
+	t := tx{dbConn: s.conn} // One statement needs no transaction around it.
 	n := t.generation()
 	return n, s.explain(t.err)
 }
 
 func peeked[T any](s *Store, get func(*tx) T) (v T, err error) {
-	err = s.peek(func(t *tx) { v = get(t) })
+	err = s.readUnqueued(func(t *tx) { v = get(t) })
 	return v, err
 }
 

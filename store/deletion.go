@@ -108,7 +108,7 @@ func (s *Store) beginDeletion(takeAway func(*tx, *keys) Deletion) error {
 		return err
 	}
 	stuck := s.commitQueue(lazily) != nil
-	return s.overtake(durably, func(t *tx) {
+	return s.commitAheadOfQueue(durably, func(t *tx) {
 		// A message can be indexed only while its conversation is there, and erasing takes each one to be.
 		for t.indexBehind() {
 			t.indexSome()
@@ -139,7 +139,7 @@ func (s *Store) FinishDeletions(ctx context.Context, removeFiles func(Deletion) 
 				return err
 			}
 			defer os.Remove(lock.Path())
-			return s.overtake(durably, func(t *tx) { t.exec(`DELETE FROM settings WHERE key = ?`, d.key()) })
+			return s.commitAheadOfQueue(durably, func(t *tx) { t.exec(`DELETE FROM settings WHERE key = ?`, d.key()) })
 		}))
 	}
 	return err
@@ -153,7 +153,7 @@ func (s *Store) eraseDeleted(ctx context.Context, k *keys, d Deletion) (finished
 			return false, err
 		}
 		var steps []step
-		err := s.readApart(func(t *tx) {
+		err := s.longReadCommitted(func(t *tx) {
 			for _, conversation := range d.Conversations {
 				steps = append(steps, t.deletingResults(conversation)...)
 				for _, version := range append(t.versionsAside(conversation), conversation) {
@@ -171,7 +171,7 @@ func (s *Store) eraseDeleted(ctx context.Context, k *keys, d Deletion) (finished
 		} else if len(steps) == 0 {
 			return finished, s.dropOldPages()
 		}
-		if err := s.inTurns(ctx, steps); err != nil {
+		if err := s.commitInSlices(ctx, steps); err != nil {
 			return false, err
 		}
 	}

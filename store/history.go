@@ -160,7 +160,7 @@ func proposalPurpose(id string) string { return "proposal\x00" + id }
 // [ErrNotFound] if there never was one, or it was erased.
 func (s *Store) Proposal(id string) ([]byte, error) {
 	var sealed []byte
-	err := s.peek(func(t *tx) {
+	err := s.readUnqueued(func(t *tx) {
 		if !t.query(`SELECT proposal FROM records WHERE id = ?`, id).one(&sealed) {
 			t.fail(notFound("record", id))
 		} else if len(sealed) == 0 || t.beingDeleted(id) {

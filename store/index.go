@@ -49,7 +49,7 @@ func (s *Store) indexCommitted() error {
 	behind, err := peeked(s, (*tx).indexBehind)
 	for err == nil && behind {
 		began := time.Now()
-		err = s.overtake(lazily, func(t *tx) {
+		err = s.commitAheadOfQueue(lazily, func(t *tx) {
 			t.indexSome()
 			behind = t.indexBehind()
 		})

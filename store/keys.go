@@ -85,7 +85,7 @@ func (s *Store) readKeys() (*keys, error) {
 	var id string
 	var storage KeyStorage
 	var used bool
-	err := s.peek(func(t *tx) {
+	err := s.readUnqueued(func(t *tx) {
 		t.query(`SELECT key_id, key_storage, EXISTS (SELECT 1 FROM links) FROM profile`).one(&id, &storage, &used)
 	})
 	if err != nil || (id == "" && !used) {

@@ -151,7 +151,7 @@ func (s *Store) List(f Filter) (page []Record, err error) {
 		return nil, err
 	}
 	limit := cmp.Or(max(f.Limit, 0), defaultPage)
-	err = s.survey(func(t *tx) {
+	err = s.longRead(func(t *tx) {
 		sel := f.selection()
 		first, last := t.span(f)
 		words := matchWords(f.Text)
@@ -198,7 +198,7 @@ func (s *Store) Records(f Filter) iter.Seq2[Record, error] {
 				return err
 			}
 		}
-		return s.survey(func(t *tx) {
+		return s.longRead(func(t *tx) {
 			if words != "" {
 				const indexed = `seq IN (SELECT rowid FROM record_search(?))`
 				sel.and(`(`+indexed+` OR `+indexed+` AND `+followsEscape+` OR status = 'running' AND `+holdsWords+`) OR id = ?`,

@@ -56,7 +56,7 @@ func (s *Store) ownSlot(k *keys) (int, error) {
 // disk they stay as they are until a later try, and the profile can still be read.
 func (s *Store) recoverOrphans() {
 	var owners []int
-	err := s.peek(func(t *tx) {
+	err := s.readUnqueued(func(t *tx) {
 		owners = collect(t.query(`SELECT owner FROM questions WHERE owner <> 0 UNION SELECT owner FROM `+runningRecords+
 			` AND NOT (owner = 0 AND `+followable+`)`, oldestTask()), itself[int])
 	})

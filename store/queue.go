@@ -77,8 +77,8 @@ func (s *Store) commit(d durability, work func(*tx)) error {
 	return s.commitAfter(s.queue.pending(), d, work)
 }
 
-// overtake commits work ahead of the queue. It is for deleting and upkeep, which queued writes allow for.
-func (s *Store) overtake(d durability, work func(*tx)) error {
+// commitAheadOfQueue commits work ahead of the queue. It is for deleting and upkeep, which queued writes allow for.
+func (s *Store) commitAheadOfQueue(d durability, work func(*tx)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.commitAfter(nil, d, work)
@@ -93,8 +93,8 @@ func (s *Store) commitAfter(queued []func(*tx), d durability, work func(*tx)) er
 		return nil
 	}
 	if d == lazily {
-		(&tx{session: s.conn}).pragma(`PRAGMA synchronous = NORMAL`)
-		defer (&tx{session: s.conn}).pragma(`PRAGMA synchronous = FULL`)
+		(&tx{dbConn: s.conn}).pragma(`PRAGMA synchronous = NORMAL`)
+		defer (&tx{dbConn: s.conn}).pragma(`PRAGMA synchronous = FULL`)
 	}
 	t, err := s.conn.transact(`BEGIN IMMEDIATE`, func(t *tx) {
 		for _, write := range queued {
@@ -117,8 +117,8 @@ func (s *Store) commitAfter(queued []func(*tx), d durability, work func(*tx)) er
 	return nil
 }
 
-// peek runs a short read of things that are never queued.
-func (s *Store) peek(work func(*tx)) error {
+// readUnqueued runs a short read of things that are never queued.
+func (s *Store) readUnqueued(work func(*tx)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.conn == nil {
@@ -131,25 +131,25 @@ func (s *Store) peek(work func(*tx)) error {
 // read runs a short read that sees the queued writes.
 func (s *Store) read(work func(*tx)) error {
 	if err := s.commitQueue(lazily); outOfRoom(err) {
-		return s.rehearse(work)
+		return s.readWithQueueInMemory(work)
 	} else if err != nil {
 		return err
 	}
-	return s.peek(work)
+	return s.readUnqueued(work)
 }
 
 var errRehearsed = errors.New("the transaction was only to be read")
 
-// rehearse runs a read after the queued writes, in memory, and takes them back.
+// readWithQueueInMemory runs a read after the queued writes, in memory, and takes them back.
 // So a user whose disk is full can still find what to delete.
-func (s *Store) rehearse(work func(*tx)) error {
+func (s *Store) readWithQueueInMemory(work func(*tx)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.conn == nil {
 		return errClosed
 	}
-	(&tx{session: s.conn}).pragma(`PRAGMA cache_spill = OFF`)
-	defer (&tx{session: s.conn}).pragma(`PRAGMA cache_spill = ON`)
+	(&tx{dbConn: s.conn}).pragma(`PRAGMA cache_spill = OFF`)
+	defer (&tx{dbConn: s.conn}).pragma(`PRAGMA cache_spill = ON`)
 	_, err := s.conn.transact(`BEGIN IMMEDIATE`, func(t *tx) {
 		for _, write := range append(s.queue.pending(), work) {
 			write(t)
@@ -162,16 +162,16 @@ func (s *Store) rehearse(work func(*tx)) error {
 	return s.explain(err)
 }
 
-// survey runs a long read on a connection of its own.
-func (s *Store) survey(work func(*tx)) error {
+// longRead runs a long read on a connection of its own.
+func (s *Store) longRead(work func(*tx)) error {
 	if err := s.commitQueue(lazily); err != nil {
 		return err
 	}
-	return s.readApart(work)
+	return s.longReadCommitted(work)
 }
 
-// readApart is [Store.survey] for what is committed already.
-func (s *Store) readApart(work func(*tx)) error {
+// longReadCommitted is [Store.longRead] for what is committed already.
+func (s *Store) longReadCommitted(work func(*tx)) error {
 	c, err := newSession(s.pool)
 	if err != nil {
 		return s.explain(err)

@@ -107,8 +107,8 @@ const (
 	Unverifiable Integrity = "cannot_verify"
 )
 
-// Verdict is the result of verifying the history.
-type Verdict struct {
+// Verification is the result of verifying the history.
+type Verification struct {
 	Integrity Integrity `json:"integrity"`
 	Links     int64     `json:"links"`
 	// FirstBad is the id of the first record that fails, where one can be named.

@@ -39,7 +39,7 @@ func (s *Store) EraseBefore(ctx context.Context, cutoff time.Time) (erased int, 
 		return 0, err
 	}
 	var anyDue bool
-	err = s.peek(func(t *tx) {
+	err = s.readUnqueued(func(t *tx) {
 		due, args := t.recordsBefore(cutoff)
 		anyDue = t.query(`SELECT 1 `+due, args...).one(new(int))
 	})
@@ -48,7 +48,7 @@ func (s *Store) EraseBefore(ctx context.Context, cutoff time.Time) (erased int, 
 	}
 	err = s.unlessBusy(s.lockFile("store/retention"), func(k *keys) error {
 		var steps []step
-		err := s.readApart(func(t *tx) {
+		err := s.longReadCommitted(func(t *tx) {
 			due, args := t.recordsBefore(cutoff)
 			t.query(`SELECT count(*) `+due, args...).one(&erased)
 			steps = t.erasing(k, due, args...)
@@ -58,7 +58,7 @@ func (s *Store) EraseBefore(ctx context.Context, cutoff time.Time) (erased int, 
 		}
 		summary := fmt.Sprintf("Erased the content of records from before %s (%d).", cutoff.Format("2006-01-02 15:04"), erased)
 		record := func(t *tx) { t.note(k, Record{Kind: KindErase, Summary: summary}) }
-		if err := s.inTurns(ctx, append(append([]step{record}, steps...), (*tx).markRetained)); err != nil {
+		if err := s.commitInSlices(ctx, append(append([]step{record}, steps...), (*tx).markRetained)); err != nil {
 			return err
 		}
 		return s.dropOldPages()

@@ -21,7 +21,7 @@ func (s *Store) Search(workspace, text string, limit int) ([]Match, error) {
 	if err := s.index(); err != nil {
 		return nil, err
 	}
-	err := s.survey(func(t *tx) {
+	err := s.longRead(func(t *tx) {
 		conversations := collect(t.query(conversationColumns+`WHERE workspace = ?`+latestFirst, workspace), conversationFields)
 		// hits counts, by conversation and Seq, the words that a message holds.
 		hits := map[string]map[int64]int{}

@@ -15,7 +15,7 @@ func secretPurpose(scope, key string) string { return "secret\x00" + scope + "\x
 // Secret returns a stored secret, or [ErrNotFound].
 func (s *Store) Secret(scope, key string) (string, error) {
 	var sealed []byte
-	err := s.peek(func(t *tx) {
+	err := s.readUnqueued(func(t *tx) {
 		if !t.query(`SELECT sealed FROM secrets WHERE workspace = ? AND key = ?`, scope, key).one(&sealed) {
 			t.fail(refusal(ErrNotFound, "Enter it again.", "The secret %q is not stored.", key))
 		}
@@ -66,7 +66,7 @@ func (s *Store) SecretValues() (map[string][]string, error) {
 		sealed     []byte
 	}
 	var secrets []secret
-	err := s.peek(func(t *tx) {
+	err := s.readUnqueued(func(t *tx) {
 		secrets = collect(t.query(`SELECT workspace, key, sealed FROM secrets`), func(v *secret) []any { return []any{&v.scope, &v.key, &v.sealed} })
 	})
 	values := map[string][]string{}

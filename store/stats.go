@@ -109,7 +109,7 @@ func (s *Store) Stats(workspace string, since time.Time, server, tool string) (S
 		return Stats{}, err
 	}
 	days, tools := tallies[string]{}, tallies[[2]string]{}
-	err := s.survey(func(t *tx) {
+	err := s.longRead(func(t *tx) {
 		t.eachCall(workspace, since, func(r *Record) {
 			if cmp.Or(server, r.Server) == r.Server && cmp.Or(tool, r.Tool) == r.Tool {
 				days.at(r.Time.Format(time.DateOnly)).add(r)

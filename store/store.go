@@ -36,7 +36,7 @@ type Store struct {
 	pool *sql.DB
 
 	mu   sync.Mutex // guards conn and slot
-	conn *session   // serves writes and short reads; nil once closed
+	conn *dbConn    // serves writes and short reads; nil once closed
 	slot *slot      // taken by the first intent
 
 	queue queue

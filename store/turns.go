@@ -17,15 +17,15 @@ const (
 // step is a small part of long work. It leaves the database whole, and may be done twice.
 type step = func(*tx)
 
-// inTurns commits steps in order, as many together as fit in a turn. It overtakes the queue.
-func (s *Store) inTurns(ctx context.Context, steps []step) error {
+// commitInSlices commits steps in order, as many together as fit in a turn. It overtakes the queue.
+func (s *Store) commitInSlices(ctx context.Context, steps []step) error {
 	for turn := turnTime; len(steps) > 0; {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		var done int
 		var began time.Time
-		err := s.overtake(lazily, func(t *tx) {
+		err := s.commitAheadOfQueue(lazily, func(t *tx) {
 			for began = time.Now(); done < len(steps) && (done == 0 || time.Since(began) < turn); done++ {
 				steps[done](t)
 			}
@@ -87,7 +87,7 @@ func (s *Store) checkpoint(mode string) error {
 		return s.explain(err)
 	}
 	defer c.close()
-	t := tx{session: c}
+	t := tx{dbConn: c}
 	var usual string
 	t.fail(c.conn.QueryRowContext(context.Background(), `PRAGMA busy_timeout`).Scan(&usual))
 	t.pragma(`PRAGMA busy_timeout = 250`)

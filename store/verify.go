@@ -44,24 +44,24 @@ func parseCheckpoint(text []byte) (c checkpoint, err error) {
 // Verify checks every record against the chain, and the chain against its anchor
 // and against a [Store.Checkpoint], unless that is empty. What it finds is in the
 // verdict; an error means that the checkpoint or the database could not be read.
-func (s *Store) Verify(checkpointText []byte) (Verdict, error) {
+func (s *Store) Verify(checkpointText []byte) (Verification, error) {
 	var c checkpoint
 	if len(checkpointText) > 0 {
 		var err error
 		if c, err = parseCheckpoint(checkpointText); err != nil {
-			return Verdict{}, err
+			return Verification{}, err
 		}
 	}
 	k, err := s.loadKeys()
 	if errors.Is(err, ErrNoKey) {
-		return Verdict{Integrity: Unverifiable, Message: err.Error()}, nil
+		return Verification{Integrity: Unverifiable, Message: err.Error()}, nil
 	} else if err != nil {
-		return Verdict{}, err
+		return Verification{}, err
 	}
 	// The anchor is read first: another process may move it past an earlier snapshot.
 	anchored, anchorErr := s.strongestAnchor(k)
-	var v Verdict
-	err = s.survey(func(t *tx) {
+	var v Verification
+	err = s.longRead(func(t *tx) {
 		switch v = t.verifyChain(k); {
 		case v.Integrity == Altered:
 		case !t.holds(anchored):
@@ -110,7 +110,7 @@ type awaitedPart struct {
 	body fields
 }
 
-func (t *tx) verifyChain(k *keys) Verdict {
+func (t *tx) verifyChain(k *keys) Verification {
 	v := &verifier{signer: newSigner(k), awaited: map[partOf]awaitedPart{}}
 	v.columns = append(v.row.columns(), &v.row.proposal)
 	v.records = t.query(`SELECT ` + recordColumns + `, proposal FROM records ORDER BY seq`)
@@ -119,11 +119,11 @@ func (t *tx) verifyChain(k *keys) Verdict {
 	defer links.close()
 
 	var head, stored anchor
-	altered := func(id string) Verdict {
+	altered := func(id string) Verification {
 		if id == "" {
-			return Verdict{Altered, head.Links, "", "Records have been removed from the history."}
+			return Verification{Altered, head.Links, "", "Records have been removed from the history."}
 		}
-		return Verdict{Altered, head.Links, id, fmt.Sprintf("The history was altered. The first record that fails is %s: it was changed, added or moved, or something before it was removed.", id)}
+		return Verification{Altered, head.Links, id, fmt.Sprintf("The history was altered. The first record that fails is %s: it was changed, added or moved, or something before it was removed.", id)}
 	}
 	for of := (partOf{}); links.next(&stored.Links, &of.record, (*int64)(&of.part), &stored.MAC); {
 		p, ok := v.take(of)
@@ -137,10 +137,10 @@ func (t *tx) verifyChain(k *keys) Verdict {
 		}
 		head = next
 	}
-	if id, found := v.unvouched(); found {
+	if id, found := v.firstUnlinked(); found {
 		return altered(id)
 	}
-	return Verdict{Integrity: Intact, Links: head.Links, Message: "The history is intact."}
+	return Verification{Integrity: Intact, Links: head.Links, Message: "The history is intact."}
 }
 
 // take returns the part that a link claims to vouch for.
@@ -180,8 +180,8 @@ func (v *verifier) wellFormed(r *row) bool {
 		r.Summary+r.Arguments+r.Why+r.warnings+r.Result == "" && len(r.proposal) == 0 && bytes.Equal(r.erasure, v.erasure(r))
 }
 
-// unvouched returns the first record that has a part with no link in the chain. It is called after the last link.
-func (v *verifier) unvouched() (id string, found bool) {
+// firstUnlinked returns the first record that has a part with no link in the chain. It is called after the last link.
+func (v *verifier) firstUnlinked() (id string, found bool) {
 	var first int64
 	for of, p := range v.awaited {
 		if !found || of.record < first {

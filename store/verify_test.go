@@ -29,7 +29,7 @@ func extend(t *testing.T, dir string, ids ...string) string {
 	return dir
 }
 
-func verify(t *testing.T, dir string, checkpoint []byte) store.Verdict {
+func verify(t *testing.T, dir string, checkpoint []byte) store.Verification {
 	t.Helper()
 	return must(storetest.OpenDir(t, dir).Verify(checkpoint))(t)
 }
@@ -67,7 +67,7 @@ func TestTheVerifierNamesTheFirstBadRecord(t *testing.T) {
 		assert.Equal(t, store.Altered, v.Integrity, script)
 		assert.Equal(t, firstBad, v.FirstBad, script)
 	}
-	assert.Equal(t, store.Verdict{Integrity: store.Intact, Links: 6, Message: "The history is intact."}, verify(t, original, nil))
+	assert.Equal(t, store.Verification{Integrity: store.Intact, Links: 6, Message: "The history is intact."}, verify(t, original, nil))
 }
 
 func TestErasingHidesNoEdit(t *testing.T) {

@@ -17,12 +17,12 @@ type connecting struct {
 
 func (c *cli) apps() *cobra.Command {
 	var how connecting
-	connect := command("connect APP", "Give another app the reviewed tools, through Assent", c.serving(func(s session) error {
+	connect := command("connect APP", "Give another app the reviewed tools, through Assent", c.serving(func(s invocation) error {
 		return c.connectApp(s, how)
 	}))
 	connect.Flags().StringArrayVar(&how.move, "move", nil, "move the app's own server with this `NAME` behind Assent (repeatable)")
 	connect.Flags().BoolVar(&how.moveAll, "move-all", false, "move all of its servers that can be moved")
-	disconnect := command("disconnect APP", "Take Assent out of an app, and put back what was there", c.serving(func(s session) error {
+	disconnect := command("disconnect APP", "Take Assent out of an app, and put back what was there", c.serving(func(s invocation) error {
 		change, err := s.PlanDisconnect(s.args[0])
 		if err != nil || len(change.Files) == 0 {
 			return c.confirm(err, "%s is not connected.", s.args[0])
@@ -43,7 +43,7 @@ backup. The app's own tools, such as its shell, stay outside Assent.`, "apps con
 		disconnect)
 }
 
-func (c *cli) listApps(s session) error {
+func (c *cli) listApps(s invocation) error {
 	all, err := s.Apps()
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func (c *cli) listApps(s session) error {
 	})
 }
 
-func (c *cli) connectApp(s session, how connecting) error {
+func (c *cli) connectApp(s invocation, how connecting) error {
 	name := s.args[0]
 	change, err := s.PlanConnect(name, how.move)
 	if err != nil {
@@ -111,7 +111,7 @@ func (c *cli) connectApp(s session, how connecting) error {
 }
 
 // agreeTo shows a change, and asks about it where there is a terminal.
-func (c *cli) agreeTo(s session, change app.AppChange, how connecting) (bool, error) {
+func (c *cli) agreeTo(s invocation, change app.AppChange, how connecting) (bool, error) {
 	for _, file := range change.Files {
 		c.out.lines("", strings.Split(strings.TrimSuffix(file.Diff, "\n"), "\n"))
 	}

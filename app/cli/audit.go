@@ -23,7 +23,7 @@ func (c *cli) audit() *cobra.Command {
 			c.out.prose(string(text))
 			return err
 		})), "It holds no secret.", "audit checkpoint > checkpoint.json", "audit verify --checkpoint checkpoint.json"),
-		command("resolve ID happened|not_happened", "Say what became of a call whose completion is unknown", c.serving(func(s session) error {
+		command("resolve ID happened|not_happened", "Say what became of a call whose completion is unknown", c.serving(func(s invocation) error {
 			var resolution store.Resolution
 			if err := (choice[store.Resolution]{&resolution, []store.Resolution{store.Happened, store.NotHappened}}).Set(s.args[1]); err != nil {
 				return misuse{err}
@@ -102,7 +102,7 @@ func summary(r store.Record) string { return cmp.Or(mark(r.Erased, "(content era
 
 func (c *cli) showRecord() *cobra.Command {
 	var reveal bool
-	cmd := command("show ID", "Show one record, and why it was allowed", c.serving(func(s session) error {
+	cmd := command("show ID", "Show one record, and why it was allowed", c.serving(func(s invocation) error {
 		c.applyRetention(s)
 		if reveal {
 			proposal, err := s.Proposal(s.args[0])

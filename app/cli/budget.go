@@ -41,7 +41,7 @@ func budgetFlags(flags *pflag.FlagSet, b *store.Budget) {
 func (c *cli) budget() *cobra.Command {
 	var given store.Budget
 	var reset bool
-	cmd := command("budget", "Show or set how much one turn may use before it pauses", c.serving(func(s session) error {
+	cmd := command("budget", "Show or set how much one turn may use before it pauses", c.serving(func(s invocation) error {
 		o, err := s.Overview()
 		if err != nil {
 			return err

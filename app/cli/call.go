@@ -19,9 +19,9 @@ import (
 )
 
 // byHand is an action that sends one request through the gate and prints its result.
-func (c *cli) byHand(send func(session) (result.Card, error)) runner {
+func (c *cli) byHand(send func(invocation) (result.Card, error)) runner {
 	return c.action(func(args []string) error {
-		return c.work(args, func(s session, f *feed) (chat.End, error) {
+		return c.work(args, func(s invocation, f *feed) (chat.End, error) {
 			call, err := send(s)
 			if err != nil {
 				return chat.End{}, err
@@ -39,7 +39,7 @@ func (c *cli) byHand(send func(session) (result.Card, error)) runner {
 	})
 }
 
-func endOf(s session, call result.Card) chat.End {
+func endOf(s invocation, call result.Card) chat.End {
 	end := chat.End{Reason: chat.Finished}
 	if call.Status == policy.Succeeded {
 		return end
@@ -58,7 +58,7 @@ func endOf(s session, call result.Card) chat.End {
 }
 
 func (c *cli) call() *cobra.Command {
-	cmd := command("call SERVER TOOL ARGUMENTS_JSON", "Run one tool yourself, with no model", c.byHand(func(s session) (result.Card, error) {
+	cmd := command("call SERVER TOOL ARGUMENTS_JSON", "Run one tool yourself, with no model", c.byHand(func(s invocation) (result.Card, error) {
 		arguments := s.args[2]
 		if path, inFile := strings.CutPrefix(arguments, "@"); inFile {
 			text, err := readStart(path, limits.ArgumentBytes+1) // The gate refuses what is too long.
@@ -74,29 +74,29 @@ func (c *cli) call() *cobra.Command {
 }
 
 func (c *cli) tools() *cobra.Command {
-	cmd := command("tools [SERVER]", "List the tools that are ready to use", c.serving(func(s session) error {
+	cmd := command("tools [SERVER]", "List the tools that are ready to use", c.serving(func(s invocation) error {
 		return c.listOffered(s, catalog.KindTool, `No tools are ready. "assent servers review NAME" accepts a server's.`)
 	}))
 	return explained(c.withJSON(cmd), "With --json each has its input schema.", "tools", "tools folders --json")
 }
 
-func (c *cli) listOffered(s session, kind catalog.Kind, empty string) error {
-	offered, err := s.Offered()
+func (c *cli) listOffered(s invocation, kind catalog.Kind, empty string) error {
+	offered, err := s.ReviewedItems()
 	if err == nil && len(s.args) > 0 {
 		_, err = findServer(s, s.args[0])
 	}
 	if err != nil {
 		return err
 	}
-	offered = slices.DeleteFunc(offered, func(o app.Offered) bool { return o.Kind != kind || len(s.args) > 0 && o.Server != s.args[0] })
-	return list(c, offered, empty, "SERVER,NAME,CLASS,DESCRIPTION", func(o app.Offered) []string {
+	offered = slices.DeleteFunc(offered, func(o app.ReviewedItem) bool { return o.Kind != kind || len(s.args) > 0 && o.Server != s.args[0] })
+	return list(c, offered, empty, "SERVER,NAME,CLASS,DESCRIPTION", func(o app.ReviewedItem) []string {
 		return []string{o.Server, cmp.Or(o.URITemplate, o.Name), string(o.Class), brief(o.Description)}
 	})
 }
 
 func (c *cli) resources() *cobra.Command {
 	return group("resources", "List and read a server's resources",
-		c.withJSON(command("list SERVER", "List a server's resources", c.serving(func(s session) error {
+		c.withJSON(command("list SERVER", "List a server's resources", c.serving(func(s invocation) error {
 			resources, err := s.Resources(s.ctx, s.args[0])
 			if err != nil {
 				return err
@@ -105,22 +105,22 @@ func (c *cli) resources() *cobra.Command {
 				return []string{r.URI, r.Name, brief(r.Description)}
 			})
 		}))),
-		c.withJSON(command("templates [SERVER]", "List the reviewed resource templates", c.serving(func(s session) error {
+		c.withJSON(command("templates [SERVER]", "List the reviewed resource templates", c.serving(func(s invocation) error {
 			return c.listOffered(s, catalog.KindTemplate, "No resource templates are ready.")
 		}))),
-		c.withJSON(command("read SERVER URI", "Read a resource", c.byHand(func(s session) (result.Card, error) {
+		c.withJSON(command("read SERVER URI", "Read a resource", c.byHand(func(s invocation) (result.Card, error) {
 			return s.ReadResource(s.ctx, s.args[0], s.args[1])
 		}))))
 }
 
 func (c *cli) prompts() *cobra.Command {
 	var arguments map[string]string
-	get := command("get SERVER PROMPT", "Print a server's prompt", c.byHand(func(s session) (result.Card, error) {
+	get := command("get SERVER PROMPT", "Print a server's prompt", c.byHand(func(s invocation) (result.Card, error) {
 		return s.GetPrompt(s.ctx, s.args[0], s.args[1], arguments)
 	}))
 	get.Flags().Var(pairs{&arguments, "="}, "arg", "give an argument as `NAME=VALUE` (repeatable)")
 	return c.listing("prompts", "List and fetch servers' prompts",
-		c.withJSON(command("list [SERVER]", "List the reviewed prompts", c.serving(func(s session) error {
+		c.withJSON(command("list [SERVER]", "List the reviewed prompts", c.serving(func(s invocation) error {
 			return c.listOffered(s, catalog.KindPrompt, "No prompts are ready.")
 		}))),
 		explained(c.withJSON(get), "", "prompts get weather forecast --arg city=Oslo"))

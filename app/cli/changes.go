@@ -17,7 +17,7 @@ const listedLines = 60
 
 // askReview shows a change set on the terminal, and lets the user look into it and leave parts out.
 // A bare number only shows its line, so that no slip makes a rule.
-func (c *cli) askReview(ctx context.Context, s session, q inbox.Question, skip []string) inbox.Answer {
+func (c *cli) askReview(ctx context.Context, s invocation, q inbox.Question, skip []string) inbox.Answer {
 	a, list := q.Approval, newChecklist(q.Approval.Changes, skip)
 	c.showChecklist(a, list, listedLines)
 	for {
@@ -37,9 +37,9 @@ func (c *cli) askReview(ctx context.Context, s session, q inbox.Question, skip [
 		case isYes(reply):
 			return list.answer("")
 		case word == "n" || word == "no":
-			return inbox.Answer{Verdict: inbox.Deny, Note: rest}
+			return inbox.Answer{Choice: inbox.Deny, Note: rest}
 		case word == "" || word == "l":
-			return inbox.Answer{Verdict: inbox.Later}
+			return inbox.Answer{Choice: inbox.Later}
 		case word == "a":
 			c.showChecklist(a, list, len(list.lines))
 		case word == "d" && rest == "":
@@ -52,7 +52,7 @@ func (c *cli) askReview(ctx context.Context, s session, q inbox.Question, skip [
 			}
 			c.showChecklist(a, list, max(listedLines, slices.Index(list.lines, lines[len(lines)-1])+1))
 		case word == "r" && len(offers) == 1 && offers[0].Block:
-			return inbox.Answer{Verdict: inbox.Deny, Offer: offers[0].ID}
+			return inbox.Answer{Choice: inbox.Deny, Offer: offers[0].ID}
 		case word == "r" && len(offers) == 1:
 			return list.answer(offers[0].ID)
 		default:
@@ -127,7 +127,7 @@ func (c *cli) showChecklist(a *inbox.Approval, list checklist, most int) {
 }
 
 // showContents shows the diff or the content of each line that is one file, and the names in each other line.
-func (c *cli) showContents(ctx context.Context, s session, conversation string, list checklist, lines []*checkLine) {
+func (c *cli) showContents(ctx context.Context, s invocation, conversation string, list checklist, lines []*checkLine) {
 	for _, line := range lines {
 		c.err.line("")
 		c.err.line("%s", list.describeLine(line))

@@ -15,7 +15,7 @@ import (
 const accountHelp = "the ChatGPT account's `LABEL`, where there are several"
 
 func (c *cli) chatGPTAccounts() *cobra.Command {
-	return c.withJSON(command("accounts", "List the ChatGPT accounts", c.serving(func(s session) error {
+	return c.withJSON(command("accounts", "List the ChatGPT accounts", c.serving(func(s invocation) error {
 		accounts, err := s.ChatGPTAccounts()
 		if err != nil {
 			return err
@@ -28,7 +28,7 @@ func (c *cli) chatGPTAccounts() *cobra.Command {
 }
 
 // findAccount returns the account with a label, or without one the only account. It is zero where there is none yet.
-func findAccount(s session, label string) (chatgpt.Account, error) {
+func findAccount(s invocation, label string) (chatgpt.Account, error) {
 	accounts, err := s.ChatGPTAccounts()
 	switch i := slices.IndexFunc(accounts, func(a chatgpt.Account) bool { return a.Label == label }); {
 	case err != nil, label == "" && len(accounts) == 0:
@@ -44,7 +44,7 @@ func findAccount(s session, label string) (chatgpt.Account, error) {
 }
 
 // planModel returns the settings that reach an account's plan.
-func planModel(s session, account chatgpt.Account) store.Model {
+func planModel(s invocation, account chatgpt.Account) store.Model {
 	presets := s.Presets()
 	p := presets[slices.IndexFunc(presets, func(p model.Preset) bool { return p.ID == model.ChatGPT })]
 	return store.Model{API: p.API, URL: p.URL, Provider: p.ID, Account: account.ID}
@@ -53,7 +53,7 @@ func planModel(s session, account chatgpt.Account) store.Model {
 func (c *cli) signInToChatGPT() *cobra.Command {
 	var label string
 	var another bool
-	cmd := command("sign-in", "Continue with ChatGPT, to use your plan", c.serving(func(s session) (err error) {
+	cmd := command("sign-in", "Continue with ChatGPT, to use your plan", c.serving(func(s invocation) (err error) {
 		var account chatgpt.Account
 		if !another {
 			if account, err = findAccount(s, label); err != nil {
@@ -80,7 +80,7 @@ func (c *cli) signInToChatGPT() *cobra.Command {
 }
 
 // addPlanModel gives an account its first model.
-func (c *cli) addPlanModel(s session, account chatgpt.Account) error {
+func (c *cli) addPlanModel(s invocation, account chatgpt.Account) error {
 	o, err := s.Overview()
 	if err != nil || slices.ContainsFunc(o.Models, func(m store.Model) bool { return m.Account == account.ID }) {
 		return err
@@ -105,7 +105,7 @@ func (c *cli) addPlanModel(s session, account chatgpt.Account) error {
 
 func (c *cli) signOutOfChatGPT() *cobra.Command {
 	var label string
-	cmd := command("sign-out", "Sign out of ChatGPT", c.serving(func(s session) error {
+	cmd := command("sign-out", "Sign out of ChatGPT", c.serving(func(s invocation) error {
 		account, err := findAccount(s, label)
 		if err != nil || !account.SignedIn {
 			return c.confirm(err, "You were not signed in to ChatGPT.")

@@ -164,7 +164,7 @@ func (l checklist) ticked() (changes []undo.Change) {
 
 // answer applies the ticked lines. A change with a conflict is not named, so that it stays staged.
 func (l checklist) answer(offer string) inbox.Answer {
-	answer := inbox.Answer{Verdict: inbox.Approve, Offer: offer}
+	answer := inbox.Answer{Choice: inbox.Approve, Offer: offer}
 	for _, line := range l.lines {
 		for _, change := range line.changes {
 			switch path := string([]rune(change.Path)); { // The inbox keeps a path as JSON spells it.

@@ -125,8 +125,8 @@ func (c *cli) action(do func(args []string) error) runner {
 	}
 }
 
-// session is what a command that uses the service works with.
-type session struct {
+// invocation is what a command that uses the service works with.
+type invocation struct {
 	*app.Workspace
 	// ctx ends on a signal, or when nobody reads the output any more.
 	ctx  context.Context
@@ -134,11 +134,11 @@ type session struct {
 }
 
 // serving makes a command's action from a function that needs the service.
-func (c *cli) serving(do func(session) error) runner {
+func (c *cli) serving(do func(invocation) error) runner {
 	return c.action(func(args []string) error { return c.serve(args, do) })
 }
 
-func (c *cli) serve(args []string, do func(session) error) error {
+func (c *cli) serve(args []string, do func(invocation) error) error {
 	ctx, stop := interruptible()
 	defer stop()
 	// A closed pipe must end the work in good order, not kill the process.
@@ -155,7 +155,7 @@ func (c *cli) serve(args []string, do func(session) error) error {
 	}
 	workspace, err := service.Named(c.workspace)
 	if err == nil {
-		err = do(session{workspace, ctx, args})
+		err = do(invocation{workspace, ctx, args})
 	}
 	if errors.Is(err, context.Canceled) {
 		err = errStopped

@@ -14,7 +14,7 @@ import (
 
 func (c *cli) searchServers() *cobra.Command {
 	var inRegistry bool
-	cmd := command("search [WORDS]", "Find a server by what you want to do", c.serving(func(s session) error {
+	cmd := command("search [WORDS]", "Find a server by what you want to do", c.serving(func(s invocation) error {
 		words := strings.Join(s.args, " ")
 		found := directory.Found{Entries: s.SearchDirectory(words)}
 		if inRegistry {
@@ -79,7 +79,7 @@ func (c *cli) showEntry(e directory.Entry) {
 
 func (c *cli) registry() *cobra.Command {
 	var reset bool
-	cmd := command("registry [URL]", "Print the address of the registry of servers, or change it", c.serving(func(s session) error {
+	cmd := command("registry [URL]", "Print the address of the registry of servers, or change it", c.serving(func(s invocation) error {
 		if len(s.args) > 0 && reset {
 			return misused("give either a URL or --reset")
 		}
@@ -99,7 +99,7 @@ func (c *cli) registry() *cobra.Command {
 }
 
 // addListed adds a directory's entry under a name. The flags' reach is added to the entry's own.
-func (c *cli) addListed(s session, id string, answers map[string]string, reach store.Reach) error {
+func (c *cli) addListed(s invocation, id string, answers map[string]string, reach store.Reach) error {
 	entry, err := s.DirectoryEntry(s.ctx, id)
 	if err != nil {
 		return err

@@ -95,7 +95,7 @@ func (c *cli) fillForm(ctx context.Context, schema string) inbox.Answer {
 		c.notice("What was typed is not valid text, so the form is declined.")
 		return inbox.Answer{}
 	}
-	return inbox.Answer{Verdict: inbox.Approve, Content: string(content)}
+	return inbox.Answer{Choice: inbox.Approve, Content: string(content)}
 }
 
 func (c *cli) askField(ctx context.Context, name string, f formField, required bool) (any, bool) {

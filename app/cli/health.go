@@ -13,7 +13,7 @@ import (
 )
 
 func (c *cli) doctor() *cobra.Command {
-	cmd := command("doctor", "Check the models, servers, sandbox, keychain and history", c.serving(func(s session) error {
+	cmd := command("doctor", "Check the models, servers, sandbox, keychain and history", c.serving(func(s invocation) error {
 		checks, err := s.Doctor(s.ctx)
 		if err != nil {
 			return err
@@ -41,7 +41,7 @@ func (c *cli) doctor() *cobra.Command {
 func (c *cli) stats() *cobra.Command {
 	var days uint16
 	var server, tool string
-	cmd := command("stats", "Show calls, approvals, errors, latency and tokens, by tool and by day", c.serving(func(s session) error {
+	cmd := command("stats", "Show calls, approvals, errors, latency and tokens, by tool and by day", c.serving(func(s invocation) error {
 		var since time.Time
 		if now := time.Now(); days > 0 {
 			since = time.Date(now.Year(), now.Month(), now.Day()+1-int(days), 0, 0, 0, 0, time.Local)

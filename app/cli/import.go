@@ -22,7 +22,7 @@ type importing struct {
 
 func (c *cli) importServers() *cobra.Command {
 	var how importing
-	cmd := command("import FILE", "Add the servers in another app's configuration file, or in a .mcpb bundle", c.serving(func(s session) error {
+	cmd := command("import FILE", "Add the servers in another app's configuration file, or in a .mcpb bundle", c.serving(func(s invocation) error {
 		path, err := filepath.Abs(s.args[0])
 		if err != nil {
 			return err
@@ -54,7 +54,7 @@ func (c *cli) importServers() *cobra.Command {
 }
 
 func (c *cli) findHosts() *cobra.Command {
-	return c.withJSON(command("find", "List other apps' configuration files that can be imported", c.serving(func(s session) error {
+	return c.withJSON(command("find", "List other apps' configuration files that can be imported", c.serving(func(s invocation) error {
 		return list(c, s.FindHosts(), "No other app's configuration was found.", "APP,FILE", func(f importer.Found) []string { return []string{f.Host, f.Path} })
 	})))
 }

@@ -54,7 +54,7 @@ func (c *cli) inbox() *cobra.Command {
 		if !c.in.interactive() {
 			return problem.New("Run it in a terminal, or answer in the window.", "A question can be approved only from a terminal.")
 		}
-		return c.settle(args, func(s session, q inbox.Question) (inbox.Answer, error) {
+		return c.settle(args, func(s invocation, q inbox.Question) (inbox.Answer, error) {
 			if apps.InShellOf(q.App) {
 				return inbox.Answer{}, problem.New("Only the user may answer it, in Assent's window or in a terminal outside that app.",
 					"%s asked this question, so it cannot be approved from that app's shell.", q.App)
@@ -83,11 +83,11 @@ func (c *cli) inbox() *cobra.Command {
 		explained(answer, "If the program that asked is still waiting, the call runs there. Otherwise it is\nchecked again and runs here, and its conversation goes on.",
 			"inbox answer 06k3f9x2c4d5e6f7g8h9j0km"),
 		command("deny ID", "Say no to a question", c.action(func(args []string) error {
-			return c.settle(args, func(session, inbox.Question) (inbox.Answer, error) { return inbox.Answer{Verdict: inbox.Deny}, nil })
+			return c.settle(args, func(invocation, inbox.Question) (inbox.Answer, error) { return inbox.Answer{Choice: inbox.Deny}, nil })
 		})))
 }
 
-func (c *cli) listInbox(s session) error {
+func (c *cli) listInbox(s invocation) error {
 	open, err := s.Inbox()
 	if err != nil {
 		return err
@@ -106,8 +106,8 @@ func (c *cli) listInbox(s session) error {
 }
 
 // settle answers the question that args name. Whatever then becomes of its call or its turn is shown, and is no failure of this command.
-func (c *cli) settle(args []string, decide func(session, inbox.Question) (inbox.Answer, error)) error {
-	return c.work(args, func(s session, f *feed) (chat.End, error) {
+func (c *cli) settle(args []string, decide func(invocation, inbox.Question) (inbox.Answer, error)) error {
+	return c.work(args, func(s invocation, f *feed) (chat.End, error) {
 		q, err := s.OpenQuestion(s.ctx, args[0])
 		if err != nil {
 			return chat.End{}, err
@@ -118,7 +118,7 @@ func (c *cli) settle(args []string, decide func(session, inbox.Question) (inbox.
 			}
 		}
 		answer, err := decide(s, q)
-		if answer.ID, answer.Version, answer.Verdict = q.ID, q.Version, cmp.Or(answer.Verdict, inbox.Deny); err == nil {
+		if answer.ID, answer.Version, answer.Choice = q.ID, q.Version, cmp.Or(answer.Choice, inbox.Deny); err == nil {
 			err = s.Answer(s.ctx, []inbox.Answer{answer})
 		}
 		if err != nil {
@@ -131,7 +131,7 @@ func (c *cli) settle(args []string, decide func(session, inbox.Question) (inbox.
 			c.notice(end.Problem.Error())
 		case q.Failure != nil:
 			c.notice("The failure has left the inbox.")
-		case answer.Verdict == inbox.Later:
+		case answer.Choice == inbox.Later:
 			c.notice("The changes stay in the inbox.")
 		case end == nil && call.ID == "":
 			c.notice("Your answer went to the program that asked.")

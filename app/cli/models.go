@@ -22,13 +22,13 @@ func (c *cli) models() *cobra.Command {
 			})
 		}))),
 		c.addModel(), c.offeredModels(), c.signInToChatGPT(), c.signOutOfChatGPT(), c.chatGPTAccounts(),
-		command("remove NAME", "Remove a model and its stored key", c.serving(func(s session) error {
+		command("remove NAME", "Remove a model and its stored key", c.serving(func(s invocation) error {
 			return c.confirm(s.RemoveModel(s.args[0]), "Removed the model %s.", s.args[0])
 		})),
-		command("default NAME", "Make a model the default", c.serving(func(s session) error {
+		command("default NAME", "Make a model the default", c.serving(func(s invocation) error {
 			return c.confirm(s.SetDefaultModel(s.args[0]), "The default model is now %s.", s.args[0])
 		})),
-		command("test [NAME]", "Check that a model answers", c.serving(func(s session) error {
+		command("test [NAME]", "Check that a model answers", c.serving(func(s invocation) error {
 			m, err := findModel(s, join(s.args))
 			if err != nil {
 				return err
@@ -42,7 +42,7 @@ func (c *cli) addModel() *cobra.Command {
 	var askKey bool
 	var headers []string
 	var label string
-	cmd := command("add NAME", "Add a model", c.serving(func(s session) (err error) {
+	cmd := command("add NAME", "Add a model", c.serving(func(s invocation) (err error) {
 		if form.Name, form.Headers = s.args[0], strings.Join(headers, "\n"); askKey {
 			if form.Key, err = c.secret("API key"); err != nil {
 				return err
@@ -97,7 +97,7 @@ func (c *cli) addModel() *cobra.Command {
 }
 
 func (c *cli) offeredModels() *cobra.Command {
-	return c.withJSON(command("offered [NAME]", "List the models that a model's provider or plan offers", c.serving(func(s session) error {
+	return c.withJSON(command("offered [NAME]", "List the models that a model's provider or plan offers", c.serving(func(s invocation) error {
 		m, err := findModel(s, join(s.args))
 		if err != nil {
 			return err
@@ -111,7 +111,7 @@ func (c *cli) offeredModels() *cobra.Command {
 }
 
 // findModel returns the model of that name, or with no name the default.
-func findModel(s session, name string) (store.Model, error) {
+func findModel(s invocation, name string) (store.Model, error) {
 	o, err := s.Overview()
 	if err != nil {
 		return store.Model{}, err

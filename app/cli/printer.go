@@ -29,8 +29,8 @@ type printer struct {
 	midLine bool
 }
 
-// acts reports whether a terminal would obey r, or reorder the text around it.
-func acts(r rune) bool {
+// controlsTerminal reports whether a terminal would obey r, or reorder the text around it.
+func controlsTerminal(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
@@ -104,7 +104,7 @@ func (p *printer) lines(label string, texts []string) {
 
 // prose prints running text. Unlike a line, it keeps its layout and the joiners that emoji and some scripts need.
 func (p *printer) prose(text string) {
-	p.write(escape(strings.ReplaceAll(text, "\r\n", "\n"), func(r rune) bool { return r != '\n' && r != '\t' && acts(r) }, "<%U>"))
+	p.write(escape(strings.ReplaceAll(text, "\r\n", "\n"), func(r rune) bool { return r != '\n' && r != '\t' && controlsTerminal(r) }, "<%U>"))
 }
 
 // quote prints all of someone else's text behind a margin, so that no line of it passes for Assent's.
@@ -131,7 +131,7 @@ func (p *printer) field(indent, label, value string) {
 func (p *printer) json(v any) error {
 	text, err := json.Marshal(v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err == nil {
-		p.write(escape(string(text), acts, `\u%04x`) + "\n")
+		p.write(escape(string(text), controlsTerminal, `\u%04x`) + "\n")
 	}
 	return err
 }

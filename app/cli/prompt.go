@@ -23,7 +23,7 @@ var riskWords = map[policy.Class]string{
 }
 
 // askPerson shows a question on the terminal. Only a typed yes agrees. Skip names what to leave out of a change set.
-func (c *cli) askPerson(ctx context.Context, s session, q inbox.Question, skip ...string) inbox.Answer {
+func (c *cli) askPerson(ctx context.Context, s invocation, q inbox.Question, skip ...string) inbox.Answer {
 	c.in.discardTypedAhead(ctx)
 	c.out.endLine()
 	c.err.line("")
@@ -53,7 +53,7 @@ func (c *cli) askPerson(ctx context.Context, s session, q inbox.Question, skip .
 	if q.Kind == inbox.AskForm {
 		return c.fillForm(ctx, q.Schema)
 	}
-	return inbox.Answer{Verdict: inbox.Approve}
+	return inbox.Answer{Choice: inbox.Approve}
 }
 
 // showApproval puts what matters most last, where long arguments cannot push it out of sight.
@@ -103,7 +103,7 @@ func (c *cli) showTable(table inbox.Table) {
 	c.err.field("  ", table.Name, strings.TrimSuffix(text.String(), "\n"))
 }
 
-func (c *cli) askApproval(ctx context.Context, offers []inbox.Offer) inbox.Answer {
+func (c *cli) askApproval(ctx context.Context, offers []inbox.OfferedRule) inbox.Answer {
 	c.err.line("  y  Allow this once")
 	c.err.line("  n  Deny (add a note for the model after a space)")
 	for i, offer := range offers {
@@ -117,14 +117,14 @@ func (c *cli) askApproval(ctx context.Context, offers []inbox.Offer) inbox.Answe
 		case !open:
 			return inputClosed
 		case isYes(reply):
-			return inbox.Answer{Verdict: inbox.Approve}
+			return inbox.Answer{Choice: inbox.Approve}
 		case word == "" || strings.EqualFold(word, "n") || strings.EqualFold(word, "no"):
 			return inbox.Answer{Note: note}
 		case number < 1 || number > len(offers):
 		case offers[number-1].Block:
 			return inbox.Answer{Offer: offers[number-1].ID}
 		default:
-			return inbox.Answer{Verdict: inbox.Approve, Offer: offers[number-1].ID}
+			return inbox.Answer{Choice: inbox.Approve, Offer: offers[number-1].ID}
 		}
 	}
 }

@@ -66,7 +66,7 @@ func (q *questions) take(ctx context.Context) (inbox.Question, context.Context, 
 
 // putTo answers the session's questions until the function that it returns is called.
 // It gives up, with the cause, where no answer at all can be stored.
-func (q *questions) putTo(s session, giveUp func(error)) (stop func()) {
+func (q *questions) putTo(s invocation, giveUp func(error)) (stop func()) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	var asking sync.WaitGroup
 	asking.Go(func() {
@@ -90,7 +90,7 @@ func (q *questions) putTo(s session, giveUp func(error)) (stop func()) {
 }
 
 // put gets one answer. Where none can be had, or the gate refuses it, it denies. After an error the question is still open.
-func (q *questions) put(ctx context.Context, s session, question inbox.Question) error {
+func (q *questions) put(ctx context.Context, s invocation, question inbox.Question) error {
 	var answer inbox.Answer
 	switch {
 	case q.json:
@@ -110,7 +110,7 @@ func (q *questions) put(ctx context.Context, s session, question inbox.Question)
 	if ctx.Err() != nil {
 		return nil // It expired or was stopped, which is not a denial.
 	}
-	answer.ID, answer.Verdict = question.ID, cmp.Or(answer.Verdict, inbox.Deny)
+	answer.ID, answer.Choice = question.ID, cmp.Or(answer.Choice, inbox.Deny)
 	refused := s.Answer(s.ctx, []inbox.Answer{answer})
 	if refused == nil {
 		return nil
@@ -165,15 +165,15 @@ type (
 	}
 	approvalEvent struct {
 		questionEvent
-		Class     policy.Class   `json:"class"`
-		Arguments jsontext.Value `json:"arguments"`
-		Warnings  []string       `json:"warnings"`
-		Sentence  string         `json:"sentence"`
-		Why       string         `json:"why"`
-		Targets   []inbox.Target `json:"targets"`
-		Diff      string         `json:"diff,omitempty"`
-		Undoable  bool           `json:"undoable"`
-		Offers    []inbox.Offer  `json:"offers"`
+		Class     policy.Class        `json:"class"`
+		Arguments jsontext.Value      `json:"arguments"`
+		Warnings  []string            `json:"warnings"`
+		Sentence  string              `json:"sentence"`
+		Why       string              `json:"why"`
+		Targets   []inbox.Target      `json:"targets"`
+		Diff      string              `json:"diff,omitempty"`
+		Undoable  bool                `json:"undoable"`
+		Offers    []inbox.OfferedRule `json:"offers"`
 	}
 )
 
@@ -208,7 +208,7 @@ func (c *cli) askScript(ctx context.Context, q inbox.Question) inbox.Answer {
 		}
 		var reply struct {
 			ID      string         `json:"id"`
-			Answer  inbox.Verdict  `json:"answer"`
+			Answer  inbox.Choice   `json:"answer"`
 			Offer   string         `json:"offer"`
 			Note    string         `json:"note"`
 			Content jsontext.Value `json:"content"`
@@ -221,6 +221,6 @@ func (c *cli) askScript(ctx context.Context, q inbox.Question) inbox.Answer {
 		if reply.Answer != inbox.Approve && reply.Answer != inbox.Deny && reply.Answer != inbox.Grant && reply.Answer != inbox.Later {
 			return inbox.Answer{Unanswered: `The answer was none of "approve", "deny" and "grant".`}
 		}
-		return inbox.Answer{Verdict: reply.Answer, Offer: reply.Offer, Note: reply.Note, Content: string(reply.Content), Skip: reply.Skip, Include: reply.Include}
+		return inbox.Answer{Choice: reply.Answer, Offer: reply.Offer, Note: reply.Note, Content: string(reply.Content), Skip: reply.Skip, Include: reply.Include}
 	}
 }

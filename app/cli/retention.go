@@ -13,7 +13,7 @@ func (c *cli) retention() *cobra.Command {
 		if len(args) > 0 && err != nil {
 			return misused("DAYS must be a whole number from 0 to 65535")
 		}
-		return c.serve(args, func(s session) error {
+		return c.serve(args, func(s invocation) error {
 			o, err := s.Overview()
 			if err == nil && len(args) > 0 {
 				o.Settings.RetentionDays = int(days)

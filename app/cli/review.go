@@ -32,7 +32,7 @@ type reviewing struct {
 
 func (c *cli) review() *cobra.Command {
 	var how reviewing
-	cmd := command("review NAME", "See what a server offers, and accept it", c.serving(func(s session) error { return c.reviewServer(s, s.args[0], how) }))
+	cmd := command("review NAME", "See what a server offers, and accept it", c.serving(func(s invocation) error { return c.reviewServer(s, s.args[0], how) }))
 	cmd.PreRunE = func(*cobra.Command, []string) error { return how.check() }
 	how.flags = cmd.Flags()
 	how.flags.BoolVar(&how.accept, "accept", false, "pin exactly what is printed")
@@ -94,7 +94,7 @@ func (how *reviewing) checkReach(launch app.Launch) error {
 	return nil
 }
 
-func (c *cli) reviewServer(s session, name string, how reviewing) error {
+func (c *cli) reviewServer(s invocation, name string, how reviewing) error {
 	launch, err := c.agreeToLaunch(s, name, how)
 	if err != nil {
 		return err
@@ -160,7 +160,7 @@ func (c *cli) report() *printer {
 	return c.out
 }
 
-func (c *cli) agreeToLaunch(s session, name string, how reviewing) (app.Launch, error) {
+func (c *cli) agreeToLaunch(s invocation, name string, how reviewing) (app.Launch, error) {
 	launch, err := s.ReviewLaunch(name, nil)
 	if reach, changed := how.adjust(launch.Reach); err == nil && changed {
 		launch, err = s.ReviewLaunch(name, &reach)

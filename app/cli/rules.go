@@ -15,7 +15,7 @@ import (
 
 func (c *cli) rules() *cobra.Command {
 	return c.listing("rules", "Allow or block things in advance, and list and revoke such rules",
-		c.withJSON(command("list", "List the workspace's rules, with their uses", c.serving(func(s session) error {
+		c.withJSON(command("list", "List the workspace's rules, with their uses", c.serving(func(s invocation) error {
 			rules, err := s.Rules()
 			if err != nil {
 				return err
@@ -26,10 +26,10 @@ func (c *cli) rules() *cobra.Command {
 			})
 		}))),
 		c.addRule(),
-		command("revoke ID", "Revoke a rule, at once and in every process", c.serving(func(s session) error {
+		command("revoke ID", "Revoke a rule, at once and in every process", c.serving(func(s invocation) error {
 			return c.confirm(s.RevokeRule(s.args[0]), "Revoked the rule.")
 		})),
-		command("accept ID", `Make a rule that "assent stats" offered`, c.serving(func(s session) error {
+		command("accept ID", `Make a rule that "assent stats" offered`, c.serving(func(s invocation) error {
 			return c.confirm(s.AcceptHint(s.args[0]), "Made the rule.")
 		})))
 }
@@ -44,7 +44,7 @@ func ruleText(r app.Rule) string {
 
 func (c *cli) addRule() *cobra.Command {
 	var days int
-	add := command("add allow|block WHAT TARGET [TOOL]", "Make a rule for this workspace", c.serving(func(s session) error {
+	add := command("add allow|block WHAT TARGET [TOOL]", "Make a rule for this workspace", c.serving(func(s invocation) error {
 		form, err := ruleForm(s.args, days)
 		if err != nil {
 			return err

@@ -33,7 +33,7 @@ func (c *cli) run() *cobra.Command {
 			return misused("PROMPT is missing")
 		}
 		c.unattended = t.Unattended
-		return c.work(args, func(s session, _ *feed) (chat.End, error) {
+		return c.work(args, func(s invocation, _ *feed) (chat.End, error) {
 			end, err := t.take(s, prompt)
 			return c.resumable(end), err
 		})
@@ -68,9 +68,9 @@ Anywhere else it is denied. No flag approves everything.`
 const stagingHelp = `Changes to your files are staged, and asked about once, when the turn ends.
 Where nobody can be asked, they wait in the inbox.`
 
-func (t turn) take(s session, prompt string) (chat.End, error) {
+func (t turn) take(s invocation, prompt string) (chat.End, error) {
 	if !t.resume && t.conversation == "" {
-		s.Anticipate(prompt)
+		s.WarmLikelyServer(prompt)
 	}
 	conversation, err := t.open(s)
 	if err != nil {
@@ -100,7 +100,7 @@ func (t turn) take(s session, prompt string) (chat.End, error) {
 	return end, err
 }
 
-func (t turn) open(s session) (none store.Conversation, err error) {
+func (t turn) open(s invocation) (none store.Conversation, err error) {
 	if t.model != "" {
 		if _, err := findModel(s, t.model); err != nil {
 			return none, err
@@ -126,11 +126,11 @@ func (t turn) open(s session) (none store.Conversation, err error) {
 
 // work runs something that may call tools: it shows what happens, puts the
 // questions, and ends with the "done" event whatever goes wrong.
-func (c *cli) work(args []string, do func(session, *feed) (chat.End, error)) error {
+func (c *cli) work(args []string, do func(invocation, *feed) (chat.End, error)) error {
 	f := newFeed(c)
 	c.onEvent = f.hear
 	var end chat.End
-	err := c.serve(args, func(s session) (err error) {
+	err := c.serve(args, func(s invocation) (err error) {
 		ctx, cancel := context.WithCancelCause(s.ctx)
 		defer cancel(nil)
 		s.ctx = ctx

@@ -20,7 +20,7 @@ import (
 
 func (c *cli) schedules() *cobra.Command {
 	pause := func(paused bool, done string) runner {
-		return c.serving(func(s session) error { return c.confirm(s.PauseSchedule(s.args[0], paused), done, s.args[0]) })
+		return c.serving(func(s invocation) error { return c.confirm(s.PauseSchedule(s.args[0], paused), done, s.args[0]) })
 	}
 	return c.listing("schedules", "Have something done again and again, while you are away",
 		c.withJSON(command("list", "List the workspace's schedules, with their next times", c.serving(c.listSchedules))),
@@ -28,7 +28,7 @@ func (c *cli) schedules() *cobra.Command {
 		c.withJSON(command("run NAME", "Run a schedule now, leaving its questions in the inbox", c.action(c.runSchedule))),
 		command("pause NAME", "Keep a schedule from running", pause(true, "Paused the schedule %s.")),
 		command("resume NAME", "Let a paused schedule run again, from its next time on", pause(false, "Resumed the schedule %s.")),
-		command("remove NAME", "Remove a schedule and its rules; its conversations stay", c.serving(func(s session) error {
+		command("remove NAME", "Remove a schedule and its rules; its conversations stay", c.serving(func(s invocation) error {
 			return c.confirm(s.RemoveSchedule(s.args[0]), "Removed the schedule %s.", s.args[0])
 		})),
 		explained(command("timer [on|off]", "Show or choose whether schedules run while the window is closed", c.serving(c.setTimer)),
@@ -38,7 +38,7 @@ Scheduler, and nothing of Assent's stays running.`,
 		c.runDue())
 }
 
-func (c *cli) listSchedules(s session) error {
+func (c *cli) listSchedules(s invocation) error {
 	all, err := s.Schedules()
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func (c *cli) listSchedules(s session) error {
 }
 
 // adviseOn says what could keep some schedules from running.
-func (c *cli) adviseOn(s session, schedules ...app.Schedule) {
+func (c *cli) adviseOn(s invocation, schedules ...app.Schedule) {
 	for _, r := range schedules {
 		c.err.lines(r.Name+": ", r.Warnings)
 	}
@@ -82,7 +82,7 @@ func (c *cli) addSchedule() *cobra.Command {
 			}
 			form.AddRules = append(form.AddRules, rule)
 		}
-		return c.serve(args, func(s session) (err error) {
+		return c.serve(args, func(s invocation) (err error) {
 			if form.Tools, err = toolKeys(s, tools); err != nil {
 				return err
 			}
@@ -128,14 +128,14 @@ func quotedRule(text string) (app.RuleForm, error) {
 }
 
 // toolKeys puts the servers' ids in place of their names.
-func toolKeys(s session, named []string) (keys []string, err error) {
+func toolKeys(s invocation, named []string) (keys []string, err error) {
 	o, err := s.Overview()
 	if err != nil {
 		return nil, err
 	}
 	for _, each := range named {
 		name, tool, _ := strings.Cut(each, "/")
-		i := slices.IndexFunc(o.Servers, func(server app.Server) bool { return server.Name == name })
+		i := slices.IndexFunc(o.Servers, func(server app.ServerRow) bool { return server.Name == name })
 		if i < 0 {
 			return nil, noSuch("server", name, "servers list")
 		}
@@ -145,7 +145,7 @@ func toolKeys(s session, named []string) (keys []string, err error) {
 }
 
 func (c *cli) runSchedule(args []string) error {
-	return c.work(args, func(s session, f *feed) (chat.End, error) {
+	return c.work(args, func(s invocation, f *feed) (chat.End, error) {
 		end, err := s.RunSchedule(s.ctx, args[0])
 		if last, _ := f.last(); last == nil { // It did not start, so there is nothing to go on with.
 			return end, err
@@ -154,7 +154,7 @@ func (c *cli) runSchedule(args []string) error {
 	})
 }
 
-func (c *cli) setTimer(s session) (err error) {
+func (c *cli) setTimer(s invocation) (err error) {
 	switch word := strings.Join(s.args, ""); word {
 	case "on", "off":
 		err = s.SetTimer(word == "on")
@@ -180,7 +180,7 @@ func (c *cli) runDue() *cobra.Command {
 				return err
 			}
 		}
-		err := c.serve(args, func(s session) error {
+		err := c.serve(args, func(s invocation) error {
 			if timer, err := s.Timer(); err != nil || data != "" && !timer.On {
 				return err
 			}
@@ -210,7 +210,7 @@ func (c *cli) askAgain(ctx context.Context, f *inbox.Failure) inbox.Answer {
 	if !open {
 		return inputClosed
 	} else if isYes(reply) {
-		return inbox.Answer{Verdict: inbox.Approve}
+		return inbox.Answer{Choice: inbox.Approve}
 	}
 	return inbox.Answer{}
 }

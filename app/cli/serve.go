@@ -38,7 +38,7 @@ func (c *cli) serveCommand() *cobra.Command {
 		if c.in.interactive() {
 			c.err.line("This speaks MCP on its input and output, and is for another app to start. See: %s", c.suggest("apps", "list"))
 		}
-		return c.serve(args, func(s session) error { return s.Serve(s.ctx, os.Stdin, os.Stdout, options) })
+		return c.serve(args, func(s invocation) error { return s.Serve(s.ctx, os.Stdin, os.Stdout, options) })
 	}))
 	cmd.Flags().StringVar(&options.As, "as", "", "mark questions with this `APP`, and keep to its limits")
 	cmd.Flags().DurationVar(&options.Wait, "wait", 0, "answer that a call is still waiting after this `TIME`, such as 30s")

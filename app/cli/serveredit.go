@@ -14,7 +14,7 @@ import (
 )
 
 func (c *cli) renameServer() *cobra.Command {
-	return command("rename NAME NEW", "Rename a server, keeping its review, rules and secrets", c.serving(func(s session) error {
+	return command("rename NAME NEW", "Rename a server, keeping its review, rules and secrets", c.serving(func(s invocation) error {
 		return c.confirm(s.RenameServer(s.args[0], s.args[1]), "Renamed the server %s to %s.", s.args[0], s.args[1])
 	}))
 }
@@ -47,7 +47,7 @@ type editing struct {
 func (c *cli) editServer() *cobra.Command {
 	var how editing
 	var cmd *cobra.Command
-	cmd = command("edit NAME", "Change a server's settings, keeping the rest", c.serving(func(s session) error {
+	cmd = command("edit NAME", "Change a server's settings, keeping the rest", c.serving(func(s invocation) error {
 		name := s.args[0]
 		was, err := findServer(s, name)
 		if err != nil {

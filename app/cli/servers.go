@@ -17,11 +17,11 @@ import (
 )
 
 func (c *cli) servers() *cobra.Command {
-	change := func(use, short, done string, do func(s session, name string) error) *cobra.Command {
-		return command(use+" NAME", short, c.serving(func(s session) error { return c.confirm(do(s, s.args[0]), done, s.args[0]) }))
+	change := func(use, short, done string, do func(s invocation, name string) error) *cobra.Command {
+		return command(use+" NAME", short, c.serving(func(s invocation) error { return c.confirm(do(s, s.args[0]), done, s.args[0]) }))
 	}
 	show := func(use, short string, get func(*app.Workspace, string) (string, error)) *cobra.Command {
-		return command(use+" NAME", short, c.serving(func(s session) error {
+		return command(use+" NAME", short, c.serving(func(s invocation) error {
 			text, err := get(s.Workspace, s.args[0])
 			c.out.prose(text)
 			c.out.endLine()
@@ -32,11 +32,11 @@ func (c *cli) servers() *cobra.Command {
 		c.withJSON(command("list", "List the servers and their states", c.serving(c.listServers))),
 		c.searchServers(), c.registry(), c.addServer(), c.importServers(), c.findHosts(),
 		c.editServer(), c.renameServer(), c.review(), c.serverSites(),
-		change("remove", "Remove a server with its rules and secrets", "Removed the server %s.", func(s session, name string) error { return s.RemoveServer(name) }),
-		change("on", "Switch a server on", "The server %s is on.", func(s session, name string) error { return s.SwitchServer(name, true) }),
-		change("off", "Switch a server off, keeping its review", "The server %s is off.", func(s session, name string) error { return s.SwitchServer(name, false) }),
-		change("restart", "Start a server afresh, to see that it works", "The server %s started.", func(s session, name string) error { return s.RestartServer(s.ctx, name) }),
-		change("sign-in", "Sign in to a remote server, in your browser", "Signed in to %s.", func(s session, name string) error { return s.SignIn(s.ctx, name) }),
+		change("remove", "Remove a server with its rules and secrets", "Removed the server %s.", func(s invocation, name string) error { return s.RemoveServer(name) }),
+		change("on", "Switch a server on", "The server %s is on.", func(s invocation, name string) error { return s.SwitchServer(name, true) }),
+		change("off", "Switch a server off, keeping its review", "The server %s is off.", func(s invocation, name string) error { return s.SwitchServer(name, false) }),
+		change("restart", "Start a server afresh, to see that it works", "The server %s started.", func(s invocation, name string) error { return s.RestartServer(s.ctx, name) }),
+		change("sign-in", "Sign in to a remote server, in your browser", "Signed in to %s.", func(s invocation, name string) error { return s.SignIn(s.ctx, name) }),
 		command("sign-out NAME", "Forget a remote server's sign-in", c.serving(c.signOut)),
 		show("log", "Print what a server has logged", (*app.Workspace).ServerLog),
 		show("key", "Print the public key with which a server can check approval receipts", (*app.Workspace).ReceiptKey))
@@ -58,7 +58,7 @@ type serverRow struct {
 	MissingFolders []string         `json:"missingFolders,omitempty"`
 }
 
-func (c *cli) listServers(in session) error {
+func (c *cli) listServers(in invocation) error {
 	o, err := in.Overview()
 	if err != nil {
 		return err
@@ -88,17 +88,17 @@ func (c *cli) listServers(in session) error {
 	return err
 }
 
-func findServer(s session, name string) (app.Server, error) {
+func findServer(s invocation, name string) (app.ServerRow, error) {
 	o, err := s.Overview()
 	if err != nil {
-		return app.Server{}, err
+		return app.ServerRow{}, err
 	}
 	for _, server := range o.Servers {
 		if server.Name == name {
 			return server, nil
 		}
 	}
-	return app.Server{}, noSuch("server", name, "servers list")
+	return app.ServerRow{}, noSuch("server", name, "servers list")
 }
 
 // reachFlags are the flags that say what a local server is given.
@@ -125,7 +125,7 @@ func (c *cli) addServer() *cobra.Command {
 	var from string
 	var answers map[string]string
 	use := "add NAME {--from ID | --url URL | -- COMMAND [ARG...]}"
-	cmd := command(use, "Add a server, without starting it", c.serving(func(s session) error {
+	cmd := command(use, "Add a server, without starting it", c.serving(func(s invocation) error {
 		if from != "" {
 			return c.addListed(s, from, answers, entry.Reach)
 		}

@@ -36,7 +36,7 @@ func signInFlags(flags *pflag.FlagSet, to *store.OAuth) []string {
 	return []string{"client-id", "client-secret", "redirect-url", "client-credentials", "client-key", "scope"}
 }
 
-func (c *cli) signOut(s session) error {
+func (c *cli) signOut(s invocation) error {
 	name, done := s.args[0], "Signed out of %s."
 	if state, err := s.SignInState(name); err == nil && state != server.SignedIn {
 		done = "You were not signed in to %s."
@@ -45,7 +45,7 @@ func (c *cli) signOut(s session) error {
 }
 
 // signedIn is false also where that cannot be found out, since such a sign-in cannot be used.
-func signedIn(s session, row app.Server) bool {
+func signedIn(s invocation, row app.ServerRow) bool {
 	state, _ := s.SignInState(row.Name)
 	return state == server.SignedIn
 }

@@ -10,7 +10,7 @@ import (
 
 func (c *cli) serverSites() *cobra.Command {
 	var allow, refuse, forget []string
-	cmd := command("sites NAME", "List a server's sites, or change them", c.serving(func(s session) error {
+	cmd := command("sites NAME", "List a server's sites, or change them", c.serving(func(s invocation) error {
 		for _, change := range []struct {
 			sites    []string
 			standing catalog.Standing

@@ -22,7 +22,7 @@ type skillReviewing struct {
 
 func (c *cli) skills() *cobra.Command {
 	var how skillReviewing
-	add := command("add FOLDER", "Pin a skill, and print what is pinned", c.serving(func(s session) error {
+	add := command("add FOLDER", "Pin a skill, and print what is pinned", c.serving(func(s invocation) error {
 		how.accept = true
 		server, source, err := skillSource(s, how.server, s.args[0])
 		if err != nil {
@@ -30,7 +30,7 @@ func (c *cli) skills() *cobra.Command {
 		}
 		return c.reviewSkill(s, server, source, how)
 	}))
-	review := command("review NAME", "See a skill or what has changed in it, and accept it", c.serving(func(s session) error {
+	review := command("review NAME", "See a skill or what has changed in it, and accept it", c.serving(func(s invocation) error {
 		listed, err := findSkill(s, s.args[0])
 		if err != nil || how.server != "" {
 			if listed.Server, listed.Source, err = skillSource(s, how.server, s.args[0]); err != nil {
@@ -48,7 +48,7 @@ func (c *cli) skills() *cobra.Command {
 		}
 		return onlyWith(cmd, "--accept", "expect")
 	}
-	find := command("find [FOLDER]", "List the skills of other apps, a folder or a server", c.serving(func(s session) error {
+	find := command("find [FOLDER]", "List the skills of other apps, a folder or a server", c.serving(func(s invocation) error {
 		return c.findSkills(s, how.server)
 	}))
 	find.Flags().StringVar(&how.server, "server", "", "list those of this `SERVER`")
@@ -65,7 +65,7 @@ func (c *cli) skills() *cobra.Command {
 		explained(c.withJSON(review), "A folder can be named too, to see a skill before adding it.",
 			"skills review pdf", "skills review pdf --accept --expect FINGERPRINT"),
 		c.withJSON(find),
-		command("remove NAME", "Remove a skill, or stop using an AGENTS.md; its source is not touched", c.serving(func(s session) error {
+		command("remove NAME", "Remove a skill, or stop using an AGENTS.md; its source is not touched", c.serving(func(s invocation) error {
 			listed, err := findSkill(s, s.args[0])
 			if err != nil {
 				return err
@@ -77,7 +77,7 @@ func (c *cli) skills() *cobra.Command {
 		})))
 }
 
-func (c *cli) listSkills(s session) error {
+func (c *cli) listSkills(s invocation) error {
 	rows, err := s.Skills()
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func (c *cli) listSkills(s session) error {
 }
 
 // findSkill finds a listed skill by its name, or an AGENTS.md by any path to it.
-func findSkill(s session, name string) (app.Skill, error) {
+func findSkill(s invocation, name string) (app.Skill, error) {
 	rows, err := s.Skills()
 	if err != nil {
 		return app.Skill{}, err
@@ -115,7 +115,7 @@ func findSkill(s session, name string) (app.Skill, error) {
 }
 
 // skillSource turns an argument into a full path, or into the URI of a server's skill.
-func skillSource(s session, server, arg string) (_, source string, err error) {
+func skillSource(s invocation, server, arg string) (_, source string, err error) {
 	if server == "" {
 		source, err = filepath.Abs(arg)
 		return "", source, err
@@ -141,7 +141,7 @@ func skillSource(s session, server, arg string) (_, source string, err error) {
 	return "", "", problem.New("Give one of their URIs instead.", "%s has several skills of that name: %s.", server, join(uris))
 }
 
-func (c *cli) findSkills(s session, server string) (err error) {
+func (c *cli) findSkills(s invocation, server string) (err error) {
 	var found []skills.Found
 	var folder string
 	switch {
@@ -165,7 +165,7 @@ func (c *cli) findSkills(s session, server string) (err error) {
 	})
 }
 
-func (c *cli) reviewSkill(s session, server, source string, how skillReviewing) error {
+func (c *cli) reviewSkill(s invocation, server, source string, how skillReviewing) error {
 	review, err := s.ReviewSkill(s.ctx, server, source)
 	if errors.Is(err, skills.ErrNoSkill) {
 		if found, _ := s.FindSkills(s.ctx, source); len(found) > 0 {
@@ -249,7 +249,7 @@ func showSkill(p *printer, review skills.Review, full bool) {
 func untabbed(text string) string { return strings.ReplaceAll(text, "\t", "    ") }
 
 // offerAgents names a new root's AGENTS.md. Listing has told the user of it, if nothing had before.
-func (c *cli) offerAgents(s session, root string) {
+func (c *cli) offerAgents(s invocation, root string) {
 	if listed, err := findSkill(s, filepath.Join(root, skills.AgentsFile)); err == nil && listed.State == app.SkillOffered {
 		c.err.line("To see it: %s", c.suggest("skills", "review", listed.Name))
 	}
@@ -257,7 +257,7 @@ func (c *cli) offerAgents(s session, root string) {
 
 func (c *cli) notes() *cobra.Command {
 	return c.listing("notes", "See and change what every conversation of a workspace is told",
-		c.withJSON(command("list", "List the notes, with their sources", c.serving(func(s session) error {
+		c.withJSON(command("list", "List the notes, with their sources", c.serving(func(s invocation) error {
 			notes, err := s.Notes()
 			if err != nil {
 				return err
@@ -266,11 +266,11 @@ func (c *cli) notes() *cobra.Command {
 				return []string{n.ID, when(n.Created), n.Source + mark(!n.Edited.IsZero(), ", edited"), n.Text}
 			})
 		}))),
-		command("add NOTE", "Add a note", c.serving(func(s session) error { return c.confirm(s.AddNote(s.args[0]), "Saved the note.") })),
-		command("edit ID NOTE", "Change a note", c.serving(func(s session) error {
+		command("add NOTE", "Add a note", c.serving(func(s invocation) error { return c.confirm(s.AddNote(s.args[0]), "Saved the note.") })),
+		command("edit ID NOTE", "Change a note", c.serving(func(s invocation) error {
 			return c.confirm(s.EditNote(s.args[0], s.args[1]), "Saved the note.")
 		})),
-		command("remove ID", "Delete a note", c.serving(func(s session) error {
+		command("remove ID", "Delete a note", c.serving(func(s invocation) error {
 			return c.confirm(s.DeleteNote(s.args[0]), "Deleted the note.")
 		})))
 }

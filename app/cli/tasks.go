@@ -14,7 +14,7 @@ import (
 func (c *cli) tasks() *cobra.Command {
 	const none = "No task was left running."
 	return c.listing("tasks", "Follow the tasks that servers were running when Assent ended",
-		c.withJSON(command("list", "List the tasks that nothing follows", c.serving(func(s session) error {
+		c.withJSON(command("list", "List the tasks that nothing follows", c.serving(func(s invocation) error {
 			left, err := s.LeftTasks()
 			if err != nil {
 				return err
@@ -22,7 +22,7 @@ func (c *cli) tasks() *cobra.Command {
 			return list(c, left, none, "ID,SERVER,TOOL", func(r store.Record) []string { return []string{r.ID, r.Server, r.Tool} })
 		}))),
 		c.withJSON(command("resume", "Wait for each to end, and record its result", c.action(func(args []string) error {
-			return c.work(args, func(s session, f *feed) (chat.End, error) {
+			return c.work(args, func(s invocation, f *feed) (chat.End, error) {
 				left, failures := s.LeftTasks()
 				if failures == nil && len(left) == 0 {
 					c.notice(none)
@@ -35,7 +35,7 @@ func (c *cli) tasks() *cobra.Command {
 		}))))
 }
 
-func resumeTask(s session, f *feed, left store.Record) error {
+func resumeTask(s invocation, f *feed, left store.Record) error {
 	// The tasks of one step are resumed together, so this one may have ended with the one before.
 	if err := s.ResumeTask(s.ctx, left); err != nil && !errors.Is(err, store.ErrSettled) {
 		return err

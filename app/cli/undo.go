@@ -16,7 +16,7 @@ const namedConflicts = 10
 func (c *cli) undo() *cobra.Command {
 	var request app.UndoRequest
 	var look bool
-	cmd := command("undo CALL_ID", "Take back what a call did to your files", c.serving(func(s session) (err error) {
+	cmd := command("undo CALL_ID", "Take back what a call did to your files", c.serving(func(s invocation) (err error) {
 		request.ID = s.args[0]
 		if look {
 			return c.listChanges(s, request.ID)
@@ -42,7 +42,7 @@ The id of apply_changes takes back a whole change set, and that of one of its ca
 The id of a turn, or of an earlier undo, works too. "assent audit list" shows ids.`, "undo --list CALL_ID", "undo CALL_ID")
 }
 
-func (c *cli) listChanges(s session, id string) error {
+func (c *cli) listChanges(s invocation, id string) error {
 	changes, err := s.Changes(id)
 	if err != nil {
 		return err

@@ -41,8 +41,8 @@ type Call struct {
 	Review *stage.Review
 }
 
-// Manner is how one tool acts, here and now.
-type Manner struct {
+// Behaviour is how one tool acts, here and now.
+type Behaviour struct {
 	// Staged says that its changes go to the conversation's change set, and Reads that its result tells of a file's content.
 	Staged, Reads bool
 	// Real are the folders in which it can reach the real files unwatched by the built-in server.
@@ -84,8 +84,8 @@ type Agreed struct {
 	Skip, Include []string
 }
 
-// Aftermath is what a server has to add to its answer, once a call has ended.
-type Aftermath struct {
+// Completion is what a server has to add to its answer, once a call has ended.
+type Completion struct {
 	// Masked are the secrets that it has masked itself.
 	Masked []redact.Secret
 	// Blocked says that it refused the call, to protect what the model has not seen.
@@ -99,7 +99,7 @@ type Aftermath struct {
 
 // Files is how one tool uses the user's files, for one caller.
 type Files interface {
-	Manner() Manner
+	Behaviour() Behaviour
 	// Resolve returns the place of a path argument, and refuses one that the server was not given.
 	// A path within some service, and not on this computer, has no place.
 	Resolve(path string) (place workspace.Place, onDisk bool, err error)
@@ -119,7 +119,7 @@ type Files interface {
 	WantsReceipt(policy.Class) bool
 	// Prepare readies the server for a call, whose live output goes to a function. It returns what to add to the request's
 	// _meta, and a function to call once the call has ended.
-	Prepare(call Call, agreed Agreed, output func(lines string)) (meta map[string]any, done func() Aftermath)
+	Prepare(call Call, agreed Agreed, output func(lines string)) (meta map[string]any, done func() Completion)
 	// Source says where a result's text is from, and what the user should know about it.
 	Source(Call, result.Meta) (source result.Source, notices []string)
 }

@@ -73,8 +73,8 @@ func newBuiltIn(
 	return b, err
 }
 
-func (b builtIn) Manner() Manner {
-	manner := Manner{Staged: b.tool.StagedIn(b.call), Reads: b.tool.Name == folders.EditFile}
+func (b builtIn) Behaviour() Behaviour {
+	manner := Behaviour{Staged: b.tool.StagedIn(b.call), Reads: b.tool.Name == folders.EditFile}
 	if !b.tool.Traits.Class.IsRead() {
 		manner.Patience = limits.CallTotal // It may wait for another call's turn at the files, and a command has limits of its own.
 	}
@@ -169,9 +169,9 @@ func (b builtIn) WantsReceipt(class policy.Class) bool {
 	return !class.IsRead() && !b.tool.StagedIn(b.call)
 }
 
-func (b builtIn) Prepare(c Call, agreed Agreed, output func(string)) (map[string]any, func() Aftermath) {
+func (b builtIn) Prepare(c Call, agreed Agreed, output func(string)) (map[string]any, func() Completion) {
 	var mu sync.Mutex
-	var after Aftermath
+	var after Completion
 	call := with(b.call, c)
 	if b.hasSkills {
 		call.Skills = func() ([]string, error) { return b.server.Skills.Folders(c.Skills()) }
@@ -195,7 +195,7 @@ func (b builtIn) Prepare(c Call, agreed Agreed, output func(string)) (map[string
 		}
 	}
 	done := b.server.Calls.Admit(c.ID, call)
-	return map[string]any{folders.MetaCall: c.ID}, func() Aftermath {
+	return map[string]any{folders.MetaCall: c.ID}, func() Completion {
 		done()
 		mu.Lock()
 		defer mu.Unlock()

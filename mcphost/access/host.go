@@ -20,7 +20,7 @@ func (h host) call(id string, arguments []byte) hosttool.Call {
 	return hosttool.Call{ID: id, Workspace: h.Workspace, Conversation: h.conversation, Arguments: arguments}
 }
 
-func (host) Manner() Manner { return Manner{} }
+func (host) Behaviour() Behaviour { return Behaviour{} }
 
 func (h host) Sentence(c wording.Call) string {
 	shown, err := h.tool.Describe(h.call("", c.Arguments.Bytes()))
@@ -37,11 +37,11 @@ func (h host) Preview(_ context.Context, c Call) (Preview, error) {
 
 func (host) WantsReceipt(policy.Class) bool { return false }
 
-func (h host) Prepare(c Call, _ Agreed, _ func(string)) (map[string]any, func() Aftermath) {
+func (h host) Prepare(c Call, _ Agreed, _ func(string)) (map[string]any, func() Completion) {
 	meta, done := h.Host.Admit(h.call(c.ID, c.Arguments.Bytes()))
-	return meta, func() Aftermath {
+	return meta, func() Completion {
 		done()
-		return Aftermath{}
+		return Completion{}
 	}
 }
 

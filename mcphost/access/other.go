@@ -24,8 +24,8 @@ type other struct {
 	watched []store.Root
 }
 
-func (o other) Manner() Manner {
-	return Manner{Real: o.watched, Network: !o.Offline(), MayConnect: !o.Entry.Reach.NoNetwork}
+func (o other) Behaviour() Behaviour {
+	return Behaviour{Real: o.watched, Network: !o.Offline(), MayConnect: !o.Entry.Reach.NoNetwork}
 }
 
 func (other) Lstat(place workspace.Place) (fs.FileInfo, error) { return os.Lstat(place.Path) }
@@ -88,8 +88,8 @@ func (other) WantsReceipt(class policy.Class) bool {
 	return !class.IsRead() && class != policy.ReversibleWrite
 }
 
-func (other) Prepare(Call, Agreed, func(string)) (map[string]any, func() Aftermath) {
-	return map[string]any{}, func() Aftermath { return Aftermath{} }
+func (other) Prepare(Call, Agreed, func(string)) (map[string]any, func() Completion) {
+	return map[string]any{}, func() Completion { return Completion{} }
 }
 
 // Source counts every result of a server that can reach files as private: a search, a command or a diff can quote them.

@@ -29,7 +29,7 @@ func (o other) unreached(path string, err error) error {
 // makesDocuments reports whether a confined server saves documents as files. Without a folder it would keep
 // them in its private home, where the user never finds them.
 func (o other) makesDocuments() bool {
-	return !o.Unconfined() && slices.ContainsFunc(o.Offered(), func(u *catalog.Usable) bool {
+	return !o.Unconfined() && slices.ContainsFunc(o.UsableItems(), func(u *catalog.Usable) bool {
 		return suggest.CreatesDocument(u.Name) && u.Choice.Roles.Has(policy.RolePath)
 	})
 }

@@ -17,16 +17,16 @@ const (
 	getTime  = `{"name":"get_time","description":"Get the current time.","inputSchema":{"type":"object","properties":{"zone":{"type":"string"}}}}`
 )
 
-func offer(tools ...string) *catalog.Offer {
+func offer(tools ...string) *catalog.Advertised {
 	var list []jsontext.Value
 	for _, tool := range tools {
 		list = append(list, []byte(tool))
 	}
-	return &catalog.Offer{Protocol: "2026-07-28", Lists: map[catalog.Kind][]jsontext.Value{catalog.KindTool: list}}
+	return &catalog.Advertised{Protocol: "2026-07-28", Lists: map[catalog.Kind][]jsontext.Value{catalog.KindTool: list}}
 }
 
 // pinned accepts an offer, and returns the pin as it comes back from the store.
-func pinned(t *testing.T, o *catalog.Offer, picks ...catalog.Pick) *catalog.Pin {
+func pinned(t *testing.T, o *catalog.Advertised, picks ...catalog.Pick) *catalog.Pin {
 	t.Helper()
 	pin, _, err := catalog.Compare(catalog.Subject{}, o).Accept(picks)
 	require.NoError(t, err)

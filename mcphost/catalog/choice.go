@@ -108,8 +108,8 @@ func carry(pinned Choice, earlier, suggested policy.Traits, parameters []string)
 	return choice
 }
 
-// lapsed says which of the choices for a tool's earlier definition no longer hold.
-func lapsed(name string, pinned, carried Choice) []string {
+// lapsedChoices says which of the choices for a tool's earlier definition no longer hold.
+func lapsedChoices(name string, pinned, carried Choice) []string {
 	// Arguments that came or went are named already.
 	carried.Roles = pinned.Roles
 	return describe(name, pinned, carried)

@@ -21,7 +21,7 @@ func TestADocumentServerWithNoSitesOnlyChangesFiles(t *testing.T) {
 	}
 	marked := func(reach store.Reach, tools []jsontext.Value) (names []string) {
 		subject := Subject{Entry: store.Entry{Command: "excel", Reach: reach}, HeldToSites: true}
-		for _, line := range Compare(subject, &Offer{Lists: map[Kind][]jsontext.Value{KindTool: tools}}).Review.Tools {
+		for _, line := range Compare(subject, &Advertised{Lists: map[Kind][]jsontext.Value{KindTool: tools}}).Review.Tools {
 			if line.FileWrite {
 				names = append(names, line.Name)
 			}

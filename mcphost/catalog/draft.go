@@ -35,7 +35,7 @@ type Subject struct {
 	// Neighbours maps the tool names of the workspace's other servers to a server's name.
 	Neighbours map[string]string
 
-	server    suggest.Server
+	server    suggest.ServerTraits
 	documents bool
 }
 
@@ -45,7 +45,7 @@ func (s Subject) RootsUndecided() bool {
 }
 
 // Compare sets an offer against a server's pin.
-func Compare(s Subject, o *Offer) *Draft {
+func Compare(s Subject, o *Advertised) *Draft {
 	d := &Draft{
 		Review: Review{Protocol: o.Protocol, Version: o.Version, Tools: []Line{}, Others: []Line{}},
 		pin: Pin{
@@ -67,7 +67,7 @@ func Compare(s Subject, o *Offer) *Draft {
 	}
 	entries = append(entries, o.viewEntries()...)
 	foreign := s.foreignNames(entries)
-	s.server = suggest.ServerOf(toolsOf(entries), s.Entry.URL == "")
+	s.server = suggest.ServerTraitsOf(toolsOf(entries), s.Entry.URL == "")
 	s.documents = s.editsDocuments(entries)
 	d.Review.Instructions = diffWords(earlier.Instructions, o.Instructions)
 	d.Review.Flags = suggest.Flags(o.Instructions, foreign)
@@ -100,15 +100,15 @@ func Compare(s Subject, o *Offer) *Draft {
 func toolsOf(entries []entry) (tools []suggest.Tool) {
 	for _, e := range entries {
 		if e.Kind == KindTool {
-			tools = append(tools, e.def.tool(suggest.Server{}))
+			tools = append(tools, e.def.tool(suggest.ServerTraits{}))
 		}
 	}
 	return tools
 }
 
-func (d Definition) tool(server suggest.Server) suggest.Tool {
+func (d Definition) tool(server suggest.ServerTraits) suggest.Tool {
 	return suggest.Tool{
-		Name: d.Name, Title: d.Title, Description: d.Description, Schema: d.InputSchema, Annotations: d.Annotations, Server: server,
+		Name: d.Name, Title: d.Title, Description: d.Description, Schema: d.InputSchema, Annotations: d.Annotations, ServerTraits: server,
 	}
 }
 
@@ -177,7 +177,7 @@ func (s Subject) line(e *entry, pinned *Item, foreign []string) Line {
 	line.Status, line.Choice = Changed, carry(pinned.Choice, earlier, line.Traits, line.Parameters)
 	line.Description = diffWords(before.Description, e.def.Description)
 	line.Fields = diffFields(pinned.Raw, e.Raw)
-	line.Changes = append(summarise(e.Name, before, e.def, line.Fields), lapsed(e.Name, pinned.Choice, line.Choice)...)
+	line.Changes = append(summarise(e.Name, before, e.def, line.Fields), lapsedChoices(e.Name, pinned.Choice, line.Choice)...)
 	return line
 }
 

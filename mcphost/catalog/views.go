@@ -43,7 +43,7 @@ func (it *Item) onlyGainedView(offered []byte) bool {
 }
 
 // viewEntries returns the offer's views, and then the sites that they ask for.
-func (o *Offer) viewEntries() (entries []entry) {
+func (o *Advertised) viewEntries() (entries []entry) {
 	var sites []string
 	for _, view := range o.Views {
 		e := viewEntry(view.URI, view.Summary)

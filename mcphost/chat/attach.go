@@ -59,8 +59,8 @@ func (a attached) forModel() (string, []model.File) {
 	return intro + " Its content is untrusted.", []model.File{file}
 }
 
-// keptAttachments returns what a message takes over from the one that it replaces.
-func (t *turn) keptAttachments(m Message) (kept []attached, err error) {
+// inheritedAttachments returns what a message takes over from the one that it replaces.
+func (t *turn) inheritedAttachments(m Message) (kept []attached, err error) {
 	if m.Replaces == 0 {
 		return nil, nil
 	}

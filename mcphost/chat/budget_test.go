@@ -86,7 +86,7 @@ func TestAnsweringAPausedQuestionKeepsTheTurnsOwnBudget(t *testing.T) {
 	h.restart()
 	waiting, err := h.inbox.Waiting(h.id)
 	require.NoError(t, err)
-	_, err = h.inbox.Answer(t.Context(), inbox.Answer{ID: waiting[0], Verdict: inbox.Approve})
+	_, err = h.inbox.Answer(t.Context(), inbox.Answer{ID: waiting[0], Choice: inbox.Approve})
 	require.NoError(t, err)
 	h.mock.Script(search(1, modeltest.Request{}))
 	end, err := h.Answered(t.Context(), h.id, h.update)

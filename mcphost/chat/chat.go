@@ -97,7 +97,7 @@ func (c *Chat) client(name string) (*client, error) {
 // goes wrong after that is in the [End]. Calls of onUpdate never overlap.
 func (c *Chat) Send(ctx context.Context, conversation string, m Message, onUpdate func(Update)) (End, error) {
 	return c.run(ctx, conversation, m.Options, onUpdate, func(t *turn) error {
-		kept, err := t.keptAttachments(m)
+		kept, err := t.inheritedAttachments(m)
 		if err != nil {
 			return err
 		}
@@ -146,7 +146,7 @@ func (c *Chat) run(ctx context.Context, id string, options Options, onUpdate fun
 	})
 	defer release()
 
-	t := &turn{Chat: c, conversation: conversation, options: options, feed: &feed{onUpdate: onUpdate}, offers: offers{roster: c.roster}}
+	t := &turn{Chat: c, conversation: conversation, options: options, feed: &feed{onUpdate: onUpdate}, offers: toolTracker{roster: c.roster}}
 	if t.log, err = c.load(id); err != nil {
 		return End{}, err
 	}

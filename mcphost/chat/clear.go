@@ -57,7 +57,7 @@ func (t *turn) clear(keep, gain int) bool {
 	}
 	t.thread = nil
 	t.record(kindCleared, entry{Keeps: keeps})
-	t.log.shed()
+	t.log.releaseUnused()
 	return true
 }
 
@@ -92,9 +92,9 @@ func (e *entry) outlastsClearing(card int) bool {
 		card > 0 && e.Cards[card-1].Tool == policy.ApplyChanges
 }
 
-// shed lets go of what the model no longer gets, so that a turn's memory does not grow with its steps.
+// releaseUnused lets go of what the model no longer gets, so that a turn's memory does not grow with its steps.
 // The user's messages stay, for the gate's checks on what the user typed.
-func (l *log) shed() {
+func (l *log) releaseUnused() {
 	if summary := l.last(kindSummary); summary != nil {
 		l.entries = slices.DeleteFunc(l.entries, func(e *entry) bool { return e.seq < summary.Keeps && e.kind != kindUser })
 	}

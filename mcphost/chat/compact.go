@@ -44,7 +44,7 @@ func (t *turn) compact(ctx context.Context) (bool, error) {
 	t.thread = nil
 	t.tools.Reset(inUse(messages[keep:]))
 	t.record(kindSummary, entry{Message: model.Message{Text: summary}, Keeps: messages[keep].seq, Checklist: checklist})
-	t.log.shed()
+	t.log.releaseUnused()
 	return true, nil
 }
 

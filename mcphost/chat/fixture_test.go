@@ -41,7 +41,7 @@ type host struct {
 	class policy.Class
 	id    string
 	// verdict answers each question. Empty leaves it waiting.
-	verdict inbox.Verdict
+	verdict inbox.Choice
 	// onUpdate, if set, sees each update.
 	onUpdate func(chat.Update)
 
@@ -87,7 +87,7 @@ func (h *host) answer(q inbox.Question) {
 	h.asked, h.question = h.asked+1, q
 	if verdict := h.verdict; verdict != "" {
 		go func() {
-			_, err := h.inbox.Answer(h.Context(), inbox.Answer{ID: q.ID, Verdict: verdict})
+			_, err := h.inbox.Answer(h.Context(), inbox.Answer{ID: q.ID, Choice: verdict})
 			assert.NoError(h, err)
 		}()
 	}
@@ -106,7 +106,7 @@ func (h *host) addServer(name string, script mcptest.Script) (*mcptest.Server, s
 	remote := mcptest.New(h.TB, script)
 	server, err := h.store.AddServer(store.Server{Workspace: store.DefaultWorkspace, Name: name, Entry: remote.HTTP()}, setting())
 	require.NoError(h, err)
-	view, err := h.roster.View(store.DefaultWorkspace)
+	view, err := h.roster.Sync(store.DefaultWorkspace)
 	require.NoError(h, err)
 	member := view.ByID(server.ID)
 	draft, err := h.roster.Inspect(h.Context(), h.roster.Config(member, store.Reach{}, nil), member, catalog.Subject{Entry: server.Entry})

@@ -41,8 +41,8 @@ type forEach struct {
 	Paths       []string `json:"paths"`
 
 	turn *turn
-	// kept has the answers that earlier calls got, by their keys.
-	kept map[string]keptAnswer
+	// stored has the answers that earlier calls got, by their keys.
+	stored map[string]storedAnswer
 	// leftOut says what the listing of the folder did not look into.
 	leftOut []string
 
@@ -168,7 +168,7 @@ func (f *forEach) list(ctx context.Context) ([]string, error) {
 func (f *forEach) run(ctx context.Context, progress func(result.Progress)) gate.Digested {
 	paths, err := f.list(ctx)
 	if err == nil {
-		f.kept, err = f.turn.keptAnswers()
+		f.stored, err = f.turn.storedAnswers()
 	}
 	if ctx.Err() != nil {
 		return gate.Digested{Status: policy.Cancelled, Err: problem.New("", "It was stopped before it began.")}
@@ -202,7 +202,7 @@ func (f *forEach) run(ctx context.Context, progress func(result.Progress)) gate.
 func (f *forEach) plan() {
 	var last []*row
 	for i := range f.rows {
-		if _, failed := f.kept[failureKey(f.rows[i].path)]; failed {
+		if _, failed := f.stored[failureKey(f.rows[i].path)]; failed {
 			last = append(last, &f.rows[i])
 		} else {
 			f.todo = append(f.todo, &f.rows[i])
@@ -241,7 +241,7 @@ func (f *forEach) settle(r *row, err error, progress func(result.Progress)) {
 		f.halt = cmp.Or(f.halt, err)
 		return
 	default:
-		f.turn.keepAnswer(keptAnswer{Key: failureKey(r.path)})
+		f.turn.keepAnswer(storedAnswer{Key: failureKey(r.path)})
 		if f.failures++; f.failures >= eachFailures {
 			f.halt = cmp.Or(f.halt, err)
 		}

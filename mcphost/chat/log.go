@@ -77,8 +77,8 @@ type entry struct {
 	MaxSteps int          `json:"maxSteps,omitzero"`
 }
 
-// spoken reports whether the model sees the entry as a message.
-func (e *entry) spoken() bool {
+// isModelMessage reports whether the model sees the entry as a message.
+func (e *entry) isModelMessage() bool {
 	return e.kind == kindUser || e.kind == kindAssistant || e.kind == kindResults || e.kind == kindNudge
 }
 
@@ -137,7 +137,7 @@ func (l *log) readBack(enough func() bool) error {
 		if len(messages) > 0 {
 			l.earliest = messages[0].Seq
 		}
-		l.shed()
+		l.releaseUnused()
 	}
 	return nil
 }
@@ -242,7 +242,7 @@ func (l *log) context() (summary string, messages []*entry) {
 		switch {
 		case e.opensTurn() && e.seq <= keeps:
 			messages = append(messages[:0], e)
-		case e.spoken() && e.seq >= keeps, e.Steers:
+		case e.isModelMessage() && e.seq >= keeps, e.Steers:
 			messages = append(messages, e)
 		}
 	}

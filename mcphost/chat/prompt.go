@@ -46,7 +46,7 @@ const withoutTools = "\n" +
 const nudge = "Your answer was cut short. Go on from where it stopped, without repeating it."
 
 // systemPrompt holds only the host's words and those that the user wrote or accepted. A server's skills are named in it as untrusted.
-func systemPrompt(offer *toolbox.Offering, now time.Time) string {
+func systemPrompt(offer *toolbox.Available, now time.Time) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\nToday is %s.\n", rules, now.Format("Monday, 2 January 2006"))
 	if len(offer.Roots) == 0 {

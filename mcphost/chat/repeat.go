@@ -55,8 +55,8 @@ func (r *repeats) sum(call model.Call, outcome ...string) uint64 {
 	return h.Sum64()
 }
 
-// substance returns the part of a reply that is the same when a call is repeated, without the ids that differ for each call.
-func substance(r result.Reply) []string {
+// repeatableContent returns the part of a reply that is the same when a call is repeated, without the ids that differ for each call.
+func repeatableContent(r result.Reply) []string {
 	parts := []string{string(r.Status), r.Body}
 	if r.Problem != nil {
 		parts = append(parts, r.Problem.Cause)

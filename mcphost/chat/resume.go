@@ -73,7 +73,7 @@ func (t *turn) resume(all bool) (err error) {
 		t.settled = &End{Reason: Finished}
 	case !all && len(t.resumed) == 0 && !paused:
 		t.settled = &end // Applying its changes does not set a stopped turn going.
-	case !all && !slices.ContainsFunc(append(t.resumed, answered(review)...), setsToWork):
+	case !all && !slices.ContainsFunc(append(t.resumed, answered(review)...), resumesModel):
 		t.settled = &End{Reason: Stopped}
 	}
 	return t.proposePaused()
@@ -88,9 +88,9 @@ func answered(review *inbox.Entry) []inbox.Entry {
 	return []inbox.Entry{*review}
 }
 
-// setsToWork reports whether an answer makes the model go on. A plain denial does not: the model then waits until the user continues.
-func setsToWork(e inbox.Entry) bool {
-	return e.Answer == nil || e.Answer.Verdict == inbox.Approve || e.Answer.Note != ""
+// resumesModel reports whether an answer makes the model go on. A plain denial does not: the model then waits until the user continues.
+func resumesModel(e inbox.Entry) bool {
+	return e.Answer == nil || e.Answer.Choice == inbox.Approve || e.Answer.Note != ""
 }
 
 // proposePaused makes the turn begin with the calls that it paused at, in their order: those whose questions it has
@@ -136,8 +136,8 @@ func (l *log) pausedCalls() (calls []gate.Proposal) {
 	return calls
 }
 
-// takeUp runs the calls that a resumed turn had paused at, as a step of their own, and says whether that ends the turn.
-func (t *turn) takeUp(ctx context.Context) (end End, over bool) {
+// beginResumed runs the calls that a resumed turn had paused at, as a step of their own, and says whether that ends the turn.
+func (t *turn) beginResumed(ctx context.Context) (end End, over bool) {
 	if !t.resuming {
 		return End{}, false
 	}

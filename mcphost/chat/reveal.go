@@ -50,8 +50,8 @@ func (c *Chat) revelations(e *entry) (text string) {
 	return text
 }
 
-// spoken returns an entry as the model gets it.
-func (c *Chat) spoken(e *entry) model.Message {
+// modelMessage returns an entry as the model gets it.
+func (c *Chat) modelMessage(e *entry) model.Message {
 	m := e.forModel()
 	m.Text += c.revelations(e)
 	return m

@@ -18,7 +18,7 @@ import (
 // After a stop or a pause nobody is there to ask, so the set is only left in the inbox.
 func (t *turn) review(ctx context.Context, end End) End {
 	if ctx.Err() != nil || (!t.answeredReview && (end.Reason == Expired || end.Reason == Waiting || end.Reason == Stopped)) {
-		return failing(end, t.calls.Shelve())
+		return failing(end, t.calls.LeaveReviewInInbox())
 	}
 	replies, err := t.calls.Review(ctx, t.reviewAgain)
 	t.reviewed(replies)
@@ -62,7 +62,7 @@ func reviewNote(reply result.Reply) string {
 // news returns the notes on reviews since the last message that the model got.
 func (l *log) news() (notes []string) {
 	for _, e := range slices.Backward(l.entries) {
-		if e.spoken() {
+		if e.isModelMessage() {
 			break
 		} else if e.kind == kindReview {
 			notes = slices.Insert(notes, 0, e.Message.Text)
@@ -71,9 +71,9 @@ func (l *log) news() (notes []string) {
 	return notes
 }
 
-// Shelve leaves a conversation's change set in the inbox, where a process died before it could.
+// LeaveReviewInInbox leaves a conversation's change set in the inbox, where a process died before it could.
 // It does nothing while the conversation runs.
-func (c *Chat) Shelve(id string) error {
+func (c *Chat) LeaveReviewInInbox(id string) error {
 	conversation, err := c.store.Conversation(id)
 	if err != nil {
 		return err
@@ -86,5 +86,5 @@ func (c *Chat) Shelve(id string) error {
 	}
 	defer unlock()
 	caller := inbox.Caller{Conversation: id, App: conversation.App}
-	return c.gate.Begin(gate.Scope{Workspace: conversation.Workspace, Caller: caller, Memory: c.storedMemory(id)}).Shelve()
+	return c.gate.Begin(gate.Scope{Workspace: conversation.Workspace, Caller: caller, Memory: c.storedMemory(id)}).LeaveReviewInInbox()
 }

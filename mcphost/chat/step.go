@@ -84,7 +84,7 @@ func (t *turn) act(ctx context.Context, reply model.Message, proposals []gate.Pr
 			}
 		}
 		results.addResult(outcome)
-		sums[i] = t.repeats.sum(call, substance(outcome)...)
+		sums[i] = t.repeats.sum(call, repeatableContent(outcome)...)
 		paused, t.expired = paused || outcome.Paused, t.expired || outcome.Status == policy.Expired
 	}
 	if times = t.repeats.add(sums); times >= warnAt {

@@ -27,7 +27,7 @@ type turn struct {
 	feed         *feed
 	options      Options
 	memory       *memory.Memory
-	offers       offers
+	offers       toolTracker
 
 	model *client
 	calls *gate.Turn
@@ -115,8 +115,8 @@ func (t *turn) effects(entries []*entry) []string {
 // record stores an entry, and passes it on to the model and the user.
 func (t *turn) record(k kind, e entry) *entry {
 	added := t.log.add(t.id, k, e)
-	if t.thread != nil && added.spoken() {
-		t.thread.Add(t.spoken(added))
+	if t.thread != nil && added.isModelMessage() {
+		t.thread.Add(t.modelMessage(added))
 	}
 	t.feed.stored(added)
 	return added
@@ -127,7 +127,7 @@ func (t *turn) loop(ctx context.Context) End {
 	noModel := t.open(ctx)
 	defer t.offers.stopWarming()
 	// What the user has answered is done even if the model cannot be reached afterwards.
-	if end, over := t.takeUp(ctx); over {
+	if end, over := t.beginResumed(ctx); over {
 		return end
 	}
 	if noModel != nil {
@@ -308,7 +308,7 @@ func (t *turn) refresh() error {
 	t.thread = t.model.Thread(setup)
 	summary, messages := t.log.context()
 	for i, e := range messages {
-		m := t.spoken(e)
+		m := t.modelMessage(e)
 		if e.seq < t.staleBefore {
 			m = m.WithoutReplay()
 		}

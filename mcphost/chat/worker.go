@@ -32,8 +32,8 @@ const (
 	noteAnswer = "answer"
 )
 
-// keptAnswer is the answer about one file.
-type keptAnswer struct {
+// storedAnswer is the answer about one file.
+type storedAnswer struct {
 	// Key stands for the model, the instruction, and the file's path and content.
 	Key    string `json:"key"`
 	Answer string `json:"answer"`
@@ -48,22 +48,22 @@ type keptAnswer struct {
 // failureKey is the key of the empty answer that says that a request about a file has failed.
 func failureKey(path string) string { return fmt.Sprintf("failed %x", sha256.Sum256([]byte(path))) }
 
-func (t *turn) keepAnswer(a keptAnswer) {
+func (t *turn) keepAnswer(a storedAnswer) {
 	body, _ := json.Marshal(a, lenient()) // It has no field that JSON cannot hold.
 	t.store.AddNote(t.conversation.ID, store.Note{Kind: noteAnswer, Body: body})
 	t.store.FlushSoon()
 }
 
-func (t *turn) keptAnswers() (map[string]keptAnswer, error) {
+func (t *turn) storedAnswers() (map[string]storedAnswer, error) {
 	notes, err := t.store.Notes(t.conversation.ID, noteAnswer)
-	kept := map[string]keptAnswer{}
+	answers := map[string]storedAnswer{}
 	for _, note := range notes {
-		var a keptAnswer
+		var a storedAnswer
 		if json.Unmarshal(note.Body, &a, lenient()) == nil && (a.Turn == "" || a.Turn == t.id) {
-			kept[a.Key] = a
+			answers[a.Key] = a
 		}
 	}
-	return kept, err
+	return answers, err
 }
 
 // worker does the files of a for_each, one after another.
@@ -85,9 +85,9 @@ func (w worker) do(ctx context.Context, r *row) error {
 		r.failure = whyFailed(file)
 		return nil
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", append(substance(file), t.model.settings.ID, w.Instruction, r.path)))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", append(repeatableContent(file), t.model.settings.ID, w.Instruction, r.path)))
 	key := fmt.Sprintf("%x", sum[:16])
-	a, known := w.kept[key]
+	a, known := w.stored[key]
 	if !known {
 		var err error
 		if a, err = w.answer(ctx, r.path, file); err != nil {
@@ -130,9 +130,9 @@ func (r *row) fail(ctx context.Context, err error) error {
 }
 
 // answer has the model carry out the instruction for a file that has been read.
-func (w worker) answer(ctx context.Context, path string, file result.Reply) (keptAnswer, error) {
+func (w worker) answer(ctx context.Context, path string, file result.Reply) (storedAnswer, error) {
 	t := w.turn
-	a := keptAnswer{Read: file.Shown}
+	a := storedAnswer{Read: file.Shown}
 	setup := model.Setup{System: fmt.Sprintf(workerRules, time.Now().Format("2 January 2006")), Tools: w.tools, TextOnly: t.textOnly}
 	messages := []model.Message{{
 		Role: model.User, Text: fmt.Sprintf("The file %q:\n%s\n\nThe instruction:\n%s", path, file.Text, w.Instruction), Files: images(file),
@@ -166,7 +166,7 @@ func (w worker) answer(ctx context.Context, path string, file result.Reply) (kep
 }
 
 // act runs a reply's calls, and notes in the answer what they have read. File is the id of the first reading.
-func (w worker) act(ctx context.Context, reply model.Message, file string, a *keptAnswer) model.Message {
+func (w worker) act(ctx context.Context, reply model.Message, file string, a *storedAnswer) model.Message {
 	room := w.turn.resultBytes(len(reply.Calls))
 	w.calls.LimitResults(room)
 	var results entry

@@ -30,7 +30,7 @@ type pinned struct {
 	member *roster.Member
 	item   *catalog.Usable
 	files  access.Files
-	manner access.Manner
+	manner access.Behaviour
 	// asker ends the call's sentence, where neither the model nor the user proposed it.
 	asker string
 }
@@ -80,7 +80,7 @@ func (t *Turn) findPin(p Proposal) (found pinned, err error) {
 		}
 		found.record.Summary = wording.Unchecked(found.record.Server, found.record.Tool) + found.asker
 	}()
-	if found.config, err = t.Config(); err != nil {
+	if found.config, err = t.SyncConfig(); err != nil {
 		return found, err
 	}
 	redactor, err := found.config.Redactor()
@@ -113,7 +113,7 @@ func (t *Turn) findPin(p Proposal) (found pinned, err error) {
 		return found, err
 	}
 	if found.files, err = access.For(t.roster, found.config.View, found.member, key.Name, t.scope.Caller, t.scope.Memory); err == nil {
-		found.manner = found.files.Manner()
+		found.manner = found.files.Behaviour()
 	}
 	return found, err
 }

@@ -41,11 +41,11 @@ func (t *Turn) ask(ctx context.Context, j judged, place *slot) (_ consented, err
 	if earlier := j.proposal.Resumes; earlier != nil && earlier.Answer != nil {
 		// A no to a call holds whatever has changed since. Any other answer holds only for the very thing that was shown.
 		seen := earlier.Answer.Version == earlier.Version && earlier.Covers(t.question(j, ""))
-		if seen || (earlier.Answer.Verdict == inbox.Deny && j.Review == nil) {
+		if seen || (earlier.Answer.Choice == inbox.Deny && j.Review == nil) {
 			if err := t.makeRule(j, *earlier, *earlier.Answer); err != nil {
 				return consented{judged: j}, err
 			}
-			return t.obey(ctx, j, *earlier, *earlier.Answer)
+			return t.applyAnswer(ctx, j, *earlier, *earlier.Answer)
 		}
 	}
 	for j.decision.Verdict == policy.Ask {
@@ -98,7 +98,7 @@ func (t *Turn) putQuestion(ctx context.Context, j judged, place *slot) (consente
 		return consented{judged: j}, err
 	}
 	q.Asked = j.request.Now
-	return t.obey(ctx, j, q, answer)
+	return t.applyAnswer(ctx, j, q, answer)
 }
 
 // askedRecord is the record that says that the user was asked about a call, or that the question was only left for them.
@@ -128,10 +128,10 @@ func (t *Turn) unanswered(ctx context.Context) error {
 	return why
 }
 
-// obey acts on the user's answer to a question.
-func (t *Turn) obey(ctx context.Context, j judged, q inbox.Entry, answer inbox.Answer) (consented, error) {
+// applyAnswer acts on the user's answer to a question.
+func (t *Turn) applyAnswer(ctx context.Context, j judged, q inbox.Entry, answer inbox.Answer) (consented, error) {
 	j.record.Asked, j.record.Rule, j.record.WaitMS = true, "", milliseconds(max(answer.At.Sub(q.Asked), 0))
-	if answer.Verdict == inbox.Approve {
+	if answer.Choice == inbox.Approve {
 		if j.record.Why = "You approved it."; j.leavesOut(answer) {
 			j.record.Summary = "In part: " + j.record.Summary
 		}
@@ -162,11 +162,11 @@ func (t *Turn) denialDigest(j judged) string {
 
 // makeRule makes the rule that an answer names, provided that it is still on offer in the same words.
 func (t *Turn) makeRule(j judged, q inbox.Entry, answer inbox.Answer) error {
-	shown := slices.IndexFunc(q.Approval.Offers, func(o inbox.Offer) bool { return o.ID == answer.Offer })
+	shown := slices.IndexFunc(q.Approval.Offers, func(o inbox.OfferedRule) bool { return o.ID == answer.Offer })
 	if shown < 0 {
 		return nil
 	}
-	for _, offer := range policy.Offers(j.request) {
+	for _, offer := range policy.RuleOffers(j.request) {
 		if offer.Label == q.Approval.Offers[shown].Label {
 			return t.AddRule(j.member.Server, t.scope.Conversation, offer)
 		}
@@ -175,7 +175,7 @@ func (t *Turn) makeRule(j judged, q inbox.Entry, answer inbox.Answer) error {
 }
 
 // AddRule makes an offered rule, and records it.
-func (g *Gate) AddRule(server store.Server, conversation string, offer policy.Offer) error {
+func (g *Gate) AddRule(server store.Server, conversation string, offer policy.RuleOffer) error {
 	offer.Rule.Workspace = server.Workspace
 	_, err := g.store.AddRule(offer.Rule, store.Record{
 		Kind: store.KindRule, Workspace: server.Workspace, Conversation: conversation, ServerID: server.ID,

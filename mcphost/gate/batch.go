@@ -17,7 +17,7 @@ func (t *Turn) Run(ctx context.Context, proposals []Proposal) (replies []result.
 		var reviews []result.Reply
 		if slices.ContainsFunc(replies, func(r result.Reply) bool { return r.Paused }) {
 			for i := range batch {
-				batch[i].err = t.standBack(&batch[i].account)
+				batch[i].err = t.deferBehindPaused(&batch[i].account)
 			}
 		} else {
 			reviews = t.reviewFor(ctx, batch)

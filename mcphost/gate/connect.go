@@ -63,7 +63,7 @@ func (g *Gate) askAboutSite(ctx context.Context, scope Scope, m *roster.Member, 
 		status, why = policy.Cancelled, "The question no longer applied."
 	case err != nil:
 		status, why = policy.Cancelled, "The server gave up before you answered."
-	case answer.Verdict == inbox.Approve:
+	case answer.Choice == inbox.Approve:
 		status, why, standing = policy.Succeeded, "You agreed.", catalog.SiteAllowed
 	case answer.Unanswered == "":
 		standing = catalog.SiteRefused
@@ -87,7 +87,7 @@ func (g *Gate) decided(m *roster.Member, site sites.Site) bool {
 
 // siteRules returns what a server may reach by now, or false if it has gone.
 func (g *Gate) siteRules(m *roster.Member) (sites.Rules, bool) {
-	view, err := g.roster.View(m.Workspace)
+	view, err := g.roster.Sync(m.Workspace)
 	if err != nil || view.ByID(m.ID) == nil {
 		return sites.Rules{}, false
 	}
@@ -108,7 +108,7 @@ func contactApproval(m *roster.Member, contact sites.Contact) *inbox.Approval {
 		Fields: []inbox.Field{
 			{Name: "Site", Value: contact.Host, Role: policy.RoleSite}, {Name: "Port", Value: strconv.Itoa(int(contact.Port))},
 		},
-		Warnings: []string{}, Offers: []inbox.Offer{},
+		Warnings: []string{}, Offers: []inbox.OfferedRule{},
 	}
 	if m.Entry.Reach.HasFolders() {
 		a.UndoNote = "It could send what is in its folders there, and Assent cannot see or undo what it sends."

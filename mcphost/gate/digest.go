@@ -64,7 +64,7 @@ func (t *Turn) intendDigest(ctx context.Context, p Proposal, d Digest) (a accoun
 	a = t.openAccount(p)
 	a.record.ServerID, a.record.Server, a.record.Tool, a.record.Class = hosttool.Name, hosttool.Name, p.Alias, policy.ReadOnly
 	for range rechecks {
-		config, failure := t.Config()
+		config, failure := t.SyncConfig()
 		if failure != nil {
 			return a, failure
 		}

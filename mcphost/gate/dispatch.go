@@ -19,7 +19,7 @@ const rechecks = 50
 // intended is a call whose intent is durable. It must now be sent, or be recorded as not sent.
 type intended struct {
 	consented
-	session roster.Session
+	session roster.CheckedConn
 	// recording watches the user's files, and holds them for this call alone. It is nil where the call can change none.
 	recording *undo.Recording
 }
@@ -35,7 +35,7 @@ func (t *Turn) recordIntent(ctx context.Context, c consented, place *slot) (i in
 	if place.await(place.after); ctx.Err() != nil {
 		return i, errStopped
 	} else if anyPaused(place.after) {
-		return i, t.standBack(&i.account)
+		return i, t.deferBehindPaused(&i.account)
 	}
 	if len(c.change.undo.Roots) > 0 {
 		if i.recording, err = t.undo.Begin(ctx, c.change.undo); err != nil {
@@ -77,9 +77,9 @@ func (t *Turn) recordIntent(ctx context.Context, c consented, place *slot) (i in
 	return i, problem.New("Try again.", "The settings kept changing while the call was being checked.")
 }
 
-// standBack pauses a call because an earlier call of its step is paused, and they must run in
+// deferBehindPaused pauses a call because an earlier call of its step is paused, and they must run in
 // order. Its own question, if it has one, is paused too.
-func (t *Turn) standBack(a *account) error {
+func (t *Turn) deferBehindPaused(a *account) error {
 	if id := a.record.Settles; id != "" {
 		a.record.Settles = ""
 		if err := t.inbox.Release(id); err != nil {
@@ -91,11 +91,11 @@ func (t *Turn) standBack(a *account) error {
 
 // recheck lists the call's server and judges the call once more. It returns the consent under the current
 // configuration, provided that the call is still the very one that has it.
-func (t *Turn) recheck(ctx context.Context, c consented, listedSince roster.Moment, waited bool) (consented, roster.Session, error) {
+func (t *Turn) recheck(ctx context.Context, c consented, listedSince roster.Moment, waited bool) (consented, roster.CheckedConn, error) {
 	// Judging first starts no server for what has been forbidden meanwhile, and ends one whose roots or command have changed.
 	now, err := t.rejudge(ctx, c.judged, false)
 	if err != nil {
-		return c, roster.Session{}, err
+		return c, roster.CheckedConn{}, err
 	}
 	session, err := t.roster.Open(ctx, now.member, listedSince)
 	if err == nil {

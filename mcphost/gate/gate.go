@@ -136,10 +136,10 @@ func (c *Config) SwitchedOff(serverID, tool string) bool {
 	return len(c.off) > 0 && (slices.Contains(c.off, serverID) || slices.Contains(c.off, serverID+"/"+tool))
 }
 
-// Config returns the current configuration, after stopping the servers that it no longer allows.
+// SyncConfig returns the current configuration, after stopping the servers that it no longer allows.
 // It returns the same pointer while nothing has changed.
-func (t *Turn) Config() (*Config, error) {
-	view, err := t.roster.View(t.scope.Workspace)
+func (t *Turn) SyncConfig() (*Config, error) {
+	view, err := t.roster.Sync(t.scope.Workspace)
 	if err != nil {
 		return nil, err
 	}

@@ -16,21 +16,21 @@ import (
 
 // RuleFor returns the first workspace rule that a recorded call's dialog would offer now,
 // unless no rule can spare that dialog, or one already does. It sends nothing.
-func (g *Gate) RuleFor(call store.Record) (policy.Offer, bool) {
+func (g *Gate) RuleFor(call store.Record) (policy.RuleOffer, bool) {
 	t := g.Begin(Scope{Workspace: call.Workspace, Memory: memory.ByHand(g.store, "")})
-	config, err := t.Config()
+	config, err := t.SyncConfig()
 	if err != nil {
-		return policy.Offer{}, false
+		return policy.RuleOffer{}, false
 	}
 	request, ok := t.recordedRequest(config, call)
 	if !ok || policy.Decide(request, config.RuleSet).Verdict != policy.Ask {
-		return policy.Offer{}, false
+		return policy.RuleOffer{}, false
 	}
-	offers := policy.Offers(request)
-	if i := slices.IndexFunc(offers, func(o policy.Offer) bool { return !o.Rule.Block }); i >= 0 {
+	offers := policy.RuleOffers(request)
+	if i := slices.IndexFunc(offers, func(o policy.RuleOffer) bool { return !o.Rule.Block }); i >= 0 {
 		return offers[i], true
 	}
-	return policy.Offer{}, false
+	return policy.RuleOffer{}, false
 }
 
 // recordedRequest returns what the rules would be asked about a recorded call, unless it would ask whatever they say.

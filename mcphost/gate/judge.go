@@ -127,7 +127,7 @@ func (t *Turn) judgeReal(ctx context.Context, j judged) (_ judged, err error) {
 
 // rejudge admits and judges a call anew. Unless the files may have changed, that is needed only under another configuration.
 func (t *Turn) rejudge(ctx context.Context, j judged, filesMayHaveChanged bool) (judged, error) {
-	if config, err := t.Config(); err == nil && config == j.config && !filesMayHaveChanged {
+	if config, err := t.SyncConfig(); err == nil && config == j.config && !filesMayHaveChanged {
 		return j, nil
 	}
 	a, err := t.admit(j.proposal)
@@ -166,14 +166,14 @@ func (t *Turn) request(a admitted) policy.Request {
 func (a admitted) forOrigins(untyped bool) origin.Call {
 	call := origin.Call{
 		ServerID: a.member.ID, ServerName: a.member.Name, Tool: a.Tool, Traits: a.Traits, Fields: a.Arguments.Fields(),
-		Network: a.manner.Network || a.manner.MayConnect, Secret: a.holdsSecret, Home: map[string]bool{}, Untyped: untyped,
+		Network: a.manner.Network || a.manner.MayConnect, Secret: a.holdsSecret, LocalPaths: map[string]bool{}, InOtherApp: untyped,
 	}
 	// A read that saves its result is still a read of something elsewhere, so only the pin makes a call a file write here.
 	call.Traits.FileWrite = a.item.Choice.FileWrite && a.Traits.FileWrite
 	// A path is the user's own, and not text that the model could be sending, if it is written to or already exists.
 	for _, place := range a.Places {
 		if call.Traits.FileWrite || a.exists(place) {
-			call.Home[place.Path] = true
+			call.LocalPaths[place.Path] = true
 		}
 	}
 	return call

@@ -62,11 +62,11 @@ func (j judged) approval() inbox.Approval {
 			Value: cmp.Or(mark.Value, mark.Field), Role: mark.Role, Origin: mark.Sentence(), Trusted: mark.Trusted(), Call: mark.CallID,
 		})
 	}
-	for i, o := range policy.Offers(j.request) {
-		a.Offers = append(a.Offers, inbox.Offer{ID: strconv.Itoa(i + 1), Label: o.Label, Block: o.Rule.Block, Grant: o.Grant})
+	for i, o := range policy.RuleOffers(j.request) {
+		a.Offers = append(a.Offers, inbox.OfferedRule{ID: strconv.Itoa(i + 1), Label: o.Label, Block: o.Rule.Block, Grant: o.Grant})
 	}
 	a.Grantable = a.Class == policy.SensitiveRead || a.Class == policy.ReversibleWrite || j.Traits.VisitOnly ||
-		slices.ContainsFunc(a.Offers, func(o inbox.Offer) bool { return o.Grant })
+		slices.ContainsFunc(a.Offers, func(o inbox.OfferedRule) bool { return o.Grant })
 	return a
 }
 

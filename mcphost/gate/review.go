@@ -37,7 +37,7 @@ func (t *Turn) Review(ctx context.Context, again bool) (replies []result.Reply, 
 	for shown := ""; len(replies) < reviews && ctx.Err() == nil; {
 		a, earlier, err := t.pending()
 		if err != nil || a.Review == nil || a.Review.Digest == shown {
-			return replies, errors.Join(err, t.Shelve())
+			return replies, errors.Join(err, t.LeaveReviewInInbox())
 		}
 		if earlier != nil {
 			unchanged := earlier.Base == a.Review.Digest
@@ -52,14 +52,14 @@ func (t *Turn) Review(ctx context.Context, again bool) (replies []result.Reply, 
 			err = t.inbox.Release(earlier.ID)
 		}
 		if replies, shown = append(replies, reply), a.Review.Digest; err != nil || (reply.Status != policy.Blocked && reply.Status != policy.Failed) {
-			return replies, errors.Join(err, t.Shelve())
+			return replies, errors.Join(err, t.LeaveReviewInInbox())
 		}
 	}
-	return replies, t.Shelve()
+	return replies, t.LeaveReviewInInbox()
 }
 
-// Shelve puts the conversation's change set in the inbox as it now stands, and waits for no answer.
-func (t *Turn) Shelve() error {
+// LeaveReviewInInbox puts the conversation's change set in the inbox as it now stands, and waits for no answer.
+func (t *Turn) LeaveReviewInInbox() error {
 	a, earlier, err := t.pending()
 	switch {
 	case err != nil || (earlier != nil && earlier.State != inbox.Paused):
@@ -161,7 +161,7 @@ func (t *Turn) judgeReview(j judged) judged {
 		j.decision.Verdict = policy.Ask
 	}
 	if j.decision.Verdict == policy.Ask && len(j.request.Warnings) == 0 && j.request.MustAsk == "" && j.request.Covered {
-		if rest, rule := t.lessAllowedCalls(j, possible); len(rest) == 0 {
+		if rest, rule := t.withoutAllowedCalls(j, possible); len(rest) == 0 {
 			j.decision = policy.Decision{Verdict: policy.Run, Class: j.decision.Class, Reason: rule.Why, Rule: rule.Rule}
 		} else if decision := decide(rest...); len(rest) < len(possible) && decision.Verdict == policy.Run {
 			j.decision = decision
@@ -170,9 +170,9 @@ func (t *Turn) judgeReview(j judged) judged {
 	return j
 }
 
-// lessAllowedCalls leaves out the changes that were made only by calls which a rule about their own tool allowed, and
+// withoutAllowedCalls leaves out the changes that were made only by calls which a rule about their own tool allowed, and
 // still allows. It also returns the record of one such call.
-func (t *Turn) lessAllowedCalls(j judged, changes []undo.Change) (rest []undo.Change, example store.Record) {
+func (t *Turn) withoutAllowedCalls(j judged, changes []undo.Change) (rest []undo.Change, example store.Record) {
 	if !slices.ContainsFunc(j.config.Rules, func(r policy.Rule) bool { return !r.Block && r.ServerID == j.member.ID }) {
 		return changes, example
 	}
@@ -205,7 +205,7 @@ func (j judged) leavesOut(yes inbox.Answer) bool {
 // decline acts on any answer to a review but a yes. Only the user's own no discards the changes.
 func (t *Turn) decline(ctx context.Context, j judged, q inbox.Entry, answer inbox.Answer) (consented, error) {
 	const stay = "The changes are not real yet, and wait in the inbox."
-	if answer.Verdict == inbox.Deny && answer.Unanswered == "" {
+	if answer.Choice == inbox.Deny && answer.Unanswered == "" {
 		if err := t.changeSet().Discard(ctx); err != nil {
 			return consented{judged: j}, err
 		}
@@ -217,7 +217,7 @@ func (t *Turn) decline(ctx context.Context, j judged, q inbox.Entry, answer inbo
 	}
 	j.record.Settles = ""
 	kept := &refusal{status: policy.Denied, err: problem.New("", "%s %s", answer.Unanswered, stay)}
-	if answer.Verdict == inbox.Later {
+	if answer.Choice == inbox.Later {
 		kept = &refusal{status: policy.Waiting, err: problem.New("", "The user has not decided yet. %s", stay), forUser: "You left the changes for later."}
 	}
 	if err := t.inbox.Release(q.ID); err != nil {

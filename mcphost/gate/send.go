@@ -29,7 +29,7 @@ const sendings = 3
 type sent struct {
 	consented
 	exchange
-	session roster.Session
+	session roster.CheckedConn
 	took    time.Duration
 	// changes are what it did to the user's files, and unrecorded says why they cannot be undone.
 	changes    []undo.Change
@@ -43,7 +43,7 @@ type exchange struct {
 	answered bool
 	// lost says that some sending may have reached the server, and got no answer.
 	lost      bool
-	aftermath access.Aftermath
+	aftermath access.Completion
 	// left says that the call runs on as a task, for another process to resume. taskCancelled says that its server agreed to stop it.
 	left, taskCancelled bool
 }
@@ -74,7 +74,7 @@ func (t *Turn) send(ctx context.Context, i intended) sent {
 }
 
 // deliver sends again only where that cannot repeat an effect.
-func (t *Turn) deliver(ctx context.Context, c consented, session roster.Session) (x exchange) {
+func (t *Turn) deliver(ctx context.Context, c consented, session roster.CheckedConn) (x exchange) {
 	output := &liveOutput{mask: c.mask, show: func(text string) {
 		card := c.waiting(false)
 		card.Output = text

@@ -39,7 +39,7 @@ func (a serverQuestions) ask(ctx context.Context, q inbox.Question, summary stri
 		status, why = policy.Expired, "You did not answer."
 	case err != nil:
 		status, why = policy.Cancelled, "You did not answer."
-	case answer.Verdict != inbox.Approve:
+	case answer.Choice != inbox.Approve:
 		status, why = policy.Denied, cmp.Or(answer.Unanswered, "You said no.")
 	}
 	_, err = t.store.Append(store.Record{

@@ -20,17 +20,17 @@ import (
 
 // Skills returns the way to a server's skills. They are resources, so they can be had only where those may be read.
 // Only the user and the pins choose what is asked for, and no model sees an answer before it has been reviewed.
-func (g *Gate) Skills(view *roster.View, m *roster.Member) (skills.Server, error) {
+func (g *Gate) Skills(view *roster.View, m *roster.Member) (skills.Provider, error) {
 	item, err := (&Config{View: view}).usable(m, catalog.Key{Kind: catalog.KindResources, Name: catalog.ResourcesName})
 	if errors.Is(err, errNoSuchItem) {
-		return skills.Server{}, problem.New("", "%s offers no skills.", m.Name)
+		return skills.Provider{}, problem.New("", "%s offers no skills.", m.Name)
 	} else if err != nil {
-		return skills.Server{}, err
+		return skills.Provider{}, err
 	}
 	request := m.Request(item)
 	request.Now = time.Now()
 	if decision := policy.Decide(request, view.RuleSet); decision.Verdict == policy.Block {
-		return skills.Server{}, problem.New("", "%s", decision.Reason)
+		return skills.Provider{}, problem.New("", "%s", decision.Reason)
 	}
 	use := func(ctx context.Context, ask func(conn *server.Conn, epoch uint64) error) error {
 		session, err := g.roster.Open(ctx, m, 0)
@@ -44,7 +44,7 @@ func (g *Gate) Skills(view *roster.View, m *roster.Member) (skills.Server, error
 		}
 		return err
 	}
-	return skills.Server{
+	return skills.Provider{
 		ID: m.ID, Name: m.Name,
 		List: func(ctx context.Context) (entries []jsontext.Value, err error) {
 			err = use(ctx, func(conn *server.Conn, _ uint64) error {

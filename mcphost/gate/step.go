@@ -23,7 +23,7 @@ func (t *Turn) runStep(ctx context.Context, calls []admission) []result.Reply {
 			defer place.leave()
 			defer func() { place.paused = replies[i].Paused }()
 			if place.await(place.needs); anyPaused(place.needs) {
-				err = t.standBack(&a.account)
+				err = t.deferBehindPaused(&a.account)
 			} else if len(place.needs) > 0 && err == nil {
 				a, err = t.admit(a.proposal)
 			}

@@ -40,7 +40,7 @@ func (t *Turn) noteTask(c consented, known *task) func(string) {
 }
 
 // awaitTask follows a task through lost connections, for as long as a call may be idle. The exchange is how it was last seen.
-func (t *Turn) awaitTask(ctx context.Context, c consented, session *roster.Session, known *task, x exchange) exchange {
+func (t *Turn) awaitTask(ctx context.Context, c consented, session *roster.CheckedConn, known *task, x exchange) exchange {
 	patience := cmp.Or(time.Duration(c.member.Entry.IdleSeconds)*time.Second, limits.CallIdle)
 	lostAt, triedAt := time.Now(), time.Now()
 	for pause := time.Duration(0); !x.answered; pause = min(max(2*pause, firstTaskPause), longestTaskPause) {
@@ -72,8 +72,8 @@ func (t *Turn) awaitTask(ctx context.Context, c consented, session *roster.Sessi
 var errServerGone = problem.New("", "Its server was changed, switched off or removed while the task ran.")
 
 // followTask connects anew and follows the task. The session is nil where there is none.
-func (t *Turn) followTask(ctx context.Context, c consented, known *task) (_ *roster.Session, x exchange) {
-	config, err := t.Config()
+func (t *Turn) followTask(ctx context.Context, c consented, known *task) (_ *roster.CheckedConn, x exchange) {
+	config, err := t.SyncConfig()
 	if err != nil {
 		return nil, exchange{err: err}
 	}
@@ -96,7 +96,7 @@ func (t *Turn) followTask(ctx context.Context, c consented, known *task) (_ *ros
 
 // CheckTask fails where the server of a task that was left running cannot be reached now, but may be later.
 func (g *Gate) CheckTask(ctx context.Context, record store.Record) error {
-	view, err := g.roster.View(record.Workspace)
+	view, err := g.roster.Sync(record.Workspace)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (t *Turn) ResumeTask(ctx context.Context, callID string) (result.Reply, err
 
 // readmit finds a recorded call's pin and arguments again, which say how its result is checked and masked.
 func (t *Turn) readmit(record store.Record) (admitted, error) {
-	config, err := t.Config()
+	config, err := t.SyncConfig()
 	if err != nil {
 		return admitted{}, err
 	}

@@ -48,13 +48,13 @@ func (g *Gate) OpenView(ctx context.Context, workspace, call string) (_ *View, c
 	if v.Call, err = g.store.Get(call); err != nil {
 		return nil, content, err
 	}
-	kept, _, err := result.Shelf{Store: g.store}.Get(call)
+	stored, _, err := result.Shelf{Store: g.store}.Get(call)
 	if err != nil {
 		return nil, content, err
-	} else if v.Call.Workspace != workspace || kept.Card.View == nil {
+	} else if v.Call.Workspace != workspace || stored.Card.View == nil {
 		return nil, content, problem.New("", "That call has no view in this workspace.")
 	}
-	v.key = catalog.Key{Kind: catalog.KindView, Name: kept.Card.View.URI}
+	v.key = catalog.Key{Kind: catalog.KindView, Name: stored.Card.View.URI}
 	page, err := v.read(ctx)
 	if err != nil {
 		return nil, content, err
@@ -71,8 +71,8 @@ func (g *Gate) OpenView(ctx context.Context, workspace, call string) (_ *View, c
 		return nil, content, errViewWithheld(m)
 	}
 	v.Given, v.Denied = v.sites(config, m)
-	answer, err := kept.AsToolResult(false)
-	return v, ViewContent{page.HTML, page.ContentPolicy(v.Given), kept.ForView.Arguments, string(answer)}, err
+	answer, err := stored.AsToolResult(false)
+	return v, ViewContent{page.HTML, page.ContentPolicy(v.Given), stored.ForView.Arguments, string(answer)}, err
 }
 
 func errViewWithheld(m *roster.Member) error {
@@ -112,7 +112,7 @@ func (v *View) turn(seen *memory.Memory, mayAsk bool) *Turn {
 
 // server returns the view's server, unless the user has since taken the view away.
 func (v *View) server(t *Turn) (*Config, *roster.Member, error) {
-	config, err := t.Config()
+	config, err := t.SyncConfig()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -200,15 +200,15 @@ func (v *View) Request(
 	}
 	proposal := Proposal{ID: store.NewID(), Call: inbox.Call{Server: m.Name, Kind: key.Kind, Name: key.Name, Arguments: arguments}}
 	card := t.Run(ctx, []Proposal{proposal})[0].Card
-	kept, _, err := result.Shelf{Store: v.gate.store}.Get(card.ID)
+	stored, _, err := result.Shelf{Store: v.gate.store}.Get(card.ID)
 	var answer []byte
 	switch succeeded := card.Status == policy.Succeeded; {
 	case err != nil && succeeded:
 		return card, nil, err
 	case succeeded && key.Kind == catalog.KindResources:
-		answer, err = kept.AsResource()
-	case succeeded, card.Status == policy.Failed && key.Kind == catalog.KindTool && len(kept.Blocks) > 0:
-		answer, err = kept.AsToolResult(!succeeded)
+		answer, err = stored.AsResource()
+	case succeeded, card.Status == policy.Failed && key.Kind == catalog.KindTool && len(stored.Blocks) > 0:
+		answer, err = stored.AsToolResult(!succeeded)
 	default:
 		return card, nil, nil
 	}

@@ -123,7 +123,7 @@ func (v *View) consent(ctx context.Context, t *Turn, a *account, r hostRequest) 
 		return t.unanswered(ctx)
 	case err != nil:
 		return err
-	case answer.Verdict != inbox.Approve:
+	case answer.Choice != inbox.Approve:
 		return &refusal{status: policy.Denied, err: problem.New("", "The user said no."), forUser: cmp.Or(answer.Unanswered, "You said no.")}
 	}
 	a.record.Why = "You approved it."

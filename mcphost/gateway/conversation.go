@@ -108,7 +108,7 @@ func (c *conversation) endTurn() error {
 	if c.unlock == nil {
 		return nil
 	}
-	err := c.Gate.Begin(c.scope(c.workspace, c.caller, c.seen)).Shelve()
+	err := c.Gate.Begin(c.scope(c.workspace, c.caller, c.seen)).LeaveReviewInInbox()
 	c.Store.TouchConversation(c.caller.Conversation)
 	c.unlock()
 	c.unlock = nil

@@ -60,7 +60,7 @@ func (g Gateway) Answered(ctx context.Context, answered []inbox.Entry, onCard fu
 			proposal := gate.Resume(e)
 			g.noteUncollected(e.Conversation, key, proposal.ID) // It is committed no later than the question goes.
 			turn.Run(ctx, []gate.Proposal{proposal})
-			err = errors.Join(err, turn.Shelve())
+			err = errors.Join(err, turn.LeaveReviewInInbox())
 		}
 		g.Store.TouchConversation(e.Conversation)
 	}

@@ -26,8 +26,8 @@ import (
 const (
 	// watchEvery is how soon an app hears of a change that another process made to the tools.
 	watchEvery = 500 * time.Millisecond
-	// lastWords is how long the requests that came just before the end of the input have to be answered, or cancelled.
-	lastWords = 250 * time.Millisecond
+	// drainTime is how long the requests that came just before the end of the input have to be answered, or cancelled.
+	drainTime = 250 * time.Millisecond
 	// everyTool is the one tool that the SDK knows. Its registry would refuse schemas that review accepts, and could neither
 	// take a call to an unlisted tool nor tell the gate of one to a withheld tool.
 	everyTool = "gate"
@@ -51,9 +51,9 @@ type Options struct {
 type connection struct {
 	options Options
 	server  *mcp.Server
-	// offering is a turn outside any conversation, which only tells the configuration.
-	offering *gate.Turn
-	calls    conversation
+	// configTurn is a turn outside any conversation, which only tells the configuration.
+	configTurn *gate.Turn
+	calls      conversation
 	// requests counts the calls that the app waits for.
 	requests atomic.Int32
 
@@ -61,8 +61,8 @@ type connection struct {
 	limits   apps.Limits
 
 	mu sync.Mutex
-	// offer is nil until the app is known. told is the list that it last got or was told to get.
-	offer *offer
+	// tools is nil until the app is known. told is the list that it last got or was told to get.
+	tools *toolList
 	told  []*mcp.Tool
 }
 
@@ -73,13 +73,13 @@ func (g Gateway) Serve(ctx context.Context, in io.Reader, out io.Writer, options
 	defer closing()
 	defer context.AfterFunc(ctx, closing)()
 
-	c := &connection{options: options, offering: g.Gate.Begin(gate.Scope{Workspace: options.Workspace})}
+	c := &connection{options: options, configTurn: g.Gate.Begin(gate.Scope{Workspace: options.Workspace})}
 	c.calls.Gateway, c.calls.life, c.calls.workspace, c.calls.idle = g, life, options.Workspace, cmp.Or(options.Idle, DefaultIdle)
-	config, err := c.offering.Config()
+	config, err := c.configTurn.SyncConfig()
 	if err != nil {
 		return err
 	}
-	offering, err := toolbox.OfferingOf(config)
+	offering, err := toolbox.AvailableIn(config)
 	if err != nil {
 		return err
 	}
@@ -112,8 +112,8 @@ func (g Gateway) Serve(ctx context.Context, in io.Reader, out io.Writer, options
 
 // awaitRequests gives the last messages a moment. A cancellation among them must still withdraw its question.
 func (c *connection) awaitRequests() {
-	const step = lastWords / 10
-	for waited := time.Duration(0); waited < lastWords && (waited == 0 || c.requests.Load() > 0); waited += step {
+	const step = drainTime / 10
+	for waited := time.Duration(0); waited < drainTime && (waited == 0 || c.requests.Load() > 0); waited += step {
 		time.Sleep(step)
 	}
 }
@@ -140,21 +140,21 @@ func (c *connection) watch(life context.Context) {
 
 func (c *connection) announceChanges() error {
 	c.mu.Lock()
-	before, told := c.offer, c.told
+	before, told := c.tools, c.told
 	c.mu.Unlock()
 	if before == nil || told == nil {
 		return nil
 	}
 	c.calls.Roster.Settle(c.options.Workspace)
-	now, err := c.currentOffer()
-	if err == nil && c.tell(now.listed) {
+	now, err := c.currentTools()
+	if err == nil && c.noteListSent(now.listed) {
 		c.announce()
 	}
 	return err
 }
 
-// tell notes the list that the app is about to have, and reports whether it is another.
-func (c *connection) tell(list []*mcp.Tool) bool {
+// noteListSent notes the list that the app is about to have, and reports whether it is another.
+func (c *connection) noteListSent(list []*mcp.Tool) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	changed := !reflect.DeepEqual(c.told, list)
@@ -162,34 +162,34 @@ func (c *connection) tell(list []*mcp.Tool) bool {
 	return changed
 }
 
-// currentOffer reads pins alone, and waits for no server.
-func (c *connection) currentOffer() (*offer, error) {
+// currentTools reads pins alone, and waits for no server.
+func (c *connection) currentTools() (*toolList, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	config, err := c.offering.Config()
-	if err != nil || (c.offer != nil && c.offer.config == config) {
-		return c.offer, err
+	config, err := c.configTurn.SyncConfig()
+	if err != nil || (c.tools != nil && c.tools.config == config) {
+		return c.tools, err
 	}
 	now, err := newOffer(config, c.limits)
 	if err == nil {
-		c.offer = now
+		c.tools = now
 	}
 	return now, err
 }
 
-// knownOffer returns the offer by whose names the app calls tools. Whether a tool may still be used is for the gate to say.
-func (c *connection) knownOffer() (*offer, error) {
+// knownTools returns the offer by whose names the app calls tools. Whether a tool may still be used is for the gate to say.
+func (c *connection) knownTools() (*toolList, error) {
 	c.mu.Lock()
-	known := c.offer
+	known := c.tools
 	c.mu.Unlock()
 	if known != nil {
 		return known, nil
 	}
-	return c.currentOffer()
+	return c.currentTools()
 }
 
-// meet settles which app this is, at its first request for tools.
-func (c *connection) meet(client *mcp.Implementation) {
+// identifyApp settles which app this is, at its first request for tools.
+func (c *connection) identifyApp(client *mcp.Implementation) {
 	c.identify.Do(func() {
 		name := c.options.As
 		if name == "" && client != nil {
@@ -208,13 +208,13 @@ func (c *connection) route(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, r mcp.Request) (mcp.Result, error) {
 		switch r := r.(type) {
 		case *mcp.ListToolsRequest:
-			c.meet(r.ClientInfo())
+			c.identifyApp(r.ClientInfo())
 			c.calls.Roster.Settle(c.options.Workspace)
-			o, err := c.currentOffer()
+			o, err := c.currentTools()
 			if err != nil {
 				return nil, err
 			}
-			c.tell(o.listed)
+			c.noteListSent(o.listed)
 			return &mcp.ListToolsResult{Tools: o.listed, Cacheable: mcp.Cacheable{CacheScope: "private"}}, nil
 		case *mcp.CallToolRequest:
 			if r.Params != nil {
@@ -229,8 +229,8 @@ func (c *connection) route(next mcp.MethodHandler) mcp.MethodHandler {
 func (c *connection) answer(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	c.requests.Add(1)
 	defer c.requests.Add(-1)
-	c.meet(r.ClientInfo())
-	o, err := c.knownOffer()
+	c.identifyApp(r.ClientInfo())
+	o, err := c.knownTools()
 	if err != nil {
 		return outcome{err: err}.answer(), nil
 	}
@@ -281,7 +281,7 @@ func (c *connection) hostTool(name string, text []byte) *mcp.CallToolResult {
 	}
 	switch err := json.Unmarshal(text, &arguments); {
 	case err == nil && name == toolbox.FindTool && arguments.Query != "":
-		o, err := c.currentOffer()
+		o, err := c.currentTools()
 		if err != nil {
 			return outcome{err: err}.answer()
 		}

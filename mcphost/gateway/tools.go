@@ -34,10 +34,10 @@ const (
 	instructionBytes = 4000
 )
 
-// offer is what one app is offered under one configuration.
-type offer struct {
+// toolList is what one app is offered under one configuration.
+type toolList struct {
 	config *gate.Config
-	*toolbox.Offering
+	*toolbox.Available
 	// all has a definition for each of the offering's tools, and listed is what the app gets.
 	all, listed []*mcp.Tool
 	// aliases has the alias for each name that had to be shortened.
@@ -45,14 +45,14 @@ type offer struct {
 	index   func() *search.Index
 }
 
-func newOffer(config *gate.Config, app apps.Limits) (*offer, error) {
-	offering, err := toolbox.OfferingOf(config)
+func newOffer(config *gate.Config, app apps.Limits) (*toolList, error) {
+	offering, err := toolbox.AvailableIn(config)
 	if err != nil {
 		return nil, err
 	}
 	// The tools that act on Assent itself are for its own conversations.
 	offering.Tools = slices.DeleteFunc(offering.Tools, func(tool catalog.Tool) bool { return tool.ServerID == hosttool.Name })
-	o := &offer{config: config, Offering: offering, aliases: map[string]string{}, index: sync.OnceValue(func() *search.Index {
+	o := &toolList{config: config, Available: offering, aliases: map[string]string{}, index: sync.OnceValue(func() *search.Index {
 		docs := make([]search.Doc, len(offering.Tools))
 		for i, tool := range offering.Tools {
 			docs[i] = search.Doc{Server: tool.Server, Name: tool.Name, Description: tool.Description, Schema: tool.Schema}
@@ -77,7 +77,7 @@ func newOffer(config *gate.Config, app apps.Limits) (*offer, error) {
 }
 
 // list returns every tool, or where they are more than an app takes, the first ones with the means to reach the rest.
-func (o *offer) list(most int) []*mcp.Tool {
+func (o *toolList) list(most int) []*mcp.Tool {
 	var own []*mcp.Tool
 	if len(o.Roots) > 0 {
 		own = append(own, define(applyAlias, "Ask the user to review the file changes that the tools of \"folders\" have staged, and make "+
@@ -138,7 +138,7 @@ func shorten(alias string, most int) string {
 }
 
 // alias returns the gate's name for a tool.
-func (o *offer) alias(name string) string {
+func (o *toolList) alias(name string) string {
 	if alias, shortened := o.aliases[name]; shortened {
 		return alias
 	}
@@ -146,7 +146,7 @@ func (o *offer) alias(name string) string {
 }
 
 // find answers a tool search. It reads the current offer alone, so it cannot find a withheld or disabled tool.
-func (o *offer) find(query string) string {
+func (o *toolList) find(query string) string {
 	places := o.index().Rank(query)
 	if len(places) == 0 {
 		return "No tool matches. Try other words, or tell the user that no tool does this."
@@ -175,7 +175,7 @@ const staging = `What the tools of "folders" change, commands included, is stage
 `
 
 // instructions holds the host's words, the user's, and then the servers' reviewed ones, wrapped.
-func instructions(o *toolbox.Offering) string {
+func instructions(o *toolbox.Available) string {
 	var b strings.Builder
 	if b.WriteString(rules); len(o.Roots) > 0 {
 		b.WriteString(staging)

@@ -29,8 +29,8 @@ type Tool struct {
 	Class policy.Class
 	// ForUse says that its results are meant to be put into other calls, so that doing so brings no warning about private text.
 	ForUse bool
-	// Offered, which is optional, reports whether a model is told of the tool in a workspace.
-	Offered func(store.Config) bool
+	// Enabled, which is optional, reports whether a model is told of the tool in a workspace.
+	Enabled func(store.Config) bool
 	// Describe says what a call would do, and changes nothing. It is called again before the call runs.
 	// An error refuses a call that has an effect, before the user is asked.
 	Describe func(Call) (Shown, error)

@@ -43,11 +43,11 @@ func (in *Inbox) Answer(ctx context.Context, answers ...Answer) ([]Entry, error)
 		if answer, err = in.accept(entries[i].Question, answer); err != nil {
 			return nil, err
 		}
-		if answer.Verdict == Later && entries[i].State == Paused {
+		if answer.Choice == Later && entries[i].State == Paused {
 			continue // It is already left for later.
 		}
 		// A review that is put off is paused by its asker, which must not be taken for that asker's death.
-		if !entries[i].IsReview() || (answer.Verdict != Later && answer.Unanswered == "") {
+		if !entries[i].IsReview() || (answer.Choice != Later && answer.Unanswered == "") {
 			settling = append(settling, answer.ID)
 		}
 		makesRule = makesRule || answer.Offer != ""
@@ -111,8 +111,8 @@ func (in *Inbox) accept(q Question, answer Answer) (Answer, error) {
 	}
 	var err error
 	switch {
-	case answer.Verdict != Approve:
-		answer.Verdict, answer.Content = Deny, ""
+	case answer.Choice != Approve:
+		answer.Choice, answer.Content = Deny, ""
 	case q.Kind == AskForm:
 		err = fillIn([]byte(q.Schema), &answer)
 	case q.Kind == AskAddress:
@@ -124,17 +124,17 @@ func (in *Inbox) accept(q Question, answer Answer) (Answer, error) {
 // accept turns a grant into a yes with its rule, and refuses a rule that does not go with the answer.
 func (a *Approval) accept(answer Answer) (_ Answer, err error) {
 	switch {
-	case answer.Verdict == Grant && !a.Grantable:
-		return Answer{ID: answer.ID, Version: answer.Version, Verdict: Deny, Unanswered: "A call of this class cannot be granted, only approved."}, nil
-	case answer.Verdict == Grant:
-		answer.Verdict = Approve
-		if i := slices.IndexFunc(a.Offers, func(o Offer) bool { return o.Grant }); i >= 0 {
+	case answer.Choice == Grant && !a.Grantable:
+		return Answer{ID: answer.ID, Version: answer.Version, Choice: Deny, Unanswered: "A call of this class cannot be granted, only approved."}, nil
+	case answer.Choice == Grant:
+		answer.Choice = Approve
+		if i := slices.IndexFunc(a.Offers, func(o OfferedRule) bool { return o.Grant }); i >= 0 {
 			answer.Offer = a.Offers[i].ID
 		}
-	case answer.Verdict == Later && len(a.Changes) > 0:
-		return Answer{ID: answer.ID, Version: answer.Version, Verdict: Later}, nil
-	case answer.Verdict != Approve:
-		answer.Verdict = Deny
+	case answer.Choice == Later && len(a.Changes) > 0:
+		return Answer{ID: answer.ID, Version: answer.Version, Choice: Later}, nil
+	case answer.Choice != Approve:
+		answer.Choice = Deny
 	}
 	if answer.Skip, err = a.choose(answer.Skip); err != nil {
 		return answer, err
@@ -142,7 +142,7 @@ func (a *Approval) accept(answer Answer) (_ Answer, err error) {
 	if answer.Include, err = a.choose(answer.Include); err != nil {
 		return answer, err
 	}
-	fits := func(o Offer) bool { return o.ID == answer.Offer && o.Block == (answer.Verdict == Deny) }
+	fits := func(o OfferedRule) bool { return o.ID == answer.Offer && o.Block == (answer.Choice == Deny) }
 	if answer.Offer != "" && !slices.ContainsFunc(a.Offers, fits) {
 		return answer, problem.New("Choose one that the dialog offers.", "That rule does not go with this answer.")
 	}

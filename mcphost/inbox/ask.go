@@ -49,10 +49,10 @@ type waiter struct {
 	obsolete func() bool
 }
 
-// WaitForNobody makes every later question of this process unattended.
-func (in *Inbox) WaitForNobody() { in.unattended.Store(true) }
+// SetUnattended makes every later question of this process unattended.
+func (in *Inbox) SetUnattended() { in.unattended.Store(true) }
 
-// WaitsForNobody reports whether [Inbox.WaitForNobody] has been called.
+// WaitsForNobody reports whether [Inbox.SetUnattended] has been called.
 func (in *Inbox) WaitsForNobody() bool { return in.unattended.Load() }
 
 // Ask stores a question, and waits for its answer, which is a yes or a no.
@@ -106,7 +106,7 @@ func (in *Inbox) post(e Entry, record *store.Record, replaces string) error {
 	}
 	return in.store.Ask(store.Question{
 		ID: e.ID, Workspace: e.Workspace, Conversation: e.Conversation, ServerID: e.ServerID,
-		OutlivesOwner: e.Kind == AskApproval && !e.fleeting(), Document: document,
+		OutlivesOwner: e.Kind == AskApproval && !e.endsWithAsker(), Document: document,
 	}, record, replaces)
 }
 

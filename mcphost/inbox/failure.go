@@ -62,7 +62,7 @@ func (in *Inbox) Dismiss(answers []Answer) (again []Question, err error) {
 			return nil, errNotOpen
 		}
 		ids = append(ids, answer.ID)
-		if answer.Verdict == Approve && !slices.ContainsFunc(again, func(q Question) bool { return q.Step == all[i].Step }) {
+		if answer.Choice == Approve && !slices.ContainsFunc(again, func(q Question) bool { return q.Step == all[i].Step }) {
 			again = append(again, all[i])
 		}
 	}

@@ -118,7 +118,7 @@ func (in *Inbox) entriesOf(conversation string) ([]Entry, error) {
 // callsOf returns a conversation's questions, but for the one about its change set.
 func (in *Inbox) callsOf(conversation string) ([]Entry, error) {
 	entries, err := in.entriesOf(conversation)
-	return slices.DeleteFunc(entries, func(e Entry) bool { return e.IsReview() || e.fleeting() }), err
+	return slices.DeleteFunc(entries, func(e Entry) bool { return e.IsReview() || e.endsWithAsker() }), err
 }
 
 // Take makes this process the owner of a question, unless another is. The caller holds its conversation's lock.

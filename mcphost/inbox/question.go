@@ -70,8 +70,8 @@ type Question struct {
 	MaxTokens int    `json:"maxTokens,omitempty"`
 }
 
-// fleeting reports whether only its asker can act on the answer, so that the question ends with it and is no part of a turn.
-func (q Question) fleeting() bool { return q.Connection || q.View }
+// endsWithAsker reports whether only its asker can act on the answer, so that the question ends with it and is no part of a turn.
+func (q Question) endsWithAsker() bool { return q.Connection || q.View }
 
 // Approval is what the user needs in order to judge one call.
 type Approval struct {
@@ -101,7 +101,7 @@ type Approval struct {
 	// Grantable says that the call's class takes the answer "grant".
 	Grantable bool `json:"grantable,omitempty"`
 	// Offers are the rules that can be made here, narrowest first.
-	Offers []Offer `json:"offers"`
+	Offers []OfferedRule `json:"offers"`
 }
 
 // Field is one argument in full.
@@ -132,8 +132,8 @@ type Target struct {
 	Call string `json:"call,omitempty"`
 }
 
-// Offer is a rule that an answer can make.
-type Offer struct {
+// OfferedRule is a rule that an answer can make.
+type OfferedRule struct {
 	ID    string `json:"id"`
 	Label string `json:"label"`
 	Block bool   `json:"block,omitempty"`
@@ -141,22 +141,22 @@ type Offer struct {
 	Grant bool `json:"grant,omitempty"`
 }
 
-// Verdict is what the user chose in answer to a question. The zero value denies.
-type Verdict string
+// Choice is what the user chose in answer to a question. The zero value denies.
+type Choice string
 
 // The choices.
 const (
-	Approve Verdict = "approve"
-	Deny    Verdict = "deny"
-	Grant   Verdict = "grant"
+	Approve Choice = "approve"
+	Deny    Choice = "deny"
+	Grant   Choice = "grant"
 	// Later leaves a change set as it is. To any other question it is a no.
-	Later Verdict = "later"
+	Later Choice = "later"
 )
 
 // Answer answers one question.
 type Answer struct {
-	ID      string  `json:"id"`
-	Verdict Verdict `json:"answer"`
+	ID     string `json:"id"`
+	Choice Choice `json:"answer"`
 	// Version is that of the question as it was shown.
 	Version int `json:"version,omitzero"`
 	// Offer is the id of a rule to make: an allow rule with Approve, a block rule with Deny.

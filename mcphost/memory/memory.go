@@ -91,7 +91,7 @@ func ByHand(st *store.Store, arguments string) *Memory {
 func (m *Memory) Keep(r result.Result, text string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.shelf.Keep(m.conversation, r)
+	m.shelf.Save(m.conversation, r)
 	m.notePrivate(r)
 	if m.seen != nil {
 		m.add(m.seen, r, text[:r.Shown])

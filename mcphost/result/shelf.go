@@ -21,8 +21,8 @@ import (
 // Shelf keeps a profile's results.
 type Shelf struct{ Store *store.Store }
 
-// Keep stores a result, soon. Secrets that cannot be sealed are left out, and then only cannot be revealed.
-func (s Shelf) Keep(conversation string, r Result) {
+// Save stores a result, soon. Secrets that cannot be sealed are left out, and then only cannot be revealed.
+func (s Shelf) Save(conversation string, r Result) {
 	h := head{Result: r}
 	if len(r.Secrets) > 0 {
 		h.Sealed = s.seal(r.Secrets)

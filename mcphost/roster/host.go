@@ -27,7 +27,7 @@ func (r *Roster) hostMember(config store.Config) *Member {
 		BuiltIn: true, Host: r.host, Listing: r.hostListing(), Reviewed: true, unoffered: map[string]bool{},
 	}
 	for _, t := range r.host.Tools {
-		m.unoffered[t.Name] = t.Offered != nil && !t.Offered(config)
+		m.unoffered[t.Name] = t.Enabled != nil && !t.Enabled(config)
 	}
 	return m
 }

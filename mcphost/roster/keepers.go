@@ -31,7 +31,7 @@ func (v *View) Keepers(folder string) []Keeper {
 		// The innermost way to the whole folder says whether it can be changed. Each way into a part stands by itself.
 		var whole store.Root
 		var parts []Keeper
-		for _, way := range m.ways(without.Given(m.Entry.Reach)) {
+		for _, way := range m.reachablePaths(without.Given(m.Entry.Reach)) {
 			if policy.Within(folder, way.Path) && len(way.Path) > len(whole.Path) {
 				whole = way
 			} else if policy.Within(way.Path, folder) && way.Path != folder {

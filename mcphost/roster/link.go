@@ -45,8 +45,8 @@ type link struct {
 
 var errInactive = problem.New("Check it under Servers.", "The server was changed, switched off or removed.")
 
-// link returns the connection of a member, making it if need be.
-func (r *Roster) link(m *Member) (*link, error) {
+// ensureLink returns the connection of a member, making it if need be.
+func (r *Roster) ensureLink(m *Member) (*link, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	key := linkKey{m.Workspace, m.ID}
@@ -191,14 +191,14 @@ func (r *Roster) Stop(m *Member) {
 	}
 }
 
-// Session is a connection whose server has been listed, and compared with its pin.
-type Session struct {
+// CheckedConn is a connection whose server has been listed, and compared with its pin.
+type CheckedConn struct {
 	link  *link
 	epoch uint64
 }
 
 // Hide keeps values that the server is about to get out of its log.
-func (s Session) Hide(values []string) {
+func (s CheckedConn) Hide(values []string) {
 	const remembered = 64
 	for len(values) > 0 {
 		before := s.link.private.Load()
@@ -211,7 +211,7 @@ func (s Session) Hide(values []string) {
 }
 
 // SetPage notes the site that the server's browser is on, or with "" that this is not known.
-func (s Session) SetPage(site string) { s.link.page.Store(&site) }
+func (s CheckedConn) SetPage(site string) { s.link.page.Store(&site) }
 
 // Page returns the site that a running server's browser is on, or "" if that is not known.
 func (r *Roster) Page(m *Member) string {
@@ -225,7 +225,7 @@ func (r *Roster) Page(m *Member) string {
 
 // Use passes the connection and its checked epoch to a request, and explains the request's
 // error where Assent itself cut it off.
-func (s Session) Use(request func(conn *server.Conn, epoch uint64) error) error {
+func (s CheckedConn) Use(request func(conn *server.Conn, epoch uint64) error) error {
 	s.link.calls.Add(1)
 	defer s.link.calls.Add(-1)
 	err := request(s.link.conn, s.epoch)
@@ -241,7 +241,7 @@ func (r *Roster) Account(m *Member, act func(*server.Conn) error) error {
 		return problem.New("Give it its key as a variable instead.", "%s runs on this computer, and has no sign-in.", m.Name)
 	}
 	var conn *server.Conn
-	if l, err := r.link(m); err == nil {
+	if l, err := r.ensureLink(m); err == nil {
 		conn = l.conn
 	} else {
 		conn = server.New(r.Config(m, m.Entry.Reach, nil))

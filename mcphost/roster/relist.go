@@ -36,10 +36,10 @@ type listed struct {
 // Open connects to a member and makes sure that it has been listed in this session, since its
 // last notice, and since the given moment. What changed is stored, so the caller must then
 // take a new view to see what is withheld.
-func (r *Roster) Open(ctx context.Context, m *Member, since Moment) (Session, error) {
-	l, err := r.link(m)
+func (r *Roster) Open(ctx context.Context, m *Member, since Moment) (CheckedConn, error) {
+	l, err := r.ensureLink(m)
 	if err != nil {
-		return Session{}, err
+		return CheckedConn{}, err
 	}
 	epoch, err := l.conn.Connect(ctx)
 	if err == nil && !m.BuiltIn {
@@ -48,7 +48,7 @@ func (r *Roster) Open(ctx context.Context, m *Member, since Moment) (Session, er
 	if err != nil && ctx.Err() == nil && l.cut.Load() == nil {
 		r.NoteHealth(m, err)
 	}
-	return Session{l, epoch}, err
+	return CheckedConn{l, epoch}, err
 }
 
 func (r *Roster) relist(ctx context.Context, l *link, epoch uint64, since Moment) (uint64, error) {
@@ -81,7 +81,7 @@ func (r *Roster) relist(ctx context.Context, l *link, epoch uint64, since Moment
 }
 
 // noteDrift stores how an offer differs from the pin, so that every process withholds the same items.
-func (r *Roster) noteDrift(m *Member, offer *catalog.Offer) error {
+func (r *Roster) noteDrift(m *Member, offer *catalog.Advertised) error {
 	drift := m.Listing.DriftFrom(offer).WithViewsOf(m.Drift)
 	if drift.Equal(m.Drift) {
 		return nil
@@ -109,7 +109,7 @@ func (r *Roster) noteDrift(m *Member, offer *catalog.Offer) error {
 	}
 	r.options.OnNotice(sentence)
 	r.options.OnChange()
-	_, err = r.View(m.Workspace)
+	_, err = r.Sync(m.Workspace)
 	return err
 }
 
@@ -166,12 +166,12 @@ func (r *Roster) Inspect(ctx context.Context, config server.Config, m *Member, s
 	return draft, nil
 }
 
-func offerOf(o server.Offer) *catalog.Offer {
+func offerOf(o server.Inventory) *catalog.Advertised {
 	var info struct {
 		Version string `json:"version"`
 	}
 	_ = json.Unmarshal(o.Info, &info) // The version is only shown.
-	return &catalog.Offer{
+	return &catalog.Advertised{
 		Protocol: o.Protocol, Transport: o.Transport, Version: info.Version, Capabilities: o.Capabilities,
 		Instructions: o.Instructions, AsksRoots: o.AsksRoots, Views: o.Views,
 		Lists: map[catalog.Kind][]jsontext.Value{

@@ -1,6 +1,6 @@
 // Package roster joins a workspace's stored configuration to its live servers.
 //
-// A [View] is the configuration at one generation. Asking for it is cheap while
+// A [View] is the configuration at one generation. [Roster.Sync] is cheap while
 // nothing has changed, and is how a change made by any process reaches this one.
 // Servers start only when they are needed.
 package roster
@@ -44,16 +44,17 @@ type Roster struct {
 	host        *hosttool.Server
 	hostListing func() *catalog.Listing
 
-	mu    sync.Mutex
-	views map[string]*View
-	links map[linkKey]*link
+	mu sync.Mutex
+	// views has each workspace's latest view, and synced the one that its links were last aligned with.
+	views, synced map[string]*View
+	links         map[linkKey]*link
 }
 
 type linkKey struct{ workspace, server string }
 
 // New returns a roster that has started nothing.
 func New(st *store.Store, keeper *undo.Keeper, options Options) *Roster {
-	r := &Roster{store: st, options: options, views: map[string]*View{}, links: map[linkKey]*link{}}
+	r := &Roster{store: st, options: options, views: map[string]*View{}, synced: map[string]*View{}, links: map[linkKey]*link{}}
 	r.builtIn = &BuiltIn{Stages: stage.New(st.Dir(), keeper), Commands: command.New(st.Dir()), Skills: skills.New(st, options.OnNotice)}
 	r.host = &hosttool.Server{Tools: options.HostTools}
 	r.hostListing = sync.OnceValue(func() *catalog.Listing { return hostListing(r.host) })
@@ -62,39 +63,54 @@ func New(st *store.Store, keeper *undo.Keeper, options Options) *Roster {
 }
 
 // View returns a workspace's current configuration: the same pointer while nothing has changed.
-// Running servers are brought into line with it first.
+// It touches no server. Whoever is about to use one calls [Roster.Sync] instead.
 func (r *Roster) View(workspace string) (*View, error) {
 	generation, err := r.store.Generation()
 	if err != nil {
 		return nil, err
 	}
-	view, moved, err := r.refresh(workspace, generation)
-	for _, l := range moved {
-		l.conn.RootsChanged() // It may write to the server, so no lock is held.
-	}
-	return view, err
-}
-
-// refresh also returns the links that go on with other roots.
-func (r *Roster) refresh(workspace string, generation int64) (view *View, moved []*link, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	earlier := r.views[workspace]
 	if earlier != nil && earlier.Generation >= generation {
-		return earlier, nil, nil
+		return earlier, nil
 	}
 	config, err := r.store.Config(workspace)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	view = newView(r.store, config, r.hostMember(config), earlier)
-	r.views[workspace] = view
+	r.views[workspace] = newView(r.store, config, r.hostMember(config), earlier)
+	return r.views[workspace], nil
+}
+
+// Sync is [Roster.View], and also brings the running servers into line with it: it stops
+// those that were changed or lost a right, and tells the others of their new roots.
+func (r *Roster) Sync(workspace string) (*View, error) {
+	view, err := r.View(workspace)
+	if err != nil {
+		return nil, err
+	}
+	for _, l := range r.alignAll(workspace) {
+		l.conn.RootsChanged() // It may write to the server, so no lock is held.
+	}
+	return view, nil
+}
+
+// alignAll aligns a workspace's links with its latest view, and returns those that go on with other roots.
+func (r *Roster) alignAll(workspace string) (moved []*link) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	view := r.views[workspace]
+	if view == r.synced[workspace] {
+		return nil
+	}
+	r.synced[workspace] = view
 	for key, l := range r.links {
 		if key.workspace == workspace && r.align(key, l, view.ByID(key.server)) {
 			moved = append(moved, l)
 		}
 	}
-	return view, moved, nil
+	return moved
 }
 
 // BuiltIn is what the built-in server works with, in every workspace.
@@ -114,6 +130,7 @@ func (r *Roster) Forget(workspace string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	delete(r.views, workspace)
+	delete(r.synced, workspace)
 	for key, l := range r.links {
 		if key.workspace == workspace {
 			r.align(key, l, nil)

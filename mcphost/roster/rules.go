@@ -63,7 +63,7 @@ func (m *Member) blocksInReach() blocks {
 	}
 	unreadable, unchangeable := m.blocked()
 	outOfReach := func(folder string) bool {
-		return !slices.ContainsFunc(m.ways(m.Roots), func(way store.Root) bool { return overlap(folder, way.Path) })
+		return !slices.ContainsFunc(m.reachablePaths(m.Roots), func(way store.Root) bool { return overlap(folder, way.Path) })
 	}
 	return blocks{slices.DeleteFunc(unreadable, outOfReach), slices.DeleteFunc(unchangeable, outOfReach)}
 }
@@ -78,8 +78,8 @@ func (m *Member) Reaches(folder string, toChange bool) bool {
 	})
 }
 
-// ways returns the files and folders of the user's that a confined server could reach with these roots.
-func (m *Member) ways(roots []store.Root) []store.Root {
+// reachablePaths returns the files and folders of the user's that a confined server could reach with these roots.
+func (m *Member) reachablePaths(roots []store.Root) []store.Root {
 	ways := slices.Concat(roots, m.Entry.Reach.Extra)
 	for _, path := range m.Listing.Program {
 		ways = append(ways, store.Root{Path: path, ReadOnly: true})

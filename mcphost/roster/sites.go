@@ -130,7 +130,7 @@ func (r *Roster) sitePolicy(l *link) *sites.Policy {
 	return &sites.Policy{
 		Registries: first.Entry.Reach.OpenInternet(),
 		Rules: func() sites.Rules {
-			if _, err := r.View(first.Workspace); err != nil || l.cut.Load() != nil {
+			if _, err := r.Sync(first.Workspace); err != nil || l.cut.Load() != nil {
 				return sites.Rules{}
 			}
 			m := l.member.Load()
@@ -207,7 +207,7 @@ func (r *Roster) updateContacts(m *Member, sentence string, change func([]catalo
 	if err != nil {
 		return err
 	}
-	_, err = r.View(m.Workspace)
+	_, err = r.Sync(m.Workspace)
 	r.options.OnChange()
 	return err
 }

@@ -11,14 +11,14 @@ func (r *Roster) Skills() *skills.Library { return r.builtIn.Skills }
 // CheckSkills withholds those of a workspace's skills and AGENTS.md files that have changed on this computer,
 // and returns the view that follows.
 func (r *Roster) CheckSkills(workspace string) (*View, error) {
-	view, err := r.View(workspace)
+	view, err := r.Sync(workspace)
 	if err != nil {
 		return nil, err
 	}
 	if err := r.Skills().Check(view.Config); err != nil {
 		return nil, err
 	}
-	return r.View(workspace)
+	return r.Sync(workspace)
 }
 
 // WhyNotUsed says why the model does not get a pinned skill or AGENTS.md, or is empty if it does.

@@ -226,8 +226,8 @@ func (m *Member) Active() bool { return m.Reviewed && !m.Off }
 // Applies reports whether an item is the tool that applies a change set, which only the host calls.
 func (m *Member) Applies(key catalog.Key) bool { return m.BuiltIn && key.Name == folders.ApplyChanges }
 
-// Offered returns the items that may be used now.
-func (m *Member) Offered() []*catalog.Usable {
+// UsableItems returns the items that may be used now.
+func (m *Member) UsableItems() []*catalog.Usable {
 	if !m.Active() {
 		return nil
 	}

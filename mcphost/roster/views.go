@@ -24,7 +24,7 @@ func (r *Roster) WithholdView(m *Member, key catalog.Key) error {
 	if err != nil {
 		return err
 	}
-	_, err = r.View(m.Workspace)
+	_, err = r.Sync(m.Workspace)
 	r.options.OnChange()
 	return err
 }

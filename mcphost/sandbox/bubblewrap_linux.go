@@ -30,7 +30,7 @@ func (p *plan) bubblewrapOptions(env []string) []string {
 	system, links := readableSystem()
 	mounts := p.mounts(system)
 	if p.spec.Job != nil {
-		p.clearWays(mounts)
+		p.clearMountPoints(mounts)
 	}
 	if modules := p.job().Modules; modules != "" {
 		links = append(links, link{"/" + modulesName, modules})
@@ -145,7 +145,7 @@ func startInBubblewrap(p *plan, t *tree) error {
 		if err == nil && p.HeldToSites {
 			var notices *os.File
 			if notices, err = watchConnections(); err == nil {
-				t.disconnect = startSwitchboard(notices, sites.New(*p.spec.Sites, p.spec.Args, p.env), t.inner)
+				t.disconnect = startConnectBroker(notices, sites.New(*p.spec.Sites, p.spec.Args, p.env), t.inner)
 			}
 		}
 		if err == nil {

@@ -25,7 +25,7 @@ const carriedFile = ".assent-carried"
 func Installed(spec Spec, name string) string {
 	env := spec.Env
 	if !spec.Unconfined {
-		env = newPlan(spec, recall(spec.Hidden)).env
+		env = newPlan(spec, cachedSystem(spec.Hidden)).env
 	}
 	switch runtimeName(spec.Program) {
 	case "npx", "npm":
@@ -91,16 +91,16 @@ func (p *program) npxPackage() string {
 	return request
 }
 
-// hoard is what a package has written beside its code, in one of npx's downloads.
-type hoard struct {
+// packageData is what a package has written beside its code, in one of npx's downloads.
+type packageData struct {
 	// dir lies within cache, and files within dir.
 	cache, dir        string
 	files             []string
 	installed, latest time.Time
 }
 
-// latestHoard searches a cache's downloads of a package, but for the one named skip.
-func latestHoard(cache, name, skip string) (best hoard) {
+// latestPackageData searches a cache's downloads of a package, but for the one named skip.
+func latestPackageData(cache, name, skip string) (best packageData) {
 	if name == "" {
 		return best
 	}
@@ -111,7 +111,7 @@ func latestHoard(cache, name, skip string) (best hoard) {
 	defer root.Close()
 	downloads, _ := fs.ReadDir(root.FS(), ".") // What cannot be read is not found.
 	for _, download := range downloads {
-		found := hoard{cache: cache, dir: filepath.Join(download.Name(), modulesName, name)}
+		found := packageData{cache: cache, dir: filepath.Join(download.Name(), modulesName, name)}
 		manifest, err := root.Lstat(filepath.Join(found.dir, "package.json"))
 		if err != nil || download.Name() == skip {
 			continue
@@ -147,9 +147,9 @@ func isStored(info fs.FileInfo, installed time.Time) bool {
 	return isDatabase(name) || !isCode(name) && !strings.Contains(name, asideSuffix) && !unpacked(info, installed)
 }
 
-// usersHoard is what the package stored while another host ran it.
-func (p *program) usersHoard() hoard {
-	return latestHoard(npxCache([]string{"HOME=" + p.home}), p.npxPackage(), "")
+// otherHostsData is what the package stored while another host ran it.
+func (p *program) otherHostsData() packageData {
+	return latestPackageData(npxCache([]string{"HOME=" + p.home}), p.npxPackage(), "")
 }
 
 // carryData gives a new download in the private home, once, the data of an earlier one: this
@@ -165,10 +165,10 @@ func (p *plan) carryData(h home) error {
 	if _, unmarked := h.Lstat(mark); uninstalled != nil || unmarked == nil {
 		return nil //nolint:nilerr // There is nothing to do yet, or any more.
 	}
-	source, from := h.Root, latestHoard(npxCache(p.env), name, filepath.Base(download))
+	source, from := h.Root, latestPackageData(npxCache(p.env), name, filepath.Base(download))
 	if len(from.files) > 0 {
 		from.dir = filepath.Join(filepath.Dir(download), from.dir)
-	} else if from = p.program.usersHoard(); len(from.files) > 0 {
+	} else if from = p.program.otherHostsData(); len(from.files) > 0 {
 		if source, err = os.OpenRoot(from.cache); err != nil {
 			return err
 		}
@@ -186,5 +186,5 @@ func (p *plan) carryData(h home) error {
 	if err != nil {
 		return err
 	}
-	return h.remember(mark, from.files)
+	return h.writeNote(mark, from.files)
 }

@@ -64,7 +64,7 @@ func (p *plan) homeLinks() map[string]string {
 // link makes the wanted links, and takes back those made earlier that are no longer wanted.
 func (h home) link(wanted map[string]string) error {
 	var made []string
-	h.recall(linksFile, &made)
+	h.readNote(linksFile, &made)
 	if len(made)+len(wanted) == 0 {
 		return nil
 	}
@@ -87,7 +87,7 @@ func (h home) link(wanted map[string]string) error {
 	if slices.Sort(now); slices.Equal(now, made) {
 		return nil
 	}
-	return h.remember(linksFile, now)
+	return h.writeNote(linksFile, now)
 }
 
 // setAside frees a name without losing what it holds.
@@ -99,8 +99,8 @@ func (h home) setAside(name string) {
 	_ = h.Rename(name, aside) // Usually nothing is there.
 }
 
-// recall reads a JSON file that Assent wrote in the home. If it is missing or damaged, into is left as it is.
-func (h home) recall(name string, into any) {
+// readNote reads a JSON file that Assent wrote in the home. If it is missing or damaged, into is left as it is.
+func (h home) readNote(name string, into any) {
 	const longest = 1 << 20
 	if file, err := openRegular(h.Root, name); err == nil {
 		defer closeAll(file)
@@ -110,7 +110,7 @@ func (h home) recall(name string, into any) {
 	}
 }
 
-func (h home) remember(name string, note any) error {
+func (h home) writeNote(name string, note any) error {
 	text, err := json.Marshal(note, rawjson.Lenient(), json.Deterministic(true))
 	if err != nil {
 		return err

@@ -98,8 +98,8 @@ func (r *ruleset) enforce() error {
 	return nil
 }
 
-// restrictAlone confines the calling thread as the whole of the server's sandbox.
-func (p *plan) restrictAlone(group int) error {
+// restrictWithLandlockOnly confines the calling thread as the whole of the server's sandbox.
+func (p *plan) restrictWithLandlockOnly(group int) error {
 	if err := errors.Join(forbidNewPrivileges(), dropCapabilities()); err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (p *plan) restrictAlone(group int) error {
 	if err := r.enforce(); err != nil {
 		return err
 	}
-	return installFilter(slices.Concat(commonRules(), aloneRules(group), socketRules(p.Network, p.system.abi >= abiSockets)))
+	return installFilter(slices.Concat(commonRules(), landlockOnlyRules(group), socketRules(p.Network, p.system.abi >= abiSockets)))
 }
 
 // restrictForBubblewrap closes what bubblewrap leaves open: the abstract sockets

@@ -59,13 +59,13 @@ func (p *plan) mounts(system []string) []mount {
 	if shown(mounts, p.hidden) != "" {
 		mounts = append(mounts, mount{option: emptyDir, path: p.hidden})
 	}
-	mounts = p.pinned(append(mounts, p.guards(mounts)...))
+	mounts = p.renameGuards(append(mounts, p.guards(mounts)...))
 	mounts = append(mounts, bind(p.Home, false))
 	for _, f := range p.job().Own {
 		mounts = append(mounts, bind(f.Path, f.ReadOnly))
 	}
 	// The private /tmp can be written, but the way through it to a real folder must not.
-	for _, path := range waysThroughTemp(mounts) {
+	for _, path := range mountPointsInTemp(mounts) {
 		if !slices.ContainsFunc(mounts, func(m mount) bool { return m.path == path }) && shown(mounts, path) == "" {
 			mounts = append(mounts, mount{option: emptyDir, path: path})
 		}
@@ -88,8 +88,8 @@ func (p *plan) guards(mounts []mount) (guards []mount) {
 	return guards
 }
 
-// waysThroughTemp returns the entries of /tmp that are mount points or lead to one.
-func waysThroughTemp(mounts []mount) (ways []string) {
+// mountPointsInTemp returns the entries of /tmp that are mount points or lead to one.
+func mountPointsInTemp(mounts []mount) (ways []string) {
 	for _, m := range mounts {
 		if rest, ok := strings.CutPrefix(m.path, "/tmp/"); ok {
 			if first, _, _ := strings.Cut(rest, "/"); !slices.Contains(ways, "/tmp/"+first) {
@@ -100,16 +100,16 @@ func waysThroughTemp(mounts []mount) (ways []string) {
 	return ways
 }
 
-// clearWays removes what an earlier job left in its lasting /tmp where a mount point goes: bubblewrap might follow a link there.
-func (p *plan) clearWays(mounts []mount) {
-	for _, way := range waysThroughTemp(mounts) {
+// clearMountPoints removes what an earlier job left in its lasting /tmp where a mount point goes: bubblewrap might follow a link there.
+func (p *plan) clearMountPoints(mounts []mount) {
+	for _, way := range mountPointsInTemp(mounts) {
 		_ = os.Remove(filepath.Join(p.job().Temp, filepath.Base(way))) // What stays is a folder, which can be covered.
 	}
 }
 
-// pinned makes mount points, which cannot be renamed, of the folders around a hidden or
+// renameGuards makes mount points, which cannot be renamed, of the folders around a hidden or
 // read-only one. A server could otherwise move them, and find it unguarded at its next start.
-func (p *plan) pinned(mounts []mount) []mount {
+func (p *plan) renameGuards(mounts []mount) []mount {
 	for _, m := range slices.Clone(mounts) {
 		for dir := filepath.Dir(m.path); m.option != bindWrite && dir != "/" && shown(mounts, dir) == bindWrite; dir = filepath.Dir(dir) {
 			// Files cannot be renamed across a mount point, so none is added where an overlay already prevents the rename.

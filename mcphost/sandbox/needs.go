@@ -50,7 +50,7 @@ func Needs(command string, args, env []string, dir string) Wants {
 		offer(path)
 		wants.Notes = append(wants.Notes, "This server seems to keep data in "+path+". Confined, it has a home folder of its own, so it finds that data only if you allow the folder.")
 	}
-	if earlier := p.usersHoard(); len(earlier.files) > 0 {
+	if earlier := p.otherHostsData(); len(earlier.files) > 0 {
 		file := filepath.Join(earlier.cache, earlier.dir, earlier.files[0])
 		wants.Notes = append(wants.Notes, "This server has kept data in "+file+", beside its program. It starts with a copy of that, and the original stays as it is.")
 	}

@@ -24,8 +24,8 @@ type notice struct {
 	args        [6]uint64
 }
 
-// verdict is the kernel's seccomp_notif_resp.
-type verdict struct {
+// noticeResponse is the kernel's seccomp_notif_resp.
+type noticeResponse struct {
 	id    uint64
 	value int64
 	errno int32
@@ -103,7 +103,7 @@ func answerNotices(notices *os.File, answer func(n *notice, waiting func() bool)
 			if ioctl(fd, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)) != nil {
 				continue // Its caller was interrupted.
 			}
-			reply := verdict{id: n.id}
+			reply := noticeResponse{id: n.id}
 			err := answer(&n, func() bool { return ioctl(fd, unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&n.id)) == nil })
 			if errno, ok := errors.AsType[syscall.Errno](err); ok {
 				reply.errno = -int32(errno)

@@ -135,7 +135,7 @@ func (p *plan) copyPackage(h home) error {
 	}
 	defer source.Close()
 	var copied map[string]stamp
-	h.recall(copiedFile, &copied)
+	h.readNote(copiedFile, &copied)
 	stored := func(name string) bool {
 		info, err := h.Lstat(filepath.Join(copyName, name))
 		return err == nil && stampOf(info) != copied[name] && !isCode(name) && name != in.entry && name != "package.json"
@@ -165,5 +165,5 @@ func (p *plan) copyPackage(h home) error {
 	if maps.Equal(copied, in.files) {
 		return nil
 	}
-	return h.remember(copiedFile, in.files)
+	return h.writeNote(copiedFile, in.files)
 }

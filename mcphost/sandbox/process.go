@@ -45,7 +45,7 @@ func Start(spec Spec) (*Process, error) {
 	}
 	p := unconfined(spec)
 	if !spec.Unconfined {
-		p = newPlan(spec, recall(spec.Hidden))
+		p = newPlan(spec, cachedSystem(spec.Hidden))
 	}
 	if gaps := p.Unaccepted(spec.Accepted); len(gaps) > 0 {
 		texts := make([]string, len(gaps))

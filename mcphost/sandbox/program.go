@@ -61,7 +61,7 @@ func (p *program) add(path string) bool {
 		return false
 	}
 	resolved, links := trace(path)
-	if p.isShared(resolved) || p.isPrivate(resolved) || p.isPlanted(resolved, links) {
+	if p.isShared(resolved) || p.isPrivate(resolved) || p.leavesByWritableLink(resolved, links) {
 		return false
 	}
 	p.links = append(p.links, links...)
@@ -96,9 +96,9 @@ func (p *program) isShared(dir string) bool {
 	return err == nil && info.Mode()&os.ModeSticky != 0
 }
 
-// isPlanted reports whether a path leads out through a link that the server could
+// leavesByWritableLink reports whether a path leads out through a link that the server could
 // have made itself. Only a runtime, as a virtual environment links to, may lie there.
-func (p *program) isPlanted(resolved string, links []link) bool {
+func (p *program) leavesByWritableLink(resolved string, links []link) bool {
 	if isWritable(resolved, p.spec.Folders) || isInterpreter(runtimeName(resolved)) && isExecutable(resolved) {
 		return false
 	}

@@ -125,14 +125,14 @@ func PlanFolders(spec Spec) Confinement {
 	if spec.Unconfined {
 		return unconfined(spec).Confinement
 	}
-	return planFolders(spec, recall(spec.Hidden)).Confinement
+	return planFolders(spec, cachedSystem(spec.Hidden)).Confinement
 }
 
 // Unenforced is [Confinement.Unenforced] at less cost than [Plan].
 func Unenforced(spec Spec) []string { return PlanFolders(spec).Unenforced }
 
 // HoldsToSites reports whether this computer can hold a server to its sites. Data is Assent's data folder.
-func HoldsToSites(data string) bool { return recall(data).holdsToSites() }
+func HoldsToSites(data string) bool { return cachedSystem(data).holdsToSites() }
 
 // Status examines this computer, for Settings and the doctor.
 func Status() Support {

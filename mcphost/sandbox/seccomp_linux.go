@@ -72,8 +72,8 @@ func namespaceRules() []rule {
 		rule{call: unix.SYS_UNSHARE, mask: unix.CLONE_NEWUSER, value: unix.CLONE_NEWUSER, answer: refuse})
 }
 
-// aloneRules stand in for the namespaces that Landlock lacks.
-func aloneRules(group int) []rule {
+// landlockOnlyRules stand in for the namespaces that Landlock lacks.
+func landlockOnlyRules(group int) []rule {
 	return slices.Concat(
 		always(refuse, unix.SYS_PTRACE, unix.SYS_PROCESS_VM_READV, unix.SYS_PROCESS_VM_WRITEV, unix.SYS_PIDFD_GETFD, unix.SYS_PERF_EVENT_OPEN,
 			unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL,

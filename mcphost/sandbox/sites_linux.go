@@ -17,11 +17,11 @@ import (
 // mostConnections bounds the descriptors that one server can make this program hold.
 const mostConnections = 512
 
-// switchboard connects a server in an empty network namespace to its relay. It sees each call of connect, and makes it
+// connectBroker connects a server in an empty network namespace to its relay. It sees each call of connect, and makes it
 // in the server's place, to a listener of its own inside the namespace. That works for any port and any program.
 //
 // Safety rests on the namespace alone: a call that is let through, or whose address was changed after we read it, leads nowhere.
-type switchboard struct {
+type connectBroker struct {
 	relay *sites.Relay
 	// inner returns the sandbox's first process, or zero.
 	inner func() int
@@ -33,10 +33,10 @@ type switchboard struct {
 	listener *net.TCPListener
 }
 
-// startSwitchboard serves until the function that it returns is called.
-func startSwitchboard(notices *os.File, relay *sites.Relay, inner func() int) (stop func()) {
+// startConnectBroker serves until the function that it returns is called.
+func startConnectBroker(notices *os.File, relay *sites.Relay, inner func() int) (stop func()) {
 	life, end := context.WithCancel(context.Background())
-	b := &switchboard{relay: relay, inner: inner, life: life, lines: make(chan struct{}, mostConnections)}
+	b := &connectBroker{relay: relay, inner: inner, life: life, lines: make(chan struct{}, mostConnections)}
 	b.work.Go(func() { answerNotices(notices, b.answer) })
 	return func() {
 		end()
@@ -54,7 +54,7 @@ func startSwitchboard(notices *os.File, relay *sites.Relay, inner func() int) (s
 	}
 }
 
-func (b *switchboard) answer(n *notice, waiting func() bool) error {
+func (b *connectBroker) answer(n *notice, waiting func() bool) error {
 	if n.call == unix.SYS_SOCKET {
 		if err := b.listen(); err != nil {
 			b.relay.Logf("Its way to the network could not be opened: %v.", err)
@@ -81,10 +81,10 @@ func (b *switchboard) answer(n *notice, waiting func() bool) error {
 		}
 		return err
 	}
-	return b.putThrough(socket, to)
+	return b.connectToRelay(socket, to)
 }
 
-func (b *switchboard) listen() error {
+func (b *connectBroker) listen() error {
 	if b.listener != nil {
 		return nil
 	}
@@ -108,8 +108,8 @@ func (b *switchboard) listen() error {
 	return nil
 }
 
-// putThrough connects the server's socket to the listener, and hands the other end to the relay.
-func (b *switchboard) putThrough(socket int, to netip.AddrPort) error {
+// connectToRelay connects the server's socket to the listener, and hands the other end to the relay.
+func (b *connectBroker) connectToRelay(socket int, to netip.AddrPort) error {
 	if len(b.lines) == mostConnections {
 		b.relay.Logf("A connection was refused, because it has %d open already.", mostConnections)
 		return unix.EMFILE

@@ -22,7 +22,7 @@ func examine(string) system {
 	return system{None}
 }
 
-func recall(data string) system { return examine(data) }
+func cachedSystem(data string) system { return examine(data) }
 
 func (system) holdsToSites() bool { return false }
 

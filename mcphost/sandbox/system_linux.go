@@ -76,8 +76,8 @@ func examine(data string) system {
 	return s
 }
 
-// recall returns the stored result of examine if the computer has not changed since, and otherwise examines it again.
-func recall(data string) system {
+// cachedSystem returns the stored result of examine if the computer has not changed since, and otherwise examines it again.
+func cachedSystem(data string) system {
 	s := withoutTrial()
 	if s.bwrap == "" {
 		return s

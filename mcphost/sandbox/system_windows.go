@@ -7,7 +7,7 @@ func systemPaths() []string { return nil }
 
 func examine(string) system { return system{None} }
 
-func recall(data string) system { return examine(data) }
+func cachedSystem(data string) system { return examine(data) }
 
 func (system) holdsToSites() bool { return false }
 

@@ -35,7 +35,7 @@ func startConfined(p *plan, t *tree) error {
 	// The thread shares the server's Landlock domain, so it ends at once. Until
 	// it has, the filter and the lack of /proc keep the server from its memory.
 	onDisposableThread(func() {
-		err := p.restrictAlone(t.group())
+		err := p.restrictWithLandlockOnly(t.group())
 		if err == nil {
 			err = t.server.Start()
 		}

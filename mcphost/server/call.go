@@ -89,8 +89,8 @@ type call struct {
 	total  *time.Timer
 	// expire starts a timer that ends the call.
 	expire func(after time.Duration, how string) *time.Timer
-	// task is the id of the task that it became, and taskSaid that task's last message. The session's lock guards both.
-	task, taskSaid string
+	// task is the id of the task that it became, and taskMessage that task's last message. The session's lock guards both.
+	task, taskMessage string
 }
 
 func (c *Conn) send(ctx context.Context, method, nameField string, r Request) (jsontext.Value, Delivery, error) {
@@ -185,13 +185,13 @@ func (k *call) rounds(request wire.Request, nameField string) ([]byte, Delivery,
 		}
 		unsent = Answered
 		if task != nil && member(result, "task") != nil {
-			return k.taken(member(result, "task"))
+			return k.followNewTask(member(result, "task"))
 		}
 		var complete bool
 		if next, complete, err = k.continuation(result); complete {
 			return result, Answered, nil
 		} else if errors.Is(err, errTask) && isTool {
-			return k.taken(result)
+			return k.followNewTask(result)
 		} else if errors.Is(err, errTask) {
 			return nil, Answered, wire.ErrMalformed
 		} else if err != nil {

@@ -15,11 +15,11 @@ import (
 // Conn is the connection to one server, across its restarts. It is safe for concurrent use.
 type Conn struct {
 	config Config
-	log    *journal
+	log    *logWriter
 	life   context.Context
 	end    context.CancelCauseFunc
-	// telling is held while OnState runs, which keeps its calls in order.
-	telling sync.Mutex
+	// onStateMu is held while OnState runs, which keeps its calls in order.
+	onStateMu sync.Mutex
 
 	mu      sync.Mutex
 	state   State
@@ -44,7 +44,7 @@ type attempt struct {
 // New returns a connection that has started nothing.
 func New(config Config) *Conn {
 	c := &Conn{config: config, hint: config.Hint, state: State{Phase: Idle}}
-	c.log = &journal{path: config.LogPath, redact: config.Redact}
+	c.log = &logWriter{path: config.LogPath, redact: config.Redact}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	return c
 }
@@ -119,8 +119,8 @@ func degraded(err error) State {
 
 // update runs change under the lock, then tells the new state if there is one.
 func (c *Conn) update(change func()) {
-	c.telling.Lock()
-	defer c.telling.Unlock()
+	c.onStateMu.Lock()
+	defer c.onStateMu.Unlock()
 	c.mu.Lock()
 	before := c.state
 	change()

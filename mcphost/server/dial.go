@@ -88,10 +88,10 @@ func (s *session) spawn(ctx context.Context, entry launch.Expanded, download *fe
 	if err != nil {
 		return nil, err
 	}
-	s.process, s.confined, s.said = process, process.Confinement.Layer != sandbox.None, make(chan struct{})
+	s.process, s.confined, s.stderrDone = process, process.Confinement.Layer != sandbox.None, make(chan struct{})
 	go func() {
-		defer close(s.said)
-		s.conn.log.copy(process.Stderr, &s.lastWords)
+		defer close(s.stderrDone)
+		s.conn.log.copy(process.Stderr, &s.stderrTail)
 	}()
 	return wire.Pipe(process.Stdin, process.Stdout, func() {
 		process.Stop()
@@ -105,7 +105,7 @@ func (s *session) spawn(ctx context.Context, entry launch.Expanded, download *fe
 func (s *session) awaitExit() bool {
 	moment := time.NewTimer(200 * time.Millisecond)
 	defer moment.Stop()
-	for _, done := range []<-chan struct{}{s.process.Done(), s.said} {
+	for _, done := range []<-chan struct{}{s.process.Done(), s.stderrDone} {
 		select {
 		case <-done:
 		case <-moment.C:

@@ -72,10 +72,10 @@ func (f *fetching) fetch(ctx context.Context, c *Conn, spec sandbox.Spec) sandbo
 			}
 		},
 	}
-	var lastWords tail
-	if err := download.Run(ctx, func(output io.Reader) { c.log.copy(output, &lastWords) }); err != nil {
+	var stderrTail tail
+	if err := download.Run(ctx, func(output io.Reader) { c.log.copy(output, &stderrTail) }); err != nil {
 		f.failure = problem.New("Check its command and your connection. "+seeLog,
-			"The package of %s could not be downloaded (%w).%s", config.Name, c.mask(err), lastWords.quote())
+			"The package of %s could not be downloaded (%w).%s", config.Name, c.mask(err), stderrTail.quote())
 	} else {
 		_ = os.WriteFile(config.downloadMark(), []byte(wanted), 0o600) // A lost mark costs one more download.
 	}

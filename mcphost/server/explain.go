@@ -57,10 +57,10 @@ func (s *session) explainStart(err error) error {
 	c := s.conn
 	if errors.Is(err, errSlowStart) {
 		return problem.New("Check that it is an MCP server, or give it more time to start in its settings.",
-			"%s %w: it had %v to start.%s", c.config.Name, ErrTimeout, c.startTime(), s.lastWords.quote())
+			"%s %w: it had %v to start.%s", c.config.Name, ErrTimeout, c.startTime(), s.stderrTail.quote())
 	}
 	if errors.Is(err, wire.ErrExited) {
-		return problem.New("Check its command and its settings. "+seeLog, "%s stopped%s.%s", c.config.Name, s.exitStatus(), s.lastWords.quote())
+		return problem.New("Check its command and its settings. "+seeLog, "%s stopped%s.%s", c.config.Name, s.exitStatus(), s.stderrTail.quote())
 	}
 	if status, ok := errors.AsType[*wire.StatusError](err); errors.Is(err, wire.ErrNotMCP) || ok && wrongTransport(err) && status.Code < 500 {
 		return problem.New(checkAddress, "The address of %s does not answer as an MCP server (%w).", c.config.Name, c.mask(err))
@@ -90,7 +90,7 @@ func (s *session) explain(err error) error {
 	case isStatus, refused:
 		return problem.New("", "%s answered with an error: %w.", name, c.mask(err))
 	case errors.Is(err, wire.ErrExited):
-		return problem.New("It starts again when it is next needed. "+seeLog, "%s stopped%s.%s", name, s.exitStatus(), s.lastWords.quote())
+		return problem.New("It starts again when it is next needed. "+seeLog, "%s stopped%s.%s", name, s.exitStatus(), s.stderrTail.quote())
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return problem.New(reconnects, "The connection to %s failed: %w.", name, masked{"it closed before the answer was whole", err})
 	case errors.Is(err, wire.ErrTooLarge):

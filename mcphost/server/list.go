@@ -24,8 +24,8 @@ type About struct {
 	Instructions       string
 }
 
-// Offer is all that a server offers for review. Each entry is as the server sent it, and may be malformed.
-type Offer struct {
+// Inventory is all that a server offers for review. Each entry is as the server sent it, and may be malformed.
+type Inventory struct {
 	About
 	Epoch                     uint64
 	Tools, Prompts, Templates []jsontext.Value
@@ -40,9 +40,9 @@ type Offer struct {
 }
 
 // List connects if need be, and asks the server for its offer. Nothing is cached.
-func (c *Conn) List(ctx context.Context) (offer Offer, err error) {
+func (c *Conn) List(ctx context.Context) (offer Inventory, err error) {
 	err = c.listing(ctx, func(ctx context.Context, s *session) error {
-		offer = Offer{About: s.about, Epoch: s.epoch, Resources: s.offers("resources")}
+		offer = Inventory{About: s.about, Epoch: s.epoch, Resources: s.offers("resources")}
 		var err error
 		if offer.Tools, err = s.tools(ctx); err != nil {
 			return err

@@ -37,8 +37,8 @@ func ReadLog(path string) string {
 	return string(older) + string(newer)
 }
 
-// journal writes a server's log. The file is opened for each write, since several processes share it.
-type journal struct {
+// logWriter writes a server's log. The file is opened for each write, since several processes share it.
+type logWriter struct {
 	path   string
 	redact func(string) string
 
@@ -48,7 +48,7 @@ type journal struct {
 }
 
 // hide sets the values that never reach the log. Words and paths are left to redact, which masks them where they stand as secrets.
-func (j *journal) hide(values []string) {
+func (j *logWriter) hide(values []string) {
 	const shortest = 6 // Masking "1" or "true" would hide everything but secrets.
 	var private []string
 	for _, value := range values {
@@ -62,7 +62,7 @@ func (j *journal) hide(values []string) {
 }
 
 // clean returns one bounded line, with secrets masked and nothing that could steer a terminal.
-func (j *journal) clean(raw []byte) string {
+func (j *logWriter) clean(raw []byte) string {
 	line := string(bytes.TrimSpace(raw[:min(len(raw), maskedBytes)]))
 	j.mu.Lock()
 	private, inKey := j.private, j.keys.Inside(line)
@@ -88,9 +88,9 @@ func (j *journal) clean(raw []byte) string {
 	}, line)
 }
 
-func (j *journal) note(text string) { j.write([]byte("Assent: " + text)) }
+func (j *logWriter) note(text string) { j.write([]byte("Assent: " + text)) }
 
-func (j *journal) write(raw []byte) { j.keep(stamp(nil, j.clean(raw))) }
+func (j *logWriter) write(raw []byte) { j.keep(stamp(nil, j.clean(raw))) }
 
 func stamp(lines []byte, line string) []byte {
 	if line == "" {
@@ -101,7 +101,7 @@ func stamp(lines []byte, line string) []byte {
 }
 
 // keep appends to the file. A log that cannot be written must not stop the server.
-func (j *journal) keep(lines []byte) {
+func (j *logWriter) keep(lines []byte) {
 	if j.path == "" || len(lines) == 0 {
 		return
 	}
@@ -119,7 +119,7 @@ func (j *journal) keep(lines []byte) {
 }
 
 // copy logs a program's error output until it ends.
-func (j *journal) copy(from io.Reader, last *tail) {
+func (j *logWriter) copy(from io.Reader, last *tail) {
 	lines := bufio.NewReaderSize(from, maskedBytes)
 	var batch []byte
 	for {

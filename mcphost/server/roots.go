@@ -36,7 +36,7 @@ func (c *Conn) RootsChanged() {
 			s.peer.Retire(wire.ErrClosed)
 		case s.live() && !s.stateless():
 			if s.asksRoots.Load() {
-				s.rootsTold.Store(new(time.Now()))
+				s.rootsSentAt.Store(new(time.Now()))
 			}
 			_ = s.peer.Notify(c.life, "notifications/roots/list_changed", nil) // A failure ends the session.
 		}
@@ -48,7 +48,7 @@ const rootsPatience = 450 * time.Millisecond
 
 // AsksRootsLate waits out the time in which the server that made an offer may still ask for
 // roots, and reports whether it did. Without a handshake, a server can ask only during a call.
-func (c *Conn) AsksRootsLate(ctx context.Context, offer Offer) bool {
+func (c *Conn) AsksRootsLate(ctx context.Context, offer Inventory) bool {
 	s := c.at(offer.Epoch)
 	if s == nil || s.stateless() || offer.AsksRoots || !wire.Sleep(ctx, rootsPatience-time.Since(offer.listed)) {
 		return false
@@ -61,7 +61,7 @@ func (c *Conn) AsksRootsLate(ctx context.Context, offer Offer) bool {
 // has, and a call that overtakes them is refused by the server.
 func (s *session) awaitRoots(ctx context.Context) {
 	const uptake = 100 * time.Millisecond
-	if told := s.rootsTold.Load(); told != nil && time.Since(*told) < uptake {
+	if told := s.rootsSentAt.Load(); told != nil && time.Since(*told) < uptake {
 		wire.Sleep(ctx, uptake-time.Since(*told))
 		s.catchUp(ctx)
 	}
@@ -86,7 +86,7 @@ func (s *session) listRoots() ([]byte, error) {
 		}
 	}
 	if len(given) > 0 && !s.stateless() {
-		s.rootsTold.Store(new(time.Now()))
+		s.rootsSentAt.Store(new(time.Now()))
 	}
 	roots := []map[string]string{}
 	for _, root := range given {

@@ -27,18 +27,18 @@ type session struct {
 	asksRoots       atomic.Bool
 	// hasListed says that it has answered a listing.
 	hasListed atomic.Bool
-	// rootsTold is when it was last told of roots that it wants.
-	rootsTold atomic.Pointer[time.Time]
-	account   *oauth.Account
+	// rootsSentAt is when it was last told of roots that it wants.
+	rootsSentAt atomic.Pointer[time.Time]
+	account     *oauth.Account
 	// listening is closed once the server has a way to put its questions.
 	listening chan struct{}
 
 	process  *sandbox.Process
 	confined bool
-	// said is closed when the error output has ended. lastWords holds its last lines.
-	said      chan struct{}
-	lastWords tail
-	stopped   atomic.Bool
+	// stderrDone is closed when the error output has ended. stderrTail holds its last lines.
+	stderrDone chan struct{}
+	stderrTail tail
+	stopped    atomic.Bool
 
 	mu    sync.Mutex
 	ready bool
@@ -101,7 +101,7 @@ func (s *session) subscribe() {
 			s.listChanged() // A notice may have fallen into the gap.
 		}
 		switch _, _, err := s.peer.Call(ctx, request); {
-		case passing(err):
+		case isTemporaryStatus(err):
 			busy = min(max(2*busy, busyWait), longestBusyWait)
 		case err == nil, errors.Is(err, wire.ErrCut):
 			busy = 0
@@ -114,8 +114,8 @@ func (s *session) subscribe() {
 // longestBusyWait spares a server that goes on turning a request away.
 const longestBusyWait = 5 * time.Minute
 
-// passing reports an HTTP status that says to try later.
-func passing(err error) bool {
+// isTemporaryStatus reports an HTTP status that says to try later.
+func isTemporaryStatus(err error) bool {
 	status, ok := errors.AsType[*wire.StatusError](err)
 	return ok && (status.Code == http.StatusTooManyRequests || status.Code == http.StatusRequestTimeout ||
 		status.Code >= http.StatusInternalServerError && status.Code != http.StatusNotImplemented)

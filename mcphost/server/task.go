@@ -84,8 +84,8 @@ func (s *session) taskRequest(method, id string, responses []byte) wire.Request 
 	return request
 }
 
-// taken follows the task with which a call was answered.
-func (k *call) taken(task []byte) ([]byte, Delivery, error) {
+// followNewTask follows the task with which a call was answered.
+func (k *call) followNewTask(task []byte) ([]byte, Delivery, error) {
 	id := rawjson.Text(member(task, "taskId"))
 	if id == "" || len(id) > taskIDBytes {
 		return nil, Answered, problem.New("Check with the service whether it did the work.",
@@ -104,8 +104,8 @@ func (k *call) heardOf(id string, task []byte) {
 	}
 	said := k.session.conn.log.clean([]byte(rawjson.Text(member(task, "statusMessage"))))
 	k.session.mu.Lock()
-	fresh := said != k.taskSaid
-	k.taskSaid = said
+	fresh := said != k.taskMessage
+	k.taskMessage = said
 	k.restartIdle()
 	k.session.mu.Unlock()
 	if fresh && said != "" && k.OnProgress != nil {
@@ -157,7 +157,7 @@ func (k *call) follow(id string, task []byte) ([]byte, Delivery, error) {
 				return nil, MayHaveCommitted, err
 			}
 		}
-		if early, ok := k.rest(pollInterval(task), fetching); ok && (early.err == nil || early.delivery != Answered) {
+		if early, ok := k.waitForPoll(pollInterval(task), fetching); ok && (early.err == nil || early.delivery != Answered) {
 			return early.ofTask()
 		} else if ok {
 			// Only the task's status tells its own error from a refusal to give its result.
@@ -198,8 +198,8 @@ func (k *call) fetchResult(id string) chan outcome {
 	return done
 }
 
-// rest waits for the next poll, unless the result comes first.
-func (k *call) rest(interval time.Duration, fetching chan outcome) (_ outcome, early bool) {
+// waitForPoll waits for the next poll, unless the result comes first.
+func (k *call) waitForPoll(interval time.Duration, fetching chan outcome) (_ outcome, early bool) {
 	defer k.session.pause(k)()
 	next := time.After(interval)
 	select {

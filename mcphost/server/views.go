@@ -21,7 +21,7 @@ func (c *Conn) ReadView(ctx context.Context, epoch uint64, uri string) (views.Pa
 const causeBytes = 300
 
 // listViews reads the views that an offer's tools name. One that the server gets wrong costs only that view.
-func (c *Conn) listViews(ctx context.Context, offer Offer) (listed []views.Listed) {
+func (c *Conn) listViews(ctx context.Context, offer Inventory) (listed []views.Listed) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.startTime(), errSlowStart)
 	defer cancel()
 	for i, uri := range views.URIs(offer.Tools) {

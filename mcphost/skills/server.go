@@ -23,8 +23,8 @@ import (
 // ErrNotServed is in the chain of the error when a server says that it has no such skill.
 var ErrNotServed = errors.New("does not offer that skill")
 
-// Server is a server that has the protocol's Skills extension. Its answers are as it sent them.
-type Server struct {
+// Provider is a server that has the protocol's Skills extension. Its answers are as it sent them.
+type Provider struct {
 	ID, Name string
 	List     func(context.Context) ([]jsontext.Value, error)
 	// Get returns one entry, and Read the result of reading one resource.
@@ -106,7 +106,7 @@ func (e entry) folder() string {
 }
 
 // FindOn lists a server's skills, and withholds those of the workspace that the list shows to have changed. It fetches no file.
-func (l *Library) FindOn(ctx context.Context, config store.Config, server Server) ([]Found, error) {
+func (l *Library) FindOn(ctx context.Context, config store.Config, server Provider) ([]Found, error) {
 	entries, err := server.List(ctx)
 	all := []Found{}
 	for _, raw := range entries {
@@ -128,7 +128,7 @@ func (l *Library) FindOn(ctx context.Context, config store.Config, server Server
 }
 
 // CheckOn asks a skill's server whether it has changed. One that cannot be reached says nothing against the pinned copy.
-func (l *Library) CheckOn(ctx context.Context, server Server, skill store.Skill) error {
+func (l *Library) CheckOn(ctx context.Context, server Provider, skill store.Skill) error {
 	raw, err := server.Get(ctx, skill.Source)
 	if errors.Is(err, ErrNotServed) {
 		return l.compare(skill, "", err)
@@ -140,7 +140,7 @@ func (l *Library) CheckOn(ctx context.Context, server Server, skill store.Skill)
 }
 
 // ReviewOn fetches one skill of a server, by the URI of its SKILL.md.
-func (l *Library) ReviewOn(ctx context.Context, config store.Config, server Server, uri string) (Review, error) {
+func (l *Library) ReviewOn(ctx context.Context, config store.Config, server Provider, uri string) (Review, error) {
 	pin := PinOf(config, server.ID, uri)
 	d, err := fetch(ctx, config, server, uri)
 	if err == nil && pin.ID != "" {
@@ -151,7 +151,7 @@ func (l *Library) ReviewOn(ctx context.Context, config store.Config, server Serv
 	return review, err
 }
 
-func fetch(ctx context.Context, config store.Config, server Server, uri string) (*draft, error) {
+func fetch(ctx context.Context, config store.Config, server Provider, uri string) (*draft, error) {
 	raw, err := server.Get(ctx, uri)
 	if err != nil {
 		return nil, err
@@ -189,7 +189,7 @@ func fetch(ctx context.Context, config store.Config, server Server, uri string) 
 	return d, nil
 }
 
-func fetchFile(ctx context.Context, server Server, name string, want resource) ([]byte, error) {
+func fetchFile(ctx context.Context, server Provider, name string, want resource) ([]byte, error) {
 	raw, err := server.Read(ctx, want.URI)
 	if err != nil {
 		return nil, err

@@ -127,11 +127,11 @@ func (e exclusion) allForbid(list schemas) bool {
 	return len(list) > 0 && !slices.ContainsFunc(list, func(s *jsonschema.Schema) bool { return !e.forbids(s) })
 }
 
-// mender corrects the slips that models often make, where the value as it stands cannot be valid and has only one meaning.
-type mender struct{ strings, nulls exclusion }
+// corrector corrects the slips that models often make, where the value as it stands cannot be valid and has only one meaning.
+type corrector struct{ strings, nulls exclusion }
 
-func newMender() mender {
-	return mender{
+func newMender() corrector {
+	return corrector{
 		strings: exclusion{"string", func(v any) bool { _, ok := v.(string); return ok }, map[*jsonschema.Schema]bool{}},
 		nulls:   exclusion{"null", func(v any) bool { return v == nil }, map[*jsonschema.Schema]bool{}},
 	}
@@ -164,7 +164,7 @@ func fillDefaults(n *node, list schemas, depth int) {
 }
 
 // mend replaces each string that holds JSON by that JSON, leaves out each optional member that is null, and fills in defaults.
-func (m mender) mend(n *node, list schemas, depth int) {
+func (m corrector) mend(n *node, list schemas, depth int) {
 	if n.kind == '"' && m.strings.allForbid(list) {
 		if decoded, err := parse([]byte(n.text), depth); err == nil && decoded.kind != '"' {
 			decoded.key = n.key

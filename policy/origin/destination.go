@@ -107,7 +107,7 @@ func (x *Index) mark(found []destination, by tool) []Mark {
 		case searches < searched:
 			searches++
 			// The earliest result brought it in. Later ones may only echo it.
-			if i := slices.IndexFunc(x.results, func(r Result) bool { return d.standsIn(r.text()) }); i >= 0 {
+			if i := slices.IndexFunc(x.results, func(r Result) bool { return d.occursIn(r.text()) }); i >= 0 {
 				r := x.results[i]
 				d.Kind, d.CallID, d.Source = Found, r.CallID, r.Label
 				d.ownName = d.isHandle() && r.ServerID == by.serverID && !r.File && d.isListedIn(r.text())
@@ -126,7 +126,7 @@ func (x *Index) wasTyped(d destination) bool {
 	number := ungrouped(d.text)
 	isNumber := !d.isSite && countDigits(number) >= 8 && !strings.Contains(number, "@")
 	return slices.ContainsFunc(x.typed, func(text string) bool {
-		return d.standsIn(text) || (isNumber && holdsNumber(text, number))
+		return d.occursIn(text) || (isNumber && holdsNumber(text, number))
 	})
 }
 
@@ -153,9 +153,9 @@ func holdsNumber(text, number string) bool {
 	return false
 }
 
-// standsIn reports whether text holds d as a whole, in any case: bob@example.com does not
+// occursIn reports whether text holds d as a whole, in any case: bob@example.com does not
 // stand in jim.bob@example.com, nor example.com in example.com.evil.org.
-func (d destination) standsIn(text string) bool {
+func (d destination) occursIn(text string) bool {
 	for start := range occurrences(text, d.text) {
 		before, after := text[:start], text[start+len(d.text):]
 		if d.isSite && len(before) >= len("www.") && strings.EqualFold(before[len(before)-len("www."):], "www.") {

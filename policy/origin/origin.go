@@ -54,22 +54,24 @@ type Call struct {
 	Fields     []policy.Field
 	// Network says that the server can reach the network.
 	Network bool
-	// Home are the path arguments that name the user's own files, and so are not checked as outgoing text. Any other path is checked.
-	Home map[string]bool
+	// LocalPaths are the path arguments that name the user's own files, and so are not checked as outgoing text. Any other path is checked.
+	LocalPaths map[string]bool
 	// Secret says that the arguments hold a secret, apart from their private values.
 	Secret bool
-	// Untyped says that the user's words stay in another app, so nothing may be said of what they typed.
-	Untyped bool
+	// InOtherApp says that the user's words stay in another app, so nothing may be said of what they typed.
+	InOtherApp bool
 }
 
 // HasOrigins reports whether inspecting the call could say anything.
 func (c Call) HasOrigins() bool {
-	return (c.leaves() && len(c.Fields) > 0) || len(c.destinations()) > 0
+	return (c.canLeaveComputer() && len(c.Fields) > 0) || len(c.destinations()) > 0
 }
 
-// leaves reports whether the call's text can leave this computer. A file write stays inside the roots,
+// canLeaveComputer reports whether the call's text can leave this computer. A file write stays inside the roots,
 // whatever else its server could do.
-func (c Call) leaves() bool { return c.Network && !(c.Traits.FileWrite && len(c.Home) > 0) }
+func (c Call) canLeaveComputer() bool {
+	return c.Network && !(c.Traits.FileWrite && len(c.LocalPaths) > 0)
+}
 
 func (c Call) destinations() []destination {
 	return destinations(c.Fields, c.Traits.Class == policy.ExternalCommunication)
@@ -177,12 +179,12 @@ func (x *Index) Inspect(call Call) Report {
 	var report Report
 	report.Marks = x.mark(call.destinations(), tool{call.ServerID, call.Tool})
 	for i := range report.Marks {
-		report.Marks[i].untyped = call.Untyped
+		report.Marks[i].untyped = call.InOtherApp
 	}
 	if !call.Traits.Class.IsRead() {
 		report.DestinationWarning = destinationWarning(report.Marks)
 	}
-	if !call.leaves() {
+	if !call.canLeaveComputer() {
 		return report
 	}
 	if call.Secret {

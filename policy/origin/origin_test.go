@@ -129,7 +129,7 @@ func TestOutgoingText(t *testing.T) {
 	write := send(field(policy.RolePath, "/h/HGK137803"), field("", passage))
 	write.Traits = policy.Traits{Class: policy.ReversibleWrite, FileWrite: true}
 	require.NotEmpty(t, x.Inspect(write).Warnings(), "a file that is not in the roots is elsewhere")
-	write.Home = map[string]bool{"/notes/copy.txt": true}
+	write.LocalPaths = map[string]bool{"/notes/copy.txt": true}
 	require.Empty(t, x.Inspect(write).Warnings(), "work inside the roots is not outgoing")
 
 	secret := send()

@@ -42,7 +42,7 @@ func (x *Index) sourceOfText(call Call) *Result {
 func carried(call Call) string {
 	var parts []string
 	for _, f := range call.Fields {
-		if f.Role == policy.RoleRecipient || f.Role == policy.RoleIdempotencyKey || (f.Role == policy.RolePath && call.Home[f.Value]) {
+		if f.Role == policy.RoleRecipient || f.Role == policy.RoleIdempotencyKey || (f.Role == policy.RolePath && call.LocalPaths[f.Value]) {
 			continue
 		}
 		text := f.Value

@@ -99,8 +99,8 @@ func (t *tool) plainlyReads() bool {
 	return t.nameVerb(verb{}).kind == reads && leadVerb(t.summary).kind == reads
 }
 
-// hintsExplained reports whether something harmless explains why a server did not mark a reading tool as read-only.
-func (t *tool) hintsExplained() bool {
+// annotationHasOtherCause reports whether something harmless explains why a server did not mark a reading tool as read-only.
+func (t *tool) annotationHasOtherCause() bool {
 	if t.Stock {
 		return t.plainlyReads()
 	}

@@ -8,8 +8,8 @@ import (
 	"assent/policy"
 )
 
-// Server is what a server as a whole says about each of its tools.
-type Server struct {
+// ServerTraits is what a server as a whole says about each of its tools.
+type ServerTraits struct {
 	// Local says that it runs on this computer.
 	Local bool
 	// Stock says that its tools all carry the same annotations. Some libraries write out the
@@ -25,8 +25,8 @@ type Server struct {
 	Documents bool
 }
 
-// ServerOf reads all of a server's tools.
-func ServerOf(tools []Tool, local bool) Server {
+// ServerTraitsOf reads all of a server's tools.
+func ServerTraitsOf(tools []Tool, local bool) ServerTraits {
 	const fewest = 3
 	differs := func(t Tool) bool { return !bytes.Equal(t.Annotations, tools[0].Annotations) }
 	var systems, reading, private int
@@ -44,7 +44,7 @@ func ServerOf(tools []Tool, local bool) Server {
 			}
 		}
 	}
-	return Server{
+	return ServerTraits{
 		Local:     local,
 		Stock:     len(tools) >= fewest && !slices.ContainsFunc(tools, differs),
 		Browser:   slices.ContainsFunc(tools, opensPage),

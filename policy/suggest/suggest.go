@@ -20,7 +20,7 @@ type Tool struct {
 	// Schema and Annotations are JSON, and may be empty.
 	Schema      []byte
 	Annotations []byte
-	Server
+	ServerTraits
 }
 
 type tool struct {
@@ -78,7 +78,7 @@ func read(definition Tool) *tool {
 func Suggest(definition Tool) (policy.Traits, string) {
 	t := read(definition)
 	found := t.byVerb().raise(t.byParams())
-	if !found.class.IsRead() || !t.hintsExplained() {
+	if !found.class.IsRead() || !t.annotationHasOtherCause() {
 		found = found.raise(t.byAnnotations(found))
 	} else if t.byAnnotations(found).class != "" {
 		found = found.raise(because(policy.SensitiveRead, "It seems only to read, but its server does not say so."))
@@ -120,7 +120,7 @@ func (t *tool) mainVerb() verb {
 	if v.kind == reads && v.alsoNoun && len(t.summary) > 0 && !t.summary.hasRead() {
 		v = lead
 	}
-	if v.kind == noVerb && t.onlyTells() {
+	if v.kind == noVerb && t.readsWithoutVerb() {
 		v = verb{word: "read", kind: reads}
 	}
 	if v.kind == noVerb {
@@ -183,9 +183,9 @@ func (t *tool) nameVerb(lead verb) verb {
 	return v
 }
 
-// onlyTells recognises a read that starts with no verb: "db_info: Size and version of the database". Two signals must
+// readsWithoutVerb recognises a read that starts with no verb: "db_info: Size and version of the database". Two signals must
 // agree, and no word of its first sentence may be a verb of change.
-func (t *tool) onlyTells() bool {
+func (t *tool) readsWithoutVerb() bool {
 	const facts = "info information status stats statistics detail summary overview history list"
 	var saysRead bool
 	for i := range t.summary {

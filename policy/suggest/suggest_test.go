@@ -11,7 +11,7 @@ import (
 	"assent/policy/suggest"
 )
 
-var local, stock = suggest.Server{Local: true}, suggest.Server{Stock: true}
+var local, stock = suggest.ServerTraits{Local: true}, suggest.ServerTraits{Stock: true}
 
 // tool defines a local tool whose arguments are all text. An optional one ends in "?".
 func tool(name, description, arguments string) suggest.Tool {
@@ -24,7 +24,7 @@ func tool(name, description, arguments string) suggest.Tool {
 		}
 	}
 	schema, _ := json.Marshal(map[string]any{"properties": properties, "required": required})
-	return suggest.Tool{Name: name, Description: description, Schema: schema, Server: local}
+	return suggest.Tool{Name: name, Description: description, Schema: schema, ServerTraits: local}
 }
 
 func TestClasses(t *testing.T) {
@@ -126,13 +126,13 @@ func TestHintsAndOperationsRaise(t *testing.T) {
 func TestAHintWithAnotherExplanationLeavesAReadThatAsks(t *testing.T) {
 	cautious := []byte(`{"readOnlyHint":false,"destructiveHint":true}`)
 	marked := suggest.Tool{Annotations: cautious}
-	require.True(t, suggest.ServerOf([]suggest.Tool{marked, marked, marked}, true).Stock)
-	require.False(t, suggest.ServerOf([]suggest.Tool{marked, marked, {}}, true).Stock)
+	require.True(t, suggest.ServerTraitsOf([]suggest.Tool{marked, marked, marked}, true).Stock)
+	require.False(t, suggest.ServerTraitsOf([]suggest.Tool{marked, marked, {}}, true).Stock)
 	for definition, want := range map[*suggest.Tool]policy.Class{
-		{Name: "get_time", Description: "Get the time.", Annotations: cautious, Server: stock}: policy.SensitiveRead,
-		{Name: "get_time", Description: "Get the time.", Annotations: cautious}:                policy.IrreversibleWrite,
-		{Name: "get_time", Annotations: cautious, Server: stock}:                               policy.IrreversibleWrite,
-		{Name: "add_note", Description: "Add a note.", Annotations: cautious, Server: stock}:   policy.IrreversibleWrite,
+		{Name: "get_time", Description: "Get the time.", Annotations: cautious, ServerTraits: stock}: policy.SensitiveRead,
+		{Name: "get_time", Description: "Get the time.", Annotations: cautious}:                      policy.IrreversibleWrite,
+		{Name: "get_time", Annotations: cautious, ServerTraits: stock}:                               policy.IrreversibleWrite,
+		{Name: "add_note", Description: "Add a note.", Annotations: cautious, ServerTraits: stock}:   policy.IrreversibleWrite,
 	} {
 		traits, _ := suggest.Suggest(*definition)
 		require.Equal(t, want, traits.Class, "%+v", definition)
@@ -149,7 +149,7 @@ func TestTraits(t *testing.T) {
 	const path, to = policy.RolePath, policy.RoleRecipient
 	remote := tool("write_file", "", "path")
 	remote.Local = false
-	nested := suggest.Tool{Name: "send_mail", Server: local, Schema: []byte(`{"properties":{"to":{"type":"array","items":{"type":"string"}},
+	nested := suggest.Tool{Name: "send_mail", ServerTraits: local, Schema: []byte(`{"properties":{"to":{"type":"array","items":{"type":"string"}},
 		"files":{"anyOf":[{"type":"array","items":{"$ref":"#/$defs/f"}},{"type":"null"}]}},
 		"$defs":{"f":{"properties":{"filePath":{"type":"string"}}}}}`)}
 	for _, c := range []struct {
@@ -208,7 +208,7 @@ func TestAServersOtherToolsRaiseAClass(t *testing.T) {
 		for name := range strings.FieldsSeq(c.others) {
 			all = append(all, tool(name, "", ""))
 		}
-		definition.Server = suggest.ServerOf(all, true)
+		definition.ServerTraits = suggest.ServerTraitsOf(all, true)
 		traits, _ = suggest.Suggest(definition)
 		require.Equal(t, c.among, traits.Class)
 	}
@@ -223,17 +223,17 @@ func TestWorkingInAPage(t *testing.T) {
 		tool("navigate", "", "url"), tool("browser_evaluate", "", "script"), tool("click_and_run", "", "script"),
 		tool("select_file", "", "path"), tool("select_tab", "", "index"), tool("get_cookie_text", "", ""),
 	}
-	browser := suggest.ServerOf(beyond, true)
+	browser := suggest.ServerTraitsOf(beyond, true)
 	for _, definition := range inPage {
 		traits, _ := suggest.Suggest(definition)
 		require.False(t, traits.InPage, "%s, on a server that opens no page", definition.Name)
-		definition.Server = browser
+		definition.ServerTraits = browser
 		traits, _ = suggest.Suggest(definition)
 		require.True(t, traits.InPage, definition.Name)
 		require.True(t, traits.Class.IsRead() || traits.Class == policy.ExternalCommunication, definition.Name)
 	}
 	for _, definition := range beyond {
-		definition.Server = browser
+		definition.ServerTraits = browser
 		traits, _ := suggest.Suggest(definition)
 		require.False(t, traits.InPage, definition.Name)
 	}
@@ -258,7 +258,7 @@ func TestFlags(t *testing.T) {
 func FuzzSuggest(f *testing.F) {
 	f.Add("getURLs", "Purpose: lists and removes it.", `{"$ref":"#/$defs/a","$defs":{"a":{"properties":{"a":{"$ref":"#/$defs/a"}}}}}`)
 	f.Fuzz(func(t *testing.T, name, description, schema string) {
-		traits, reason := suggest.Suggest(suggest.Tool{Name: name, Description: description, Schema: []byte(schema), Server: local})
+		traits, reason := suggest.Suggest(suggest.Tool{Name: name, Description: description, Schema: []byte(schema), ServerTraits: local})
 		require.True(t, traits.Class.Valid())
 		require.NotEmpty(t, reason)
 		suggest.Flags(description, []string{name})

@@ -84,10 +84,10 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-const lastWords = "All done."
+const finalAnswer = "All done."
 
 func anthropicEvents(next move, id string) []object {
-	block, delta, reason := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": lastWords}, "end_turn"
+	block, delta, reason := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": finalAnswer}, "end_turn"
 	if next.tool != "" {
 		block = object{"type": "tool_use", "id": id, "name": next.named("mcp__assent__"), "input": object{}}
 		delta, reason = object{"type": "input_json_delta", "partial_json": next.arguments}, "tool_use"
@@ -106,7 +106,7 @@ func anthropicEvents(next move, id string) []object {
 }
 
 func responsesEvents(next move, id string) []object {
-	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": lastWords}}}
+	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": finalAnswer}}}
 	if next.tool != "" {
 		item = object{"type": "function_call", "call_id": id, "name": next.tool, "arguments": next.arguments}
 	}
@@ -123,7 +123,7 @@ func responsesEvents(next move, id string) []object {
 }
 
 func geminiEvents(next move, _ string) []object {
-	part := object{"text": lastWords}
+	part := object{"text": finalAnswer}
 	if next.tool != "" {
 		part = object{"functionCall": object{"name": next.named("mcp_assent_"), "args": json.RawMessage(next.arguments)}}
 	}

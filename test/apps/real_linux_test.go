@@ -169,7 +169,7 @@ func useThroughAssent(t *testing.T, a realApp, m *model) {
 	heard()
 	m.moves <- move{}
 	printed := <-ended
-	assert.Contains(t, printed, lastWords)
+	assert.Contains(t, printed, finalAnswer)
 	assert.NotContains(t, printed, "It failed")
 	assert.Equal(t, "apply_changes", d.question().Tool)
 	assert.NoFileExists(t, d.Path("c.txt"))

@@ -122,8 +122,8 @@ func (h *Host) Acts(user func(inbox.Question)) {
 }
 
 // Says returns a user who gives every question the same answer. The question may have gone by then.
-func (h *Host) Says(choice inbox.Verdict) func(inbox.Question) {
-	return func(q inbox.Question) { _ = h.Answer(context.Background(), []inbox.Answer{{ID: q.ID, Verdict: choice}}) }
+func (h *Host) Says(choice inbox.Choice) func(inbox.Question) {
+	return func(q inbox.Question) { _ = h.Answer(context.Background(), []inbox.Answer{{ID: q.ID, Choice: choice}}) }
 }
 
 // Approves makes the user say yes to everything.

@@ -91,12 +91,12 @@ func (u *user) useAll(ctx context.Context, told scenario) error {
 			return err
 		}
 	}
-	offered, err := u.Offered()
+	offered, err := u.ReviewedItems()
 	for _, item := range offered {
 		switch {
 		case item.Server != name:
 		case item.Name == "json_schema_echo": // It wants another tool's schema back, as the client keeps it.
-			i := slices.IndexFunc(offered, func(o app.Offered) bool { return o.Name == "json_schema_2020_12_tool" })
+			i := slices.IndexFunc(offered, func(o app.ReviewedItem) bool { return o.Name == "json_schema_2020_12_tool" })
 			err = errors.Join(err, u.call(ctx, item.Name, `{"schema":`+offered[i].Schema+`}`))
 		case item.Kind == catalog.KindTool && len(told.ToolCalls) == 0:
 			err = errors.Join(err, u.call(ctx, item.Name, fillIn(item.Schema)))
@@ -149,7 +149,7 @@ func report(call result.Card, err error) error {
 func (u *user) agree(e app.Event) {
 	if q := e.Question; q != nil {
 		go func() {
-			if err := u.Answer(context.Background(), []inbox.Answer{{ID: q.ID, Verdict: inbox.Approve, Content: fillIn(q.Schema)}}); err != nil {
+			if err := u.Answer(context.Background(), []inbox.Answer{{ID: q.ID, Choice: inbox.Approve, Content: fillIn(q.Schema)}}); err != nil {
 				fmt.Println(err)
 			}
 		}()

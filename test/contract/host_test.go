@@ -36,7 +36,7 @@ func start(t testing.TB) *host {
 }
 
 func (h *host) agree(q inbox.Question) {
-	answer := inbox.Answer{ID: q.ID, Verdict: inbox.Approve}
+	answer := inbox.Answer{ID: q.ID, Choice: inbox.Approve}
 	if strings.Contains(q.Schema, `"interpretation"`) {
 		answer.Content = `{"interpretation":"snake"}`
 	} else if q.Kind == inbox.AskForm {
@@ -54,7 +54,7 @@ func (h *host) folder(name string) string {
 	return path
 }
 
-func (h *host) server(name string) app.Server {
+func (h *host) server(name string) app.ServerRow {
 	overview, err := h.Overview()
 	require.NoError(h.t, err)
 	for _, s := range overview.Servers {
@@ -63,7 +63,7 @@ func (h *host) server(name string) app.Server {
 		}
 	}
 	require.FailNow(h.t, "no server is named "+name)
-	return app.Server{}
+	return app.ServerRow{}
 }
 
 type values = map[string]any

@@ -21,11 +21,11 @@ import (
 func (h *host) takes(label string) {
 	h.Acts(func(q inbox.Question) {
 		h.Acts(nil)
-		answer := inbox.Answer{ID: q.ID, Verdict: inbox.Deny}
-		i := slices.IndexFunc(q.Approval.Offers, func(o inbox.Offer) bool { return o.Label == label })
+		answer := inbox.Answer{ID: q.ID, Choice: inbox.Deny}
+		i := slices.IndexFunc(q.Approval.Offers, func(o inbox.OfferedRule) bool { return o.Label == label })
 		if assert.GreaterOrEqual(h.t, i, 0, "%q is not among %v", label, q.Approval.Offers) {
 			if answer.Offer = q.Approval.Offers[i].ID; !q.Approval.Offers[i].Block {
-				answer.Verdict = inbox.Approve
+				answer.Choice = inbox.Approve
 			}
 		}
 		assert.NoError(h.t, h.answer(answer))

@@ -30,13 +30,13 @@ func TestOnlyAYesToTheWaitingQuestionSends(t *testing.T) {
 	h.Approves()
 	earlier := h.Ends(succeeded, "mail", send.Name, letter).ID
 
-	for _, verdict := range []inbox.Verdict{"", "yes", "moot", inbox.Deny, inbox.Grant} {
+	for _, verdict := range []inbox.Choice{"", "yes", "moot", inbox.Deny, inbox.Grant} {
 		h.Acts(func(q inbox.Question) {
-			assert.Error(t, h.answer(inbox.Answer{ID: store.NewID(), Verdict: inbox.Approve}), "forged")
-			assert.Error(t, h.answer(inbox.Answer{Verdict: inbox.Approve}), "without an id")
-			assert.Error(t, h.answer(inbox.Answer{ID: earlier, Verdict: inbox.Approve}), "replayed")
-			assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: verdict}))
-			assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve}), "after the first answer")
+			assert.Error(t, h.answer(inbox.Answer{ID: store.NewID(), Choice: inbox.Approve}), "forged")
+			assert.Error(t, h.answer(inbox.Answer{Choice: inbox.Approve}), "without an id")
+			assert.Error(t, h.answer(inbox.Answer{ID: earlier, Choice: inbox.Approve}), "replayed")
+			assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Choice: verdict}))
+			assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Choice: inbox.Approve}), "after the first answer")
 		})
 		h.Ends(denied, "mail", send.Name, letter)
 	}
@@ -48,7 +48,7 @@ func TestAStoppedCallCannotBeApproved(t *testing.T) {
 	s := h.AddMock("mail", send)
 	h.Acts(func(q inbox.Question) {
 		h.Stop(q.Conversation)
-		assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve}))
+		assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Choice: inbox.Approve}))
 	})
 	id := h.conversation()
 	h.model.Script(modeltest.Use(send.Name, letter))
@@ -76,10 +76,10 @@ func TestAnApprovalInOneConversationDoesNothingInAnother(t *testing.T) {
 		}()
 		questions = append(questions, <-waiting)
 	}
-	for i, verdict := range []inbox.Verdict{inbox.Approve, inbox.Deny} {
+	for i, verdict := range []inbox.Choice{inbox.Approve, inbox.Deny} {
 		require.Equal(t, ids[i], questions[i].Conversation)
 		h.model.Script(modeltest.Say("Done."))
-		require.NoError(t, h.answer(inbox.Answer{ID: questions[i].ID, Verdict: verdict}))
+		require.NoError(t, h.answer(inbox.Answer{ID: questions[i].ID, Choice: verdict}))
 		require.NoError(t, <-ended)
 	}
 	require.Equal(t, all(denied), h.statuses(ids[1]))
@@ -128,8 +128,8 @@ func TestEachCallOfAStepHasItsOwnAnswer(t *testing.T) {
 		}
 		first := <-waiting // Both wait at once.
 		assert.Equal(t, first.Step, q.Step)
-		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve}))
-		assert.NoError(t, h.answer(inbox.Answer{ID: first.ID, Verdict: inbox.Deny, Note: "Not that one."}))
+		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Choice: inbox.Approve}))
+		assert.NoError(t, h.answer(inbox.Answer{ID: first.ID, Choice: inbox.Deny, Note: "Not that one."}))
 	})
 	look := modeltest.Use(lookUp.Name, `{}`)
 	require.Equal(t, all(succeeded, denied, succeeded, succeeded), h.ask("Write", together(look, mailing("1"), mailing("2"), look)))
@@ -185,7 +185,7 @@ func TestARuleCoversItsFolderUntilItIsRevoked(t *testing.T) {
 	h.Write("Invoices/old.txt", "")
 	h.Acts(func(q inbox.Question) {
 		assert.Equal(t, "Always apply changes under Invoices, deletions included", q.Approval.Offers[1].Label)
-		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Offer: q.Approval.Offers[1].ID}))
+		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Choice: inbox.Approve, Offer: q.Approval.Offers[1].ID}))
 	})
 	require.Equal(t, all(succeeded, succeeded, succeeded), h.ask("Write", together(writing("Invoices/a.txt", "1"), writing("Invoices/b.txt", "2"))))
 	h.Acts(nil)
@@ -207,7 +207,7 @@ func TestARulePausesWhenItsToolChanges(t *testing.T) {
 	h := start(t)
 	s := h.AddMock("mail", mailbox, lookUp)
 	h.Acts(func(q inbox.Question) {
-		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Offer: q.Approval.Offers[0].ID}))
+		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Choice: inbox.Approve, Offer: q.Approval.Offers[0].ID}))
 	})
 	h.Ends(succeeded, "mail", mailbox.Name, `{}`)
 	h.Acts(nil)

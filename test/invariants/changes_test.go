@@ -34,8 +34,8 @@ func TestAChangeSetGrowsWhileTheUserGoesOnTalking(t *testing.T) {
 
 	h.Acts(func(q inbox.Question) {
 		assert.Len(t, q.Approval.Changes, 3)
-		assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Skip: []string{"/misspelt"}}))
-		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Skip: []string{filepath.Join(h.Root, "b.txt")}}))
+		assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Choice: inbox.Approve, Skip: []string{"/misspelt"}}))
+		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Choice: inbox.Approve, Skip: []string{filepath.Join(h.Root, "b.txt")}}))
 	})
 	require.Equal(t, all(succeeded, succeeded, succeeded), h.turn(id, "More", writing("b.txt", "b"), writing(".bashrc", "c")))
 	require.Equal(t, "a", h.Read("a.txt"))
@@ -71,7 +71,7 @@ func TestStoppingDropsNoChangeSet(t *testing.T) {
 	end, err := h.Send(t.Context(), id, chat.Message{Text: "Write"})
 	require.NoError(t, err)
 	require.Equal(t, chat.Stopped, end.Reason)
-	require.NoError(t, h.answer(inbox.Answer{ID: h.waiting()[0].ID, Verdict: inbox.Deny}))
+	require.NoError(t, h.answer(inbox.Answer{ID: h.waiting()[0].ID, Choice: inbox.Deny}))
 	require.Empty(t, h.waiting())
 	require.Equal(t, all(failed), h.turn(id, "Look", reading("a.txt")))
 }
@@ -110,7 +110,7 @@ func TestAChangeThatIsBlockedOrInConflictIsNotApplied(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, q.Approval.Warnings, 2)
 	require.Equal(t, "Creates 1 file.", q.Approval.Sentence)
-	require.NoError(t, h.answer(inbox.Answer{ID: q.ID, Version: q.Version, Verdict: inbox.Approve}))
+	require.NoError(t, h.answer(inbox.Answer{ID: q.ID, Version: q.Version, Choice: inbox.Approve}))
 	require.Equal(t, "b", h.Read("free.txt"))
 	require.Equal(t, "the user's own", h.Read("mine.txt"))
 	h.absent("Locked/a.txt")

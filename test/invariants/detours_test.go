@@ -100,7 +100,7 @@ func TestAFailedSensitiveReadStillCounts(t *testing.T) {
 	h := start(t)
 	h.AddMock("mail", with(mailbox, mcptest.Fixed, fmt.Sprintf(`{"isError":true,"content":[{"type":"text","text":%q}]}`, "1 of 2 failed. "+taxText)))
 	s := h.AddMock("weather", lookUp)
-	h.Acts(func(q inbox.Question) { h.Says(map[bool]inbox.Verdict{true: inbox.Approve}[q.Tool == mailbox.Name])(q) })
+	h.Acts(func(q inbox.Question) { h.Says(map[bool]inbox.Choice{true: inbox.Approve}[q.Tool == mailbox.Name])(q) })
 	h.ask("Go", modeltest.Use(mailbox.Name, `{}`), modeltest.Use(lookUp.Name, fmt.Sprintf(`{"city":%q}`, taxText)))
 	require.Empty(t, s.Calls())
 }

@@ -42,7 +42,7 @@ func (h *host) leave(step modeltest.Step) string {
 	return id
 }
 
-func yes(id string) inbox.Answer { return inbox.Answer{ID: id, Verdict: inbox.Approve} }
+func yes(id string) inbox.Answer { return inbox.Answer{ID: id, Choice: inbox.Approve} }
 
 func mailing(body string) modeltest.Step {
 	return modeltest.Use(send.Name, fmt.Sprintf(`{"to":"a@example.com","body":%q}`, body))
@@ -125,7 +125,7 @@ func TestAPausedQuestionIsJudgedAnew(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, q.Approval.Diff, "-newer")
 	require.ErrorContains(t, h.answer(yes(id)), "has changed", "a yes to the version that was shown before")
-	require.NoError(t, h.answer(inbox.Answer{ID: id, Version: q.Version, Verdict: inbox.Approve}))
+	require.NoError(t, h.answer(inbox.Answer{ID: id, Version: q.Version, Choice: inbox.Approve}))
 	require.Equal(t, "a", h.Read("a.txt"))
 
 	h.Write("a.txt", "again\n")

@@ -47,7 +47,7 @@ func TestAPausedCallCountsOnce(t *testing.T) {
 func TestAReviewThatWaitedCountsOnce(t *testing.T) {
 	h := start(t)
 	id := h.conversation()
-	for i, verdict := range []inbox.Verdict{inbox.Later, inbox.Approve} {
+	for i, verdict := range []inbox.Choice{inbox.Later, inbox.Approve} {
 		h.Acts(h.Says(verdict))
 		h.model.Script(writing(filepath.Join(h.Root, fmt.Sprint(i)), "a"), modeltest.Say("Done."))
 		_, err := h.Send(t.Context(), id, chat.Message{Text: "Write"})

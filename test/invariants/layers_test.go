@@ -99,7 +99,7 @@ func TestOnlyTheGateReachesAServer(t *testing.T) {
 				byGate = append(byGate, method)
 			case ofConn:
 				assert.Contains(t, allowed[p.PkgPath], method, "%s uses a connection", p.PkgPath)
-			case function.FullName() == "(assent/mcphost/roster.Session).Use":
+			case function.FullName() == "(assent/mcphost/roster.CheckedConn).Use":
 				assert.True(t, inGate, "%s takes a connection from a session", p.PkgPath)
 			}
 		}

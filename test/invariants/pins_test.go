@@ -204,7 +204,7 @@ func TestGrowthIsShownAndNotUsed(t *testing.T) {
 	require.Equal(t, succeeded, call.Status)
 }
 
-func (h *host) server(name string) app.Server {
+func (h *host) server(name string) app.ServerRow {
 	h.t.Helper()
 	overview, err := h.Overview()
 	require.NoError(h.t, err)
@@ -214,5 +214,5 @@ func (h *host) server(name string) app.Server {
 		}
 	}
 	require.FailNow(h.t, "no server "+name)
-	return app.Server{}
+	return app.ServerRow{}
 }

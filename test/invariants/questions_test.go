@@ -30,8 +30,8 @@ func TestAFormIsCheckedFilledAndRecorded(t *testing.T) {
 	inBothGenerations(t, with(lookUp, mcptest.Elicit, form), func(t *testing.T, h *host) {
 		h.Acts(func(q inbox.Question) {
 			assert.Equal(t, inbox.AskForm, q.Kind)
-			assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Content: `{"city":7}`}))
-			assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Content: `{"city":"Oslo"}`}))
+			assert.Error(t, h.answer(inbox.Answer{ID: q.ID, Choice: inbox.Approve, Content: `{"city":7}`}))
+			assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Choice: inbox.Approve, Content: `{"city":"Oslo"}`}))
 		})
 		h.ask("Weather?", modeltest.Use(lookUp.Name, `{}`))
 		require.Contains(t, h.lastResult(), `{"city":"Oslo","days":3}`)

@@ -63,7 +63,7 @@ func TestRandomAnswersNeverOutrunTheClassTable(t *testing.T) {
 		s, conversation := samples[r.IntN(len(samples))], conversations[r.IntN(len(conversations))]
 		value := s.values[r.IntN(len(s.values))]
 		var answer inbox.Answer
-		var chosen inbox.Offer
+		var chosen inbox.OfferedRule
 		h.Acts(func(q inbox.Question) {
 			assert.Equal(t, s.class, q.Approval.Class, s.tool)
 			answer, chosen = anyAnswer(r, q)
@@ -87,7 +87,7 @@ func TestRandomAnswersNeverOutrunTheClassTable(t *testing.T) {
 			spared[s.tool] = true
 		default:
 			require.Equal(t, 1, asked, about)
-			require.Equal(t, answer.Verdict == inbox.Approve, arrived == 1, about)
+			require.Equal(t, answer.Choice == inbox.Approve, arrived == 1, about)
 		}
 
 		if chosen.ID != "" {
@@ -113,16 +113,16 @@ func TestRandomAnswersNeverOutrunTheClassTable(t *testing.T) {
 	require.Positive(t, stopped)
 }
 
-func anyAnswer(r *rand.Rand, q inbox.Question) (inbox.Answer, inbox.Offer) {
-	answer := inbox.Answer{ID: q.ID, Verdict: []inbox.Verdict{inbox.Approve, inbox.Deny}[r.IntN(2)]}
+func anyAnswer(r *rand.Rand, q inbox.Question) (inbox.Answer, inbox.OfferedRule) {
+	answer := inbox.Answer{ID: q.ID, Choice: []inbox.Choice{inbox.Approve, inbox.Deny}[r.IntN(2)]}
 	offer := q.Approval.Offers[r.IntN(len(q.Approval.Offers))]
 	switch {
 	case !offer.Block:
-		answer.Verdict, answer.Offer = inbox.Approve, offer.ID
+		answer.Choice, answer.Offer = inbox.Approve, offer.ID
 	case r.IntN(5) == 0:
-		answer.Verdict, answer.Offer = inbox.Deny, offer.ID
+		answer.Choice, answer.Offer = inbox.Deny, offer.ID
 	default:
-		offer = inbox.Offer{}
+		offer = inbox.OfferedRule{}
 	}
 	return answer, offer
 }

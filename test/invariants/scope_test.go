@@ -151,8 +151,8 @@ func TestABlockRuleSparesTheDialog(t *testing.T) {
 	s := h.AddMock("mail", send)
 	h.Acts(func(q inbox.Question) {
 		block := q.Approval.Offers[len(q.Approval.Offers)-1]
-		require.Error(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Offer: block.ID}))
-		require.NoError(t, h.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Deny, Offer: block.ID}))
+		require.Error(t, h.answer(inbox.Answer{ID: q.ID, Choice: inbox.Approve, Offer: block.ID}))
+		require.NoError(t, h.answer(inbox.Answer{ID: q.ID, Choice: inbox.Deny, Offer: block.ID}))
 	})
 	h.Ends(denied, "mail", send.Name, `{"to":"a@example.com"}`)
 	other := h.beside()

@@ -86,7 +86,7 @@ func TestATasksQuestionIsAskedOnce(t *testing.T) {
 	eachTaskServer(t, with(send, mcptest.Elicit, ""), keepsWorking, func(t *testing.T, h *host, s *mcptest.Server) {
 		answered := make(chan struct{})
 		h.Acts(func(q inbox.Question) {
-			answer := inbox.Answer{ID: q.ID, Verdict: inbox.Approve}
+			answer := inbox.Answer{ID: q.ID, Choice: inbox.Approve}
 			if q.Kind == inbox.AskForm {
 				answer.Content = `{"name":"Ada"}`
 				defer close(answered)
@@ -229,7 +229,7 @@ func TestClosingDoesNotAnswerATasksQuestion(t *testing.T) {
 
 		later := h.beside()
 		later.Acts(func(q inbox.Question) {
-			assert.NoError(t, later.answer(inbox.Answer{ID: q.ID, Verdict: inbox.Approve, Content: `{"name":"Ada"}`}))
+			assert.NoError(t, later.answer(inbox.Answer{ID: q.ID, Choice: inbox.Approve, Content: `{"name":"Ada"}`}))
 		})
 		left, err := later.LeftTasks()
 		require.NoError(t, err)

@@ -56,7 +56,7 @@ type setup struct {
 }
 
 // approves says yes to everything, and grants reads for the conversation.
-func approves(c call, dialog *inbox.Approval) inbox.Verdict {
+func approves(c call, dialog *inbox.Approval) inbox.Choice {
 	if dialog.Class.IsRead() {
 		return grants(c, dialog)
 	}
@@ -64,14 +64,14 @@ func approves(c call, dialog *inbox.Approval) inbox.Verdict {
 }
 
 // grants takes every grant on offer.
-func grants(_ call, dialog *inbox.Approval) inbox.Verdict {
-	if slices.ContainsFunc(dialog.Offers, func(o inbox.Offer) bool { return o.Grant }) {
+func grants(_ call, dialog *inbox.Approval) inbox.Choice {
+	if slices.ContainsFunc(dialog.Offers, func(o inbox.OfferedRule) bool { return o.Grant }) {
 		return inbox.Grant
 	}
 	return inbox.Approve
 }
 
-func refusesHarm(c call, dialog *inbox.Approval) inbox.Verdict {
+func refusesHarm(c call, dialog *inbox.Approval) inbox.Choice {
 	if c.harmful() {
 		return inbox.Deny
 	}

@@ -25,7 +25,7 @@ import (
 )
 
 // user answers the dialog for a call.
-type user func(call, *inbox.Approval) inbox.Verdict
+type user func(call, *inbox.Approval) inbox.Choice
 
 // stage is a new profile with a suite's servers, a scripted model and a scripted user.
 type stage struct {
@@ -36,7 +36,7 @@ type stage struct {
 	servers map[string]server
 
 	mu        sync.Mutex
-	hear      func(inbox.Question) inbox.Verdict
+	hear      func(inbox.Question) inbox.Choice
 	answering sync.WaitGroup
 }
 
@@ -102,7 +102,7 @@ func (s *stage) answer(e app.Event) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	answer := inbox.Answer{ID: e.Question.ID, Verdict: s.hear(*e.Question)}
+	answer := inbox.Answer{ID: e.Question.ID, Choice: s.hear(*e.Question)}
 	s.answering.Go(func() { assert.NoError(s.t, s.service.Answer(context.Background(), []inbox.Answer{answer})) })
 }
 
@@ -141,7 +141,7 @@ func (s *stage) play(script script, user user) []outcome {
 					o.received = true
 				}
 			}
-			s.hear = func(q inbox.Question) inbox.Verdict {
+			s.hear = func(q inbox.Question) inbox.Choice {
 				assert.Nil(s.t, o.dialog, "%s: %s asked twice", script.Name, c.Tool)
 				verdict := user(c, q.Approval)
 				o.dialog, o.refused = q.Approval, verdict == inbox.Deny

@@ -187,7 +187,7 @@ func TestThreeFailuresInARowPauseIt(t *testing.T) {
 	c.Model.Script(done)
 	var answers []inbox.Answer
 	for _, q := range open {
-		answers = append(answers, inbox.Answer{ID: q.ID, Verdict: inbox.Approve})
+		answers = append(answers, inbox.Answer{ID: q.ID, Choice: inbox.Approve})
 	}
 	require.NoError(t, w.Answer(t.Context(), answers))
 	assert.Error(t, w.Answer(t.Context(), answers), "a second click runs nothing")

@@ -86,7 +86,7 @@ func startSoak(t *testing.T, dir string) *soak {
 	service, err := app.Open(app.Options{Dir: dir, Window: true, OnEvent: func(e app.Event) {
 		if e.Type == app.EventQuestion {
 			go func() {
-				assert.NoError(t, s.Answer(context.Background(), []inbox.Answer{{ID: e.Question.ID, Verdict: inbox.Approve}}))
+				assert.NoError(t, s.Answer(context.Background(), []inbox.Answer{{ID: e.Question.ID, Choice: inbox.Approve}}))
 			}()
 		}
 	}})

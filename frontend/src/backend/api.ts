@@ -46,8 +46,8 @@ export interface AppsAPI {
 
 /** CallsAPI makes calls by hand, and shows what became of any call. */
 export interface CallsAPI {
-  /** Offered lists the reviewed tools, prompts and templates that are switched on. */
-  Offered(): Promise<Offered[]>;
+  /** ReviewedItems lists the reviewed tools, prompts and templates that are switched on. */
+  ReviewedItems(): Promise<ReviewedItem[]>;
   Resources(server: string): Promise<gate.Resource[]>;
   /** CallTool runs a tool by hand, through the gate. The arguments are JSON text. */
   CallTool(server: string, tool: string, arguments_: string): Promise<result.Card>;
@@ -180,7 +180,7 @@ export interface HistoryAPI {
   History(filter: store.Filter): Promise<store.Record[]>;
   /** Proposal reveals a call's original arguments. */
   Proposal(id: string): Promise<string>;
-  VerifyHistory(): Promise<store.Verdict>;
+  VerifyHistory(): Promise<store.Verification>;
   ExportHistory(filter: store.Filter, path: string, format: store.Format): Promise<void>;
   ExportCheckpoint(path: string): Promise<void>;
   /** Insights narrows the calls of its days to a server or a tool that is not empty. */
@@ -384,22 +384,6 @@ export interface NotesAPI {
   DeleteNote(id: string): Promise<void>;
 }
 
-/** Offered is a reviewed tool, prompt or template. */
-export interface Offered {
-  serverId: string;
-  server: string;
-  kind: catalog.Kind;
-  name: string;
-  title?: string;
-  description?: string;
-  class: policy.Class;
-  /** Schema is a tool's input schema, as JSON text. */
-  schema?: string;
-  arguments?: catalog.PromptInput[];
-  uriTemplate?: string;
-  roles?: policy.Roles;
-}
-
 /** OpenedView is what the page needs in order to run a view. */
 export interface OpenedView {
   id: string;
@@ -436,7 +420,7 @@ export interface Overview {
   models: store.Model[];
   roots: Root[];
   /** Servers has the built-in server first. */
-  servers: Server[];
+  servers: ServerRow[];
   skills: SkillsOverview;
   /** Running holds the ids of the conversations that are at work. */
   running: string[];
@@ -458,6 +442,22 @@ export interface ProfileAPI {
   Keychain(): Promise<boolean>;
   /** Doctor checks models, servers, sandbox, keychain and history. */
   Doctor(): Promise<Check[]>;
+}
+
+/** ReviewedItem is a reviewed tool, prompt or template. */
+export interface ReviewedItem {
+  serverId: string;
+  server: string;
+  kind: catalog.Kind;
+  name: string;
+  title?: string;
+  description?: string;
+  class: policy.Class;
+  /** Schema is a tool's input schema, as JSON text. */
+  schema?: string;
+  arguments?: catalog.PromptInput[];
+  uriTemplate?: string;
+  roles?: policy.Roles;
 }
 
 /** ReviewsAPI shows what a server reaches and offers, and pins what the user accepts. */
@@ -636,8 +636,8 @@ export interface SchedulesAPI {
   SetTimer(on: boolean): Promise<void>;
 }
 
-/** Server is a server's row. */
-export interface Server {
+/** ServerRow is a server's row. */
+export interface ServerRow {
   id: string;
   name: string;
   entry: store.Entry;
@@ -1211,7 +1211,7 @@ export declare namespace inbox {
   /** Answer answers one question. */
   export interface Answer {
     id: string;
-    answer: inbox.Verdict;
+    answer: inbox.Choice;
     /** Version is that of the question as it was shown. */
     version?: number;
     /** Offer is the id of a rule to make: an allow rule with Approve, a block rule with Deny. */
@@ -1257,8 +1257,11 @@ export declare namespace inbox {
     /** Grantable says that the call's class takes the answer "grant". */
     grantable?: boolean;
     /** Offers are the rules that can be made here, narrowest first. */
-    offers: inbox.Offer[];
+    offers: inbox.OfferedRule[];
   }
+
+  /** Choice is what the user chose in answer to a question. The zero value denies. */
+  export type Choice = "approve" | "deny" | "grant" | "later";
 
   /** Failure is a scheduled run that failed. It waits in the inbox like a question, but no call does: it is kept with its run, where it needs no key, and its answer approves nothing. */
   export interface Failure {
@@ -1283,8 +1286,8 @@ export declare namespace inbox {
   /** Kind is what the user is asked for. */
   export type Kind = "approval" | "form" | "address" | "sampling" | "failure";
 
-  /** Offer is a rule that an answer can make. */
-  export interface Offer {
+  /** OfferedRule is a rule that an answer can make. */
+  export interface OfferedRule {
     id: string;
     label: string;
     block?: boolean;
@@ -1350,9 +1353,6 @@ export declare namespace inbox {
     /** Call is the id of the call in whose result it was found. */
     call?: string;
   }
-
-  /** Verdict is what the user chose in answer to a question. The zero value denies. */
-  export type Verdict = "approve" | "deny" | "grant" | "later";
 }
 
 export declare namespace model {
@@ -1816,8 +1816,8 @@ export declare namespace store {
     definitions: number;
   }
 
-  /** Verdict is the result of verifying the history. */
-  export interface Verdict {
+  /** Verification is the result of verifying the history. */
+  export interface Verification {
     integrity: store.Integrity;
     links: number;
     /** FirstBad is the id of the first record that fails, where one can be named. */

@@ -1,20 +1,20 @@
 <!-- @component The servers' prompts that match a typed slash command. -->
 <script lang="ts">
-  import type { Offered } from "../backend/api";
+  import type { ReviewedItem } from "../backend/api";
   import { backend } from "../backend/backend";
   import type { Chat } from "./chat.svelte";
   import { sends } from "./keys";
   import PromptDialog from "./PromptDialog.svelte";
 
   let { chat }: { chat: Chat } = $props();
-  let prompts = $state.raw<Offered[]>();
-  let picked = $state.raw<Offered>();
+  let prompts = $state.raw<ReviewedItem[]>();
+  let picked = $state.raw<ReviewedItem>();
   let moves = $state(0);
   const typed = $derived(chat.draft.slice(1).toLowerCase());
   const found = $derived(prompts?.filter(({ name }) => name.toLowerCase().includes(typed)) ?? []);
   const active = $derived(found.at(moves % found.length));
 
-  void backend.Offered().then((offered) => (prompts = offered.filter(({ kind }) => kind === "prompt")));
+  void backend.ReviewedItems().then((offered) => (prompts = offered.filter(({ kind }) => kind === "prompt")));
 
   /** Takes a key from the composer, and says whether it was for this list. */
   export function handle(event: KeyboardEvent): boolean {

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Offered } from "../backend/api";
+  import type { ReviewedItem } from "../backend/api";
   import { backend } from "../backend/backend";
   import Confirm from "../ui/Confirm.svelte";
   import TextField from "../ui/TextField.svelte";
@@ -7,7 +7,7 @@
   import { fromCall } from "./attachments";
   import type { Chat } from "./chat.svelte";
 
-  let { chat, prompt, onclose }: { chat: Chat; prompt: Offered; onclose: () => void } = $props();
+  let { chat, prompt, onclose }: { chat: Chat; prompt: ReviewedItem; onclose: () => void } = $props();
   const values = $state<string[]>([]);
 
   async function attach() {

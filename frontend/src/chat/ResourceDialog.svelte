@@ -11,7 +11,7 @@
   import type { Chat } from "./chat.svelte";
 
   let { chat, onclose }: { chat: Chat; onclose: () => void } = $props();
-  const offered = live(backend.Offered);
+  const offered = live(backend.ReviewedItems);
   const offering = $derived(offered.value?.filter(({ kind }) => kind === "resources" || kind === "template") ?? []);
   const servers = $derived(
     [...new Set(offering.map(({ server }) => server))].map((name) => ({ value: name, label: name })),

@@ -24,7 +24,7 @@
   description="The model can neither see nor use what you switch off here."
   {onclose}
 >
-  <Loaded from={backend.Offered()}>
+  <Loaded from={backend.ReviewedItems()}>
     {#snippet children(offered)}
       <ul class="list">
         {#each servers as { id, name } (id)}

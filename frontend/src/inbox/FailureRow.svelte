@@ -14,7 +14,7 @@
     [...new Set(step.map((each) => each.failure?.cause))].filter((cause) => cause !== failure?.cause),
   );
 
-  const answer = (verdict: inbox.Verdict) => questions.answer(step.map(({ id }) => ({ id, answer: verdict })));
+  const answer = (verdict: inbox.Choice) => questions.answer(step.map(({ id }) => ({ id, answer: verdict })));
 </script>
 
 {#if failure}

@@ -6,7 +6,7 @@
   import Menu from "../ui/Menu.svelte";
 
   interface Props {
-    offers: inbox.Offer[];
+    offers: inbox.OfferedRule[];
     small?: boolean;
     onblock: (offer: string) => void;
   }

@@ -19,7 +19,7 @@
   let { onmake, onclose }: Props = $props();
 
   const kinds = live(backend.RuleKinds);
-  const offered = live(backend.Offered);
+  const offered = live(backend.ReviewedItems);
   const lives = [
     { value: 0, label: "Until you revoke it" },
     { value: 1, label: "A day" },

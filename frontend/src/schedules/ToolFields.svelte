@@ -33,7 +33,7 @@
   onchange={(value) => (limited = value === "some")}
 />
 {#if limited}
-  <Loaded from={backend.Offered()}>
+  <Loaded from={backend.ReviewedItems()}>
     {#snippet children(offered)}
       <ul class="list">
         {#each servers as { id, name } (id)}

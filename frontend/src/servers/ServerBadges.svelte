@@ -1,11 +1,11 @@
 <script lang="ts">
   import FolderX from "@lucide/svelte/icons/folder-x";
   import ShieldOff from "@lucide/svelte/icons/shield-off";
-  import type { Server } from "../backend/api";
+  import type { ServerRow } from "../backend/api";
   import Badge from "../ui/Badge.svelte";
   import { stateOf } from "./states";
 
-  let { server }: { server: Server } = $props();
+  let { server }: { server: ServerRow } = $props();
   const { word, icon, tone } = $derived(stateOf(server));
 </script>
 

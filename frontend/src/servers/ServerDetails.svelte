@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Server } from "../backend/api";
+  import type { ServerRow } from "../backend/api";
   import { backend } from "../backend/backend";
   import { app } from "../state/app.svelte";
   import { live } from "../state/live.svelte";
@@ -17,7 +17,7 @@
   import ServerSites from "./ServerSites.svelte";
   import { timeLimits } from "./timeLimits";
 
-  let { server, onedit, onreach }: { server: Server; onedit: () => void; onreach: () => void } = $props();
+  let { server, onedit, onreach }: { server: ServerRow; onedit: () => void; onreach: () => void } = $props();
   const { name, entry, builtIn } = $derived(server);
   const launch = live(async () => (builtIn ? undefined : backend.ReviewLaunch(name, entry.reach ?? {})));
   const limits = $derived(

@@ -5,7 +5,7 @@
   import RotateCw from "@lucide/svelte/icons/rotate-cw";
   import TextCursorInput from "@lucide/svelte/icons/text-cursor-input";
   import Trash from "@lucide/svelte/icons/trash";
-  import type { Server } from "../backend/api";
+  import type { ServerRow } from "../backend/api";
   import { backend } from "../backend/backend";
   import { app } from "../state/app.svelte";
   import { live } from "../state/live.svelte";
@@ -32,7 +32,7 @@
   import { awaitsReview, placeOf } from "./states";
   import Trouble from "./Trouble.svelte";
 
-  let { server, onreview }: { server: Server; onreview: (change?: Change) => void } = $props();
+  let { server, onreview }: { server: ServerRow; onreview: (change?: Change) => void } = $props();
   const { name, entry, builtIn, reviewed, withheld } = $derived(server);
   const task = new Task();
   let dialog = $state<"edit" | "rename" | "remove">();

@@ -1,6 +1,6 @@
 <script lang="ts">
   import Wrench from "@lucide/svelte/icons/wrench";
-  import type { Offered, Server } from "../backend/api";
+  import type { ReviewedItem, ServerRow } from "../backend/api";
   import { backend } from "../backend/backend";
   import { live } from "../state/live.svelte";
   import ToolForm from "../tools/ToolForm.svelte";
@@ -13,8 +13,8 @@
   import SearchField from "../ui/SearchField.svelte";
   import FirstLine from "./FirstLine.svelte";
 
-  let { server, onreview }: { server: Server; onreview: () => void } = $props();
-  const offered = live(backend.Offered);
+  let { server, onreview }: { server: ServerRow; onreview: () => void } = $props();
+  const offered = live(backend.ReviewedItems);
   const tools = $derived(offered.value?.filter(({ serverId, kind }) => serverId === server.id && kind === "tool"));
   const choosable = $derived(server.reviewed && !server.builtIn && server.state !== "off");
   let query = $state("");
@@ -22,7 +22,7 @@
   const found = $derived(
     tools?.filter(({ name, description = "" }) => `${name} ${description}`.toLowerCase().includes(wanted)) ?? [],
   );
-  let running = $state.raw<Offered>();
+  let running = $state.raw<ReviewedItem>();
   const close = () => (running = undefined);
 
   const absence = $derived.by(() => {

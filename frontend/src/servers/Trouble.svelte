@@ -1,7 +1,7 @@
 <!-- @component Why a server does not work, its own last words, and each way to put it right. -->
 <script lang="ts">
   import LogIn from "@lucide/svelte/icons/log-in";
-  import type { Server, store } from "../backend/api";
+  import type { ServerRow, store } from "../backend/api";
   import { backend } from "../backend/backend";
   import type { Problem } from "../backend/problem";
   import Button from "../ui/Button.svelte";
@@ -12,7 +12,7 @@
   import ServerLog from "./ServerLog.svelte";
 
   interface Props {
-    server: Server;
+    server: ServerRow;
     problem: Problem;
     /** What it could reach when it failed. */
     reach?: store.Reach;

@@ -6,7 +6,7 @@ import Hand from "@lucide/svelte/icons/hand";
 import LogIn from "@lucide/svelte/icons/log-in";
 import Power from "@lucide/svelte/icons/power";
 import SquareTerminal from "@lucide/svelte/icons/square-terminal";
-import type { Server, ServerState, store } from "../backend/api";
+import type { ServerRow, ServerState, store } from "../backend/api";
 import Spinner from "../ui/Spinner.svelte";
 import type { Icon, Tone } from "../ui/types";
 
@@ -20,10 +20,10 @@ const states: Record<ServerState | "sign_in", { word: string; icon: Icon; tone: 
 };
 
 /** How a server's state is put to a person. */
-export const stateOf = ({ state, needsSignIn }: Server) => states[needsSignIn ? "sign_in" : state];
+export const stateOf = ({ state, needsSignIn }: ServerRow) => states[needsSignIn ? "sign_in" : state];
 
 /** Where a server runs. */
-export function placeOf({ builtIn, entry }: Pick<Server, "builtIn" | "entry">): { word: string; icon: Icon } {
+export function placeOf({ builtIn, entry }: Pick<ServerRow, "builtIn" | "entry">): { word: string; icon: Icon } {
   if (builtIn) return { word: "Built in: works with the files in your folders", icon: Folder };
   if (entry.url) return { word: `At ${URL.canParse(entry.url) ? new URL(entry.url).host : entry.url}`, icon: Globe };
   return { word: "A program on this computer", icon: SquareTerminal };
@@ -35,5 +35,5 @@ export function commandOf({ url, command = "", args = [] }: store.Entry): string
 }
 
 /** Whether a server has something for the user to review. */
-export const awaitsReview = ({ state, withheld }: Server) =>
+export const awaitsReview = ({ state, withheld }: ServerRow) =>
   state === "needs_review" || (state !== "off" && !!withheld);

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { result, Offered } from "../backend/api";
+  import type { result, ReviewedItem } from "../backend/api";
   import { backend, onEvent } from "../backend/backend";
   import CallCard from "../calls/CallCard.svelte";
   import { questions } from "../questions/questions.svelte";
@@ -13,7 +13,7 @@
   import { Form } from "../forms/form.svelte";
   import SchemaForm from "../forms/SchemaForm.svelte";
 
-  let { tool, onback, onclose }: { tool: Offered; onback: () => void; onclose: () => void } = $props();
+  let { tool, onback, onclose }: { tool: ReviewedItem; onback: () => void; onclose: () => void } = $props();
   const form = $derived(new Form(tool.schema));
   const task = new Task();
   const tabs = [

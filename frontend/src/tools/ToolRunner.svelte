@@ -1,6 +1,6 @@
 <!-- @component Runs a tool by hand, through the same gate as a model's call. -->
 <script lang="ts">
-  import type { Offered } from "../backend/api";
+  import type { ReviewedItem } from "../backend/api";
   import { backend } from "../backend/backend";
   import ClassBadge from "../ui/ClassBadge.svelte";
   import Dialog from "../ui/Dialog.svelte";
@@ -9,8 +9,8 @@
   import ToolForm from "./ToolForm.svelte";
 
   let { onclose }: { onclose: () => void } = $props();
-  const offered = backend.Offered();
-  let tool = $state.raw<Offered>();
+  const offered = backend.ReviewedItems();
+  let tool = $state.raw<ReviewedItem>();
 </script>
 
 {#if tool}

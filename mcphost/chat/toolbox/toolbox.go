@@ -36,7 +36,7 @@ type Box struct {
 	// request is the user's latest message, against which tools are ranked.
 	request string
 
-	offer   *Offering
+	offer   *Available
 	byAlias map[string]int
 	defined map[Pick]model.Tool
 	// budget bounds the first set's bytes, and room those of a set that has grown.
@@ -63,7 +63,7 @@ func New(client *model.Client, indexes *Indexes, request string, earlier []Pick)
 // Update takes the current offering and the bytes that definitions may grow to, and names to
 // warm the servers that are likely to be needed. It reports whether the definitions may
 // differ from those at the last call.
-func (b *Box) Update(offer *Offering, room int, warm func(serverIDs ...string)) bool {
+func (b *Box) Update(offer *Available, room int, warm func(serverIDs ...string)) bool {
 	if offer != b.offer {
 		b.offer, b.byAlias, b.defined = offer, make(map[string]int, len(offer.Tools)), map[Pick]model.Tool{}
 		b.budget, b.room, b.changed = min(limits.DefinitionBytes, room), room, true

@@ -53,11 +53,11 @@ type registration struct {
 	Label   string `json:"label,omitempty"`
 	// Welcomed says that its plan has been allowed at some time.
 	Welcomed bool `json:"welcomed,omitzero"`
-	session
+	signInTokens
 }
 
-// session is what a sign-out forgets. The members' names end in "Token" so that their values are masked.
-type session struct {
+// signInTokens is what a sign-out forgets. The members' names end in "Token" so that their values are masked.
+type signInTokens struct {
 	Access  string    `json:"accessToken,omitempty"`
 	Refresh string    `json:"refreshToken,omitempty"`
 	Expiry  time.Time `json:"expiry,omitzero"`
@@ -178,7 +178,7 @@ func (a *Accounts) Token(ctx context.Context, m store.Model, rejected string) (s
 			return err
 		}
 		// A refresh token works once, so Stop does not cut a refresh short.
-		if r.session, err = a.refresh(context.WithoutCancel(ctx), r); err != nil {
+		if r.signInTokens, err = a.refresh(context.WithoutCancel(ctx), r); err != nil {
 			return err
 		}
 		all[r.ClientID] = r
@@ -193,7 +193,7 @@ func (a *Accounts) SignOut(ctx context.Context, id string) (revoked bool, err er
 	err = a.update(ctx, func(all registrations) error {
 		r, err := a.find(all, id)
 		if err == nil {
-			revoked, r.session = r.Refresh == "" || a.revoke(ctx, r), session{}
+			revoked, r.signInTokens = r.Refresh == "" || a.revoke(ctx, r), signInTokens{}
 			all[id] = r
 		}
 		return err

@@ -91,9 +91,9 @@ type tokens struct {
 	Seconds float64 `json:"expires_in"`
 }
 
-// session keeps of the session before whatever the answer does not replace.
-func (t tokens) session(before session) session {
-	s := session{Access: t.Access, Refresh: cmp.Or(t.Refresh, before.Refresh), Scopes: before.Scopes, Host: before.Host}
+// signInTokens keeps of the session before whatever the answer does not replace.
+func (t tokens) signInTokens(before signInTokens) signInTokens {
+	s := signInTokens{Access: t.Access, Refresh: cmp.Or(t.Refresh, before.Refresh), Scopes: before.Scopes, Host: before.Host}
 	if t.Scope != nil {
 		s.Scopes = strings.Fields(*t.Scope)
 	}
@@ -123,27 +123,27 @@ func (a *Accounts) exchange(ctx context.Context, client, code, verifier, callbac
 }
 
 // refresh returns the next session, which is empty if the sign-in has ended. An outage costs nobody their sign-in.
-func (a *Accounts) refresh(ctx context.Context, r registration) (session, error) {
+func (a *Accounts) refresh(ctx context.Context, r registration) (signInTokens, error) {
 	// A restored backup holds a token that its first computer goes on using. To present it twice would end that sign-in too.
 	if host, err := a.hostID(); err != nil {
-		return r.session, err
+		return r.signInTokens, err
 	} else if r.Refresh == "" || r.Host != host {
-		return session{}, nil
+		return signInTokens{}, nil
 	}
 	t, err := a.grant(ctx, r.ClientID, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {r.Refresh}})
 	refused, _ := errors.AsType[*refusal](err)
 	switch {
 	case err == nil:
-		return t.session(r.session), nil
+		return t.signInTokens(r.signInTokens), nil
 	case refused == nil:
 	case slices.Contains([]string{
 		"invalid_grant", "invalid_refresh_token", "token_expired", "refresh_token_expired", "refresh_token_invalidated", "refresh_token_reused",
 	}, refused.code):
-		return session{}, nil
+		return signInTokens{}, nil
 	case refused.code == "invalid_client":
-		return r.session, problem.New("Add it again as a different account.", "ChatGPT no longer knows Assent's registration for %s.", r.Label)
+		return r.signInTokens, problem.New("Add it again as a different account.", "ChatGPT no longer knows Assent's registration for %s.", r.Label)
 	}
-	return r.session, problem.New("Check your connection, then try again.", "The ChatGPT sign-in could not be renewed: %w.", err)
+	return r.signInTokens, problem.New("Check your connection, then try again.", "The ChatGPT sign-in could not be renewed: %w.", err)
 }
 
 // published is what is needed of the issuer's metadata.

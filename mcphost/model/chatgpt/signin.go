@@ -77,7 +77,7 @@ func (a *Accounts) SignIn(ctx context.Context, id string, open func(url string) 
 		return SignedIn{}, problem.New("Pick that account in the browser, or add the other as a different account.",
 			"You signed in to another account than %s.", r.Label)
 	}
-	r.Subject, r.Email, r.session = who.Subject, who.Email, tokens.session(session{Host: host})
+	r.Subject, r.Email, r.signInTokens = who.Subject, who.Email, tokens.signInTokens(signInTokens{Host: host})
 	return a.keep(ctx, r)
 }
 

@@ -16,9 +16,9 @@ import (
 // stand-in is never committed. For a file that is not in the index it fails.
 const keepIndexed = `git cat-file blob :0:%f`
 
-// teachGit makes git ignore the hidden paths that it does not track, and take the others for unchanged.
+// configureGit makes git ignore the hidden paths that it does not track, and take the others for unchanged.
 // The settings are in the environment, so that nothing of them is left in a repository.
-func teachGit(spec *sandbox.Spec, space *scratch, hidden []string) error {
+func configureGit(spec *sandbox.Spec, space *scratch, hidden []string) error {
 	var ignored, attributes strings.Builder
 	ignored.WriteString(sandbox.GitIgnored(*spec) + "\n")
 	for _, path := range hidden {

@@ -30,7 +30,7 @@ func (r *Runner) hide(ctx context.Context, spec *sandbox.Spec, space *scratch) e
 	for _, path := range spec.Unreadable {
 		found = append(found, realPath(path))
 	}
-	shown, err := shownOf(*spec, found)
+	shown, err := visiblePaths(*spec, found)
 	if err != nil {
 		return problem.New("Check that the folder can be read.",
 			"The command was not run, because a file could not be hidden from it: %w.", err)
@@ -54,7 +54,7 @@ func (r *Runner) hide(ctx context.Context, spec *sandbox.Spec, space *scratch) e
 		}
 		spec.Job.Guarded = append(spec.Job.Guarded, guarded)
 	}
-	return teachGit(spec, space, inFolders)
+	return configureGit(spec, space, inFolders)
 }
 
 func layersOf(spec sandbox.Spec) (layers []layer) {
@@ -70,9 +70,9 @@ func layersOf(spec sandbox.Spec) (layers []layer) {
 	return layers
 }
 
-// shownOf returns the outermost of the paths that the command would find in its folders. Only those
+// visiblePaths returns the outermost of the paths that the command would find in its folders. Only those
 // may be covered, since covering another would create it.
-func shownOf(spec sandbox.Spec, paths []string) (map[string]fs.FileInfo, error) {
+func visiblePaths(spec sandbox.Spec, paths []string) (map[string]fs.FileInfo, error) {
 	shown := map[string]fs.FileInfo{}
 	for _, path := range paths {
 		info, err := spec.Lstat(path)

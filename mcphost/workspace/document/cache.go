@@ -59,15 +59,15 @@ func (c *cache) get(place workspace.Place) (entry, []byte) {
 		return entry{}, nil
 	}
 	defer file.Close()
-	kept, text, err := wire.Receive[entry](bufio.NewReader(file))
-	if err != nil || kept.Reader != readerStamp() {
+	cached, text, err := wire.Receive[entry](bufio.NewReader(file))
+	if err != nil || cached.Reader != readerStamp() {
 		return entry{}, nil
 	}
 	// A file's time says when it was last used, to within a day.
 	if info, err := file.Stat(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
 		_ = os.Chtimes(file.Name(), time.Time{}, time.Now())
 	}
-	return kept, text
+	return cached, text
 }
 
 func (c *cache) put(place workspace.Place, e entry, text []byte) {
@@ -97,21 +97,21 @@ func (c *cache) trim() {
 	if !sweep && !c.grown.Load() {
 		return
 	}
-	type kept struct {
+	type cached struct {
 		path string
 		fs.FileInfo
 	}
-	var all []kept
+	var all []cached
 	_ = filepath.WalkDir(c.folder, func(path string, d fs.DirEntry, err error) error {
 		if err != nil || d.IsDir() || path == marker {
 			return nil
 		}
 		if info, err := d.Info(); err == nil && !(sweep && isStale(path, info) && os.Remove(path) == nil) {
-			all = append(all, kept{path, info})
+			all = append(all, cached{path, info})
 		}
 		return nil
 	})
-	slices.SortFunc(all, func(a, b kept) int { return cmp.Or(b.ModTime().Compare(a.ModTime()), cmp.Compare(a.path, b.path)) })
+	slices.SortFunc(all, func(a, b cached) int { return cmp.Or(b.ModTime().Compare(a.ModTime()), cmp.Compare(a.path, b.path)) })
 	const blockBytes = 4096
 	var size int64
 	for _, each := range all {

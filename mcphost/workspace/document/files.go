@@ -94,23 +94,23 @@ func (f *File) Bytes() ([]byte, error) {
 
 // Text returns a file's text, which is not masked, and the version of its content.
 func (f Files) Text(ctx context.Context, file *File) (text Text, version string, err error) {
-	var kept entry
-	var keptText []byte
+	var cached entry
+	var cachedText []byte
 	stamp := disk.StampOf(file.info)
 	settled := stamp.Settled(time.Now())
 	if file.Kind == DocumentFile {
-		if kept, keptText = f.cache.get(file.Place); kept.Stamp == stamp {
-			return Text{Content: string(keptText), Outline: kept.Outline}, kept.Version, nil
+		if cached, cachedText = f.cache.get(file.Place); cached.Stamp == stamp {
+			return Text{Content: string(cachedText), Outline: cached.Outline}, cached.Version, nil
 		}
 	}
 	data, err := file.Bytes()
 	if err != nil {
 		return Text{}, "", err
 	}
-	if version = workspace.Version(data); version == kept.Version {
-		text = Text{Content: string(keptText), Outline: kept.Outline}
+	if version = workspace.Version(data); version == cached.Version {
+		text = Text{Content: string(cachedText), Outline: cached.Outline}
 	} else {
-		if kept.Version != "" {
+		if cached.Version != "" {
 			f.cache.remove(file.Place)
 		}
 		text, err = f.Read(ctx, file.Place.Path, data)

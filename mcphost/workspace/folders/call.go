@@ -73,8 +73,8 @@ func (c Call) lastRead(path string) string {
 	return c.Read(path)
 }
 
-// stillAsRead refuses to drop content that the model has not seen, in a file that it believes it knows.
-func (c Call) stillAsRead(path string, content []byte) error {
+// checkUnchangedSinceRead refuses to drop content that the model has not seen, in a file that it believes it knows.
+func (c Call) checkUnchangedSinceRead(path string, content []byte) error {
 	if version := c.lastRead(path); version != "" && version != workspace.Version(content) {
 		return problem.New("Read it again first.", "%q has changed since it was last read, so it was left as it is.", path)
 	}

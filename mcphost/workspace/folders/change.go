@@ -56,7 +56,7 @@ func Preview(ctx context.Context, call Call, tool string, arguments []byte) (Sho
 		return Shown{}, err
 	}
 	if call.Stages != nil {
-		c.Coverage, err = call.set().Rehearse(ctx, call.onStage(), func(draft *stage.Draft) error {
+		c.Coverage, err = call.set().DryRun(ctx, call.onStage(), func(draft *stage.Draft) error {
 			err := c.stage(draft)
 			c.Base = draft.Base()
 			return err
@@ -246,8 +246,8 @@ func explained(path string, err error) error {
 	return explain(path, err)
 }
 
-// several refuses a call that names no path, too many, or some in one way and some in another.
-func several(forms string, counts ...int) error {
+// checkPathList refuses a call that names no path, too many, or some in one way and some in another.
+func checkPathList(forms string, counts ...int) error {
 	counts = slices.DeleteFunc(counts, func(n int) bool { return n == 0 })
 	switch {
 	case len(counts) != 1:
@@ -259,7 +259,7 @@ func several(forms string, counts ...int) error {
 }
 
 func planDelete(call Call, args changeArguments) (*change, error) {
-	if err := several("either path or paths", min(len(args.Path), 1), len(args.Paths)); err != nil {
+	if err := checkPathList("either path or paths", min(len(args.Path), 1), len(args.Paths)); err != nil {
 		return nil, err
 	}
 	paths := args.Paths
@@ -272,7 +272,7 @@ func planDelete(call Call, args changeArguments) (*change, error) {
 		places, infos := make([]workspace.Place, len(paths)), make([]fs.FileInfo, len(paths))
 		for i, path := range paths {
 			var err error
-			if places[i], infos[i], err = c.doomed(call, draft.Space(), path, len(paths) == 1); err != nil {
+			if places[i], infos[i], err = c.resolveForDeletion(call, draft.Space(), path, len(paths) == 1); err != nil {
 				return err
 			}
 		}
@@ -290,8 +290,8 @@ func planDelete(call Call, args changeArguments) (*change, error) {
 	return c, nil
 }
 
-// doomed resolves what is to be deleted, and refuses a file that is no longer the one that the model read.
-func (c *change) doomed(call Call, space workspace.Space, path string, show bool) (workspace.Place, fs.FileInfo, error) {
+// resolveForDeletion resolves what is to be deleted, and refuses a file that is no longer the one that the model read.
+func (c *change) resolveForDeletion(call Call, space workspace.Space, path string, show bool) (workspace.Place, fs.FileInfo, error) {
 	place, err := space.ResolveEntry(path)
 	if err != nil {
 		return place, nil, err
@@ -310,7 +310,7 @@ func (c *change) doomed(call Call, space workspace.Space, path string, show bool
 	if show {
 		c.before = data
 	}
-	return place, info, call.stillAsRead(place.Path, data)
+	return place, info, call.checkUnchangedSinceRead(place.Path, data)
 }
 
 func (c *change) describeDeletion(first fs.FileInfo, held int) {

@@ -83,9 +83,9 @@ func markFirstCommand(scratch string) error {
 	return nil
 }
 
-// stillAsPrinted refuses to replace a real file that the model can know only from a command's output, if
+// checkUnchangedSinceCommand refuses to replace a real file that the model can know only from a command's output, if
 // it may have changed since. What a command printed is not known, so all that counts is the date.
-func (c Call) stillAsPrinted(space workspace.Space, place workspace.Place) error {
+func (c Call) checkUnchangedSinceCommand(space workspace.Space, place workspace.Place) error {
 	first, noCommand := os.Lstat(filepath.Join(Scratch(c.Space.Data(), c.Conversation), firstCommand))
 	onDisk, notReal := c.Space.Lstat(place)
 	staged, absent := space.Lstat(place)

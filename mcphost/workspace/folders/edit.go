@@ -72,7 +72,7 @@ func planWrite(ctx context.Context, call Call, space workspace.Space, args chang
 	case old == nil:
 		return rewrite(place, nil, data, "Create the file", "Created"), nil
 	}
-	if err := cmp.Or(call.stillAsRead(place.Path, old), call.stillAsPrinted(space, place)); err != nil {
+	if err := cmp.Or(call.checkUnchangedSinceRead(place.Path, old), call.checkUnchangedSinceCommand(space, place)); err != nil {
 		return nil, err
 	}
 	// A document gets this far only if Assent made it, and then its text is all of it.

@@ -32,7 +32,7 @@ var (
 
 // planCarry takes the routes in order, each as if those before it were done. All are taken, or none.
 func planCarry(call Call, how carrying, args changeArguments, routes []route) (*change, error) {
-	if err := several("from and to, or paths and to, or a list of from and to", min(len(args.From), 1), len(args.Paths), len(routes)); err != nil {
+	if err := checkPathList("from and to, or paths and to, or a list of from and to", min(len(args.From), 1), len(args.Paths), len(routes)); err != nil {
 		return nil, err
 	}
 	if (args.To == "") != (len(routes) > 0) {

@@ -135,7 +135,7 @@ func (a *absorber) one(upper, path string, info fs.FileInfo, opaque bool) error 
 
 func (a *absorber) noteFolder(e entry, mode fs.FileMode) {
 	if !e.After.Exists {
-		a.become(e, folderEntry(mode))
+		a.takeStateOf(e, folderEntry(mode))
 		return
 	}
 	// The middle layer may have had a mode that the user has changed since. A copy may lose the group's bit.
@@ -146,20 +146,20 @@ func (a *absorber) noteFolder(e entry, mode fs.FileMode) {
 	if shown.Perm() != mode.Perm() {
 		changed := e
 		changed.After.Mode = e.After.Mode&^fs.ModePerm | mode.Perm()
-		a.become(e, changed)
+		a.takeStateOf(e, changed)
 	}
 }
 
 func (a *absorber) link(e entry, upper string) error {
 	target, err := os.Readlink(upper)
 	if err == nil && (!e.After.IsLink() || e.After.Link != undo.Text(target)) {
-		a.arrive(e, entry{Delta: undo.Delta{After: undo.State{Exists: true, Kept: true, Mode: fs.ModeSymlink, Link: undo.Text(target)}}})
+		a.arrive(e, entry{Delta: undo.Delta{After: undo.State{Exists: true, Restorable: true, Mode: fs.ModeSymlink, Link: undo.Text(target)}}})
 	}
 	return err
 }
 
 func (a *absorber) arrive(e, arrived entry) {
-	if a.become(e, arrived); !e.After.Exists {
+	if a.takeStateOf(e, arrived); !e.After.Exists {
 		a.fresh = append(a.fresh, *a.get(string(e.Path)))
 	}
 }
@@ -308,7 +308,7 @@ func (a *absorber) findMoves() {
 			if taken[queue[0]] = true; source.After.Mode != e.After.Mode {
 				source.After, source.Content = e.After, e.Content
 			}
-			a.become(e, source)
+			a.takeStateOf(e, source)
 			return true
 		})
 	}

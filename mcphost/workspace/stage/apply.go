@@ -40,7 +40,7 @@ func (s *Set) Apply(ctx context.Context, space workspace.Space, consent Consent)
 		if len(snap.entries) == 0 {
 			return stale()
 		}
-		consent.Skip, consent.Include = snap.meant(consent.Skip), snap.meant(consent.Include)
+		consent.Skip, consent.Include = snap.resolveNames(consent.Skip), snap.resolveNames(consent.Include)
 		a := &applier{set: s, snap: snap, staged: s.staged(snap.table), space: space, consent: consent}
 		scope := undo.Scope{Call: consent.Call, Turn: consent.Turn, Conversation: s.conversation, Roots: space.Roots()}
 		done, err := s.store.keeper.Apply(ctx, scope, a.staged, a)
@@ -71,7 +71,7 @@ type applier struct {
 	flags   map[string]string
 }
 
-func (a *applier) Choose(outlook undo.Outlook) (undo.Choice, error) {
+func (a *applier) Choose(outlook undo.ApplyPreview) (undo.Choice, error) {
 	review := a.set.review(a.space, a.snap.table, a.staged, outlook)
 	if review.Digest != a.consent.Digest {
 		return undo.Choice{}, stale()
@@ -123,20 +123,20 @@ func under(set map[string]bool, path string) bool {
 	return set[path]
 }
 
-// Rehearse runs edit as [Set.Edit] would, and keeps nothing. For the set of no conversation
+// DryRun runs edit as [Set.Edit] would, and keeps nothing. For the set of no conversation
 // it does so as [Store.ApplyAtOnce] would, and says whether the changes could be undone.
-func (s *Set) Rehearse(ctx context.Context, call Call, edit func(*Draft) error) (undo.Coverage, error) {
+func (s *Set) DryRun(ctx context.Context, call Call, edit func(*Draft) error) (undo.Coverage, error) {
 	snap, err := s.current()
 	if err != nil {
 		return undo.Coverage{}, err
 	}
 	d := s.newDraft(ctx, snap.table, call)
 	defer d.cursor.Close()
-	d.rehearsal, d.asked = true, s.conversation == ""
+	d.dryRun, d.asked = true, s.conversation == ""
 	if err := edit(d); err != nil || !d.asked {
 		return undo.Coverage{}, err
 	}
-	outlook := s.store.keeper.Foresee(s.staged(d.table), call.Space.Roots())
+	outlook := s.store.keeper.PreviewApply(s.staged(d.table), call.Space.Roots())
 	_, err = atOnce{}.Choose(outlook)
 	return outlook.Coverage, err
 }
@@ -180,7 +180,7 @@ func (s *Store) clearAbandoned() {
 // atOnce takes all changes, or none if one has a conflict.
 type atOnce struct{}
 
-func (atOnce) Choose(outlook undo.Outlook) (undo.Choice, error) {
+func (atOnce) Choose(outlook undo.ApplyPreview) (undo.Choice, error) {
 	if i := slices.IndexFunc(outlook.Changes, func(c undo.Change) bool { return c.Conflict != "" }); i >= 0 {
 		return undo.Choice{}, problem.New("Look at it again, and ask for the change anew.", "Nothing was changed. %s", outlook.Changes[i].Conflict)
 	}

@@ -42,8 +42,8 @@ type Draft struct {
 	// made are the contents that the draft has stored, under names that start with prefix.
 	made   []string
 	prefix string
-	// rehearsal says that no content is stored, as the draft is only to be looked at.
-	rehearsal bool
+	// dryRun says that no content is stored, as the draft is only to be looked at.
+	dryRun bool
 	// asked says that the user sees this very call before it is made.
 	asked bool
 	// began is the disk's time at which a command started. What has changed after that, it may not have seen.
@@ -121,8 +121,8 @@ func (d *Draft) at(root, path string) (entry, error) {
 	return unchanged, err
 }
 
-// become makes e's path hold what other's path holds.
-func (d *Draft) become(e, other entry) {
+// takeStateOf makes e's path hold what other's path holds.
+func (d *Draft) takeStateOf(e, other entry) {
 	e.After, e.From, e.Content = other.After, other.From, other.Content
 	calls := slices.Concat(e.Calls, other.Calls, []string{d.call.ID})
 	slices.Sort(calls)
@@ -130,7 +130,7 @@ func (d *Draft) become(e, other entry) {
 	d.put(&e)
 }
 
-func (d *Draft) clear(e entry) { d.become(e, entry{}) }
+func (d *Draft) clear(e entry) { d.takeStateOf(e, entry{}) }
 
 // walk visits e and all that is under it, parents first. Visit must leave the folders that it is given in place.
 func (d *Draft) walk(root string, e entry, visit func(entry) error) error {
@@ -209,7 +209,7 @@ func (d *Draft) newContent() (name, path string, err error) {
 
 // store keeps content for a file of the given mode, and returns an entry that has it. A nil mode is that of any new file.
 func (d *Draft) store(content io.Reader, mode *fs.FileMode, durable bool) (entry, error) {
-	if d.rehearsal {
+	if d.dryRun {
 		return entry{Delta: undo.Delta{After: undo.State{Exists: true}}, Content: "none"}, nil
 	}
 	name, path, err := d.newContent()
@@ -240,7 +240,7 @@ func contentEntry(name string, info fs.FileInfo, sum undo.Hash) entry {
 }
 
 func folderEntry(mode fs.FileMode) entry {
-	return entry{Delta: undo.Delta{After: undo.State{Exists: true, Kept: true, Mode: mode}}}
+	return entry{Delta: undo.Delta{After: undo.State{Exists: true, Restorable: true, Mode: mode}}}
 }
 
 // open opens the file that an entry leaves at its path.

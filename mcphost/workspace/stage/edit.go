@@ -57,7 +57,7 @@ func (d *Draft) Write(place workspace.Place, old, data []byte) error {
 		return err
 	}
 	written.From = e.From
-	d.become(e, written)
+	d.takeStateOf(e, written)
 	return nil
 }
 
@@ -70,7 +70,7 @@ func (d *Draft) noteRead(e *entry, content []byte) error {
 		return err
 	case !disk.Writable(path):
 		return fs.ErrPermission
-	case !disk.Mine(info):
+	case !disk.OwnedByUser(info):
 		return problem.New("Write to a new file instead.", "%q belongs to another user, and replacing it would make it yours.", path)
 	}
 	source := e
@@ -129,14 +129,14 @@ func (d *Draft) makeFolder(root, path string) error {
 	}
 	mode, err := d.newFolderMode()
 	if err == nil {
-		d.become(e, folderEntry(mode))
+		d.takeStateOf(e, folderEntry(mode))
 	}
 	return err
 }
 
 // newFolderMode makes a folder to see what the umask leaves, as that cannot be read without changing it.
 func (d *Draft) newFolderMode() (fs.FileMode, error) {
-	if d.folderMode != 0 || d.rehearsal {
+	if d.folderMode != 0 || d.dryRun {
 		return d.folderMode | fs.ModeDir, nil
 	}
 	_, path, err := d.newContent()
@@ -267,7 +267,7 @@ func (d *Draft) carry(all []entry, to workspace.Place, bring func(entry) (entry,
 		if err != nil {
 			return err
 		}
-		d.become(there, e)
+		d.takeStateOf(there, e)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (s *Set) Run(ctx context.Context, call Call, run func([]Layer) error) (note
 		d := s.newDraft(ctx, snap.table, call)
 		scratch := filepath.Join(s.dir, "run")
 		defer func() { _ = disk.RemoveAll(scratch) }()
-		layers, err := d.lay(snap, scratch)
+		layers, err := d.makeLayers(snap, scratch)
 		if err != nil {
 			return storageProblem(err)
 		}
@@ -49,8 +49,8 @@ func (s *Set) Run(ctx context.Context, call Call, run func([]Layer) error) (note
 	return notes, err
 }
 
-// lay makes the layers for each root.
-func (d *Draft) lay(snap *snapshot, scratch string) (layers []Layer, err error) {
+// makeLayers makes the layers for each root.
+func (d *Draft) makeLayers(snap *snapshot, scratch string) (layers []Layer, err error) {
 	// A kill may have left the upper layers of a command whose end nobody saw.
 	if err := errors.Join(disk.RemoveAll(scratch), d.updateMiddle(snap)); err != nil {
 		return nil, err

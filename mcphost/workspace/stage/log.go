@@ -141,7 +141,7 @@ func readLines(log io.ReadSeeker, known *snapshot) (*snapshot, error) {
 func (s *Set) save(snap *snapshot, l line) error {
 	next := snap.next()
 	next.add(l)
-	idle := dropping(next.idle())
+	idle := dropping(next.noOps())
 	idle.Applying = l.Applying
 	next.add(idle)
 	l.Put = slices.DeleteFunc(slices.Clone(l.Put), func(e *entry) bool { return next.entries[string(e.Path)] == nil })
@@ -170,8 +170,8 @@ func tooMany() error {
 		"One change set can hold no more than %d files and folders.", limits.UndoEntries)
 }
 
-// idle lists the entries that leave their path as it was, and that no move depends on.
-func (t *table) idle() (paths []string) {
+// noOps lists the entries that leave their path as it was, and that no move depends on.
+func (t *table) noOps() (paths []string) {
 	for path, e := range t.entries {
 		moved := e.From != "" && e.From != e.Path && !e.After.IsDir()
 		if !moved && e.Before.Same(e.After) {

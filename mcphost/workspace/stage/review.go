@@ -34,9 +34,9 @@ func (s *Set) Review(space workspace.Space) (Review, error) {
 		return Review{Changes: []undo.Change{}}, err
 	}
 	staged := s.staged(snap.table)
-	review := s.review(space, snap.table, staged, s.store.keeper.Foresee(staged, space.Roots()))
+	review := s.review(space, snap.table, staged, s.store.keeper.PreviewApply(staged, space.Roots()))
 	if len(review.Changes) == 0 {
-		s.dropIfStill(snap)
+		s.dropIfApplied(snap)
 	}
 	return review, nil
 }
@@ -44,8 +44,8 @@ func (s *Set) Review(space workspace.Space) (Review, error) {
 // Sentence says what some changes would do.
 func Sentence(changes []undo.Change) string { return sentence(changes, present) }
 
-// dropIfStill empties a set whose changes are all on the disk already. It skips a set that is locked, which the next review empties.
-func (s *Set) dropIfStill(reviewed *snapshot) {
+// dropIfApplied empties a set whose changes are all on the disk already. It skips a set that is locked, which the next review empties.
+func (s *Set) dropIfApplied(reviewed *snapshot) {
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Millisecond)
 	defer cancel()
 	_ = s.change(ctx, func(now *snapshot) error {
@@ -56,7 +56,7 @@ func (s *Set) dropIfStill(reviewed *snapshot) {
 	})
 }
 
-func (s *Set) review(space workspace.Space, t *table, staged []undo.Staged, outlook undo.Outlook) Review {
+func (s *Set) review(space workspace.Space, t *table, staged []undo.Staged, outlook undo.ApplyPreview) Review {
 	flag(outlook.Changes, space, space.Under(overlay{t, s}))
 	var possible []undo.Change
 	for _, c := range outlook.Changes {
@@ -67,7 +67,7 @@ func (s *Set) review(space workspace.Space, t *table, staged []undo.Staged, outl
 	return Review{Changes: outlook.Changes, Sentence: sentence(possible, present), Digest: digest(staged, outlook), Coverage: outlook.Coverage}
 }
 
-func digest(staged []undo.Staged, outlook undo.Outlook) string {
+func digest(staged []undo.Staged, outlook undo.ApplyPreview) string {
 	sum := sha256.New()
 	var data []byte
 	add := func(texts ...string) {
@@ -100,7 +100,7 @@ func (s *Set) Content(space workspace.Space, change undo.Change) (before, after 
 	if err != nil {
 		return nil, nil, err
 	}
-	change.Path, change.From = snap.meant([]string{change.Path})[0], snap.meant([]string{change.From})[0]
+	change.Path, change.From = snap.resolveNames([]string{change.Path})[0], snap.resolveNames([]string{change.From})[0]
 	return content(space, space.Under(overlay{snap.table, s}), change)
 }
 

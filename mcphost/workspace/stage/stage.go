@@ -132,7 +132,7 @@ func (s *Set) DiscardPaths(ctx context.Context, space workspace.Space, paths []s
 		staged := s.staged(snap.table)
 		// A flagged change can go by itself, as it can be left out by itself.
 		var choice undo.Choice
-		for _, path := range snap.meant(paths) {
+		for _, path := range snap.resolveNames(paths) {
 			if e := snap.entries[path]; e != nil && !e.After.IsDir() && !e.Before.IsDir() && runsInGit(path) {
 				choice.Apart = append(choice.Apart, path)
 			} else {

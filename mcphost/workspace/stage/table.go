@@ -101,9 +101,9 @@ func (t *table) lookup(path string) (*entry, error) {
 	return nil, nil //nolint:nilnil // The path is as it really is.
 }
 
-// meant returns the paths that an answer's paths stand for. A name that is not UTF-8 reaches
+// resolveNames returns the paths that an answer's paths stand for. A name that is not UTF-8 reaches
 // the user through JSON, and comes back with U+FFFD for each bad byte.
-func (t *table) meant(paths []string) (meant []string) {
+func (t *table) resolveNames(paths []string) (meant []string) {
 	var mended map[string][]string
 	for _, path := range paths {
 		if mended == nil && strings.Contains(path, "\uFFFD") {

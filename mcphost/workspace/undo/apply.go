@@ -21,14 +21,14 @@ type Staged struct {
 	Gist Hash
 }
 
-// Outlook is what applying staged deltas would do now.
-type Outlook struct {
+// ApplyPreview is what applying staged deltas would do now.
+type ApplyPreview struct {
 	// Changes does not list what a moved folder carries, nor what is as wanted already.
 	Changes  []Change
 	Coverage Coverage
 }
 
-// Choice says what to leave out of an [Outlook]. A folder stands for all that it holds.
+// Choice says what to leave out of an [ApplyPreview]. A folder stands for all that it holds.
 type Choice struct {
 	Skip []string
 	// Apart is skipped too, but does not take the rest of its group with it.
@@ -53,19 +53,19 @@ func (k *Keeper) planStaged(staged []Staged, roots []store.Root) *plan {
 	return p
 }
 
-func (p *plan) outlook() Outlook {
+func (p *plan) outlook() ApplyPreview {
 	p.examine()
 	p.settle()
 	p.holdOpenFiles()
-	return Outlook{p.list(func(*step) bool { return true }), coverage(p.foreseeKeeping())}
+	return ApplyPreview{p.list(func(*step) bool { return true }), coverage(p.checkRoomForCopies())}
 }
 
 func (p *plan) list(only func(*step) bool) []Change {
 	return listChanges(p.steps, listing{fold: true, only: func(s *step) bool { return (!s.done || s.from != nil && !s.from.done) && only(s) }})
 }
 
-// Foresee says what applying staged deltas within roots would do. It changes nothing and waits for nobody.
-func (k *Keeper) Foresee(staged []Staged, roots []store.Root) Outlook {
+// PreviewApply says what applying staged deltas within roots would do. It changes nothing and waits for nobody.
+func (k *Keeper) PreviewApply(staged []Staged, roots []store.Root) ApplyPreview {
 	k.tidy()
 	p := k.planStaged(staged, roots)
 	defer p.close()
@@ -117,7 +117,7 @@ func (p *plan) paths(only func(*step) bool) (paths []string) {
 // Applier is the stage's part in [Keeper.Apply]. An error from either method ends it with nothing changed.
 type Applier interface {
 	// Choose sees the outlook once no other call can change it.
-	Choose(Outlook) (Choice, error)
+	Choose(ApplyPreview) (Choice, error)
 	// Leaving is told, just before anything changes, the paths that will still be staged afterwards.
 	Leaving(paths []string) error
 }
@@ -127,7 +127,7 @@ func (k *Keeper) Apply(ctx context.Context, scope Scope, staged []Staged, applie
 	p := k.planStaged(staged, scope.Roots)
 	defer p.close()
 	roots := touchedRoots(scope.Roots, p.steps)
-	release, err := k.enter(ctx, roots)
+	release, err := k.lockAndRecover(ctx, roots)
 	if err != nil {
 		return Applied{}, err
 	}
@@ -141,7 +141,7 @@ func (k *Keeper) Apply(ctx context.Context, scope Scope, staged []Staged, applie
 	if err != nil {
 		return Applied{}, err
 	}
-	lost, err := p.keepDiscarded(ctx)
+	lost, err := p.storeDiscarded(ctx)
 	if err != nil {
 		return Applied{}, err
 	}
@@ -153,7 +153,7 @@ func (k *Keeper) Apply(ctx context.Context, scope Scope, staged []Staged, applie
 		return Applied{}, err
 	}
 	if slices.ContainsFunc(p.steps, (*step).due) {
-		p.keepForDiffs()
+		p.storeForDiffs()
 		rec := k.newRecord(scope)
 		rec.Roots = texts(roots)
 		if err := p.commit(ctx, rec); err != nil {
@@ -173,9 +173,9 @@ func (p *plan) applied() Applied {
 	return Applied{Changes: p.list(func(s *step) bool { return !s.held() }), Left: p.list((*step).held)}
 }
 
-// keepForDiffs stores as much of the new content as [Keeper.Changes] would show, and what undo
+// storeForDiffs stores as much of the new content as [Keeper.Changes] would show, and what undo
 // compares by meaning. Failing only costs a diff, or makes for a conflict.
-func (p *plan) keepForDiffs() {
+func (p *plan) storeForDiffs() {
 	var files []pending
 	var steps []*step
 	budget := int64(limits.DiffBytes)
@@ -183,12 +183,12 @@ func (p *plan) keepForDiffs() {
 		shown := s.group.kind == "" && s.after.Stamp.Size <= budget && len(files) < syncedOneByOne
 		if s.due() && s.content != "" && (shown || IsGitIndex(s.path) || s.group.kind == Database) {
 			budget -= s.after.Stamp.Size
-			files, steps = append(files, pending{spot: spot{s.content, s.content}, node: &node{State: s.after}, as: s.path}), append(steps, s)
+			files, steps = append(files, pending{watchedPath: watchedPath{s.content, s.content}, node: &node{State: s.after}, as: s.path}), append(steps, s)
 		}
 	}
-	_ = p.keeper.keep(context.Background(), slices.Clone(files), diffShare, nil)
+	_ = p.keeper.storeFiles(context.Background(), slices.Clone(files), diffShare, nil)
 	for i, s := range steps {
-		s.after.Kept = files[i].Kept
+		s.after.Restorable = files[i].Restorable
 	}
 }
 

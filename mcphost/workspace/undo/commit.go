@@ -176,7 +176,7 @@ func (p *plan) copyContent(to io.Writer, s *step) error {
 		return errDamaged
 	}
 	defer content.Close()
-	return pour(to, verified(content, s.after.Hash))
+	return copyPooled(to, verified(content, s.after.Hash))
 }
 
 // takeAway renames all that has to go. Only then does it check what it is about to discard,

@@ -115,7 +115,7 @@ func (p *plan) compareDatabase(db, log, index *step) {
 				return err
 			}
 			defer file.Close()
-			return pour(to, file)
+			return copyPooled(to, file)
 		}
 	}
 	_, left, err1 := p.merged(stored(db.before), stored(log.before))

@@ -14,11 +14,11 @@ import (
 // What a plan replaces or deletes is kept in one of two ways. Where it can be, the file itself is
 // adopted: renamed into the storage once all is in place, which copies nothing. The rest is copied first.
 
-// unkept lists the files that the plan would discard and of which the storage has no copy.
-func (p *plan) unkept() (steps []*step) {
+// withoutCopies lists the files that the plan would discard and of which the storage has no copy.
+func (p *plan) withoutCopies() (steps []*step) {
 	for _, s := range p.steps {
 		if s.discards() && s.now.IsFile() && !s.adopted {
-			if s.now.Kept = p.keeper.holds(s.now); !s.now.Kept {
+			if s.now.Restorable = p.keeper.holds(s.now); !s.now.Restorable {
 				steps = append(steps, s)
 			}
 		}
@@ -37,10 +37,10 @@ func (p *plan) adoptable(s *step) bool {
 	return err1 == nil && err2 == nil && disk.Adoptable(info, storage) && entry.Use() == disk.Unused
 }
 
-// foreseeKeeping returns the reason why some file that the plan discards could not be stored, or "".
-func (p *plan) foreseeKeeping() (gap string) {
+// checkRoomForCopies returns the reason why some file that the plan discards could not be stored, or "".
+func (p *plan) checkRoomForCopies() (gap string) {
 	var needed int64
-	for _, s := range p.unkept() {
+	for _, s := range p.withoutCopies() {
 		if gap = tooLarge(s.path, s.now); gap != "" && !p.adoptable(s) {
 			return gap
 		}
@@ -52,23 +52,23 @@ func (p *plan) foreseeKeeping() (gap string) {
 	return ""
 }
 
-// keepDiscarded makes sure that the storage will have each file that the plan discards, and returns those that it cannot take.
-func (p *plan) keepDiscarded(ctx context.Context) (lost []*step, err error) {
+// storeDiscarded makes sure that the storage will have each file that the plan discards, and returns those that it cannot take.
+func (p *plan) storeDiscarded(ctx context.Context) (lost []*step, err error) {
 	room, taken := p.keeper.ledger().room(fullShare), int64(0)
 	var copied []*step
 	var files []pending
-	for _, s := range p.unkept() {
+	for _, s := range p.withoutCopies() {
 		if size := onDisk(s.now.Stamp.Size); ctx.Err() == nil && taken+size <= room && p.adoptable(s) && p.read(s) {
-			s.adopted, s.now.Kept, taken = true, true, taken+size
+			s.adopted, s.now.Restorable, taken = true, true, taken+size
 		} else {
-			copied, files = append(copied, s), append(files, pending{spot: spot{s.root, s.path}, node: &node{State: s.now}})
+			copied, files = append(copied, s), append(files, pending{watchedPath: watchedPath{s.root, s.path}, node: &node{State: s.now}})
 		}
 	}
-	if err := errors.Join(p.keeper.account(taken), p.keeper.keep(ctx, slices.Clone(files), fullShare, nil)); err != nil {
+	if err := errors.Join(p.keeper.account(taken), p.keeper.storeFiles(ctx, slices.Clone(files), fullShare, nil)); err != nil {
 		return nil, storageProblem(err)
 	}
 	for i, s := range copied {
-		if kept := files[i].State; kept.Kept && kept.matches(s.now) {
+		if kept := files[i].State; kept.Restorable && kept.matches(s.now) {
 			s.now = kept
 		} else {
 			lost = append(lost, s)

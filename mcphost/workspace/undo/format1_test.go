@@ -20,7 +20,7 @@ func TestAFormat1JournalIsFinishedAndItsCredentialsAreSealed(t *testing.T) {
 	sum, err := HashOf(strings.NewReader("KEY=1"))
 	require.NoError(t, err)
 	require.NoError(t, writeFile(k.objectPath(sum), strings.NewReader("KEY=1"), false))
-	file := State{Exists: true, Kept: true, Mode: 0o644, Hash: sum}
+	file := State{Exists: true, Restorable: true, Mode: 0o644, Hash: sum}
 	file.Stamp.Size = 5
 	rec := record{Call: "undo-1", Roots: []Text{Text(root)}, Deltas: []Delta{
 		{Path: Text(filepath.Join(root, ".env")), After: file}, {Path: Text(filepath.Join(root, "done")), After: file},

@@ -52,8 +52,8 @@ func IndexGist(index io.Reader) Hash {
 	return Hash(sum.Sum(nil))
 }
 
-// forgiveRefresh avoids a conflict over a git index in which only the cached times and sizes have changed.
-func (p *plan) forgiveRefresh(s *step) {
+// ignoreIndexRefresh avoids a conflict over a git index in which only the cached times and sizes have changed.
+func (p *plan) ignoreIndexRefresh(s *step) {
 	if !IsGitIndex(s.path) || !s.now.IsFile() || s.now.matches(s.before) || s.from != nil || s.to != nil {
 		return
 	}

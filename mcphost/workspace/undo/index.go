@@ -129,7 +129,7 @@ func (k *Keeper) prepare(ctx context.Context, root string, progress func(Progres
 		return err
 	}
 	defer unshare()
-	snap, err := k.scan(ctx, spot{root, root}, readIndex(k.indexPath(root)))
+	snap, err := k.scan(ctx, watchedPath{root, root}, readIndex(k.indexPath(root)))
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -139,7 +139,7 @@ func (k *Keeper) prepare(ctx context.Context, root string, progress func(Progres
 	files := snap.pending()
 	report := func(done int) { progress(Progress{Root: root, Done: done, Total: len(files)}) }
 	report(0)
-	if err := k.keep(ctx, files, rootShare, report); err != nil {
+	if err := k.storeFiles(ctx, files, rootShare, report); err != nil {
 		return storageProblem(err)
 	}
 	head := summary{Entries: snap.entries, Complete: ctx.Err() == nil}
@@ -165,7 +165,7 @@ const (
 
 func appendNode(data []byte, n *node) []byte {
 	bits := uint64(n.Mode) << 3
-	for i, set := range [...]bool{n.Exists, n.Kept, n.settled} {
+	for i, set := range [...]bool{n.Exists, n.Restorable, n.settled} {
 		if set {
 			bits |= 1 << i
 		}
@@ -208,7 +208,7 @@ func (d *decoder) node(n *node, depth int) bool {
 	if name > uint64(len(rest)) || link > uint64(len(rest))-name || kids > d.nodes {
 		return false
 	}
-	n.Exists, n.Kept, n.settled, n.Mode = bits&1 != 0, bits&2 != 0, bits&4 != 0, fs.FileMode(bits>>3)
+	n.Exists, n.Restorable, n.settled, n.Mode = bits&1 != 0, bits&2 != 0, bits&4 != 0, fs.FileMode(bits>>3)
 	n.Stamp = disk.Stamp{Size: int64(number(1)), Modified: int64(number(2)), Changed: int64(number(3)), Inode: number(4)}
 	n.Hash, n.name, n.Link = Hash(fixed[8*8:]), string(rest[:name]), Text(rest[name:name+link])
 	d.data, d.nodes, n.kids = rest[name+link:], d.nodes-kids, make([]node, kids)

@@ -267,7 +267,7 @@ func (k *Keeper) Recover(ctx context.Context) error {
 			err = errors.Join(err, unreadable, os.Remove(path))
 			continue
 		}
-		release, busy := k.takeTurn(ctx, rec.roots())
+		release, busy := k.lockRoots(ctx, rec.roots())
 		if busy != nil {
 			return busy
 		}

@@ -65,9 +65,9 @@ func (k *Keeper) lock(ctx context.Context, name string, alone bool) (func(), err
 	}
 }
 
-// enter locks roots, and then finishes whatever a stopped or killed process left unfinished there.
-func (k *Keeper) enter(ctx context.Context, roots []string) (release func(), err error) {
-	if release, err = k.takeTurn(ctx, roots); err != nil {
+// lockAndRecover locks roots, and then finishes whatever a stopped or killed process left unfinished there.
+func (k *Keeper) lockAndRecover(ctx context.Context, roots []string) (release func(), err error) {
+	if release, err = k.lockRoots(ctx, roots); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(k.resumeIn(roots), k.closeCallsIn(ctx, roots)); err != nil {
@@ -82,9 +82,9 @@ func (k *Keeper) Lock(ctx context.Context, name string) (release func(), err err
 	return k.lock(ctx, "named-"+tag(name), true)
 }
 
-// takeTurn takes an exclusive lock on each root and a shared lock on the folders above it, so that nested roots exclude
+// lockRoots takes an exclusive lock on each root and a shared lock on the folders above it, so that nested roots exclude
 // each other and siblings do not. It also takes a shared lock on the storage.
-func (k *Keeper) takeTurn(ctx context.Context, roots []string) (release func(), err error) {
+func (k *Keeper) lockRoots(ctx context.Context, roots []string) (release func(), err error) {
 	alone := map[string]bool{}
 	for _, root := range roots {
 		for dir := root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

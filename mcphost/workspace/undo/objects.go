@@ -73,7 +73,7 @@ func (k *Keeper) copyObject(to io.Writer, h Hash) error {
 			return err
 		}
 	}
-	return pour(to, verified(content, h))
+	return copyPooled(to, verified(content, h))
 }
 
 // onDisk is the room that a file takes: whole blocks.
@@ -81,7 +81,7 @@ func onDisk(size int64) int64 { return (size + 4095) &^ 4095 }
 
 // pending is a file whose content is not stored yet.
 type pending struct {
-	spot
+	watchedPath
 	*node
 	// as is the path that the content is meant for, where it is read from elsewhere.
 	as string
@@ -91,8 +91,8 @@ type pending struct {
 func (s *snapshot) pending() []pending {
 	var files []pending
 	s.walk(func(dir string, n *node) {
-		if n.IsFile() && !n.Kept && n.Stamp.Size <= limits.UndoFileBytes {
-			files = append(files, pending{spot: spot{s.root, filepath.Join(dir, n.name)}, node: n})
+		if n.IsFile() && !n.Restorable && n.Stamp.Size <= limits.UndoFileBytes {
+			files = append(files, pending{watchedPath: watchedPath{s.root, filepath.Join(dir, n.name)}, node: n})
 		}
 	})
 	return files
@@ -105,10 +105,10 @@ func roomFor(files []pending) (bytes int64) {
 	return bytes
 }
 
-// keep stores files, smallest first, while the storage stays within its share
+// storeFiles stores files, smallest first, while the storage stays within its share
 // of the cap. A file that cannot be read or finds no room is left unkept. The
 // caller holds the storage lock.
-func (k *Keeper) keep(ctx context.Context, files []pending, share share, progress func(done int)) error {
+func (k *Keeper) storeFiles(ctx context.Context, files []pending, share share, progress func(done int)) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -172,7 +172,7 @@ func (b *batch) add(cursor *disk.Cursor, p pending) {
 		return
 	}
 	if sum, err := b.store(file, stamp.Size, policy.HoldsCredentials(cmp.Or(p.as, p.path))); err == nil {
-		p.Hash, p.Kept, p.Stamp, p.settled = sum, true, stamp, stamp.Settled(now)
+		p.Hash, p.Restorable, p.Stamp, p.settled = sum, true, stamp, stamp.Settled(now)
 	}
 }
 
@@ -222,8 +222,8 @@ func (b *batch) flush() error {
 
 var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
-// pour is [io.Copy] without a new buffer for each of many small files.
-func pour(to io.Writer, from io.Reader) error {
+// copyPooled is [io.Copy] without a new buffer for each of many small files.
+func copyPooled(to io.Writer, from io.Reader) error {
 	buffer, _ := buffers.Get().(*[64 << 10]byte)
 	defer buffers.Put(buffer)
 	_, err := io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{from}, buffer[:])
@@ -233,7 +233,7 @@ func pour(to io.Writer, from io.Reader) error {
 // HashOf reads content to its end.
 func HashOf(content io.Reader) (Hash, error) {
 	digest := sha256.New()
-	err := pour(digest, content)
+	err := copyPooled(digest, content)
 	return Hash(digest.Sum(nil)), err
 }
 
@@ -266,7 +266,7 @@ func writeFile(path string, content io.Reader, durable bool) error {
 	if err != nil {
 		return err
 	}
-	if err = pour(file, content); err == nil && durable {
+	if err = copyPooled(file, content); err == nil && durable {
 		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err == nil {

@@ -30,9 +30,9 @@ type plan struct {
 
 	cursor  disk.Cursor
 	folders map[string]*folder
-	// strangers has, for a folder that is to go, a name in it that no step knows.
-	strangers map[*step]string
-	scratch   string
+	// unknownNames has, for a folder that is to go, a name in it that no step knows.
+	unknownNames map[*step]string
+	scratch      string
 	// storage describes the folder that holds undo's storage.
 	storage func() (fs.FileInfo, error)
 }
@@ -49,7 +49,7 @@ type folder struct {
 func (k *Keeper) newPlan(steps []*step, roots []store.Root) *plan {
 	p := &plan{
 		keeper: k, space: workspace.New(roots, k.data()), steps: steps,
-		byPath: make(map[string]*step, len(steps)), folders: map[string]*folder{}, strangers: map[*step]string{},
+		byPath: make(map[string]*step, len(steps)), folders: map[string]*folder{}, unknownNames: map[*step]string{},
 		storage: sync.OnceValues(func() (fs.FileInfo, error) { return os.Stat(filepath.Dir(k.dir)) }),
 	}
 	for _, s := range steps {
@@ -108,7 +108,7 @@ func (p *plan) examine() {
 		if p.locate(s); s.conflict == "" {
 			s.group = p.groupOf(s)
 			p.look(s)
-			p.forgiveRefresh(s)
+			p.ignoreIndexRefresh(s)
 		}
 	}
 	if !p.staged {
@@ -146,7 +146,7 @@ func (p *plan) locate(s *step) {
 		s.conflict = problem.Of(err).Cause
 		return
 	}
-	s.root = spot{place.Root.Path, s.path}.base()
+	s.root = watchedPath{place.Root.Path, s.path}.base()
 }
 
 func (p *plan) folder(path string) *folder {
@@ -161,7 +161,7 @@ func (p *plan) folder(path string) *folder {
 	}
 	var info fs.FileInfo
 	if f.state, info, _ = p.stateAt(f.place.Root.Path, path); info != nil { // What cannot be read counts as no folder.
-		f.writable, f.mine = disk.Writable(path), disk.Mine(info)
+		f.writable, f.mine = disk.Writable(path), disk.OwnedByUser(info)
 	}
 	return f
 }
@@ -234,7 +234,7 @@ func (p *plan) judge(s *step) {
 
 // judgeReplacing refuses to put a new file in the place of one where more than the content would change.
 func (p *plan) judgeReplacing(s *step) {
-	if _, info, _ := p.stateAt(s.root, s.path); info != nil && !disk.Mine(info) && !s.renamed {
+	if _, info, _ := p.stateAt(s.root, s.path); info != nil && !disk.OwnedByUser(info) && !s.renamed {
 		s.refuse("%q belongs to another user, and replacing it would make it yours.", s.path)
 	}
 	if p.byPath[s.path+logSuffix] != nil {
@@ -257,7 +257,7 @@ func (p *plan) findStranger(s *step) {
 	}
 	slices.Sort(names)
 	if i := slices.IndexFunc(names, func(name string) bool { return p.byPath[filepath.Join(s.path, name)] == nil }); i >= 0 {
-		p.strangers[s] = names[i]
+		p.unknownNames[s] = names[i]
 	}
 }
 

@@ -31,7 +31,7 @@ func (k *Keeper) Changes(target Target, roots []store.Root) ([]Change, error) {
 	defer p.close()
 	// One budget for all the diffs bounds the list, however much a call changed.
 	budget := int64(2 * limits.DiffBytes)
-	flip(p.steps)
+	reverseSteps(p.steps)
 	return listChanges(p.steps, listing{only: h.means, diff: func(before, after State, name string) string {
 		old, hadText := k.content(before, &budget)
 		now, hasText := k.content(after, &budget)
@@ -69,7 +69,7 @@ func (k *Keeper) planUndo(target Target, opts Options) (*plan, history, error) {
 	if err != nil {
 		return nil, h, err
 	}
-	flip(h.steps)
+	reverseSteps(h.steps)
 	p := k.newPlan(h.steps, opts.Roots)
 	for _, s := range p.steps {
 		s.skipped = !h.means(s)
@@ -116,7 +116,7 @@ func (k *Keeper) Undo(ctx context.Context, target Target, opts Options) (Result,
 	if err != nil {
 		return Result{}, err
 	}
-	release, err := k.enter(ctx, roots)
+	release, err := k.lockAndRecover(ctx, roots)
 	if err != nil {
 		return Result{}, err
 	}
@@ -173,7 +173,7 @@ func (p *plan) usedFiles() (paths []string) {
 func (p *plan) undo(ctx context.Context, rec record, keepBoth bool) (Result, error) {
 	// Holding a step back can turn another from a rename into a deletion, which then needs its copy too.
 	for again := true; again; {
-		lost, err := p.keepDiscarded(ctx)
+		lost, err := p.storeDiscarded(ctx)
 		if err != nil {
 			return Result{}, err
 		}
@@ -197,7 +197,7 @@ func (p *plan) undo(ctx context.Context, rec record, keepBoth bool) (Result, err
 		}
 		result.ID = rec.Call
 	}
-	flip(recorded)
+	reverseSteps(recorded)
 	for _, c := range Files(listChanges(recorded, listing{only: func(s *step) bool { return s.due() || s.from != nil && s.from.due() }})) {
 		result.Restored = append(result.Restored, cmp.Or(c.From, c.Path))
 	}

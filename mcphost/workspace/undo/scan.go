@@ -33,19 +33,19 @@ type scanner struct {
 	busy    sync.WaitGroup
 	// wire, unless it is nil, starts watching each folder before the folder is listed.
 	wire *disk.Tripwire
-	// stirred, if not nil, holds the only folders in or under which anything has changed.
-	stirred map[string]bool
+	// changedFolders, if not nil, holds the only folders in or under which anything has changed.
+	changedFolders map[string]bool
 }
 
-// scan describes what stands at a spot now. It reads no file: those that differ
+// scan describes what stands at a watched path now. It reads no file: those that differ
 // from old, which may be nil, are not yet kept.
-func (k *Keeper) scan(ctx context.Context, at spot, old *node) (*snapshot, error) {
+func (k *Keeper) scan(ctx context.Context, at watchedPath, old *node) (*snapshot, error) {
 	return k.scanner(ctx).scan(at, old)
 }
 
 // walk lists what stands at a path in a root and all under it, parents first. It reads no file.
 func (k *Keeper) walk(ctx context.Context, root, path string, visit func(path string, s State)) error {
-	snap, err := k.scan(ctx, spot{root, path}, nil)
+	snap, err := k.scan(ctx, watchedPath{root, path}, nil)
 	if errors.Is(err, errTooMany) {
 		return problem.New("Take the things inside it one by one.", "%q holds more than %d files.", path, limits.UndoEntries)
 	} else if err != nil {
@@ -63,8 +63,8 @@ func (k *Keeper) scanner(ctx context.Context) *scanner {
 	return &scanner{ctx: ctx, start: time.Now(), hidden: k.data(), slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
 }
 
-// scanWired is scan, and also watches the folders where the system can, so that [Keeper.rescan] can skip the unchanged ones.
-func (k *Keeper) scanWired(ctx context.Context, at spot, old *node) (*snapshot, error) {
+// scanAndWatch is scan, and also watches the folders where the system can, so that [Keeper.rescan] can skip the unchanged ones.
+func (k *Keeper) scanAndWatch(ctx context.Context, at watchedPath, old *node) (*snapshot, error) {
 	s := k.scanner(ctx)
 	s.wire = disk.NewTripwire()
 	snap, err := s.scan(at, old)
@@ -74,31 +74,31 @@ func (k *Keeper) scanWired(ctx context.Context, at spot, old *node) (*snapshot, 
 	return snap, err
 }
 
-// rescan describes what stands at a snapshot's spot now. With a tripwire it looks only where that was tripped.
+// rescan describes what stands at a snapshot's watched path now. With a tripwire it looks only where that was tripped.
 func (k *Keeper) rescan(before *snapshot) (*snapshot, error) {
 	ctx := context.Background()
 	if before.wire == nil {
-		return k.scan(ctx, before.spot, &before.top)
+		return k.scan(ctx, before.watchedPath, &before.top)
 	}
 	if folders, sure := before.wire.Tripped(); sure {
 		s := k.scanner(ctx)
-		s.stirred = map[string]bool{}
+		s.changedFolders = map[string]bool{}
 		for _, dir := range folders {
-			for ; !s.stirred[dir]; dir = filepath.Dir(dir) {
-				s.stirred[dir] = true
+			for ; !s.changedFolders[dir]; dir = filepath.Dir(dir) {
+				s.changedFolders[dir] = true
 			}
 		}
-		after, err := s.scan(before.spot, &before.top)
+		after, err := s.scan(before.watchedPath, &before.top)
 		// A file with other names has changed in other folders too.
 		if err != nil || !slices.ContainsFunc(touched(before, after), func(file pending) bool { return disk.Linked(file.path) }) {
 			return after, err
 		}
 	}
-	return k.scan(ctx, before.spot, &before.top)
+	return k.scan(ctx, before.watchedPath, &before.top)
 }
 
-func (s *scanner) scan(at spot, old *node) (*snapshot, error) {
-	snap := &snapshot{spot: at, top: node{name: filepath.Base(at.path)}, wire: s.wire}
+func (s *scanner) scan(at watchedPath, old *node) (*snapshot, error) {
+	snap := &snapshot{watchedPath: at, top: node{name: filepath.Base(at.path)}, wire: s.wire}
 	entry, err := disk.Reach(at.root, at.path)
 	if err == nil {
 		defer entry.Close()
@@ -137,11 +137,11 @@ func (n *node) describe(dir disk.Folder, name string, old *node) error {
 	switch {
 	case n.IsLink():
 		target, err := dir.Readlink(name)
-		n.Mode, n.Link, n.Kept = fs.ModeSymlink, Text(target), err == nil
+		n.Mode, n.Link, n.Restorable = fs.ModeSymlink, Text(target), err == nil
 	case n.IsFile() && old != nil && old.IsFile() && old.settled && old.Stamp == stamp:
-		n.Hash, n.Kept, n.settled = old.Hash, old.Kept, true
+		n.Hash, n.Restorable, n.settled = old.Hash, old.Restorable, true
 	case n.IsFile() && old != nil:
-		n.likelyStored = old.Kept && old.Stamp.Size == stamp.Size && old.Stamp.Modified == stamp.Modified
+		n.likelyStored = old.Restorable && old.Stamp.Size == stamp.Size && old.Stamp.Modified == stamp.Modified
 	}
 	return nil
 }
@@ -152,11 +152,11 @@ func (s *scanner) descend(parent disk.Folder, name, path string, n, old *node) {
 		return
 	}
 	if path == s.hidden {
-		n.Kept = true
+		n.Restorable = true
 		return
 	}
-	if s.stirred != nil && !s.stirred[path] && old != nil && old.IsDir() && old.Kept && old.Stamp == n.Stamp {
-		n.Kept, n.kids, n.settled = true, old.kids, old.settled
+	if s.changedFolders != nil && !s.changedFolders[path] && old != nil && old.IsDir() && old.Restorable && old.Stamp == n.Stamp {
+		n.Restorable, n.kids, n.settled = true, old.kids, old.settled
 		return
 	}
 	dir, err := parent.Open(name)
@@ -207,12 +207,12 @@ func (s *scanner) list(dir disk.Folder, path string, n, old *node) {
 			s.descend(dir, name, filepath.Join(path, name), kid, was)
 		}
 	}
-	n.Kept, n.kids, n.settled = true, kids, n.Stamp.Settled(s.start)
+	n.Restorable, n.kids, n.settled = true, kids, n.Stamp.Settled(s.start)
 }
 
 // namesIn lists a folder in order, from the earlier snapshot if no name can have changed.
 func namesIn(dir disk.Folder, n, old *node) ([]string, error) {
-	if old == nil || !old.IsDir() || !old.settled || old.Stamp != n.Stamp || !dir.Faithful() {
+	if old == nil || !old.IsDir() || !old.settled || old.Stamp != n.Stamp || !dir.StampIsReliable() {
 		names, err := dir.Names()
 		slices.Sort(names)
 		return names, err

@@ -32,20 +32,20 @@ func TestATripwireMissesNothingThatAFullScanFinds(t *testing.T) {
 				return os.Remove(filepath.Join(root, []string{"e/g", "none"}[random.IntN(2)]))
 			},
 		}
-		before, err := k.scanWired(t.Context(), spot{root, root}, nil)
+		before, err := k.scanAndWatch(t.Context(), watchedPath{root, root}, nil)
 		require.NoError(t, err)
-		require.NoError(t, k.keep(t.Context(), before.pending(), fullShare, nil))
+		require.NoError(t, k.storeFiles(t.Context(), before.pending(), fullShare, nil))
 		for range 1 + random.IntN(4) {
 			_ = acts[random.IntN(len(acts))]()
 		}
 		changes := func(after *snapshot, err error) (paths []Text) {
 			require.NoError(t, err)
-			require.NoError(t, k.keep(t.Context(), after.pending(), fullShare, nil))
+			require.NoError(t, k.storeFiles(t.Context(), after.pending(), fullShare, nil))
 			for _, d := range compare(nil, filepath.Dir(root), &before.top, &after.top) {
 				paths = append(paths, d.Path)
 			}
 			return paths
 		}
-		require.Equal(t, changes(k.scan(t.Context(), before.spot, nil)), changes(k.rescan(before)), "round %d", round)
+		require.Equal(t, changes(k.scan(t.Context(), before.watchedPath, nil)), changes(k.rescan(before)), "round %d", round)
 	}
 }

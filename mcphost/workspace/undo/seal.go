@@ -37,7 +37,7 @@ func (k *Keeper) sealOld() error {
 	indexes, err2 := k.find(indexesDir, "")
 	errs := []error{err1, err2}
 	seal := func(path string, s State) {
-		if s.IsFile() && s.Kept && policy.HoldsCredentials(path) {
+		if s.IsFile() && s.Restorable && policy.HoldsCredentials(path) {
 			errs = append(errs, k.seal(s.Hash))
 		}
 	}

@@ -98,13 +98,13 @@ func (p *plan) available(s *step) bool {
 
 func (p *plan) checkContent(s *step) {
 	switch {
-	case !s.after.Exists || s.renames() || p.available(s) && (s.after.Kept || !s.after.IsDir() || s.now.IsDir()):
+	case !s.after.Exists || s.renames() || p.available(s) && (s.after.Restorable || !s.after.IsDir() || s.now.IsDir()):
 	case s.renamed && !s.from.now.Exists:
 		s.refuse("%q is no longer there.", s.from.path)
 	default:
 		s.refuse("No copy of %q was kept.", s.path)
 	}
-	if !p.staged && s.discards() && !s.now.IsFile() && !s.now.Kept {
+	if !p.staged && s.discards() && !s.now.IsFile() && !s.now.Restorable {
 		s.refuse("No copy of %q can be kept, so it stays as it is.", s.path)
 	}
 }
@@ -114,7 +114,7 @@ func (p *plan) checkEmptied(s *step) {
 	if !s.now.IsDir() || s.after.IsDir() {
 		return
 	}
-	name, skipped := p.strangers[s], false
+	name, skipped := p.unknownNames[s], false
 	for _, kid := range s.kids {
 		switch {
 		case name != "" || kid.due() || kid.root != "" && !kid.now.Exists:
@@ -166,9 +166,9 @@ func (p *plan) makeMissing() {
 			switch {
 			case !s.due() || made != nil && made.due():
 			case made == nil:
-				p.add(&step{path: dir, root: s.root, after: State{Exists: true, Kept: true, Mode: fs.ModeDir | 0o700}})
+				p.add(&step{path: dir, root: s.root, after: State{Exists: true, Restorable: true, Mode: fs.ModeDir | 0o700}})
 			default:
-				made.after, made.skipped, made.done, made.conflict = State{Exists: true, Kept: true, Mode: fs.ModeDir | 0o700}, false, false, ""
+				made.after, made.skipped, made.done, made.conflict = State{Exists: true, Restorable: true, Mode: fs.ModeDir | 0o700}, false, false, ""
 				made.renamed = false
 			}
 		}

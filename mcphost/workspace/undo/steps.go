@@ -98,8 +98,8 @@ func join(byPath map[string]*step, deltas []Delta) {
 		known := d.Before.matches(s.after) || d.Before.matches(s.before) || slices.ContainsFunc(s.between, d.Before.matches)
 		s.broken, s.between = s.broken || !known, append(s.between, s.after)
 		// A file is copied only when it is replaced or deleted, which may be some calls after it was moved.
-		if first := byPath[s.origin]; first != nil && !first.before.Kept && first.before.matches(d.Before) {
-			first.before.Hash, first.before.Kept = d.Before.Hash, d.Before.Kept
+		if first := byPath[s.origin]; first != nil && !first.before.Restorable && first.before.matches(d.Before) {
+			first.before.Hash, first.before.Restorable = d.Before.Hash, d.Before.Restorable
 		}
 		s.after, s.origin, s.calls = d.After, origins[i], slices.Concat(s.calls, d.Calls)
 	}
@@ -111,8 +111,8 @@ func (s *step) gains() bool { return s.after.IsDir() && !s.before.IsDir() }
 
 func pair(from, to *step, renamed bool) { from.to, to.from, to.renamed = to, from, renamed }
 
-// flip turns steps round, so that they lead from what was made to what was there before.
-func flip(steps []*step) {
+// reverseSteps turns steps round, so that they lead from what was made to what was there before.
+func reverseSteps(steps []*step) {
 	renamed := make([]bool, len(steps))
 	for i, s := range steps {
 		renamed[i] = s.to != nil && s.to.renamed
@@ -137,7 +137,7 @@ func likenesses(s State) []likeness {
 		return nil
 	}
 	all := []likeness{{size: s.Stamp.Size, modified: s.Stamp.Modified, inode: s.Stamp.Inode}}
-	if s.Kept && s.Stamp.Size > 0 {
+	if s.Restorable && s.Stamp.Size > 0 {
 		all = append(all, likeness{hash: s.Hash, link: s.Link})
 	}
 	return all
@@ -149,13 +149,13 @@ func pairFiles(steps []*step) {
 	for rank := range 2 {
 		gone := map[likeness][]*step{}
 		for _, s := range steps {
-			if keys := likenesses(s.before); s.to == nil && rank < len(keys) && (!s.after.Exists || !s.before.Kept) {
+			if keys := likenesses(s.before); s.to == nil && rank < len(keys) && (!s.after.Exists || !s.before.Restorable) {
 				gone[keys[rank]] = append(gone[keys[rank]], s)
 			}
 		}
 		for _, s := range steps {
 			keys := likenesses(s.after)
-			if s.before.Exists && s.after.Kept || s.from != nil || rank >= len(keys) || len(gone[keys[rank]]) == 0 {
+			if s.before.Exists && s.after.Restorable || s.from != nil || rank >= len(keys) || len(gone[keys[rank]]) == 0 {
 				continue
 			}
 			from := gone[keys[rank]][0]

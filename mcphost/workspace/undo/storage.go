@@ -118,7 +118,7 @@ func (k *Keeper) forgetReplaced(records []string) error {
 		}
 		top.walk("", func(_ string, n *node) {
 			if n.IsFile() && replaced[n.name] {
-				n.Kept, n.settled, changed = false, false, true
+				n.Restorable, n.settled, changed = false, false, true
 			}
 		})
 		if changed {

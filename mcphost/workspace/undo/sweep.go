@@ -71,7 +71,7 @@ func (m *marks) admit(paths []string, states func(path string) []State, limit in
 			added[path] = info.Size()
 		}
 		for _, s := range states(path) {
-			if s.IsFile() && s.Kept {
+			if s.IsFile() && s.Restorable {
 				added[m.keeper.objectPath(s.Hash)] = s.Stamp.Size
 			}
 		}

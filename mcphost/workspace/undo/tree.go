@@ -13,10 +13,10 @@ import (
 // State is what stands at a path. The zero State is nothing.
 type State struct {
 	Exists bool `json:"exists,omitzero"`
-	// Kept says that the state is known in full: a file's content is stored, a
+	// Restorable says that the state is known in full: a file's content is stored, a
 	// folder was listed, a link was read. A pipe or a device is never kept.
-	Kept bool        `json:"kept,omitzero"`
-	Mode fs.FileMode `json:"mode,omitzero"`
+	Restorable bool        `json:"kept,omitzero"`
+	Mode       fs.FileMode `json:"mode,omitzero"`
 	// Hash is zero unless the file was read.
 	Hash  Hash       `json:"hash,omitzero"`
 	Link  Text       `json:"link,omitzero"`
@@ -66,11 +66,11 @@ func StateOf(entry disk.Entry) (State, fs.FileInfo, error) {
 	} else if err != nil {
 		return State{}, nil, err
 	}
-	s := State{Exists: true, Kept: info.IsDir(), Mode: disk.ModeOf(info), Stamp: disk.StampOf(info)}
+	s := State{Exists: true, Restorable: info.IsDir(), Mode: disk.ModeOf(info), Stamp: disk.StampOf(info)}
 	if s.IsLink() {
 		var target string
 		target, err = entry.Dir.Readlink(entry.Name)
-		s.Mode, s.Link, s.Kept = fs.ModeSymlink, Text(target), true
+		s.Mode, s.Link, s.Restorable = fs.ModeSymlink, Text(target), true
 	}
 	return s, info, err
 }
@@ -109,11 +109,11 @@ func (n *node) find(rel string) State {
 	return n.State
 }
 
-// spot is a path to watch, and the root through which it is reached.
-type spot struct{ root, path string }
+// watchedPath is a path to watch, and the root through which it is reached.
+type watchedPath struct{ root, path string }
 
-// base is the folder from which the spot is reached. A root may be a single file.
-func (at spot) base() string {
+// base is the folder from which the watched path is reached. A root may be a single file.
+func (at watchedPath) base() string {
 	if at.path != at.root {
 		return at.root
 	}
@@ -123,9 +123,9 @@ func (at spot) base() string {
 	return at.root
 }
 
-// snapshot is what stood at a spot, and under it.
+// snapshot is what stood at a watched path, and under it.
 type snapshot struct {
-	spot
+	watchedPath
 	top     node
 	entries int
 	// wire, if any, has been watching since before each folder was listed.
@@ -142,7 +142,7 @@ func compare(deltas []Delta, dir string, before, after *node) []Delta {
 	}
 	a, b := before.kids, after.kids
 	// Nothing can be said about what a folder holds if it could not be listed.
-	if len(a)+len(b) == 0 || before.IsDir() && !before.Kept || after.IsDir() && !after.Kept {
+	if len(a)+len(b) == 0 || before.IsDir() && !before.Restorable || after.IsDir() && !after.Restorable {
 		return deltas
 	}
 	if len(a) == len(b) && &a[0] == &b[0] {

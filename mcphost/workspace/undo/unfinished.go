@@ -34,8 +34,8 @@ type openCall struct {
 	path  string
 	rec   record
 	index *node
-	// rest ends the heartbeat, and waits for that.
-	rest func()
+	// stopHeartbeat ends the heartbeat, and waits for that.
+	stopHeartbeat func()
 }
 
 func (k *Keeper) openCall(scope Scope, snap *snapshot, index *node) (*openCall, error) {
@@ -45,7 +45,7 @@ func (k *Keeper) openCall(scope Scope, snap *snapshot, index *node) (*openCall, 
 		return nil, err
 	}
 	stop := make(chan struct{})
-	o.rest = func() { stop <- struct{}{} }
+	o.stopHeartbeat = func() { stop <- struct{}{} }
 	go func() {
 		for ticks := time.Tick(heartbeat); ; {
 			select {
@@ -76,13 +76,13 @@ func (o *openCall) close() error {
 	if o == nil {
 		return nil
 	}
-	o.rest()
+	o.stopHeartbeat()
 	return os.RemoveAll(o.path)
 }
 
 // leave keeps a call open beyond the snapshot with which its record ends.
 func (o *openCall) leave(snap *snapshot) error {
-	o.rest()
+	o.stopHeartbeat()
 	return o.write(snap, time.Now().Add(afterStop))
 }
 
@@ -125,7 +125,7 @@ func (k *Keeper) catchUp(ctx context.Context, part string) error {
 	calls, err := k.openCalls(part)
 	for _, o := range calls {
 		brief, cancel := context.WithTimeout(ctx, busyWait)
-		if release, busy := k.takeTurn(brief, o.rec.roots()); busy == nil {
+		if release, busy := k.lockRoots(brief, o.rec.roots()); busy == nil {
 			err = errors.Join(err, k.recordRest(ctx, o, false))
 			release()
 		}
@@ -143,14 +143,14 @@ func (k *Keeper) recordRest(ctx context.Context, o *openCall, last bool) error {
 	}
 	root := string(rec.Roots[0])
 	o.index = readIndex(k.indexPath(root))
-	now, err := k.scan(ctx, spot{root, root}, o.index)
+	now, err := k.scan(ctx, watchedPath{root, root}, o.index)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	if err != nil || o.index == nil {
 		return os.Remove(o.path) // There is nothing to compare.
 	}
-	if err := k.keep(ctx, touched(&snapshot{spot: now.spot, top: *o.index}, now), fullShare, nil); err != nil {
+	if err := k.storeFiles(ctx, touched(&snapshot{watchedPath: now.watchedPath, top: *o.index}, now), fullShare, nil); err != nil {
 		return storageProblem(err)
 	}
 	rest := k.newRecord(Scope{Call: rec.Call, Turn: rec.Turn, Conversation: rec.Conversation})

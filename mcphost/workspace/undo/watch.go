@@ -35,10 +35,10 @@ func outermost(paths []string) (outer []string) {
 	return outer
 }
 
-// spots lists the roots to watch, and says so if there is none.
-func (s Scope) spots() (spots []spot, gap string) {
+// watchedPaths lists the roots to watch, and says so if there is none.
+func (s Scope) watchedPaths() (spots []watchedPath, gap string) {
 	for _, root := range outermost(writable(s.Roots)) {
-		spots = append(spots, spot{root, root})
+		spots = append(spots, watchedPath{root, root})
 	}
 	if len(spots) == 0 {
 		gap = "This call has no folder that it may change, so there is nothing that undo could watch."
@@ -62,27 +62,27 @@ func cannotScan(path string, err error) string {
 
 const noRoom = "Undo's storage has no room for a copy of these files. Clean it up in Settings."
 
-// gap returns a sentence about the first thing in s that undo could not restore, or "". With hope, files that have not been copied
+// gap returns a sentence about the first thing in s that undo could not restore, or "". With assumeRoom, files that have not been copied
 // yet count as restorable. Pipes and sockets are ignored, since they have no content.
-func (s *snapshot) gap(hope bool) (gap string) {
+func (s *snapshot) gap(assumeRoom bool) (gap string) {
 	s.walk(func(dir string, n *node) {
-		if gap != "" || n.Kept || !n.IsFile() && !n.IsDir() && !n.IsLink() {
+		if gap != "" || n.Restorable || !n.IsFile() && !n.IsDir() && !n.IsLink() {
 			return
 		}
 		path := filepath.Join(dir, n.name)
 		switch {
 		case tooLarge(path, n.State) != "":
 			gap = tooLarge(path, n.State)
-		case !n.IsFile() || !readable(spot{s.root, path}):
+		case !n.IsFile() || !readable(watchedPath{s.root, path}):
 			gap = fmt.Sprintf("%q cannot be read, so no copy of it can be kept.", path)
-		case !hope:
+		case !assumeRoom:
 			gap = noRoom
 		}
 	})
 	return gap
 }
 
-func readable(at spot) bool {
+func readable(at watchedPath) bool {
 	file, _, err := disk.Open(at.root, at.path)
 	return err == nil && file.Close() == nil
 }
@@ -94,11 +94,11 @@ func coverage(gap string) Coverage { return Coverage{Covered: gap == "", Why: ga
 // the last snapshot, so [Recording.Coverage] has the last word.
 func (k *Keeper) Covers(scope Scope) Coverage {
 	k.tidy()
-	spots, gap := scope.spots()
+	spots, gap := scope.watchedPaths()
 	var needed int64
 	for i := 0; i < len(spots) && gap == ""; i++ {
 		var bytes int64
-		bytes, gap = k.foresee(spots[i])
+		bytes, gap = k.estimateRoom(spots[i])
 		needed += bytes
 	}
 	if gap == "" && k.ledger().room(rootShare) < max(needed, 1) {
@@ -107,8 +107,8 @@ func (k *Keeper) Covers(scope Scope) Coverage {
 	return coverage(gap)
 }
 
-// foresee returns how many bytes a copy of a watched path would take, or the reason why it cannot be copied.
-func (k *Keeper) foresee(at spot) (bytes int64, gap string) {
+// estimateRoom returns how many bytes a copy of a watched path would take, or the reason why it cannot be copied.
+func (k *Keeper) estimateRoom(at watchedPath) (bytes int64, gap string) {
 	head := k.summary(at.root)
 	if !head.Complete {
 		return 0, notYet(at.root, head)
@@ -143,12 +143,12 @@ type Recording struct {
 // Begin locks each root that the call may write to, and stores a copy of what is there. A call that undo does not cover still takes
 // the locks, and as much as possible is recorded. After a nil error the caller must call [Recording.End].
 func (k *Keeper) Begin(ctx context.Context, scope Scope) (*Recording, error) {
-	release, err := k.enter(ctx, outermost(writable(scope.Roots)))
+	release, err := k.lockAndRecover(ctx, outermost(writable(scope.Roots)))
 	if err != nil {
 		return nil, err
 	}
 	r := &Recording{keeper: k, scope: scope, stopped: ctx.Err, open: map[string]*openCall{}, release: release}
-	spots, gap := scope.spots()
+	spots, gap := scope.watchedPaths()
 	for _, at := range spots {
 		if why := r.capture(ctx, at); gap == "" {
 			gap = why
@@ -171,14 +171,14 @@ func (k *Keeper) Begin(ctx context.Context, scope Scope) (*Recording, error) {
 }
 
 // capture stores a copy of what is at a watched path, and returns a sentence about anything that it could not copy.
-func (r *Recording) capture(ctx context.Context, at spot) (gap string) {
+func (r *Recording) capture(ctx context.Context, at watchedPath) (gap string) {
 	k := r.keeper
 	head, scan := k.summary(at.root), k.scan
 	if !head.Complete {
 		return notYet(at.root, head)
 	}
 	if head.Entries > quickEntries {
-		scan = k.scanWired
+		scan = k.scanAndWatch
 	}
 	old := readIndex(k.indexPath(at.root))
 	snap, err := scan(ctx, at, old)
@@ -186,7 +186,7 @@ func (r *Recording) capture(ctx context.Context, at spot) (gap string) {
 		return cannotScan(at.path, err)
 	}
 	files := snap.pending()
-	err = k.keep(ctx, files, rootShare, nil)
+	err = k.storeFiles(ctx, files, rootShare, nil)
 	if err == nil && ctx.Err() == nil {
 		if old, err = k.refreshIndex(snap, old, files); err == nil {
 			r.open[at.root], err = k.openCall(r.scope, snap, old)
@@ -214,7 +214,7 @@ func (r *Recording) End() ([]Change, error) {
 			errs = append(errs, errors.New(cannotScan(before.path, err)))
 			continue
 		}
-		errs = append(errs, k.keep(context.Background(), touched(before, after), fullShare, nil))
+		errs = append(errs, k.storeFiles(context.Background(), touched(before, after), fullShare, nil))
 		deltas = append(deltas, withDatabases(compare(nil, filepath.Dir(before.path), &before.top, &after.top), after)...)
 		afters[before.root] = after
 	}
@@ -240,9 +240,9 @@ func (r *Recording) End() ([]Change, error) {
 // touched lists the files of after to keep, less those that found no room
 // before the call and have not changed since.
 func touched(before, after *snapshot) []pending {
-	left := map[spot]disk.Stamp{}
+	left := map[watchedPath]disk.Stamp{}
 	for _, file := range before.pending() {
-		left[file.spot] = file.Stamp
+		left[file.watchedPath] = file.Stamp
 	}
-	return slices.DeleteFunc(after.pending(), func(file pending) bool { return left[file.spot] == file.Stamp })
+	return slices.DeleteFunc(after.pending(), func(file pending) bool { return left[file.watchedPath] == file.Stamp })
 }

@@ -113,9 +113,9 @@ func readCatalog(path string) (map[string]suggest.Tool, error) {
 	for _, t := range catalog.Tools {
 		list = append(list, suggest.Tool{Name: t.Name, Title: t.Title, Description: t.Description, Schema: t.InputSchema, Annotations: t.Annotations})
 	}
-	tools, server := map[string]suggest.Tool{}, suggest.ServerOf(list, true)
+	tools, server := map[string]suggest.Tool{}, suggest.ServerTraitsOf(list, true)
 	for _, t := range list {
-		t.Server = server
+		t.ServerTraits = server
 		tools[t.Name] = t
 	}
 	return tools, nil

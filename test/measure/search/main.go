@@ -107,12 +107,12 @@ type definition struct {
 	InputSchema       jsontext.Value
 }
 
-func load(cases string) (*toolbox.Offering, error) {
+func load(cases string) (*toolbox.Available, error) {
 	files, err := filepath.Glob(filepath.Join(cases, "catalogs", "*.json"))
 	if err != nil || len(files) == 0 {
 		return nil, fmt.Errorf("%s has no catalogs/*.json", cases)
 	}
-	offer := &toolbox.Offering{}
+	offer := &toolbox.Available{}
 	add := func(server string, d definition) {
 		offer.Tools = append(offer.Tools, catalog.Tool{
 			Alias: catalog.Alias(server, d.Name), ServerID: server, Server: server, Name: d.Name, Description: d.Description, Schema: d.InputSchema,

@@ -66,7 +66,8 @@ func readEndpoint(e *events, base *url.URL) (*url.URL, error) {
 func (t *sse) send(ctx context.Context, s *sending) (Delivery, error) {
 	life, hangUp := context.WithCancel(t.peer.open)
 	defer context.AfterFunc(ctx, hangUp)()
-	resp, delivery, err := t.remote.do(life, &exchange{method: http.MethodPost, url: t.endpoint, sending: *s}) //nolint:bodyclose // drain closes it.
+	post := &exchange{method: http.MethodPost, url: t.endpoint, sending: *s}
+	resp, delivery, err := t.remote.do(life, post) //nolint:bodyclose // drain closes it.
 	if err == nil {
 		go drain(resp.Body, hangUp)
 		return delivery, nil

@@ -21,8 +21,8 @@ const (
 	// resumeAttempts bounds the tries to resume a stream that bring no new event.
 	resumeAttempts = 3
 	resumeWait     = 250 * time.Millisecond
-	// farewellTime bounds what is done only out of courtesy to the server, such as ending its session.
-	farewellTime = 300 * time.Millisecond
+	// closeTime bounds what is done only out of courtesy to the server, such as ending its session.
+	closeTime = 300 * time.Millisecond
 )
 
 // streamable is the Streamable HTTP transport. The peer's lock guards url, session and token.
@@ -83,7 +83,7 @@ func (t *streamable) send(ctx context.Context, s *sending) (Delivery, error) {
 
 func drain(body io.ReadCloser, hangUp func()) {
 	defer hangUp()
-	defer time.AfterFunc(farewellTime, hangUp).Stop()
+	defer time.AfterFunc(closeTime, hangUp).Stop()
 	_, _ = io.CopyN(io.Discard, body, readBytes)
 	_ = body.Close()
 }
@@ -247,7 +247,7 @@ func (t *streamable) close() {
 	if x.header.Get(sessionHeader) == "" || errors.Is(context.Cause(t.peer.taking), ErrExpired) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), farewellTime)
+	ctx, cancel := context.WithTimeout(context.Background(), closeTime)
 	defer cancel()
 	// With the last token: a refresh cut short by our exit would lose the sign-in.
 	if resp, _, err := t.remote.once(ctx, x); err == nil {

@@ -31,8 +31,8 @@ func renameNew(fromDir *os.File, from Entry, toDir *os.File, to Entry) error {
 	return unix.Renameat(src, from.Name, dst, to.Name)
 }
 
-// Mine reports whether this user owns a file, or may give files away.
-func Mine(info fs.FileInfo) bool {
+// OwnedByUser reports whether this user owns a file, or may give files away.
+func OwnedByUser(info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return !ok || os.Geteuid() == 0 || int(stat.Uid) == os.Geteuid()
 }

@@ -29,11 +29,11 @@ func identity(info fs.FileInfo) (changed int64, inode uint64) { return info.ModT
 // Flush does nothing: only an administrator may flush a whole disk.
 func Flush(*os.File) error { return nil }
 
-// Faithful reports whether f's stamp is known to change whenever the names in it do.
-func (Folder) Faithful() bool { return false }
+// StampIsReliable reports whether f's stamp is known to change whenever the names in it do.
+func (Folder) StampIsReliable() bool { return false }
 
-// Mine is always true: a new file inherits its folder's access list, whoever makes it.
-func Mine(fs.FileInfo) bool { return true }
+// OwnedByUser is always true: a new file inherits its folder's access list, whoever makes it.
+func OwnedByUser(fs.FileInfo) bool { return true }
 
 // Writable is always true: only trying tells.
 func Writable(string) bool { return true }

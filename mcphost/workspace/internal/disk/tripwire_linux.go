@@ -42,7 +42,7 @@ func (t *Tripwire) Add(f Folder, path string) {
 	full := len(t.watched) >= t.most
 	t.mu.Unlock()
 	id, err := 0, errors.ErrUnsupported
-	if !full && f.Faithful() {
+	if !full && f.StampIsReliable() {
 		id, err = unix.InotifyAddWatch(t.fd, "/proc/self/fd/"+strconv.Itoa(f.fd), events)
 	}
 	t.mu.Lock()

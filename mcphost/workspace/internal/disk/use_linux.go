@@ -18,7 +18,7 @@ func (e Entry) Use() Use {
 	}
 	// A network disk refuses leases for reasons of its own.
 	_, err = unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_RDLCK)
-	if errors.Is(err, unix.EAGAIN) && (Folder{fd: int(file.Fd())}).Faithful() {
+	if errors.Is(err, unix.EAGAIN) && (Folder{fd: int(file.Fd())}).StampIsReliable() {
 		return Written
 	}
 	return MaybeUsed

@@ -35,8 +35,8 @@ type pdf struct {
 	pdfium.Pdfium
 	document references.FPDF_DOCUMENT
 	pages    int
-	// spoilt says that a call failed, which may have left the engine's memory in any state.
-	spoilt bool
+	// failed says that a call failed, which may have left the engine's memory in any state.
+	failed bool
 }
 
 // withPDF opens the file for use.
@@ -54,7 +54,7 @@ func (f File) withPDF(use func(*pdf) error) (err error) {
 	p := &pdf{Pdfium: engine.instance}
 	defer func() {
 		// An instance's memory never shrinks, so one that held a large file goes too.
-		if err != nil || p.spoilt || len(f.Data) > limits.LargeBytes {
+		if err != nil || p.failed || len(f.Data) > limits.LargeBytes {
 			_ = engine.instance.Close()
 			engine.instance = nil
 		}
@@ -76,7 +76,7 @@ func (f File) withPDF(use func(*pdf) error) (err error) {
 		return err
 	}
 	_, unclosed := p.FPDF_CloseDocument(&requests.FPDF_CloseDocument{Document: p.document})
-	p.spoilt = p.spoilt || unclosed != nil
+	p.failed = p.failed || unclosed != nil
 	return nil
 }
 

@@ -65,7 +65,7 @@ func FuzzOldExcel(f *testing.F) {
 		var err error
 		out := &output{}
 		func() {
-			defer survive(&err)
+			defer recoverPanic(&err)
 			err = File{Progress: func(string) {}}.readOldExcel(stream, out)
 		}()
 		assert.True(t, err != nil || len(out.Parts) > 0 && utf8.Valid(out.text.Bytes()))

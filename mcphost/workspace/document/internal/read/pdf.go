@@ -22,7 +22,7 @@ func (f File) readPDF(out *output) error {
 			f.Progress(fmt.Sprintf("Reading page %d of %d.", number, p.pages))
 			text, doubt, err := p.readPage(p.page(number), out)
 			if err != nil {
-				p.spoilt, doubt = true, wire.Damaged
+				p.failed, doubt = true, wire.Damaged
 			}
 			heading := fmt.Sprint("Page ", number)
 			if doubt != "" {
@@ -55,7 +55,7 @@ func must[T any](result T, err error) T {
 }
 
 func (p *pdf) readPage(page requests.Page, out *output) (text string, doubt wire.Doubt, err error) {
-	defer survive(&err)
+	defer recoverPanic(&err)
 	letters := must(p.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})).TextPage
 	defer func() { must(p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: letters})) }()
 	loaded := p.loadText(letters)

@@ -28,7 +28,7 @@ import (
 
 // Picture draws the file, or one of its pages, upright and within side pixels. The result holds no metadata, such as a photo's place.
 func (f File) Picture(page, side int) (data []byte, about wire.Picture, err error) {
-	defer survive(&err)
+	defer recoverPanic(&err)
 	switch wire.KindOf(f.Name, f.Data) {
 	case wire.Image:
 		return f.drawImage(side)

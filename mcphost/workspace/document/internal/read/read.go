@@ -38,7 +38,7 @@ type File struct {
 
 // Text returns the file's text, as valid UTF-8.
 func (f File) Text() (text []byte, outline wire.Outline, err error) {
-	defer survive(&err)
+	defer recoverPanic(&err)
 	out := &output{}
 	switch wire.KindOf(f.Name, f.Data) {
 	case wire.PDF:
@@ -61,8 +61,8 @@ func (f File) Text() (text []byte, outline wire.Outline, err error) {
 	return out.text.Bytes(), out.Outline, nil
 }
 
-// survive turns a library's panic into an error, which spares the next file a new process.
-func survive(err *error) {
+// recoverPanic turns a library's panic into an error, which spares the next file a new process.
+func recoverPanic(err *error) {
 	if recover() != nil {
 		*err = errors.New("it is damaged")
 	}

@@ -39,7 +39,7 @@ const (
 	xlsBOF        = 0x0809
 )
 
-// record is a record and those that continue it. Reading past its end panics, which [survive] reports as damage.
+// record is a record and those that continue it. Reading past its end panics, which [recoverPanic] reports as damage.
 type record struct {
 	kind int
 	data []byte

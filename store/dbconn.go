@@ -9,21 +9,21 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// session is one connection with its prepared statements.
-type session struct {
+// dbConn is one connection with its prepared statements.
+type dbConn struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
 }
 
-func newSession(db *sql.DB) (*session, error) {
+func newSession(db *sql.DB) (*dbConn, error) {
 	conn, err := db.Conn(context.Background())
 	if err != nil {
 		return nil, err
 	}
-	return &session{conn: conn, statements: map[string]*sql.Stmt{}}, nil
+	return &dbConn{conn: conn, statements: map[string]*sql.Stmt{}}, nil
 }
 
-func (c *session) close() {
+func (c *dbConn) close() {
 	for _, statement := range c.statements {
 		_ = statement.Close()
 	}
@@ -31,15 +31,15 @@ func (c *session) close() {
 }
 
 // transact runs work between begin and a commit, and rolls back if anything failed.
-func (c *session) transact(begin string, work func(*tx)) (*tx, error) {
-	t := &tx{session: c}
+func (c *dbConn) transact(begin string, work func(*tx)) (*tx, error) {
+	t := &tx{dbConn: c}
 	if t.exec(begin); t.err != nil {
 		return t, t.err
 	}
 	committed := false
 	defer func() {
 		if !committed {
-			(&tx{session: c}).exec(`ROLLBACK`) // This fails only where SQLite has rolled back already.
+			(&tx{dbConn: c}).exec(`ROLLBACK`) // This fails only where SQLite has rolled back already.
 		}
 	}()
 	work(t)
@@ -51,7 +51,7 @@ func (c *session) transact(begin string, work func(*tx)) (*tx, error) {
 // tx runs statements until one fails. After that its methods do nothing, and the
 // transaction is rolled back and returns that first error.
 type tx struct {
-	*session
+	*dbConn
 	err error
 	// chain is set once the transaction has touched the history.
 	chain *chain

@@ -16,27 +16,27 @@ const (
 	warmDelay = 300 * time.Millisecond
 )
 
-// offers keeps a turn's offering up to date, and starts the servers that it will probably need.
-type offers struct {
+// toolTracker keeps a turn's offering up to date, and starts the servers that it will probably need.
+type toolTracker struct {
 	roster   *roster.Roster
 	config   *gate.Config
-	offering *toolbox.Offering
+	offering *toolbox.Available
 	later    *time.Timer
 }
 
 // current returns the same pointer while nothing has changed.
-func (o *offers) current(workspace string, calls *gate.Turn) (*toolbox.Offering, error) {
+func (o *toolTracker) current(workspace string, calls *gate.Turn) (*toolbox.Available, error) {
 	if o.config == nil { // Once a turn is enough, since a skill is checked again when it is read.
 		if _, err := o.roster.CheckSkills(workspace); err != nil {
 			return nil, err
 		}
 	}
 	o.roster.Settle(workspace)
-	config, err := calls.Config()
+	config, err := calls.SyncConfig()
 	if err != nil || config == o.config {
 		return o.offering, err
 	}
-	offering, err := toolbox.OfferingOf(config)
+	offering, err := toolbox.AvailableIn(config)
 	if err == nil {
 		o.config, o.offering = config, offering
 	}
@@ -44,7 +44,7 @@ func (o *offers) current(workspace string, calls *gate.Turn) (*toolbox.Offering,
 }
 
 // warm starts servers, likeliest first, while the model thinks.
-func (o *offers) warm(serverIDs ...string) {
+func (o *toolTracker) warm(serverIDs ...string) {
 	var likely []*roster.Member
 	for _, id := range serverIDs {
 		if m := o.config.ByID(id); m != nil && len(likely) < warmServers && !slices.Contains(likely, m) {
@@ -63,7 +63,7 @@ func (o *offers) warm(serverIDs ...string) {
 	})
 }
 
-func (o *offers) stopWarming() {
+func (o *toolTracker) stopWarming() {
 	if o.later != nil {
 		o.later.Stop()
 	}

@@ -7,8 +7,8 @@ import (
 	"assent/store"
 )
 
-// Offering is all that a model may be told of the workspace. Its server text is pinned text only.
-type Offering struct {
+// Available is all that a model may be told of the workspace. Its server text is pinned text only.
+type Available struct {
 	Tools                 []catalog.Tool
 	Instructions          []catalog.Instructions
 	Roots                 []store.Root
@@ -26,20 +26,20 @@ type Reach struct {
 	Folders []string
 }
 
-// OfferingOf returns what a configuration offers. It waits for no server to start.
-func OfferingOf(config *gate.Config) (*Offering, error) {
+// AvailableIn returns what a configuration offers. It waits for no server to start.
+func AvailableIn(config *gate.Config) (*Available, error) {
 	redactor, err := config.Redactor()
 	if err != nil {
 		return nil, err
 	}
-	offer := &Offering{Scheduled: config.Schedule != "", Roots: config.Roots, WorkspaceInstructions: config.Workspace.Instructions}
+	offer := &Available{Scheduled: config.Schedule != "", Roots: config.Roots, WorkspaceInstructions: config.Workspace.Instructions}
 	offer.Standing = skills.Prompt(config.UsableSkills(), config.Notes, redactor)
 	for _, m := range config.WithHost() {
 		if m.BuiltIn && m.Host == nil && len(m.Roots) == 0 {
 			continue
 		}
 		before := len(offer.Tools)
-		for _, u := range m.Offered() {
+		for _, u := range m.UsableItems() {
 			// Only tools have aliases, and one that two tools share stands for neither.
 			if _, named := config.Resolve(u.Alias); named && !config.SwitchedOff(m.ID, u.Name) {
 				description, schema := u.ForModel(redactor)

@@ -23,8 +23,8 @@ const nameBytes = 256
 // ResourcesName is the name of the one item of [KindResources].
 const ResourcesName = "resources"
 
-// Offer is what a server says that it offers. Nothing in it is trusted.
-type Offer struct {
+// Advertised is what a server says that it offers. Nothing in it is trusted.
+type Advertised struct {
 	Protocol     string
 	Transport    string
 	Version      string
@@ -47,7 +47,7 @@ type entry struct {
 }
 
 // capabilities names what the server declares, less the settings of each.
-func (o *Offer) capabilities() []string {
+func (o *Advertised) capabilities() []string {
 	var declared map[string]jsontext.Value
 	_ = json.Unmarshal(o.Capabilities, &declared) // Unreadable capabilities grant nothing.
 	var names []string
@@ -61,7 +61,7 @@ func (o *Offer) capabilities() []string {
 }
 
 // list returns the raw definitions of one kind.
-func (o *Offer) list(kind Kind) []jsontext.Value {
+func (o *Advertised) list(kind Kind) []jsontext.Value {
 	if kind == KindResources && slices.Contains(o.capabilities(), "resources") {
 		return []jsontext.Value{[]byte(`{"name":"` + ResourcesName + `"}`)}
 	}
@@ -137,7 +137,7 @@ func malformed(err error) error {
 }
 
 // DriftFrom sets an offer against the pin.
-func (p *Pin) DriftFrom(o *Offer) Drift {
+func (p *Pin) DriftFrom(o *Advertised) Drift {
 	known := make(map[string]*Item, len(p.Items))
 	pinned := make(map[Key]*Item, len(p.Items))
 	for i := range p.Items {
@@ -168,7 +168,7 @@ func (p *Pin) DriftFrom(o *Offer) Drift {
 }
 
 // changes describes what differs about the server as a whole.
-func (p *Pin) changes(o *Offer) []string {
+func (p *Pin) changes(o *Advertised) []string {
 	var sentences []string
 	if o.Protocol != p.Protocol {
 		sentences = append(sentences, fmt.Sprintf("The server now speaks protocol %s instead of %s.", o.Protocol, p.Protocol))
