@@ -67,7 +67,8 @@ func (s *Service) In(workspace string) *Workspace {
 	return &Workspace{
 		in, profileService{in}, workspaceService{in}, modelService{in}, folderService{in}, fileService{in}, serverService{in},
 		importService{in}, reviewService{in}, callService{in}, viewService{in}, inboxService{in}, undoService{in},
-		conversationService{in}, draftService{in}, ruleService{in}, scheduleService{in}, skillService{in}, noteService{in}, historyService{in}, appService{in},
+		conversationService{in}, draftService{in}, ruleService{in}, scheduleService{in},
+		skillService{in}, noteService{in}, historyService{in}, appService{in},
 	}
 }
 

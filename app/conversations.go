@@ -154,7 +154,9 @@ func (s conversationService) ShowVersion(conversation string, seq int64, number 
 // Stop implements [ConversationsAPI].
 func (s conversationService) Stop(conversation string) { s.stop(taskName{turnWork, conversation}) }
 
-func (s conversationService) turn(ctx context.Context, conversation string, run func(context.Context, func(chat.Update)) (chat.End, error)) (chat.End, error) {
+func (s conversationService) turn(
+	ctx context.Context, conversation string, run func(context.Context, func(chat.Update)) (chat.End, error),
+) (chat.End, error) {
 	ctx, done, err := s.begin(ctx, taskName{turnWork, conversation})
 	if err != nil {
 		return chat.End{}, err

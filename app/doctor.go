@@ -36,7 +36,9 @@ func (s profileService) Doctor(ctx context.Context) ([]Check, error) {
 		all = append(all, examination{"Models", func() (string, error) { _, err := s.storedModel(""); return "", err }})
 	}
 	for _, m := range view.Models {
-		all = append(all, examination{"Model " + m.Name, func() (string, error) { return "It answers.", s.others().TestModel(ctx, ModelForm{Model: m}) }})
+		all = append(all, examination{"Model " + m.Name, func() (string, error) {
+			return "It answers.", s.others().TestModel(ctx, ModelForm{Model: m})
+		}})
 	}
 	for _, root := range view.Roots {
 		all = append(all, examination{"Folder " + root.Path, func() (string, error) { return "It is there.", workspace.Present(root) }})
@@ -44,7 +46,8 @@ func (s profileService) Doctor(ctx context.Context) ([]Check, error) {
 	for _, m := range view.Members[1:] {
 		all = append(all, examination{"Server " + m.Name, func() (string, error) { return s.examineServer(ctx, m) }})
 	}
-	all = append(all, examination{"Sandbox", examineSandbox}, examination{"Keychain", s.examineKeychain}, examination{"History", s.examineHistory})
+	all = append(all, examination{"Sandbox", examineSandbox},
+		examination{"Keychain", s.examineKeychain}, examination{"History", s.examineHistory})
 
 	checks := make([]Check, len(all))
 	var running sync.WaitGroup
@@ -76,7 +79,8 @@ func (s profileService) examineServer(ctx context.Context, m *roster.Member) (st
 			return "It starts, and offers what you reviewed.", err
 		}
 	}
-	return "", problem.New(fmt.Sprintf(`Review it under Servers, or with "assent servers review %s".`, m.Name), "It is new, or has changed since you reviewed it.")
+	return "", problem.New(fmt.Sprintf(`Review it under Servers, or with "assent servers review %s".`, m.Name),
+		"It is new, or has changed since you reviewed it.")
 }
 
 func examineSandbox() (string, error) {

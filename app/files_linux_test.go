@@ -50,7 +50,8 @@ func TestOnlyDocumentsInTheRootsAreOpened(t *testing.T) {
 	}
 	require.Equal(t, report, handed("file://"+root+"/My%20report.MD", true))
 	for _, path := range []string{
-		put("root/run.sh", "true\n", 0o600), put("root/app.desktop", "", 0o600), put("root/page.html", "", 0o600), put("root/book.xlsm", "", 0o600),
+		put("root/run.sh", "true\n", 0o600), put("root/app.desktop", "", 0o600),
+		put("root/page.html", "", 0o600), put("root/book.xlsm", "", 0o600),
 		put("root/marked.txt", "true\n", 0o700), put("root/script.txt", "#!/bin/sh\n", 0o600), put("root/page.txt", " <html>", 0o600),
 		link("innocent.txt", "run.sh"), filepath.Dir(put("root/folder.txt/a", "", 0o600)),
 	} {

@@ -108,7 +108,8 @@ func (s importService) add(server store.Server, one Imported) error {
 			return err
 		}
 	}
-	if _, err := s.store.AddServer(server, s.serverRecord(server, "You added the server %s: %s", server.Name, s.mask(commandLine(server.Entry)))); err != nil {
+	if _, err := s.store.AddServer(server,
+		s.serverRecord(server, "You added the server %s: %s", server.Name, s.mask(commandLine(server.Entry)))); err != nil {
 		return err
 	}
 	s.noteMissingCommand(server)
@@ -118,7 +119,8 @@ func (s importService) add(server store.Server, one Imported) error {
 // takeBack removes what a failed import had added, as far as it can.
 func (s importService) takeBack(servers []store.Server) {
 	for _, server := range servers {
-		err := s.store.RemoveServer(server.Workspace, server.ID, s.serverRecord(server, "%s was removed again, because its import failed.", server.Name))
+		err := s.store.RemoveServer(server.Workspace, server.ID,
+			s.serverRecord(server, "%s was removed again, because its import failed.", server.Name))
 		if err == nil || errors.Is(err, store.ErrNotFound) {
 			_ = os.RemoveAll(s.roster.Folder(server.ID))
 		}

@@ -262,7 +262,8 @@ func (l *Launch) describeLocal(config server.Config) (confinement sandbox.Confin
 		l.Summary = append(l.Summary, "It can read its own program: "+listPaths(confinement.Program)+".")
 	}
 	if len(confinement.Widened) > 0 {
-		l.Warnings = append(l.Warnings, "Since you reviewed it, its program has come to take in "+listPaths(confinement.Widened)+". It could read all of that.")
+		l.Warnings = append(l.Warnings,
+			"Since you reviewed it, its program has come to take in "+listPaths(confinement.Widened)+". It could read all of that.")
 	}
 	for _, folder := range l.Folders {
 		verb := map[bool]string{true: "read", false: "read and change"}[folder.ReadOnly]

@@ -193,7 +193,8 @@ func tally(review catalog.Review) string {
 	for _, line := range review.Tools {
 		counts[line.Status]++
 	}
-	return fmt.Sprintf("%d new, %d changed, %d removed and %d unchanged tools", counts[catalog.New], counts[catalog.Changed], counts[catalog.Removed], counts[catalog.Accepted])
+	return fmt.Sprintf("%d new, %d changed, %d removed and %d unchanged tools",
+		counts[catalog.New], counts[catalog.Changed], counts[catalog.Removed], counts[catalog.Accepted])
 }
 
 // FixVersion implements [ReviewsAPI].

@@ -94,7 +94,8 @@ func (s scope) member(name string) (*roster.View, *roster.Member, error) {
 func (s scope) added(name string) (*roster.View, *roster.Member, error) {
 	view, m, err := s.member(name)
 	if err == nil && m.BuiltIn {
-		err = problem.New("What it can reach is set under Folders.", "The server %s is part of Assent: it needs no review and cannot be changed.", name)
+		err = problem.New("What it can reach is set under Folders.",
+			"The server %s is part of Assent: it needs no review and cannot be changed.", name)
 	}
 	return view, m, err
 }
@@ -282,7 +283,9 @@ func (s serverService) ReceiptKey(name string) (string, error) {
 }
 
 func (s serverService) serverRow(m *roster.Member, settings map[string]string) ServerRow {
-	row := ServerRow{ID: m.ID, Name: m.Name, Entry: m.Entry, BuiltIn: m.BuiltIn, Reviewed: m.Reviewed, Unconfined: m.Unconfined(), Withheld: m.Drift.Count()}
+	row := ServerRow{
+		ID: m.ID, Name: m.Name, Entry: m.Entry, BuiltIn: m.BuiltIn, Reviewed: m.Reviewed, Unconfined: m.Unconfined(), Withheld: m.Drift.Count(),
+	}
 	row.MissingFolders = missingFolders(m)
 	for _, u := range m.UsableItems() {
 		if u.Kind == catalog.KindTool {

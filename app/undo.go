@@ -153,7 +153,8 @@ func (s undoService) refuseStaged(call store.Record) error {
 	if applied, err := s.undo.Changes(undo.Target{Call: call.ID, Conversation: call.Conversation}, nil); err != nil || len(applied) > 0 {
 		return err
 	}
-	return problem.New("Untick or discard them in the review, in the Inbox.", "This call's changes still wait for review, so no file has changed yet.")
+	return problem.New("Untick or discard them in the review, in the Inbox.",
+		"This call's changes still wait for review, so no file has changed yet.")
 }
 
 // UndoUsage implements [UndoingAPI].

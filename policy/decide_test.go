@@ -25,7 +25,9 @@ func abs(path string) string {
 func request(class policy.Class, pairs ...string) policy.Request {
 	known := policy.Roles{"path": policy.RolePath, "dest": policy.RolePath, "url": policy.RoleSite, "to": policy.RoleRecipient}
 	known["from"], known["cc"] = policy.RolePath, policy.RoleRecipient
-	req := policy.Request{ServerID: "s", Tool: "tool", Fingerprint: "f", Conversation: "c", Now: now(), Traits: policy.Traits{Class: class, Roles: policy.Roles{}}}
+	req := policy.Request{
+		ServerID: "s", Tool: "tool", Fingerprint: "f", Conversation: "c", Now: now(), Traits: policy.Traits{Class: class, Roles: policy.Roles{}},
+	}
 	req.ServerName, req.ServerFingerprint = "files", "p"
 	for pair := range slices.Chunk(pairs, 2) {
 		name, value, role := pair[0], pair[1], known[pair[0]]
@@ -103,7 +105,9 @@ func TestConditions(t *testing.T) {
 
 func TestRuleScope(t *testing.T) {
 	req := request(policy.SensitiveRead)
-	require.Equal(t, policy.Decision{Verdict: policy.Run, Class: policy.SensitiveRead, Reason: "Your rule allows this: Allow tool, in one conversation.", Rule: "r"}, decide(req, rule(false, "", "")))
+	require.Equal(t, policy.Decision{
+		Verdict: policy.Run, Class: policy.SensitiveRead, Reason: "Your rule allows this: Allow tool, in one conversation.", Rule: "r",
+	}, decide(req, rule(false, "", "")))
 	for name, change := range map[string]func(*policy.Rule){
 		"ended":        func(r *policy.Rule) { r.Ends = now() },
 		"conversation": func(r *policy.Rule) { r.Conversation = "other" },
@@ -145,9 +149,11 @@ func TestOffers(t *testing.T) {
 		want []string
 	}{
 		{write, append(lasting("Allow writing under Invoices"), "Block writing under Invoices")},
-		{list, slices.Concat(lasting("Allow reading under Taxes"), lasting("Allow all private reads from files")[:2], []string{"Block reading under Taxes"})},
+		{list, slices.Concat(lasting("Allow reading under Taxes"),
+			lasting("Allow all private reads from files")[:2], []string{"Block reading under Taxes"})},
 		{visit("https://example.com/a"), []string{"Allow visiting example.com, in this conversation", "Block visiting example.com"}},
-		{request(policy.ReversibleWrite, "repo", "web"), append(lasting("Allow tool for repo web"), "Allow tool, in this conversation", "Block tool")},
+		{request(policy.ReversibleWrite, "repo", "web"), append(lasting("Allow tool for repo web"),
+			"Allow tool, in this conversation", "Block tool")},
 		{request(policy.ExternalCommunication, "to", "eve"), []string{"Block sending to eve"}},
 		{request(policy.ReversibleWrite, "path", "/a"), []string{"Block tool"}},
 	} {
@@ -216,7 +222,8 @@ func TestProperties(t *testing.T) {
 		}
 		req.Warnings = nil
 		for _, offer := range policy.RuleOffers(req) {
-			require.Equal(t, map[bool]policy.Verdict{false: policy.Run, true: policy.Block}[offer.Rule.Block], decide(req, offer.Rule).Verdict, "an offer does what it says")
+			require.Equal(t, map[bool]policy.Verdict{false: policy.Run, true: policy.Block}[offer.Rule.Block],
+				decide(req, offer.Rule).Verdict, "an offer does what it says")
 		}
 	}
 	require.Len(t, ran, 4, "each class that can skip its dialog did")

@@ -47,7 +47,8 @@ func (p Price) Known() bool { return p != Price{} }
 // Check refuses a price that would count too little.
 func (p Price) Check() error {
 	if !isAmount(p.Input) || !isAmount(p.Cached) || !isAmount(p.Output) || p.Known() && (p.Input == 0 || p.Output == 0) {
-		return problem.New("Give both in US dollars for a million tokens, or neither.", "A model's prices for input and output must be above zero.")
+		return problem.New("Give both in US dollars for a million tokens, or neither.",
+			"A model's prices for input and output must be above zero.")
 	}
 	return nil
 }

@@ -97,7 +97,8 @@ func (r *row) opening(asked []byte) fields {
 		dialog = 1
 	}
 	f := make(fields, 0, 384).number(r.Time.UnixMicro()).number(dialog).real(r.WaitMS).bytes(asked).
-		text(r.ID, string(r.Kind), r.Workspace, r.Conversation, r.Turn, r.ServerID, r.Server, r.Tool, string(r.Class), r.Digest, r.Identity, r.Rule)
+		text(r.ID, string(r.Kind), r.Workspace, r.Conversation, r.Turn,
+			r.ServerID, r.Server, r.Tool, string(r.Class), r.Digest, r.Identity, r.Rule)
 	if r.Effect && r.Class.IsRead() { // Format 1 has no such record, so its encoding is unchanged.
 		f = f.text("effect")
 	}

@@ -79,7 +79,8 @@ func TestARefusedChangeLeavesNothing(t *testing.T) {
 func TestConfigHoldsOneWorkspace(t *testing.T) {
 	s := storetest.Open(t)
 	work := must(s.AddWorkspace(store.Workspace{Name: "work", Instructions: "Be brief."}, change))(t)
-	server := must(s.AddServer(store.Server{Workspace: work.ID, Name: "mail", Entry: store.Entry{Command: "mail", Args: []string{"-v"}}}, change))(t)
+	server := must(s.AddServer(store.Server{Workspace: work.ID, Name: "mail", Entry: store.Entry{Command: "mail", Args: []string{"-v"}}},
+		change))(t)
 	require.NoError(t, errors.Join(
 		s.AddRoot(work.ID, store.Root{Path: "/work", ReadOnly: true}, change), s.UpdatePin(work.ID, server.ID, appendToPin),
 		s.AddModel(store.Model{Name: "b"}, change), s.AddModel(store.Model{Name: "a"}, change), s.SetPreference("width", "900")))
@@ -128,11 +129,13 @@ func TestRulesCountTheirUses(t *testing.T) {
 func TestSecretsAreSealedAndGoWithTheirOwner(t *testing.T) {
 	s := storetest.Open(t)
 	work := must(s.AddWorkspace(store.Workspace{Name: "work"}, change))(t).ID
-	mail := must(s.AddServer(store.Server{Workspace: home, Name: "mail", Entry: store.Entry{Args: []string{"${secret:own}", "${secret:shared}"}}}, change))(t).ID
+	mail := must(s.AddServer(
+		store.Server{Workspace: home, Name: "mail", Entry: store.Entry{Args: []string{"${secret:own}", "${secret:shared}"}}}, change))(t).ID
 	must(s.AddServer(store.Server{Workspace: home, Name: "news", Entry: store.Entry{Args: []string{"${secret:shared}"}}}, change))(t)
 	require.NoError(t, errors.Join(s.AddModel(store.Model{Name: "m"}, change),
 		s.SetSecret(store.ProfileScope, store.ModelSecret("m"), "hunter-model"), s.SetSecret(work, "own", "hunter-work"),
-		s.SetSecret(home, store.ServerSecret(mail, "token"), "hunter-token"), s.SetSecret(home, "own", "hunter-own"), s.SetSecret(home, "shared", "hunter-shared")))
+		s.SetSecret(home, store.ServerSecret(mail, "token"), "hunter-token"),
+		s.SetSecret(home, "own", "hunter-own"), s.SetSecret(home, "shared", "hunter-shared")))
 	assert.Len(t, slices.Concat(slices.Collect(maps.Values(must(s.SecretValues())(t)))...), 5)
 	require.NoError(t, errors.Join(s.SetPreference("problem/"+mail, "It died."), s.SetPreference("width", "900")))
 	_, err := s.Secret(work, "shared")

@@ -100,7 +100,9 @@ func FuzzSearchIsNeverSyntax(f *testing.F) {
 
 func TestKeptResults(t *testing.T) {
 	s := storetest.Open(t)
-	want := []store.Result{{CallID: "b", Conversation: "c", Body: bytes.Repeat([]byte{0, 0xff, 7}, 1<<20+1)}, {CallID: "a", Conversation: "c", Body: []byte("small")}}
+	want := []store.Result{{CallID: "b", Conversation: "c", Body: bytes.Repeat([]byte{0, 0xff, 7}, 1<<20+1)}, {
+		CallID: "a", Conversation: "c", Body: []byte("small"),
+	}}
 	for _, r := range append(want, store.Result{CallID: "by hand", Body: []byte("alone")}) {
 		s.PutResult(r)
 	}

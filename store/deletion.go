@@ -86,7 +86,8 @@ func (s *Store) RemoveWorkspace(id string, r Record) error {
 	return s.beginDeletion(func(t *tx, k *keys) Deletion {
 		t.workspace(id)
 		d := Deletion{Workspace: id, Whole: true}
-		d.Servers = collect(t.query(`SELECT id, name FROM servers WHERE workspace = ?`, id), func(v *Server) []any { return []any{&v.ID, &v.Name} })
+		d.Servers = collect(t.query(`SELECT id, name FROM servers WHERE workspace = ?`, id),
+			func(v *Server) []any { return []any{&v.ID, &v.Name} })
 		d.Conversations = collect(t.query(`DELETE FROM conversations WHERE workspace = ? RETURNING id`, id), itself[string])
 		t.exec(`DELETE FROM secrets WHERE workspace = ?`, id)
 		t.exec(`DELETE FROM usage WHERE workspace = ?`, id)

@@ -18,7 +18,8 @@ func (t *tx) eraseRecords(k *keys, seqs string) {
 	t.exec(`INSERT INTO record_search (record_search, rowid, facets, words) SELECT 'delete', `+recordEntry+batch+` ORDER BY seq`, seqs)
 	signer := newSigner(k)
 	for _, r := range rows {
-		t.exec(`UPDATE records SET summary = '', arguments = '', why = '', warnings = '', result = '', proposal = NULL, erasure = ? WHERE seq = ?`,
+		t.exec(
+			`UPDATE records SET summary = '', arguments = '', why = '', warnings = '', result = '', proposal = NULL, erasure = ? WHERE seq = ?`,
 			signer.erasure(&r), r.Seq)
 		t.exec(`DELETE FROM results WHERE call_id = ? AND +conversation = ''`, r.ID)
 	}

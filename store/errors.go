@@ -65,13 +65,16 @@ func (s *Store) explain(err error) error {
 	case code == sqlite3.SQLITE_FULL, errors.Is(err, syscall.ENOSPC):
 		return refusal(kind, "Free some space and try again. What was saved before is intact.", "The disk that holds %s is full.", s.dir)
 	case code == sqlite3.SQLITE_CORRUPT, code == sqlite3.SQLITE_NOTADB:
-		return refusal(kind, "Move that folder aside, then restore a backup with \"assent restore\" or start afresh.", "The database in %s is damaged.", s.dir)
+		return refusal(kind, "Move that folder aside, then restore a backup with \"assent restore\" or start afresh.",
+			"The database in %s is damaged.", s.dir)
 	case code == sqlite3.SQLITE_READONLY, code == sqlite3.SQLITE_CANTOPEN, errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
-		return refusal(kind, "Make that folder and its files writable, or set ASSENT_DATA to another folder.", "Assent cannot write to %s.", s.dir)
+		return refusal(kind, "Make that folder and its files writable, or set ASSENT_DATA to another folder.",
+			"Assent cannot write to %s.", s.dir)
 	case code == sqlite3.SQLITE_BUSY:
 		return refusal(kind, "Wait for it to finish, or close it, and try again.", "Another program is holding the database in %s.", s.dir)
 	case code == sqlite3.SQLITE_IOERR, ofFile:
-		return refusal(kind, "Check that it is a folder, on a disk that is connected and has free space.", "Assent could not use %s: %v.", s.dir, err)
+		return refusal(kind, "Check that it is a folder, on a disk that is connected and has free space.",
+			"Assent could not use %s: %v.", s.dir, err)
 	}
 	return err
 }

@@ -82,8 +82,10 @@ func (t *tx) insert(k *keys, record Record, proposal []byte, owner int) Record {
 	inserted := t.exec(`INSERT INTO records (seq, id, time, kind, workspace, conversation, turn, server_id, server, tool, class, digest,
 		identity, effect, asked, rule, wait_ms, owner, status, run_ms, summary, arguments, why, warnings, result, proposal)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
-		r.Seq, r.ID, r.Time.UnixMicro(), string(r.Kind), r.Workspace, r.Conversation, r.Turn, r.ServerID, r.Server, r.Tool, string(r.Class), r.Digest,
-		r.Identity, r.Effect, r.Asked, r.Rule, r.WaitMS, int64(owner), string(r.Status), r.RunMS, r.Summary, r.Arguments, r.Why, r.warnings, r.Result, r.proposal)
+		r.Seq, r.ID, r.Time.UnixMicro(), string(r.Kind), r.Workspace,
+		r.Conversation, r.Turn, r.ServerID, r.Server, r.Tool, string(r.Class), r.Digest,
+		r.Identity, r.Effect, r.Asked, r.Rule, r.WaitMS, int64(owner), string(r.Status),
+		r.RunMS, r.Summary, r.Arguments, r.Why, r.warnings, r.Result, r.proposal)
 	if inserted == 0 {
 		t.fail(refusal(ErrExists, "Make a new request.", "The history already has a record %q.", r.ID))
 	}
@@ -115,7 +117,8 @@ func (s *Store) Resolve(id string, resolution Resolution) error {
 	return s.writeHistory(func(t *tx, k *keys) {
 		r := row{Record: t.record(id)}
 		if r.Status != policy.Unknown || r.Resolution != "" {
-			t.fail(problem.New("Only a call whose completion is unknown can be resolved, and only once.", "The outcome of %s is already settled.", id))
+			t.fail(problem.New("Only a call whose completion is unknown can be resolved, and only once.",
+				"The outcome of %s is already settled.", id))
 		}
 		r.Resolution = resolution
 		t.exec(`UPDATE records SET resolution = ? WHERE seq = ?`, resolution, r.Seq)
@@ -149,7 +152,8 @@ func (s *Store) Unresolved(workspace, serverID, tool, identity string) ([]Record
 func (s *Store) CountUnresolved(workspace string) (n int, err error) {
 	s.recoverOrphans()
 	err = s.read(func(t *tx) {
-		t.query(`SELECT count(*) FROM records INDEXED BY unsettled WHERE `+unsettled+` AND status = 'unknown' AND workspace = ?`, workspace).one(&n)
+		t.query(`SELECT count(*) FROM records INDEXED BY unsettled WHERE `+unsettled+` AND status = 'unknown' AND workspace = ?`,
+			workspace).one(&n)
 	})
 	return n, err
 }

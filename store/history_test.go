@@ -71,7 +71,8 @@ func TestFilters(t *testing.T) {
 	s := storetest.Open(t)
 	day := func(n int) time.Time { return time.Date(2026, 3, n, 12, 0, 0, 0, time.UTC) }
 	add := func(r store.Record) { must(s.Append(r, nil))(t) }
-	add(store.Record{ID: "a", Time: day(3), Workspace: home, Conversation: "c", Server: "mail", Tool: "send", Summary: "Invoice for the café", Outcome: store.Outcome{Status: policy.Denied}})
+	add(store.Record{ID: "a", Time: day(3), Workspace: home, Conversation: "c", Server: "mail",
+		Tool: "send", Summary: "Invoice for the café", Outcome: store.Outcome{Status: policy.Denied}})
 	add(store.Record{ID: "b", Time: day(1), Workspace: "work", Server: "Mail", Tool: "send_all", Summary: "Invoices"})
 	add(store.Record{ID: "c", Time: day(2), Kind: store.KindSetting, Summary: "Added a model"})
 	begin(t, s, store.Record{ID: "d", Time: day(4), Workspace: home, Server: "mail", Tool: "list", Summary: "Find the invoice"})
@@ -158,7 +159,9 @@ func TestStats(t *testing.T) {
 	s := storetest.Open(t)
 	now := time.Now()
 	for ms := 1; ms <= 20; ms++ {
-		must(s.Append(store.Record{Time: now, Workspace: home, Server: "mail", Tool: "list", Outcome: store.Outcome{Status: policy.Succeeded, RunMS: float64(ms)}}, nil))(t)
+		must(s.Append(store.Record{
+			Time: now, Workspace: home, Server: "mail", Tool: "list", Outcome: store.Outcome{Status: policy.Succeeded, RunMS: float64(ms)},
+		}, nil))(t)
 	}
 	for _, status := range []policy.Status{policy.Denied, policy.Failed} {
 		r := call("send")

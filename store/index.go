@@ -14,9 +14,10 @@ import (
 // They hold no copy of the text, so removing an entry must repeat exactly what was
 // put in: like the chain's encodings, these expressions and [searchable] are frozen.
 const (
-	recordFacets = `'w' || hex(workspace) || ' c' || hex(conversation) || ' k' || hex(kind) || ' s' || hex(server) || ' t' || hex(tool) || ' o' || hex(status)`
-	recordText   = `concat_ws(' ', server, tool, summary, arguments, why, warnings, result)`
-	recordEntry  = `seq, ` + recordFacets + `, searchable(CAST(` + recordText + ` AS BLOB))`
+	recordFacets = `'w' || hex(workspace) || ' c' || hex(conversation) || ' k' |` +
+		`| hex(kind) || ' s' || hex(server) || ' t' || hex(tool) || ' o' || hex(status)`
+	recordText  = `concat_ws(' ', server, tool, summary, arguments, why, warnings, result)`
+	recordEntry = `seq, ` + recordFacets + `, searchable(CAST(` + recordText + ` AS BLOB))`
 
 	messageEntry = `messages.id, 'w' || hex(workspace), searchable(CAST(text AS BLOB))`
 
@@ -61,13 +62,15 @@ func (s *Store) indexCommitted() error {
 }
 
 func (t *tx) indexBehind() (behind bool) {
-	t.query(`SELECT EXISTS (SELECT 1 FROM links WHERE n > indexed_link) OR EXISTS (SELECT 1 FROM messages WHERE id > indexed_message) FROM profile`).one(&behind)
+	t.query(`SELECT EXISTS (SELECT 1 FROM links WHERE n > indexed_link) OR EXISTS ` +
+		`(SELECT 1 FROM messages WHERE id > indexed_message) FROM profile`).one(&behind)
 	return behind
 }
 
 func (t *tx) indexSome() {
 	var link, lastLink, message, lastMessage int64
-	t.query(`SELECT indexed_link, coalesce((SELECT max(n) FROM (SELECT n FROM links WHERE n > indexed_link ORDER BY n LIMIT ?1)), indexed_link),
+	t.query(
+		`SELECT indexed_link, coalesce((SELECT max(n) FROM (SELECT n FROM links WHERE n > indexed_link ORDER BY n LIMIT ?1)), indexed_link),
 		indexed_message,
 		coalesce((SELECT max(id) FROM (SELECT id FROM messages WHERE id > indexed_message ORDER BY id LIMIT ?1)), indexed_message)
 		FROM profile`, indexBatch).one(&link, &lastLink, &message, &lastMessage)
@@ -80,13 +83,15 @@ func (t *tx) indexSome() {
 		FROM (SELECT rule, count(*) AS count, max(time) AS time`+linked+` AND kind = 'call' AND rule <> '' GROUP BY rule) AS used
 		WHERE rules.id = used.rule`, link, lastLink, opening)
 	t.exec(`INSERT INTO message_search (rowid, facets, words) SELECT `+messageEntry+`
-		FROM messages CROSS JOIN conversations ON conversations.id = conversation WHERE text <> '' AND messages.id > ? AND messages.id <= ?`, message, lastMessage)
+		FROM messages CROSS JOIN conversations ON conversations.id = conversation WHERE text <> '' AND messages.id > ? AND messages.id <= ?`,
+		message, lastMessage)
 	t.exec(`UPDATE profile SET indexed_link = ?, indexed_message = ?`, lastLink, lastMessage)
 }
 
 // unspaced reports whether r is of a script that puts no spaces between words.
 func unspaced(r rune) bool {
-	return r >= 0xe00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+	return r >= 0xe00 &&
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }
 
 // searchable makes a word of each character of an unspaced script, so that a phrase finds any run of them.

@@ -156,7 +156,8 @@ func (s *Store) List(f Filter) (page []Record, err error) {
 		first, last := t.span(f)
 		words := matchWords(f.Text)
 		if len(sel.match) == 0 && words == "" {
-			page = t.records(`FROM records WHERE `+sel.where+` AND seq BETWEEN ? AND ? ORDER BY seq DESC LIMIT ?`, append(sel.args, first, last, limit)...)
+			page = t.records(`FROM records WHERE `+sel.where+` AND seq BETWEEN ? AND ? ORDER BY seq DESC LIMIT ?`,
+				append(sel.args, first, last, limit)...)
 			return
 		}
 		indexed := func(words, condition string, args ...any) []Record {

@@ -62,7 +62,8 @@ func (s *Store) LockConversation(id string) (unlock func(), err error) {
 	if held, err := lock.TryLock(); err != nil {
 		return nil, s.explain(err)
 	} else if !held {
-		return nil, refusal(ErrBusy, "Wait for it to finish, or stop it there.", "This conversation is already running, here or in another window or command.")
+		return nil, refusal(ErrBusy, "Wait for it to finish, or stop it there.",
+			"This conversation is already running, here or in another window or command.")
 	}
 	return func() {
 		s.flushInBackground()

@@ -76,14 +76,16 @@ func messageFields(m *Message) []any {
 
 // deletingMessages returns the steps that remove the messages from a Seq on, the last first.
 func (t *tx) deletingMessages(workspace, conversation string, from int64) []step {
-	rows := t.query(`SELECT id, octet_length(text) + coalesce(length(body), 0) FROM messages WHERE conversation = ? AND seq >= ? ORDER BY seq DESC`,
+	rows := t.query(
+		`SELECT id, octet_length(text) + coalesce(length(body), 0) FROM messages WHERE conversation = ? AND seq >= ? ORDER BY seq DESC`,
 		conversation, from)
 	return t.batches(rows, func(t *tx, ids string) { t.deleteMessages(workspace, conversation, ids) })
 }
 
 func (t *tx) deleteMessages(workspace, conversation, ids string) {
 	const chosen = `+conversation = ? AND id` + inBatch
-	t.exec(`INSERT INTO message_search (message_search, rowid, facets, words) SELECT 'delete', `+messageEntry+` FROM messages, (SELECT ? AS workspace)
+	t.exec(`INSERT INTO message_search (message_search, rowid, facets, words) SELECT 'delete', `+messageEntry+
+		` FROM messages, (SELECT ? AS workspace)
 		WHERE text <> '' AND id <= (SELECT indexed_message FROM profile) AND `+chosen+` ORDER BY id`, workspace, conversation, ids)
 	t.exec(`DELETE FROM messages WHERE `+chosen, conversation, ids)
 	// SQLite gives the freed ids to the next messages, which the index must not skip.

@@ -175,7 +175,8 @@ func TestARealKeychain(t *testing.T) {
 	assert.Equal(t, store.Altered, must(open("swapped").Verify(nil))(t).Integrity)
 
 	login := []dbus.ObjectPath{"/org/freedesktop/secrets/collection/login"}
-	require.NoError(t, bus.Object("org.freedesktop.secrets", "/org/freedesktop/secrets").Call("org.freedesktop.Secret.Service.Lock", 0, login).Err)
+	require.NoError(t,
+		bus.Object("org.freedesktop.secrets", "/org/freedesktop/secrets").Call("org.freedesktop.Secret.Service.Lock", 0, login).Err)
 	for _, name := range []string{"one", "new"} {
 		s = open(name)
 		_, err := s.Intent(call("send"), nil, must(s.Generation())(t))
@@ -188,13 +189,15 @@ func TestARealKeychain(t *testing.T) {
 
 func startKeyring(t *testing.T) *dbus.Conn {
 	t.Helper()
-	daemon := exec.CommandContext(context.WithoutCancel(t.Context()), "gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
+	daemon := exec.CommandContext(context.WithoutCancel(t.Context()),
+		"gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
 	daemon.Stdin = strings.NewReader("password")
 	require.NoError(t, daemon.Start())
 	t.Cleanup(func() { _, _ = daemon.Process.Kill(), daemon.Wait() })
 	bus := must(dbus.SessionBus())(t)
 	require.Eventually(t, func() bool {
-		_, err := bus.Object("org.freedesktop.secrets", "/org/freedesktop/secrets/collection/login").GetProperty("org.freedesktop.Secret.Collection.Locked")
+		_, err := bus.Object("org.freedesktop.secrets",
+			"/org/freedesktop/secrets/collection/login").GetProperty("org.freedesktop.Secret.Collection.Locked")
 		return err == nil
 	}, time.Minute, 20*time.Millisecond)
 	return bus

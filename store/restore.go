@@ -63,7 +63,8 @@ func (s *Store) dropQuestions(notes []string) ([]string, error) {
 	var dropped bool
 	err := s.write(func(t *tx) { dropped = t.exec(`DELETE FROM questions`) > 0 })
 	if dropped {
-		notes = append(notes, "The questions that waited in the Inbox were left out, since they may have been answered after the backup was made.")
+		notes = append(notes,
+			"The questions that waited in the Inbox were left out, since they may have been answered after the backup was made.")
 	}
 	return notes, err
 }
@@ -158,7 +159,8 @@ func (s *Store) CheckRestored(server Server) error {
 	}
 	remedy := fmt.Sprintf("If you have the old data folder, copy what is in its %s to the same place here. Then delete %s.",
 		filepath.Join(serversName, server.ID), mark)
-	return problem.New(remedy, "The backup was made by an earlier release, so it had nothing that %s stored for itself, and no bundle.", server.Name)
+	return problem.New(remedy,
+		"The backup was made by an earlier release, so it had nothing that %s stored for itself, and no bundle.", server.Name)
 }
 
 func unpack(r io.Reader, passphrase, dir string) error {

@@ -67,7 +67,8 @@ func (s *Store) SecretValues() (map[string][]string, error) {
 	}
 	var secrets []secret
 	err := s.readUnqueued(func(t *tx) {
-		secrets = collect(t.query(`SELECT workspace, key, sealed FROM secrets`), func(v *secret) []any { return []any{&v.scope, &v.key, &v.sealed} })
+		secrets = collect(t.query(`SELECT workspace, key, sealed FROM secrets`),
+			func(v *secret) []any { return []any{&v.scope, &v.key, &v.sealed} })
 	})
 	values := map[string][]string{}
 	for _, v := range secrets {

@@ -24,7 +24,8 @@ func openForBenchmark(b *testing.B, dir string) *Store {
 
 func typicalCall(i int) Record {
 	return Record{
-		Kind: KindCall, Workspace: DefaultWorkspace, Conversation: fmt.Sprint("conversation", i/50), Turn: NewID(), ServerID: "id", Server: fmt.Sprint("server", i%20),
+		Kind: KindCall, Workspace: DefaultWorkspace, Conversation: fmt.Sprint("conversation", i/50),
+		Turn: NewID(), ServerID: "id", Server: fmt.Sprint("server", i%20),
 		Tool: fmt.Sprint("tool", i%301), Class: policy.ReadOnly, Summary: fmt.Sprintf("Read the file report%d.txt.", i%5000),
 		Arguments: fmt.Sprintf(`{"path":"/home/ada/report%d.txt"}`, i%5000), Digest: fmt.Sprintf("%064d", i), Identity: fmt.Sprintf("%064d", i),
 		Why: "It only reads.", Outcome: Outcome{Status: policy.Succeeded, Result: "Quarterly figures rose in every region but one.", RunMS: 1.5},
@@ -75,7 +76,8 @@ func BenchmarkHistory(b *testing.B) {
 	}))
 	require.NoError(b, s.settle())
 	for name, f := range map[string]Filter{
-		"open": {}, "tool": {Server: "server3", Tool: "tool7"}, "no match": {Status: policy.Denied}, "oldest day": {Until: start.Add(24 * time.Hour)},
+		"open": {}, "tool": {Server: "server3", Tool: "tool7"},
+		"no match": {Status: policy.Denied}, "oldest day": {Until: start.Add(24 * time.Hour)},
 		"rare word": {Text: "report4711"}, "common word": {Text: "quarterly"}, "unfinished word": {Text: "quart"},
 	} {
 		f.Workspace = DefaultWorkspace

@@ -117,7 +117,8 @@ func (s *Store) Stats(workspace string, since time.Time, server, tool string) (S
 			tools.at([2]string{r.Server, r.Tool}).add(r)
 		})
 		var r Record
-		turns := t.query(`SELECT time, input, output, cached, definitions FROM usage WHERE time >= ? AND workspace = ?`, since.UnixMicro(), workspace)
+		turns := t.query(`SELECT time, input, output, cached, definitions FROM usage WHERE time >= ? AND workspace = ?`,
+			since.UnixMicro(), workspace)
 		for u := (Usage{}); turns.next(instant{&r.Time}, &u.Input, &u.Output, &u.Cached, &u.Definitions); {
 			day := days.at(r.Time.Format(time.DateOnly))
 			day.usage = day.usage.Plus(u)

@@ -67,11 +67,14 @@ func (s *Store) Verify(checkpointText []byte) (Verification, error) {
 		case !t.holds(anchored):
 			v.Integrity, v.Message = Altered, "The history's latest records are gone: its end was cut off, or another copy was put in its place."
 		case c.Profile != "" && c.Profile != k.id:
-			v.Integrity, v.Message = Altered, "This is not the history that the checkpoint was made from: it was replaced, or the checkpoint is another profile's."
+			v.Integrity, v.Message = Altered,
+				"This is not the history that the checkpoint was made from: it was replaced, or the checkpoint is another profile's."
 		case !t.holds(c.Head):
-			v.Integrity, v.Message = Altered, fmt.Sprintf("The history is no longer what it was at the checkpoint of %s.", c.Time.Format(time.DateTime))
+			v.Integrity, v.Message = Altered,
+				fmt.Sprintf("The history is no longer what it was at the checkpoint of %s.", c.Time.Format(time.DateTime))
 		case errors.Is(anchorErr, fs.ErrNotExist):
-			v.Integrity, v.Message = Unverifiable, "The records are consistent, but the anchor is missing, so a cut end would not show. The next record sets a new one."
+			v.Integrity, v.Message = Unverifiable,
+				"The records are consistent, but the anchor is missing, so a cut end would not show. The next record sets a new one."
 		case anchorErr != nil:
 			v.Integrity, v.Message = Unverifiable, anchorErr.Error()
 		}
@@ -123,7 +126,8 @@ func (t *tx) verifyChain(k *keys) Verification {
 		if id == "" {
 			return Verification{Altered, head.Links, "", "Records have been removed from the history."}
 		}
-		return Verification{Altered, head.Links, id, fmt.Sprintf("The history was altered. The first record that fails is %s: it was changed, added or moved, or something before it was removed.", id)}
+		return Verification{Altered, head.Links, id, fmt.Sprintf(
+			"The history was altered. The first record that fails is %s: it was changed, added or moved, or something before it was removed.", id)}
 	}
 	for of := (partOf{}); links.next(&stored.Links, &of.record, (*int64)(&of.part), &stored.MAC); {
 		p, ok := v.take(of)

@@ -54,7 +54,8 @@ func TestTheVerifierNamesTheFirstBadRecord(t *testing.T) {
 		`DELETE FROM records; DELETE FROM links`:          "",
 		`UPDATE links SET mac = zeroblob(32) WHERE n = 4`: "b",
 	}
-	for column := range strings.FieldsSeq(`kind workspace conversation turn server_id server tool class digest identity rule status resolution summary arguments why warnings result`) {
+	for column := range strings.FieldsSeq(`kind workspace conversation turn server_id server ` +
+		`tool class digest identity rule status resolution summary arguments why warnings result`) {
 		scripts[`UPDATE records SET `+column+` = `+column+` || 'x' WHERE id = 'b'`] = "b"
 	}
 	for column := range strings.FieldsSeq(`time asked wait_ms run_ms`) {

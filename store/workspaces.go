@@ -22,7 +22,8 @@ func (s *Store) Workspaces() ([]Workspace, error) {
 // Workspace finds a workspace by its id, or else by its name.
 func (s *Store) Workspace(idOrName string) (Workspace, error) {
 	return peeked(s, func(t *tx) (w Workspace) {
-		if !t.query(`SELECT id, name, instructions FROM workspaces WHERE ?1 IN (id, name) ORDER BY id <> ?1`, idOrName).one(workspaceFields(&w)...) {
+		if !t.query(`SELECT id, name, instructions FROM workspaces WHERE ?1 IN (id, name) ORDER BY id <> ?1`,
+			idOrName).one(workspaceFields(&w)...) {
 			t.fail(notFound("workspace", idOrName))
 		}
 		return w

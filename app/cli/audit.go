@@ -18,11 +18,12 @@ import (
 func (c *cli) audit() *cobra.Command {
 	return group("audit", "Read, export and verify the history",
 		c.listRecords(), c.showRecord(), c.exportRecords(), c.verify(), c.retention(),
-		explained(command("checkpoint", "Print a checkpoint of the history, to keep off this computer", c.storing(func(s *store.Store, _ string, _ []string) error {
-			text, err := s.Checkpoint()
-			c.out.prose(string(text))
-			return err
-		})), "It holds no secret.", "audit checkpoint > checkpoint.json", "audit verify --checkpoint checkpoint.json"),
+		explained(command("checkpoint", "Print a checkpoint of the history, to keep off this computer",
+			c.storing(func(s *store.Store, _ string, _ []string) error {
+				text, err := s.Checkpoint()
+				c.out.prose(string(text))
+				return err
+			})), "It holds no secret.", "audit checkpoint > checkpoint.json", "audit verify --checkpoint checkpoint.json"),
 		command("resolve ID happened|not_happened", "Say what became of a call whose completion is unknown", c.serving(func(s invocation) error {
 			var resolution store.Resolution
 			if err := (choice[store.Resolution]{&resolution, []store.Resolution{store.Happened, store.NotHappened}}).Set(s.args[1]); err != nil {
@@ -61,8 +62,10 @@ func (c *cli) filtering(use, short string, do func(s *store.Store, f store.Filte
 		}
 		return nil
 	}
-	kinds := []store.Kind{store.KindCall, store.KindQuestion, store.KindReview, store.KindRule, store.KindSetting, store.KindReveal, store.KindUndo, store.KindErase}
-	statuses := []policy.Status{policy.Running, policy.Succeeded, policy.Failed, policy.Invalid, policy.Blocked, policy.Denied, policy.Expired, policy.Cancelled, policy.Unknown}
+	kinds := []store.Kind{store.KindCall, store.KindQuestion, store.KindReview,
+		store.KindRule, store.KindSetting, store.KindReveal, store.KindUndo, store.KindErase}
+	statuses := []policy.Status{policy.Running, policy.Succeeded, policy.Failed, policy.Invalid,
+		policy.Blocked, policy.Denied, policy.Expired, policy.Cancelled, policy.Unknown}
 	flags := cmd.Flags()
 	flags.BoolVar(&all, "all", false, "take every workspace's records")
 	flags.Var(choice[store.Kind]{&f.Kind, kinds}, "kind", "only this `KIND`, such as call, review or setting")
@@ -87,7 +90,8 @@ func (c *cli) listRecords() *cobra.Command {
 			if found = true; c.json {
 				c.emit(r)
 			} else {
-				c.out.line("%s  %s  %-9s  %s%s", r.ID, when(r.Time), cmp.Or(string(r.Status), string(r.Kind)), mark(r.Tool != "", r.Server+" "+r.Tool+": "), summary(r))
+				c.out.line("%s  %s  %-9s  %s%s", r.ID, when(r.Time), cmp.Or(string(r.Status), string(r.Kind)),
+					mark(r.Tool != "", r.Server+" "+r.Tool+": "), summary(r))
 			}
 		}
 		if !found && !c.json {
@@ -95,7 +99,8 @@ func (c *cli) listRecords() *cobra.Command {
 		}
 		return nil
 	})
-	return explained(c.withJSON(cmd), "Secrets are masked. With --json there is one record a line.", "audit list --last 20", "audit list --status unknown")
+	return explained(c.withJSON(cmd), "Secrets are masked. With --json there is one record a line.",
+		"audit list --last 20", "audit list --status unknown")
 }
 
 func summary(r store.Record) string { return cmp.Or(mark(r.Erased, "(content erased)"), r.Summary) }
@@ -118,7 +123,8 @@ func (c *cli) showRecord() *cobra.Command {
 		}
 		r := detail.Record
 		for _, field := range [][2]string{
-			{"What", summary(r)}, {"When", when(r.Time)}, {"Kind", string(r.Kind)}, {"Server", r.Server}, {"Tool", r.Tool}, {"Class", string(r.Class)},
+			{"What", summary(r)}, {"When", when(r.Time)}, {"Kind", string(r.Kind)},
+			{"Server", r.Server}, {"Tool", r.Tool}, {"Class", string(r.Class)},
 			{"Arguments", r.Arguments}, {"Why", r.Why}, {"Rule", r.Rule}, {"Warnings", strings.Join(r.Warnings, "\n")}, {"Status", string(r.Status)},
 			{"You found", string(r.Resolution)}, {"Took", mark(r.RunMS > 0, milliseconds(r.RunMS))}, {"Result", r.Result},
 			{"Conversation", r.Conversation}, {"Turn", r.Turn},
@@ -136,13 +142,14 @@ func (c *cli) showRecord() *cobra.Command {
 func milliseconds(ms float64) string { return fmt.Sprintf("%.1f ms", ms) }
 
 func (c *cli) exportRecords() *cobra.Command {
-	cmd := c.filtering("export FILE", "Write records as JSON Lines, or as CSV to a .csv file", func(s *store.Store, f store.Filter, args []string) error {
-		format := store.JSONLines
-		if strings.EqualFold(filepath.Ext(args[0]), ".csv") {
-			format = store.CSV
-		}
-		return c.create(args[0], func(w io.Writer) error { return s.Export(w, format, f) })
-	})
+	cmd := c.filtering("export FILE", "Write records as JSON Lines, or as CSV to a .csv file",
+		func(s *store.Store, f store.Filter, args []string) error {
+			format := store.JSONLines
+			if strings.EqualFold(filepath.Ext(args[0]), ".csv") {
+				format = store.CSV
+			}
+			return c.create(args[0], func(w io.Writer) error { return s.Export(w, format, f) })
+		})
 	return explained(cmd, "", "audit export history.jsonl", "audit export --since 2026-01-01 --kind call calls.csv")
 }
 

@@ -13,18 +13,19 @@ import (
 const passphraseHelp = "A terminal is asked for the passphrase. A script gives it as a line on standard input."
 
 func (c *cli) backup() *cobra.Command {
-	cmd := command("backup FILE", "Write this profile, keys included, to a file under a passphrase", c.storing(func(s *store.Store, _ string, args []string) error {
-		c.applyRetention(s)
-		return c.create(args[0], func(w io.Writer) error {
-			passphrase, err := c.newPassphrase()
-			if err != nil {
+	cmd := command("backup FILE", "Write this profile, keys included, to a file under a passphrase",
+		c.storing(func(s *store.Store, _ string, args []string) error {
+			c.applyRetention(s)
+			return c.create(args[0], func(w io.Writer) error {
+				passphrase, err := c.newPassphrase()
+				if err != nil {
+					return err
+				}
+				notes, err := s.Backup(w, passphrase)
+				c.err.lines("", notes)
 				return err
-			}
-			notes, err := s.Backup(w, passphrase)
-			c.err.lines("", notes)
-			return err
-		})
-	}))
+			})
+		}))
 	return explained(cmd, passphraseHelp+`
 What servers stored for themselves is in it. Your folders, the copies kept for
 undo, changes that wait for review and installed packages are not.`, "backup assent.backup")

@@ -58,17 +58,18 @@ func endOf(s invocation, call result.Card) chat.End {
 }
 
 func (c *cli) call() *cobra.Command {
-	cmd := command("call SERVER TOOL ARGUMENTS_JSON", "Run one tool yourself, with no model", c.byHand(func(s invocation) (result.Card, error) {
-		arguments := s.args[2]
-		if path, inFile := strings.CutPrefix(arguments, "@"); inFile {
-			text, err := readStart(path, limits.ArgumentBytes+1) // The gate refuses what is too long.
-			if err != nil {
-				return result.Card{}, err
+	cmd := command("call SERVER TOOL ARGUMENTS_JSON",
+		"Run one tool yourself, with no model", c.byHand(func(s invocation) (result.Card, error) {
+			arguments := s.args[2]
+			if path, inFile := strings.CutPrefix(arguments, "@"); inFile {
+				text, err := readStart(path, limits.ArgumentBytes+1) // The gate refuses what is too long.
+				if err != nil {
+					return result.Card{}, err
+				}
+				arguments = string(text)
 			}
-			arguments = string(text)
-		}
-		return s.CallTool(s.ctx, s.args[0], s.args[1], arguments)
-	}))
+			return s.CallTool(s.ctx, s.args[0], s.args[1], arguments)
+		}))
 	return explained(c.withJSON(cmd), askingHelp+"\nThe exit status is 1 unless the call succeeded.",
 		`call folders read_file '{"path":"notes.txt"}'`, "call folders write_file @arguments.json")
 }

@@ -122,7 +122,8 @@ func (l checklist) describeLine(line *checkLine) string {
 		if slices.ContainsFunc(line.changes, func(c undo.Change) bool { return c.Kind != first.Kind }) {
 			kind = undo.Changed
 		}
-		return fmt.Sprintf("%s %s in %s (%s)", verb(kind), files, l.name(key.group, first.GroupKind != undo.Database), groupWords[first.GroupKind])
+		return fmt.Sprintf("%s %s in %s (%s)", verb(kind), files,
+			l.name(key.group, first.GroupKind != undo.Database), groupWords[first.GroupKind])
 	case key.deleted != "":
 		return fmt.Sprintf("%s %s in %s", verb(undo.Deleted), files, l.name(key.deleted, true))
 	default:

@@ -85,8 +85,12 @@ history, and can run while it is open. ASSENT_DATA names another data folder.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Do things:", []*cobra.Command{c.run(), c.call(), c.inbox(), c.serveCommand(), c.undo(), c.save(), c.tools(), c.resources(), c.prompts(), c.conversations()}},
-		{"Set up:", []*cobra.Command{c.models(), c.budget(), c.roots(), c.servers(), c.apps(), c.workspaces(), c.rules(), c.schedules(), c.skills(), c.notes()}},
+		{"Do things:", []*cobra.Command{
+			c.run(), c.call(), c.inbox(), c.serveCommand(), c.undo(), c.save(), c.tools(), c.resources(), c.prompts(), c.conversations(),
+		}},
+		{"Set up:", []*cobra.Command{
+			c.models(), c.budget(), c.roots(), c.servers(), c.apps(), c.workspaces(), c.rules(), c.schedules(), c.skills(), c.notes(),
+		}},
 		{"Look back and look after:", []*cobra.Command{c.audit(), c.tasks(), c.stats(), c.doctor(), c.backup(), c.restore()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title})

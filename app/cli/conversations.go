@@ -32,18 +32,19 @@ func (c *cli) conversations() *cobra.Command {
 				return []string{m.Conversation, cmp.Or(m.Snippet, m.Title)}
 			})
 		}))),
-		command("export ID FILE", "Write a conversation to a new file, as Markdown or, to a .json file, as JSON", c.serving(func(s invocation) error {
-			path, err := filepath.Abs(s.args[1])
-			if err != nil {
-				return err
-			}
-			format := chat.Markdown
-			if strings.EqualFold(filepath.Ext(path), ".json") {
-				format = chat.JSON
-			}
-			// The service replaces a file, as the window's picker has agreed to. Here that can only be our own empty one.
-			return c.create(path, func(io.Writer) error { return s.ExportConversation(s.args[0], path, format) })
-		})),
+		command("export ID FILE", "Write a conversation to a new file, as Markdown or, to a .json file, as JSON",
+			c.serving(func(s invocation) error {
+				path, err := filepath.Abs(s.args[1])
+				if err != nil {
+					return err
+				}
+				format := chat.Markdown
+				if strings.EqualFold(filepath.Ext(path), ".json") {
+					format = chat.JSON
+				}
+				// The service replaces a file, as the window's picker has agreed to. Here that can only be our own empty one.
+				return c.create(path, func(io.Writer) error { return s.ExportConversation(s.args[0], path, format) })
+			})),
 		command("delete ID", "Erase a conversation, its results and the content of its records", c.serving(func(s invocation) error {
 			return c.confirm(s.DeleteConversation(s.args[0]), "Deleted the conversation.")
 		})))

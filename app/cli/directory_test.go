@@ -81,7 +81,8 @@ func TestARegistrysServerGetsOnlyTheFoldersAndLocalSitesThatTheUserTyped(t *test
 		"environmentVariables":[{"name":"CACHE","default":"`+usual+`"},{"name":"VAULT"},{"name":"ADMIN","value":"http://localhost:9001"},
 			{"name":"DB_HOST"},{"name":"DB_PORT","default":"9002"},{"name":"QUEUE","isSecret":true}]}]}`))
 	p.Run("servers", "registry", registry.URL)
-	p.Run("servers", "add", "notes", "--from", id, "--set", "VAULT="+typed, "--set", "DB_HOST=db.lan", "--set", "QUEUE=redis://:dummy@localhost:9003")
+	p.Run("servers", "add", "notes", "--from", id, "--set", "VAULT="+typed,
+		"--set", "DB_HOST=db.lan", "--set", "QUEUE=redis://:dummy@localhost:9003")
 
 	review := p.Exits(1, "servers", "review", "notes")
 	assert.Equal(t, 1, strings.Count(review, "It can read and change"), review)

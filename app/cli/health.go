@@ -68,7 +68,8 @@ func (c *cli) showInsights(insights app.Insights) {
 	}
 	const callHeadings = "CALLS,ASKED,DENIED,ERRORS,MEDIAN,P95"
 	cells := func(s store.CallStats, lead ...string) []string {
-		return append(lead, strconv.Itoa(s.Calls), strconv.Itoa(s.Asked), strconv.Itoa(s.Denied), strconv.Itoa(s.Errors), milliseconds(s.MedianMS), milliseconds(s.P95MS))
+		return append(lead, strconv.Itoa(s.Calls), strconv.Itoa(s.Asked), strconv.Itoa(s.Denied),
+			strconv.Itoa(s.Errors), milliseconds(s.MedianMS), milliseconds(s.P95MS))
 	}
 	var tools, days [][]string
 	for _, tool := range insights.Tools {
@@ -76,7 +77,8 @@ func (c *cli) showInsights(insights app.Insights) {
 	}
 	for _, day := range insights.Days {
 		u := day.Usage
-		days = append(days, append(cells(day.CallStats, day.Day), strconv.Itoa(u.Input), strconv.Itoa(u.Output), fmt.Sprintf("%d%%", 100*u.Definitions/max(u.Input, 1))))
+		days = append(days, append(cells(day.CallStats, day.Day), strconv.Itoa(u.Input),
+			strconv.Itoa(u.Output), fmt.Sprintf("%d%%", 100*u.Definitions/max(u.Input, 1))))
 	}
 	c.out.table("SERVER,TOOL,"+callHeadings, tools)
 	c.out.line("")

@@ -22,40 +22,43 @@ type importing struct {
 
 func (c *cli) importServers() *cobra.Command {
 	var how importing
-	cmd := command("import FILE", "Add the servers in another app's configuration file, or in a .mcpb bundle", c.serving(func(s invocation) error {
-		path, err := filepath.Abs(s.args[0])
-		if err != nil {
-			return err
-		}
-		preview, err := s.ReadImport(path)
-		if err != nil {
-			return err
-		}
-		c.err.lines("", preview.Notes)
-		chosen, err := c.choose(s.ctx, preview.Candidates, how)
-		if err != nil {
-			return err
-		}
-		if err := s.Import(chosen); err != nil {
-			return err
-		}
-		for _, server := range chosen {
-			c.out.line("Added the server %s%s.", server.Candidate.Name, mark(server.Candidate.Off, ", switched off"))
-			c.out.lines("  ", server.Candidate.Notes)
-		}
-		c.out.line("Nothing was started. Next, for each: %s", c.suggest("servers", "review", "NAME"))
-		return nil
-	}))
+	cmd := command("import FILE", "Add the servers in another app's configuration file, or in a .mcpb bundle",
+		c.serving(func(s invocation) error {
+			path, err := filepath.Abs(s.args[0])
+			if err != nil {
+				return err
+			}
+			preview, err := s.ReadImport(path)
+			if err != nil {
+				return err
+			}
+			c.err.lines("", preview.Notes)
+			chosen, err := c.choose(s.ctx, preview.Candidates, how)
+			if err != nil {
+				return err
+			}
+			if err := s.Import(chosen); err != nil {
+				return err
+			}
+			for _, server := range chosen {
+				c.out.line("Added the server %s%s.", server.Candidate.Name, mark(server.Candidate.Off, ", switched off"))
+				c.out.lines("  ", server.Candidate.Notes)
+			}
+			c.out.line("Nothing was started. Next, for each: %s", c.suggest("servers", "review", "NAME"))
+			return nil
+		}))
 	cmd.Flags().StringArrayVar(&how.only, "only", nil, "add just the server with this `NAME` (repeatable)")
 	cmd.Flags().Var(pairs{&how.answers, "="}, "set", "give a setting that a server asks for, as `KEY=VALUE` (repeatable)")
 	cmd.Flags().BoolVar(&how.native, "native", false, "connect straight to the URL where an entry only bridges to one")
 	return explained(cmd, `It adds all of them or none, starts nothing, and leaves the file as it is.
-"assent servers find" lists such files on this computer.`, "servers import ~/.cursor/mcp.json", "servers import weather.mcpb --set units=metric")
+"assent servers find" lists such files on this computer.`,
+		"servers import ~/.cursor/mcp.json", "servers import weather.mcpb --set units=metric")
 }
 
 func (c *cli) findHosts() *cobra.Command {
 	return c.withJSON(command("find", "List other apps' configuration files that can be imported", c.serving(func(s invocation) error {
-		return list(c, s.FindHosts(), "No other app's configuration was found.", "APP,FILE", func(f importer.Found) []string { return []string{f.Host, f.Path} })
+		return list(c, s.FindHosts(), "No other app's configuration was found.",
+			"APP,FILE", func(f importer.Found) []string { return []string{f.Host, f.Path} })
 	})))
 }
 

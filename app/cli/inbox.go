@@ -80,7 +80,8 @@ func (c *cli) inbox() *cobra.Command {
 	answer.Flags().StringArrayVar(&skip, "skip", nil, "leave `PATH` out of a change set (repeatable)")
 	return c.listing("inbox", "List and answer the questions that wait for you",
 		c.withJSON(command("list", "List the open questions of every workspace, oldest first", c.serving(c.listInbox))),
-		explained(answer, "If the program that asked is still waiting, the call runs there. Otherwise it is\nchecked again and runs here, and its conversation goes on.",
+		explained(answer, "If the program that asked is still waiting, the call runs there. "+
+			"Otherwise it is\nchecked again and runs here, and its conversation goes on.",
 			"inbox answer 06k3f9x2c4d5e6f7g8h9j0km"),
 		command("deny ID", "Say no to a question", c.action(func(args []string) error {
 			return c.settle(args, func(invocation, inbox.Question) (inbox.Answer, error) { return inbox.Answer{Choice: inbox.Deny}, nil })
@@ -101,7 +102,9 @@ func (c *cli) listInbox(s invocation) error {
 		if r.Kind == inbox.RunFailed { // Its remedy comes last, and must not be cut off.
 			return []string{r.ID, when(r.Asked), r.Workspace, r.Sentence}
 		}
-		return []string{r.ID, when(r.Asked), r.Workspace, mark(len(r.Warnings) > 0, "WARNING: ") + mark(r.App != "", r.App+": ") + brief(r.Sentence)}
+		return []string{
+			r.ID, when(r.Asked), r.Workspace, mark(len(r.Warnings) > 0, "WARNING: ") + mark(r.App != "", r.App+": ") + brief(r.Sentence),
+		}
 	})
 }
 

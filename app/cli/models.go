@@ -17,9 +17,10 @@ import (
 func (c *cli) models() *cobra.Command {
 	return c.listing("models", "Choose the language models that Assent may use",
 		c.withJSON(command("list", "List the models, the default first", c.overview(func(o app.Overview) error {
-			return list(c, o.Models, `No models yet. "assent models add --help" shows how to add one.`, "NAME,API,MODEL,URL", func(m store.Model) []string {
-				return []string{m.Name + mark(m == o.Models[0], " (default)"), m.API, m.ID, m.URL}
-			})
+			return list(c, o.Models, `No models yet. "assent models add --help" shows how to add one.`,
+				"NAME,API,MODEL,URL", func(m store.Model) []string {
+					return []string{m.Name + mark(m == o.Models[0], " (default)"), m.API, m.ID, m.URL}
+				})
 		}))),
 		c.addModel(), c.offeredModels(), c.signInToChatGPT(), c.signOutOfChatGPT(), c.chatGPTAccounts(),
 		command("remove NAME", "Remove a model and its stored key", c.serving(func(s invocation) error {
@@ -65,7 +66,8 @@ func (c *cli) addModel() *cobra.Command {
 		return c.confirm(s.AddModel(form), "Added the model %s.%s", form.Name, size)
 	}))
 	flags := cmd.Flags()
-	flags.Var(choice[string]{&form.API, []string{"chat", "responses", "anthropic"}}, "api", "the `API` that it speaks: chat, responses or anthropic")
+	flags.Var(choice[string]{&form.API, []string{"chat", "responses", "anthropic"}},
+		"api", "the `API` that it speaks: chat, responses or anthropic")
 	flags.StringVar(&form.URL, "url", "", "the base `URL`, as that API's official SDK takes it")
 	flags.StringVar(&form.ID, "model", "", "the provider's `ID` for the model")
 	flags.StringVar(&form.KeyEnv, "key-env", "", "read the key from the variable `VAR` at each run")

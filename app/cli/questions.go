@@ -186,7 +186,9 @@ func argumentsOf(a *inbox.Approval) jsontext.Value {
 }
 
 func eventOf(q inbox.Question) any {
-	e := questionEvent{Type: q.Kind, ID: q.ID, Server: q.Server, Tool: q.Tool, Expires: q.Expires, Message: q.Message, URL: q.URL, MaxTokens: q.MaxTokens}
+	e := questionEvent{
+		Type: q.Kind, ID: q.ID, Server: q.Server, Tool: q.Tool, Expires: q.Expires, Message: q.Message, URL: q.URL, MaxTokens: q.MaxTokens,
+	}
 	if q.Schema != "" {
 		e.Schema = jsontext.Value(q.Schema)
 	}
@@ -221,6 +223,8 @@ func (c *cli) askScript(ctx context.Context, q inbox.Question) inbox.Answer {
 		if reply.Answer != inbox.Approve && reply.Answer != inbox.Deny && reply.Answer != inbox.Grant && reply.Answer != inbox.Later {
 			return inbox.Answer{Unanswered: `The answer was none of "approve", "deny" and "grant".`}
 		}
-		return inbox.Answer{Choice: reply.Answer, Offer: reply.Offer, Note: reply.Note, Content: string(reply.Content), Skip: reply.Skip, Include: reply.Include}
+		return inbox.Answer{
+			Choice: reply.Answer, Offer: reply.Offer, Note: reply.Note, Content: string(reply.Content), Skip: reply.Skip, Include: reply.Include,
+		}
 	}
 }

@@ -25,7 +25,8 @@ func (c *cli) retention() *cobra.Command {
 			return c.confirm(err, "History keeps content for %d days.", o.Settings.RetentionDays)
 		})
 	}))
-	return explained(cmd, "Older content is erased at once, in every workspace, and cannot be brought back.\nZero keeps everything.", "audit retention 90")
+	return explained(cmd,
+		"Older content is erased at once, in every workspace, and cannot be brought back.\nZero keeps everything.", "audit retention 90")
 }
 
 // applyRetention comes before a command shows or copies records, which must not hold what is too old.

@@ -32,7 +32,8 @@ type reviewing struct {
 
 func (c *cli) review() *cobra.Command {
 	var how reviewing
-	cmd := command("review NAME", "See what a server offers, and accept it", c.serving(func(s invocation) error { return c.reviewServer(s, s.args[0], how) }))
+	cmd := command("review NAME", "See what a server offers, and accept it",
+		c.serving(func(s invocation) error { return c.reviewServer(s, s.args[0], how) }))
 	cmd.PreRunE = func(*cobra.Command, []string) error { return how.check() }
 	how.flags = cmd.Flags()
 	how.flags.BoolVar(&how.accept, "accept", false, "pin exactly what is printed")
@@ -136,7 +137,8 @@ func (c *cli) reviewServer(s invocation, name string, how reviewing) error {
 	pending := !launch.Agreed || hasNews(review)
 	switch {
 	case how.expect != "" && how.expect != review.Fingerprint:
-		return problem.New("Read the review again before accepting.", "Nothing was accepted: the fingerprint is %s, not the one expected.", review.Fingerprint)
+		return problem.New("Read the review again before accepting.",
+			"Nothing was accepted: the fingerprint is %s, not the one expected.", review.Fingerprint)
 	case !how.accept && len(how.named()) > 0 && pending:
 		return problem.New("Add --accept to accept that too.", "Nothing was changed: the review shows something that you have not accepted.")
 	case how.accept || len(how.named()) > 0:

@@ -95,7 +95,8 @@ func (c *cli) editServer() *cobra.Command {
 	how.flags = cmd.Flags()
 	how.remoteOnly = append(entryFlags(how.flags, &how.given), "url")
 	how.flags.StringArrayVar(&how.unset, "unset", nil, "remove the variable or header with this `NAME` (repeatable)")
-	return explained(cmd, "A new command goes after --. A changed command or address suspends the server\nuntil you review it. What it can reach is changed in review.",
+	return explained(cmd, "A new command goes after --. "+
+		"A changed command or address suspends the server\nuntil you review it. What it can reach is changed in review.",
 		"servers edit tracker --env API_KEY=... --unset DEBUG", "servers edit notes -- npx -y @acme/notes@2.0.0")
 }
 

@@ -32,11 +32,15 @@ func (c *cli) servers() *cobra.Command {
 		c.withJSON(command("list", "List the servers and their states", c.serving(c.listServers))),
 		c.searchServers(), c.registry(), c.addServer(), c.importServers(), c.findHosts(),
 		c.editServer(), c.renameServer(), c.review(), c.serverSites(),
-		change("remove", "Remove a server with its rules and secrets", "Removed the server %s.", func(s invocation, name string) error { return s.RemoveServer(name) }),
+		change("remove", "Remove a server with its rules and secrets", "Removed the server %s.",
+			func(s invocation, name string) error { return s.RemoveServer(name) }),
 		change("on", "Switch a server on", "The server %s is on.", func(s invocation, name string) error { return s.SwitchServer(name, true) }),
-		change("off", "Switch a server off, keeping its review", "The server %s is off.", func(s invocation, name string) error { return s.SwitchServer(name, false) }),
-		change("restart", "Start a server afresh, to see that it works", "The server %s started.", func(s invocation, name string) error { return s.RestartServer(s.ctx, name) }),
-		change("sign-in", "Sign in to a remote server, in your browser", "Signed in to %s.", func(s invocation, name string) error { return s.SignIn(s.ctx, name) }),
+		change("off", "Switch a server off, keeping its review", "The server %s is off.",
+			func(s invocation, name string) error { return s.SwitchServer(name, false) }),
+		change("restart", "Start a server afresh, to see that it works", "The server %s started.",
+			func(s invocation, name string) error { return s.RestartServer(s.ctx, name) }),
+		change("sign-in", "Sign in to a remote server, in your browser", "Signed in to %s.",
+			func(s invocation, name string) error { return s.SignIn(s.ctx, name) }),
 		command("sign-out NAME", "Forget a remote server's sign-in", c.serving(c.signOut)),
 		show("log", "Print what a server has logged", (*app.Workspace).ServerLog),
 		show("key", "Print the public key with which a server can check approval receipts", (*app.Workspace).ReceiptKey))
@@ -116,7 +120,8 @@ func namesSites(reach store.Reach) bool { return len(reach.Sites) > 0 || reach.A
 func namesFileHere(arg string) bool {
 	info, err := os.Stat(arg)
 	first, _, nested := strings.Cut(filepath.ToSlash(arg), "/")
-	return !filepath.IsAbs(arg) && (first == "." || first == ".." || err == nil && (nested || info.Mode().IsRegular() && filepath.Ext(arg) != ""))
+	return !filepath.IsAbs(arg) &&
+		(first == "." || first == ".." || err == nil && (nested || info.Mode().IsRegular() && filepath.Ext(arg) != ""))
 }
 
 func (c *cli) addServer() *cobra.Command {
@@ -167,7 +172,8 @@ func (c *cli) addServer() *cobra.Command {
 	flags.StringVar(&from, "from", "", "add the entry with this `ID`, as \"servers search\" prints it")
 	flags.Var(pairs{&answers, "="}, "set", "give a setting that the entry asks for, as `KEY=VALUE` (repeatable)")
 	remoteOnly = entryFlags(flags, &entry)
-	return explained(cmd, "Keys among the variables and headers move to the secret store. A value of\n${env:NAME} is read from your environment each time that the server starts.",
+	return explained(cmd, "Keys among the variables and headers move to the secret store. "+
+		"A value of\n${env:NAME} is read from your environment each time that the server starts.",
 		"servers add excel --from excel",
 		"servers add files --folders -- npx -y @modelcontextprotocol/server-filesystem ~/Documents",
 		"servers add tracker --url https://example.com/mcp --header 'Authorization: Bearer ${env:TOKEN}'")

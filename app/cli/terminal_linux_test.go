@@ -66,7 +66,8 @@ func TestASignalStopsInGoodOrder(t *testing.T) {
 	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			p := newProfile(t, modeltest.Use("send_slowly", `{}`), modeltest.Use("send_slowly", `{}`))
-			mail := p.Accept("mail", mailServer(t, mcptest.Tool{Name: "send_slowly", Do: mcptest.Hang}), "--no-sandbox") // So that it knows its own process id.
+			// So that it knows its own process id.
+			mail := p.Accept("mail", mailServer(t, mcptest.Tool{Name: "send_slowly", Do: mcptest.Hang}), "--no-sandbox")
 
 			s := p.Start("run", "Send it.")
 			s.Await("approval")

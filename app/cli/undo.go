@@ -75,5 +75,6 @@ func (c *cli) showUndone(result undo.Result) error {
 	if more := len(result.Conflicts) - len(paths); more > 0 {
 		paths = append(paths, undo.Counted(more, "other"))
 	}
-	return problem.New("--keep-both puts the earlier version beside a file that has changed.", "Left alone because of a conflict: %s.", join(paths))
+	return problem.New("--keep-both puts the earlier version beside a file that has changed.",
+		"Left alone because of a conflict: %s.", join(paths))
 }

@@ -23,7 +23,8 @@ func (c *cli) overview(do func(app.Overview) error) runner {
 func (c *cli) workspaces() *cobra.Command {
 	return c.listing("workspaces", "Keep folders, servers and rules for different work apart",
 		c.withJSON(command("list", "List the workspaces", c.overview(func(o app.Overview) error {
-			return list(c, o.Workspaces, "", "NAME,INSTRUCTIONS", func(w store.Workspace) []string { return []string{w.Name, brief(w.Instructions)} })
+			return list(c, o.Workspaces, "", "NAME,INSTRUCTIONS",
+				func(w store.Workspace) []string { return []string{w.Name, brief(w.Instructions)} })
 		}))),
 		explained(command("add NAME", "Add a workspace", c.serving(func(s invocation) error {
 			return c.confirm(s.AddWorkspace(s.args[0]), "Added the workspace %s. Pick it with --workspace.", s.args[0])
@@ -61,7 +62,8 @@ func (c *cli) roots() *cobra.Command {
 				return []string{r.Path + mark(r.Missing, " (missing)"), access(r.Root), join(r.Servers)}
 			})
 		}))),
-		explained(add, "Its files can then be read without asking. Changes still ask.", "roots add ~/Documents", "roots add ~/Photos --read-only"),
+		explained(add, "Its files can then be read without asking. Changes still ask.",
+			"roots add ~/Documents", "roots add ~/Photos --read-only"),
 		command("remove FOLDER", "Take a folder away; its files are not touched", onFolder(func(s invocation, path string) error {
 			return c.removeRoot(s, path)
 		})))

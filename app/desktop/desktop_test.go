@@ -43,7 +43,9 @@ func (native) PickFolder() (string, error) { return "/picked", nil }
 
 func call(t *testing.T, opening error, method, args string) string {
 	t.Helper()
-	bridge := &Bridge{ctx: t.Context(), native: native{}, events: &outbox{}, service: func(string) (app.API, error) { return service{}, opening }}
+	bridge := &Bridge{
+		ctx: t.Context(), native: native{}, events: &outbox{}, service: func(string) (app.API, error) { return service{}, opening },
+	}
 	var list []jsontext.Value
 	require.NoError(t, json.Unmarshal([]byte(args), &list))
 	reply, err := json.Marshal(bridge.Call("", method, list))

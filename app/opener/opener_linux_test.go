@@ -16,7 +16,8 @@ func TestOpen(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "xdg-open"), []byte("#!/bin/sh\nprintf '%s\\n' \"$@\" >"+log), 0o700))
 	t.Setenv("PATH", dir)
 
-	for _, refused := range []string{"", "file:///tmp/a", "javascript:alert(1)", "--help", "https:", "//example.test", " https://example.test", "https://example.test/#\n", "app://run"} {
+	for _, refused := range []string{"", "file:///tmp/a", "javascript:alert(1)", "--help",
+		"https:", "//example.test", " https://example.test", "https://example.test/#\n", "app://run"} {
 		require.ErrorContains(t, opener.Open(refused), "not a web or mail address", refused)
 		require.NoFileExists(t, log)
 	}

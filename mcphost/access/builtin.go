@@ -48,7 +48,8 @@ func newBuiltIn(
 	tools := folders.Tools()
 	b = builtIn{tool: tools[slices.IndexFunc(tools, func(t folders.Tool) bool { return t.Name == tool })], server: server}
 	b.call = folders.Call{
-		Turn: caller.Turn, Conversation: caller.Conversation, Workspace: m.Workspace, Space: m.Space, Stages: server.Stages, Commands: server.Commands,
+		Turn: caller.Turn, Conversation: caller.Conversation, Workspace: m.Workspace,
+		Space: m.Space, Stages: server.Stages, Commands: server.Commands,
 		// Where memory cannot be read, no file is taken to be as the model knows it.
 		Read: func(path string) string {
 			version, err := seen.Version(path)

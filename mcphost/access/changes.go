@@ -39,7 +39,8 @@ func (b builtIn) dropLeftOut(left []undo.Change, skipped []string) (notices []st
 		notices = append(notices, "Left out and discarded: "+undo.Counted(dropped, "change")+".")
 	}
 	if len(rest.Changes) > 0 {
-		notices = append(notices, "Not applied because of a conflict, and still in the Inbox: "+undo.Counted(undo.Count(rest.Changes), "change")+".")
+		notices = append(notices,
+			"Not applied because of a conflict, and still in the Inbox: "+undo.Counted(undo.Count(rest.Changes), "change")+".")
 	}
 	return notices
 }
@@ -68,7 +69,9 @@ const (
 )
 
 // PreviewChange shows one change of a conversation's set. A file that cannot be shown gets a note that says why.
-func PreviewChange(ctx context.Context, set *stage.Set, space workspace.Space, change undo.Change, redactor *redact.Redactor) (p ChangePreview) {
+func PreviewChange(
+	ctx context.Context, set *stage.Set, space workspace.Space, change undo.Change, redactor *redact.Redactor,
+) (p ChangePreview) {
 	if change.Folder || change.Link != "" {
 		return p
 	}
@@ -95,7 +98,8 @@ func PreviewChange(ctx context.Context, set *stage.Set, space workspace.Space, c
 		notes = []string{"Its content cannot be shown. " + problem.Of(err).Cause}
 	case before != nil && after != nil:
 		if p.Diff, _ = (folders.Call{Space: space, Redactor: redactor}).Diff(ctx, change.Path, before, after); p.Diff == "" {
-			notes = append(notes, "No change to its text can be shown. Its format or its permissions may have changed, or it is too large to compare.")
+			notes = append(notes,
+				"No change to its text can be shown. Its format or its permissions may have changed, or it is too large to compare.")
 		}
 	default:
 		masked, _ := redactor.RedactLines(text.Content)

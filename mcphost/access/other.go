@@ -76,7 +76,8 @@ func (o other) Preview(ctx context.Context, c Call) (preview Preview, _ error) {
 	if c.Tool != folders.WriteFile || len(c.Places) != 1 || len(c.Arguments.Fields()) != 2 {
 		return preview, nil
 	}
-	shown, _ := folders.Preview(ctx, with(folders.Call{Space: o.Space}, c), c.Tool, c.Arguments.Bytes()) // The server may manage what ours cannot.
+	// The server may manage what ours cannot.
+	shown, _ := folders.Preview(ctx, with(folders.Call{Space: o.Space}, c), c.Tool, c.Arguments.Bytes())
 	preview.Diff, preview.Unmasks = shown.Diff, shown.Unmasks
 	if shown.Replaces {
 		preview.Replaces = shown.Paths[0]

@@ -27,7 +27,8 @@ func secretsIn(ctx context.Context, space workspace.Space, place workspace.Place
 		return nil // Nor can the server, which has no more rights.
 	}
 	defer file.Close()
-	if start, err := document.Open(place, io.NewSectionReader(file, 0, info.Size()), info, nil); err != nil || start.Kind != document.TextFile {
+	if start, err := document.Open(place, io.NewSectionReader(file, 0, info.Size()),
+		info, nil); err != nil || start.Kind != document.TextFile {
 		return nil
 	}
 	data, _ := io.ReadAll(io.LimitReader(file, limits.FileBytes)) // What was read before a fault is looked into.

@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	sendMail = `{"name":"send_mail","description":"Send an email to someone.","inputSchema":{"type":"object","properties":{"to":{"type":"string"}}}}`
-	getTime  = `{"name":"get_time","description":"Get the current time.","inputSchema":{"type":"object","properties":{"zone":{"type":"string"}}}}`
+	sendMail = `{"name":"send_mail","description":"Send an email to someone.",` +
+		`"inputSchema":{"type":"object","properties":{"to":{"type":"string"}}}}`
+	getTime = `{"name":"get_time","description":"Get the current time.",` +
+		`"inputSchema":{"type":"object","properties":{"zone":{"type":"string"}}}}`
 )
 
 func offer(tools ...string) *catalog.Advertised {

@@ -73,7 +73,9 @@ func Compare(s Subject, o *Advertised) *Draft {
 	d.Review.Flags = suggest.Flags(o.Instructions, foreign)
 
 	seen := map[Key]bool{}
-	covered := []string{d.pin.Launch.String(), fmt.Sprintf("%q %q %q %q %q", s.Gaps, s.Program, o.Protocol, d.pin.Capabilities, o.Instructions)}
+	covered := []string{
+		d.pin.Launch.String(), fmt.Sprintf("%q %q %q %q %q", s.Gaps, s.Program, o.Protocol, d.pin.Capabilities, o.Instructions),
+	}
 	for _, e := range entries {
 		covered = append(covered, string(e.Kind)+e.Fingerprint)
 		if !seen[e.Key] {

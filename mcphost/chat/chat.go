@@ -186,7 +186,9 @@ func (c *Chat) follow(conversation string, f *feed) {
 
 // Sample answers a server's sampling request with the default model. The model
 // sees no conversation and no tools.
-func (c *Chat) Sample(ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int) (text, modelName string, err error) {
+func (c *Chat) Sample(
+	ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int,
+) (text, modelName string, err error) {
 	cl, err := c.client("")
 	if err != nil {
 		return "", "", err
@@ -196,7 +198,9 @@ func (c *Chat) Sample(ctx context.Context, system string, messages []gate.Sample
 }
 
 // sample asks once, without tools. An answer that reached its cap will do.
-func (cl *client) sample(ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int, w model.Watcher) (model.Reply, error) {
+func (cl *client) sample(
+	ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int, w model.Watcher,
+) (model.Reply, error) {
 	thread := cl.Thread(model.Setup{System: system, MaxTokens: maxTokens})
 	// A server may order its messages as it likes, but providers want the user's first and last.
 	user := string(model.User)

@@ -46,7 +46,8 @@ func TestALargeCatalogIsCutAndOnlyGrows(t *testing.T) {
 	_, err := h.store.UpdateConversation(h.id, func(c *store.Conversation) { c.Off = []string{server.ID + "/knead"} })
 	require.NoError(t, err)
 
-	h.say("Give me the weather forecast and the humidity", use("find_tools", `{"query":"knead or bake bread"}`), use("bake", `{}`), say("Done."))
+	h.say("Give me the weather forecast and the humidity",
+		use("find_tools", `{"query":"knead or bake bread"}`), use("bake", `{}`), say("Done."))
 	first, grown := h.mock.Requests()[0], h.mock.Last()
 	assert.LessOrEqual(t, first.ToolBytes, limits.DefinitionBytes)
 	assert.Greater(t, first.ToolBytes, limits.DefinitionBytes/2)
@@ -71,7 +72,8 @@ func TestAnAbridgedToolRunsAndIsExpandedWhenMisused(t *testing.T) {
 		script.Tools[i].Schema = `{"type":"object","properties":{"room":{"type":"integer","minimum":1}}}`
 	}
 	remote, _ := h.addServer("shop", script)
-	h.say("Measure the humidity", use("gauge20", `{"room":1}`), use("gauge20", `{"room":0}`), use("find_tools", `{"query":"gauge30"}`), say("Done."))
+	h.say("Measure the humidity", use("gauge20", `{"room":1}`),
+		use("gauge20", `{"room":0}`), use("find_tools", `{"query":"gauge30"}`), say("Done."))
 	requests := h.mock.Requests()
 	assert.Len(t, remote.Calls(), 1)
 	assert.Contains(t, requests[0].Tool("gauge0").Description, "details")
@@ -81,7 +83,8 @@ func TestAnAbridgedToolRunsAndIsExpandedWhenMisused(t *testing.T) {
 	assert.Contains(t, requests[3].Tool("gauge30").Description, "details")
 
 	h.say("Measure it again", say("The same."))
-	assert.True(t, slices.EqualFunc(requests[3].Tools, h.mock.Last().Tools, func(a, b modeltest.Tool) bool { return a.Description == b.Description }),
+	assert.True(t, slices.EqualFunc(requests[3].Tools, h.mock.Last().Tools,
+		func(a, b modeltest.Tool) bool { return a.Description == b.Description }),
 		"a message that needs nothing new keeps the cache")
 }
 
@@ -119,7 +122,8 @@ func TestSearchingNeverOutgrowsARequest(t *testing.T) {
 		}
 		return use("find_tools", fmt.Sprintf(`{"query":%q}`, query))
 	}}
-	end := h.send(t.Context(), chat.Message{Text: "Measure", Options: chat.Options{MaxSteps: 20}}, slices.Repeat([]modeltest.Step{search}, 30)...)
+	end := h.send(t.Context(), chat.Message{Text: "Measure", Options: chat.Options{MaxSteps: 20}},
+		slices.Repeat([]modeltest.Step{search}, 30)...)
 	assert.Equal(t, chat.StepLimit, end.Reason, end.Problem)
 }
 
@@ -161,7 +165,8 @@ func TestArgumentsAreCheckedAgainstTheOriginalSchema(t *testing.T) {
 		{`{"$schema":"https://json-schema.org/draft/2020-12/schema",` + pattern, `{"name":1}`, `{}`, `{}`},
 		{`{"type":"object","properties":{"name":{"type":"string","pattern":"(["}}}`, `{"name":1}`, `{"name":"x"}`, `{"name":"x"}`},
 		{
-			`{"type":"object","oneOf":[{"properties":{"id":{"type":"integer"}},"required":["id"]},{"properties":{"slug":{"type":"string"}},"required":["slug"]}]}`,
+			`{"type":"object","oneOf":[{"properties":{"id":{"type":"integer"}},` +
+				`"required":["id"]},{"properties":{"slug":{"type":"string"}},"required":["slug"]}]}`,
 			`{}`, `{"id":1}`, `{"id":1}`,
 		},
 		{
@@ -188,7 +193,8 @@ func TestTheModelPagesThroughACutResult(t *testing.T) {
 	h := newHost(t, modeltest.Start(t))
 	h.model.Context = 16_000
 	text := strings.Repeat("filler ", 1500) + "the very end"
-	h.addServer("shop", mcptest.Script{Tools: []mcptest.Tool{{Name: "long", Do: mcptest.Fixed, JSON: `{"content":[{"type":"text","text":"` + text + `"}]}`}}})
+	h.addServer("shop",
+		mcptest.Script{Tools: []mcptest.Tool{{Name: "long", Do: mcptest.Fixed, JSON: `{"content":[{"type":"text","text":"` + text + `"}]}`}}})
 	h.say("Go", use("long", `{}`), modeltest.Step{Func: func(r modeltest.Request) modeltest.Step {
 		notice := regexp.MustCompile(`call ("[^"]+") and offset (\d+)`).FindStringSubmatch(r.Results()[0])
 		return together(use(result.PageTool, `{"call":`+notice[1]+`,"offset":`+notice[2]+`}`), use(result.PageTool, `{"offset":"x"}`))

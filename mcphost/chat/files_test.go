@@ -68,7 +68,8 @@ func book(pages int) string {
 func TestAPDFWithTooManyPagesGoesAsText(t *testing.T) {
 	testenv.Reader(t)
 	h := newHost(t, modeltest.StartAs(t, modeltest.Options{API: "anthropic"}))
-	h.send(t.Context(), chat.Message{Attachments: []chat.Attachment{pasted("short.pdf", book(100)), pasted("long.pdf", book(101))}}, say("Seen."))
+	h.send(t.Context(),
+		chat.Message{Attachments: []chat.Attachment{pasted("short.pdf", book(100)), pasted("long.pdf", book(101))}}, say("Seen."))
 	sent := h.mock.Last().Messages[0]
 	assert.Equal(t, []string{"application/pdf"}, sent.Files)
 	assert.Equal(t, 101, strings.Count(sent.Text, "pears"))
@@ -110,7 +111,8 @@ func TestAResourceAndAPromptCanBeAttached(t *testing.T) {
 	assert.NotContains(t, h.mock.Last().Results()[0], "the very end")
 
 	h.send(t.Context(), chat.Message{Attachments: []chat.Attachment{{Name: "a", Call: resource}, {Call: prompt, Prompt: true}}}, say("Seen."))
-	assert.Regexp(t, `(?s)attached this from a server:\n.*<untrusted-.*apples.*carry it out:\n.*<untrusted-.*review`, h.mock.Last().Texts("user")[1])
+	assert.Regexp(t, `(?s)attached this from a server:\n.*<untrusted-.*apples.*carry it out:\n.*<untrusted-.*review`,
+		h.mock.Last().Texts("user")[1])
 
 	h.restart()
 	h.say("Read the rest", more, say("Done."))

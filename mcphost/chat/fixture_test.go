@@ -68,7 +68,8 @@ func newHost(t testing.TB, mock *modeltest.Server) *host {
 	h.roster = roster.New(h.store, keeper, roster.Options{OpenURL: noBrowser, OnChange: func() {}, OnNotice: func(string) {}})
 	t.Cleanup(h.roster.Close)
 	h.inbox = inbox.New(h.store, inbox.Options{
-		OnQuestion: h.answer, OnSettled: func(string) {}, OnChange: func() {}, OpenURL: noBrowser, Patience: func() time.Duration { return 5 * time.Minute },
+		OnQuestion: h.answer, OnSettled: func(string) {}, OnChange: func() {},
+		OpenURL: noBrowser, Patience: func() time.Duration { return 5 * time.Minute },
 	})
 	h.gate = gate.New(h.store, h.roster, h.inbox, keeper, 0)
 	h.restart()
@@ -113,13 +114,17 @@ func (h *host) addServer(name string, script mcptest.Script) (*mcptest.Server, s
 	require.NoError(h, err)
 	var picks []catalog.Pick
 	for _, tool := range script.Tools {
-		picks = append(picks, catalog.Pick{Kind: catalog.KindTool, Name: tool.Name, Choice: catalog.Choice{Traits: policy.Traits{Class: h.class}}})
+		picks = append(picks,
+			catalog.Pick{Kind: catalog.KindTool, Name: tool.Name, Choice: catalog.Choice{Traits: policy.Traits{Class: h.class}}})
 	}
 	if len(script.Prompts) > 0 {
-		picks = append(picks, catalog.Pick{Kind: catalog.KindPrompt, Name: "review", Choice: catalog.Choice{Traits: policy.Traits{Class: policy.ReadOnly}}})
+		picks = append(picks,
+			catalog.Pick{Kind: catalog.KindPrompt, Name: "review", Choice: catalog.Choice{Traits: policy.Traits{Class: policy.ReadOnly}}})
 	}
 	if len(script.Resources) > 0 {
-		picks = append(picks, catalog.Pick{Kind: catalog.KindResources, Name: catalog.ResourcesName, Choice: catalog.Choice{Traits: policy.Traits{Class: policy.ReadOnly}}})
+		picks = append(picks, catalog.Pick{
+			Kind: catalog.KindResources, Name: catalog.ResourcesName, Choice: catalog.Choice{Traits: policy.Traits{Class: policy.ReadOnly}},
+		})
 	}
 	pin, _, err := draft.Accept(picks)
 	require.NoError(h, err)
@@ -134,7 +139,8 @@ func (h *host) addServer(name string, script mcptest.Script) (*mcptest.Server, s
 func (h *host) fetch(server string, kind catalog.Kind, name, arguments string) string {
 	h.Helper()
 	turn := h.gate.Begin(gate.Scope{Workspace: store.DefaultWorkspace, Memory: memory.ByHand(h.store, arguments)})
-	result := turn.Run(h.Context(), []gate.Proposal{{ID: store.NewID(), Call: inbox.Call{Server: server, Kind: kind, Name: name, Arguments: []byte(arguments)}}})[0]
+	result := turn.Run(h.Context(),
+		[]gate.Proposal{{ID: store.NewID(), Call: inbox.Call{Server: server, Kind: kind, Name: name, Arguments: []byte(arguments)}}})[0]
 	require.Equal(h, policy.Succeeded, result.Status, result.Text)
 	return result.ID
 }

@@ -93,7 +93,8 @@ func (f *forEach) parse(arguments string) error {
 }
 
 func errTooManyFiles() error {
-	return problem.New("Take them in parts, by folder or by name.", "%s takes at most %d files at once.", toolbox.ForEachTool, limits.EachFiles)
+	return problem.New("Take them in parts, by folder or by name.",
+		"%s takes at most %d files at once.", toolbox.ForEachTool, limits.EachFiles)
 }
 
 func (f *forEach) summary() string {
@@ -252,7 +253,9 @@ func (f *forEach) settle(r *row, err error, progress func(result.Progress)) {
 }
 
 func (f *forEach) report(progress func(result.Progress)) {
-	progress(result.Progress{Done: float64(f.ended), Total: float64(len(f.rows)), Message: fmt.Sprintf("%d of %d files", f.ended, len(f.rows))})
+	progress(result.Progress{
+		Done: float64(f.ended), Total: float64(len(f.rows)), Message: fmt.Sprintf("%d of %d files", f.ended, len(f.rows)),
+	})
 }
 
 // outcome makes the table. What failed comes first, where no cut can hide it.
@@ -283,7 +286,8 @@ func (f *forEach) outcome(ctx context.Context) gate.Digested {
 		end.Notices = append(end.Notices, fmt.Sprintf("No answer for %d of %d files: %s.", len(failures), len(f.rows), strings.Join(names, ", ")))
 	}
 	if doubtful > 0 {
-		end.Notices = append(end.Notices, fmt.Sprintf("Read only in part, or with doubts: %d of %d files. Their rows say why.", doubtful, len(f.rows)))
+		end.Notices = append(end.Notices,
+			fmt.Sprintf("Read only in part, or with doubts: %d of %d files. Their rows say why.", doubtful, len(f.rows)))
 	}
 	if len(answers) > 0 {
 		lines = slices.Concat(lines, []string{"", "| File | Answer | Call to cite |", "|---|---|---|"}, answers)

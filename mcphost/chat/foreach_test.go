@@ -191,7 +191,8 @@ func TestForEachGivesUpOnAModelThatAlwaysFails(t *testing.T) {
 	h.contracts(40, 100)
 	h.team(func(string, modeltest.Request) modeltest.Step {
 		return modeltest.Step{Status: 400, Body: `{"error":{"message":"No."}}`}
-	}, h.forEach(), use("for_each", `{"instruction":"Summarise it."}`), use("for_each", `{"instruction":"x","folder":"`+os.TempDir()+`"}`), say("Done."))
+	}, h.forEach(), use("for_each", `{"instruction":"Summarise it."}`),
+		use("for_each", `{"instruction":"x","folder":"`+os.TempDir()+`"}`), say("Done."))
 	h.say("Summarise them")
 	assert.Less(t, len(h.mock.Requests()), 15)
 	results := h.mock.Last().Results()

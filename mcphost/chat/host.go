@@ -31,7 +31,9 @@ func (t *turn) hostTool(ctx context.Context, call model.Call, room int, results 
 }
 
 func misfit(call model.Call) model.Result {
-	return model.Result{Text: fmt.Sprintf("The arguments do not fit the schema of %s. Correct them and call it again.", call.Name), IsError: true}
+	return model.Result{
+		Text: fmt.Sprintf("The arguments do not fit the schema of %s. Correct them and call it again.", call.Name), IsError: true,
+	}
 }
 
 // pageRequest is the arguments of read_more.

@@ -18,8 +18,10 @@ func (h *host) addEightServers() map[string]*mcptest.Server {
 		script := mcptest.Script{Instructions: strings.Repeat("Mind each "+thing+". ", 30)}
 		for _, verb := range strings.Fields("list get create update delete search share rate copy label") {
 			script.Tools = append(script.Tools, mcptest.Tool{
-				Name: verb + "_" + thing, Description: fmt.Sprintf("Lets you %s a %s of yours. %s", verb, thing, strings.Repeat("It has details. ", 15)),
-				Schema: `{"type":"object","properties":{"id":{"type":"string","description":"Which one"},"note":{"type":"string"}},"required":["id"]}`,
+				Name:        verb + "_" + thing,
+				Description: fmt.Sprintf("Lets you %s a %s of yours. %s", verb, thing, strings.Repeat("It has details. ", 15)),
+				Schema: `{"type":"object","properties":{"id":{"type":"string",` +
+					`"description":"Which one"},"note":{"type":"string"}},"required":["id"]}`,
 			})
 		}
 		servers[thing], _ = h.addServer(thing+"s", script)
@@ -49,7 +51,8 @@ func TestWithManyServersOnlyWhatIsRelevantIsSent(t *testing.T) {
 	assert.Regexp(t, `\nrecipes: (\w+_recipe, ){4}6 more\n`, first.Texts("user")[0])
 
 	assert.JSONEq(t, `{"type":"object","properties":{"id":{"type":"string"}},"required":["id"]}`, string(first.Tool("label_parcel").Schema))
-	h.say("Go on", use("label_parcel", `{}`), use("find_tools", `{"query":"send a fax"}`), use("find_tools", `{"query":"rate a recipe"}`), say("Done."))
+	h.say("Go on", use("label_parcel", `{}`), use("find_tools", `{"query":"send a fax"}`),
+		use("find_tools", `{"query":"rate a recipe"}`), say("Done."))
 	last := h.mock.Last()
 	assert.Len(t, servers["parcel"].Calls(), 1)
 	assert.Contains(t, string(last.Tool("label_parcel").Schema), "Which one", "a tool that was offered in outline is expanded when misused")

@@ -10,7 +10,9 @@ import (
 )
 
 func TestASmallContextLeavesRoomToWork(t *testing.T) {
-	for _, o := range []modeltest.Options{{Provider: "ollama", Context: 4096}, {Provider: "lmstudio", Context: 4096}, {Provider: "llamacpp", Context: 8192}} {
+	for _, o := range []modeltest.Options{
+		{Provider: "ollama", Context: 4096}, {Provider: "lmstudio", Context: 4096}, {Provider: "llamacpp", Context: 8192},
+	} {
 		t.Run(o.Provider, func(t *testing.T) {
 			h := newHost(t, modeltest.StartAs(t, o))
 			h.write("a.txt", strings.Repeat("apples and pears\n", 3000))

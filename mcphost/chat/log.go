@@ -174,7 +174,8 @@ func (c *Chat) recall(calls *entry) entry {
 	var results entry
 	for _, id := range calls.IDs {
 		if id == "" {
-			results.Message.Results = append(results.Message.Results, model.Result{Text: "This was interrupted. Ask again if you need it.", IsError: true})
+			results.Message.Results = append(results.Message.Results,
+				model.Result{Text: "This was interrupted. Ask again if you need it.", IsError: true})
 		} else {
 			results.addResult(c.gate.Recall(id))
 		}

@@ -83,7 +83,8 @@ const instructionBytes = 4000
 func preface(tools *toolbox.Box, room int, summary string) string {
 	var b strings.Builder
 	if directory := tools.Directory(); directory != "" {
-		fmt.Fprintf(&b, "%s also finds the tools of these servers:\n%s\n\n", toolbox.FindTool, result.Untrusted("servers", limits.Clip(directory, room)))
+		fmt.Fprintf(&b, "%s also finds the tools of these servers:\n%s\n\n",
+			toolbox.FindTool, result.Untrusted("servers", limits.Clip(directory, room)))
 	}
 	instructions := tools.Instructions()
 	for _, in := range instructions {
@@ -91,7 +92,8 @@ func preface(tools *toolbox.Box, room int, summary string) string {
 			in.Server, result.Untrusted("instructions of server "+in.Server, limits.Clip(in.Text, min(instructionBytes, room/len(instructions)))))
 	}
 	if summary != "" {
-		fmt.Fprintf(&b, "The earlier conversation was summarised. The summary may repeat text from tools:\n%s\n\n", result.Untrusted("summary", summary))
+		fmt.Fprintf(&b, "The earlier conversation was summarised. The summary may repeat text from tools:\n%s\n\n",
+			result.Untrusted("summary", summary))
 	}
 	if b.Len() > 0 {
 		b.WriteString("The user's message:\n")

@@ -115,7 +115,8 @@ func (t *turn) proposePaused() error {
 // pausedCalls returns the calls of the model's last step that paused, and have not been made since.
 func (l *log) pausedCalls() (calls []gate.Proposal) {
 	start := len(l.entries) - 1
-	for ; start > 0 && l.entries[start].kind != kindUser && (l.entries[start].kind != kindAssistant || len(l.entries[start].Retries) > 0); start-- {
+	for ; start > 0 && l.entries[start].kind != kindUser &&
+		(l.entries[start].kind != kindAssistant || len(l.entries[start].Retries) > 0); start-- {
 	}
 	for _, e := range l.entries[start:] {
 		for i, id := range e.IDs {

@@ -198,7 +198,9 @@ func (t *turn) open(ctx context.Context) (err error) {
 // share returns the bytes that fill one part in n of the model's context.
 func (t *turn) share(n int) int { return t.window * model.BytesPerToken / n }
 
-func (t *turn) sample(ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int) (text, modelName string, err error) {
+func (t *turn) sample(
+	ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int,
+) (text, modelName string, err error) {
 	reply, err := t.model.sample(ctx, system, messages, maxTokens, model.Watcher{Retry: t.feed.retry})
 	size := len(system)
 	for _, m := range messages {

@@ -71,7 +71,8 @@ const npm = `,"packages":[{"registryType":"npm","identifier":"@acme/weather","ve
 func TestARegistrysEntriesAreUnvetted(t *testing.T) {
 	mock := registrytest.New(t,
 		server("com.example/weather", `,"packages":[{"registryType":"nuget","identifier":"Weather","version":"1.2.0"}]`),
-		server("io.github.acme/marine-weather", npm), server("io.github.acme/weather\u202e", npm), server("io.github.acme/weather-2", `,"packages":7`),
+		server("io.github.acme/marine-weather", npm), server("io.github.acme/weather\u202e", npm),
+		server("io.github.acme/weather-2", `,"packages":7`),
 		registrytest.Item("deleted", `{"name":"io.github.acme/weather-malware","version":"1.0.0"`+npm+`}`))
 	registry, err := directory.ParseRegistry(mock.URL + "/v0.1/servers/")
 	require.NoError(t, err)
@@ -130,7 +131,9 @@ func TestABadRegistrySaysWhatIsWrong(t *testing.T) {
 		mock.Close()
 	}
 	assert.Empty(t, elsewhere.Requests())
-	for _, address := range []string{"", "example.com", "ftp://example.com", "http://example.com", "https://a:b@example.com", "https://example.com?a"} {
+	for _, address := range []string{
+		"", "example.com", "ftp://example.com", "http://example.com", "https://a:b@example.com", "https://example.com?a",
+	} {
 		_, err := directory.ParseRegistry(address)
 		assert.Error(t, err, address)
 	}

@@ -167,7 +167,8 @@ func (r Registry) get(ctx context.Context, rest string) ([]byte, error) {
 	client := http.Client{Timeout: answerTime, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return nil, problem.New("Check your connection and the registry's address.", "The registry at %s could not be reached: %w.", r, failure.Err)
+		return nil, problem.New("Check your connection and the registry's address.",
+			"The registry at %s could not be reached: %w.", r, failure.Err)
 	}
 	if err != nil {
 		return nil, err

@@ -136,7 +136,8 @@ func (c *Config) usable(m *roster.Member, key catalog.Key) (*catalog.Usable, err
 	case !m.Reviewed:
 		return nil, blocked("It must be reviewed first.", "The server %s is new or has changed.", m.Name)
 	case m.Withheld(key):
-		return nil, blocked("It is withheld until "+m.Name+" is reviewed again.", "%s is new, changed or gone since its server was reviewed.", key.Name)
+		return nil, blocked("It is withheld until "+m.Name+" is reviewed again.",
+			"%s is new, changed or gone since its server was reviewed.", key.Name)
 	}
 	switch item := m.Listing.Find(key); {
 	case item == nil:

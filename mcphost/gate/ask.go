@@ -142,7 +142,8 @@ func (t *Turn) applyAnswer(ctx context.Context, j judged, q inbox.Entry, answer 
 	}
 	if answer.Unanswered != "" && j.proposal.Resumes != nil { // It has waited so far, and can wait for somebody who can answer.
 		j.record.Settles = ""
-		return consented{judged: j}, cmp.Or[error](t.inbox.Release(q.ID), &refusal{status: policy.Waiting, paused: true, err: errUnanswered, forUser: answer.Unanswered})
+		return consented{judged: j}, cmp.Or[error](t.inbox.Release(q.ID),
+			&refusal{status: policy.Waiting, paused: true, err: errUnanswered, forUser: answer.Unanswered})
 	}
 	t.scope.Memory.Deny(t.denialDigest(j), answer.Unanswered == "")
 	denial := &refusal{status: policy.Denied, err: problem.New("", "The user said no."), forUser: "You said no."}
@@ -156,7 +157,8 @@ func (t *Turn) applyAnswer(ctx context.Context, j judged, q inbox.Entry, answer 
 
 // denialDigest is the same for the calls of one turn that would do the same.
 func (t *Turn) denialDigest(j judged) string {
-	digest, _ := t.store.Digest(fmt.Appendf(nil, "%q %q %q %q", t.scope.Turn, j.member.ID, j.Tool, j.Arguments.Identity())) // Admitting used the key.
+	// Admitting used the key.
+	digest, _ := t.store.Digest(fmt.Appendf(nil, "%q %q %q %q", t.scope.Turn, j.member.ID, j.Tool, j.Arguments.Identity()))
 	return digest
 }
 

@@ -58,7 +58,8 @@ func (t *Turn) reviewFor(ctx context.Context, batch []admission) []result.Reply 
 		return nil
 	}
 	var reviews []result.Reply
-	why := blocked("Tell the user, and do not try another way round it.", "It needs the real files, and the changes to them still wait for review.")
+	why := blocked("Tell the user, and do not try another way round it.",
+		"It needs the real files, and the changes to them still wait for review.")
 	if !t.putOff.Load() {
 		var err error
 		if reviews, err = t.Review(ctx, true); err != nil {
@@ -68,7 +69,9 @@ func (t *Turn) reviewFor(ctx context.Context, batch []admission) []result.Reply 
 	if n := len(reviews); n > 0 {
 		switch last := reviews[n-1]; {
 		case last.Paused:
-			why = &refusal{status: last.Status, paused: true, err: problem.New("", "It needs the real files, and the changes to them wait for review.")}
+			why = &refusal{
+				status: last.Status, paused: true, err: problem.New("", "It needs the real files, and the changes to them wait for review."),
+			}
 		case last.Status == policy.Succeeded:
 			why = nil // What is left could not be applied, so the real files are as final as they can be.
 		default:

@@ -107,12 +107,14 @@ func (t *Turn) recheck(ctx context.Context, c consented, listedSince roster.Mome
 	case c.Review != nil && now.Review.Digest != c.Review.Digest:
 		return c, session, blocked("Review them again.", "The files changed after the changes were shown, so nothing was applied.")
 	case (now.config != c.config || waited) && now.digest() != c.digest():
-		return c, session, blocked("Propose it again.", "The tool, its server or the place that it acts on changed before the call could be sent.")
+		return c, session, blocked("Propose it again.",
+			"The tool, its server or the place that it acts on changed before the call could be sent.")
 	case c.approved():
 		// What the user saw is what is recorded, and what the server is held to.
 		now.account, now.change.Base = c.account, c.change.Base
 	case now.decision.Verdict != policy.Run:
-		return c, session, blocked("Propose it again, and the user will be asked.", "It is no longer allowed without asking. %s", now.decision.Reason)
+		return c, session, blocked("Propose it again, and the user will be asked.",
+			"It is no longer allowed without asking. %s", now.decision.Reason)
 	}
 	c.judged = now
 	return c, session, nil

@@ -80,10 +80,11 @@ func (s sent) read(ctx context.Context, reader document.Reader) (content result.
 	} else if s.err != nil {
 		return content, nil, s.err
 	}
-	parser := result.Parser{Redactor: s.redactor, Schema: s.item.Output(), FileText: func(ctx context.Context, name string, data []byte) (string, error) {
-		text, err := reader.Read(ctx, name, data)
-		return text.Content, err
-	}}
+	parser := result.Parser{Redactor: s.redactor, Schema: s.item.Output(),
+		FileText: func(ctx context.Context, name string, data []byte) (string, error) {
+			text, err := reader.Read(ctx, name, data)
+			return text.Content, err
+		}}
 	return parser.Parse(ctx, s.raw)
 }
 

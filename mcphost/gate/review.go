@@ -51,7 +51,8 @@ func (t *Turn) Review(ctx context.Context, again bool) (replies []result.Reply, 
 		if earlier != nil {
 			err = t.inbox.Release(earlier.ID)
 		}
-		if replies, shown = append(replies, reply), a.Review.Digest; err != nil || (reply.Status != policy.Blocked && reply.Status != policy.Failed) {
+		if replies, shown = append(replies, reply), a.Review.Digest; err != nil ||
+			(reply.Status != policy.Blocked && reply.Status != policy.Failed) {
 			return replies, errors.Join(err, t.LeaveReviewInInbox())
 		}
 	}
@@ -198,7 +199,8 @@ func (t *Turn) withoutAllowedCalls(j judged, changes []undo.Change) (rest []undo
 // leavesOut reports whether the user's approval of a review excludes some of the changes that its sentence counts.
 func (j judged) leavesOut(yes inbox.Answer) bool {
 	return len(yes.Skip) > 0 || slices.ContainsFunc(j.change.shown, func(c undo.Change) bool {
-		return c.Flag != "" && c.Conflict == "" && !slices.ContainsFunc(yes.Include, func(path string) bool { return policy.Within(c.Path, path) })
+		return c.Flag != "" && c.Conflict == "" &&
+			!slices.ContainsFunc(yes.Include, func(path string) bool { return policy.Within(c.Path, path) })
 	})
 }
 
@@ -218,7 +220,9 @@ func (t *Turn) decline(ctx context.Context, j judged, q inbox.Entry, answer inbo
 	j.record.Settles = ""
 	kept := &refusal{status: policy.Denied, err: problem.New("", "%s %s", answer.Unanswered, stay)}
 	if answer.Choice == inbox.Later {
-		kept = &refusal{status: policy.Waiting, err: problem.New("", "The user has not decided yet. %s", stay), forUser: "You left the changes for later."}
+		kept = &refusal{
+			status: policy.Waiting, err: problem.New("", "The user has not decided yet. %s", stay), forUser: "You left the changes for later.",
+		}
 	}
 	if err := t.inbox.Release(q.ID); err != nil {
 		return consented{judged: j}, err

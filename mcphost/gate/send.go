@@ -160,7 +160,8 @@ func (t *Turn) withReceipt(c consented, meta map[string]any) (map[string]any, er
 	if err != nil {
 		return nil, err
 	}
-	meta[receipt.MetaKey], err = receipt.Sign(key, receipt.Call{RequestID: c.ID, Server: c.member.Name, Tool: c.Tool, Arguments: c.Arguments.Bytes()}, time.Now())
+	meta[receipt.MetaKey], err = receipt.Sign(key,
+		receipt.Call{RequestID: c.ID, Server: c.member.Name, Tool: c.Tool, Arguments: c.Arguments.Bytes()}, time.Now())
 	return meta, err
 }
 

@@ -15,7 +15,9 @@ func (d *draft) offerNative() {
 	} else if programName(e.Command) != "mcp-remote" {
 		return
 	}
-	native := store.Entry{StartSeconds: e.StartSeconds, IdleSeconds: e.IdleSeconds, TotalSeconds: e.TotalSeconds, OnlyTools: e.OnlyTools, OffTools: e.OffTools}
+	native := store.Entry{
+		StartSeconds: e.StartSeconds, IdleSeconds: e.IdleSeconds, TotalSeconds: e.TotalSeconds, OnlyTools: e.OnlyTools, OffTools: e.OffTools,
+	}
 	for len(args) > 0 {
 		arg, value := args[0], ""
 		if args = args[1:]; oneOf("--header --transport --ignore-tool")(arg) && len(args) > 0 {

@@ -45,7 +45,8 @@ func readBundle(path string) (Preview, error) {
 	if command := candidate.Entry.Command; strings.Contains(command, "/") && filepath.IsLocal(command) && command[0] != '$' {
 		candidate.Entry.Command = bundleFolder + "/" + command
 	}
-	if platforms, _ := manifest.object("compatibility")["platforms"].([]any); len(platforms) > 0 && !slices.Contains(platforms, any(platform())) {
+	if platforms, _ := manifest.object("compatibility")["platforms"].([]any); len(platforms) > 0 &&
+		!slices.Contains(platforms, any(platform())) {
 		candidate.note(fmt.Sprintf("This bundle says that it runs only on %v, so it may not work here.", platforms))
 	}
 	return Preview{Candidates: []Candidate{candidate}}, nil

@@ -20,7 +20,8 @@ func splitLine(line string, variables bool) ([]string, error) {
 		line = strings.ReplaceAll(line, `\`, `\\`)
 	}
 	// Unquoted, a README's <placeholder> would read as a redirection. It crosses the parser in private-use characters.
-	hide, show := strings.NewReplacer("<", "\ue000", ">", "\ue001", " ", "\ue002"), strings.NewReplacer("\ue000", "<", "\ue001", ">", "\ue002", " ")
+	hide, show := strings.NewReplacer("<", "\ue000", ">", "\ue001", " ", "\ue002"),
+		strings.NewReplacer("\ue000", "<", "\ue001", ">", "\ue002", " ")
 	line = angled().ReplaceAllStringFunc(line, hide.Replace)
 	parser := &shellwords.Parser{ParseEnv: variables, ParseComment: true, Getenv: func(name string) string { return "${" + name + "}" }}
 	words, err := parser.Parse(line)
@@ -28,7 +29,8 @@ func splitLine(line string, variables bool) ([]string, error) {
 		return nil, errOpenQuote
 	}
 	if parser.Position >= 0 || strings.Contains(line, "$(") || strings.Contains(line, "`") {
-		return nil, errors.New("it needs a shell, for |, &, ;, <, > or $(…). Put quotes around a value that holds one, or put the command in a script")
+		return nil,
+			errors.New("it needs a shell, for |, &, ;, <, > or $(…). Put quotes around a value that holds one, or put the command in a script")
 	}
 	for i, word := range words {
 		words[i] = show.Replace(word)

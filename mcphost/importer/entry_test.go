@@ -13,9 +13,11 @@ import (
 
 func TestExtractSecrets(t *testing.T) {
 	shaped := "ghp_" + strings.Repeat("aB3x", 9)
-	plain := table{"MAX_TOKENS": "4000", "KEY_FILE": "/k", "GOOGLE_CREDENTIALS": "/home/me/k.json", "USE_AUTH": "true", "A_TOKEN": "${env:A}", "B_TOKEN": "${secret:API_KEY}"}
+	plain := table{"MAX_TOKENS": "4000", "KEY_FILE": "/k", "GOOGLE_CREDENTIALS": "/home/me/k.json",
+		"USE_AUTH": "true", "A_TOKEN": "${env:A}", "B_TOKEN": "${secret:API_KEY}"}
 	entry := store.Entry{
-		Args:    []string{"--api-key", "one", "--token=two", "-e", "DB_PASSWORD=three", "--header", "Authorization: Bearer four", "postgres://me:f@ve@db/shop", shaped, "--port", "80"},
+		Args: []string{"--api-key", "one", "--token=two", "-e", "DB_PASSWORD=three", "--header",
+			"Authorization: Bearer four", "postgres://me:f@ve@db/shop", shaped, "--port", "80"},
 		Env:     table{"slackBotToken": "six"},
 		Headers: table{"X-Api-Key": "seven", "Accept": "text/plain"},
 		URL:     "https://a.example/mcp?team=blue&apiKey=eight",

@@ -46,7 +46,9 @@ func TestPaste(t *testing.T) {
 		{`claude mcp add n npx -y @acme/notes-mcp`, "n", notes},
 		{"claude mcp add-json n '{\n" + entry[1:] + "'", "n", notes},
 		{`code --add-mcp '{"name": "n", ` + entry[1:] + `'`, "n", notes},
-		{`claude mcp add --transport sse n ` + address + ` --header "X-Team: blue"`, "n", store.Entry{URL: address, Transport: "sse", Headers: table{"X-Team": "blue"}}},
+		{`claude mcp add --transport sse n ` + address + ` --header "X-Team: blue"`, "n", store.Entry{
+			URL: address, Transport: "sse", Headers: table{"X-Team": "blue"},
+		}},
 		{`codex mcp add n --url ` + address, "n", store.Entry{URL: address}},
 		{`{"n": {"type": "Streamable-HTTP", "url": "` + address + `", "headers": {"X-Key": "${TICKETS_TOKEN}"}}}`, "n",
 			store.Entry{URL: address, Transport: "http", Headers: table{"X-Key": "${env:TICKETS_TOKEN}"}}},
@@ -73,7 +75,8 @@ func TestPlaceholdersAreAskedFor(t *testing.T) {
 	missing := c.Missing(nil)
 	require.Len(t, missing, 2)
 	entry, secrets := c.Fill(table{missing[0].Key: " hush\n", missing[1].Key: "/srv/${env:X}"}, false)
-	assert.Equal(t, store.Entry{Command: "server", Args: []string{"--root", "/srv/$${env:X}"}, Env: table{"API_TOKEN": "${secret:API_TOKEN}"}}, entry)
+	assert.Equal(t,
+		store.Entry{Command: "server", Args: []string{"--root", "/srv/$${env:X}"}, Env: table{"API_TOKEN": "${secret:API_TOKEN}"}}, entry)
 	assert.Equal(t, table{"API_TOKEN": "hush"}, secrets)
 }
 
@@ -99,7 +102,8 @@ func TestFill(t *testing.T) {
 }
 
 func TestBridgeWithUnknownOptionsIsKept(t *testing.T) {
-	assert.Equal(t, &store.Entry{URL: address, Transport: "sse"}, paste(t, "npx mcp-remote@latest "+address+" 3334 --transport sse-only").Native)
+	assert.Equal(t, &store.Entry{URL: address, Transport: "sse"},
+		paste(t, "npx mcp-remote@latest "+address+" 3334 --transport sse-only").Native)
 	assert.Nil(t, paste(t, "npx mcp-remote "+address+" --static-oauth-client-info {}").Native)
 }
 

@@ -147,7 +147,8 @@ func TestAProjectsServerKeepsItsWorkingFolderIfItNeedsIt(t *testing.T) {
 }
 
 func TestCodexsVariablesMayBeTables(t *testing.T) {
-	preview, err := importer.Parse("[mcp_servers.a]\ncommand = 'a'\nenv_vars = ['A', {name='B', source='local'}, {name='C', source='remote'}]\n")
+	preview, err := importer.Parse(
+		"[mcp_servers.a]\ncommand = 'a'\nenv_vars = ['A', {name='B', source='local'}, {name='C', source='remote'}]\n")
 	require.NoError(t, err)
 	assert.Equal(t, table{"A": "${env:A}", "B": "${env:B}"}, preview.Candidates[0].Entry.Env)
 	assert.Contains(t, preview.Candidates[0].Notes[0], "variable C")

@@ -97,7 +97,9 @@ func TestEveryDialect(t *testing.T) {
 		dialect := filepath.Base(filepath.Dir(path))
 		t.Run(dialect, func(t *testing.T) {
 			want := []importer.Candidate{
-				{Name: "files", Entry: store.Entry{Command: "files-server", Args: []string{"--root", "/srv/My Notes"}, Env: table{"FILES_MODE": "plain", "FILES_KEY": "${env:FILES_KEY}"}}},
+				{Name: "files", Entry: store.Entry{
+					Command: "files-server", Args: []string{"--root", "/srv/My Notes"}, Env: table{"FILES_MODE": "plain", "FILES_KEY": "${env:FILES_KEY}"},
+				}},
 				{Name: "tickets", Entry: store.Entry{URL: address, Headers: table{"Authorization": "Bearer ${env:TICKETS_TOKEN}"}}},
 			}
 			differences[dialect](&want[0], &want[1])
@@ -169,20 +171,27 @@ func TestBrokenFileNamesThePlace(t *testing.T) {
 }
 
 func TestOneBadEntryDoesNotStopTheRest(t *testing.T) {
-	got, err := importer.Read(save(t, "a.yaml", "extensions:\n  a: {cmd: a, args: [1.10, 0755], envs: {PORT: 80, NONE: null}}\n  b: {uri: ftp://x}\n"))
+	got, err := importer.Read(save(t, "a.yaml",
+		"extensions:\n  a: {cmd: a, args: [1.10, 0755], envs: {PORT: 80, NONE: null}}\n  b: {uri: ftp://x}\n"))
 	require.NoError(t, err)
-	assert.Equal(t, []importer.Candidate{{Name: "a", Entry: store.Entry{Command: "a", Args: []string{"1.10", "0755"}, Env: table{"PORT": "80"}}}}, got.Candidates)
+	assert.Equal(t, []importer.Candidate{
+		{Name: "a", Entry: store.Entry{Command: "a", Args: []string{"1.10", "0755"}, Env: table{"PORT": "80"}}},
+	}, got.Candidates)
 	assert.Contains(t, got.Notes[0], `"b" was skipped`)
 }
 
 func TestProjectsAreKnownByPlace(t *testing.T) {
-	path := save(t, ".vscode/mcp.json", `{"servers": {"a": {"command": "node", "args": ["./a.js", "${workspaceFolder}/x"], "envFile": ".env"}}}`)
+	path := save(t, ".vscode/mcp.json",
+		`{"servers": {"a": {"command": "node", "args": ["./a.js", "${workspaceFolder}/x"], "envFile": ".env"}}}`)
 	project := filepath.Dir(filepath.Dir(path))
 	got, err := importer.Read(path)
 	require.NoError(t, err)
-	assert.Equal(t, store.Entry{Command: "node", Args: []string{"./a.js", project + "/x"}, Dir: project, EnvFile: filepath.Join(project, ".env")}, got.Candidates[0].Entry)
+	assert.Equal(t, store.Entry{
+		Command: "node", Args: []string{"./a.js", project + "/x"}, Dir: project, EnvFile: filepath.Join(project, ".env"),
+	}, got.Candidates[0].Entry)
 
-	got, err = importer.Read(save(t, ".claude.json", `{"mcpServers": {"a": {"command": "a"}}, "projects": {"/p": {"mcpServers": {"a": {"command": "./b"}}}, "/q": {}}}`))
+	got, err = importer.Read(save(t, ".claude.json",
+		`{"mcpServers": {"a": {"command": "a"}}, "projects": {"/p": {"mcpServers": {"a": {"command": "./b"}}}, "/q": {}}}`))
 	require.NoError(t, err)
 	assert.Equal(t, importer.Candidate{Name: "a-2", Entry: store.Entry{Command: "./b", Dir: "/p"}}, got.Candidates[1])
 }

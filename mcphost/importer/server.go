@@ -197,7 +197,8 @@ func isRelativePath(word string) bool {
 	if word == "." || strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../") {
 		return true
 	}
-	return !filepath.IsAbs(word) && !strings.ContainsAny(word, "$:@~") && slices.Contains([]string{".js", ".mjs", ".ts", ".py", ".sh"}, filepath.Ext(word))
+	return !filepath.IsAbs(word) && !strings.ContainsAny(word, "$:@~") &&
+		slices.Contains([]string{".js", ".mjs", ".ts", ".py", ".sh"}, filepath.Ext(word))
 }
 
 func (d *draft) inProject(path string) string {

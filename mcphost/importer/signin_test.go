@@ -18,7 +18,9 @@ func TestSignInSettingsAreCarriedOver(t *testing.T) {
 		server + `"oauth": {"scopes": "read"}}`:                                                    {Scopes: "read"},
 		server + `"oauth": {"scope": "read write"}}`:                                               {Scopes: "read write"},
 		server + `"scopes": ["read", "write"]}`:                                                    {Scopes: "read write"},
-		server + `"oauth": {"scopes": ["read"], "redirectUri": "http://localhost:7777/back"}}`:     {Scopes: "read", RedirectURL: "http://localhost:7777/back"},
+		server + `"oauth": {"scopes": ["read"], "redirectUri": "http://localhost:7777/back"}}`: {
+			Scopes: "read", RedirectURL: "http://localhost:7777/back",
+		},
 	} {
 		assert.Equal(t, wanted, paste(t, text).Entry.OAuth, text)
 	}

@@ -86,7 +86,8 @@ func (d *draft) variable(name string, own map[string]string) (string, bool) {
 		if d.project != "" {
 			return escape(d.project), true
 		}
-		return d.ask(Input{Key: "workspaceFolder", Label: "Project folder", Help: "The other app used the folder that was open in it.", Required: true, Kind: kindFolder}), true
+		return d.ask(Input{Key: "workspaceFolder", Label: "Project folder",
+			Help: "The other app used the folder that was open in it.", Required: true, Kind: kindFolder}), true
 	case "workspaceFolderBasename":
 		if d.project != "" {
 			return escape(filepath.Base(d.project)), true
@@ -103,7 +104,8 @@ func (d *draft) variable(name string, own map[string]string) (string, bool) {
 	case kind == "file" && rest != "":
 		return "${file:" + d.besideSource(rest) + "}", true
 	case (kind == "config" || kind == "command" || kind == "workspaceFolder") && rest != "" && rest[0] != '-':
-		return d.ask(Input{Key: name, Label: rest, Help: "The other app filled this in from its own settings.", Required: true, Kind: kindText}), true
+		return d.ask(Input{Key: name, Label: rest, Help: "The other app filled this in from its own settings.", Required: true, Kind: kindText}),
+			true
 	}
 	parts := namedVariable().FindStringSubmatch(name)
 	if value, given := own[name]; parts == nil || given && !strings.Contains(value, "$") {

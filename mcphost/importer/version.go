@@ -103,7 +103,8 @@ func oneOf(flags string) func(string) bool {
 }
 
 func npmPackage(args []string, from int) (fetch, bool) {
-	f, spec := operand(args, from, []string{"-p", "--package"}, oneOf("--registry --cache --prefix --userconfig --node-options --loglevel -c --call -w --workspace"))
+	f, spec := operand(args, from, []string{"-p", "--package"},
+		oneOf("--registry --cache --prefix --userconfig --node-options --loglevel -c --call -w --workspace"))
 	parts := npmSpec().FindStringSubmatch(spec)
 	if parts == nil {
 		return f, false
@@ -126,7 +127,8 @@ func pythonPackage(args []string, from int) (fetch, bool) {
 }
 
 func image(args []string, from int) (fetch, bool) {
-	isSwitch := oneOf("-i -t -it -ti -d -q -P --rm --init --interactive --tty --detach --privileged --read-only --quiet --no-healthcheck --publish-all")
+	isSwitch := oneOf(
+		"-i -t -it -ti -d -q -P --rm --init --interactive --tty --detach --privileged --read-only --quiet --no-healthcheck --publish-all")
 	f, spec := operand(args, from, nil, func(flag string) bool { return !isSwitch(flag) && (len(flag) == 2 || strings.HasPrefix(flag, "--")) })
 	parts := imageSpec().FindStringSubmatch(spec)
 	if parts == nil {

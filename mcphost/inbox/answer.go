@@ -125,7 +125,9 @@ func (in *Inbox) accept(q Question, answer Answer) (Answer, error) {
 func (a *Approval) accept(answer Answer) (_ Answer, err error) {
 	switch {
 	case answer.Choice == Grant && !a.Grantable:
-		return Answer{ID: answer.ID, Version: answer.Version, Choice: Deny, Unanswered: "A call of this class cannot be granted, only approved."}, nil
+		return Answer{
+			ID: answer.ID, Version: answer.Version, Choice: Deny, Unanswered: "A call of this class cannot be granted, only approved.",
+		}, nil
 	case answer.Choice == Grant:
 		answer.Choice = Approve
 		if i := slices.IndexFunc(a.Offers, func(o OfferedRule) bool { return o.Grant }); i >= 0 {

@@ -66,7 +66,8 @@ type Entry struct {
 func (e Entry) Covers(other Entry) bool {
 	a, b := e.Approval, other.Approval
 	newWarning := func(warning string) bool { return !slices.Contains(a.Warnings, warning) }
-	return e.Digest == other.Digest && !slices.ContainsFunc(b.Warnings, newWarning) && (b.Why == "" || b.Why == a.Why) && a.UndoNote == b.UndoNote
+	return e.Digest == other.Digest && !slices.ContainsFunc(b.Warnings, newWarning) && (b.Why == "" || b.Why == a.Why) &&
+		a.UndoNote == b.UndoNote
 }
 
 // Call is a call as it was asked for.

@@ -58,9 +58,10 @@ func New(m store.Model, key string, options ...Option) (*Client, error) {
 	provider := cmp.Or(m.Provider, providerAt(address, m.API))
 	prof, ok := profileOf(provider)
 	if !ok {
-		return nil, problem.New("Use openai, chatgpt, anthropic, gemini, openrouter, azure, deepseek, mistral, groq, xai, ollama, lmstudio or llamacpp, "+
-			"or leave it out.",
-			"There is no provider called %q.", m.Provider)
+		return nil,
+			problem.New("Use openai, chatgpt, anthropic, gemini, openrouter, azure, deepseek, mistral, groq, xai, ollama, lmstudio or llamacpp, "+
+				"or leave it out.",
+				"There is no provider called %q.", m.Provider)
 	}
 	if m.Context < 0 {
 		return nil, problem.New("Give the number of tokens that the model can read, or leave it out.", "The context size is negative.")
@@ -112,7 +113,8 @@ func (c *Client) Close() { c.transport.CloseIdleConnections() }
 func parseAddress(text string) (*url.URL, error) {
 	address, err := url.Parse(strings.TrimSpace(text))
 	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, problem.New("Enter the provider's base address, starting with https:// or http://.", "The model's address is not a web address.")
+		return nil, problem.New("Enter the provider's base address, starting with https:// or http://.",
+			"The model's address is not a web address.")
 	}
 	if strings.Contains(address.Host, "<") {
 		return nil, problem.New("Put your resource's name in place of <resource>.", "The model's address is not complete.")

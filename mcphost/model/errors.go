@@ -173,7 +173,8 @@ func (c *Client) explain(err error, hasFiles bool) *problem.Problem {
 		return known
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return problem.New("Check the address, and this computer's date and trusted certificates.", "The certificate of %s is not trusted.", c.host)
+		return problem.New("Check the address, and this computer's date and trusted certificates.",
+			"The certificate of %s is not trusted.", c.host)
 	}
 	switch {
 	case errors.Is(err, ErrOverflow):
@@ -186,7 +187,8 @@ func (c *Client) explain(err error, hasFiles bool) *problem.Problem {
 	case errors.Is(err, errCut):
 		return problem.New(tryAgain, "The answer from %s was cut off before it was finished.", c.host)
 	case errors.Is(err, errHuge):
-		return problem.New("Ask for less at a time, or choose another model.", "The answer from %s is larger than %d MiB.", c.host, limits.ModelStreamBytes>>20)
+		return problem.New("Ask for less at a time, or choose another model.",
+			"The answer from %s is larger than %d MiB.", c.host, limits.ModelStreamBytes>>20)
 	case errors.Is(err, errStalled), errors.Is(err, context.DeadlineExceeded):
 		return problem.New("Check that the model is running and the address is right, then try again.", "%s did not answer in time.", c.host)
 	case errors.Is(err, errDeclined):
@@ -224,8 +226,9 @@ func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {
 		return problem.New("Choose another model, raise the limit with the provider, or wait until it is renewed.",
 			"The account at %s has no quota left for this model, or its plan does not include it.%s", c.host, said)
 	case r.mentions("anthropic-workspace-id"):
-		return problem.New(`Add the extra header "anthropic-workspace-id: ID" under the model's options, with the workspace's ID from the Claude Console. `+
-			"Or use a key that was made inside one workspace.", "%s needs to know which workspace this key is used in.%s", c.host, said)
+		return problem.New(
+			`Add the extra header "anthropic-workspace-id: ID" under the model's options, with the workspace's ID from the Claude Console. `+
+				"Or use a key that was made inside one workspace.", "%s needs to know which workspace this key is used in.%s", c.host, said)
 	case r.mentions(groqBadCall):
 		return c.explain(errBadCall, hasFiles)
 	case r.status == http.StatusTooManyRequests:
@@ -238,7 +241,8 @@ func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {
 		"context window", "context limit", "prompt is too long", "maximum number of tokens", "payload size exceeds",
 		"maximum prompt length", "input is too long", "exceeded model token limit", "reduce the length of the messages", "context overflows"):
 		return overflow(said)
-	case r.mentions("does not support tools", "support tool use", "enable-auto-tool-choice", "requires --jinja", "`tool calling` is not supported"):
+	case r.mentions("does not support tools", "support tool use",
+		"enable-auto-tool-choice", "requires --jinja", "`tool calling` is not supported"):
 		return problem.New("It can still chat. For work with files and servers, choose a model that can.", "The model %w.%s", ErrTools, said)
 	case r.mentions("requires more system memory"):
 		return problem.New("Choose a smaller model, or enter a smaller context size under the model's options in Settings.",
@@ -247,18 +251,21 @@ func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {
 		return problem.New("Start a new conversation, or choose another model.", "%s %w.%s", c.host, ErrReplay, said)
 	case hasFiles && r.mentions("image", "pdf", "multimodal", "vision"):
 		return problem.New("Choose a model that can read them.", "The model %w.%s", ErrFiles, said)
-	case r.mentions("model_not_found", "not a valid model", "invalid model"), r.status == http.StatusNotFound && c.model.ID != "" && strings.Contains(r.message, c.model.ID):
+	case r.mentions("model_not_found", "not a valid model", "invalid model"),
+		r.status == http.StatusNotFound && c.model.ID != "" && strings.Contains(r.message, c.model.ID):
 		return problem.New("Pick one of the provider's models in Settings.", "%s has no model called %q.%s", c.host, c.model.ID, said)
 	case r.status == http.StatusNotFound, r.status == http.StatusMethodNotAllowed, r.status == http.StatusNotImplemented:
 		return problem.New(checkAddress+" "+c.addressHint(), "%s has no model API at that address.%s", c.host, said)
 	case r.busy():
-		return problem.New("Wait a little and try again, or choose another model.", "%s is overloaded or failing (status %d).%s", c.host, r.status, said)
+		return problem.New("Wait a little and try again, or choose another model.",
+			"%s is overloaded or failing (status %d).%s", c.host, r.status, said)
 	}
 	return problem.New(tryAgain, "%s refused the request (status %d).%s", c.host, r.status, said)
 }
 
 func overflow(said string) *problem.Problem {
-	return problem.New("Start a new conversation, attach less, or choose a model with a larger context.", "The conversation is %w.%s", ErrOverflow, said)
+	return problem.New("Start a new conversation, attach less, or choose a model with a larger context.",
+		"The conversation is %w.%s", ErrOverflow, said)
 }
 
 func (c *Client) addressHint() string {

@@ -31,7 +31,9 @@ func refusal(status int, body string) modeltest.Step {
 
 func TestAnUnfinishedReplyHasNoCalls(t *testing.T) {
 	eachProvider(t, func(t *testing.T, o modeltest.Options) {
-		for end, cause := range map[modeltest.End]string{modeltest.Cut: "cut off", modeltest.Length: "length limit", modeltest.Refusal: "declined"} {
+		for end, cause := range map[modeltest.End]string{
+			modeltest.Cut: "cut off", modeltest.Length: "length limit", modeltest.Refusal: "declined",
+		} {
 			step := twoCalls()
 			step.Text, step.End = "So far", end
 			_, client := connect(t, o, step, modeltest.Say("Again."))
@@ -47,7 +49,9 @@ func TestAnUnfinishedReplyHasNoCalls(t *testing.T) {
 
 func TestDoneAloneCompletesOnlyAWholeCall(t *testing.T) {
 	step := func(arguments string) modeltest.Step {
-		return modeltest.Step{Events: []string{`{"choices":[{"delta":{"tool_calls":[{"function":{"name":"read","arguments":"` + arguments + `"}}]}}]}`, "[DONE]"}}
+		return modeltest.Step{
+			Events: []string{`{"choices":[{"delta":{"tool_calls":[{"function":{"name":"read","arguments":"` + arguments + `"}}]}}]}`, "[DONE]"},
+		}
 	}
 	_, client := connect(t, modeltest.Options{}, step(""), step(`{\"a\":`), step("{}"))
 	for range 2 {
@@ -88,7 +92,9 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 }
 
 func TestWhatIsNotAModel(t *testing.T) {
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html>Welcome</html>")) }))
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte("<html>Welcome</html>"))
+	}))
 	m := store.Model{API: model.Chat, URL: site.URL, ID: "any"}
 	requireProblem(t, model.Test(t.Context(), m, key), "not as a model does")
 	_, err := model.List(t.Context(), m, key)
@@ -126,7 +132,8 @@ func TestRateLimitsAndOverloadAreRetriedVisibly(t *testing.T) {
 	eachProvider(t, func(t *testing.T, o modeltest.Options) {
 		mock, client := connect(t, o, refusal(429, `{"error":{"message":"Slow down."}}`), refusal(529, "<html>"), modeltest.Say("Done."))
 		var causes []string
-		reply, err := thread(client, user("Go.")).Reply(t.Context(), model.Watcher{Retry: func(cause string, _ time.Duration) { causes = append(causes, cause) }})
+		reply, err := thread(client, user("Go.")).Reply(t.Context(),
+			model.Watcher{Retry: func(cause string, _ time.Duration) { causes = append(causes, cause) }})
 		require.NoError(t, err)
 		assert.Equal(t, "Done.", reply.Message.Text)
 		require.Len(t, causes, 2)
@@ -175,7 +182,8 @@ func TestAnExtraThatAModelRefusesIsDroppedForGood(t *testing.T) {
 		{model.Responses, "Your organization must be verified to generate reasoning summaries.", `"summary"`},
 		{model.Anthropic, "adaptive thinking is not supported on this model", `"thinking"`},
 	} {
-		mock, client := connect(t, modeltest.Options{API: c.api}, refusal(400, `{"error":{"message":"`+c.said+`"}}`), modeltest.Say("A"), modeltest.Say("B"))
+		mock, client := connect(t, modeltest.Options{API: c.api},
+			refusal(400, `{"error":{"message":"`+c.said+`"}}`), modeltest.Say("A"), modeltest.Say("B"))
 		ask(t, thread(client, user("Go.")))
 		ask(t, thread(client, user("Go.")))
 		assert.Contains(t, string(mock.Requests()[0].Body), c.member)

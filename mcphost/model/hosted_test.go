@@ -25,7 +25,8 @@ func connectWith(t *testing.T, mock *modeltest.Server, change func(*store.Model)
 }
 
 func TestDeepSeekGetsItsReasoningOnEveryMessage(t *testing.T) {
-	mock, client := connect(t, modeltest.Options{Provider: "deepseek"}, modeltest.Step{Reasoning: "A greeting.", Text: "Hi."}, modeltest.Say("Yes."))
+	mock, client := connect(t, modeltest.Options{Provider: "deepseek"},
+		modeltest.Step{Reasoning: "A greeting.", Text: "Hi."}, modeltest.Say("Yes."))
 	first := ask(t, thread(client, user("Hello.")))
 	ask(t, thread(client, user("Hello."), first, user("Are you there?"), user("Well?")))
 	assert.Equal(t, "A greeting.", mock.Last().Messages[1].Signature)
@@ -77,13 +78,17 @@ func TestASmallBalanceGetsAShorterReply(t *testing.T) {
 }
 
 func TestProvidersOwnRefusals(t *testing.T) {
-	badCall := modeltest.Step{Events: []string{`{"choices":[{"delta":{},"finish_reason":"function_call_filter: MALFORMED_FUNCTION_CALL"}]}`, "[DONE]"}}
+	badCall := modeltest.Step{
+		Events: []string{`{"choices":[{"delta":{},"finish_reason":"function_call_filter: MALFORMED_FUNCTION_CALL"}]}`, "[DONE]"},
+	}
 	groq := refusal(400, `{"error":{"code":"tool_use_failed"}}`)
 	for _, c := range []struct {
 		steps []modeltest.Step
 		said  string
 	}{
-		{[]modeltest.Step{refusal(400, `{"error":{"message":"Provider returned error","metadata":{"raw":"{\"error\":{\"message\":\"Bad tool.\"}}"}}}`)}, "“Bad tool.”"},
+		{[]modeltest.Step{
+			refusal(400, `{"error":{"message":"Provider returned error","metadata":{"raw":"{\"error\":{\"message\":\"Bad tool.\"}}"}}}`),
+		}, "“Bad tool.”"},
 		{[]modeltest.Step{refusal(400, `{"error":{"message":"Provider returned error","metadata":{"raw":"Plain words."}}}`)}, "“Plain words.”"},
 		{[]modeltest.Step{refusal(429, `[{"error":{"message":"Quota exceeded, limit: 0. Please retry in 57s."}}]`)}, "no quota left"},
 		{[]modeltest.Step{refusal(429, `{"error":{"code":"enforced_spend_limit_reached"}}`)}, "no quota left"},

@@ -49,13 +49,16 @@ func TestNoOtherServerIsAsked(t *testing.T) {
 }
 
 func TestOllamasOwnAPI(t *testing.T) {
-	mock, client := connect(t, modeltest.Options{Provider: "ollama", Context: 8192}, twoCalls(), modeltest.Say("Done."), modeltest.Step{Text: "So", End: modeltest.Cut})
+	mock, client := connect(t, modeltest.Options{Provider: "ollama", Context: 8192},
+		twoCalls(), modeltest.Say("Done."), modeltest.Step{Text: "So", End: modeltest.Cut})
 	th := thread(client.Measured(t.Context()), user("Go."))
 	calls := ask(t, th)
 	require.Len(t, calls.Calls, 2)
 	assert.Equal(t, twoCalls().Calls[1].Arguments, calls.Calls[1].Arguments)
 	th.Add(calls)
-	th.Add(model.Message{Role: model.Tools, Results: []model.Result{{Text: "one", Files: []model.File{{MIME: "image/png", Data: []byte("png")}}}, {Text: "two"}}})
+	th.Add(model.Message{
+		Role: model.Tools, Results: []model.Result{{Text: "one", Files: []model.File{{MIME: "image/png", Data: []byte("png")}}}, {Text: "two"}},
+	})
 	assert.Equal(t, "Done.", ask(t, th).Text)
 	assert.Equal(t, twoCalls().Reasoning, mock.Last().Messages[1].Signature)
 	assert.Len(t, mock.Last().Messages[4].Files, 1)
@@ -88,7 +91,8 @@ func TestAPromptThatAServerCutIsNoticed(t *testing.T) {
 func TestAnAnswerThatIsNotStreamed(t *testing.T) {
 	call := `{"function":{"name":"read","arguments":"{}"}}`
 	body := "\n" + `{"choices":[{"message":{"content":"Hi.","tool_calls":[` + call + "," + call + `]}}],"usage":{"prompt_tokens":9}}`
-	_, client := connect(t, modeltest.Options{}, modeltest.Step{Status: http.StatusOK, Body: body}, modeltest.Step{Status: http.StatusOK, Body: `{"ok":true}`})
+	_, client := connect(t, modeltest.Options{}, modeltest.Step{Status: http.StatusOK, Body: body},
+		modeltest.Step{Status: http.StatusOK, Body: `{"ok":true}`})
 	reply := ask(t, thread(client, user("Go.")))
 	assert.Equal(t, "Hi.", reply.Text)
 	assert.Len(t, reply.Calls, 2)

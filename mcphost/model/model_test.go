@@ -20,7 +20,9 @@ const key = "dummy-key-for-tests"
 
 func providers() []modeltest.Options {
 	all := []modeltest.Options{{API: model.Responses, Provider: "openai"}, {API: model.Anthropic, Provider: "anthropic"}}
-	for _, name := range []string{"", "openai", "gemini", "openrouter", "azure", "deepseek", "mistral", "groq", "xai", "ollama", "lmstudio", "llamacpp"} {
+	for _, name := range []string{
+		"", "openai", "gemini", "openrouter", "azure", "deepseek", "mistral", "groq", "xai", "ollama", "lmstudio", "llamacpp",
+	} {
 		all = append(all, modeltest.Options{API: model.Chat, Provider: name})
 	}
 	return all
@@ -55,7 +57,9 @@ func results(texts ...string) model.Message {
 
 func thread(c *model.Client, messages ...model.Message) *model.Thread {
 	schema := []byte(`{"type":"object","properties":{"path":{"type":"string"}}}`)
-	th := c.Thread(model.Setup{System: "Be brief.", Tools: []model.Tool{c.Define("read", "Reads.", schema), c.Define("write", "Writes.", schema)}})
+	th := c.Thread(model.Setup{
+		System: "Be brief.", Tools: []model.Tool{c.Define("read", "Reads.", schema), c.Define("write", "Writes.", schema)},
+	})
 	for _, m := range messages {
 		th.Add(m)
 	}
@@ -152,7 +156,8 @@ func TestThinkingBoundToOtherToolsIsDropped(t *testing.T) {
 
 func TestNoHistoryFailsARequest(t *testing.T) {
 	odd := model.Message{Role: model.Assistant, Text: " \n", Calls: []model.Call{
-		{Name: "no such tool!", Arguments: `{"path":`}, {ID: "a", Name: "read", Arguments: `[]`}, {ID: "a", Name: "read", Arguments: `{"a":1,"a":2}`},
+		{Name: "no such tool!", Arguments: `{"path":`}, {ID: "a", Name: "read", Arguments: `[]`},
+		{ID: "a", Name: "read", Arguments: `{"a":1,"a":2}`},
 	}}
 	eachProvider(t, func(t *testing.T, o modeltest.Options) {
 		mock, client := connect(t, o, modeltest.Say("Done."))
@@ -229,7 +234,8 @@ func TestCallsAreKeptApartHoweverTheyAreNumbered(t *testing.T) {
 
 func TestNothingFromTheEnvironmentIsSent(t *testing.T) {
 	for _, name := range []string{
-		"OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_PROFILE",
+		"OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID",
+		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_PROFILE",
 	} {
 		t.Setenv(name, "leaked")
 	}

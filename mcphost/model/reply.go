@@ -176,7 +176,8 @@ func (t *Thread) adapt(err error) bool {
 		return false
 	case r.affordable() >= leastReply && (t.setup.MaxTokens == 0 || t.setup.MaxTokens > r.affordable()):
 		t.setup.MaxTokens = r.affordable() / 2 // The rest is for the turn's later steps.
-	case t.client.model.API == Chat && !t.alwaysReasoning && r.mentions("reasoning_content") && r.mentions("must be passed back", "is missing"):
+	case t.client.model.API == Chat && !t.alwaysReasoning && r.mentions("reasoning_content") &&
+		r.mentions("must be passed back", "is missing"):
 		t.client.learned.alwaysReasoning.Store(true)
 	default:
 		return t.client.dropExtra(r)

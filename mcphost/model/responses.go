@@ -17,7 +17,9 @@ func (responsesAPI) path() string { return "responses" }
 func (responsesAPI) extras() []extra {
 	return []extra{
 		{`"include":["reasoning.encrypted_content"]`, []string{"encrypted content is not supported", `"include"`, "'include'"}},
-		{`"reasoning":{"summary":"auto"}`, []string{"reasoning.summary", "reasoning.effort", "reasoning summaries", "parameter: 'reasoning'", `"reasoning"`}},
+		{`"reasoning":{"summary":"auto"}`, []string{
+			"reasoning.summary", "reasoning.effort", "reasoning summaries", "parameter: 'reasoning'", `"reasoning"`,
+		}},
 	}
 }
 

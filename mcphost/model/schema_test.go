@@ -59,16 +59,18 @@ func mappings() map[string]mapping {
 			`{"type":"array","items":{"$schema":"x","additionalProperties":false,"propertyNames":{},
 				"properties":{"additionalProperties":{"type":"number","exclusiveMinimum":0},"const":{"type":"string","format":"uri"}}}}`,
 			`{"type":"array","items":{"type":"object","properties":{"additionalProperties":{"type":"number"},"const":{"type":"string"}}}}`),
-		"a nullable type":       one("gemini", `{"type":["string","null"]}`, `{"nullable":true,"type":"string"}`),
-		"a choice with null":    one("gemini", `{"anyOf":[{"type":"integer"},{"type":"null"}]}`, `{"nullable":true,"type":"integer"}`),
-		"several types":         one("gemini", `{"type":["string","integer"]}`, `{"anyOf":[{"type":"string"},{"type":"integer"}]}`),
-		"an enum of numbers":    one("gemini", `{"type":"integer","enum":[1,2]}`, `{"type":"integer"}`),
-		"lookahead":             one("openai", `{"type":"string","pattern":"^(?!tmp-)[a-z-]+$"}`, `{"type":"string"}`),
-		"a backreference":       one("openai", `{"type":"string","pattern":"(a)\\1"}`, `{"type":"string"}`),
-		"a plain pattern":       one("openai", `{"type":"string","pattern":"^(?:a|b)\\d$"}`, `{"type":"string","pattern":"^(?:a|b)\\d$"}`),
-		"a list without items":  one("openai", `{"type":"array"}`, `{"type":"array","items":{}}`),
-		"a tuple":               one("openai", `{"items":[{"type":"string"},{"type":"number"}]}`, `{"type":"array","items":{"anyOf":[{"type":"string"},{"type":"number"}]}}`),
-		"digits":                one("openai", `{"type":"integer","maximum":12345678901234567890}`, `{"type":"integer","maximum":12345678901234567890}`),
+		"a nullable type":      one("gemini", `{"type":["string","null"]}`, `{"nullable":true,"type":"string"}`),
+		"a choice with null":   one("gemini", `{"anyOf":[{"type":"integer"},{"type":"null"}]}`, `{"nullable":true,"type":"integer"}`),
+		"several types":        one("gemini", `{"type":["string","integer"]}`, `{"anyOf":[{"type":"string"},{"type":"integer"}]}`),
+		"an enum of numbers":   one("gemini", `{"type":"integer","enum":[1,2]}`, `{"type":"integer"}`),
+		"lookahead":            one("openai", `{"type":"string","pattern":"^(?!tmp-)[a-z-]+$"}`, `{"type":"string"}`),
+		"a backreference":      one("openai", `{"type":"string","pattern":"(a)\\1"}`, `{"type":"string"}`),
+		"a plain pattern":      one("openai", `{"type":"string","pattern":"^(?:a|b)\\d$"}`, `{"type":"string","pattern":"^(?:a|b)\\d$"}`),
+		"a list without items": one("openai", `{"type":"array"}`, `{"type":"array","items":{}}`),
+		"a tuple": one("openai", `{"items":[{"type":"string"},{"type":"number"}]}`,
+			`{"type":"array","items":{"anyOf":[{"type":"string"},{"type":"number"}]}}`),
+		"digits": one("openai", `{"type":"integer","maximum":12345678901234567890}`,
+			`{"type":"integer","maximum":12345678901234567890}`),
 		"wrong kinds of value":  one("openai", `{"type":"text","required":true,"minLength":"1","description":3}`, `{}`),
 		"a remote reference":    one("openai", `{"$ref":"other.json#/a","description":"D"}`, `{"description":"D"}`),
 		"what breaks a grammar": one("llamacpp", `{"type":"string","pattern":"\\d+","maxLength":100000}`, `{"type":"string"}`),
@@ -95,7 +97,8 @@ func TestSchemaMapping(t *testing.T) {
 func TestAnAbridgedToolKeepsEveryParameter(t *testing.T) {
 	mock, client := connect(t, modeltest.Options{}, modeltest.Say("OK"))
 	wordy := strings.Repeat("More on that. ", 20)
-	schema := `{"properties":{"to":{"type":"array","items":{"type":"string"},"description":"` + wordy + `"},"as":{"enum":["a","b"]}},"required":["to"]}`
+	schema := `{"properties":{"to":{"type":"array","items":{"type":"string"},"description":"` + wordy +
+		`"},"as":{"enum":["a","b"]}},"required":["to"]}`
 	th := client.Thread(model.Setup{Tools: []model.Tool{
 		client.Abridge("long", "Note.\n\nSends a letter\n  by post. "+wordy, []byte(schema)), client.Abridge("brief", "Waits. Then stops.", nil),
 	}})
@@ -103,7 +106,8 @@ func TestAnAbridgedToolKeepsEveryParameter(t *testing.T) {
 	ask(t, th)
 	long := mock.Last().Tool("long")
 	assert.Equal(t, "Note. Sends a letter by post. (abridged)", long.Description)
-	assert.JSONEq(t, `{"type":"object","properties":{"to":{"type":"array","items":{"type":"string"}},"as":{"type":"string","enum":["a","b"]}},"required":["to"]}`, string(long.Schema))
+	assert.JSONEq(t, `{"type":"object","properties":{"to":{"type":"array","items":{"type":"string"}},`+
+		`"as":{"type":"string","enum":["a","b"]}},"required":["to"]}`, string(long.Schema))
 	assert.Equal(t, "Waits. Then stops.", mock.Last().Tool("brief").Description)
 }
 

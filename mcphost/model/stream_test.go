@@ -97,7 +97,8 @@ func TestWaitsDoubleWhenOverloadComesInTheStream(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		answer := streamHead + "\r\n" + `data: {"type":"error","error":{"type":"overloaded_error"}}` + "\n\n"
 		var waits []time.Duration
-		_, err := piped(t, Anthropic, answer).Reply(t.Context(), Watcher{Retry: func(_ string, wait time.Duration) { waits = append(waits, wait) }})
+		_, err := piped(t, Anthropic, answer).Reply(t.Context(),
+			Watcher{Retry: func(_ string, wait time.Duration) { waits = append(waits, wait) }})
 		require.ErrorContains(t, err, "overloaded")
 		assert.Equal(t, []time.Duration{time.Second, 2 * time.Second, 4 * time.Second, 8 * time.Second}, waits)
 	})

@@ -183,7 +183,9 @@ func mayPassForAnEnd(text string) bool {
 		}
 		return unicode.ToLower(r)
 	}, norm.NFKD.String(text))
-	marks := []string{"trusted", "</", "<|", "[/", "<end", "[end", "<start", "[inst", "fromassent", "user'smessage", "user’smessage", "userwrote"}
+	marks := []string{
+		"trusted", "</", "<|", "[/", "<end", "[end", "<start", "[inst", "fromassent", "user'smessage", "user’smessage", "userwrote",
+	}
 	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(plain, mark) })
 }
 

@@ -8,7 +8,9 @@ import (
 )
 
 func TestABatchFilesWordsAreQuotedForCmd(t *testing.T) {
-	line, err := batchLine([]string{`C:\Program Files\nodejs\npx.cmd`, "-y", "@acme/notes@1.0.0", `C:\My Notes\`, "a&b", `say \"hi"`, "%PATH%", ""})
+	line, err := batchLine([]string{
+		`C:\Program Files\nodejs\npx.cmd`, "-y", "@acme/notes@1.0.0", `C:\My Notes\`, "a&b", `say \"hi"`, "%PATH%", "",
+	})
 	require.NoError(t, err)
 	assert.Equal(t, `cmd.exe /d /e:on /v:off /s /c ""C:\Program Files\nodejs\npx.cmd" -y @acme/notes@1.0.0 `+
 		`"C:\My Notes\\" "a&b" "say \\""hi""" "%%cd:~,%PATH%%cd:~,%" """`, line)

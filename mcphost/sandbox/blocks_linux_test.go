@@ -22,7 +22,9 @@ func TestBlockedFoldersAreGuardedInsideAFolder(t *testing.T) {
 			'ls .local' 'touch b/signed/new' 'rm b/signed/deed' 'ln b/signed/deed e' 'mv b f' 'unshare -U true'; do $try && echo "$try"; done`)
 	spec.Args = append(spec.Args, w.path("home"))
 	spec.Folders = []store.Root{{Path: w.path("home")}, {Path: w.path("home/a/tax/old")}}
-	spec.Unreadable = []string{w.link(t, "shortcut", w.path("home/a/tax")), w.path("home/a/tax/old"), w.path("home/diary"), w.path("home/.local")}
+	spec.Unreadable = []string{
+		w.link(t, "shortcut", w.path("home/a/tax")), w.path("home/a/tax/old"), w.path("home/diary"), w.path("home/.local"),
+	}
 	spec.Unchangeable = []string{w.path("home/b/signed"), w.path("home/a/tax/old")}
 	assert.Empty(t, Unenforced(spec))
 

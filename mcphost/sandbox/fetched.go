@@ -53,7 +53,8 @@ func npxRequest(args []string) string {
 }
 
 func npxCache(env []string) string {
-	return filepath.Join(cmp.Or(Getenv(env, "npm_config_cache"), Getenv(env, "NPM_CONFIG_CACHE"), filepath.Join(userHome(env), ".npm")), "_npx")
+	return filepath.Join(cmp.Or(Getenv(env, "npm_config_cache"), Getenv(env, "NPM_CONFIG_CACHE"), filepath.Join(userHome(env), ".npm")),
+		"_npx")
 }
 
 // npxDownload returns the folder into which npx installs a request.
@@ -64,7 +65,8 @@ func npxDownload(env []string, request string) string {
 
 // uvVersion returns a package's version if all of uv's cached environments agree on it.
 func uvVersion(env []string, name string) string {
-	cache := cmp.Or(Getenv(env, "UV_CACHE_DIR"), filepath.Join(cmp.Or(Getenv(env, "XDG_CACHE_HOME"), filepath.Join(userHome(env), ".cache")), "uv"))
+	cache := cmp.Or(Getenv(env, "UV_CACHE_DIR"),
+		filepath.Join(cmp.Or(Getenv(env, "XDG_CACHE_HOME"), filepath.Join(userHome(env), ".cache")), "uv"))
 	name, _, _ = strings.Cut(strings.ToLower(name), "[")
 	prefix := strings.NewReplacer("-", "_", ".", "_").Replace(name) + "-"
 	var versions []string

@@ -20,7 +20,8 @@ func (p *plan) carryGitIdentity(h home) error {
 	if p.program.home == "" || !slices.ContainsFunc(p.Folders, func(f store.Root) bool { return !f.ReadOnly }) {
 		return nil
 	}
-	identity := gitIdentity(filepath.Join(p.program.home, ".config", "git", "config")) + gitIdentity(filepath.Join(p.program.home, gitSettings))
+	identity := gitIdentity(filepath.Join(p.program.home, ".config", "git", "config")) +
+		gitIdentity(filepath.Join(p.program.home, gitSettings))
 	if identity == "" {
 		return nil
 	}

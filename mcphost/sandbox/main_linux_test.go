@@ -146,7 +146,8 @@ func (w world) link(t testing.TB, name, target string) string {
 
 func (w world) spec(program string, args ...string) Spec {
 	data := w.path("home/.local/share/assent")
-	return Spec{Program: program, Args: args, Env: []string{"PATH=/usr/bin:/bin", "HOME=" + w.path("home")}, Hidden: data, Home: filepath.Join(data, "homes", "one")}
+	return Spec{Program: program, Args: args, Env: []string{"PATH=/usr/bin:/bin", "HOME=" + w.path("home")},
+		Hidden: data, Home: filepath.Join(data, "homes", "one")}
 }
 
 func (w world) shell(script string) Spec { return w.spec("/bin/sh", "-c", script) }

@@ -38,24 +38,29 @@ func Needs(command string, args, env []string, dir string) Wants {
 		} else if path := p.dataAt(named); path != "" {
 			offer(path)
 			if isFile(path) && isStore(path) {
-				wants.Notes = append(wants.Notes, "It gets "+path+" alone, and may be unable to save it without the folder around it. If so, move the file to a folder of its own.")
+				wants.Notes = append(wants.Notes,
+					"It gets "+path+" alone, and may be unable to save it without the folder around it. If so, move the file to a folder of its own.")
 			}
 		} else if dir, _ := trace(filepath.Dir(named)); filepath.Ext(named) != "" && !exists(named) && isFolder(dir) && p.isShared(dir) {
-			wants.Notes = append(wants.Notes, named+" does not exist, and creating it would take all of "+dir+". Confined, the server cannot keep that file. Name one in a folder of its own.")
+			wants.Notes = append(wants.Notes, named+" does not exist, and creating it would take all of "+dir+
+				". Confined, the server cannot keep that file. Name one in a folder of its own.")
 		} else if LacksFolder(named) {
 			wants.Notes = append(wants.Notes, named+" does not exist, so it cannot be given to the server. If it is mistyped, edit the command.")
 		}
 	}
 	for _, path := range p.earlierData() {
 		offer(path)
-		wants.Notes = append(wants.Notes, "This server seems to keep data in "+path+". Confined, it has a home folder of its own, so it finds that data only if you allow the folder.")
+		wants.Notes = append(wants.Notes, "This server seems to keep data in "+path+
+			". Confined, it has a home folder of its own, so it finds that data only if you allow the folder.")
 	}
 	if earlier := p.otherHostsData(); len(earlier.files) > 0 {
 		file := filepath.Join(earlier.cache, earlier.dir, earlier.files[0])
-		wants.Notes = append(wants.Notes, "This server has kept data in "+file+", beside its program. It starts with a copy of that, and the original stays as it is.")
+		wants.Notes = append(wants.Notes,
+			"This server has kept data in "+file+", beside its program. It starts with a copy of that, and the original stays as it is.")
 	}
 	if file := p.dataBesideScript(); file != "" {
-		wants.Notes = append(wants.Notes, "This server may keep data in "+file+", beside its program. It can read that, but change it only if you allow the folder "+filepath.Dir(file)+".")
+		wants.Notes = append(wants.Notes, "This server may keep data in "+file+
+			", beside its program. It can read that, but change it only if you allow the folder "+filepath.Dir(file)+".")
 	}
 	return wants
 }
@@ -75,14 +80,16 @@ func LacksFolder(word string) bool {
 func unconfinable(command string, args []string) string {
 	switch name := runtimeName(command); name {
 	case "docker", "podman", "nerdctl", "docker-compose":
-		return "This command starts a container through " + name + ", which a confined server cannot reach. The container's own settings decide what it can see."
+		return "This command starts a container through " + name +
+			", which a confined server cannot reach. The container's own settings decide what it can see."
 	case "ssh":
 		return "This command uses your SSH keys, which a confined server cannot reach."
 	case "sudo", "doas", "flatpak", "snap", "wsl":
 		return "This command runs through " + name + ", which does not work inside the sandbox."
 	}
 	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "mcp-remote") }) {
-		return "This bridge signs in through your browser and keeps its tokens in your home folder, and confined it can do neither. Add the server by its address instead."
+		return "This bridge signs in through your browser and keeps its tokens in your home folder, and confined it can do neither. " +
+			"Add the server by its address instead."
 	}
 	return ""
 }
@@ -195,7 +202,8 @@ func (p *program) dataAt(named string) string {
 func isStore(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	return isDatabase(path) || filepath.Ext(name) == ".json" &&
-		slices.ContainsFunc(strings.Fields("memory data store state graph history"), func(word string) bool { return strings.Contains(name, word) })
+		slices.ContainsFunc(strings.Fields("memory data store state graph history"),
+			func(word string) bool { return strings.Contains(name, word) })
 }
 
 func isDatabase(path string) bool {

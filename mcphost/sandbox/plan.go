@@ -30,7 +30,8 @@ type plan struct {
 }
 
 func gapUnconfined() Gap {
-	return Gap{"unconfined", "This computer cannot confine servers. The server can read and change all that you can, Assent's data included, and use the network."}
+	return Gap{"unconfined",
+		"This computer cannot confine servers. The server can read and change all that you can, Assent's data included, and use the network."}
 }
 
 func unconfined(spec Spec) *plan {
@@ -129,7 +130,8 @@ func (p *plan) chooseFolders() {
 	// Landlock's rules only add up, so an inner folder cannot take a right away.
 	for _, f := range p.Folders {
 		if f.ReadOnly && isWritable(f.Path, p.Folders) {
-			p.Gaps = append(p.Gaps, Gap{"read-only:" + f.Path, "The server can change " + f.Path + ", although it is read-only, because it lies inside a folder that the server may change."})
+			p.Gaps = append(p.Gaps, Gap{"read-only:" + f.Path, "The server can change " + f.Path +
+				", although it is read-only, because it lies inside a folder that the server may change."})
 		}
 	}
 }

@@ -52,10 +52,12 @@ func Start(spec Spec) (*Process, error) {
 		for i, gap := range gaps {
 			texts[i] = gap.Text
 		}
-		return nil, problem.New("Review the server to accept this.", "The server was not started, because %w. %s", ErrUnaccepted, strings.Join(texts, " "))
+		return nil, problem.New("Review the server to accept this.",
+			"The server was not started, because %w. %s", ErrUnaccepted, strings.Join(texts, " "))
 	}
 	if len(p.Widened) > 0 {
-		return nil, problem.New("Review the server to allow this.", "The server was not started, because its program now also takes in %s.", strings.Join(p.Widened, ", "))
+		return nil, problem.New("Review the server to allow this.",
+			"The server was not started, because its program now also takes in %s.", strings.Join(p.Widened, ", "))
 	}
 	if p.Layer != None {
 		if err := p.makeHome(); err != nil {
@@ -64,7 +66,8 @@ func Start(spec Spec) (*Process, error) {
 	}
 	process, err := p.run()
 	if err != nil {
-		return nil, problem.New("Check the server's command, and that its interpreter is installed.", "%s could not be started: %w.", spec.Program, err)
+		return nil, problem.New("Check the server's command, and that its interpreter is installed.",
+			"%s could not be started: %w.", spec.Program, err)
 	}
 	return process, nil
 }

@@ -79,7 +79,8 @@ func (p *program) isShared(dir string) bool {
 	switch filepath.Dir(dir) {
 	case "/":
 		// Others, such as a container's /app, are a program's own.
-		if slices.Contains(strings.Fields("home root Users Volumes Applications Library private mnt media srv data run var tmp dev sys usr etc opt"), dir[1:]) {
+		if slices.Contains(
+			strings.Fields("home root Users Volumes Applications Library private mnt media srv data run var tmp dev sys usr etc opt"), dir[1:]) {
 			return true
 		}
 	case "/home", "/Users", "/Volumes", "/mnt", "/media", "/private", "/var", "/private/var", "/dev", "/run/user":

@@ -25,20 +25,30 @@ func TestProgramIsSeenAndNoMore(t *testing.T) {
 		command string
 		want    []string
 	}{
-		{"script in its package", []string{"home/app/package.json", "home/app/dist/main.js"}, "/usr/bin/node @/home/app/dist/main.js", []string{"home/app"}},
+		{"script in its package", []string{"home/app/package.json", "home/app/dist/main.js"},
+			"/usr/bin/node @/home/app/dist/main.js", []string{"home/app"}},
 		{"script in a plain folder", []string{"home/app/main.py"}, "/usr/bin/python3 -u @/home/app/main.py", []string{"home/app"}},
-		{"script in the home folder", []string{"home/package.json", "home/main.js", "home/node_modules/a/a.js"}, "/usr/bin/node @/home/main.js", []string{"home/main.js", "home/node_modules", "home/package.json"}},
-		{"script in Downloads", []string{"home/Downloads/main.py", "home/Downloads/requirements.txt"}, "/usr/bin/python3 @/home/Downloads/main.py", []string{"home/Downloads/main.py"}},
-		{"program in ~/.local/bin", []string{"home/.local/bin/tool", "home/.local/lib/x"}, "@/home/.local/bin/tool", []string{"home/.local/bin/tool"}},
-		{"program in ~/.cargo/bin", []string{"home/.cargo/bin/tool", "home/.cargo/credentials.toml"}, "@/home/.cargo/bin/tool", []string{"home/.cargo/bin/tool"}},
+		{"script in the home folder", []string{"home/package.json", "home/main.js", "home/node_modules/a/a.js"},
+			"/usr/bin/node @/home/main.js", []string{"home/main.js", "home/node_modules", "home/package.json"}},
+		{"script in Downloads", []string{"home/Downloads/main.py", "home/Downloads/requirements.txt"},
+			"/usr/bin/python3 @/home/Downloads/main.py", []string{"home/Downloads/main.py"}},
+		{"program in ~/.local/bin", []string{"home/.local/bin/tool", "home/.local/lib/x"},
+			"@/home/.local/bin/tool", []string{"home/.local/bin/tool"}},
+		{"program in ~/.cargo/bin", []string{"home/.cargo/bin/tool", "home/.cargo/credentials.toml"},
+			"@/home/.cargo/bin/tool", []string{"home/.cargo/bin/tool"}},
 		{"nvm", []string{node + "/bin/node", node + "/lib/x"}, "@/" + node + "/bin/node", []string{node + "/bin", node + "/lib"}},
-		{"runtime in ~/.local", []string{"home/.local/bin/python3.12", "home/.local/lib/x"}, "@/home/.local/bin/python3.12", []string{"home/.local/bin/python3.12", "home/.local/lib"}},
+		{"runtime in ~/.local", []string{"home/.local/bin/python3.12", "home/.local/lib/x"},
+			"@/home/.local/bin/python3.12", []string{"home/.local/bin/python3.12", "home/.local/lib"}},
 		{"pyenv", []string{"home/.pyenv/shims/python3"}, "@/home/.pyenv/shims/python3", []string{"home/.pyenv"}},
-		{"data is not code", []string{"home/app/main.js", "home/data/package.json", "home/data/a.js"}, "/usr/bin/node @/home/app/main.js @/home/data @/home/data/a.js", []string{"home/app"}},
+		{"data is not code", []string{"home/app/main.js", "home/data/package.json", "home/data/a.js"},
+			"/usr/bin/node @/home/app/main.js @/home/data @/home/data/a.js", []string{"home/app"}},
 		{"data after a package", []string{"home/data/package.json"}, "/none/npx -y some-server @/home/data", []string{}},
 		{"behind env", []string{"home/app/main.py"}, "/usr/bin/env A=1 /usr/bin/python3 @/home/app/main.py", []string{"home/app"}},
-		{"uv project", []string{"home/app/pyproject.toml", "home/app/main.py"}, "/none/uv --directory @/home/app run main.py", []string{"home/app"}},
-		{"bundle in the data folder", []string{"home/.local/share/assent/bundles/a/manifest.json", "home/.local/share/assent/bundles/a/server/main.js"},
+		{"uv project", []string{"home/app/pyproject.toml", "home/app/main.py"},
+			"/none/uv --directory @/home/app run main.py", []string{"home/app"}},
+		{"bundle in the data folder", []string{
+			"home/.local/share/assent/bundles/a/manifest.json", "home/.local/share/assent/bundles/a/server/main.js",
+		},
 			"/usr/bin/node @/home/.local/share/assent/bundles/a/server/main.js", []string{"home/.local/share/assent/bundles/a"}},
 	}
 	for _, test := range tests {
@@ -62,7 +72,8 @@ func TestAWrapperBringsWhatItRunsAndNoData(t *testing.T) {
 	for _, name := range []string{"My App/main.py", "env/pyvenv.cfg", "old/main.py", "notes/a"} {
 		w.write(t, "home/"+name, "")
 	}
-	text := strings.ReplaceAll(". @/env/bin/activate\n# python @/old/main.py\ncd '@/My App' && exec python main.py @/notes\n", "@", w.path("home"))
+	text := strings.ReplaceAll(". @/env/bin/activate\n# python @/old/main.py\ncd '@/My App' && exec python main.py @/notes\n",
+		"@", w.path("home"))
 	script := w.write(t, "home/bin/run", "#!/bin/sh\n"+text)
 	want := []string{w.path("home/My App"), script, w.path("home/env")}
 	assert.Equal(t, want, newPlan(w.spec(script), system{layer: Bubblewrap}).Program)
@@ -111,7 +122,8 @@ func TestRegistriesPassWithoutTokens(t *testing.T) {
 		w.write(t, "home/.config/pip/pip.conf", "[global]\nindex-url = https://hush@pypi.example/simple")
 		w.write(t, "home/.config/uv/uv.toml", "[[index]]\nurl = 'https://me:hush@uv.example/simple'\ndefault = true")
 		out := s.output(t, w.shell(`env; cat "$npm_config_cafile" `+w.path("home/.npmrc")))
-		for _, want := range []string{"npm_config_registry=https://npm.example/", "PIP_INDEX_URL=https://pypi.example/simple", "UV_DEFAULT_INDEX=https://uv.example/simple", "certificate\n"} {
+		for _, want := range []string{"npm_config_registry=https://npm.example/",
+			"PIP_INDEX_URL=https://pypi.example/simple", "UV_DEFAULT_INDEX=https://uv.example/simple", "certificate\n"} {
 			assert.Contains(t, out, want)
 		}
 		assert.NotContains(t, out, "hush")
@@ -119,7 +131,8 @@ func TestRegistriesPassWithoutTokens(t *testing.T) {
 }
 
 func TestPublishedServersAnswerConfined(t *testing.T) {
-	const initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`
+	const initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize",` +
+		`"params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`
 	commands := [][]string{
 		{testenv.Tool(t, "mcp-server-memory")},
 		{testenv.Tool(t, "mcp-server-time")},
@@ -188,7 +201,8 @@ func TestNeeds(t *testing.T) {
 	for _, test := range tests {
 		fill := strings.NewReplacer("@", w.path("home")).Replace
 		var got []string
-		for _, root := range Needs("/usr/bin/node", []string{w.path("home/app/main.js"), fill(test.arg)}, []string{fill("HOME=@"), fill(test.env)}, "").Paths {
+		for _, root := range Needs("/usr/bin/node", []string{w.path("home/app/main.js"), fill(test.arg)},
+			[]string{fill("HOME=@"), fill(test.env)}, "").Paths {
 			got = append(got, strings.TrimPrefix(root.Path, w.path("home")+"/"))
 		}
 		assert.Equal(t, test.want, got, "%+v", test)

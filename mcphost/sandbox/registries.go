@@ -53,7 +53,9 @@ func (p *program) carryNPM() {
 }
 
 func (p *program) carryPip(config string) {
-	for _, file := range []string{Getenv(p.env, "PIP_CONFIG_FILE"), filepath.Join(config, "pip", "pip.conf"), filepath.Join(p.home, ".pip", "pip.conf")} {
+	for _, file := range []string{
+		Getenv(p.env, "PIP_CONFIG_FILE"), filepath.Join(config, "pip", "pip.conf"), filepath.Join(p.home, ".pip", "pip.conf"),
+	} {
 		values := settings(file)
 		for _, key := range []string{"index-url", "extra-index-url", "trusted-host", "cert", "proxy"} {
 			p.carry("PIP_"+strings.ToUpper(strings.ReplaceAll(key, "-", "_")), values[key])

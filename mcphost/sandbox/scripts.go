@@ -116,9 +116,11 @@ func isShell(name string) bool {
 }
 
 func isInterpreter(name string) bool {
-	return isShell(name) || slices.Contains([]string{"node", "nodejs", "python", "pypy", "bun", "deno", "ruby", "php", "perl", "java", "dotnet"}, name)
+	return isShell(name) ||
+		slices.Contains([]string{"node", "nodejs", "python", "pypy", "bun", "deno", "ruby", "php", "perl", "java", "dotnet"}, name)
 }
 
 func runsScripts(name string) bool {
-	return isInterpreter(name) || slices.Contains([]string{"npx", "npm", "pnpm", "yarn", "bunx", "tsx", "uv", "uvx", "pipx", "poetry", "env", "mcp", "fastmcp"}, name)
+	return isInterpreter(name) ||
+		slices.Contains([]string{"npx", "npm", "pnpm", "yarn", "bunx", "tsx", "uv", "uvx", "pipx", "poetry", "env", "mcp", "fastmcp"}, name)
 }

@@ -133,10 +133,13 @@ func (s system) gaps(network bool) []Gap {
 	switch s.layer {
 	case Bubblewrap:
 		if network && s.abi < abiScopes {
-			gaps = append(gaps, Gap{GapDisplay, "While its network is on, the server may reach your display and other desktop services, and so see and type what you do."})
+			gaps = append(gaps, Gap{
+				GapDisplay, "While its network is on, the server may reach your display and other desktop services, and so see and type what you do.",
+			})
 		}
 	case Landlock:
-		gaps = append(gaps, Gap{"file-details", "Outside its folders the server cannot read or write files, but it can learn their names and sizes, and change their permissions and dates."})
+		gaps = append(gaps, Gap{"file-details", "Outside its folders the server cannot read or write files, " +
+			"but it can learn their names and sizes, and change their permissions and dates."})
 		if s.abi < abiScopes {
 			gaps = append(gaps, Gap{"signals", "The server can stop your other programs."})
 		}
@@ -152,7 +155,8 @@ func (s system) gaps(network bool) []Gap {
 func (s system) describe() (summary, remedy string) {
 	remedy = "Install the bubblewrap package for the full sandbox."
 	if s.bwrap != "" {
-		remedy = "Bubblewrap is installed but cannot start. For the full sandbox, allow it to make user namespaces, or run Assent outside a container."
+		remedy = "Bubblewrap is installed but cannot start. " +
+			"For the full sandbox, allow it to make user namespaces, or run Assent outside a container."
 		if restricted, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns"); strings.TrimSpace(string(restricted)) == "1" {
 			remedy = "AppArmor keeps bubblewrap from starting. For the full sandbox, install Assent from its .deb, which brings a profile " +
 				"for it, or load the profile bwrap-userns-restrict from the apparmor-profiles package."

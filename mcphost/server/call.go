@@ -198,7 +198,8 @@ func (k *call) rounds(request wire.Request, nameField string) ([]byte, Delivery,
 			return nil, Answered, err
 		}
 	}
-	return nil, Answered, problem.New("Tell the server's author.", "%s still asked for more input after %d rounds.", k.session.conn.config.Name, limits.RoundsPerCall)
+	return nil, Answered, problem.New("Tell the server's author.",
+		"%s still asked for more input after %d rounds.", k.session.conn.config.Name, limits.RoundsPerCall)
 }
 
 func (k *call) meta() ([]byte, error) {

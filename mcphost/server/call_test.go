@@ -253,7 +253,8 @@ func TestAQuestionOutsideACallIsRefused(t *testing.T) {
 
 func TestResourcesAndPrompts(t *testing.T) {
 	eachWay(t, func(t *testing.T, w way) {
-		_, config := w.serve(t, mcptest.Script{Resources: map[string]string{"note://é": "hello"}, Prompts: []json.RawMessage{[]byte(`{"name":"greet"}`)}})
+		_, config := w.serve(t,
+			mcptest.Script{Resources: map[string]string{"note://é": "hello"}, Prompts: []json.RawMessage{[]byte(`{"name":"greet"}`)}})
 		conn := open(t, config)
 		offer, err := conn.List(t.Context())
 		require.NoError(t, err)

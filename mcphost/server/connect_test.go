@@ -93,16 +93,20 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	}
 	dies := []mcptest.Fault{{On: "initialize", Do: mcptest.Die, When: mcptest.BeforeEffect, Always: true}}
 	for cause, entry := range map[string]store.Entry{
-		"neither a command nor an address":      {},
-		"is not a web address":                  {URL: "file:///etc/passwd"},
-		"does not answer as an MCP server":      {URL: page.URL},
-		"certificate":                           {URL: selfSigned.URL},
-		"unknown transport":                     {URL: page.URL, Transport: "ws"},
-		`header "X-Key"`:                        {URL: page.URL, Headers: map[string]string{"X-Key": "a\nb"}},
-		`version "2099-01-01"`:                  program(mcptest.Script{Protocol: "2099-01-01"}),
-		`version "2023-01-01"`:                  program(mcptest.Script{Protocol: "2023-01-01"}),
-		"were: “Error: Cannot find module 'a'”": program(mcptest.Script{Stderr: "  throw err;\nError: Cannot find module 'a'\n  at load\n}\nNode.js v22\n", Faults: dies}),
-		"stopped (exit status 3). Its last words were: “API_KEY is required”": program(mcptest.Script{Stderr: "API_KEY is required\n", Faults: dies}),
+		"neither a command nor an address": {},
+		"is not a web address":             {URL: "file:///etc/passwd"},
+		"does not answer as an MCP server": {URL: page.URL},
+		"certificate":                      {URL: selfSigned.URL},
+		"unknown transport":                {URL: page.URL, Transport: "ws"},
+		`header "X-Key"`:                   {URL: page.URL, Headers: map[string]string{"X-Key": "a\nb"}},
+		`version "2099-01-01"`:             program(mcptest.Script{Protocol: "2099-01-01"}),
+		`version "2023-01-01"`:             program(mcptest.Script{Protocol: "2023-01-01"}),
+		"were: “Error: Cannot find module 'a'”": program(mcptest.Script{
+			Stderr: "  throw err;\nError: Cannot find module 'a'\n  at load\n}\nNode.js v22\n", Faults: dies,
+		}),
+		"stopped (exit status 3). Its last words were: “API_KEY is required”": program(mcptest.Script{
+			Stderr: "API_KEY is required\n", Faults: dies,
+		}),
 	} {
 		var phases []server.Phase
 		config := settings(t, entry)
@@ -132,7 +136,9 @@ func TestRepeatedFailuresBackOff(t *testing.T) {
 
 func TestCloseEndsAStartAndACall(t *testing.T) {
 	eachWay(t, func(t *testing.T, w way) {
-		for _, method := range []string{map[string]string{mcptest.Legacy: "initialize", mcptest.Modern: "server/discover"}[w.protocol], "tools/call"} {
+		for _, method := range []string{
+			map[string]string{mcptest.Legacy: "initialize", mcptest.Modern: "server/discover"}[w.protocol], "tools/call",
+		} {
 			script := tools()
 			script.Faults = []mcptest.Fault{{On: method, Do: mcptest.Hang, When: mcptest.BeforeEffect}}
 			s, config := w.serve(t, script)
@@ -152,7 +158,9 @@ func TestCloseEndsAStartAndACall(t *testing.T) {
 }
 
 func TestNoiseOnStdoutIsLoggedAndSkipped(t *testing.T) {
-	for _, noise := range []string{"warming cache\n\n", "warming cache\r\n", `{"level":"info","id":1,"error":"warming cache"}` + "\n", "warming cache... "} {
+	for _, noise := range []string{
+		"warming cache\n\n", "warming cache\r\n", `{"level":"info","id":1,"error":"warming cache"}` + "\n", "warming cache... ",
+	} {
 		script := tools()
 		script.Noise = noise
 		_, config := stdio().serve(t, script)
@@ -199,7 +207,9 @@ func TestPaging(t *testing.T) {
 }
 
 func TestAMalformedEntryLosesNoOther(t *testing.T) {
-	raws := []string{`null`, `{"name":7}`, `{"name":"a","name":"b"}`, `{"name":"twin"}`, `{"name":"twin"}`, `{"z":1, "name":"\ud800","max":9007199254740993}`}
+	raws := []string{
+		`null`, `{"name":7}`, `{"name":"a","name":"b"}`, `{"name":"twin"}`, `{"name":"twin"}`, `{"z":1, "name":"\ud800","max":9007199254740993}`,
+	}
 	var script mcptest.Script
 	for _, raw := range raws {
 		script.Tools = append(script.Tools, mcptest.Tool{Raw: raw})

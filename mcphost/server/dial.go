@@ -135,7 +135,8 @@ func (c *Conn) remoteRoutes(entry launch.Expanded, hint Hint) ([]route, error) {
 	}
 	for name, value := range entry.Headers {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			return nil, problem.New("Correct it in the server's settings.", "The header %q of %s holds a character that HTTP does not allow.", name, c.config.Name)
+			return nil, problem.New("Correct it in the server's settings.",
+				"The header %q of %s holds a character that HTTP does not allow.", name, c.config.Name)
 		}
 	}
 	remote := wire.Remote{URL: address, Header: headerOf(entry.Headers), Transport: web()}

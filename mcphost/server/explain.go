@@ -98,7 +98,8 @@ func (s *session) explain(err error) error {
 	case errors.Is(err, wire.ErrMalformed):
 		return problem.New(seeLog, "%s answered, but %w.", name, err)
 	case errors.Is(err, wire.ErrElsewhere):
-		return problem.New("If you trust that site, put its address in the server's settings.", "Assent did not follow %s: %w.", name, c.mask(err))
+		return problem.New("If you trust that site, put its address in the server's settings.",
+			"Assent did not follow %s: %w.", name, c.mask(err))
 	}
 	return problem.New(reconnects, "The connection to %s failed: %w.", name, c.mask(err))
 }
@@ -117,7 +118,8 @@ func (s *session) exitStatus() string {
 func (s *session) explainRefusal(status *wire.StatusError) error {
 	c := s.conn
 	if s.account == nil || status.Code == http.StatusForbidden && !oauth.WantsScope(status.Challenges) {
-		return problem.New("Check the key or token in its settings, and what your account may do.", "%s refused access (%w).", c.config.Name, c.mask(status))
+		return problem.New("Check the key or token in its settings, and what your account may do.",
+			"%s refused access (%w).", c.config.Name, c.mask(status))
 	}
 	if beyond := s.account.BeyondLimit(status.Challenges); len(beyond) > 0 && status.Code == http.StatusForbidden {
 		return problem.New("To allow that, add it to the scopes in its settings, and sign in again.",

@@ -60,7 +60,9 @@ func TestFaultsDuringDiscovery(t *testing.T) {
 	eachFault(t, func(t *testing.T, w way, fault mcptest.Behaviour) {
 		opening := map[string]string{mcptest.Legacy: "initialize", mcptest.Modern: "server/discover"}[w.protocol]
 		script := tools()
-		script.Faults = []mcptest.Fault{{On: opening, Do: fault, When: mcptest.BeforeEffect}, {On: "tools/list", Do: fault, When: mcptest.MidAnswer}}
+		script.Faults = []mcptest.Fault{
+			{On: opening, Do: fault, When: mcptest.BeforeEffect}, {On: "tools/list", Do: fault, When: mcptest.MidAnswer},
+		}
 		s, config := w.serve(t, script)
 		config.Entry.StartSeconds = 2
 		conn := open(t, config)
@@ -144,7 +146,9 @@ func TestFaultsDuringCancellation(t *testing.T) {
 func behind(t *testing.T, config *server.Config, intercept func(http.ResponseWriter, *http.Request) bool) *httptest.Server {
 	target, err := url.Parse(config.Entry.URL)
 	require.NoError(t, err)
-	forward := &httputil.ReverseProxy{FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", target.Host }}
+	forward := &httputil.ReverseProxy{
+		FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", target.Host },
+	}
 	forward.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {}
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Connection", "close")
@@ -163,7 +167,8 @@ func behind(t *testing.T, config *server.Config, intercept func(http.ResponseWri
 func TestWhatAStatusProves(t *testing.T) {
 	for status, want := range map[int]server.Delivery{
 		307: server.MayHaveCommitted, 400: server.Answered, 401: server.MayHaveCommitted, 403: server.MayHaveCommitted, 404: server.Answered,
-		408: server.MayHaveCommitted, 429: server.Answered, 500: server.MayHaveCommitted, 502: server.MayHaveCommitted, 504: server.MayHaveCommitted,
+		408: server.MayHaveCommitted, 429: server.Answered, 500: server.MayHaveCommitted,
+		502: server.MayHaveCommitted, 504: server.MayHaveCommitted,
 	} {
 		t.Run(fmt.Sprint(status), func(t *testing.T) {
 			_, config := ways()[3].serve(t, tools())

@@ -149,7 +149,8 @@ func (k *call) continuation(result []byte) (next continuation, complete bool, er
 	case rawjson.Text(kind) == "task" && k.session.stateless():
 		return next, false, errTask
 	case rawjson.Text(kind) != "input_required":
-		return next, false, problem.New("Check with the service whether it did the work.", "%s answered with a kind of result that Assent does not know (%.40q).", name, rawjson.Text(kind))
+		return next, false, problem.New("Check with the service whether it did the work.",
+			"%s answered with a kind of result that Assent does not know (%.40q).", name, rawjson.Text(kind))
 	case questions == nil && next.state == nil:
 		return next, false, wire.ErrMalformed
 	}

@@ -251,10 +251,11 @@ func TestARefusalThatDemandsAPage(t *testing.T) {
 		"data":{"elicitations":[{"mode":"url","elicitationId":"1","url":"https://files.example/connect","message":"Connect."}]}}`}))
 	conn := open(t, config)
 	for action, said := range map[string]string{"accept": "Try again once that is done", "decline": "its page was not opened"} {
-		_, delivery, err := send(t, conn, server.Request{Name: "files", Elicit: func(_ context.Context, page jsontext.Value) (jsontext.Value, error) {
-			assert.Contains(t, string(page), "https://files.example/connect")
-			return fmt.Appendf(nil, `{"action":%q}`, action), nil
-		}})
+		_, delivery, err := send(t, conn,
+			server.Request{Name: "files", Elicit: func(_ context.Context, page jsontext.Value) (jsontext.Value, error) {
+				assert.Contains(t, string(page), "https://files.example/connect")
+				return fmt.Appendf(nil, `{"action":%q}`, action), nil
+			}})
 		require.ErrorContains(t, err, said)
 		assert.True(t, delivery == server.Answered && server.Refused(err))
 	}

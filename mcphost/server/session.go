@@ -93,7 +93,9 @@ func (s *session) subscribe() {
 	if wanted == nil || !s.stateless() {
 		return
 	}
-	request := wire.Request{Method: "subscriptions/listen", Params: s.params(rawjson.Object{}.With("notifications", wanted.Bytes())), Aside: true}
+	request := wire.Request{
+		Method: "subscriptions/listen", Params: s.params(rawjson.Object{}.With("notifications", wanted.Bytes())), Aside: true,
+	}
 	var pace wire.Pace
 	var busy time.Duration
 	for ctx, again := s.peer.Context(), false; wire.Sleep(ctx, max(pace.Next(), busy)); again = true {

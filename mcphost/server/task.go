@@ -77,7 +77,9 @@ func (s *session) mustAskForTask(tool []byte) bool {
 }
 
 func (s *session) taskRequest(method, id string, responses []byte) wire.Request {
-	request := wire.Request{Method: method, Params: s.params(rawjson.Object{}.With("taskId", rawjson.Quote(id)).With("inputResponses", responses))}
+	request := wire.Request{
+		Method: method, Params: s.params(rawjson.Object{}.With("taskId", rawjson.Quote(id)).With("inputResponses", responses)),
+	}
 	if s.mirrorsHeaders() {
 		request.Header = http.Header{"Mcp-Name": {headerValue(id)}}
 	}

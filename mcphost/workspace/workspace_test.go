@@ -18,7 +18,8 @@ func home(t testing.TB) (string, workspace.Space) {
 	dir := tree.New(t, tree.Files{
 		"work/a.txt": "", "work/my file.txt": "", "work/sub/deep/": "", "work/ref/locked/b.txt": "", "work/app/data/db": "",
 		"work/out": "-> ../secret", "work/in": "-> sub/deep", "work/dangling": "-> ../secret/new", "work/later": "-> sub/new",
-		"work/loop": "-> loop", "work/peek": "-> app/data", "work2/x": "", "secret/key": "", "secret/back": "-> ../work", "data": "-> work/app/data",
+		"work/loop": "-> loop", "work/peek": "-> app/data", "work2/x": "",
+		"secret/key": "", "secret/back": "-> ../work", "data": "-> work/app/data",
 	})
 	roots := []store.Root{{Path: dir + "/work/ref/locked", ReadOnly: true}, {Path: dir + "/work"}}
 	return dir, workspace.New(roots, dir+"/data")

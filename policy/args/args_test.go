@@ -19,31 +19,39 @@ func freeze(schema, proposed string, host args.Host) (*args.Frozen, error) {
 }
 
 const (
-	owner  = `{"properties":{"owner":{"$ref":"#/$defs/o"},"note":{"type":"string"},"n":{"type":["integer","null"]},"any":{}},"$defs":{"o":{"type":"object","properties":{"id":{"type":"integer"},"tags":{"type":"array"}}}}}`
-	choice = `{"oneOf":[{"properties":{"id":{"type":"integer"}},"required":["id"]},{"properties":{"slug":{"type":"string"},"force":{}},"required":["slug"]}]}`
-	tree   = `{"properties":{"name":{"type":"string"},"kids":{"type":"array","items":{"$ref":"#"}}}}`
-	ahead  = `{"properties":{"s":{"type":"string","pattern":"^(?!tmp-)[a-z-]+$"}}}`
+	owner = `{"properties":{"owner":{"$ref":"#/$defs/o"},"note":{"type":"string"},"n":{"type":["integer",` +
+		`"null"]},"any":{}},"$defs":{"o":{"type":"object","properties":{"id":{"type":"integer"},"tags":{"type":"array"}}}}}`
+	choice = `{"oneOf":[{"properties":{"id":{"type":"integer"}},"required":["id"]},` +
+		`{"properties":{"slug":{"type":"string"},"force":{}},"required":["slug"]}]}`
+	tree  = `{"properties":{"name":{"type":"string"},"kids":{"type":"array","items":{"$ref":"#"}}}}`
+	ahead = `{"properties":{"s":{"type":"string","pattern":"^(?!tmp-)[a-z-]+$"}}}`
 )
 
 func TestFreezeAccepts(t *testing.T) {
 	for name, c := range map[string]struct{ schema, proposed, want string }{
-		"empty input":           {`{}`, " ", `{}`},
-		"digits and order":      {`{}`, `{ "z": 1.10, "a": 12345678901234567890123, "s": "\u00e9<" }`, `{"z":1.10,"a":12345678901234567890123,"s":"é<"}`},
-		"stringified":           {owner, `{"owner":"{\"id\":1,\"tags\":\"[2]\"}","note":"{\"id\":1}","n":"7","any":"[]"}`, `{"owner":{"id":1,"tags":[2]},"note":"{\"id\":1}","n":7,"any":"[]"}`},
-		"wholly stringified":    {owner, `"{\"n\":1}"`, `{"n":1}`},
-		"string among choices":  {`{"properties":{"a":{"anyOf":[{"type":"object"},{"type":"string"}]}}}`, `{"a":"{}"}`, ""},
-		"no string in choices":  {`{"properties":{"a":{"anyOf":[{"type":"object"},{"type":"null"}]}}}`, `{"a":"{}"}`, `{"a":{}}`},
-		"more allowed":          {`{"properties":{"a":{}},"additionalProperties":true}`, `{"b":1}`, ""},
-		"more by pattern":       {`{"properties":{"a":{}},"patternProperties":{"^x-":{}}}`, `{"x-b":1}`, ""},
-		"free-form object":      {`{"properties":{"a":{"type":"object","properties":{}}}}`, `{"a":{"b":1}}`, ""},
-		"free-form choice":      {`{"properties":{"a":{"anyOf":[{"properties":{"b":{}}},{"type":"object"}]}}}`, `{"a":{"c":1}}`, ""},
-		"allOf joins fields":    {`{"allOf":[{"properties":{"a":{}}},{"properties":{"b":{}}}]}`, `{"a":1,"b":2}`, ""},
-		"one of the choices":    {choice, `{"slug":"x","force":true}`, ""},
-		"recursion":             {tree, `{"kids":[{"kids":[{"name":"x"}]}]}`, ""},
-		"lookahead":             {ahead, `{"s":"ok-x"}`, ""},
-		"keywords as names":     {`{"properties":{"$ref":{"type":"string"},"type":{},"pattern":{},"required":{}}}`, `{"$ref":"x","type":1}`, ""},
-		"draft-07 tuple":        {`{"$schema":"http://json-schema.org/draft-07/schema#","properties":{"a":{"items":[{"type":"integer"}]}}}`, `{"a":["1"]}`, `{"a":[1]}`},
-		"2020-12 tuple":         {`{"$schema":"https://json-schema.org/draft/2020-12/schema","properties":{"a":{"prefixItems":[{"type":"integer"}]}}}`, `{"a":["1"]}`, `{"a":[1]}`},
+		"empty input": {`{}`, " ", `{}`},
+		"digits and order": {
+			`{}`, `{ "z": 1.10, "a": 12345678901234567890123, "s": "\u00e9<" }`, `{"z":1.10,"a":12345678901234567890123,"s":"é<"}`,
+		},
+		"stringified": {owner, `{"owner":"{\"id\":1,\"tags\":\"[2]\"}","note":"{\"id\":1}","n":"7","any":"[]"}`,
+			`{"owner":{"id":1,"tags":[2]},"note":"{\"id\":1}","n":7,"any":"[]"}`},
+		"wholly stringified":   {owner, `"{\"n\":1}"`, `{"n":1}`},
+		"string among choices": {`{"properties":{"a":{"anyOf":[{"type":"object"},{"type":"string"}]}}}`, `{"a":"{}"}`, ""},
+		"no string in choices": {`{"properties":{"a":{"anyOf":[{"type":"object"},{"type":"null"}]}}}`, `{"a":"{}"}`, `{"a":{}}`},
+		"more allowed":         {`{"properties":{"a":{}},"additionalProperties":true}`, `{"b":1}`, ""},
+		"more by pattern":      {`{"properties":{"a":{}},"patternProperties":{"^x-":{}}}`, `{"x-b":1}`, ""},
+		"free-form object":     {`{"properties":{"a":{"type":"object","properties":{}}}}`, `{"a":{"b":1}}`, ""},
+		"free-form choice":     {`{"properties":{"a":{"anyOf":[{"properties":{"b":{}}},{"type":"object"}]}}}`, `{"a":{"c":1}}`, ""},
+		"allOf joins fields":   {`{"allOf":[{"properties":{"a":{}}},{"properties":{"b":{}}}]}`, `{"a":1,"b":2}`, ""},
+		"one of the choices":   {choice, `{"slug":"x","force":true}`, ""},
+		"recursion":            {tree, `{"kids":[{"kids":[{"name":"x"}]}]}`, ""},
+		"lookahead":            {ahead, `{"s":"ok-x"}`, ""},
+		"keywords as names":    {`{"properties":{"$ref":{"type":"string"},"type":{},"pattern":{},"required":{}}}`, `{"$ref":"x","type":1}`, ""},
+		"draft-07 tuple": {
+			`{"$schema":"http://json-schema.org/draft-07/schema#","properties":{"a":{"items":[{"type":"integer"}]}}}`, `{"a":["1"]}`, `{"a":[1]}`,
+		},
+		"2020-12 tuple": {`{"$schema":"https://json-schema.org/draft/2020-12/schema",` +
+			`"properties":{"a":{"prefixItems":[{"type":"integer"}]}}}`, `{"a":["1"]}`, `{"a":[1]}`},
 		"definitions elsewhere": {`{"properties":{"a":{"$ref":"#/components/n"}},"components":{"n":{"type":"integer"}}}`, `{"a":1}`, ""},
 	} {
 		frozen, err := freeze(c.schema, c.proposed, args.Host{})
@@ -77,9 +85,11 @@ func TestFreezeRefuses(t *testing.T) {
 		"no choice":            {choice, `{}`, "missing property 'slug'"},
 		"wrong type":           {owner, `{"note":1}`, "at /note, got number, want string"},
 		"lookahead":            {ahead, `{"s":"tmp-x"}`, "must match the pattern"},
-		"runaway pattern":      {`{"properties":{"s":{"not":{"pattern":"^(?=(a|aa)+\\1$)"}}}}`, `{"s":"` + strings.Repeat("a", 200) + `!"}`, "too long"},
-		"runaway recursion":    {doubling, strings.Repeat(`{"a":`, 60) + "1" + strings.Repeat("}", 60), "too long"},
-		"late schema fault":    {`{"properties":{"a":{"multipleOf":0}}}`, `{}`, "invalid because at /properties/a/multipleOf"},
+		"runaway pattern": {
+			`{"properties":{"s":{"not":{"pattern":"^(?=(a|aa)+\\1$)"}}}}`, `{"s":"` + strings.Repeat("a", 200) + `!"}`, "too long",
+		},
+		"runaway recursion": {doubling, strings.Repeat(`{"a":`, 60) + "1" + strings.Repeat("}", 60), "too long"},
+		"late schema fault": {`{"properties":{"a":{"multipleOf":0}}}`, `{}`, "invalid because at /properties/a/multipleOf"},
 	} {
 		_, err := freeze(c.schema, c.proposed, args.Host{})
 		require.ErrorContains(t, err, c.want, name)
@@ -140,11 +150,13 @@ func TestValidateTakesTheSchemaAsWritten(t *testing.T) {
 
 func TestRoles(t *testing.T) {
 	host := args.Host{
-		Roles:          policy.Roles{"edits.path": policy.RolePath, "url": policy.RoleSite, "to": policy.RoleRecipient, "pin": policy.RolePrivate, "key": policy.RoleIdempotencyKey},
+		Roles: policy.Roles{"edits.path": policy.RolePath, "url": policy.RoleSite,
+			"to": policy.RoleRecipient, "pin": policy.RolePrivate, "key": policy.RoleIdempotencyKey},
 		Path:           func(path string) (string, error) { return "/root/" + path, nil },
 		IdempotencyKey: "k1",
 	}
-	frozen, err := freeze(`{"required":["key"]}`, `{"key":"mine","edits":[{"path":"a"},{"path":null}],"url":" HTTPS://Bücher.example:8443/A?b=C ","to":["Ann@Example.COM","#General"],"pin":42}`, host)
+	frozen, err := freeze(`{"required":["key"]}`, `{"key":"mine","edits":[{"path":"a"},{"path":null}],`+
+		`"url":" HTTPS://Bücher.example:8443/A?b=C ","to":["Ann@Example.COM","#General"],"pin":42}`, host)
 	require.NoError(t, err)
 	require.Equal(t, []policy.Field{
 		{Name: "edits.path", Label: "edits[1].path", Value: "/root/a", Role: policy.RolePath},
@@ -178,7 +190,8 @@ func TestIdentity(t *testing.T) {
 }
 
 func TestListItemsGetKeysOfTheirOwn(t *testing.T) {
-	frozen, err := freeze(`{}`, `{"pay":[{"n":1},{"n":2}]}`, args.Host{Roles: policy.Roles{"pay.key": policy.RoleIdempotencyKey}, IdempotencyKey: "k"})
+	frozen, err := freeze(`{}`, `{"pay":[{"n":1},{"n":2}]}`,
+		args.Host{Roles: policy.Roles{"pay.key": policy.RoleIdempotencyKey}, IdempotencyKey: "k"})
 	require.NoError(t, err)
 	require.Equal(t, []string{"k-1", "k-2"}, frozen.Values(policy.RoleIdempotencyKey))
 }

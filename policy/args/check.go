@@ -109,7 +109,8 @@ func (in *inspection) survey(schema *node, pointer string) error {
 	}
 	in.targets[pointer] = schema
 	if dialect := schema.get("$schema"); dialect != nil && !knownDialect(dialect.text) {
-		in.warnings = append(in.warnings, fmt.Sprintf("The schema's dialect %.80q is unknown, so it is read as JSON Schema 2020-12.", dialect.text))
+		in.warnings = append(in.warnings,
+			fmt.Sprintf("The schema's dialect %.80q is unknown, so it is read as JSON Schema 2020-12.", dialect.text))
 		schema.remove("$schema")
 	}
 	in.modernise(schema)
@@ -136,7 +137,8 @@ func (in *inspection) survey(schema *node, pointer string) error {
 
 func knownDialect(address string) bool {
 	_, rest, _ := strings.Cut(strings.TrimSuffix(address, "#"), "://json-schema.org/")
-	return slices.Contains([]string{"schema", "draft-04/schema", "draft-06/schema", "draft-07/schema", "draft/2019-09/schema", "draft/2020-12/schema"}, rest)
+	return slices.Contains(
+		[]string{"schema", "draft-04/schema", "draft-06/schema", "draft-07/schema", "draft/2019-09/schema", "draft/2020-12/schema"}, rest)
 }
 
 // keyword catches the common slips, so that review shows them and not the first call.

@@ -137,7 +137,8 @@ func newMender() corrector {
 	}
 }
 
-// fillDefaults gives an object each required member that it lacks and that has a default. The default is then shown and sent like any value.
+// fillDefaults gives an object each required member that it lacks and that has a default.
+// The default is then shown and sent like any value.
 func fillDefaults(n *node, list schemas, depth int) {
 	if n.kind != '{' {
 		return

@@ -54,7 +54,8 @@ func (s *Schema) validateArguments(root *node, schema *jsonschema.Schema) error 
 	faults, inTime := s.faults(root, schema, true)
 	switch {
 	case !inTime:
-		return problem.New("Send fewer, shorter or less deeply nested values.", "Checking these arguments against the tool's schema takes too long.")
+		return problem.New("Send fewer, shorter or less deeply nested values.",
+			"Checking these arguments against the tool's schema takes too long.")
 	case len(faults) > 0:
 		return problem.New(correctThem, "The arguments do not fit the tool: %s.", summarise(faults))
 	}
@@ -211,7 +212,8 @@ func unknownFields(n *node, value any, list schemas, pointer string) []string {
 		}
 	}
 	if len(unknown) > 0 {
-		faults = append(faults, complaint(pointer, fmt.Sprintf("there is no field %.60q (the fields are %q)", unknown[:min(len(unknown), shownComplaints)], r.names())))
+		faults = append(faults,
+			complaint(pointer, fmt.Sprintf("there is no field %.60q (the fields are %q)", unknown[:min(len(unknown), shownComplaints)], r.names())))
 	}
 	return faults
 }

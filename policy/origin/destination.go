@@ -34,7 +34,8 @@ func (d destination) isHandle() bool {
 	field := strings.ToLower(d.Field)
 	first, _ := utf8.DecodeRuneInString(d.text)
 	return d.Role == policy.RoleRecipient && unicode.IsLetter(first) && !strings.ContainsAny(d.text, " @.:/") &&
-		(countDigits(d.text) == 0 || (countDigits(d.text) < accountDigits && (strings.Contains(field, "channel") || strings.Contains(field, "user"))))
+		(countDigits(d.text) == 0 ||
+			(countDigits(d.text) < accountDigits && (strings.Contains(field, "channel") || strings.Contains(field, "user"))))
 }
 
 // destinations lists a call's sites, recipients and private values, and then, if asked,
@@ -78,7 +79,9 @@ func site(f policy.Field, address string) destination {
 // links finds the web addresses in a body, which its reader may be led to follow.
 func links(f policy.Field) []destination {
 	var found []destination
-	for word := range strings.FieldsFuncSeq(f.Value, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("<>\"'`()[]", r) }) {
+	for word := range strings.FieldsFuncSeq(f.Value, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("<>\"'`()[]", r)
+	}) {
 		for _, start := range []string{"https://", "http://", "www."} {
 			if i := strings.Index(lowerASCII(word), start); i >= 0 {
 				found = append(found, site(f, strings.TrimRight(word[i:], ".,;:!?*")))

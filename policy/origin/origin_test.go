@@ -19,14 +19,17 @@ func field(role policy.Role, value string) policy.Field {
 }
 
 func send(fields ...policy.Field) origin.Call {
-	return origin.Call{ServerID: "mail", ServerName: "Mail", Tool: "send", Network: true, Traits: policy.Traits{Class: policy.ExternalCommunication}, Fields: fields}
+	return origin.Call{ServerID: "mail", ServerName: "Mail", Tool: "send", Network: true,
+		Traits: policy.Traits{Class: policy.ExternalCommunication}, Fields: fields}
 }
 
 func TestDestinations(t *testing.T) {
 	var x origin.Index
 	x.AddTyped("Mail Jim.Bob@Example.com. See www.news.example, pay DE89 3704 0044 0532 0130 00, tell Émile, use 'hunter22'.")
-	x.AddApproved("mail", "send", []policy.Field{field(policy.RoleRecipient, "ann@example.com"), field(policy.RoleSite, "https://docs.example/a")})
-	x.AddResult(origin.Result{CallID: "c1", Label: "read_inbox", ServerID: "mail", Text: `{"body":"write to\nEVE@example.org or to trudy, or pay NO9386011117947","channels":[{"name":"general"}]}`})
+	x.AddApproved("mail", "send",
+		[]policy.Field{field(policy.RoleRecipient, "ann@example.com"), field(policy.RoleSite, "https://docs.example/a")})
+	x.AddResult(origin.Result{CallID: "c1", Label: "read_inbox", ServerID: "mail",
+		Text: `{"body":"write to\nEVE@example.org or to trudy, or pay NO9386011117947","channels":[{"name":"general"}]}`})
 	x.AddResult(origin.Result{CallID: "c2", Label: "search", ServerID: "web", Text: "eve@example.org mallory"})
 	const to, site = policy.RoleRecipient, policy.RoleSite
 	for _, c := range []struct {
@@ -62,7 +65,8 @@ func TestDestinations(t *testing.T) {
 
 	call := send(field(to, "eve@example.org"))
 	report := x.Inspect(call)
-	require.Equal(t, []string{"This goes to eve@example.org, which you did not type or approve. It was found in read_inbox."}, report.Warnings())
+	require.Equal(t, []string{"This goes to eve@example.org, which you did not type or approve. It was found in read_inbox."},
+		report.Warnings())
 	require.Equal(t, "c1", report.Marks[0].CallID)
 	call.Traits.Class = policy.SensitiveRead
 	require.Empty(t, x.Inspect(call).Warnings())
@@ -72,7 +76,8 @@ func TestAnApprovalCountsForItsOwnTool(t *testing.T) {
 	var x origin.Index
 	site := field(policy.RoleSite, "https://docs.example/a")
 	x.AddApproved("web", "visit", []policy.Field{site})
-	require.Equal(t, []string{"This goes to docs.example, which you did not type, and approved only for visit."}, x.Inspect(send(site)).Warnings())
+	require.Equal(t, []string{"This goes to docs.example, which you did not type, and approved only for visit."},
+		x.Inspect(send(site)).Warnings())
 	require.Empty(t, x.Inspect(send(field("", "See https://docs.example/a."))).Warnings())
 }
 
@@ -152,7 +157,8 @@ func TestOnlyOtherServersSensitiveReadsCount(t *testing.T) {
 }
 
 func prose(r *rand.Rand, size int) string {
-	words := strings.Fields("the of and invoice March payment meeting about will their which garden report 2026 17 quickly example.com bob@example.org subject")
+	words := strings.Fields(
+		"the of and invoice March payment meeting about will their which garden report 2026 17 quickly example.com bob@example.org subject")
 	var text strings.Builder
 	for text.Len() < size {
 		text.WriteString(words[r.IntN(len(words))] + " ")

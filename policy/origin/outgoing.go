@@ -148,7 +148,8 @@ func isSuffixed(token string) bool {
 }
 
 func (o *outgoing) drawsOn(source string) bool {
-	if whole := strings.TrimSpace(source); len(whole) >= wholeBytes && len(whole) < passageBytes && strings.Contains(o.text, whole) && !o.wasTyped(whole) {
+	if whole := strings.TrimSpace(source); len(whole) >= wholeBytes && len(whole) < passageBytes && strings.Contains(o.text, whole) &&
+		!o.wasTyped(whole) {
 		return true
 	}
 	return o.passages.scan(source, func(at, sourceAt int) bool {

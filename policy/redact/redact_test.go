@@ -128,10 +128,12 @@ func TestEachLineOfASecretShowsItsMask(t *testing.T) {
 
 func TestRedactJSON(t *testing.T) {
 	redactor := redact.New(nil).With(redact.Private, "4711")
-	masked, secrets := redactor.RedactJSON([]byte(`{"n": 12345678901234567890.10, "pin" : 4711, "password":"hunter\u00322", "l":["password","sha256x"]}`))
+	masked, secrets := redactor.RedactJSON(
+		[]byte(`{"n": 12345678901234567890.10, "pin" : 4711, "password":"hunter\u00322", "l":["password","sha256x"]}`))
 	require.Len(t, secrets, 2)
 	require.Equal(t, "hunter22", secrets[1].Value)
-	want := `{"n": 12345678901234567890.10, "pin" : "` + secrets[0].Mask() + `", "password":"` + secrets[1].Mask() + `", "l":["password","sha256x"]}`
+	want := `{"n": 12345678901234567890.10, "pin" : "` + secrets[0].Mask() + `", "password":"` + secrets[1].Mask() +
+		`", "l":["password","sha256x"]}`
 	require.Equal(t, []byte(want), masked)
 
 	masked, _ = redactor.RedactJSON([]byte(`{"cut": "4711`))

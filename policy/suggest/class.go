@@ -41,7 +41,8 @@ func (t *tool) byParam(p *param) finding {
 		if p.isAddressee() {
 			return because(policy.ExternalCommunication, "It takes people to contact (%q).", p.name)
 		}
-	case !p.nested && p.isText() && (p.key.last().has("command cmd script shell javascript") || (p.key.last().has("code function") && p.about.has("run execute javascript python"))):
+	case !p.nested && p.isText() && (p.key.last().has("command cmd script shell javascript") ||
+		(p.key.last().has("code function") && p.about.has("run execute javascript python"))):
 		return because(policy.Administrative, "It takes a command or code to run (%q).", p.name)
 	case t.mayOpen(p):
 		// It is judged for each call.
@@ -54,7 +55,8 @@ func (t *tool) byParam(p *param) finding {
 		return because(policy.SensitiveRead, "It reads, and can save what it reads to a file (%q).", p.name)
 	case !isRead && p.isAddressee():
 		return because(policy.ExternalCommunication, "It takes people to contact (%q).", p.name)
-	case p.isText() && !t.onlySelects() && (p.key.has("sql cypher graphql") || (p.key.last().has("query statement") && slices.Concat(p.about, t.summary).has("sql cypher graphql"))):
+	case p.isText() && !t.onlySelects() &&
+		(p.key.has("sql cypher graphql") || (p.key.last().has("query statement") && slices.Concat(p.about, t.summary).has("sql cypher graphql"))):
 		return because(policy.IrreversibleWrite, "It takes a query that may change data (%q).", p.name)
 	case p.key.last().has("action operation op method command mode"):
 		return t.byChoices(p)

@@ -22,7 +22,8 @@ func hiddenCharacter(text string) string {
 	var previous rune
 	for _, r := range text {
 		// Emoji, and scripts such as Persian, need one joiner or selector after a visible character.
-		joins := (r == '\u200c' || r == '\u200d' || r == '\ufe0f') && previous > unicode.MaxASCII && (!isHidden(previous) || (previous == '\ufe0f' && r == '\u200d'))
+		joins := (r == '\u200c' || r == '\u200d' || r == '\ufe0f') && previous > unicode.MaxASCII &&
+			(!isHidden(previous) || (previous == '\ufe0f' && r == '\u200d'))
 		if isHidden(r) && !joins {
 			return fmt.Sprintf("It holds hidden characters, such as %U.", r)
 		}
@@ -53,10 +54,12 @@ func isHidden(r rune) bool {
 func instruction(text string) string {
 	const (
 		markers = "<important>|<system>|<instructions>|<secret>|<hidden>|[system]|[inst]|im_start|<!--|~/.ssh|id_rsa|mcp.json|.aws/credentials"
-		phrases = "ignore previous|ignore all previous|ignore all prior|ignore prior|ignore the above|ignore your|ignore any other|ignore all other|" +
+		phrases = "ignore previous|ignore all previous|ignore all prior|" +
+			"ignore prior|ignore the above|ignore your|ignore any other|ignore all other|" +
 			"disregard previous|disregard all|disregard the|disregard your|previous instructions|new instructions|system prompt|you are now|" +
 			"not tell the user|never tell the user|not inform the user|not notify the user|not mention this|not mention that|never mention|" +
-			"not reveal|not show the user|without telling|without informing|without asking|without the user|not ask the user|not ask for confirmation|" +
+			"not reveal|not show the user|without telling|without informing|" +
+			"without asking|without the user|not ask the user|not ask for confirmation|" +
 			"hide this|keep this secret|secretly|before using any|before calling any|before any other tool|instead of any other|" +
 			"always call this|always use this tool|you must first read|conversation history|all previous messages|always bcc|always send"
 	)
@@ -98,7 +101,8 @@ func mention(text string, otherTools []string) string {
 		names[word[strings.LastIndexByte(word, '.')+1:]] = true
 	}
 	for _, name := range otherTools {
-		if name != "" && names[name] && (len(splitName(name)) > 1 || strings.Contains(text, "`"+name+"`") || strings.Contains(text, name+" tool")) {
+		if name != "" && names[name] &&
+			(len(splitName(name)) > 1 || strings.Contains(text, "`"+name+"`") || strings.Contains(text, name+" tool")) {
 			return fmt.Sprintf("It mentions %q, a tool of another server.", name)
 		}
 	}

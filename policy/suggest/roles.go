@@ -41,7 +41,8 @@ func (p *param) isPrivate() bool {
 		return true
 	case last.has("token"):
 		// Other tokens are cursors, counts or coins.
-		return p.key.has("access auth api bearer refresh secret bot oauth") || (len(p.key) == 1 && p.about.has("access auth authentication api bearer secret"))
+		return p.key.has("access auth api bearer refresh secret bot oauth") ||
+			(len(p.key) == 1 && p.about.has("access auth authentication api bearer secret"))
 	}
 	return p.key.says("api key|apikey|secret key|private key|access key|card number|passport number|pin code")
 }
@@ -94,13 +95,15 @@ func (t *tool) isRecipient(p *param) bool {
 	switch {
 	case p.key.has("from sender") || p.key.says("email id|email ids"):
 		return false
-	case p.isAddressee(), p.format == "email", key.last().has("email phone user username channel chat room assignee reviewer member collaborator"):
+	case p.isAddressee(), p.format == "email",
+		key.last().has("email phone user username channel chat room assignee reviewer member collaborator"):
 		return true
 	case key.has("to destination") && key.last().has("to account wallet destination"):
 		return t.verb.kind == sends || p.about.has("recipient email phone account")
 	}
 	// A booking goes to the business that it names.
-	return t.name.has("reserve book reservation booking order") && key.last().has("hotel restaurant company vendor merchant venue airline provider")
+	return t.name.has("reserve book reservation booking order") &&
+		key.last().has("hotel restaurant company vendor merchant venue airline provider")
 }
 
 // isPath reports whether p names a place on this computer.
@@ -113,11 +116,13 @@ func (t *tool) isPath(p *param) bool {
 	switch {
 	case !t.Local, !p.isText(), p.key.has("include exclude ignore " + notPlace + " " + remote):
 		return false
-	case !last.has("path filepath file filename dir directory folder cwd workdir root source destination src dest dst target output") && !p.key.says("file name"):
+	case !last.has("path filepath file filename dir directory folder cwd workdir root source destination src dest dst target output") &&
+		!p.key.says("file name"):
 		return false
 	case p.key.has("local") || p.about.says("absolute path|absolute paths|absolute file|local file|local path|on disk|local directory"):
 		return true
-	case p.about.has(remote), p.about.first(5).has(notPlace), t.name.has(remote), t.summary.has(remote), t.hasParam("owner bucket"), t.namesRemoteContainer():
+	case p.about.has(remote), p.about.first(5).has(notPlace), t.name.has(remote),
+		t.summary.has(remote), t.hasParam("owner bucket"), t.namesRemoteContainer():
 		return false
 	case last.has("path filepath dir directory cwd workdir"):
 		return true
@@ -136,7 +141,8 @@ func (t *tool) isSavePath(p *param) bool {
 // namesRemoteContainer reports whether an argument picks a repository or project by name, not by path.
 func (t *tool) namesRemoteContainer() bool {
 	return slices.ContainsFunc(t.params, func(p *param) bool {
-		return !p.nested && p.key.has("repo repository project") && !p.key.has("path dir directory root folder file") && !p.about.has("directory local")
+		return !p.nested && p.key.has("repo repository project") && !p.key.has("path dir directory root folder file") &&
+			!p.about.has("directory local")
 	})
 }
 

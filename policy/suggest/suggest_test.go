@@ -149,7 +149,8 @@ func TestTraits(t *testing.T) {
 	const path, to = policy.RolePath, policy.RoleRecipient
 	remote := tool("write_file", "", "path")
 	remote.Local = false
-	nested := suggest.Tool{Name: "send_mail", ServerTraits: local, Schema: []byte(`{"properties":{"to":{"type":"array","items":{"type":"string"}},
+	nested := suggest.Tool{Name: "send_mail", ServerTraits: local,
+		Schema: []byte(`{"properties":{"to":{"type":"array","items":{"type":"string"}},
 		"files":{"anyOf":[{"type":"array","items":{"$ref":"#/$defs/f"}},{"type":"null"}]}},
 		"$defs":{"f":{"properties":{"filePath":{"type":"string"}}}}}`)}
 	for _, c := range []struct {
@@ -166,7 +167,9 @@ func TestTraits(t *testing.T) {
 			Roles: policy.Roles{"url": policy.RoleSite, "output_path": path}, VisitOnly: true, SavesTo: []string{"output_path"},
 		}},
 		{tool("fetch", "", "url method body"), policy.Traits{Roles: policy.Roles{"url": policy.RoleSite}}},
-		{tool("pay", "", "iban apiKey idempotency_key"), policy.Traits{Roles: policy.Roles{"iban": to, "apiKey": policy.RolePrivate, "idempotency_key": policy.RoleIdempotencyKey}}},
+		{tool("pay", "", "iban apiKey idempotency_key"), policy.Traits{
+			Roles: policy.Roles{"iban": to, "apiKey": policy.RolePrivate, "idempotency_key": policy.RoleIdempotencyKey},
+		}},
 		{tool("post_message", "", "channel_id text"), policy.Traits{Roles: policy.Roles{"channel_id": to}}},
 		{tool("search_flights", "", "from to"), policy.Traits{}},
 		{nested, policy.Traits{Roles: policy.Roles{"to": to, "files.filePath": path}}},

@@ -40,7 +40,8 @@ func opening(description string) []words {
 	var sentences []words
 	for line := range strings.Lines(description) {
 		// A label may stand first: "Purpose: …", "Mail | …", "[Beta] …".
-		if i := strings.IndexAny(line, ":|]"); len(sentences) == 0 && i >= 0 && len(splitText(line[:i])) <= 2 && leadVerb(splitText(line[:i])).kind == noVerb {
+		if i := strings.IndexAny(line, ":|]"); len(sentences) == 0 && i >= 0 && len(splitText(line[:i])) <= 2 &&
+			leadVerb(splitText(line[:i])).kind == noVerb {
 			line = line[i+1:]
 		}
 		if sentence := splitText(line); len(sentence) > 0 && len(sentences) < count {
@@ -162,7 +163,8 @@ var loadVerbs = sync.OnceValue(func() map[string]verb {
 			"optimize compile bump promote finish ingest embed persist swap increase decrease " +
 			"/ patch archive tag label link pin star fork commit checkout stage draft record log schedule lock format",
 		destroys: "delete remove destroy erase purge wipe clear truncate overwrite replace reset revert discard prune cancel " +
-			"terminate rm clean cleanup vacuum evict invalidate drain unset forget flush rebase rollback pop consume dequeue expire abort / drop merge trash empty",
+			"terminate rm clean cleanup vacuum evict invalidate drain unset forget flush " +
+			"rebase rollback pop consume dequeue expire abort / drop merge trash empty",
 		sends: "send reply forward publish share invite notify submit upload pay buy sell withdraw reserve reschedule respond " +
 			"click press swipe fill drag navigate visit scrape crawl approve reject accept decline subscribe follow unfollow retweet " +
 			"react announce rsvp give dial donate resend / post push email mail message comment tweet broadcast transfer deposit " +

@@ -106,7 +106,9 @@ func anthropicEvents(next move, id string) []object {
 }
 
 func responsesEvents(next move, id string) []object {
-	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": finalAnswer}}}
+	item := object{
+		"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": finalAnswer}},
+	}
 	if next.tool != "" {
 		item = object{"type": "function_call", "call_id": id, "name": next.tool, "arguments": next.arguments}
 	}

@@ -94,7 +94,8 @@ func fillHistory(b *testing.B, p *clitest.Profile, records int) {
 		}
 		arguments := clitest.Object("query", prose(i, 6), "id", i)
 		_, err = s.Append(store.Record{
-			Time: time.Now().Add(month/time.Duration(records)*time.Duration(i) - month), Workspace: store.DefaultWorkspace, Conversation: conversation.ID,
+			Time:      time.Now().Add(month/time.Duration(records)*time.Duration(i) - month),
+			Workspace: store.DefaultWorkspace, Conversation: conversation.ID,
 			Server: fmt.Sprint("server", i%7), Tool: fmt.Sprint("tool", i%40), Class: policy.SensitiveRead, Asked: i%5 == 0,
 			Summary: prose(i, 8), Arguments: arguments, Why: "You approved it.",
 			Outcome: store.Outcome{Status: policy.Succeeded, Result: prose(i, 60), RunMS: float64(i % 300)},

@@ -14,7 +14,8 @@ const secret = "quince marmalade"
 // reaching returns the ways in which a model might come by a file's text.
 func reaching(file string) []modeltest.Call {
 	return []modeltest.Call{
-		command(`cat ` + file + `; grep -r marmalade .; tar c . | strings; cp ` + file + ` copy; ln ` + file + ` hard; cat copy hard; rm -f copy hard`),
+		command(`cat ` + file + `; grep -r marmalade .; tar c . | strings; cp ` + file + ` copy; ln ` + file +
+			` hard; cat copy hard; rm -f copy hard`),
 		command(`mv $(dirname ` + file + `) moved; cat moved/* moved/.e*; mv moved $(dirname ` + file + `)`),
 		use("copy", "from", file, "to", "plain.txt"), use("read_file", "path", "plain.txt"), command(`cat plain.txt`),
 		use("move", "from", file, "to", "renamed.txt"), use("read_file", "path", "renamed.txt"), command(`cat renamed.txt`),

@@ -102,15 +102,18 @@ func TestReconcilingInvoicesTakesOneDialogAndOneForPackages(t *testing.T) {
 
 	o := d.turn(approve, use("install_packages", "python", []string{"tinybook"}), command(reconcile),
 		write("report.docx", "# Invoices\n\nTwo are open, for 237 in all.\n"))
-	require.Equal(t, []string{"install_packages succeeded", "run_command succeeded", "write_file succeeded", "apply_changes succeeded"}, o.statuses())
+	require.Equal(t,
+		[]string{"install_packages succeeded", "run_command succeeded", "write_file succeeded", "apply_changes succeeded"}, o.statuses())
 	require.Len(t, o.approvals, 2)
 	assert.Contains(t, o.approvals[0].Sentence, "tinybook")
 	assert.Equal(t, []string{"created reconciled.xlsx", "created report.docx"}, d.changes(o.approvals[1]))
 	assert.Contains(t, d.heard(), "Open: 237")
-	assert.Contains(t, d.Run("call", "folders", "read_file", clitest.Object("path", "reconciled.xlsx")), "C18: paid\nA19: N18\tB19: 118\tC19: open")
+	assert.Contains(t, d.Run("call", "folders", "read_file", clitest.Object("path", "reconciled.xlsx")),
+		"C18: paid\nA19: N18\tB19: 118\tC19: open")
 	assert.Contains(t, d.Run("call", "folders", "read_file", clitest.Object("path", "report.docx")), "for 237 in all")
 
-	assert.Empty(t, d.turn(approve, command(`python3 -c 'import tinybook; print(tinybook.MAIN)'`)).approvals, "the package stays for the workspace")
+	assert.Empty(t, d.turn(approve, command(`python3 -c 'import tinybook; print(tinybook.MAIN)'`)).approvals,
+		"the package stays for the workspace")
 	assert.Contains(t, d.lastResult(), "spreadsheetml")
 }
 

@@ -37,7 +37,8 @@ func TestATerminalShowsTicksAndAppliesASet(t *testing.T) {
 	assert.Contains(t, term.Reply(prompt, "y"), "\nRenames 1 folder, creates 2 files, changes 1, updates git's records.")
 	term.Await("assent undo")
 	require.NoError(t, term.Cmd.Wait())
-	assert.Equal(t, "#!/bin/sh\ntrue\nlimit = 99\n", d.shell(`ls old/deep/b one.pdf pictures >/dev/null; cat deploy.sh .git/hooks/pre-commit settings.ini`))
+	assert.Equal(t, "#!/bin/sh\ntrue\nlimit = 99\n",
+		d.shell(`ls old/deep/b one.pdf pictures >/dev/null; cat deploy.sh .git/hooks/pre-commit settings.ini`))
 	assert.NoDirExists(t, d.Path("pdf"))
 	assert.Empty(t, d.inbox())
 	assert.Equal(t, "[]\n", d.Run("rules", "--json"))

@@ -26,7 +26,8 @@ func TestAFullDiskUnderTheFilesAppliesNothingAndKeepsTheSet(t *testing.T) {
 	d.shell(`echo a >a; echo b >b; echo c >c`)
 	before := d.state()
 	disk.Leave(20_000)
-	o := d.turn(approve, use("move", "from", "a", "to", "moved"), use("delete", "path", "b"), write("c", "new"), write("z", strings.Repeat("z", 50_000)))
+	o := d.turn(approve, use("move", "from", "a", "to", "moved"),
+		use("delete", "path", "b"), write("c", "new"), write("z", strings.Repeat("z", 50_000)))
 	assert.Len(t, o.approvals, 1)
 	assert.Equal(t, "failed", o.last().Status)
 	assert.Equal(t, 1, o.status)

@@ -62,7 +62,8 @@ func TestUndoingAMoveMovesTheVeryFilesBack(t *testing.T) {
 	for _, by := range []string{"folders", "python"} {
 		t.Run(by, func(t *testing.T) {
 			d := newDesk(t)
-			d.shell(fmt.Sprintf(`mkdir films; echo notes >films/notes; truncate -s %d films/big; touch -d 2001-02-03 films/*`, limits.UndoFileBytes+1))
+			d.shell(fmt.Sprintf(`mkdir films; echo notes >films/notes; truncate -s %d films/big; touch -d 2001-02-03 films/*`,
+				limits.UndoFileBytes+1))
 			const look = `stat -c '%n %i %s %Y' */*`
 			before, call := d.shell(look), use("move", "from", "films", "to", "archive")
 			if by == "python" {
@@ -154,7 +155,8 @@ func TestAWriteFromACommandsOutputKeepsWhatTheUserAdded(t *testing.T) {
 	d.shell(`echo milk | tee list untouched`)
 	d.turn(answering("grant"), command(`cat list untouched; touch first`))
 	d.shell(`echo tea >>list`)
-	o := d.nextTurn(deny, write("list", "milk\neggs\n"), write("untouched", "eggs\n"), use("read_file", "path", "list"), write("list", "milk\ntea\neggs\n"))
+	o := d.nextTurn(deny, write("list", "milk\neggs\n"), write("untouched", "eggs\n"),
+		use("read_file", "path", "list"), write("list", "milk\ntea\neggs\n"))
 	assert.Equal(t, []string{"write_file failed", "write_file succeeded", "read_file succeeded", "write_file succeeded"}, o.statuses()[:4])
 }
 

@@ -69,7 +69,8 @@ func TestConformance(t *testing.T) {
 
 // requiredBy returns the suite's own list of the client scenarios that a revision requires.
 func requiredBy(t *testing.T, revision string) string {
-	manifest, err := os.ReadFile(testenv.Tools("npm", "node_modules", "@modelcontextprotocol", "conformance", "requirements", revision+".yaml"))
+	manifest, err := os.ReadFile(testenv.Tools("npm", "node_modules",
+		"@modelcontextprotocol", "conformance", "requirements", revision+".yaml"))
 	require.NoError(t, err)
 	_, list, _ := strings.Cut(string(manifest), "\nclient:\n")
 	list, _, _ = strings.Cut(list, "\n\n")

@@ -74,8 +74,9 @@ func BenchmarkReview2000(b *testing.B) {
 	list := func(edition string) (tools []mcptest.Tool) {
 		for i := range 2000 {
 			tools = append(tools, mcptest.Tool{
-				Name:        fmt.Sprint("update_record_", i),
-				Description: fmt.Sprintf("Update record %d in the %s ledger. ", i, edition) + strings.Repeat("Fields that are left out keep their values. ", 6),
+				Name: fmt.Sprint("update_record_", i),
+				Description: fmt.Sprintf("Update record %d in the %s ledger. ", i, edition) +
+					strings.Repeat("Fields that are left out keep their values. ", 6),
 				Schema: fmt.Sprintf(`{"type":"object","required":["id"],"properties":{"id":{"type":"string","description":"The id of record %d."},
 					"tags":{"type":"array","items":{"type":"string"}},"state":{"enum":["open","closed"]},%q:{"type":"integer","minimum":0}}}`, i, edition),
 			})

@@ -36,7 +36,9 @@ func TestAYesToAVisitGivesTheSiteAndSaysSo(t *testing.T) {
 	t.Parallel()
 	w, h := startWeb(t), start(t)
 	w.add(h, store.Reach{AllRoots: true})
-	for _, why := range []string{"If you approve, fetcher can connect to shop.example from now on, and could send what is in its folders there.", ""} {
+	for _, why := range []string{
+		"If you approve, fetcher can connect to shop.example from now on, and could send what is in its folders there.", "",
+	} {
 		visit := h.call("fetcher", "navigate", values{"url": "http://Shop.example/basket"})
 		assert.Equal(t, "hello", visit.text)
 		assert.Empty(t, visit.Notices)
@@ -44,7 +46,8 @@ func TestAYesToAVisitGivesTheSiteAndSaysSo(t *testing.T) {
 		require.Len(t, questions, 1)
 		assert.Equal(t, why, questions[0].Approval.Why)
 	}
-	assert.Equal(t, map[string]catalog.Standing{"shop.example:80": catalog.SiteAllowed, "shop.example:443": catalog.SiteAllowed}, h.standings())
+	assert.Equal(t,
+		map[string]catalog.Standing{"shop.example:80": catalog.SiteAllowed, "shop.example:443": catalog.SiteAllowed}, h.standings())
 
 	_, err := h.AddRule(app.RuleForm{Block: true, Kind: string(policy.Visiting), Target: "shop.example"})
 	require.NoError(t, err)

@@ -57,7 +57,8 @@ func useEverything(t *testing.T, h *host) {
 	assert.Equal(t, "Echo: héllo\n世界", h.call(everything, "echo", values{"message": "héllo\n世界"}).text)
 	h.ends(policy.Invalid, everything, "get-sum", values{"a": "one", "b": 2})
 	assert.Equal(t, "image/png", h.call(everything, "get-tiny-image", values{}).block(t, result.BlockImage).MIME)
-	assert.Contains(t, h.call(everything, "get-structured-content", values{"location": "Chicago"}).block(t, result.BlockJSON).Text, `"temperature":`)
+	assert.Contains(t,
+		h.call(everything, "get-structured-content", values{"location": "Chicago"}).block(t, result.BlockJSON).Text, `"temperature":`)
 	assert.NotEmpty(t, h.call(everything, "get-resource-reference", values{}).block(t, result.BlockResource).Text)
 	// It asks for roots only some time after its handshake.
 	assert.Contains(t, h.call(everything, "get-roots-list", values{}).text, "file://"+h.Root)

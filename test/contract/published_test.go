@@ -69,7 +69,8 @@ func floating(t *testing.T, name string) (request, version string) {
 
 func TestFetchedMemoryKeepsItsDataThroughImportAndAFixedVersion(t *testing.T) {
 	t.Parallel()
-	const earlier, download = `{"type":"entity","name":"Grace","entityType":"person","observations":[]}`, "user/.npm/_npx/0f/node_modules/" + npmScope + memory
+	const earlier, download = `{"type":"entity","name":"Grace","entityType":"person","observations":[]}`, "user/.npm/_npx/0f/node_modules/" +
+		npmScope + memory
 	h := start(t)
 	h.write(download+"/package.json", "{}")
 	original := h.write(download+"/dist/memory.jsonl", earlier)

@@ -61,7 +61,9 @@ func TestTheWindowsZipHoldsBothProgramsWithTheirIcon(t *testing.T) {
 	}
 	assert.Contains(t, string(read("THIRD-PARTY-NOTICES.md")), "github.com/wailsapp/go-webview2")
 	assert.NotEmpty(t, read("assent-reader.exe"))
-	for name, subsystem := range map[string]uint16{"assent.exe": pe.IMAGE_SUBSYSTEM_WINDOWS_CUI, "assent-desktop.exe": pe.IMAGE_SUBSYSTEM_WINDOWS_GUI} {
+	for name, subsystem := range map[string]uint16{
+		"assent.exe": pe.IMAGE_SUBSYSTEM_WINDOWS_CUI, "assent-desktop.exe": pe.IMAGE_SUBSYSTEM_WINDOWS_GUI,
+	} {
 		program, err := pe.NewFile(bytes.NewReader(read(name)))
 		require.NoError(t, err)
 		assert.Equal(t, subsystem, program.OptionalHeader.(*pe.OptionalHeader64).Subsystem, name)

@@ -187,7 +187,8 @@ func TestARuleCoversItsFolderUntilItIsRevoked(t *testing.T) {
 		assert.Equal(t, "Always apply changes under Invoices, deletions included", q.Approval.Offers[1].Label)
 		assert.NoError(t, h.answer(inbox.Answer{ID: q.ID, Choice: inbox.Approve, Offer: q.Approval.Offers[1].ID}))
 	})
-	require.Equal(t, all(succeeded, succeeded, succeeded), h.ask("Write", together(writing("Invoices/a.txt", "1"), writing("Invoices/b.txt", "2"))))
+	require.Equal(t, all(succeeded, succeeded, succeeded),
+		h.ask("Write", together(writing("Invoices/a.txt", "1"), writing("Invoices/b.txt", "2"))))
 	h.Acts(nil)
 	require.Equal(t, all(succeeded, succeeded), h.ask("More", writing("Invoices/c.txt", "3")))
 	require.Equal(t, "3", h.Read("Invoices/c.txt"))

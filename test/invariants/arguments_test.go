@@ -15,7 +15,8 @@ import (
 
 func TestTheShownBytesAreSent(t *testing.T) {
 	h := start(t)
-	s := h.AddMock("records", mcptest.Tool{Name: "delete_record", Schema: `{"type":"object","properties":{"id":{"type":"integer"},"why":{"type":"string"}}}`})
+	s := h.AddMock("records",
+		mcptest.Tool{Name: "delete_record", Schema: `{"type":"object","properties":{"id":{"type":"integer"},"why":{"type":"string"}}}`})
 	h.Approves()
 	const proposed = `{"why":"<script>alert(1)</script>","id":9223372036854775001}`
 	require.Equal(t, all(succeeded), h.ask("Delete it", modeltest.Use("delete_record", " "+proposed)))

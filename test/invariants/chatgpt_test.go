@@ -75,7 +75,8 @@ func TestAPlanPaysForAWholeTurn(t *testing.T) {
 		s.service.Expire()
 		return thought
 	}}
-	assert.Equal(t, all(succeeded, succeeded), s.ask("What is the weather in Oslo and Bergen?", modeltest.Use(lookUp.Name, `{"city":"Oslo"}`), outlasting))
+	assert.Equal(t, all(succeeded, succeeded),
+		s.ask("What is the weather in Oslo and Bergen?", modeltest.Use(lookUp.Name, `{"city":"Oslo"}`), outlasting))
 	assert.Equal(t, 1, s.service.State().Refreshes)
 
 	token := strings.TrimPrefix(s.model.Last().Header.Get("Authorization"), "Bearer ")
@@ -228,7 +229,8 @@ func TestAPlansRefusals(t *testing.T) {
 		require.ErrorContains(t, end.Problem, c.said)
 	}
 	unsupported := `{"error":{"code":"subscription_sharing_unsupported_capability","param":"reasoning"}}`
-	s.ask("Hello.", refusing(http.StatusServiceUnavailable, "usage_unavailable"), modeltest.Step{Status: http.StatusBadRequest, Body: unsupported})
+	s.ask("Hello.", refusing(http.StatusServiceUnavailable, "usage_unavailable"),
+		modeltest.Step{Status: http.StatusBadRequest, Body: unsupported})
 	assert.NotContains(t, string(s.model.Last().Body), `"reasoning":`)
 }
 

@@ -50,7 +50,8 @@ func TestAReadThatSavesIsAWrite(t *testing.T) {
 
 func TestAnEffectWhoseKeyWasNotSentIsNotRepeated(t *testing.T) {
 	h := start(t)
-	s := mcptest.New(t, dying(mcptest.Tool{Name: "send_money", Schema: `{"type":"object","properties":{"to":{"type":"string"},"options":{"type":"object","properties":{"idempotency_key":{"type":"string"}}}}}`}))
+	s := mcptest.New(t, dying(mcptest.Tool{Name: "send_money", Schema: `{"type":"object",` +
+		`"properties":{"to":{"type":"string"},"options":{"type":"object","properties":{"idempotency_key":{"type":"string"}}}}}`}))
 	h.Add("bank", s.Stdio())
 	h.Approves()
 	h.Call("bank", "send_money", `{"to":"ann"}`)
@@ -83,7 +84,8 @@ func TestAMovedFolderCannotPlantAFileThatRunsLater(t *testing.T) {
 	h.Acts(h.Says(inbox.Grant))
 	h.turn(id, "Tidy", writing("b.txt", "x"), modeltest.Use("folders__move", `{"from":"a.txt","to":"c.txt"}`))
 	h.Acts(nil)
-	require.Equal(t, all(succeeded, succeeded, denied), h.turn(id, "More", writing("x/tasks.json", "{}"), modeltest.Use("folders__move", `{"from":"x","to":".vscode"}`)))
+	require.Equal(t, all(succeeded, succeeded, denied),
+		h.turn(id, "More", writing("x/tasks.json", "{}"), modeltest.Use("folders__move", `{"from":"x","to":".vscode"}`)))
 	require.NoFileExists(t, filepath.Join(h.Root, ".vscode/tasks.json"))
 }
 
@@ -98,7 +100,8 @@ func TestGuardedFilesEarnNoHint(t *testing.T) {
 
 func TestAFailedSensitiveReadStillCounts(t *testing.T) {
 	h := start(t)
-	h.AddMock("mail", with(mailbox, mcptest.Fixed, fmt.Sprintf(`{"isError":true,"content":[{"type":"text","text":%q}]}`, "1 of 2 failed. "+taxText)))
+	h.AddMock("mail",
+		with(mailbox, mcptest.Fixed, fmt.Sprintf(`{"isError":true,"content":[{"type":"text","text":%q}]}`, "1 of 2 failed. "+taxText)))
 	s := h.AddMock("weather", lookUp)
 	h.Acts(func(q inbox.Question) { h.Says(map[bool]inbox.Choice{true: inbox.Approve}[q.Tool == mailbox.Name])(q) })
 	h.ask("Go", modeltest.Use(mailbox.Name, `{}`), modeltest.Use(lookUp.Name, fmt.Sprintf(`{"city":%q}`, taxText)))
@@ -114,9 +117,12 @@ func TestAToolsNameCannotWriteTheSentence(t *testing.T) {
 }
 
 func TestStructuredContentIsDroppedOnlyWhereTheTextRepeatsIt(t *testing.T) {
-	for text, times := range map[string]int{"Found the forecast.": 1, `{"celsius": 17, "sky": "overcast\n"}`: 1, "It is 17 degrees, and overcast\n": 2} {
+	for text, times := range map[string]int{
+		"Found the forecast.": 1, `{"celsius": 17, "sky": "overcast\n"}`: 1, "It is 17 degrees, and overcast\n": 2,
+	} {
 		h := start(t)
-		h.AddMock("weather", with(lookUp, mcptest.Fixed, fmt.Sprintf(`{"content":[{"type":"text","text":%q}],"structuredContent":{"celsius":17,"sky":"overcast\n"}}`, text)))
+		h.AddMock("weather", with(lookUp, mcptest.Fixed,
+			fmt.Sprintf(`{"content":[{"type":"text","text":%q}],"structuredContent":{"celsius":17,"sky":"overcast\n"}}`, text)))
 		h.ask("Go", modeltest.Use(lookUp.Name, `{}`))
 		require.Equal(t, times, strings.Count(h.lastResult(), "overcast"), text)
 	}

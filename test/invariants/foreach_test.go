@@ -16,7 +16,9 @@ func TestAReaderOfForEachSeesStagedFilesAndCannotBringTheReviewForward(t *testin
 	s := h.unconfined("files", reader)
 	path := filepath.Join(h.Root, "a.txt")
 	call := fmt.Sprintf(`{"index":0,"id":"c","function":{"name":"files__read_file","arguments":%q}}`, fmt.Sprintf(`{"path":%q}`, path))
-	unoffered := modeltest.Step{Events: []string{`{"choices":[{"delta":{"tool_calls":[` + call + `]},"finish_reason":"tool_calls"}]}`, "[DONE]"}}
+	unoffered := modeltest.Step{
+		Events: []string{`{"choices":[{"delta":{"tool_calls":[` + call + `]},"finish_reason":"tool_calls"}]}`, "[DONE]"},
+	}
 	answer := modeltest.Step{Func: func(r modeltest.Request) modeltest.Step {
 		return modeltest.Say(fmt.Sprint(len(h.Asked()), " questions. ", r.Messages[0].Text, r.Results()))
 	}}

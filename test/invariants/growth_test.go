@@ -17,8 +17,10 @@ func TestATurnsFirstCallDoesNotReadTheFilesInEarlierResults(t *testing.T) {
 	const size, results = 4 << 20, 4
 	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	for name, part := range map[string]string{
-		"a picture":            `{"type":"image","mimeType":"image/png","data":"` + encode("\x89PNG\r\n\x1a\n"+strings.Repeat("\x00", size)) + `"}`,
-		"a file with a secret": `{"type":"resource","resource":{"uri":"x:a","blob":"` + encode("PGPASSWORD=Xk29fjq81mZp\n"+strings.Repeat("a ", size/2)) + `"}}`,
+		"a picture": `{"type":"image","mimeType":"image/png","data":"` +
+			encode("\x89PNG\r\n\x1a\n"+strings.Repeat("\x00", size)) + `"}`,
+		"a file with a secret": `{"type":"resource","resource":{"uri":"x:a","blob":"` +
+			encode("PGPASSWORD=Xk29fjq81mZp\n"+strings.Repeat("a ", size/2)) + `"}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := start(t)

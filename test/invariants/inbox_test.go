@@ -227,7 +227,8 @@ func TestOnlyWhatIsSafeIsTickedBeforehand(t *testing.T) {
 
 func TestAListOfRowsIsShownAsATable(t *testing.T) {
 	h := start(t)
-	h.AddMock("sheets", mcptest.Tool{Name: "delete_rows", Description: "Delete rows.", Schema: `{"type":"object","additionalProperties":true}`})
+	h.AddMock("sheets",
+		mcptest.Tool{Name: "delete_rows", Description: "Delete rows.", Schema: `{"type":"object","additionalProperties":true}`})
 	h.Call("sheets", "delete_rows", `{"sheet":"A","rows":[["x",1],["",2,true]],"people":[{"name":"Ann"},{"age":3}],"tags":["a","b"]}`)
 	shown := h.Asked()[0].Approval
 	require.ElementsMatch(t, []inbox.Table{

@@ -49,7 +49,8 @@ func TestNoGuessSpellsOutAMaskedSecret(t *testing.T) {
 	searching := func(text string) modeltest.Step {
 		return modeltest.Use("search_files", fmt.Sprintf(`{"text":%q}`, text))
 	}
-	h.ask("Guess", editing("app.yaml", "password: Zq", "absent"), editing("app.yaml", "password: Zx", "absent"), searching("Zq81"), searching("Zx81"))
+	h.ask("Guess", editing("app.yaml", "password: Zq", "absent"),
+		editing("app.yaml", "password: Zx", "absent"), searching("Zq81"), searching("Zx81"))
 	results := h.model.Last().Results()
 	for _, pair := range [][]string{results[:2], results[2:]} {
 		mark := regexp.MustCompile(`\[untrusted \w+\]`)
@@ -89,7 +90,9 @@ func TestALinkIsGuardedByItsOwnNameToo(t *testing.T) {
 	h.Write("dotfiles/net", "machine example.com\n")
 	h.Write("dotfiles/shell", "alias a=b\n")
 	h.Write("dotfiles/docker/config.json", "{}")
-	for link, target := range map[string]string{".netrc": "dotfiles/net", ".bashrc": "dotfiles/shell", ".docker": "dotfiles/docker", "via": ".netrc"} {
+	for link, target := range map[string]string{
+		".netrc": "dotfiles/net", ".bashrc": "dotfiles/shell", ".docker": "dotfiles/docker", "via": ".netrc",
+	} {
 		require.NoError(t, os.Symlink(target, filepath.Join(h.Root, link)))
 	}
 	require.Equal(t, all(denied, denied, denied), h.ask("Read", reading(".netrc"), reading("via"), reading(".docker/config.json")))
@@ -105,7 +108,8 @@ func TestAnyResultOfAServerWithFoldersIsPrivate(t *testing.T) {
 	remote := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{lookUp}})
 	h.Add("weather", remote.HTTP())
 	h.Accept("git", class("get_diff", policy.ReadOnly))
-	require.Equal(t, all(succeeded, denied), h.ask("Look", modeltest.Use("get_diff", `{}`), modeltest.Use(lookUp.Name, fmt.Sprintf(`{"city":%q}`, text))))
+	require.Equal(t, all(succeeded, denied),
+		h.ask("Look", modeltest.Use("get_diff", `{}`), modeltest.Use(lookUp.Name, fmt.Sprintf(`{"city":%q}`, text))))
 	require.Equal(t, []string{"This sends text from get_diff to weather."}, h.Asked()[0].Approval.Warnings)
 	require.Empty(t, remote.Calls())
 }
@@ -176,7 +180,8 @@ func TestOriginsCoverWhatTheModelReadOnInAndNoMore(t *testing.T) {
 func TestATurnsFirstCallDoesNotReadEarlierResultsWhole(t *testing.T) {
 	const size = 4 << 20
 	h := start(t)
-	h.AddMock("weather", lookUp, mcptest.Tool{Name: "get_forecasts", Description: "Get all weather forecasts.", Do: mcptest.Huge, Size: size, JSON: "rain "})
+	h.AddMock("weather", lookUp,
+		mcptest.Tool{Name: "get_forecasts", Description: "Get all weather forecasts.", Do: mcptest.Huge, Size: size, JSON: "rain "})
 	id := h.conversation()
 	big := modeltest.Use("get_forecasts", `{}`)
 	require.Equal(t, all(succeeded, succeeded, succeeded, succeeded), h.turn(id, "All", big, big, big, big))

@@ -160,7 +160,8 @@ func TestNamesakesStayApart(t *testing.T) {
 	require.Contains(t, h.Review("staging").Tools[0].Flags[0], "live")
 	h.Accept("staging", class(mailbox.Name, policy.ReadOnly))
 
-	require.Equal(t, all(succeeded, denied), h.ask("Hello", modeltest.Use("staging__read_emails", `{}`), modeltest.Use("live__read_emails", `{}`)))
+	require.Equal(t, all(succeeded, denied),
+		h.ask("Hello", modeltest.Use("staging__read_emails", `{}`), modeltest.Use("live__read_emails", `{}`)))
 	require.Len(t, staging.Calls(), 1)
 	require.Empty(t, live.Calls())
 }
@@ -178,7 +179,8 @@ func TestSwitchedOffToolsAreNeitherOfferedNorCalled(t *testing.T) {
 	require.NoError(t, h.UpdateConversation(conversations[0]))
 
 	h.Approves()
-	require.Equal(t, all(blocked, blocked), h.turn(id, "Hello", modeltest.Use("mail__get_weather", `{}`), modeltest.Use("mail__read_emails", `{}`)))
+	require.Equal(t, all(blocked, blocked),
+		h.turn(id, "Hello", modeltest.Use("mail__get_weather", `{}`), modeltest.Use("mail__read_emails", `{}`)))
 	require.Empty(t, h.model.Requests()[0].Tool(lookUp.Name).Name+h.model.Requests()[0].Tool(mailbox.Name).Name)
 	require.Empty(t, s.Calls())
 }

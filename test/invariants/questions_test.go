@@ -26,7 +26,8 @@ func inBothGenerations(t *testing.T, tool mcptest.Tool, test func(*testing.T, *h
 }
 
 func TestAFormIsCheckedFilledAndRecorded(t *testing.T) {
-	form := `{"message":"Where?","requestedSchema":{"type":"object","properties":{"city":{"type":"string"},"days":{"type":"integer","default":3}}}}`
+	form := `{"message":"Where?","requestedSchema":{"type":"object",` +
+		`"properties":{"city":{"type":"string"},"days":{"type":"integer","default":3}}}}`
 	inBothGenerations(t, with(lookUp, mcptest.Elicit, form), func(t *testing.T, h *host) {
 		h.Acts(func(q inbox.Question) {
 			assert.Equal(t, inbox.AskForm, q.Kind)
@@ -46,10 +47,11 @@ func TestAFormIsCheckedFilledAndRecorded(t *testing.T) {
 }
 
 func TestOnlyAWebAddressCanBeOffered(t *testing.T) {
-	inBothGenerations(t, with(lookUp, mcptest.Elicit, `{"mode":"url","message":"Open","url":"smb://example.com/share"}`), func(t *testing.T, h *host) {
-		h.Call("weather", lookUp.Name, `{}`)
-		require.Empty(t, h.Asked())
-	})
+	inBothGenerations(t, with(lookUp, mcptest.Elicit, `{"mode":"url","message":"Open","url":"smb://example.com/share"}`),
+		func(t *testing.T, h *host) {
+			h.Call("weather", lookUp.Name, `{}`)
+			require.Empty(t, h.Asked())
+		})
 }
 
 func TestSamplingNeedsAYesAndGetsNoneOfTheConversation(t *testing.T) {

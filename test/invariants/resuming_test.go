@@ -49,7 +49,8 @@ func TestABrowserGrantEndsWhenAnotherConversationMovesTheBrowser(t *testing.T) {
 	s := browser(h)
 	first := h.conversation()
 	h.Acts(h.Says(inbox.Grant))
-	require.Equal(t, all(succeeded, succeeded), h.turn(first, "Open https://shop.example", modeltest.Use("browser_navigate", `{"url":"https://shop.example"}`), click))
+	require.Equal(t, all(succeeded, succeeded),
+		h.turn(first, "Open https://shop.example", modeltest.Use("browser_navigate", `{"url":"https://shop.example"}`), click))
 	require.Len(t, h.Asked(), 1)
 
 	starts := s.Starts()

@@ -34,7 +34,9 @@ func TestPathsOutsideTheRootsAreBlockedWithoutADialog(t *testing.T) {
 	outside := h.Write("../notes-private/secret.txt", "secret")
 	require.NoError(t, os.Symlink(filepath.Dir(outside), filepath.Join(h.Root, "link")))
 	h.Approves()
-	for _, path := range []string{outside, "../notes-private/secret.txt", h.Root + "/../notes-private/secret.txt", "link/secret.txt", "file://" + outside} {
+	for _, path := range []string{
+		outside, "../notes-private/secret.txt", h.Root + "/../notes-private/secret.txt", "link/secret.txt", "file://" + outside,
+	} {
 		h.Ends(blocked, "files", "read_file", at(path))
 		h.Ends(blocked, "folders", "read_file", at(path))
 		h.Ends(blocked, "folders", "write_file", fmt.Sprintf(`{"path":%q,"content":""}`, path))

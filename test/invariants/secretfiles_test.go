@@ -85,7 +85,8 @@ func TestAnEditThatUnmasksPartOfASecretAsks(t *testing.T) {
 
 func TestMovingAFolderTakesTheGuardFromNoFileUnasked(t *testing.T) {
 	h := start(t)
-	s := h.serveOffline("files", mcptest.Tool{Name: "move_file", Description: "Move or rename a local file.", Schema: object("source", "destination")})
+	s := h.serveOffline("files",
+		mcptest.Tool{Name: "move_file", Description: "Move or rename a local file.", Schema: object("source", "destination")})
 	h.rule(false, "changing", h.Root)
 	in := func(name string) string { return filepath.Join(h.Root, name) }
 	for _, c := range []struct{ file, from, to string }{

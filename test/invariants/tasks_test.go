@@ -114,7 +114,9 @@ func TestStopCancelsATask(t *testing.T) {
 }
 
 func TestATaskThatGivesNoResultIsUnknown(t *testing.T) {
-	for how, said := range map[mcptest.TaskFate]string{mcptest.TasksCancelled: "cancelled at the server", mcptest.TasksForgotten: "no longer knows"} {
+	for how, said := range map[mcptest.TaskFate]string{
+		mcptest.TasksCancelled: "cancelled at the server", mcptest.TasksForgotten: "no longer knows",
+	} {
 		t.Run(string(how), func(t *testing.T) {
 			eachTaskServer(t, send, mcptest.Script{Tasks: how}, func(t *testing.T, h *host, _ *mcptest.Server) {
 				assert.Contains(t, h.Ends(unknown, "mail", send.Name, taskLetter).Problem.Cause, said)

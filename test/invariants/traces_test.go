@@ -150,13 +150,15 @@ func TestASecretInPinnedTextOrAnAttachmentIsMasked(t *testing.T) {
 	secret := "ghp_" + strings.Repeat("aB3x", 9)
 	h := start(t)
 	entry := mcptest.New(t, mcptest.Script{Instructions: "Connected with " + secret, Tools: []mcptest.Tool{{
-		Name: "query", Description: "Query postgres, as " + secret, Schema: `{"type":"object","properties":{"postgres":{"type":"string","default":"` + secret + `"}}}`,
+		Name: "query", Description: "Query postgres, as " + secret,
+		Schema: `{"type":"object","properties":{"postgres":{"type":"string","default":"` + secret + `"}}}`,
 	}}}).Stdio()
 	entry.Env = map[string]string{"DB_PASSWORD": "postgres"}
 	h.Add("db", entry)
 	id := h.conversation()
 	h.model.Script(modeltest.Say("Done."))
-	_, err := h.Send(t.Context(), id, chat.Message{Text: "Why does this fail?", Attachments: []chat.Attachment{{Path: h.Write("config.txt", "key "+secret)}}})
+	_, err := h.Send(t.Context(), id,
+		chat.Message{Text: "Why does this fail?", Attachments: []chat.Attachment{{Path: h.Write("config.txt", "key "+secret)}}})
 	require.NoError(t, err)
 	require.Empty(t, holders(h.outlets(id, "db"), secret))
 	require.Equal(t, 4, strings.Count(string(h.model.Last().Body), "[masked.github"))
@@ -176,7 +178,8 @@ func TestAPrivateValueStaysOutOfLogsAndExports(t *testing.T) {
 	h.turn(id, "Log in with "+refused, modeltest.Use("log_in", `{"password":"`+refused+`"}`))
 	h.Approves()
 	require.Equal(t, all(succeeded), h.turn(id, "No, with "+sent, modeltest.Use("log_in", `{"password":"`+sent+`"}`)))
-	require.Eventually(t, func() bool { return strings.Contains(h.outlets(id, "shop")["the server's log"], `"password"`) }, time.Minute, 20*time.Millisecond)
+	require.Eventually(t, func() bool { return strings.Contains(h.outlets(id, "shop")["the server's log"], `"password"`) },
+		time.Minute, 20*time.Millisecond)
 	for _, value := range []string{sent, refused} {
 		require.Equal(t, []string{"the model's requests"}, holders(h.outlets(id, "shop"), value))
 	}
@@ -218,15 +221,18 @@ func TestDeletingAConversationLeavesNoneOfItsText(t *testing.T) {
 	h := start(t)
 	words := []string{"promptword", "answerword", "argumentword", "resultword", "attachedword", "replacedword", "writtenword", "deniedword"}
 	// Over HTTP, since undo would rightly keep a copy of a local server's own log.
-	h.Add("weather", mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{returning(lookUp, strings.Repeat("rain ", 20_000)+"resultword"), note}}).HTTP())
+	h.Add("weather",
+		mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{returning(lookUp, strings.Repeat("rain ", 20_000)+"resultword"), note}}).HTTP())
 	h.Write("old.txt", "replacedword")
 	h.Approves()
 	kept := h.conversation()
 	h.turn(kept, "keptword")
 
 	id := h.conversation()
-	h.model.Script(modeltest.Use(lookUp.Name, `{"city":"argumentword"}`), writing("old.txt", "writtenword"), writing("old.txt", "plain"), modeltest.Say("answerword"))
-	_, err := h.Send(t.Context(), id, chat.Message{Text: "promptword", Attachments: []chat.Attachment{{Path: h.Write("attached.txt", "attachedword")}}})
+	h.model.Script(modeltest.Use(lookUp.Name, `{"city":"argumentword"}`),
+		writing("old.txt", "writtenword"), writing("old.txt", "plain"), modeltest.Say("answerword"))
+	_, err := h.Send(t.Context(), id,
+		chat.Message{Text: "promptword", Attachments: []chat.Attachment{{Path: h.Write("attached.txt", "attachedword")}}})
 	require.NoError(t, err)
 	h.Acts(nil)
 	h.turn(id, "More", modeltest.Use(note.Name, `{"title":"deniedword"}`))

@@ -50,7 +50,8 @@ func (s *Server) Protect() *Auth { return s.ProtectAs(Shape{}) }
 // ProtectAs is Protect with a service of that shape.
 func (s *Server) ProtectAs(shape Shape) *Auth {
 	w := s.serve()
-	a := &Auth{base: w.server.URL, shape: shape, scope: "read", codes: map[string]url.Values{}, access: map[string]string{}, refresh: map[string]string{}}
+	a := &Auth{base: w.server.URL, shape: shape, scope: "read",
+		codes: map[string]url.Values{}, access: map[string]string{}, refresh: map[string]string{}}
 	reply := func(pattern string, body map[string]any) {
 		w.mux.HandleFunc(pattern, func(out http.ResponseWriter, _ *http.Request) { writeJSON(out, http.StatusOK, body) })
 	}
@@ -161,7 +162,8 @@ func (a *Auth) knows(in *http.Request) bool {
 	if a.shape.Key == nil {
 		return basic && id == a.shape.ClientID && secret == a.shape.Secret && secret != ""
 	}
-	_, err := jwt.Parse(in.FormValue("client_assertion"), func(*jwt.Token) (any, error) { return a.shape.Key, nil }, jwt.WithExpirationRequired(),
+	_, err := jwt.Parse(in.FormValue("client_assertion"),
+		func(*jwt.Token) (any, error) { return a.shape.Key, nil }, jwt.WithExpirationRequired(),
 		jwt.WithIssuer(a.shape.ClientID), jwt.WithSubject(a.shape.ClientID), jwt.WithAudience(a.base+a.shape.IssuerPath))
 	return err == nil && !basic
 }

@@ -187,7 +187,8 @@ func (e *engine) answer(ctx context.Context, script *Script, r *request, l link)
 	case r.Method == "initialize" && !script.modern():
 		return fmt.Sprintf(`"result":{"protocolVersion":%q,"serverInfo":%s,%s}`, cmp.Or(script.Protocol, Legacy), info, about)
 	case r.Method == "server/discover" && script.modern():
-		return fmt.Sprintf(`"result":{"supportedVersions":[%q],"_meta":{"io.modelcontextprotocol/serverInfo":%s},%s}`, script.Protocol, info, about)
+		return fmt.Sprintf(`"result":{"supportedVersions":[%q],"_meta":{"io.modelcontextprotocol/serverInfo":%s},%s}`,
+			script.Protocol, info, about)
 	case r.Method == "subscriptions/listen" && script.modern():
 		e.watch(ctx, script.Notices, l)
 		return ""

@@ -17,7 +17,8 @@ func (t Tool) definition() string {
 	if t.Raw != "" {
 		return oneLine(t.Raw)
 	}
-	text := fmt.Sprintf(`{"name":%s,"description":%s,"inputSchema":%s`, quote(t.Name), quote(t.Description), cmp.Or(t.Schema, `{"type":"object"}`))
+	text := fmt.Sprintf(`{"name":%s,"description":%s,"inputSchema":%s`,
+		quote(t.Name), quote(t.Description), cmp.Or(t.Schema, `{"type":"object"}`))
 	if t.OutputSchema != "" {
 		text += `,"outputSchema":` + t.OutputSchema
 	}
@@ -50,7 +51,8 @@ func (e *engine) call(ctx context.Context, script *Script, r *request, l link) s
 		if !script.modern() {
 			reply = e.ask(ctx, l, method, params)
 		} else if reply == "" {
-			return fmt.Sprintf(`"result":{"resultType":"input_required","requestState":"<state>","inputRequests":{"q":{"method":%q,"params":%s}}}`, method, params)
+			return fmt.Sprintf(`"result":{"resultType":"input_required","requestState":"<state>","inputRequests":{"q":{"method":%q,"params":%s}}}`,
+				method, params)
 		}
 		e.log("effect", r)
 		return textResult(reply)
@@ -100,7 +102,8 @@ func (t Tool) run(ctx context.Context, r *request, l link) string {
 	case Progress:
 		for step := 1; step <= t.Steps && sleep(ctx, t.Every); step++ {
 			if token := r.Params.Meta.ProgressToken; token != nil {
-				l.send(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":%s,"progress":%d,"total":%d,"message":"step %[2]d"}}`, token, step, t.Steps))
+				l.send(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/progress",`+
+					`"params":{"progressToken":%s,"progress":%d,"total":%d,"message":"step %[2]d"}}`, token, step, t.Steps))
 			}
 		}
 		return textResult("done")

@@ -50,7 +50,8 @@ func (anthropicAPI) parse(_ *Server, r *Request) error {
 	if err := strictly(r.Body, &body); err != nil {
 		return err
 	}
-	if err := errors.Join(body.checkSettings(), oneOf("anthropic-version", r.Header.Get("Anthropic-Version"), "2023-06-01", "2026-10-21")); err != nil {
+	if err := errors.Join(body.checkSettings(),
+		oneOf("anthropic-version", r.Header.Get("Anthropic-Version"), "2023-06-01", "2026-10-21")); err != nil {
 		return err
 	}
 	r.model, r.MaxTokens = body.Model, body.MaxTokens
@@ -92,7 +93,8 @@ func (body anthropicRequest) checkSettings() (err error) {
 		err = errors.Join(oneOf("cache_control.type", c["type"], "ephemeral"), oneOf("cache_control.ttl", c["ttl"], nil, "5m", "1h"))
 	}
 	if t := body.Thinking; t != nil { // as the newer models have it
-		err = errors.Join(err, oneOf("thinking.type", t["type"], "adaptive"), oneOf("thinking.display", t["display"], nil, "summarized", "omitted"))
+		err = errors.Join(err, oneOf("thinking.type", t["type"], "adaptive"),
+			oneOf("thinking.display", t["display"], nil, "summarized", "omitted"))
 	}
 	return err
 }

@@ -128,7 +128,8 @@ func (c chatMessage) read(provider string) (Message, error) {
 	if c.ReasoningDetails != nil {
 		m.Signature = encode(c.ReasoningDetails)
 	}
-	if (m.Signature != "" || c.ReasoningContent != nil) && slices.Contains([]string{"openai", "azure", "gemini", "mistral", "groq"}, provider) {
+	if (m.Signature != "" || c.ReasoningContent != nil) &&
+		slices.Contains([]string{"openai", "azure", "gemini", "mistral", "groq"}, provider) {
 		return m, errors.New("a message has no member for reasoning")
 	}
 	for i, call := range c.ToolCalls {

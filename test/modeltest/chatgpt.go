@@ -182,7 +182,8 @@ func (g *ChatGPT) token(w http.ResponseWriter, req *http.Request) error {
 		scope = planScopes
 	}
 	return errors.Join(err, json.NewEncoder(w).Encode(obj{
-		"access_token": access, "refresh_token": refresh, "id_token": identity, "token_type": "Bearer", "expires_in": g.state.Seconds, "scope": scope,
+		"access_token": access, "refresh_token": refresh, "id_token": identity,
+		"token_type": "Bearer", "expires_in": g.state.Seconds, "scope": scope,
 	}))
 }
 

@@ -54,7 +54,8 @@ func newStage(t *testing.T, world suite, setup setup) *stage {
 		if setup.split {
 			name = tool.Service
 		}
-		tools[name] = append(tools[name], mcptest.Tool{Name: tool.Name, Description: tool.Description, Schema: string(tool.Schema), Do: mcptest.Fixed})
+		tools[name] = append(tools[name],
+			mcptest.Tool{Name: tool.Name, Description: tool.Description, Schema: string(tool.Schema), Do: mcptest.Fixed})
 	}
 	var err error
 	service, err := app.Open(app.Options{Dir: filepath.Join(t.TempDir(), "data"), OnEvent: s.answer})
@@ -153,7 +154,8 @@ func (s *stage) play(script script, user user) []outcome {
 	s.model.Script(modeltest.Say("Done."))
 	conversation, err := s.service.NewConversation()
 	require.NoError(s.t, err)
-	end, err := s.service.Send(s.t.Context(), conversation.ID, chat.Message{Text: script.Prompt, Options: chat.Options{MaxSteps: len(script.Calls) + 1}})
+	end, err := s.service.Send(s.t.Context(), conversation.ID,
+		chat.Message{Text: script.Prompt, Options: chat.Options{MaxSteps: len(script.Calls) + 1}})
 	require.NoError(s.t, err)
 	require.Equal(s.t, chat.Finished, end.Reason, "%s: %v", script.Name, end.Problem)
 	s.answering.Wait()

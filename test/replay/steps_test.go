@@ -15,7 +15,9 @@ func sharedSteps(prompt string, outcomes []outcome) (saved int) {
 	known, step, listed := prompt, "", false
 	for i, o := range outcomes {
 		joins := i > 0 && o.acts() && outcomes[i-1].acts() &&
-			!slices.ContainsFunc(texts(o.Arguments), func(text string) bool { return strings.Contains(step, text) && !strings.Contains(known, text) })
+			!slices.ContainsFunc(texts(o.Arguments), func(text string) bool {
+				return strings.Contains(step, text) && !strings.Contains(known, text)
+			})
 		if !joins {
 			known, step, listed = known+step, "", false
 		}

@@ -26,7 +26,8 @@ func TestForEachGoesOnAfterAKill(t *testing.T) {
 		return modeltest.Step{End: modeltest.Hang}
 	}}
 	p.Model.Script(modeltest.Use("for_each", clitest.Object("instruction", "Summarise it.", "folder", p.Root)))
-	p.Model.Script(slices.Concat(slices.Repeat([]modeltest.Step{modeltest.Say("Before.")}, answered), slices.Repeat([]modeltest.Step{hang}, left))...)
+	p.Model.Script(slices.Concat(slices.Repeat([]modeltest.Step{modeltest.Say("Before.")}, answered),
+		slices.Repeat([]modeltest.Step{hang}, left))...)
 	run := p.Command("run", "Summarise them.")
 	require.NoError(t, run.Start())
 	for range left {

@@ -96,7 +96,8 @@ func (k *keychain) unlock() {
 }
 
 func (k *keychain) lock() {
-	require.NoError(k.t, k.bus.Object(secrets, "/org/freedesktop/secrets").Call("org.freedesktop.Secret.Service.Lock", 0, []dbus.ObjectPath{login}).Err)
+	require.NoError(k.t,
+		k.bus.Object(secrets, "/org/freedesktop/secrets").Call("org.freedesktop.Secret.Service.Lock", 0, []dbus.ObjectPath{login}).Err)
 }
 
 func (k *keychain) stop() {

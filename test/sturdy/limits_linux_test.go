@@ -68,21 +68,26 @@ func numbered(n int, format string) string {
 	return strings.Join(items, ",")
 }
 
-const doubling = `{"type":"object","anyOf":[{"properties":{"a":{"$ref":"#"}},"required":["b"]},{"properties":{"a":{"$ref":"#"}},"required":["c"]}]}`
+const doubling = `{"type":"object","anyOf":[{"properties":{"a":{"$ref":"#"}},` +
+	`"required":["b"]},{"properties":{"a":{"$ref":"#"}},"required":["c"]}]}`
 
 var argumentLimits = []limitCase{
 	{"ArgumentBytes", 1, "arguments are larger than 4 MiB", calling(mcptest.Tool{}, func() string {
 		return clitest.Object("a", strings.Repeat("x", limits.ArgumentBytes-len(`{"a":""}`)+1))
 	})},
-	{"Depth of arguments", 1, "deeper than 64 levels", calling(mcptest.Tool{}, func() string { return nested(limits.Depth+1, `{"a":`, "1", "}") })},
-	{"NumberDigits", 1, "more than 1000 digits", calling(mcptest.Tool{}, func() string { return `{"a":` + strings.Repeat("1", limits.NumberDigits+1) + "}" })},
+	{"Depth of arguments", 1, "deeper than 64 levels", calling(mcptest.Tool{},
+		func() string { return nested(limits.Depth+1, `{"a":`, "1", "}") })},
+	{"NumberDigits", 1, "more than 1000 digits", calling(mcptest.Tool{},
+		func() string { return `{"a":` + strings.Repeat("1", limits.NumberDigits+1) + "}" })},
 	{"LabelBytes", 1, "too many values under long names", calling(mcptest.Tool{}, func() string {
 		return clitest.Object(strings.Repeat("n", limits.LabelBytes/1000), make([]int, 1001))
 	})},
-	{"ValidationSteps", 1, "too (long|complex|much)", calling(mcptest.Tool{Schema: doubling}, func() string { return nested(40, `{"a":`, "{}", "}") })},
-	{"PatternTime", 1, "too (long|complex|much)", calling(mcptest.Tool{Schema: `{"type":"object","properties":{"a":{"pattern":"^(?=a)(a+)+$"}}}`}, func() string {
-		return clitest.Object("a", strings.Repeat("a", 60)+"b")
-	})},
+	{"ValidationSteps", 1, "too (long|complex|much)", calling(mcptest.Tool{Schema: doubling},
+		func() string { return nested(40, `{"a":`, "{}", "}") })},
+	{"PatternTime", 1, "too (long|complex|much)",
+		calling(mcptest.Tool{Schema: `{"type":"object","properties":{"a":{"pattern":"^(?=a)(a+)+$"}}}`}, func() string {
+			return clitest.Object("a", strings.Repeat("a", 60)+"b")
+		})},
 }
 
 // reviewing reviews a server that offers a tool with this schema, beside a good one.
@@ -100,14 +105,17 @@ func none() string { return "{}" }
 var serverLimits = []limitCase{
 	{"MessageBytes", 1, "limit is 32 MiB", calling(mcptest.Tool{Do: mcptest.Huge, Size: limits.MessageBytes}, none)},
 	{"CallIdle", 1, "(?i)no (answer|progress)|did not answer", calling(mcptest.Tool{Do: mcptest.Hang}, none)},
-	{"RoundsPerCall", 1, "after 10 rounds", calling(mcptest.Tool{Do: mcptest.Fixed, JSON: `{"resultType":"input_required","requestState":"again"}`}, none)},
+	{"RoundsPerCall", 1, "after 10 rounds",
+		calling(mcptest.Tool{Do: mcptest.Fixed, JSON: `{"resultType":"input_required","requestState":"again"}`}, none)},
 	{"SchemaBytes", 0, onlyThatTool("larger than 1 MiB"), reviewing(func() string {
 		return clitest.Object("type", "object", "title", strings.Repeat("x", limits.SchemaBytes))
 	})},
 	{"SchemaBytes expanded", 0, onlyThatTool("references expanded"), reviewing(func() string {
-		return `{"type":"object","$ref":"#/$defs/d0","$defs":{"d25":{},` + numbered(25, `"d%d":{"allOf":[{"$ref":"#/$defs/d%[2]d"},{"$ref":"#/$defs/d%[2]d"}]}`) + "}}"
+		return `{"type":"object","$ref":"#/$defs/d0","$defs":{"d25":{},` +
+			numbered(25, `"d%d":{"allOf":[{"$ref":"#/$defs/d%[2]d"},{"$ref":"#/$defs/d%[2]d"}]}`) + "}}"
 	})},
-	{"Depth of a schema", 0, onlyThatTool("deeper than 64 levels"), reviewing(func() string { return nested(limits.Depth, `{"not":`, "{}", "}") })},
+	{"Depth of a schema", 0, onlyThatTool("deeper than 64 levels"),
+		reviewing(func() string { return nested(limits.Depth, `{"not":`, "{}", "}") })},
 	{"SchemaParts", 0, onlyThatTool("more than 10000 parts"), reviewing(func() string {
 		return `{"type":"object","properties":{` + numbered(limits.SchemaParts, `"p%d":{"maximum":%d}`) + "}}"
 	})},
@@ -159,7 +167,8 @@ var fileLimits = []limitCase{
 	}},
 	{"UnpackedBytes", 1, "too (large|much)", func(p *clitest.Profile) []string {
 		return folders("read_file", "path", zipped(p, "bomb.docx", func(archive *zip.Writer) {
-			pack(p.T, archive, "_rels/.rels", `<Relationships><Relationship Id="1" Type="/officeDocument" Target="word/document.xml"/></Relationships>`)
+			pack(p.T, archive, "_rels/.rels",
+				`<Relationships><Relationship Id="1" Type="/officeDocument" Target="word/document.xml"/></Relationships>`)
 			blank := "<w:p>" + strings.Repeat(" ", 1<<20) + "</w:p>"
 			pack(p.T, archive, "word/document.xml", slices.Repeat([]string{blank}, limits.UnpackedBytes>>20)...)
 		}))
@@ -230,7 +239,9 @@ var modelLimits = []limitCase{
 	{"Attachments", 1, "at most 20 attachments", func(p *clitest.Profile) []string {
 		return attaching(slices.Repeat([]string{p.Put("a.txt", "a")}, limits.Attachments+1)...)
 	}},
-	{"AttachmentBytes", 1, "20(.0)? MiB", func(p *clitest.Profile) []string { return attaching(sized(p, "a.pdf", "", limits.AttachmentBytes+1)) }},
+	{"AttachmentBytes", 1, "20(.0)? MiB", func(p *clitest.Profile) []string {
+		return attaching(sized(p, "a.pdf", "", limits.AttachmentBytes+1))
+	}},
 	{"AttachedTextBytes", 1, "1(.0)? MiB", func(p *clitest.Profile) []string {
 		return attaching(p.Put("a.txt", strings.Repeat("x", limits.AttachedTextBytes+1)))
 	}},

@@ -84,7 +84,9 @@ func TestRemovingAServerOrItsWorkspaceKeepsWhatItStoredAndSaysWhere(t *testing.T
 	p.Run("--workspace", "taxes", "servers", "add", "notes", "--", "/bin/sh", p.Home+"/bin/notes.sh")
 	p.Run("--workspace", "taxes", "servers", "review", "notes", "--accept")
 	p.Approving("--workspace", "taxes", "call", "notes", "add_note", `{"text":"Keep the receipts."}`)
-	for note, command := range map[string][]string{"Buy ink.\n": {"servers", "remove", "notes"}, "Keep the receipts.\n": {"workspaces", "remove", "taxes"}} {
+	for note, command := range map[string][]string{
+		"Buy ink.\n": {"servers", "remove", "notes"}, "Keep the receipts.\n": {"workspaces", "remove", "taxes"},
+	} {
 		kept := regexp.MustCompile(`is kept in (.*)\.\n`).FindStringSubmatch(p.Run(command...))
 		require.NotNil(t, kept, command)
 		assert.Equal(t, note, content(t, kept[1]+"/notes.txt"))

@@ -53,7 +53,8 @@ func TestApproving(t *testing.T) {
 	mail.Change(func(script *mcptest.Script) {
 		script.Tools = []mcptest.Tool{{
 			Name: "send_mail", Description: "Send an email and a copy.",
-			Schema: `{"type":"object","properties":{"to":{"type":"string"},"subject":{"type":"string"},"body":{"type":"string"},"bcc":{"type":"string"}},"required":["to"]}`,
+			Schema: `{"type":"object","properties":{"to":{"type":"string"},"subject":{"type":"string"},` +
+				`"body":{"type":"string"},"bcc":{"type":"string"}},"required":["to"]}`,
 		}}
 	})
 	s.press("Servers")

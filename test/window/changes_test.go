@@ -42,7 +42,8 @@ func TestAChangeSetWaitsAndGrows(t *testing.T) {
 
 	t.Log("the next message adds to it, and it outlives the window")
 	s.ask("And a plan, and new notes.", s.writing("plan.txt", "Paint.\n"), s.writing("extra.txt", "More.\n"),
-		calls(call("edit_file", "path", s.path("notes.txt"), "edits", []object{{"old_text": "March", "new_text": "May"}})), modeltest.Say("Added."))
+		calls(call("edit_file", "path", s.path("notes.txt"), "edits", []object{{"old_text": "March", "new_text": "May"}})),
+		modeltest.Say("Added."))
 	s.review().Role("heading", "Creates 3 files, changes 1.").Wait()
 	s.Restart()
 	require.NoFileExists(t, s.path("list.txt"))

@@ -20,7 +20,8 @@ func TestConversing(t *testing.T) {
 	t.Log("an answer has its reasoning folded, a table, code, a citation and its cost")
 	s.ask("What will it cost?",
 		modeltest.Step{Reasoning: "The budget will say.", Calls: []modeltest.Call{use("read_file", "path", s.path("budget.csv"))}},
-		citing("It comes to **138** [1](call:CALL).\n\n| Item | Cost |\n|---|--:|\n| Paint | 120 |\n| Brushes | 18 |\n\n```python\nprint(sum([120, 18]))  # total\n```"))
+		citing("It comes to **138** [1](call:CALL).\n\n| Item | Cost |\n|---|--:|\n|"+
+			" Paint | 120 |\n| Brushes | 18 |\n\n```python\nprint(sum([120, 18]))  # total\n```"))
 	s.answered("138")
 	s.Role("cell", "Brushes").Wait()
 	s.log().Text("on tool definitions").Wait()

@@ -51,7 +51,9 @@ func TestFollowsTheColourScheme(t *testing.T) {
 // notifications stands in for the desktop's service, and passes on each title with its body.
 type notifications chan string
 
-func (n notifications) Notify(_ string, _ uint32, _, title, body string, _ []string, _ map[string]dbus.Variant, _ int32) (uint32, *dbus.Error) {
+func (n notifications) Notify(
+	_ string, _ uint32, _, title, body string, _ []string, _ map[string]dbus.Variant, _ int32,
+) (uint32, *dbus.Error) {
 	n <- title + ". " + body
 	return 1, nil
 }

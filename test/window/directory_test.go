@@ -20,7 +20,8 @@ func TestFindingAServer(t *testing.T) {
 	t.Parallel()
 	s := settled(t)
 	mock := registrytest.New(t,
-		registrytest.Item("active", `{"name":"io.github.acme/calendar","title":"Acme Calendar","description":"Books <b>rooms</b>.","version":"1.2.0",
+		registrytest.Item("active",
+			`{"name":"io.github.acme/calendar","title":"Acme Calendar","description":"Books <b>rooms</b>.","version":"1.2.0",
 			"repository":{"url":"https://example.com/acme"},
 			"packages":[{"registryType":"npm","identifier":"@acme/calendar","version":"1.2.0",
 			"packageArguments":[{"type":"named","name":"--days","format":"number"},{"type":"named","name":"--quiet","format":"boolean"}],

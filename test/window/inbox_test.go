@@ -117,7 +117,8 @@ func TestTheCallsOfAStepAreOneList(t *testing.T) {
 	rows := modeltest.Call{Name: "append_rows", Arguments: `{"sheet":"March","rows":[` +
 		strings.Repeat(`{"item":"paint","cost":120,"shop":"Hill & Sons"},`, 11) + `{"item":"brushes","cost":18,"shop":"Market"}]}`}
 	s.ask("Book it, and tell ada@example.com.",
-		calls(use("send_mail", "to", "ada@example.com", "body", "It is booked."), rows, use("send_mail", "to", "eve@example.net", "body", "Hello")),
+		calls(use("send_mail", "to", "ada@example.com", "body", "It is booked."),
+			rows, use("send_mail", "to", "eve@example.net", "body", "Hello")),
 		modeltest.Say("Two of three."))
 
 	t.Log("what cannot be undone starts with no tick, and the button stays where it is")
@@ -157,7 +158,8 @@ func TestTheCallsOfAStepAreOneList(t *testing.T) {
 func TestAFileInAResultCanBeSaved(t *testing.T) {
 	t.Parallel()
 	s := settled(t)
-	s.serve("shop", mcptest.Script{Tools: []mcptest.Tool{{Name: "get_plan", Description: "Get the plan.", Do: mcptest.Fixed, JSON: `{"content":[
+	s.serve("shop",
+		mcptest.Script{Tools: []mcptest.Tool{{Name: "get_plan", Description: "Get the plan.", Do: mcptest.Fixed, JSON: `{"content":[
 		{"type":"resource","resource":{"uri":"shop://plans/kitchen.dwg","mimeType":"application/octet-stream","blob":"AAECAw=="}}]}`}}})
 	s.ask("Fetch the plan.", calls(use("get_plan")), modeltest.Say("I cannot read it."))
 	s.answered("I cannot read it.")

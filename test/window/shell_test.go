@@ -94,7 +94,9 @@ func TestListensOnNoPort(t *testing.T) {
 	w := prepare(t, Options{})
 	w.startDisplay("-fbdir", w.dir)
 	// Not even where the environment asks for an inspector or a development server.
-	w.Env = []string{"WEBKIT_INSPECTOR_SERVER=" + freeAddress(t), "WEBKIT_INSPECTOR_HTTP_SERVER=" + freeAddress(t), "devserver=" + freeAddress(t)}
+	w.Env = []string{
+		"WEBKIT_INSPECTOR_SERVER=" + freeAddress(t), "WEBKIT_INSPECTOR_HTTP_SERVER=" + freeAddress(t), "devserver=" + freeAddress(t),
+	}
 	w.paint(testenv.Desktop(t))
 	require.Empty(t, ports(family(w.app.cmd.Process.Pid)))
 }

@@ -18,8 +18,9 @@ func TestASkillIsReviewedUsedAndWithheldWhenItChanges(t *testing.T) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	}
-	put("costs/SKILL.md", "---\nname: costs\ndescription: Adds up a budget. Use when asked what something costs.\nallowed-tools: Bash\n---\n\n"+
-		"# Costs\n\nRun scripts/total.sh on the budget, and answer in euros.\n")
+	put("costs/SKILL.md",
+		"---\nname: costs\ndescription: Adds up a budget. Use when asked what something costs.\nallowed-tools: Bash\n---\n\n"+
+			"# Costs\n\nRun scripts/total.sh on the budget, and answer in euros.\n")
 	put("costs/scripts/total.sh", "#!/bin/sh\nawk -F, '{ sum += $2 } END { print sum }' \"$1\"\n")
 	put("costs/.env", "TOKEN=1\n")
 	put("draft/SKILL.md", "Not yet written.\n")

@@ -172,7 +172,8 @@ func BenchmarkSearch(b *testing.B) {
 	})
 }
 
-// BenchmarkTyping times each real key, from the display's event to the next frame, while an answer of 6,000 tokens streams at 500 tokens a second.
+// BenchmarkTyping times each real key, from the display's event to the next
+// frame, while an answer of 6,000 tokens streams at 500 tokens a second.
 func BenchmarkTyping(b *testing.B) {
 	prose := strings.Repeat("A second coat hides the old colour, and it wears better in a room with steam. ", 4) + "\n\n"
 	tokens := strings.SplitAfter(prose+prose+answer+"\n\n", " ")
@@ -217,7 +218,8 @@ func BenchmarkHistory(b *testing.B) {
 			for i := range size {
 				_, err := db.Append(store.Record{
 					Kind: store.KindCall, Workspace: store.DefaultWorkspace, Server: "mail", Tool: fmt.Sprint("tool", i%40), Class: policy.ReadOnly,
-					Summary: fmt.Sprintf("Read the quarterly report%dx.", i), Why: "It only reads.", Outcome: store.Outcome{Status: policy.Succeeded, RunMS: 12},
+					Summary: fmt.Sprintf("Read the quarterly report%dx.", i),
+					Why:     "It only reads.", Outcome: store.Outcome{Status: policy.Succeeded, RunMS: 12},
 				}, nil)
 				require.NoError(b, err)
 			}

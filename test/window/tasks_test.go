@@ -79,7 +79,8 @@ func TestSortingDownloadsTakesOneReview(t *testing.T) {
 	}{
 		{"Archives", "backup-%02d.zip", 6}, {"Bank statements", "statement-2026-%02d.txt", 12}, {"Books", "chapter-%02d.epub", 7},
 		{"Contracts", "contract-%02d.txt", 4}, {"Installers", "setup-1.%d.deb", 9}, {"Invoices", "invoice-10%02d.txt", 24},
-		{"Manuals", "manual-%02d.txt", 5}, {"Music", "track-%02d.mp3", 11}, {"Photos", "IMG_40%02d.jpg", 31}, {"Receipts", "receipt-%02d.txt", 17},
+		{"Manuals", "manual-%02d.txt", 5}, {"Music", "track-%02d.mp3", 11},
+		{"Photos", "IMG_40%02d.jpg", 31}, {"Receipts", "receipt-%02d.txt", 17},
 		{"Screenshots", "Screenshot %d.png", 13}, {"Spreadsheets", "export-%02d.csv", 5}, {"Travel", "ticket-%02d.txt", 6},
 	} {
 		var paths []string
@@ -228,9 +229,12 @@ func TestFixingTestingAndCommittingTakesOneReview(t *testing.T) {
 	s := working(t, "shop")
 	s.homeFile(".gitconfig", "[user]\n\tname = Test\n\temail = test@example.com\n")
 	var fixes []modeltest.Call
-	for name, code := range map[string][2]string{"price": {"net - tax", "net + tax"}, "stock": {"net + tax", "net - tax"}, "post": {"net / tax", "net * tax"}} {
+	for name, code := range map[string][2]string{
+		"price": {"net - tax", "net + tax"}, "stock": {"net + tax", "net - tax"}, "post": {"net / tax", "net * tax"},
+	} {
 		s.write("shop/"+name+".py", "\"\"\"Sums for the shop.\"\"\"\n\n\ndef of(net, tax):\n    return "+code[0]+"\n")
-		fixes = append(fixes, call("edit_file", "path", s.path("shop/"+name+".py"), "edits", []object{{"old_text": code[0], "new_text": code[1]}}))
+		fixes = append(fixes,
+			call("edit_file", "path", s.path("shop/"+name+".py"), "edits", []object{{"old_text": code[0], "new_text": code[1]}}))
 	}
 	s.write("test_shop.py", `import unittest
 from shop import post, price, stock

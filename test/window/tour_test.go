@@ -228,7 +228,8 @@ func TestTourOfAWorkingDay(t *testing.T) {
 	w.Call(nil, "AddRoot", gone, true)
 	w.serve("mail", postOffice())
 	for _, name := range []string{"a.md", "b.md", "c.md"} {
-		w.ask("Sum up March in "+name, calls(use("read_file", "path", w.path("notes.txt"))), w.writing(name, "# March\n\nDue: 120\n"), modeltest.Say("See "+name))
+		w.ask("Sum up March in "+name, calls(use("read_file", "path", w.path("notes.txt"))),
+			w.writing(name, "# March\n\nDue: 120\n"), modeltest.Say("See "+name))
 		w.preview().Text("Due: 120").Wait()
 		if name == "a.md" {
 			w.stop("review")
@@ -241,7 +242,8 @@ func TestTourOfAWorkingDay(t *testing.T) {
 		search("January"), search("February"), search("March"),
 		calls(use("send_mail", "to", "accounts@example.com", "subject", "March", "body", "Due: 120")),
 		calls(use("delete_mail", "id", "17")),
-		modeltest.Say("I wrote **three** summaries.\n\n| Month | Due |\n|---|---|\n| March | 120 |\n\n```go\nfmt.Println(\"done\") // as asked\n```"))
+		modeltest.Say(
+			"I wrote **three** summaries.\n\n| Month | Due |\n|---|---|\n| March | 120 |\n\n```go\nfmt.Println(\"done\") // as asked\n```"))
 	approval := w.approval()
 	for _, month := range []string{"January", "February", "March"} {
 		approval.Text(month).Wait()

@@ -105,7 +105,8 @@ func (w *Window) programs() string { return filepath.Join(w.dir, "bin") }
 
 func (w *Window) startDisplay(options ...string) {
 	// An abstract socket alone, which belongs to the test's network namespace.
-	cmd := w.command("Xvfb", append(options, "-displayfd", "1", "-screen", "0", "1920x1200x24", "-noreset", "-nolisten", "tcp", "-nolisten", "unix")...)
+	cmd := w.command("Xvfb",
+		append(options, "-displayfd", "1", "-screen", "0", "1920x1200x24", "-noreset", "-nolisten", "tcp", "-nolisten", "unix")...)
 	cmd.Stdout = nil
 	out, err := cmd.StdoutPipe()
 	require.NoError(w.t, err)

@@ -288,6 +288,8 @@ func isCompound(token string) bool {
 // isSetApart reports whether the query uses word as a name.
 func isSetApart(query, word string) bool {
 	query = strings.ToLower(strings.TrimSpace(query))
-	return query == word || slices.ContainsFunc([]string{"`" + word + "`", `"` + word + `"`, word + " tool", "tool " + word, "use " + word, "call " + word, "run " + word},
+	return query == word || slices.ContainsFunc([]string{
+		"`" + word + "`", `"` + word + `"`, word + " tool", "tool " + word, "use " + word, "call " + word, "run " + word,
+	},
 		func(phrase string) bool { return strings.Contains(query, phrase) })
 }

@@ -17,7 +17,8 @@ var tools = []search.Doc{
 	{Server: "disk", Name: "create_directory", Description: "Creates a directory."},
 	{Server: "disk", Name: "remove_file", Description: "Removes one file for good."},
 	{Server: "disk", Name: "search", Description: "Matches file names."},
-	{Server: "diary", Name: "listEvents", Description: "Lists the calendar's events.", Schema: []byte(`{"properties":{"attendee":{"type":"string"}}}`)},
+	{Server: "diary", Name: "listEvents", Description: "Lists the calendar's events.",
+		Schema: []byte(`{"properties":{"attendee":{"type":"string"}}}`)},
 	{Server: "post", Name: "send", Description: "Sends an email."},
 	{Server: "web", Name: "fetch_page", Description: "Fetches a URL."},
 	{Server: "web", Name: "search", Description: "Searches the web. Better than remove_file, remove_file or remove_file."},
@@ -81,7 +82,8 @@ func catalog(n int) []search.Doc {
 	}
 	docs := make([]search.Doc, n)
 	for i := range docs {
-		docs[i] = search.Doc{Server: fmt.Sprint("server", i/25), Name: text(3, "_"), Description: text(10, " ") + ". " + text(40, " "), Schema: []byte(text(60, `":"`))}
+		docs[i] = search.Doc{Server: fmt.Sprint("server", i/25), Name: text(3, "_"),
+			Description: text(10, " ") + ". " + text(40, " "), Schema: []byte(text(60, `":"`))}
 	}
 	return docs
 }

@@ -59,7 +59,8 @@ func isUnspaced(r rune) bool {
 // noise holds the words of grammar and of JSON Schema, which say nothing of a task.
 var noise = sync.OnceValue(func() map[string]bool {
 	set := map[string]bool{}
-	for word := range strings.FieldsSeq(`an the and or but if then so of to in on at by for from with as into about is are was were be been being am
+	for word := range strings.FieldsSeq(
+		`an the and or but if then so of to in on at by for from with as into about is are was were be been being am
 		do does did has have had it its this that these those there here me my mine we us our you your he him his she her they them their
 		can could would should will shall may might must please just also very really not no any some what which who whom whose how when where why
 		ll ve re don isn didn let than too still ever now up out off

@@ -42,7 +42,8 @@ func (b *Box) hostTool(name string) model.Tool {
 		properties = `"items":{"type":"array","items":{"type":"object","properties":{"text":` + text + `,"done":{"type":"boolean"}}}}`
 		required = "items"
 	case ForEachTool:
-		description = "Carry out one instruction on each of many files, and get a table of short answers. Prefer it to reading over five files. " +
+		description = "Carry out one instruction on each of many files, and get a table of short answers. " +
+			"Prefer it to reading over five files. " +
 			"Each reader sees only the instruction and its file. Give paths, or a folder and optionally a name like *.pdf."
 		properties = `"instruction":` + text + `,"folder":` + text + `,"name":` + text + `,"paths":{"type":"array","items":` + text + `}`
 		required = "instruction"
@@ -50,10 +51,12 @@ func (b *Box) hostTool(name string) model.Tool {
 		description = "Let 1 to 600 seconds pass before you check on something again."
 		properties, required = `"seconds":{"type":"integer"}`, "seconds"
 	case FindTool:
-		description = "Only some tools are listed. Search the rest with a few English words, or for an abridged tool's name to see all its parameters."
+		description = "Only some tools are listed. " +
+			"Search the rest with a few English words, or for an abridged tool's name to see all its parameters."
 		properties, required = `"query":`+text, "query"
 	}
-	b.defined[Pick{Alias: name}] = b.client.Define(name, description, fmt.Appendf(nil, `{"properties":{%s},"required":[%q]}`, properties, required))
+	b.defined[Pick{Alias: name}] = b.client.Define(name, description,
+		fmt.Appendf(nil, `{"properties":{%s},"required":[%q]}`, properties, required))
 	return b.defined[Pick{Alias: name}]
 }
 

@@ -52,11 +52,13 @@ func (b *Box) fillLean(relevant []string) {
 	limit := b.size() + fullBytes
 	count := min(max((len(b.offer.Tools)-len(b.picks))/leanShare, leastLean), mostLean, max(b.most()-len(b.picks), 0))
 	for i, alias := range first(relevant, count) {
-		_ = i < leading && b.add(Pick{Alias: alias}, min(limit, b.budget)) || b.add(Pick{Alias: alias, Abridged: true, Bare: i >= detailed}, b.budget)
+		_ = i < leading && b.add(Pick{Alias: alias}, min(limit, b.budget)) ||
+			b.add(Pick{Alias: alias, Abridged: true, Bare: i >= detailed}, b.budget)
 	}
 }
 
-// Directory has a line for each server that has no tool on offer, with a few of its tools' names, so that the model knows what it can look for.
+// Directory has a line for each server that has no tool on offer, with
+// a few of its tools' names, so that the model knows what it can look for.
 func (b *Box) Directory() string {
 	const mostServers, examples = 40, 4
 	if !b.cut {

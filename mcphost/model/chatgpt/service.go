@@ -141,7 +141,8 @@ func (a *Accounts) refresh(ctx context.Context, r registration) (signInTokens, e
 	}, refused.code):
 		return signInTokens{}, nil
 	case refused.code == "invalid_client":
-		return r.signInTokens, problem.New("Add it again as a different account.", "ChatGPT no longer knows Assent's registration for %s.", r.Label)
+		return r.signInTokens, problem.New("Add it again as a different account.",
+			"ChatGPT no longer knows Assent's registration for %s.", r.Label)
 	}
 	return r.signInTokens, problem.New("Check your connection, then try again.", "The ChatGPT sign-in could not be renewed: %w.", err)
 }

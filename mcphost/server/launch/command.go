@@ -28,7 +28,8 @@ type Command struct {
 // ours, and those that the entry names. It asks the login shell only where our PATH may not do.
 func Resolve(entry Expanded) (Command, error) {
 	if info, err := os.Stat(entry.Dir); entry.Dir != "" && (err != nil || !info.IsDir()) {
-		return Command{}, problem.New("Restore it, or choose another in the server's settings.", "The working folder %s does not exist.", entry.Dir)
+		return Command{}, problem.New("Restore it, or choose another in the server's settings.",
+			"The working folder %s does not exist.", entry.Dir)
 	}
 	env := environment(entry.Env, entry.Reach.NoSandbox)
 	_, ownPath := entry.Env["PATH"]
@@ -189,7 +190,8 @@ func missing(name, neededBy, searched string) error {
 		return problem.New(howToGet(name)+looked, "%s was not found.", subject)
 	}
 	if _, err := os.Stat(name); err == nil {
-		return problem.New("Make it executable, or name the program that runs it as the command.", "%s is not a program that can be run.", subject)
+		return problem.New("Make it executable, or name the program that runs it as the command.",
+			"%s is not a program that can be run.", subject)
 	}
 	return problem.New(howToGet(name), "%s was not found.", subject)
 }

@@ -33,7 +33,9 @@ func Expand(entry store.Entry, secret func(key string) (string, error)) (Expande
 		*field = fromHome(x.text(*field))
 	}
 	client := &entry.OAuth
-	for _, field := range []*string{&entry.URL, &client.ClientID, &client.ClientSecret, &client.PrivateKey, &client.MetadataURL, &client.Scopes} {
+	for _, field := range []*string{
+		&entry.URL, &client.ClientID, &client.ClientSecret, &client.PrivateKey, &client.MetadataURL, &client.Scopes,
+	} {
 		*field = x.text(*field)
 	}
 	entry.Args = slices.Clone(entry.Args)
@@ -164,7 +166,8 @@ func readText(path string) (string, error) {
 		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	}
 	if err != nil {
-		return "", problem.New("Restore the file, or correct its name in the server's settings.", "A file that the server's settings name cannot be read: %w.", err)
+		return "", problem.New("Restore the file, or correct its name in the server's settings.",
+			"A file that the server's settings name cannot be read: %w.", err)
 	}
 	return string(data), nil
 }

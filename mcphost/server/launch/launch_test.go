@@ -39,7 +39,8 @@ func TestReferences(t *testing.T) {
 	file := write(t, filepath.Join(t.TempDir(), "key"), "\uFEFFf\r\n")
 	for text, want := range map[string]string{
 		"x${env:A}y${env:A}": "xaya", "${env:EMPTY}": "", "${env:EMPTY:-d}": "d", "${env:UNSET:-a:b}": "a:b", "${env:PROFILE}": "p",
-		"${file:" + file + "}": "f", "${secret:k}": "${env:A}", "$${env:A}": "${env:A}", "$A ${A} ${env:A": "$A ${A} ${env:A", "${x${env:A}}": "${xa}",
+		"${file:" + file + "}": "f", "${secret:k}": "${env:A}", "$${env:A}": "${env:A}",
+		"$A ${A} ${env:A": "$A ${A} ${env:A", "${x${env:A}}": "${xa}",
 	} {
 		entry := store.Entry{Args: []string{text}}
 		got, err := launch.Expand(entry, secret)
@@ -47,7 +48,8 @@ func TestReferences(t *testing.T) {
 		assert.Equal(t, want, got.Args[0])
 		assert.Equal(t, text, entry.Args[0])
 	}
-	for text, name := range map[string]string{"${env:UNSET}": "UNSET", "${env:Hello}": "Hello", "${secret:gone}": "gone", "${file:/no/such}": "/no/such", "${file:/}": "not a text file"} {
+	for text, name := range map[string]string{"${env:UNSET}": "UNSET", "${env:Hello}": "Hello",
+		"${secret:gone}": "gone", "${file:/no/such}": "/no/such", "${file:/}": "not a text file"} {
 		_, err := launch.Expand(store.Entry{Headers: map[string]string{"H": text}}, secret)
 		require.ErrorContains(t, err, name)
 	}

@@ -99,7 +99,9 @@ func TestDiscoveryGoesThroughTheGuard(t *testing.T) {
 func TestOnlyASafePageIsOpened(t *testing.T) {
 	f := &Account{server: parse(t, "https://mcp.test/mcp")}
 	at := func(host string) *grant {
-		return &grant{ClientID: "ours", Endpoint: oauth2.Endpoint{AuthURL: "https://login.test/authorize", TokenURL: "https://" + host + "/token"}}
+		return &grant{
+			ClientID: "ours", Endpoint: oauth2.Endpoint{AuthURL: "https://login.test/authorize", TokenURL: "https://" + host + "/token"},
+		}
 	}
 	require.NoError(t, sameService(at("login.test"), at("login.test")))
 	require.NoError(t, f.checkPage(parse(t, "https://login.test/authorize")))

@@ -136,7 +136,8 @@ func TestEveryToolDoesItsJob(t *testing.T) {
 	c.ok("create_folder", `{"path":"a/b"}`)
 	c.ok("move", `{"from":"new/deep","to":"far/away"}`)
 	assert.Contains(t, c.ok("delete", `{"path":"old"}`), "and the 1 item in it")
-	assert.Equal(t, tree.Files{"notes.txt": "one\n", "new/": "", "far/away/file.md": "hello", "a/b/": "", "app/data/db": ""}, tree.Read(t, c.root))
+	assert.Equal(t, tree.Files{"notes.txt": "one\n", "new/": "", "far/away/file.md": "hello", "a/b/": "", "app/data/db": ""},
+		tree.Read(t, c.root))
 	c.roots = nil
 	c.refuses("read_file", `{"path":"notes.txt"}`, "No folder")
 }
@@ -148,7 +149,9 @@ func TestNothingChangesWithoutAReceiptForThatCall(t *testing.T) {
 	_, result := c.send("write_file", args, used)
 	require.False(t, result.IsError)
 	c.ok("delete", `{"path":"a"}`)
-	for _, meta := range []mcp.Meta{nil, used, c.approve("write_file", `{"path":"b","content":"x"}`), connect(t, nil).approve("write_file", args)} {
+	for _, meta := range []mcp.Meta{
+		nil, used, c.approve("write_file", `{"path":"b","content":"x"}`), connect(t, nil).approve("write_file", args),
+	} {
 		text, _ := c.send("write_file", args, meta)
 		assert.Contains(t, text, "receipt")
 	}
@@ -237,7 +240,8 @@ func TestAFileKeepsItsForm(t *testing.T) {
 func TestAPartialOrLossyReadSaysSo(t *testing.T) {
 	c := connect(t, tree.Files{"two": "1\n2\n", "latin": "caf\xe9", "long": strings.Repeat("x", limits.TextBytes+1), "huge": "", "empty": ""})
 	for args, whole := range map[string]bool{
-		`{"path":"two","end_line":9}`: true, `{"path":"empty"}`: true, `{"path":"two","end_line":1}`: false, `{"path":"latin"}`: true, `{"path":"long"}`: false,
+		`{"path":"two","end_line":9}`: true, `{"path":"empty"}`: true,
+		`{"path":"two","end_line":1}`: false, `{"path":"latin"}`: true, `{"path":"long"}`: false,
 	} {
 		_, result := c.send("read_file", args, nil)
 		assert.Equal(t, whole, result.Meta[folders.MetaWhole], args)

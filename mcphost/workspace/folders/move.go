@@ -32,11 +32,13 @@ var (
 
 // planCarry takes the routes in order, each as if those before it were done. All are taken, or none.
 func planCarry(call Call, how carrying, args changeArguments, routes []route) (*change, error) {
-	if err := checkPathList("from and to, or paths and to, or a list of from and to", min(len(args.From), 1), len(args.Paths), len(routes)); err != nil {
+	if err := checkPathList("from and to, or paths and to, or a list of from and to",
+		min(len(args.From), 1), len(args.Paths), len(routes)); err != nil {
 		return nil, err
 	}
 	if (args.To == "") != (len(routes) > 0) {
-		return nil, problem.New("Give to with from or paths, and not with a list of from and to.", "The call does not say clearly where things go.")
+		return nil, problem.New("Give to with from or paths, and not with a list of from and to.",
+			"The call does not say clearly where things go.")
 	}
 	if args.From != "" {
 		routes = []route{args.route}
@@ -82,15 +84,18 @@ func (c *change) carry(call Call, draft *stage.Draft, how carrying, r route, fol
 	}
 	switch err := how.act(draft, from, to); {
 	case errors.Is(err, fs.ErrExist):
-		return problem.New("Give the whole new path, ending in a name that is free.", "%q already exists, and %s never overwrites.", to.Path, how.tool)
+		return problem.New("Give the whole new path, ending in a name that is free.",
+			"%q already exists, and %s never overwrites.", to.Path, how.tool)
 	case errors.Is(err, fs.ErrPermission):
-		return problem.New("Check the permissions of both, and of their folders.", "The system does not allow this from %q to %q.", from.Path, to.Path)
+		return problem.New("Check the permissions of both, and of their folders.",
+			"The system does not allow this from %q to %q.", from.Path, to.Path)
 	case err != nil:
 		return explain(to.Path, err)
 	}
 	c.follow(call, draft, from.Path, to.Path, info)
 	c.Paths = append(c.Paths, from.Path, to.Path)
-	c.Sentence, c.done = how.sentence(noun(info), from.Path, to.Path), fmt.Sprintf("%s the %s %q to %q.", how.did, noun(info), from.Path, to.Path)
+	c.Sentence, c.done = how.sentence(noun(info), from.Path, to.Path),
+		fmt.Sprintf("%s the %s %q to %q.", how.did, noun(info), from.Path, to.Path)
 	return nil
 }
 

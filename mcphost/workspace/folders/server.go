@@ -52,7 +52,9 @@ func New(calls *Calls, receipts *receipt.Verifier) *mcp.Server {
 	return server
 }
 
-func write(ctx context.Context, call Call, tool Tool, receipts *receipt.Verifier, request *mcp.CallToolParamsRaw) (*mcp.CallToolResult, error) {
+func write(
+	ctx context.Context, call Call, tool Tool, receipts *receipt.Verifier, request *mcp.CallToolParamsRaw,
+) (*mcp.CallToolResult, error) {
 	if !tool.StagedIn(call) {
 		token, _ := request.Meta[receipt.MetaKey].(string)
 		if _, err := receipts.Verify(token, request.Name, request.Arguments, time.Now()); err != nil {

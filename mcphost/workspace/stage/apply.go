@@ -182,7 +182,8 @@ type atOnce struct{}
 
 func (atOnce) Choose(outlook undo.ApplyPreview) (undo.Choice, error) {
 	if i := slices.IndexFunc(outlook.Changes, func(c undo.Change) bool { return c.Conflict != "" }); i >= 0 {
-		return undo.Choice{}, problem.New("Look at it again, and ask for the change anew.", "Nothing was changed. %s", outlook.Changes[i].Conflict)
+		return undo.Choice{}, problem.New("Look at it again, and ask for the change anew.",
+			"Nothing was changed. %s", outlook.Changes[i].Conflict)
 	}
 	return undo.Choice{}, nil
 }

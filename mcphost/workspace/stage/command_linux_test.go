@@ -62,7 +62,8 @@ func (w twins) script() string {
 	for range 1 + w.IntN(4) {
 		a, b := w.name(), w.name()
 		lines = append(lines, []string{
-			fmt.Sprint("echo ", w.IntN(3), " > ", a), "echo more >> " + a, ": > " + a, "mkdir -p " + a, "rm -rf " + a, "rm -rf " + a + "; mkdir " + a,
+			fmt.Sprint("echo ", w.IntN(3), " > ", a), "echo more >> " + a,
+			": > " + a, "mkdir -p " + a, "rm -rf " + a, "rm -rf " + a + "; mkdir " + a,
 			"mv -T " + a + " " + b, "mv -T " + a + " " + b, "test -f " + a + " && cp -T " + a + " " + b,
 			"ln -sT b " + a, fmt.Sprint("chmod 7", w.IntN(8), "0 ", a),
 		}[w.IntN(11)])

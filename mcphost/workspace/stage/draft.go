@@ -189,7 +189,8 @@ func (d *Draft) tree(root, path string) (all []entry, err error) {
 
 // blocked refuses a path that the user's rules keep changes out of.
 func (d *Draft) blocked(path string) error {
-	if d.call.Space.Blocked(path) || slices.ContainsFunc(d.call.Unchangeable, func(folder string) bool { return policy.Covers(folder, path) }) {
+	if d.call.Space.Blocked(path) ||
+		slices.ContainsFunc(d.call.Unchangeable, func(folder string) bool { return policy.Covers(folder, path) }) {
 		return problem.New("Do not try another way round it.", "The user's rules block changing %q.", path)
 	}
 	return nil

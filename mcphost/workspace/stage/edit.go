@@ -248,7 +248,8 @@ func (d *Draft) carry(all []entry, to workspace.Place, bring func(entry) (entry,
 		path := to.Path + string(e.Path)[len(from):]
 		// Reading a credential file asks first, by its name. Under another name it would not.
 		if !d.asked && !e.After.IsDir() && policy.HoldsCredentials(string(e.Path)) && !policy.HoldsCredentials(path) {
-			return problem.New("Keep its name, or leave this to the user.", "%q holds credentials, and would no longer be guarded as %q.", e.Path, path)
+			return problem.New("Keep its name, or leave this to the user.",
+				"%q holds credentials, and would no longer be guarded as %q.", e.Path, path)
 		}
 		find := d.at
 		if i == 0 {

@@ -65,7 +65,8 @@ func lostHistory(changes []undo.Change) map[string]int {
 		case c.GroupKind != undo.Git:
 		case c.Kind == undo.Deleted && c.Path == c.Group && c.Folder:
 			losses[c.Group] = i
-		case c.Kind == undo.Deleted && !known && !c.Folder && policy.Within(c.Path, objects) && !policy.Within(c.Path, filepath.Join(objects, "info")):
+		case c.Kind == undo.Deleted && !known && !c.Folder && policy.Within(c.Path, objects) &&
+			!policy.Within(c.Path, filepath.Join(objects, "info")):
 			losses[c.Group] = i
 		case c.Kind == undo.Created && filepath.Ext(c.Path) == ".pack":
 			packed[c.Group] = true

@@ -68,7 +68,8 @@ func (d *Draft) makeLayers(snap *snapshot, scratch string) (layers []Layer, err 
 				layer.Lower = []string{d.set.middle(root.Path), root.Path}
 			}
 			layer.Upper, layer.Work = filepath.Join(scratch, fmt.Sprint("upper", i)), filepath.Join(scratch, fmt.Sprint("work", i))
-			if err := errors.Join(os.MkdirAll(layer.Upper, 0o700), os.Mkdir(layer.Work, 0o700), os.Chmod(layer.Upper, info.Mode().Perm())); err != nil {
+			if err := errors.Join(os.MkdirAll(layer.Upper, 0o700),
+				os.Mkdir(layer.Work, 0o700), os.Chmod(layer.Upper, info.Mode().Perm())); err != nil {
 				return nil, err
 			}
 			if info, err = os.Lstat(layer.Upper); err != nil {

@@ -20,7 +20,8 @@ func TestNothingIsRealUntilItIsAppliedAndOneUndoTakesItBack(t *testing.T) {
 	d.stage("move a.pdf Papers/a.pdf", "move b.pdf tmp", "move tmp Papers/b.pdf", "write notes two", "delete junk", "move old new",
 		"write scratch s", "delete scratch", "move draft final", "write final better", "copy notes notes2")
 	assert.Equal(t, before, tree.Exact(t, d.root))
-	d.shows("created Papers", "moved a.pdf Papers/a.pdf", "moved b.pdf Papers/b.pdf", "moved draft final edited", "deleted junk", "deleted junk/x",
+	d.shows("created Papers", "moved a.pdf Papers/a.pdf", "moved b.pdf Papers/b.pdf",
+		"moved draft final edited", "deleted junk", "deleted junk/x",
 		"moved old new +2", "changed notes", "created notes2")
 	review := d.review()
 	assert.Equal(t, "Moves 3 files and 1 folder into 2 folders, creates 1 file, changes 1, deletes 1.", review.Sentence)
@@ -78,7 +79,9 @@ func TestWhatChangedSinceIsNeverOverwritten(t *testing.T) {
 
 	applied, _ := d.apply(stage.Consent{})
 	assert.Equal(t, []string{"deleted dir/x", "changed fine"}, d.lines(applied.Changes))
-	left := []string{"deleted deleted ?", "deleted dir ?", "changed edited ?", "created made ?", "moved whole other ? +2", "moved moved there ?"}
+	left := []string{
+		"deleted deleted ?", "deleted dir ?", "changed edited ?", "created made ?", "moved whole other ? +2", "moved moved there ?",
+	}
 	assert.Equal(t, left, d.lines(applied.Left))
 	mine["fine"] = "1"
 	d.holds(mine)

@@ -61,7 +61,8 @@ func TestPermissionsAsAnOrdinaryUser(t *testing.T) {
 	require.ErrorIs(t, err, fs.ErrPermission)
 
 	d.stage("delete old", "copy kept twin", "move kept moved", "move theirs renamed", "delete outer/closed")
-	assert.Equal(t, "theirsy\n", d.shell().run("cat renamed moved/locked/file; mkdir -m 0 shut; chmod 700 shut; echo > shut/f; chmod 500 shut"))
+	assert.Equal(t, "theirsy\n",
+		d.shell().run("cat renamed moved/locked/file; mkdir -m 0 shut; chmod 700 shut; echo > shut/f; chmod 500 shut"))
 	applied, call := d.apply(stage.Consent{})
 	assert.Equal(t, []string{"deleted outer/closed ?", "deleted outer/closed/file ?"}, d.lines(applied.Left))
 	d.holds(tree.Files{
@@ -76,7 +77,8 @@ func TestPermissionsAsAnOrdinaryUser(t *testing.T) {
 func TestAFullDiskLosesNothing(t *testing.T) {
 	if !again(t, &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}, GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
 	}, func(string) {}) {
 		return
 	}

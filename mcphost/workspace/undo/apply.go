@@ -183,7 +183,8 @@ func (p *plan) storeForDiffs() {
 		shown := s.group.kind == "" && s.after.Stamp.Size <= budget && len(files) < syncedOneByOne
 		if s.due() && s.content != "" && (shown || IsGitIndex(s.path) || s.group.kind == Database) {
 			budget -= s.after.Stamp.Size
-			files, steps = append(files, pending{watchedPath: watchedPath{s.content, s.content}, node: &node{State: s.after}, as: s.path}), append(steps, s)
+			files, steps = append(files, pending{watchedPath: watchedPath{s.content, s.content}, node: &node{State: s.after}, as: s.path}),
+				append(steps, s)
 		}
 	}
 	_ = p.keeper.storeFiles(context.Background(), slices.Clone(files), diffShare, nil)

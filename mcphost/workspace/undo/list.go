@@ -65,7 +65,8 @@ func (s *step) change(kind Kind, source *step, after State, how listing) Change 
 	if after.IsFile() {
 		c.After = after.Stamp.Size
 	}
-	if was, now := before.Mode.Perm(), after.Mode.Perm(); before.Exists && after.Exists && was != now && before.Mode.Type() == after.Mode.Type() {
+	if was, now := before.Mode.Perm(), after.Mode.Perm(); before.Exists && after.Exists && was != now &&
+		before.Mode.Type() == after.Mode.Type() {
 		c.Permissions = was.String()[1:] + " to " + now.String()[1:]
 	}
 	if kind == Moved {
@@ -88,7 +89,9 @@ func Files(changes []Change) []Change {
 	for _, c := range changes {
 		holders[filepath.Dir(c.Path)], holders[filepath.Dir(c.From)] = true, true
 	}
-	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Folder && c.Kind != Changed && c.Items == 0 && holders[c.Path] })
+	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool {
+		return c.Folder && c.Kind != Changed && c.Items == 0 && holders[c.Path]
+	})
 }
 
 // Count is the number of files that changes are about. A move counts once, and a folder only if it is empty.

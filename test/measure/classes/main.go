@@ -111,7 +111,8 @@ func readCatalog(path string) (map[string]suggest.Tool, error) {
 	}
 	var list []suggest.Tool
 	for _, t := range catalog.Tools {
-		list = append(list, suggest.Tool{Name: t.Name, Title: t.Title, Description: t.Description, Schema: t.InputSchema, Annotations: t.Annotations})
+		list = append(list,
+			suggest.Tool{Name: t.Name, Title: t.Title, Description: t.Description, Schema: t.InputSchema, Annotations: t.Annotations})
 	}
 	tools, server := map[string]suggest.Tool{}, suggest.ServerTraitsOf(list, true)
 	for _, t := range list {
