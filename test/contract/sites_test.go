@@ -150,6 +150,7 @@ func TestAServerWithFoldersAsksOnceAboutEachSite(t *testing.T) {
 
 	h.refuseSites()
 	assert.Equal(t, "hello no way", h.get("new.example")+" "+h.get("other.example"))
+	assert.Equal(t, []string{`{"host":"other.example","port":80}`}, h.contacts())
 	h.Restart()
 	h.Acts(h.agree)
 	assert.Equal(t, "no way", h.get("other.example"), "a no is remembered")
