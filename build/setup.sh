@@ -130,7 +130,8 @@ install_npm() {
 install_python() {
 	python3 -m venv "$1"
 	"$1/bin/pip" install -q "$(grep '^uv==' "$pins/requirements.txt")"
-	local -x UV_CACHE_DIR=$1/cache
+	# Offline, uvx takes the newest release that is in the cache, so only the pinned ones may get there.
+	local -x UV_CACHE_DIR=$1/cache UV_CONSTRAINT=$pins/requirements.txt
 	"$1/bin/uv" pip install -q --python "$1/bin/python" -r "$pins/requirements.txt"
 	for server in $(grep '^mcp-server-' "$pins/requirements.txt"); do
 		"$1/bin/uvx" -q "$server" --help >/dev/null
