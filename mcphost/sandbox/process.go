@@ -26,7 +26,7 @@ var ErrUnaccepted = errors.New("the sandbox cannot keep all its promises here")
 type Process struct {
 	Stdin io.WriteCloser
 	// Stdout and Stderr stay readable after the process has ended, so that its
-	// last words are not lost. The caller closes them.
+	// last output is not lost. The caller closes them.
 	Stdout, Stderr io.ReadCloser
 	// Confinement is what it was started with.
 	Confinement Confinement

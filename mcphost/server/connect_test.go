@@ -101,10 +101,10 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		`header "X-Key"`:                   {URL: page.URL, Headers: map[string]string{"X-Key": "a\nb"}},
 		`version "2099-01-01"`:             program(mcptest.Script{Protocol: "2099-01-01"}),
 		`version "2023-01-01"`:             program(mcptest.Script{Protocol: "2023-01-01"}),
-		"were: “Error: Cannot find module 'a'”": program(mcptest.Script{
+		"printed: “Error: Cannot find module 'a'”": program(mcptest.Script{
 			Stderr: "  throw err;\nError: Cannot find module 'a'\n  at load\n}\nNode.js v22\n", Faults: dies,
 		}),
-		"stopped (exit status 3). Its last words were: “API_KEY is required”": program(mcptest.Script{
+		"stopped (exit status 3). It printed: “API_KEY is required”": program(mcptest.Script{
 			Stderr: "API_KEY is required\n", Faults: dies,
 		}),
 	} {

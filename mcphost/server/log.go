@@ -178,5 +178,5 @@ func (t *tail) quote() string {
 			words = line
 		}
 	}
-	return fmt.Sprintf(" Its last words were: “%.240s”.", strings.ToValidUTF8(words, ""))
+	return fmt.Sprintf(" It printed: “%.240s”.", strings.ToValidUTF8(words, ""))
 }

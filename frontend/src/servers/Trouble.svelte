@@ -1,4 +1,4 @@
-<!-- @component Why a server does not work, its own last words, and each way to put it right. -->
+<!-- @component Why a server does not work, what it printed last, and each way to put it right. -->
 <script lang="ts">
   import LogIn from "@lucide/svelte/icons/log-in";
   import type { ServerRow, store } from "../backend/api";
