@@ -65,7 +65,7 @@
   <div class="row muted axis"><span class="grow">{days[0]?.label}</span>Today</div>
   <div class="row wrap muted axis">
     <span><i class="part"></i>{part.label}</span>
-    <span><i class="whole"></i>{whole.label}{top ? `, up to ${format(top)}` : ""}</span>
+    <span><i class="whole"></i>{whole.label}{top ? ` (tallest bar: ${format(top)})` : ""}</span>
   </div>
 </section>
 

@@ -41,13 +41,13 @@
   /* A count covers the icon, because a column has no room for it beside the label. */
   .count {
     position: absolute;
-    left: 6px;
-    min-width: 22px;
-    border-radius: 10px;
+    left: 8px;
+    min-width: 18px;
+    border-radius: 9px;
     background: var(--tone-soft);
     color: var(--tone);
     box-shadow: inset 0 0 0 1px var(--tone);
-    font: 600 var(--text-xs) / 20px var(--font);
+    font: 600 var(--text-xs) / 18px var(--font);
     text-align: center;
   }
 </style>

@@ -73,7 +73,7 @@
         }}
       >
         {#if item.icon}<item.icon size={15} />{/if}
-        <span class="grow truncate">{item.label}</span>
+        <span class="grow">{item.label}</span>
         {#if item.checked}<Check size={15} />{/if}
       </button>
     {/each}
@@ -83,6 +83,7 @@
 <style>
   div {
     inset: auto;
+    width: max-content;
     min-width: 200px;
     max-width: min(480px, 90vw);
     max-height: 70vh;
@@ -99,6 +100,10 @@
     width: 100%;
     padding: 5px 9px;
     border-radius: 5px;
+  }
+  /* A label wraps, because the end of a rule's label says how long it lasts. */
+  span {
+    overflow-wrap: anywhere;
   }
   button:focus {
     background: var(--selected);
