@@ -49,7 +49,12 @@ func (s *Service) readSkillTool() hosttool.Tool {
 			if err := json.Unmarshal(call.Arguments, &args); err != nil {
 				return "", err
 			}
-			return scope{s, call.Workspace}.readSkill(ctx, call.Conversation, args)
+			in := scope{s, call.Workspace}
+			text, err := in.readSkill(ctx, call.Conversation, args)
+			if err != nil {
+				return "", problem.Masked(err, in.mask)
+			}
+			return text, nil
 		},
 	}
 }

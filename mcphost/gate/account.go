@@ -57,8 +57,8 @@ func (a account) waiting(queued bool) result.Card {
 
 // problem is an error as it may be shown and stored.
 func (a account) problem(err error) *problem.Problem {
-	cause := problem.Of(err)
-	return &problem.Problem{Cause: limits.Clip(a.mask(cause.Cause), argumentBytes), Remedy: a.mask(cause.Remedy)}
+	masked := problem.Masked(err, a.mask)
+	return &problem.Problem{Cause: limits.Clip(masked.Cause, argumentBytes), Remedy: masked.Remedy}
 }
 
 // refusal ends a proposal before it is sent.

@@ -213,7 +213,7 @@ func (t *Turn) describe(a admitted) (_ admitted, err error) {
 	bound := a.Arguments.Bytes()
 	if a.Review != nil {
 		a.sealed, bound = inbox.ChangeList(a.Review.Changes), []byte(a.Review.Digest)
-		a.record.Arguments = limits.Clip(a.mask(limits.Clip(string(a.sealed), 2*argumentBytes)), argumentBytes)
+		a.record.Arguments = limits.Clip(a.mask(string(a.sealed)), argumentBytes)
 	}
 	a.record.Digest, err = t.store.Digest(bound)
 	return a, err

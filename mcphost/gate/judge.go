@@ -167,6 +167,7 @@ func (a admitted) forOrigins(untyped bool) origin.Call {
 	call := origin.Call{
 		ServerID: a.member.ID, ServerName: a.member.Name, Tool: a.Tool, Traits: a.Traits, Fields: a.Arguments.Fields(),
 		Network: a.manner.Network || a.manner.MayConnect, Secret: a.holdsSecret, LocalPaths: map[string]bool{}, InOtherApp: untyped,
+		Mask: a.mask,
 	}
 	// A read that saves its result is still a read of something elsewhere, so only the pin makes a call a file write here.
 	call.Traits.FileWrite = a.item.Choice.FileWrite && a.Traits.FileWrite

@@ -82,7 +82,8 @@ func (p Parser) Parse(ctx context.Context, raw []byte) (content Content, meta Me
 	if structured := wire.Structured; len(structured) > 0 && structured.Kind() != 'n' {
 		if p.Schema != nil && !wire.IsError {
 			if err := p.Schema.Validate(structured); err != nil && !errors.Is(err, args.ErrSchema) {
-				return content, wire.Meta, Unusable("It does not match the tool's output schema. " + problem.Of(err).Cause)
+				fault := problem.Masked(err, func(text string) string { masked, _ := p.Redactor.Redact(text); return masked })
+				return content, wire.Meta, Unusable("It does not match the tool's output schema. " + fault.Cause)
 			}
 		}
 		content.Add(p.Redactor, Block{Kind: BlockJSON, Text: files.in(strings.ToValidUTF8(string(structured), "\uFFFD"))})

@@ -16,9 +16,8 @@ func healthKey(m *Member) string { return "problem/" + m.ID }
 func (r *Roster) NoteHealth(m *Member, err error) {
 	var note []byte
 	if err != nil {
-		p := *problem.Of(err)
-		p.Cause = r.Mask(m.Workspace, p.Cause)
-		note, _ = json.Marshal(server.State{Phase: server.Degraded, Problem: &p, SignIn: errors.Is(err, server.ErrSignIn)})
+		p := problem.Masked(err, func(text string) string { return r.Mask(m.Workspace, text) })
+		note, _ = json.Marshal(server.State{Phase: server.Degraded, Problem: p, SignIn: errors.Is(err, server.ErrSignIn)})
 	}
 	// The note only informs a badge, so failing to keep it must not fail a call.
 	if settings, err := r.store.Settings(); err == nil && settings[healthKey(m)] != string(note) {

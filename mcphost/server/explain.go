@@ -76,7 +76,7 @@ func (s *session) explain(err error) error {
 	_, refused := errors.AsType[*RPCError](err)
 	switch {
 	case understood:
-		return err
+		return problem.Masked(err, c.log.mask)
 	case unreachable(err):
 		return problem.New("Check its address, your connection, and that it is running.", "%s cannot be reached (%w).", name, c.mask(err))
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
@@ -123,7 +123,7 @@ func (s *session) explainRefusal(status *wire.StatusError) error {
 	}
 	if beyond := s.account.BeyondLimit(status.Challenges); len(beyond) > 0 && status.Code == http.StatusForbidden {
 		return problem.New("To allow that, add it to the scopes in its settings, and sign in again.",
-			"%s needs the scope %.200q, beyond those that you set (%w).", c.config.Name, strings.Join(beyond, " "), c.mask(status))
+			"%s needs the scope %.200q, beyond those that you set (%w).", c.config.Name, c.log.mask(strings.Join(beyond, " ")), c.mask(status))
 	}
 	s.account.Reload() // Another process may do the signing in.
 	err := NeedsSignIn(c.config.Name)

@@ -61,21 +61,30 @@ func (j *logWriter) hide(values []string) {
 	j.private = private
 }
 
+// mask hides the secrets in text, and cuts nothing.
+func (j *logWriter) mask(text string) string {
+	j.mu.Lock()
+	private := j.private
+	j.mu.Unlock()
+	for _, value := range private {
+		text = strings.ReplaceAll(text, value, hidden)
+	}
+	if j.redact != nil {
+		text = j.redact(text)
+	}
+	return text
+}
+
 // clean returns one bounded line, with secrets masked and nothing that could steer a terminal.
 func (j *logWriter) clean(raw []byte) string {
 	line := string(bytes.TrimSpace(raw[:min(len(raw), maskedBytes)]))
 	j.mu.Lock()
-	private, inKey := j.private, j.keys.Inside(line)
+	inKey := j.keys.Inside(line)
 	j.mu.Unlock()
 	if inKey {
 		return hidden
 	}
-	for _, value := range private {
-		line = strings.ReplaceAll(line, value, hidden)
-	}
-	if j.redact != nil {
-		line = j.redact(line)
-	}
+	line = j.mask(line)
 	if len(raw) >= maskedBytes { // Masks may have shortened the line so much that the secret which was cut would show.
 		line = line[:max(0, len(line)-lineBytes)] + "…"
 	}

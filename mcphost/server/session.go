@@ -139,7 +139,7 @@ func (s *session) Notice(method string, params []byte) {
 		if text := rawjson.Text(data); text != "" {
 			data = []byte(text)
 		}
-		s.conn.log.write(fmt.Appendf(nil, "%.20s: %s", rawjson.Text(member(params, "level")), data))
+		s.conn.log.write(fmt.Appendf(nil, "%s: %s", rawjson.Text(member(params, "level")), data))
 	case strings.HasSuffix(method, "/list_changed"):
 		s.listChanged()
 	}

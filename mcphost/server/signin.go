@@ -29,7 +29,7 @@ func (c *Conn) SignIn(ctx context.Context) error {
 	defer context.AfterFunc(c.life, cancel)()
 	account := oauth.New(address, entry.OAuth, c.config.Secrets, oauth.System())
 	if err := account.SignIn(ctx, c.lastChallenges(), c.config.OpenURL); err != nil {
-		return err
+		return problem.Masked(err, c.log.mask)
 	}
 	c.disconnect()
 	return nil

@@ -14,7 +14,11 @@ func (c *Conn) ReadView(ctx context.Context, epoch uint64, uri string) (views.Pa
 	if err != nil {
 		return views.Page{}, problem.New(seeLog, "The view could not be read. %s", limits.Clip(problem.Of(err).Cause, causeBytes))
 	}
-	return views.Read(uri, answer)
+	page, err := views.Read(uri, answer)
+	if err != nil {
+		return page, problem.Masked(err, c.log.mask)
+	}
+	return page, nil
 }
 
 // causeBytes bounds the server's own words about a view that it cannot give.

@@ -60,7 +60,7 @@ func (s *Schema) compile(schema []byte) (*jsonschema.Schema, error) {
 	}
 	compiled, err := c.Compile(address)
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
-		err = errors.New(summarise(complaints(invalid.Err)))
+		err = summarise(complaints(invalid.Err))
 	}
 	if err != nil {
 		return nil, unusable(err)

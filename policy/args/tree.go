@@ -29,7 +29,10 @@ type node struct {
 func parse(data []byte, depth int) (*node, error) {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
 	n, err := readNode(dec, depth)
-	if err != nil {
+	if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok && fault.JSONPointer != "" {
+		// The library's own wording cuts the pointer, which could leave part of a secret.
+		return nil, fmt.Errorf("%w after offset %d, within %s", fault.Err, fault.ByteOffset, fault.JSONPointer)
+	} else if err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "jsontext: "))
 	}
 	if _, err := dec.ReadToken(); !errors.Is(err, io.EOF) {

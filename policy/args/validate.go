@@ -22,7 +22,6 @@ const (
 	correctThem = "Correct the arguments and call the tool again."
 	// A model corrects a few faults at a time, and pays for every byte.
 	shownComplaints = 8
-	complaintRunes  = 400
 )
 
 // Validate checks any JSON value, such as a structured result, against the schema as it is
@@ -63,7 +62,7 @@ func (s *Schema) validateArguments(root *node, schema *jsonschema.Schema) error 
 }
 
 // faults must be called with s.mu held. Unless inTime, what it found means nothing.
-func (s *Schema) faults(root *node, schema *jsonschema.Schema, refuseUnknown bool) (faults []string, inTime bool) {
+func (s *Schema) faults(root *node, schema *jsonschema.Schema, refuseUnknown bool) (faults []error, inTime bool) {
 	steps := limits.ValidationSteps
 	if !affordable(root, schemas{schema}, &steps) {
 		return nil, false
@@ -76,37 +75,42 @@ func (s *Schema) faults(root *node, schema *jsonschema.Schema, refuseUnknown boo
 	return faults, s.patternTime < limits.PatternTime
 }
 
-func summarise(faults []string) string {
-	slices.Sort(faults)
-	faults = slices.Compact(faults)
+// summarise joins one fault or more. Like each complaint it is a problem, so that [problem.Masked] sees the names in it whole.
+func summarise(faults []error) error {
+	slices.SortFunc(faults, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
+	faults = slices.CompactFunc(faults, func(a, b error) bool { return a.Error() == b.Error() })
 	if extra := len(faults) - shownComplaints; extra > 0 {
-		faults = append(faults[:shownComplaints], fmt.Sprintf("and %d more", extra))
+		faults = append(faults[:shownComplaints], fmt.Errorf("and %d more", extra))
 	}
-	return strings.Join(faults, "; ")
+	all := faults[0]
+	for _, fault := range faults[1:] {
+		all = problem.New("", "%s; %s", all, fault)
+	}
+	return all
 }
 
-func complaint(pointer, text string) string {
+func complaint(pointer string, text any) error {
 	if pointer != "" {
-		text = "at " + pointer + ", " + text
+		text = problem.New("", "at %s, %s", pointer, text)
 	}
-	return fmt.Sprintf("%.*s", complaintRunes, text)
+	return problem.New("", "%.400s", text)
 }
 
 // complaints words the validator's findings. None repeats a string's value, which may be private.
-func complaints(err error) []string {
+func complaints(err error) []error {
 	failure, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {
 		if err != nil {
-			return []string{err.Error()}
+			return []error{err}
 		}
 		return nil
 	}
-	var found []string
+	var found []error
 	for _, cause := range failure.Causes {
 		found = append(found, complaints(cause)...)
 	}
 	pointer := strings.Join(append([]string{""}, failure.InstanceLocation...), "/")
-	var text string
+	var text any
 	switch k := failure.ErrorKind.(type) {
 	case *kind.Pattern:
 		text = "the text must match the pattern " + k.Want
@@ -122,7 +126,7 @@ func complaints(err error) []string {
 	case *kind.AnyOf, *kind.OneOf:
 		text = "the value fits more than one of the choices"
 		if len(found) > 0 {
-			text = "none of the choices fits (" + summarise(found) + ")"
+			text = problem.New("", "none of the choices fits (%s)", summarise(found))
 		}
 	default:
 		if len(found) > 0 {
@@ -130,7 +134,7 @@ func complaints(err error) []string {
 		}
 		text = k.LocalizedString(message.NewPrinter(language.English))
 	}
-	return []string{complaint(pointer, text)}
+	return []error{complaint(pointer, text)}
 }
 
 func decimal(number *big.Rat) float64 {
@@ -187,7 +191,7 @@ func allowsMore(s *jsonschema.Schema) bool {
 
 // unknownFields names the members that no schema lists, wherever properties are listed
 // and more are not expressly allowed. value is n in plain form.
-func unknownFields(n *node, value any, list schemas, pointer string) []string {
+func unknownFields(n *node, value any, list schemas, pointer string) []error {
 	if len(n.kids) == 0 || len(list) == 0 {
 		return nil
 	}
@@ -199,7 +203,8 @@ func unknownFields(n *node, value any, list schemas, pointer string) []string {
 	closed = closed && n.kind == '{' && !slices.ContainsFunc(r.applied, allowsMore)
 	object, _ := value.(map[string]any)
 	items, _ := value.([]any)
-	var faults, unknown []string
+	var faults []error
+	var unknown []string
 	for i, kid := range n.kids {
 		switch {
 		case closed && !r.knows(kid.key), n.kind == '{' && r.isTwin(kid.key):
@@ -212,8 +217,8 @@ func unknownFields(n *node, value any, list schemas, pointer string) []string {
 		}
 	}
 	if len(unknown) > 0 {
-		faults = append(faults,
-			complaint(pointer, fmt.Sprintf("there is no field %.60q (the fields are %q)", unknown[:min(len(unknown), shownComplaints)], r.names())))
+		unknown = unknown[:min(len(unknown), shownComplaints)]
+		faults = append(faults, complaint(pointer, problem.New("", "there is no field %.60q (the fields are %q)", unknown, r.names())))
 	}
 	return faults
 }

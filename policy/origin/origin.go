@@ -60,6 +60,8 @@ type Call struct {
 	Secret bool
 	// InOtherApp says that the user's words stay in another app, so nothing may be said of what they typed.
 	InOtherApp bool
+	// Mask, which is optional, hides the secrets in a value that a warning quotes.
+	Mask func(string) string
 }
 
 // HasOrigins reports whether inspecting the call could say anything.
@@ -182,7 +184,7 @@ func (x *Index) Inspect(call Call) Report {
 		report.Marks[i].untyped = call.InOtherApp
 	}
 	if !call.Traits.Class.IsRead() {
-		report.DestinationWarning = destinationWarning(report.Marks)
+		report.DestinationWarning = destinationWarning(call, report.Marks)
 	}
 	if !call.canLeaveComputer() {
 		return report
@@ -195,7 +197,7 @@ func (x *Index) Inspect(call Call) Report {
 	return report
 }
 
-func destinationWarning(marks []Mark) string {
+func destinationWarning(call Call, marks []Mark) string {
 	marks = slices.DeleteFunc(slices.Clone(marks), func(m Mark) bool { return m.Trusted() || m.ownName })
 	if len(marks) == 0 {
 		return ""
@@ -206,18 +208,18 @@ func destinationWarning(marks []Mark) string {
 		untrusted, private = ", which you have not approved before.", " that you have not approved before."
 	}
 	if m.approvedFor != "" && m.untyped {
-		untrusted = ", which you approved before only for " + short(m.approvedFor) + "."
+		untrusted = ", which you approved before only for " + call.short(m.approvedFor) + "."
 	} else if m.approvedFor != "" {
-		untrusted = ", which you did not type, and approved only for " + short(m.approvedFor) + "."
+		untrusted = ", which you did not type, and approved only for " + call.short(m.approvedFor) + "."
 	}
 	var text strings.Builder
 	switch m.Role {
 	case policy.RolePrivate:
 		text.WriteString("This uses a value for " + m.Field + private)
 	case "":
-		text.WriteString("This includes " + short(m.Value) + untrusted)
+		text.WriteString("This includes " + call.short(m.Value) + untrusted)
 	default:
-		text.WriteString("This goes to " + short(m.Value) + untrusted)
+		text.WriteString("This goes to " + call.short(m.Value) + untrusted)
 	}
 	if m.Kind == Found {
 		text.WriteString(" It was found in " + m.Source + ".")
@@ -233,7 +235,7 @@ func receiver(call Call, marks []Mark) string {
 	name := call.ServerName
 	for _, m := range slices.Backward(marks) {
 		if m.Role.IsTarget() {
-			if name = short(m.Value); !m.Trusted() {
+			if name = call.short(m.Value); !m.Trusted() {
 				break
 			}
 		}
@@ -242,8 +244,11 @@ func receiver(call Call, marks []Mark) string {
 }
 
 // short keeps a sentence readable. The dialog shows the whole value in its field.
-func short(value string) string {
+func (c Call) short(value string) string {
 	const most = 120
+	if c.Mask != nil {
+		value = c.Mask(value)
+	}
 	if runes := []rune(value); len(runes) > most {
 		return string(runes[:most]) + "…"
 	}

@@ -12,13 +12,20 @@ type Problem struct {
 	Cause  string `json:"cause"`
 	Remedy string `json:"remedy,omitempty"`
 	err    error
+	// parts are what the cause was formatted from, before the format cut any of them short.
+	parts *parts
+}
+
+type parts struct {
+	format string
+	args   []any
 }
 
 // New returns a problem whose cause is formatted like [fmt.Errorf], %w included.
 // The remedy comes first so that the format can take its arguments.
 func New(remedy, format string, args ...any) *Problem {
 	err := fmt.Errorf(format, args...)
-	return &Problem{Cause: err.Error(), Remedy: remedy, err: err}
+	return &Problem{Cause: err.Error(), Remedy: remedy, err: err, parts: &parts{format, args}}
 }
 
 // Of returns the problem in err's chain, or err as a problem with no remedy.
@@ -31,6 +38,42 @@ func Of(err error) *Problem {
 		return p
 	}
 	return &Problem{Cause: err.Error(), err: err}
+}
+
+// Masked is [Of], with mask applied to the cause, the remedy, and first to each text that the cause quotes.
+// A format such as %.100q cuts and escapes what it quotes, after which a secret would no longer be recognised.
+func Masked(err error, mask func(string) string) *Problem {
+	p := Of(err)
+	masked := &Problem{Cause: p.Cause, Remedy: p.Remedy, err: err}
+	if p.parts != nil {
+		masked.parts = &parts{p.parts.format, make([]any, len(p.parts.args))}
+		for i, arg := range p.parts.args {
+			masked.parts.args[i] = maskedArgument(arg, mask)
+		}
+		masked.Cause = fmt.Errorf(masked.parts.format, masked.parts.args...).Error()
+	}
+	if masked.Cause = mask(masked.Cause); masked.Remedy != "" {
+		masked.Remedy = mask(masked.Remedy)
+	}
+	return masked
+}
+
+func maskedArgument(arg any, mask func(string) string) any {
+	switch arg := arg.(type) {
+	case string:
+		return mask(arg)
+	case []string:
+		texts := make([]string, len(arg))
+		for i, text := range arg {
+			texts[i] = mask(text)
+		}
+		return texts
+	case *Problem:
+		return Masked(arg, mask)
+	case error:
+		return errors.New(mask(arg.Error()))
+	}
+	return arg
 }
 
 func (p *Problem) Error() string {

@@ -85,6 +85,41 @@ func TestTextIsMaskedBeforeItIsCut(t *testing.T) {
 	require.Len(t, detail.Masks, 1, "the user can still reveal it")
 }
 
+// The secret has no shape of its own, so no part of it would be recognised.
+func TestAnErrorIsMaskedBeforeItIsCut(t *testing.T) {
+	const secret = "Zq8vLr2mXw5nTk9pBd4hGs7j"
+	// Each text has the secret across a cut of that many characters.
+	across := func(cut int) string { return strings.Repeat("x", cut-13) + " " + secret }
+	h := start(t)
+	mismatched := with(mcptest.Tool{Name: "get_tides", OutputSchema: `{"type":"object","additionalProperties":{"type":"number"}}`},
+		mcptest.Fixed, fmt.Sprintf(`{"content":[],"structuredContent":{%q:true}}`, across(400-len("at /"))))
+	entry := mcptest.New(t, mcptest.Script{Tools: []mcptest.Tool{lookUp, mismatched, send}}).Stdio()
+	entry.Env = map[string]string{"API_KEY": secret}
+	h.Add("weather", entry)
+	h.Approves()
+	h.ask("Weather?",
+		modeltest.Use("weather__get_weather", fmt.Sprintf(`{%q:1}`, across(60))),
+		modeltest.Use("weather__get_weather", fmt.Sprintf(`{%q:[,]}`, across(49)+strings.Repeat(" ", 100))),
+		modeltest.Use("weather__get_tides", "{}"),
+		modeltest.Use("weather__send_mail", fmt.Sprintf(`{"to":%q}`, across(120))))
+	records, err := h.History(store.Filter{})
+	require.NoError(t, err)
+	seen := fmt.Sprint(h.model.Last().Results(), records, h.Call("weather", across(100), "{}").Problem)
+	for _, fault := range []string{"there is no field", "cannot be read as JSON", "output schema", "This goes to", "no reviewed tool"} {
+		require.Contains(t, seen, fault)
+	}
+	require.NotContains(t, seen, secret[:8])
+
+	guarded := mcptest.New(t, mcptest.Script{})
+	guarded.ProtectAs(mcptest.Shape{ClientID: "assent", Secret: "another", Refusal: across(300 - len("invalid_grant: "))})
+	entry = guarded.HTTP()
+	entry.OAuth = store.OAuth{ClientCredentials: true, ClientID: "assent", ClientSecret: secret}
+	require.NoError(t, h.AddServer("tracker", entry))
+	err = h.SignIn(t.Context(), "tracker")
+	require.ErrorContains(t, err, "invalid_grant")
+	require.NotContains(t, err.Error(), secret[:8])
+}
+
 func TestALinkIsGuardedByItsOwnNameToo(t *testing.T) {
 	h := start(t)
 	h.Write("dotfiles/net", "machine example.com\n")

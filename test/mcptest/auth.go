@@ -35,6 +35,8 @@ type Auth struct {
 type Shape struct {
 	// IssuerPath follows the service's origin in its issuer, and ResourcePath in the server's resource.
 	IssuerPath, ResourcePath string
+	// Refusal is the description with which it refuses to give a token.
+	Refusal string
 	// NoPKCE leaves PKCE out of its metadata.
 	NoPKCE bool
 	// ClientID is its only client: it then registers no others, and wants Redirect exactly.
@@ -145,7 +147,7 @@ func (a *Auth) token(out http.ResponseWriter, in *http.Request) {
 		scope, ok, a.asked = in.FormValue("scope"), a.knows(in), in.Form
 	}
 	if !ok || in.FormValue("resource") != a.base+a.shape.ResourcePath {
-		writeJSON(out, http.StatusBadRequest, map[string]string{"error": "invalid_grant"})
+		writeJSON(out, http.StatusBadRequest, map[string]string{"error": "invalid_grant", "error_description": a.shape.Refusal})
 		return
 	}
 	access, refresh := rand.Text(), rand.Text()

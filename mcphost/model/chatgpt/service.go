@@ -62,7 +62,13 @@ func (a *Accounts) request(ctx context.Context, address string, form url.Values,
 	body, err := io.ReadAll(io.LimitReader(res.Body, answerBytes))
 	switch {
 	case res.StatusCode != http.StatusOK:
-		return &refusal{res.StatusCode, codeIn(body)}
+		code := codeIn(body)
+		for _, name := range []string{"code", "code_verifier", "refresh_token", "token"} { // A service may quote what it refuses.
+			if secret := form.Get(name); secret != "" {
+				code = strings.ReplaceAll(code, secret, "["+name+"]")
+			}
+		}
+		return &refusal{res.StatusCode, code}
 	case err != nil || answer == nil:
 		return err
 	}

@@ -6,7 +6,6 @@ package oauth
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -183,15 +182,17 @@ func revoked(err error) bool {
 }
 
 // brief leaves out the response bodies that libraries quote, which may be whole pages or hold tokens.
-func brief(err error) string {
+// It is a problem, so that [problem.Masked] sees what it quotes before that is cut.
+func brief(err error) *problem.Problem {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.ErrorCode == "" {
-		return "the sign-in service answered " + refusal.Response.Status
+		return problem.New("", "the sign-in service answered %.300s", refusal.Response.Status)
 	} else if ok {
-		return fmt.Sprintf("the sign-in service answered %.300q", strings.TrimSuffix(refusal.ErrorCode+": "+refusal.ErrorDescription, ": "))
+		said := strings.TrimSuffix(refusal.ErrorCode+": "+refusal.ErrorDescription, ": ")
+		return problem.New("", "the sign-in service answered %.300q", said)
 	}
 	line, _, _ := strings.Cut(err.Error(), "\n")
 	line, _, _ = strings.Cut(line, ": <")
-	return fmt.Sprintf("%.300s", line)
+	return problem.New("", "%.300s", line)
 }
 
 func (a *Account) load() (*grant, error) {

@@ -165,7 +165,7 @@ func (a *Account) browse(ctx context.Context, s *service, g *grant, open func(st
 		return nil, err
 	}
 	if issuer := back.Get("iss"); issuer != s.Issuer && (issuer != "" || s.AuthorizationResponseIssParameterSupported) {
-		return nil, fmt.Errorf("the answer names the issuer %.100q, and not %.100q", issuer, s.Issuer)
+		return nil, problem.New("Try again.", "Signing in failed: the answer names the issuer %.100q, and not %.100q.", issuer, s.Issuer)
 	}
 	return config.Exchange(ctx, back.Get("code"), oauth2.VerifierOption(verifier), resource)
 }
