@@ -170,7 +170,7 @@ func scheduleGap(view *roster.View, rule policy.Rule) string {
 	if rule.Schedule == "" || !rule.Block {
 		return ""
 	} else if rule.Activity == policy.Visiting {
-		return "It stops only the calls that name that site. A block for the whole workspace also keeps servers from connecting there."
+		return "A server that is held to its sites cannot connect there while a run uses it, even for another conversation."
 	}
 	alone := policy.NewRuleSet(rule.Workspace, policy.InRunOf(rule.Schedule, []policy.Rule{rule}))
 	changes := rule.Activity != policy.Reading

@@ -127,6 +127,8 @@ type Config struct {
 	RuleSet  *policy.RuleSet
 	// ownUnreadable and ownUnchangeable are the folders that are blocked in a run, and not in the whole workspace.
 	ownUnreadable, ownUnchangeable []string
+	// ownBlockedHosts are the same for sites.
+	ownBlockedHosts []string
 	// off names the servers and tools that the conversation has switched off.
 	off []string
 }

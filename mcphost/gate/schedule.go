@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"assent/mcphost/roster"
 	"assent/policy"
 )
 
@@ -26,11 +27,12 @@ func (t *Turn) setRules(c *Config) (err error) {
 	now := time.Now()
 	c.ownUnreadable = without(c.RuleSet.Unreadable(t.scope.Conversation, now), c.View.RuleSet.Unreadable("", now))
 	c.ownUnchangeable = without(c.RuleSet.Unchangeable(t.scope.Conversation, now), c.View.RuleSet.Unchangeable("", now))
+	c.ownBlockedHosts = without(roster.BlockedHosts(c.Rules), roster.BlockedHosts(c.View.Rules))
 	return nil
 }
 
-func without(folders, others []string) []string {
-	return slices.DeleteFunc(folders, func(folder string) bool { return slices.Contains(others, folder) })
+func without(names, others []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(others, name) })
 }
 
 // checkOwnBlocks keeps a run from a server that could reach a folder which only the run's rules block.

@@ -130,6 +130,7 @@ func (t *Turn) serverRequest(c consented, meta map[string]any, became *task, epo
 		Name: c.Tool, Arguments: c.Arguments.Bytes(), Tool: []byte(c.item.Raw), Epoch: epoch, Idle: c.manner.Patience, Total: c.manner.Patience,
 		Meta: func() (map[string]any, error) { return t.withReceipt(c, meta) }, Elicit: questions.elicit, Sample: questions.sample,
 		AskSite:    func(ctx context.Context, contact sites.Contact) { t.askDuringCall(ctx, c, contact) },
+		Blocked:    c.config.ownBlockedHosts,
 		OnKeptFrom: func(site sites.Site) { c.keptFrom.add(site) },
 		OnTask:     t.noteTask(c, became),
 		OnProgress: func(report server.Progress) {

@@ -82,14 +82,22 @@ func (m *Member) SiteRules(reach store.Reach) sites.Rules {
 			rules.Given = append(rules.Given, site)
 		}
 	}
-	for _, rule := range m.siteBlocks {
+	rules.Blocked = hostsOf(m.siteBlocks)
+	return rules
+}
+
+// BlockedHosts returns the hosts that rules block now, in every conversation.
+func BlockedHosts(rules []policy.Rule) []string { return hostsOf(siteBlocks(rules)) }
+
+func hostsOf(blocks []policy.Rule) (hosts []string) {
+	for _, rule := range blocks {
 		for _, target := range rule.Targets {
 			if site, err := sites.Parse(target); err == nil && !rule.Ended(time.Now()) {
-				rules.Blocked = append(rules.Blocked, site.Host)
+				hosts = append(hosts, site.Host)
 			}
 		}
 	}
-	return rules
+	return hosts
 }
 
 // ContactsUnder is [Member.Contacts] less what a new reach overrules: giving a site in review takes back an earlier no.

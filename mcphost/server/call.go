@@ -43,6 +43,9 @@ type Request struct {
 	Elicit, Sample Asker
 	// AskSite takes the place of the configured [sites.Policy.Ask] while the call is in flight.
 	AskSite func(context.Context, sites.Contact)
+	// Blocked are hosts that the server is kept from, with their subdomains, beyond the configured ones.
+	// That lasts until a later call takes this one's place, since a server can go on working after it has answered.
+	Blocked []string
 	// OnKeptFrom hears of each connection that is refused while the call is in flight.
 	OnKeptFrom func(sites.Site)
 }
@@ -148,7 +151,8 @@ func (s *session) begin(ctx context.Context, r Request) (k *call, done func()) {
 	defer s.mu.Unlock()
 	s.lastToken++
 	k.token = strconv.FormatInt(s.lastToken, 10)
-	s.calls = append(s.calls, k)
+	s.calls, s.lastBlocked = append(s.calls, k), r.Blocked
+	s.cutBlocked()
 	return k, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()

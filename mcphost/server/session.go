@@ -47,6 +47,9 @@ type session struct {
 	// calls are those in flight, oldest first.
 	calls     []*call
 	lastToken int64
+	// lastBlocked is the latest call's [Request.Blocked], and connections are the server's open ones.
+	lastBlocked []string
+	connections map[*connection]bool
 }
 
 func (s *session) live() bool { return s != nil && s.peer.Context().Err() == nil }

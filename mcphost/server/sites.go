@@ -18,7 +18,17 @@ func (s *session) sitePolicy() *sites.Policy {
 		return nil
 	}
 	policy := *configured
-	policy.Log = s.conn.log.note
+	policy.Log, policy.Track = s.conn.log.note, s.track
+	policy.Rules = func() sites.Rules {
+		rules := configured.Rules()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		rules.Blocked = slices.Concat(rules.Blocked, s.lastBlocked)
+		for _, k := range s.calls {
+			rules.Blocked = append(rules.Blocked, k.Blocked...)
+		}
+		return rules
+	}
 	policy.OnContact = func(contact sites.Contact, allowed bool) {
 		if configured.OnContact != nil {
 			configured.OnContact(contact, allowed)
@@ -52,4 +62,34 @@ func (s *session) inFlight() []*call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.calls)
+}
+
+// connection is one that the server has opened to a site.
+type connection struct {
+	site sites.Site
+	cut  func()
+}
+
+func (s *session) track(site sites.Site, cut func()) (ended func()) {
+	c := &connection{site, cut}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.connections == nil {
+		s.connections = map[*connection]bool{}
+	}
+	s.connections[c] = true
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.connections, c)
+	}
+}
+
+// cutBlocked ends the connections that were kept open to a site which the latest call blocks. The caller holds s.mu.
+func (s *session) cutBlocked() {
+	for c := range s.connections {
+		if (sites.Rules{Blocked: s.lastBlocked}).Refuses(c.site) {
+			c.cut()
+		}
+	}
 }

@@ -58,6 +58,8 @@ type Policy struct {
 	// Ask puts a first contact to the user, and returns once Rules holds the answer, or there will be none.
 	// Its context ends with the connection. Questions come one at a time.
 	Ask func(context.Context, Contact)
+	// Track is told of each connection before it is decided on, and gets the means to cut it off at any later time.
+	Track func(site Site, cut func()) (ended func())
 	// OnContact hears of each connection that was allowed or refused.
 	OnContact func(c Contact, allowed bool)
 	// Log takes a sentence for the server's log.
@@ -119,6 +121,9 @@ func (r *Relay) Carry(ctx context.Context, conn *net.TCPConn, to netip.AddrPort)
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	from, site := &caller{conn: conn}, r.names.siteAt(to)
+	if r.policy.Track != nil {
+		defer r.policy.Track(site, func() { _, _ = conn.SetLinger(0), conn.Close() })()
+	}
 	far, err := r.open(ctx, from, site)
 	if err != nil {
 		if !errors.Is(err, errRefused) && ctx.Err() == nil {

@@ -12,6 +12,7 @@ import (
 	"assent/app"
 	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
+	"assent/mcphost/schedule"
 	"assent/policy"
 	"assent/store"
 	"assent/test/modeltest"
@@ -146,4 +147,28 @@ func TestAContactAfterATurnAsksOnlyIfSomebodyWasThere(t *testing.T) {
 		require.Eventually(t, func() bool { return len(h.standings()) > 0 }, time.Minute, 20*time.Millisecond)
 		assert.Equal(t, map[string]catalog.Standing{"later.example:80": want}, h.standings())
 	}
+}
+
+// runSchedule makes a schedule, and runs it once with a model that calls get_status.
+func (h *host) runSchedule(model *modeltest.Server, name, arguments string, rules ...app.RuleForm) {
+	saved, err := h.SaveSchedule(app.ScheduleForm{Name: name, Prompt: "Look.", When: schedule.Choice{Cron: "0 9 29 2 *"}, AddRules: rules})
+	require.NoError(h.t, err)
+	model.Script(modeltest.Use("fetcher__get_status", arguments), modeltest.Say("Done."))
+	end, err := h.RunSchedule(h.t.Context(), saved.ID)
+	require.NoError(h.t, err)
+	require.Equal(h.t, chat.Finished, end.Reason, end.Problem)
+}
+
+func TestASchedulesBlockKeepsAServerFromTheSite(t *testing.T) {
+	t.Parallel()
+	w, h := startWeb(t), start(t)
+	w.add(h, store.Reach{})
+	model, block := h.model(), app.RuleForm{Block: true, Kind: string(policy.Visiting), Target: "shop.example"}
+	again := func() string { return h.call("fetcher", "get_status", values{"again": "shop.example"}).text }
+	require.Equal(t, "hello", again())
+
+	h.runSchedule(model, "over an open connection", `{"again":"shop.example"}`, block)
+	h.runSchedule(model, "over a new one", `{"it":"www.shop.example other.example"}`, block)
+	assert.Equal(t, []string{"shop.example", "other.example"}, w.reached())
+	assert.Equal(t, "hello", again(), "the block holds in the schedule's runs alone")
 }

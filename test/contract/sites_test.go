@@ -34,8 +34,9 @@ func init() { //nolint:gochecknoinits // It must come before any test runs in pa
 }
 
 // fetcher is a server that gets pages: get_status those of the sites in "it", and navigate that of its "url".
+// With "again", it keeps its connection to that site open.
 // It gets those of $AT_START while starting, and later.example once the file that "after" names is there.
-const fetcher = `import json, os, sys, threading, time, urllib.request
+const fetcher = `import http.client, json, os, sys, threading, time, urllib.request
 def get(address):
     try: return urllib.request.urlopen(address, timeout=60).read().decode()
     except Exception: return "no way"
@@ -43,7 +44,16 @@ def get_all(sites): return " ".join(get("http://" + site) for site in sites.spli
 def get_later(path):
     while not os.path.exists(path): time.sleep(0.02)
     get_all("later.example")
+kept = {}
+def get_again(site):
+    try:
+        kept.setdefault(site, http.client.HTTPConnection(site)).request("GET", "/")
+        return kept[site].getresponse().read().decode()
+    except Exception:
+        del kept[site]
+        return "no way"
 def call(arguments):
+    if "again" in arguments: return {"content": [{"type": "text", "text": get_again(arguments["again"])}]}
     if "after" in arguments: threading.Thread(target=get_later, args=[arguments["after"]], daemon=True).start()
     text = get(arguments["url"]) if "url" in arguments else get_all(arguments["it"])
     return {"content": [{"type": "text", "text": text}], "isError": "url" in arguments and text == "no way"}

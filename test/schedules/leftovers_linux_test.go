@@ -83,7 +83,7 @@ func TestASchedulesBlockBindsServersThatNameNoPath(t *testing.T) {
 		return must(service.In(store.DefaultWorkspace).PreviewRule(app.RuleForm{Block: true, Kind: string(kind), Target: target})).Gap
 	}
 	assert.Contains(t, preview(policy.Reading, p.Path("personal")), "cannot use files", "the form says so before it is saved")
-	assert.Contains(t, preview(policy.Visiting, "example.com"), "only the calls that name that site")
+	assert.Contains(t, preview(policy.Visiting, "example.com"), "cannot connect there while a run uses it")
 }
 
 func TestUnansweredRunsDoNotPileUp(t *testing.T) {
