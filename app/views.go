@@ -39,8 +39,10 @@ type OpenedView struct {
 	// Arguments and Result are the call's, as masked JSON text.
 	Arguments string `json:"arguments"`
 	Result    string `json:"result"`
-	// Sites are those that it can reach, and Denied the others that it asks for.
+	// Sites are those that it can reach. Inward were given too, but their names lead to this computer or its network.
+	// Denied are the others that it asks for.
 	Sites  []string `json:"sites"`
+	Inward []string `json:"inward"`
 	Denied []string `json:"denied"`
 }
 
@@ -75,7 +77,9 @@ func (s viewService) OpenView(ctx context.Context, call string) (OpenedView, err
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.views[id] = &openView{View: view, content: &content}
-	return OpenedView{ID: id, Arguments: content.Arguments, Result: content.Result, Sites: view.Given, Denied: view.Denied}, nil
+	return OpenedView{
+		ID: id, Arguments: content.Arguments, Result: content.Result, Sites: view.Sites, Inward: view.Inward, Denied: view.Denied,
+	}, nil
 }
 
 // TakeViewPage returns an open view's HTML and its content policy, once. So a view cannot load itself, or another, anew.

@@ -1,8 +1,10 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -30,8 +32,9 @@ type View struct {
 	Call    store.Record
 	key     catalog.Key
 	summary views.Summary
-	// Given are the sites that it can reach, and Denied the others that it asks for.
-	Given, Denied []string
+	// given are the sites that the user gave it. It can reach those in Sites, and not those in Inward, whose names
+	// lead to this computer or its network. Denied are the others that it asks for.
+	given, Sites, Inward, Denied []string
 }
 
 // ViewContent is what a view starts from.
@@ -70,9 +73,10 @@ func (g *Gate) OpenView(ctx context.Context, workspace, call string) (_ *View, c
 		}
 		return nil, content, errViewWithheld(m)
 	}
-	v.Given, v.Denied = v.sites(config, m)
+	v.given, v.Denied = v.sites(config, m)
+	v.Sites, v.Inward = resolveSites(ctx, m, v.given)
 	answer, err := stored.AsToolResult(false)
-	return v, ViewContent{page.HTML, page.ContentPolicy(v.Given), stored.ForView.Arguments, string(answer)}, err
+	return v, ViewContent{page.HTML, page.ContentPolicy(v.Sites), stored.ForView.Arguments, string(answer)}, err
 }
 
 func errViewWithheld(m *roster.Member) error {
@@ -144,7 +148,7 @@ func (v *View) current(t *Turn) (*Config, *roster.Member, error) {
 		return nil, nil, err
 	}
 	given, _ := v.sites(config, m)
-	if !m.Listing.Find(v.key).IsView(v.summary) || !slices.Equal(given, v.Given) {
+	if !m.Listing.Find(v.key).IsView(v.summary) || !slices.Equal(given, v.given) {
 		return nil, nil, blocked("Show it again.", "This view, or the list of its sites, has changed since it was opened.")
 	}
 	return config, m, nil
@@ -173,6 +177,26 @@ func (v *View) sites(config *Config, m *roster.Member) (given, denied []string) 
 		}
 	}
 	return given, denied
+}
+
+// resolveSites sorts a view's sites by where their names lead. As for its server, a local address counts only if that was given too.
+func resolveSites(ctx context.Context, m *roster.Member, given []string) (reachable, inward []string) {
+	rules, leadsInward := m.SiteRules(m.Entry.Reach), make([]bool, len(given))
+	var lookups sync.WaitGroup
+	for i, site := range given {
+		origin, _ := views.ParseOrigin(site) // Only origins are kept.
+		origin.Port = cmp.Or(origin.Port, securePort)
+		lookups.Go(func() { leadsInward[i] = rules.LeadsInward(ctx, origin.Site) })
+	}
+	lookups.Wait()
+	for i, site := range given {
+		if leadsInward[i] {
+			inward = append(inward, site)
+		} else {
+			reachable = append(reachable, site)
+		}
+	}
+	return reachable, inward
 }
 
 // blocked returns an error if a rule forbids visiting an address.

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -67,7 +68,7 @@ func (s *system) Prefixes() []netip.Prefix {
 }
 
 // resolve returns no addresses and no error for a name that only the proxy can resolve.
-func (r *Relay) resolve(ctx context.Context, site Site, proxied bool) ([]netip.Addr, error) {
+func resolve(ctx context.Context, network Network, site Site, proxied bool) ([]netip.Addr, error) {
 	if address, err := netip.ParseAddr(site.Host); err == nil {
 		return []netip.Addr{address}, nil
 	} else if site.Host == localhost {
@@ -79,7 +80,7 @@ func (r *Relay) resolve(ctx context.Context, site Site, proxied bool) ([]netip.A
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	addresses, err := r.policy.Network.LookupNetIP(ctx, "ip", site.Host)
+	addresses, err := network.LookupNetIP(ctx, "ip", site.Host)
 	if err != nil && !proxied {
 		return nil, err
 	}
@@ -87,6 +88,21 @@ func (r *Relay) resolve(ctx context.Context, site Site, proxied bool) ([]netip.A
 		addresses[i] = address.Unmap().WithZone("")
 	}
 	return addresses, nil
+}
+
+// LeadsInward reports whether a public name resolves, for now, to this computer or its local network, at an address that
+// the rules do not give. It is for a program that dials by itself. Any one address counts, since that program chooses among them.
+func (r Rules) LeadsInward(ctx context.Context, site Site) bool {
+	if site.Local() {
+		return false
+	}
+	network := &system{Resolver: net.DefaultResolver}
+	addresses, _ := resolve(ctx, network, site, true) // A name that has none here may have one at the user's proxy.
+	near := network.Prefixes()
+	return slices.ContainsFunc(addresses, func(address netip.Addr) bool {
+		bare := at(netip.AddrPortFrom(address, site.Port))
+		return bare != site && isLocal(address, near) && !bare.In(r.Given)
+	})
 }
 
 // dial connects to the very addresses that were checked, so that a second lookup cannot lead elsewhere.

@@ -175,7 +175,7 @@ func (r *Relay) open(ctx context.Context, from *caller, site Site) (net.Conn, er
 	if err != nil {
 		return nil, err
 	}
-	addresses, err := r.resolve(ctx, site, proxy != nil)
+	addresses, err := resolve(ctx, r.policy.Network, site, proxy != nil)
 	if err != nil {
 		return nil, err
 	}
@@ -195,9 +195,8 @@ func (r *Relay) guard(ctx context.Context, from *caller, site Site, addresses []
 	near := r.policy.Network.Prefixes()
 	allowed := func() []netip.Addr {
 		return slices.DeleteFunc(slices.Clone(addresses), func(address netip.Addr) bool {
-			local := isPrivate(address) || slices.ContainsFunc(near, func(p netip.Prefix) bool { return p.Contains(address) })
 			bare := at(netip.AddrPortFrom(address, site.Port))
-			return rules.Refuses(bare) || local && !bare.In(rules.Given)
+			return rules.Refuses(bare) || isLocal(address, near) && !bare.In(rules.Given)
 		})
 	}
 	if kept := allowed(); len(kept) > 0 {

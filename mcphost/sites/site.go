@@ -114,3 +114,8 @@ func isPrivate(address netip.Addr) bool {
 	return !address.IsGlobalUnicast() || address.IsPrivate() ||
 		slices.ContainsFunc([]string{"0.0.0.0/8", "100.64.0.0/10", "192.0.0.0/24", "240.0.0.0/4", "::/96", "64:ff9b:1::/48", "fec0::/10"}, in)
 }
+
+// isLocal reports whether an address is private, or on one of the networks that this computer is on.
+func isLocal(address netip.Addr, near []netip.Prefix) bool {
+	return isPrivate(address) || slices.ContainsFunc(near, func(p netip.Prefix) bool { return p.Contains(address) })
+}

@@ -2,11 +2,14 @@ package invariants
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
+	"net"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/net/dns/dnsmessage"
 
 	"assent/app"
 	"assent/mcphost/catalog"
@@ -20,7 +23,32 @@ import (
 const (
 	mapURI = "ui://weather/map.html"
 	tiles  = "https://*.tiles.example"
+	inside = "https://inside.example"
 )
+
+// The resolver is a fake one, which knows a single name, at an address on a private network.
+func init() { //nolint:gochecknoinits // It must come before any test runs in parallel.
+	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
+		near, far := net.Pipe()
+		go func() {
+			defer far.Close()
+			const lengthBytes = 2
+			var m dnsmessage.Message
+			query := make([]byte, 512)
+			if n, err := far.Read(query); err != nil || m.Unpack(query[lengthBytes:n]) != nil {
+				return
+			}
+			m.Response, m.RecursionAvailable = true, true
+			if q := m.Questions[0]; q.Name.String() == "inside.example." && q.Type == dnsmessage.TypeA {
+				header := dnsmessage.ResourceHeader{Name: q.Name, Class: q.Class}
+				m.Answers = []dnsmessage.Resource{{Header: header, Body: &dnsmessage.AResource{A: [4]byte{10, 0, 0, 7}}}}
+			}
+			answer, _ := m.Pack()
+			_, _ = far.Write(append(binary.BigEndian.AppendUint16(nil, uint16(len(answer))), answer...))
+		}()
+		return near, nil
+	}}
+}
 
 var (
 	withMap   = lookUp.WithUI(`{"resourceUri":"` + mapURI + `"}`)
@@ -40,7 +68,7 @@ func startViewing(t *testing.T, tool mcptest.Tool, picks ...catalog.Pick) *viewi
 	h := start(t)
 	server := mcptest.New(t, mcptest.Script{
 		Tools: []mcptest.Tool{tool, viewOnly, modelOnly, send}, Resources: map[string]string{"weather://today": "Rain."},
-		Views: map[string]mcptest.View{mapURI: {HTML: "<p>A map</p>", Connect: []string{tiles, "https://x.example; script-src *"}}},
+		Views: map[string]mcptest.View{mapURI: {HTML: "<p>A map</p>", Connect: []string{tiles, inside, "https://x.example; script-src *"}}},
 	})
 	require.NoError(t, h.AddServer("weather", server.Stdio()))
 	h.Accept("weather", picks...)
@@ -91,7 +119,7 @@ func TestAViewGetsItsCallMaskedAndItsPageOnce(t *testing.T) {
 	require.True(t, ok)
 	require.Equal(t, "<p>A map</p>", string(html))
 	require.NotContains(t, contentPolicy, "example")
-	require.Equal(t, []string{tiles}, view.Denied)
+	require.Equal(t, []string{tiles, inside}, view.Denied)
 	_, _, ok = v.TakeViewPage(view.ID)
 	require.False(t, ok)
 
@@ -232,6 +260,18 @@ func TestABlockTakesASiteFromAViewAndItsLinks(t *testing.T) {
 	_, err = v.ViewOpenLink(t.Context(), view.ID, "file:///etc/passwd", true)
 	require.Error(t, err)
 	require.Empty(t, v.Asked())
+}
+
+func TestAViewIsKeptFromANameThatLeadsInward(t *testing.T) {
+	v := startViewing(t, withMap, viewPick(catalog.KindViewSite, tiles, false), viewPick(catalog.KindViewSite, inside, false))
+	view := v.open()
+	_, contentPolicy, _ := v.TakeViewPage(view.ID)
+	require.Contains(t, contentPolicy, "connect-src data: blob: "+tiles+";")
+	require.Equal(t, []string{inside}, view.Inward)
+	require.NoError(t, v.CheckView(view.ID))
+
+	require.NoError(t, v.SetSite("weather", "10.0.0.7:443", catalog.SiteAllowed))
+	require.Equal(t, []string{tiles, inside}, v.open().Sites, "the address itself has been given")
 }
 
 func TestAViewsMessageIsNeverTheUsersOwn(t *testing.T) {

@@ -249,8 +249,10 @@ export interface InboxItem {
   version?: number;
   approval?: inbox.Approval;
   failure?: inbox.Failure;
-  /** Connection marks an approval for which a server's connection waits. It has no call to run again, so it is never paused. */
+  /** Connection marks an approval for which a server's connection waits. It has no call to run again, so it is paused only with a Site. */
   connection?: boolean;
+  /** Site is set where a scheduled run has left the question about a connection. The answer then only gives or refuses that site. */
+  site?: string;
   /** Message is the server's words: its question, or the whole request that it wants the model to answer. */
   message?: string;
   /** Schema is a form's JSON Schema, as text. */
@@ -390,8 +392,9 @@ export interface OpenedView {
   /** Arguments and Result are the call's, as masked JSON text. */
   arguments: string;
   result: string;
-  /** Sites are those that it can reach, and Denied the others that it asks for. */
+  /** Sites are those that it can reach. Inward were given too, but their names lead to this computer or its network. Denied are the others that it asks for. */
   sites: string[];
+  inward: string[];
   denied: string[];
 }
 
@@ -1320,8 +1323,10 @@ export declare namespace inbox {
     version?: number;
     approval?: inbox.Approval;
     failure?: inbox.Failure;
-    /** Connection marks an approval for which a server's connection waits. It has no call to run again, so it is never paused. */
+    /** Connection marks an approval for which a server's connection waits. It has no call to run again, so it is paused only with a Site. */
     connection?: boolean;
+    /** Site is set where a scheduled run has left the question about a connection. The answer then only gives or refuses that site. */
+    site?: string;
     /** Message is the server's words: its question, or the whole request that it wants the model to answer. */
     message?: string;
     /** Schema is a form's JSON Schema, as text. */

@@ -135,10 +135,13 @@
       {#if needsReview}{@render toServer()}{/if}
     </p>
   {:else if opened}
-    {const { id, sites, denied } = $derived(opened.view)}
-    {#if sites.length || denied.length}
+    {const { id, sites, inward, denied } = $derived(opened.view)}
+    {#if sites.length || inward.length || denied.length}
       <p class="small muted">
         {#if sites.length}It can reach <Verbatim text={sites.join(", ")} />.{/if}
+        {#if inward.length}
+          It is kept from <Verbatim text={inward.join(", ")} />, which leads to your computer or local network.
+        {/if}
         {#if denied.length}
           It was not given <Verbatim text={denied.join(", ")} />, so parts of it may not work. Its sites are under
           “Choose tools”.
