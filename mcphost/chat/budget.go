@@ -2,7 +2,10 @@ package chat
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"time"
 
@@ -80,7 +83,7 @@ func (m *meter) read() (store.Usage, *Spending) {
 }
 
 // exhausted names the limit that has been reached, if any. It is asked before each request
-// to the model, so a call is never cut off halfway, and a turn can overrun by one step.
+// to the model, so a turn can overrun by one step, as far as [turn.limitTime] lets it.
 func (m *meter) exhausted() *problem.Problem {
 	_, s := m.read()
 	var limit string
@@ -97,6 +100,18 @@ func (m *meter) exhausted() *problem.Problem {
 		return nil
 	}
 	return problem.New("Continue to give it as much again.", "This turn has used its budget of %s.", limit)
+}
+
+var errOverTime = errors.New("the turn is over its time")
+
+// limitTime returns the context for a turn's steps. Where nobody is there to stop a server or a model that takes too long,
+// it ends once the turn is a tenth over its time. That margin lets a short step that began in time finish.
+func (t *turn) limitTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	allowed := time.Duration(min(t.meter.budget.Seconds, math.MaxInt32)) * time.Second
+	if !t.options.Unattended || allowed <= 0 {
+		return ctx, func() {}
+	}
+	return context.WithDeadlineCause(ctx, t.meter.began.Add(allowed).Add(allowed/10), errOverTime)
 }
 
 // Span words a time limit in the largest unit that divides it.

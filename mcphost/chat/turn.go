@@ -122,7 +122,7 @@ func (t *turn) record(k kind, e entry) *entry {
 	return added
 }
 
-// loop runs steps until the turn ends, and says why it did.
+// loop runs the turn to its end, and says why it ended.
 func (t *turn) loop(ctx context.Context) End {
 	noModel := t.open(ctx)
 	defer t.offers.stopWarming()
@@ -133,6 +133,17 @@ func (t *turn) loop(ctx context.Context) End {
 	if noModel != nil {
 		return ending(ctx, noModel)
 	}
+	ctx, cancel := t.limitTime(ctx)
+	defer cancel()
+	end := t.steps(ctx)
+	if end.Reason == Stopped && errors.Is(context.Cause(ctx), errOverTime) {
+		return End{Reason: OverBudget, Problem: t.meter.exhausted()}
+	}
+	return end
+}
+
+// steps asks the model and runs its calls, until one of them ends the turn.
+func (t *turn) steps(ctx context.Context) End {
 	if calls := t.log.unfinished(); t.resuming && len(calls) > 0 {
 		if err := t.refresh(); err != nil {
 			return ending(ctx, err)

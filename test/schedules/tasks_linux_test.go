@@ -38,3 +38,15 @@ func TestAShutdownLeavesARunsTasksRunning(t *testing.T) {
 	assert.Contains(t, printed, `{"on":"costs"}`)
 	assert.Len(t, reports.Calls(), 2)
 }
+
+func TestARunDoesNotWaitForAServerBeyondItsTime(t *testing.T) {
+	p := newProfile(t)
+	tools := []mcptest.Tool{{Name: "get_report", Task: true}}
+	reports := p.Accept("reports", mcptest.New(t, mcptest.Script{Tasks: mcptest.TasksWork, Tools: tools}), "--class", "get_report=read_only")
+	p.Run("schedules", "add", "report", "--cron", "@daily", "--max-time", "1s", "Report.")
+	p.Model.Script(modeltest.Use("get_report", "{}"))
+	p.Start("schedules", "run", "report").End("budget", 1)
+	assert.Contains(t, openQuestions(p)[0].Sentence, "its budget of 1 second")
+	assert.Contains(t, p.Run("tasks", "list"), "No task")
+	assert.LessOrEqual(t, len(reports.Calls()), 1)
+}
