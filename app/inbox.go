@@ -49,7 +49,7 @@ func (s inboxService) Inbox() ([]InboxItem, error) {
 		workspace, _ := s.store.Workspace(e.Workspace)
 		conversation, _ := s.store.Conversation(e.Conversation)
 		schedule, _ := s.store.ScheduleOf(e.Conversation)
-		items[i] = InboxItem{e.Question, workspace.Name, conversation.Title, schedule != ""}
+		items[i] = InboxItem{e.Question, workspace.Name, conversation.Title, schedule != "" || e.Site != ""}
 	}
 	failures, unread := s.inbox.Failures()
 	for _, q := range failures {
@@ -108,6 +108,8 @@ func (s inboxService) OpenQuestion(ctx context.Context, id string) (inbox.Questi
 	e := entries[0]
 	switch {
 	case e.State != inbox.Paused:
+	case e.Site != "":
+		err = s.gate.CheckLeftSite(e)
 	case e.App != "":
 		e, err = s.gateway().Reopen(ctx, e)
 	case e.Conversation == "":
@@ -149,7 +151,9 @@ func (s inboxService) Answer(ctx context.Context, answers []inbox.Answer) error 
 // resume runs the calls of answered questions that this process has adopted: one made by hand, or some of one conversation.
 func (s inboxService) resume(ctx context.Context, adopted []inbox.Entry) (err error) {
 	first := adopted[0]
-	if in := s.In(first.Workspace); first.Conversation == "" {
+	if in := s.In(first.Workspace); first.Site != "" {
+		err = s.gate.SettleLeftSite(first)
+	} else if first.Conversation == "" {
 		_, err = in.byHand(ctx, gate.Resume(first))
 	} else if first.App != "" {
 		err = s.resumeForApp(ctx, adopted)

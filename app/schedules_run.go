@@ -149,7 +149,10 @@ func (s scheduleService) outcome(ctx context.Context, run store.Run, end chat.En
 	case chat.Finished, chat.Waiting:
 		if trouble := s.serverTrouble(ctx, run.Conversation); trouble != nil {
 			return store.RunFailed, trouble
-		} else if end.Reason == chat.Waiting {
+		}
+		// A question about a site does not pause the turn, so only its record tells of it.
+		left, _ := s.store.List(store.Filter{Conversation: run.Conversation, Status: policy.Waiting})
+		if end.Reason == chat.Waiting || len(left) > 0 {
 			return store.RunWaiting, nil
 		}
 		return store.RunFinished, nil
@@ -192,8 +195,8 @@ func (s scheduleService) serverTrouble(ctx context.Context, conversation string)
 			}
 			switch {
 			case r.Kind == store.KindQuestion:
-				return problem.New("Give a site on the server's page. To answer anything else, ask again in the run's conversation.",
-					"%s That cannot wait in the Inbox, so it was refused.", r.Summary)
+				return problem.New("Ask again in the run's conversation, where you can answer it.",
+					"%s Nobody was there, and the server could not wait.", r.Summary)
 			case health.SignIn:
 				return problem.New(fmt.Sprintf(`Sign in under Servers, or with "assent servers sign-in %s".`, m.Name), "%s",
 					health.Problem.Cause)

@@ -134,6 +134,8 @@ func (c *cli) settle(args []string, decide func(invocation, inbox.Question) (inb
 			c.notice(end.Problem.Error())
 		case q.Failure != nil:
 			c.notice("The failure has left the inbox.")
+		case q.Site != "":
+			c.notice("Your answer holds from now on.")
 		case answer.Choice == inbox.Later:
 			c.notice("The changes stay in the inbox.")
 		case end == nil && call.ID == "":

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -14,6 +15,7 @@ import (
 	"assent/mcphost/roster"
 	"assent/mcphost/sites"
 	"assent/policy"
+	"assent/policy/problem"
 	"assent/store"
 )
 
@@ -34,6 +36,9 @@ func (t *Turn) askDuringCall(ctx context.Context, c consented, contact sites.Con
 	if news := c.keptFrom.add(contact.Site); !news && t.scope.Unattended {
 		return
 	}
+	if t.scope.Unattended && c.config.Schedule != "" && t.leaveSiteQuestion(c.member, contact) == nil {
+		return
+	}
 	t.askAboutSite(ctx, t.scope, c.member, contact)
 	if rules, ok := t.siteRules(c.member); ok && contact.In(rules.Given) {
 		c.keptFrom.remove(contact.Site)
@@ -43,19 +48,33 @@ func (t *Turn) askDuringCall(ctx context.Context, c consented, contact sites.Con
 // askAboutSite puts a server's first contact with a site to the user, while the connection waits. A yes and a no are both
 // kept in the server's pin, from which the connection is then decided. So whatever fails here leaves it refused.
 func (g *Gate) askAboutSite(ctx context.Context, scope Scope, m *roster.Member, contact sites.Contact) {
-	q := inbox.Question{
-		ID: store.NewID(), Kind: inbox.AskApproval, Workspace: m.Workspace, Caller: scope.Caller,
-		Server: m.Name, Tool: connectTool, Approval: contactApproval(m, contact), Connection: true,
-	}
-	q.Step = q.ID
+	q := siteQuestion(scope.Caller, m, contact)
 	answer, err := g.inbox.Ask(ctx, inbox.Request{
 		Entry: inbox.Entry{Question: q, ServerID: m.ID}, Unattended: scope.Unattended,
 		Obsolete: func() bool { return g.decided(m, contact.Site) },
 	})
+	if errors.Is(err, inbox.ErrPaused) && scope.Unattended {
+		err = errNobodyThere
+	}
+	_ = g.settleSite(q, m, contact.Site, answer, err)
+}
+
+var errNobodyThere = errors.New("nobody was there to ask")
+
+func siteQuestion(caller inbox.Caller, m *roster.Member, contact sites.Contact) inbox.Question {
+	id := store.NewID()
+	return inbox.Question{
+		ID: id, Step: id, Kind: inbox.AskApproval, Workspace: m.Workspace, Caller: caller,
+		Server: m.Name, Tool: connectTool, Approval: contactApproval(m, contact), Connection: true,
+	}
+}
+
+// settleSite records how a question about a site ended, with an answer or else with err, and keeps a yes or a no.
+func (g *Gate) settleSite(q inbox.Question, m *roster.Member, site sites.Site, answer inbox.Answer, err error) error {
 	var standing catalog.Standing
 	status, why := policy.Denied, cmp.Or(answer.Unanswered, "You said no.")
 	switch {
-	case errors.Is(err, inbox.ErrPaused) && scope.Unattended:
+	case errors.Is(err, errNobodyThere):
 		status, why = policy.Expired, "Nobody was there to ask."
 	case errors.Is(err, inbox.ErrPaused):
 		status, why = policy.Expired, "You did not answer."
@@ -68,15 +87,77 @@ func (g *Gate) askAboutSite(ctx context.Context, scope Scope, m *roster.Member, 
 	case answer.Unanswered == "":
 		standing = catalog.SiteRefused
 	}
-	mask := func(text string) string { return g.roster.Mask(m.Workspace, text) }
-	_, err = g.store.Append(store.Record{
-		ID: q.ID, Kind: store.KindQuestion, Workspace: q.Workspace, Conversation: q.Conversation, Turn: q.Turn, Settles: q.ID,
-		ServerID: m.ID, Server: m.Name, Tool: connectTool, Summary: mask(fmt.Sprintf("%s asked to connect to %s.", m.Name, contact)),
-		Arguments: mask(q.Approval.Arguments), Asked: true, Why: why, Outcome: store.Outcome{Status: status},
-	}, nil)
-	if err == nil && standing != "" {
-		_ = g.roster.SetSite(m, contact.Site, standing)
+	record := g.siteRecord(q, m, site, status, why)
+	record.Settles = q.ID
+	if _, err := g.store.Append(record, nil); err != nil || standing == "" {
+		return err
 	}
+	return g.roster.SetSite(m, site, standing)
+}
+
+func (g *Gate) siteRecord(q inbox.Question, m *roster.Member, site sites.Site, status policy.Status, why string) store.Record {
+	mask := func(text string) string { return g.roster.Mask(m.Workspace, text) }
+	return store.Record{
+		ID: q.ID, Kind: store.KindQuestion, Workspace: q.Workspace, Conversation: q.Conversation, Turn: q.Turn,
+		ServerID: m.ID, Server: m.Name, Tool: connectTool, Summary: mask(fmt.Sprintf("%s asked to connect to %s.", m.Name, site)),
+		Arguments: mask(q.Approval.Arguments), Asked: true, Why: why, Outcome: store.Outcome{Status: status},
+	}
+}
+
+// mostLeftSites bounds the questions about sites that runs can leave in the inbox for one server.
+const mostLeftSites = 10
+
+// leaveSiteQuestion leaves a scheduled run's question about a site in the inbox, unless it is there already. The connection is refused.
+// The question belongs to no conversation, since its answer holds for the server and there is no turn to go on with.
+func (t *Turn) leaveSiteQuestion(m *roster.Member, contact sites.Contact) error {
+	open, err := t.inbox.Open()
+	open = slices.DeleteFunc(open, func(e inbox.Entry) bool { return e.Site == "" || e.ServerID != m.ID })
+	switch {
+	case err != nil:
+		return err
+	case slices.ContainsFunc(open, func(e inbox.Entry) bool { return e.Site == contact.String() }):
+	case len(open) >= mostLeftSites:
+		return errNobodyThere
+	default:
+		q := siteQuestion(inbox.Caller{}, m, contact)
+		q.Site, q.Approval.Why = contact.String(), "A scheduled run went on without it. "+q.Approval.Why
+		if err := t.inbox.Leave(inbox.Entry{Question: q, ServerID: m.ID}, nil); err != nil {
+			return err
+		}
+	}
+	asked := siteQuestion(t.scope.Caller, m, contact)
+	_, err = t.store.Append(t.siteRecord(asked, m, contact.Site, policy.Waiting, "The question was left in the Inbox."), nil)
+	return err
+}
+
+// leftSite returns what a question that a run left is about. One that has been decided in another way is withdrawn.
+func (g *Gate) leftSite(e inbox.Entry) (*roster.Member, sites.Site, error) {
+	config, err := g.roster.Sync(e.Workspace)
+	if err != nil {
+		return nil, sites.Site{}, err
+	}
+	m := config.ByID(e.ServerID)
+	site, err := sites.Parse(e.Site)
+	if err == nil && (m == nil || g.decided(m, site)) {
+		const why = "Its site has been given or refused since."
+		err = errors.Join(problem.New("", "That question was withdrawn. %s", why), g.inbox.Withdraw(e, why))
+	}
+	return m, site, err
+}
+
+// CheckLeftSite fails where a question about a site, which a run left, no longer applies.
+func (g *Gate) CheckLeftSite(e inbox.Entry) error {
+	_, _, err := g.leftSite(e)
+	return err
+}
+
+// SettleLeftSite acts on the answer to such a question, which this process has adopted.
+func (g *Gate) SettleLeftSite(e inbox.Entry) error {
+	m, site, err := g.leftSite(e)
+	if err != nil {
+		return err
+	}
+	return g.settleSite(e.Question, m, site, *e.Answer, nil)
 }
 
 // decided reports whether the user has spoken about a site by another way, such as the server's page.

@@ -60,8 +60,10 @@ type Question struct {
 
 	Approval *Approval `json:"approval,omitempty"`
 	Failure  *Failure  `json:"failure,omitempty"`
-	// Connection marks an approval for which a server's connection waits. It has no call to run again, so it is never paused.
+	// Connection marks an approval for which a server's connection waits. It has no call to run again, so it is paused only with a Site.
 	Connection bool `json:"connection,omitempty"`
+	// Site is set where a scheduled run has left the question about a connection. The answer then only gives or refuses that site.
+	Site string `json:"site,omitempty"`
 	// Message is the server's words: its question, or the whole request that it wants the model to answer.
 	Message string `json:"message,omitempty"`
 	// Schema is a form's JSON Schema, as text.
@@ -71,7 +73,7 @@ type Question struct {
 }
 
 // endsWithAsker reports whether only its asker can act on the answer, so that the question ends with it and is no part of a turn.
-func (q Question) endsWithAsker() bool { return q.Connection || q.View }
+func (q Question) endsWithAsker() bool { return q.Connection && q.Site == "" || q.View }
 
 // Approval is what the user needs in order to judge one call.
 type Approval struct {

@@ -12,6 +12,7 @@ import (
 	"assent/app"
 	"assent/mcphost/catalog"
 	"assent/mcphost/chat"
+	"assent/mcphost/inbox"
 	"assent/mcphost/schedule"
 	"assent/policy"
 	"assent/store"
@@ -171,4 +172,33 @@ func TestASchedulesBlockKeepsAServerFromTheSite(t *testing.T) {
 	h.runSchedule(model, "over a new one", `{"it":"www.shop.example other.example"}`, block)
 	assert.Equal(t, []string{"shop.example", "other.example"}, w.reached())
 	assert.Equal(t, "hello", again(), "the block holds in the schedule's runs alone")
+}
+
+func TestARunLeavesItsQuestionAboutASiteInTheInbox(t *testing.T) {
+	t.Parallel()
+	w, h := startWeb(t), start(t)
+	w.add(h, store.Reach{AllRoots: true})
+	model := h.model()
+	for _, name := range []string{"first", "second"} {
+		h.runSchedule(model, name, `{"it":"yes.example no.example other.example"}`)
+	}
+	schedules, err := h.Schedules()
+	require.NoError(t, err)
+	assert.Equal(t, store.RunWaiting, schedules[1].Runs[0].Outcome)
+	assert.Empty(t, w.reached())
+
+	h.Restart()
+	open, err := h.Inbox()
+	require.NoError(t, err)
+	require.Len(t, open, 3, "one for each site, and no failure")
+	require.NoError(t, h.Answer(t.Context(), []inbox.Answer{{ID: open[0].ID, Choice: inbox.Approve}, {ID: open[1].ID, Choice: inbox.Deny}}))
+	require.NoError(t, h.SetSite("fetcher", "other.example", catalog.SiteRefused))
+	_, err = h.OpenQuestion(t.Context(), open[2].ID)
+	require.ErrorContains(t, err, "withdrawn")
+
+	h.runSchedule(model, "third", `{"it":"yes.example no.example other.example"}`)
+	assert.Equal(t, []string{"yes.example"}, w.reached())
+	open, err = h.Inbox()
+	require.NoError(t, err)
+	assert.Empty(t, open)
 }
