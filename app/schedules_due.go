@@ -74,7 +74,8 @@ func (s *Service) dueSchedules() (due []store.Schedule, err error) {
 }
 
 // RunDue runs the schedules that are due, and those that fall due meanwhile, since the system starts no second
-// copy of a command that is still running. A run's failure is in the inbox, and is no error here.
+// copy of a command that is still running. It also follows the tasks that earlier runs left.
+// A run's failure is in the inbox, and is no error here.
 func (s *Service) RunDue(ctx context.Context) (err error) {
 	s.runSchedules(ctx, false, func(failure error) { err = errors.Join(err, failure) })
 	return err
@@ -106,6 +107,12 @@ func (s *Service) runSchedules(ctx context.Context, stay bool, report func(error
 	defer context.AfterFunc(ctx, func() { cutShort(inbox.ErrClosing) })()
 	// tried keeps a schedule that is running elsewhere, or cannot start, from being tried again within the minute.
 	running, tried := map[string]bool{}, map[string]bool{}
+	// The window follows every task in its upkeep. Following is nil when there is nothing more to wait for.
+	var following chan error
+	if !stay {
+		following = make(chan error)
+		go func(done chan<- error) { done <- s.resumeTasksOfRuns(closing) }(following)
+	}
 	for ctx.Err() == nil {
 		now := s.now()
 		due, err := s.dueSchedules()
@@ -119,7 +126,7 @@ func (s *Service) runSchedules(ctx context.Context, stay bool, report func(error
 				}()
 			}
 		}
-		if len(running) == 0 && !stay {
+		if len(running) == 0 && following == nil && !stay {
 			return
 		}
 		select {
@@ -128,6 +135,9 @@ func (s *Service) runSchedules(ctx context.Context, stay bool, report func(error
 			if !errors.Is(e.err, store.ErrBusy) && !errors.Is(e.err, store.ErrNotFound) && !errors.Is(e.err, inbox.ErrClosing) {
 				report(e.err)
 			}
+		case err := <-following:
+			following = nil
+			report(err)
 		case <-s.clock().After(now.Truncate(time.Minute).Add(time.Minute).Sub(now)):
 			clear(tried)
 		case <-ctx.Done():
@@ -135,5 +145,8 @@ func (s *Service) runSchedules(ctx context.Context, stay bool, report func(error
 	}
 	for range running {
 		<-ended
+	}
+	if following != nil {
+		<-following
 	}
 }

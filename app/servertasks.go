@@ -75,3 +75,23 @@ func (s *Service) resumeTasks() {
 	}
 	following.Wait()
 }
+
+// resumeTasksOfRuns follows the tasks that scheduled runs left. Any other may have a question for the user, so it waits for them.
+// One that cannot be followed now is tried when the timer next fires.
+func (s *Service) resumeTasksOfRuns(ctx context.Context) error {
+	left, err := s.store.LeftTasks()
+	var following sync.WaitGroup
+	for _, record := range left {
+		if schedule, _ := s.store.ScheduleOf(record.Conversation); schedule == "" {
+			continue
+		}
+		s.inbox.SetUnattended()
+		following.Go(func() {
+			if s.In(record.Workspace).ResumeTask(ctx, record) == nil && ctx.Err() == nil && s.options.Notify != nil {
+				s.options.Notify("A task of a scheduled run has ended", "You can continue the run in its conversation.")
+			}
+		})
+	}
+	following.Wait()
+	return err
+}

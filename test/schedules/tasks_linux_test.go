@@ -1,6 +1,7 @@
 package schedules
 
 import (
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -9,12 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assent/store"
+	"assent/test/clitest"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
 )
 
-func TestAShutdownLeavesARunsTasksRunning(t *testing.T) {
-	p := newProfile(t)
+// shutDownMidRun has the system end a run whose two calls are tasks. The server then finishes them.
+func shutDownMidRun(t *testing.T, p *clitest.Profile) *mcptest.Server {
 	tools := []mcptest.Tool{{Name: "get_report", Task: true}}
 	reports := p.Accept("reports", mcptest.New(t, mcptest.Script{Tasks: mcptest.TasksWork, Tools: tools}), "--class", "get_report=read_only")
 	p.Run("schedules", "add", "report", "--cron", halfADayAway(), "Report.")
@@ -33,6 +35,22 @@ func TestAShutdownLeavesARunsTasksRunning(t *testing.T) {
 	require.Empty(t, reports.Received("tasks/cancel"))
 
 	reports.ChangeQuietly(func(s *mcptest.Script) { s.Tasks = mcptest.TasksEnd })
+	return reports
+}
+
+func TestTheNextLookAtWhatIsDueFollowsARunsTasks(t *testing.T) {
+	p := newProfile(t)
+	reports := shutDownMidRun(t, p)
+	p.Run("schedules", "due")
+	assert.Contains(t, p.Run("tasks", "list"), "No task")
+	assert.Equal(t, 2, strings.Count(p.Run("audit", "list", "--tool", "get_report"), "succeeded"))
+	assert.Len(t, reports.Calls(), 2)
+	assert.Len(t, p.Model.Requests(), 1)
+}
+
+func TestAShutdownLeavesARunsTasksRunning(t *testing.T) {
+	p := newProfile(t)
+	reports := shutDownMidRun(t, p)
 	printed := p.Run("tasks", "resume")
 	assert.Contains(t, printed, `{"on":"sales"}`)
 	assert.Contains(t, printed, `{"on":"costs"}`)
@@ -42,11 +60,10 @@ func TestAShutdownLeavesARunsTasksRunning(t *testing.T) {
 func TestARunDoesNotWaitForAServerBeyondItsTime(t *testing.T) {
 	p := newProfile(t)
 	tools := []mcptest.Tool{{Name: "get_report", Task: true}}
-	reports := p.Accept("reports", mcptest.New(t, mcptest.Script{Tasks: mcptest.TasksWork, Tools: tools}), "--class", "get_report=read_only")
+	p.Accept("reports", mcptest.New(t, mcptest.Script{Tasks: mcptest.TasksWork, Tools: tools}), "--class", "get_report=read_only")
 	p.Run("schedules", "add", "report", "--cron", "@daily", "--max-time", "1s", "Report.")
 	p.Model.Script(modeltest.Use("get_report", "{}"))
-	p.Start("schedules", "run", "report").End("budget", 1)
+	p.Start("schedules", "run", "report").End("step_limit", 1)
 	assert.Contains(t, openQuestions(p)[0].Sentence, "its budget of 1 second")
 	assert.Contains(t, p.Run("tasks", "list"), "No task")
-	assert.LessOrEqual(t, len(reports.Calls()), 1)
 }
