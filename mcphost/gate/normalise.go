@@ -33,7 +33,7 @@ func (t *Turn) normalise(ctx context.Context, s sent) result.Result {
 	r.Card.Summary, r.Card.Staged = cmp.Or(s.aftermath.Sentence, r.Card.Summary), s.manner.Staged && err == nil
 	source, notices := s.files.Source(s.Call, meta)
 	r.Source = source
-	for _, notice := range slices.Concat(notices, s.aftermath.Notices) {
+	for _, notice := range slices.Concat(notices, s.aftermath.Notices, s.notices) {
 		r.Card.Notices = append(r.Card.Notices, s.mask(notice))
 	}
 	if len(content.Secrets) > 0 {

@@ -15,7 +15,6 @@ import (
 	"assent/mcphost/roster"
 	"assent/mcphost/server"
 	"assent/mcphost/sites"
-	"assent/mcphost/workspace/undo"
 	"assent/policy"
 	"assent/policy/limits"
 	"assent/policy/problem"
@@ -31,9 +30,7 @@ type sent struct {
 	exchange
 	session roster.CheckedConn
 	took    time.Duration
-	// changes are what it did to the user's files, and unrecorded says why they cannot be undone.
-	changes    []undo.Change
-	unrecorded error
+	watched
 }
 
 // exchange is what came of all the sendings of a request.
@@ -58,23 +55,21 @@ func (t *Turn) send(ctx context.Context, i intended) sent {
 	t.giveSites(i.consented)
 	t.calledUnattended.Store(i.member.ID, t.scope.Unattended)
 	i.keptFrom = &keptFrom{}
-	began := time.Now()
-	s := sent{consented: i.consented, session: i.session, exchange: t.deliver(ctx, i.consented, i.session)}
+	began, files := time.Now(), &watch{recording: i.recording}
+	s := sent{consented: i.consented, session: i.session, exchange: t.deliver(ctx, i.consented, i.session, files)}
 	// Stopping can lose the server's answer. For an exact change, Assent still knows whether the change was made.
 	if s.change.Exact && s.lost {
 		if s.lost = false; s.aftermath.Applied {
 			s.raw, s.err, s.answered = []byte(`{"content":[{"type":"text","text":"The change was made."}]}`), nil, true
 		}
 	}
-	if s.took = time.Since(began); i.recording != nil {
-		i.recording.Unfinished = s.lost
-		s.changes, s.unrecorded = i.recording.End()
-	}
+	s.took = time.Since(began)
+	s.watched = files.end(s.lost)
 	return s
 }
 
 // deliver sends again only where that cannot repeat an effect.
-func (t *Turn) deliver(ctx context.Context, c consented, session roster.CheckedConn) (x exchange) {
+func (t *Turn) deliver(ctx context.Context, c consented, session roster.CheckedConn, files *watch) (x exchange) {
 	output := &liveOutput{mask: c.mask, show: func(text string) {
 		card := c.waiting(false)
 		card.Output = text
@@ -85,7 +80,7 @@ func (t *Turn) deliver(ctx context.Context, c consented, session roster.CheckedC
 		Base: c.change.Base, Skip: slices.Concat(c.skip, c.change.forbidden), Include: c.include,
 	}, output.add)
 	defer func() { x.aftermath = done() }()
-	var became task
+	became := task{onBegin: files.becameTask}
 	for attempt := 1; ; attempt++ {
 		var delivery server.Delivery
 		session.Hide(c.Arguments.Values(policy.RolePrivate))

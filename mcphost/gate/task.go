@@ -27,6 +27,8 @@ type task struct {
 	id string
 	// heard is when its server last reported on it.
 	heard time.Time
+	// onBegin is called when it gets its id.
+	onBegin func()
 }
 
 // noteTask is a request's OnTask.
@@ -34,6 +36,7 @@ func (t *Turn) noteTask(c consented, known *task) func(string) {
 	return func(id string) {
 		if known.id == "" {
 			_ = t.store.KeepTask(c.ID, id) // Without it, only a restart would lose sight of the task.
+			known.onBegin()
 		}
 		known.id, known.heard = id, time.Now()
 	}
