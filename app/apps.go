@@ -84,7 +84,11 @@ type AppServer struct {
 // Apps implements [AppsAPI].
 func (s appService) Apps() (all []OtherApp, _ error) {
 	for _, a := range apps.All() {
-		state, err := a.State()
+		_, link, err := s.linked(a.ID)
+		if err != nil {
+			return nil, err
+		}
+		state, err := a.State(link)
 		other := OtherApp{ID: a.ID, Name: a.Name, Found: state.Found, Connected: state.Launch != nil, File: state.File, Servers: state.Servers}
 		if other.Connected {
 			other.Workspace, err = s.checkLaunch(*state.Launch)
@@ -169,7 +173,7 @@ func (s appService) planConnect(name string, move []string) (p appPlan, err erro
 	if err != nil {
 		return p, err
 	}
-	state, err := a.State()
+	state, err := a.State(link)
 	if err != nil {
 		return p, err
 	}

@@ -89,6 +89,7 @@ func (c *cli) connectApp(s invocation, how connecting) error {
 		outside = append(outside, server.Name)
 	}
 	if change, err = s.PlanConnect(name, how.move); err != nil || len(change.Files) == 0 {
+		c.out.lines("", change.Notes)
 		return c.confirm(err, "%s is connected already.", name)
 	}
 	if agreed, err := c.agreeTo(s, change, how); !agreed {

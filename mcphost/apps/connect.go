@@ -27,6 +27,9 @@ type Launch struct {
 type Link struct {
 	// Moved names the app's own servers that were taken out of its configuration.
 	Moved []string `json:"moved,omitempty"`
+	// File and AllowFile are where the app kept its servers, and the list of what it runs without asking.
+	File      string `json:"file,omitempty"`
+	AllowFile string `json:"allowFile,omitempty"`
 	// Files has, by path, the files that were changed.
 	Files map[string]Changed `json:"files,omitempty"`
 }
@@ -50,8 +53,8 @@ type State struct {
 }
 
 // State reads an app's configuration. With an error, it still says whether the app was found, and where.
-func (a App) State() (State, error) {
-	p, err := a.place()
+func (a App) State(link Link) (State, error) {
+	p, err := a.placeOf(link)
 	if err != nil {
 		return State{}, err
 	}
@@ -96,7 +99,9 @@ type Plan struct {
 	// Secrets are the keys of the moved servers, which no backup holds in the clear. The caller adds those of the ones that it moves now.
 	Secrets []string
 	moved   []string
-	sealer  Sealer
+	// file and allowFile are for the new link. Disconnecting leaves them empty.
+	file, allowFile string
+	sealer          Sealer
 	// earlier is the link that this plan undoes.
 	earlier Link
 }
@@ -117,7 +122,7 @@ func (e Edit) Diff() string {
 // Disconnect plans to take Assent out of an app's configuration, and to put back what connecting took out.
 // A file that nobody has changed since becomes its backup again. In any other, the later changes stay.
 func (a App) Disconnect(link Link, sealer Sealer) (Plan, error) {
-	p, err := a.place()
+	p, err := a.placeOf(link)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -186,7 +191,7 @@ func (a App) Connect(launch Launch, move []string, link Link, sealer Sealer) (Pl
 	if err != nil {
 		return plan, err
 	}
-	p, err := a.place()
+	p, err := a.placeOf(link)
 	if err != nil {
 		return plan, err
 	}
@@ -214,7 +219,11 @@ func (a App) Connect(launch Launch, move []string, link Link, sealer Sealer) (Pl
 	if servers.after, plan.Notes = d.bytes(), nil; p.byHand != "" {
 		plan.Notes = []string{p.byHand}
 	}
+	if plan.file = p.file; p.usualFile != "" {
+		plan.Notes = append(plan.Notes, fmt.Sprintf("%s is connected through %s. To use %s, disconnect it first.", a.Name, p.file, p.usualFile))
+	}
 	if allow := p.allow; allow != nil {
+		plan.allowFile = allow.file
 		if d = parse(allow.file, plan.Edits[1].plain); d.err == nil && !allow.in(d) {
 			d.set(setListed(d.text, allow.path, allow.item, true))
 			plan.Edits[1].after = d.bytes()
@@ -227,7 +236,7 @@ func (a App) Connect(launch Launch, move []string, link Link, sealer Sealer) (Pl
 // Apply makes all of the changes or none. It first writes the backups, and has keep store the new link, so that
 // whatever a crash leaves can be disconnected. The link is empty after disconnecting.
 func (plan Plan) Apply(keep func(Link) error) (link Link, err error) {
-	link = Link{Moved: plan.moved, Files: map[string]Changed{}}
+	link = Link{Moved: plan.moved, File: plan.file, AllowFile: plan.allowFile, Files: map[string]Changed{}}
 	defer func() {
 		if err != nil {
 			link.removeBackups()

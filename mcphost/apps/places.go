@@ -17,6 +17,8 @@ type place struct {
 	allow *allowList
 	// byHand says how the user keeps the app from asking too, where no file can.
 	byHand string
+	// usualFile is the file that this process would have chosen, where the app was connected through another.
+	usualFile string
 }
 
 type allowList struct {
@@ -38,6 +40,34 @@ type entry struct {
 	Forward []string `json:"-" toml:"env_vars,omitempty"`
 }
 
+// placeOf is where an app was connected, for as long as Assent's entry is there. Variables can move an app's files,
+// and they differ between the window and each terminal.
+func (a App) placeOf(link Link) (place, error) {
+	p, err := a.place()
+	if err != nil || link.File == "" || link.File == p.file {
+		return p, err
+	}
+	// A file that cannot be read may still hold the entry. Whoever goes on to read it says what is wrong.
+	data, unread := read(link.File)
+	if d := parse(link.File, data); unread == nil && d.err == nil && p.launchIn(d) == nil {
+		return p, nil
+	}
+	if p.usualFile, p.file = p.file, link.File; p.allow != nil && link.AllowFile != "" {
+		p.allow.file = link.AllowFile
+	}
+	return p, nil
+}
+
+// movedTo returns the absolute path of the folder that a variable names, or "".
+func movedTo(variable string) string {
+	folder := os.Getenv(variable)
+	if absolute, err := filepath.Abs(folder); err == nil && folder != "" {
+		return absolute
+	}
+	return folder
+}
+
+// place is where this process's variables put an app's files.
 func (a App) place() (place, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
@@ -55,12 +85,12 @@ func (a App) place() (place, error) {
 		p.file = filepath.Join(p.folder, "claude_desktop_config.json")
 		p.byHand = `When Claude Desktop asks about one of Assent's tools, choose "Always allow", so that you are not asked twice.`
 	case "claude-code":
-		own := os.Getenv("CLAUDE_CONFIG_DIR")
+		own := movedTo("CLAUDE_CONFIG_DIR")
 		p.file, p.folder = filepath.Join(cmp.Or(own, home), ".claude.json"), cmp.Or(own, filepath.Join(home, ".claude"))
 		p.program, p.options.Type = "claude", "stdio"
 		p.allow = &allowList{filepath.Join(p.folder, "settings.json"), []string{"permissions", "allow"}, "mcp__" + ServerName}
 	case "codex":
-		p.folder, p.table = cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), "mcp_servers"
+		p.folder, p.table = cmp.Or(movedTo("CODEX_HOME"), filepath.Join(home, ".codex")), "mcp_servers"
 		p.file, p.options.Approval = filepath.Join(p.folder, "config.toml"), "approve"
 		p.options.Forward = []string{"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"}
 	case "cursor":
@@ -72,7 +102,7 @@ func (a App) place() (place, error) {
 			p.allow, p.byHand = nil, `In Cursor's settings, add "assent:*" to the MCP allowlist, so that you are not asked twice.`
 		}
 	case "gemini":
-		p.folder = filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini")
+		p.folder = filepath.Join(cmp.Or(movedTo("GEMINI_CLI_HOME"), home), ".gemini")
 		p.file, p.options.Trust = filepath.Join(p.folder, "settings.json"), true
 	case "vscode":
 		p.folder, p.table, p.program = filepath.Join(config, "Code", "User"), "servers", "code"

@@ -113,6 +113,31 @@ func TestConnectingKeepsCommentsAndDisconnectingRestores(t *testing.T) {
 	}
 }
 
+func TestAnAppIsDisconnectedWhereItWasConnected(t *testing.T) {
+	t.Parallel()
+	for id, app := range map[string]struct{ variable, file, text string }{
+		"claude-code": {"CLAUDE_CONFIG_DIR", ".claude.json", strings.Replace(ownJSON, "TABLE", "mcpServers", 1)},
+		"codex":       {"CODEX_HOME", "config.toml", ownTOML},
+	} {
+		t.Run(id, func(t *testing.T) {
+			p := clitest.Blank(t)
+			folder, usual := filepath.Join(p.Home, "elsewhere"), p.Env
+			path := put(t, filepath.Join(folder, app.file), app.text)
+			p.Env = append(usual, app.variable+"="+folder)
+			p.Run("apps", "connect", id, "--move", "notes")
+
+			p.Env = usual
+			assert.Contains(t, p.Run("apps", "list"), "connected to the workspace default")
+			assert.Contains(t, p.Run("apps", "connect", id), "is connected through "+path)
+			p.Run("apps", "disconnect", id)
+			assert.Equal(t, app.text, textOf(t, path))
+			assert.NoFileExists(t, filepath.Join(folder, "settings.json"))
+			assert.Empty(t, backupsOf(t, path))
+			assert.NotContains(t, p.Run("apps", "connect", id, "--dry-run"), folder)
+		})
+	}
+}
+
 func TestCodexPassesOnWhatAMovedServerNeeds(t *testing.T) {
 	t.Parallel()
 	p := clitest.Blank(t)
