@@ -40,6 +40,8 @@ type learned struct {
 	context atomic.Int64
 	// alwaysReasoning is as in the profile, which an unknown server may turn out to need.
 	alwaysReasoning atomic.Bool
+	// opensThinking says that its replies begin with thinking that has no opening tag. At first it is as in the profile.
+	opensThinking atomic.Bool
 	// token is the sign-in's token that was last sent.
 	token atomic.Pointer[string]
 }
@@ -85,6 +87,7 @@ func New(m store.Model, key string, options ...Option) (*Client, error) {
 		return nil, problem.New("Use responses.", "A ChatGPT plan cannot be used through the API %q.", m.API)
 	}
 	c.learned.alwaysReasoning.Store(prof.alwaysReasoning)
+	c.learned.opensThinking.Store(prof.opensThinking)
 	switch m.API {
 	case Chat:
 		c.dialect = chatAPI{prof}

@@ -105,6 +105,8 @@ type profile struct {
 	mistral bool
 	// tags says that it serves open models, whose thinking and calls may come as text.
 	tags bool
+	// opensThinking says that the model's name is that of a family whose prompt ends with the tag that opens thinking.
+	opensThinking bool
 	// measure asks a local server for its model's context size, and gives zero if it does not tell.
 	measure func(context.Context, *Client) int
 	// native says that Ollama's own API stands in for Chat Completions, where it can be reached.
@@ -165,8 +167,9 @@ func profileOf(provider string) (profile, bool) {
 func (p profile) forModel(provider, id string) profile {
 	id = strings.ToLower(id)
 	p.caches = provider == "openrouter" && strings.Contains(id, "claude")
-	p.mistral = p.mistral || slices.ContainsFunc([]string{"istral", "mixtral", "pixtral", "codestral", "devstral"},
-		func(family string) bool { return strings.Contains(id, family) })
+	named := func(family string) bool { return strings.Contains(id, family) }
+	p.mistral = p.mistral || slices.ContainsFunc([]string{"istral", "mixtral", "pixtral", "codestral", "devstral"}, named)
+	p.opensThinking = slices.ContainsFunc([]string{"deepseek-r1", "qwq", "thinking"}, named)
 	return p
 }
 

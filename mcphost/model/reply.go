@@ -74,7 +74,7 @@ func (t *Thread) Reply(ctx context.Context, w Watcher) (Reply, error) {
 	for retries := 0; ; {
 		d := &draft{watcher: w}
 		if c.profile.tags && c.model.API == Chat {
-			d.tags = &tagReader{draft: d, tools: len(t.setup.Tools) > 0}
+			d.tags = &tagReader{draft: d, tools: len(t.setup.Tools) > 0, opened: c.learned.opensThinking.Load()}
 		}
 		if c.profile.plan {
 			d.most = t.setup.MaxTokens * BytesPerToken

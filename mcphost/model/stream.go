@@ -62,6 +62,7 @@ func (c *Client) read(res *http.Response, d *draft, watchdog *time.Timer) error 
 	}
 	if reply.finish(); d.tags != nil {
 		d.tags.finish()
+		c.learned.opensThinking.Store(d.tags.opened)
 	}
 	if d.ending == endCut && d.silent() && len(d.calls) == 0 && !strings.HasPrefix(res.Header.Get("Content-Type"), "text/event-stream") {
 		return errNotModel

@@ -17,10 +17,20 @@ const (
 // tagReader finds the thinking and the calls that a model wrote as text, which a server
 // passes on when it does not know the model's format. Thinking counts only at the very
 // start, and a call only outside Markdown code.
+//
+// Some models' prompts end with the opening tag, so their replies have only the closing one. Until that
+// comes, nothing tells thinking from an answer. The reader then guesses, and finish puts a wrong guess right.
 type tagReader struct {
 	draft *draft
 	// tools says that the request offered tools, without which there can be no call.
 	tools bool
+
+	// opened is the guess that a reply without the opening tag begins with thinking. After finish, it is what this reply showed.
+	opened bool
+
+	// guessed says that the start had no tag, and that the server had not sent the thinking apart. whole is then all the text.
+	guessed bool
+	whole   strings.Builder
 
 	begun, thinking, trimming, inCode bool
 	// held is the end of what has come, while it may be the start of a tag.
@@ -31,6 +41,9 @@ type tagReader struct {
 
 func (r *tagReader) add(piece string) {
 	const longestIndent = 64
+	if r.guessed {
+		r.whole.WriteString(piece)
+	}
 	if r.calls.Len() > 0 {
 		r.calls.WriteString(piece)
 		return
@@ -44,6 +57,9 @@ func (r *tagReader) add(piece string) {
 		}
 		if r.begun = true; strings.HasPrefix(start, thinkOpen) {
 			text, r.thinking = start[len(thinkOpen):], true
+		} else if r.draft.reasoning.Len() == 0 {
+			r.guessed, r.thinking = true, r.opened
+			r.whole.WriteString(text)
 		}
 	}
 	if r.thinking {
@@ -95,8 +111,38 @@ func (r *tagReader) hold(text, tag string) string {
 	return text[:i]
 }
 
+// correctGuess reads the text again if it did not begin as was guessed.
+func (r *tagReader) correctGuess() {
+	d, text := r.draft, r.whole.String()
+	if r.opened && r.thinking && d.ending == endComplete {
+		d.reasoning.Reset()
+		*r = tagReader{draft: d, tools: r.tools, begun: true}
+		r.add(text)
+	} else if end := endOfThinking(text); !r.opened && end >= 0 {
+		d.text.Reset()
+		d.reasoning.WriteString(text[:end])
+		d.watcher = Watcher{} // It has been given this text already.
+		*r = tagReader{draft: d, tools: r.tools, opened: true, begun: true, trimming: true}
+		r.add(text[end+len(thinkClose):])
+	}
+}
+
+// endOfThinking finds a closing tag that has no opening one, or returns -1. A tag does not count where
+// the model only speaks of it: as a word, in quotes, in Markdown code or within a call.
+func endOfThinking(text string) int {
+	before, _, found := strings.Cut(text, thinkClose)
+	if !found || strings.Contains(before, thinkOpen) || strings.TrimRight(before, " \t\"'“‘(") != before ||
+		strings.Count(before, "`")%2 == 1 || strings.LastIndex(before, callOpen) > strings.LastIndex(before, callClose) {
+		return -1
+	}
+	return len(before)
+}
+
 // finish gives the draft what was kept back.
 func (r *tagReader) finish() {
+	if r.guessed {
+		r.correctGuess()
+	}
 	d := r.draft
 	if r.thinking {
 		d.addReasoning(r.held)

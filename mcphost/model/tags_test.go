@@ -35,9 +35,15 @@ func TestThinkingAndCallsWrittenAsText(t *testing.T) {
 	for text, want := range map[string][]string{
 		"\n<think>1 < 2</think>\n\nYes.":                      {"1 < 2", "Yes."},
 		"<think>No end </thi":                                 {"No end </thi", ""},
-		"<th":                                                 {"", "<th"},
-		"Write <think>, or <tool":                             {"", "Write <think>, or <tool"},
-		"<think>" + writtenRead + "</think>No.":               {writtenRead, "No."},
+		"1 < 2.\n</think>\n\nYes.":                            {"1 < 2.\n", "Yes."},
+		writtenRead + "</think>No.":                           {writtenRead, "No."},
+		"Hm.</think>" + writtenRead:                           {"Hm.", "", `read{"path":"a"}`},
+		"End with </think>.":                                  {"", "End with </think>."},
+		"```\n</think>\n```":                                  {"", "```\n</think>\n```"},
+		`<tool_call>{"name":"say","arguments":["a</think>"]}`: {"", "", `say["a</think>"]`},
+		"<th":                                   {"", "<th"},
+		"Write <think>, or <tool":               {"", "Write <think>, or <tool"},
+		"<think>" + writtenRead + "</think>No.": {writtenRead, "No."},
 		"Looking." + writtenRead + "\n" + writtenRead:         {"", "Looking.", `read{"path":"a"}`, `read{"path":"a"}`},
 		`<tool_call> {"name":"read","parameters":{}}`:         {"", "", "read{}"},
 		"```\n" + writtenRead + "\n```":                       {"", "```\n" + writtenRead + "\n```"},
@@ -49,6 +55,30 @@ func TestThinkingAndCallsWrittenAsText(t *testing.T) {
 	} {
 		for _, size := range []int{1, 3, 1000} {
 			assert.Equal(t, want, readTags(text, size), "%q in pieces of %d", text, size)
+		}
+	}
+}
+
+func TestThinkingWithOnlyItsClosingTag(t *testing.T) {
+	const thought, plain = "Let me see.\n</think>\n\nYes.", "Yes."
+	// Each reply is given with what is streamed as its answer.
+	for id, replies := range map[string][][2]string{
+		"DeepSeek-R1-Distill": {{thought, plain}, {plain, plain}, {plain, plain}},
+		"unheard-of":          {{thought, thought}, {thought, plain}},
+	} {
+		mock := modeltest.StartAs(t, modeltest.Options{ID: id})
+		c, err := New(mock.Model(), "dummy")
+		require.NoError(t, err)
+		defer c.Close()
+		for _, r := range replies {
+			mock.Script(modeltest.Say(r[0]))
+			thread, streamed := c.Thread(Setup{}), ""
+			thread.Add(Message{Role: User, Text: "Go."})
+			reply, err := thread.Reply(t.Context(), Watcher{Text: func(piece string) { streamed += piece }})
+			require.NoError(t, err)
+			assert.Equal(t, plain, reply.Message.Text, id)
+			assert.Equal(t, r[0] == thought, reply.Message.Reasoning != "", id)
+			assert.Equal(t, r[1], streamed, id)
 		}
 	}
 }
@@ -80,7 +110,7 @@ func FuzzTags(f *testing.F) {
 	f.Add("<think>a</think>`b`"+writtenRead, uint8(2))
 	f.Fuzz(func(t *testing.T, text string, size uint8) {
 		got := readTags(text, int(size)+1)
-		if !strings.Contains(text, thinkOpen) && !strings.Contains(text, callOpen) {
+		if !strings.Contains(text, "think>") && !strings.Contains(text, callOpen) {
 			require.Equal(t, []string{"", text}, got)
 		}
 		if len(text)-len(strings.TrimLeft(text, " \r\n")) < 50 { // A longer indent is not waited out.
