@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"assent/mcphost/catalog"
+	"assent/mcphost/hosttool"
 	"assent/mcphost/importer"
 	"assent/mcphost/roster"
 	"assent/mcphost/server"
@@ -129,6 +130,9 @@ func checkEntry(e store.Entry) error {
 func checkNew(view *roster.View, name string, entry store.Entry) error {
 	if _, err := view.Named(name); err == nil {
 		return problem.New("Choose another name, or remove that one first.", "A server named %q %w.", name, store.ErrExists)
+	}
+	if name == hosttool.Name {
+		return problem.New("Choose another name.", "The name %q stands for Assent's own tools.", name)
 	}
 	if err := checkName("server", name); err != nil {
 		return err

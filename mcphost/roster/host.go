@@ -39,3 +39,12 @@ func (v *View) WithHost() []*Member {
 	}
 	return v.withHost
 }
+
+// aliasPrefix is the name from which the aliases of an added server's tools are made. A stored server may
+// have the name that now stands for Assent's own tools, and its tools must not take their place.
+func (m *Member) aliasPrefix() string {
+	if m.Name == hosttool.Name {
+		return m.Name + " server"
+	}
+	return m.Name
+}

@@ -110,7 +110,7 @@ func newMember(server store.Server, pinned store.Pinned, earlier *View) *Member 
 	if was := earlier.ByID(server.ID); was != nil && was.Name == server.Name && bytes.Equal(was.document, pinned.Pin) {
 		m.Listing = was.Listing
 	} else if pin, err := catalog.Decode(pinned.Pin); err == nil {
-		m.Listing = catalog.List(server.Name, pin)
+		m.Listing = catalog.List(m.aliasPrefix(), pin)
 	}
 	m.Reviewed = m.Listing != nil && m.Listing.Launch.Equal(catalog.LaunchOf(server.Entry))
 	if len(pinned.Drift) > 0 {
@@ -191,7 +191,7 @@ func (v *View) indexAliases() map[string]Ref {
 		}
 		for _, key := range m.Drift.New {
 			if key.Kind == catalog.KindTool {
-				add(catalog.Alias(m.Name, key.Name), Ref{m, key})
+				add(catalog.Alias(m.aliasPrefix(), key.Name), Ref{m, key})
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"assent/app"
 	"assent/mcphost/catalog"
 	"assent/policy"
+	"assent/store"
 	"assent/test/mcptest"
 	"assent/test/modeltest"
 )
@@ -217,4 +218,24 @@ func (h *host) server(name string) app.ServerRow {
 	}
 	require.FailNow(h.t, "no server "+name)
 	return app.ServerRow{}
+}
+
+func TestNoServerTakesThePlaceOfAssentsOwnTools(t *testing.T) {
+	h := start(t)
+	s := h.AddMock("notes", mcptest.Tool{Name: "remember"})
+	require.ErrorContains(t, h.AddServer("assent", s.Stdio()), "Assent's own tools")
+	require.ErrorContains(t, h.RenameServer("notes", "assent"), "Assent's own tools")
+
+	st, err := store.Open(h.Dir) // An earlier release took the name.
+	require.NoError(t, err)
+	defer st.Close()
+	config, err := st.Config(store.DefaultWorkspace)
+	require.NoError(t, err)
+	config.Servers[0].Name = "assent"
+	require.NoError(t, st.UpdateServer(config.Servers[0], store.Record{Summary: "An older name."}))
+	h.Approves()
+	require.Equal(t, all(succeeded), h.ask("Remember that.", modeltest.Use("assent__remember", `{"note":"I like tea."}`)))
+	require.Empty(t, s.Calls())
+	require.Equal(t, all(succeeded), h.ask("Remember that.", modeltest.Use(catalog.Alias("assent server", "remember"), `{}`)))
+	require.Len(t, s.Calls(), 1)
 }
