@@ -48,9 +48,9 @@ type feed struct {
 
 	mu           sync.Mutex
 	conversation string
-	// speaking is the key of the latest assistant's item, and spoken how much of its text is out.
+	// speaking is the key of the latest assistant's item, and spoken the text that is out.
 	speaking string
-	spoken   int
+	spoken   strings.Builder
 	// ended holds the calls whose end is out.
 	ended map[string]bool
 	// lastEnd and lastCall are the latest turn and call to have ended.
@@ -92,9 +92,8 @@ func (f *feed) update(conversation string, u *chat.Update) {
 	case u.Kind == chat.UpdateWaiting && u.Text != "":
 		f.notice(u.Text)
 	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemAssistant:
-		// An item repeats the pieces that were streamed, and may hold more.
 		f.begin(u.Item.Key)
-		f.say(u.Item.Text[min(f.spoken, len(u.Item.Text)):])
+		f.say(unspoken(u.Item.Text, f.spoken.String()))
 	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemCompaction:
 		f.notice("The earlier part of the conversation was summarised to fit the model.")
 	case u.Kind == chat.UpdateItem && u.Item.Kind == chat.ItemChecklist && f.json:
@@ -118,13 +117,25 @@ func (f *feed) last() (*chat.End, result.Card) {
 
 func (f *feed) begin(key string) {
 	if key != f.speaking {
-		f.speaking, f.spoken = key, 0
+		f.speaking = key
+		f.spoken.Reset()
 		f.out.endLine()
 	}
 }
 
+// unspoken returns what is still to be printed of an answer. The answer usually begins with the pieces that
+// were streamed, but not where those turned out to be the model's thinking.
+func unspoken(answer, spoken string) string {
+	if rest, ok := strings.CutPrefix(answer, spoken); ok {
+		return rest
+	} else if strings.HasSuffix(strings.TrimSpace(spoken), strings.TrimSpace(answer)) {
+		return ""
+	}
+	return "\n\n" + answer
+}
+
 func (f *feed) say(text string) {
-	f.spoken += len(text)
+	f.spoken.WriteString(text)
 	if !f.json {
 		f.out.prose(text)
 	} else if text != "" {

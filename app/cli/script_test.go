@@ -3,6 +3,7 @@ package cli_test
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -175,4 +176,11 @@ func TestAnExpiredQuestionEndsTheRunAndContinueAsksAgain(t *testing.T) {
 	setWait(0)
 	assert.Len(t, p.Approving("run", "--continue"), 1)
 	assert.FileExists(t, p.Path("a.txt"))
+}
+
+func TestAnAnswerIsPrintedWholeAfterThinkingThatWasTakenForIt(t *testing.T) {
+	const call = `<tool_call>{"name":"folders__list_folder","arguments":{}}</tool_call>`
+	p := newProfile(t, modeltest.Say("I could use "+call+", but need not.</think>It is noon."), modeltest.Say("Hm.</think>It is late."))
+	assert.Contains(t, p.Run("run", "What time is it?"), "\nIt is noon.")
+	assert.Equal(t, 1, strings.Count(p.Run("run", "And now?"), "It is late."))
 }
