@@ -84,6 +84,9 @@ func (s scheduleService) run(ctx context.Context, stored store.Schedule, onlyIfD
 			end.Reason, end.Problem = chat.Failed, failure
 		}
 	}
+	if run.Outcome == store.RunWaiting && end.Reason == chat.Finished && !s.options.Window {
+		s.notice("The run left a question about a site in the inbox.") // The turn's end says nothing of it.
+	}
 	paused, err := s.store.EndRun(run, schedule.SlotAt(s.now()))
 	s.emit(Event{Type: EventInbox})
 	s.announce(run.Outcome, paused)

@@ -65,7 +65,7 @@ func (c *cli) filtering(use, short string, do func(s *store.Store, f store.Filte
 	kinds := []store.Kind{store.KindCall, store.KindQuestion, store.KindReview,
 		store.KindRule, store.KindSetting, store.KindReveal, store.KindUndo, store.KindErase}
 	statuses := []policy.Status{policy.Running, policy.Succeeded, policy.Failed, policy.Invalid,
-		policy.Blocked, policy.Denied, policy.Expired, policy.Cancelled, policy.Unknown}
+		policy.Blocked, policy.Denied, policy.Expired, policy.Waiting, policy.Cancelled, policy.Unknown}
 	flags := cmd.Flags()
 	flags.BoolVar(&all, "all", false, "take every workspace's records")
 	flags.Var(choice[store.Kind]{&f.Kind, kinds}, "kind", "only this `KIND`, such as call, review or setting")

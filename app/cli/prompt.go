@@ -33,7 +33,7 @@ func (c *cli) askPerson(ctx context.Context, s invocation, q inbox.Question, ski
 		return c.askReview(ctx, s, q, skip)
 	} else if q.Approval != nil {
 		c.showApproval(q)
-		return c.askApproval(ctx, q.Approval.Offers)
+		return c.askApproval(ctx, q)
 	}
 	c.err.line("The server %s asks, in its own words:", q.Server)
 	c.err.quote("  ", q.Message)
@@ -103,9 +103,14 @@ func (c *cli) showTable(table inbox.Table) {
 	c.err.field("  ", table.Name, strings.TrimSuffix(text.String(), "\n"))
 }
 
-func (c *cli) askApproval(ctx context.Context, offers []inbox.OfferedRule) inbox.Answer {
-	c.err.line("  y  Allow this once")
-	c.err.line("  n  Deny (add a note for the model after a space)")
+func (c *cli) askApproval(ctx context.Context, q inbox.Question) inbox.Answer {
+	yes, no := "Allow this once", "Deny (add a note for the model after a space)"
+	if q.Connection {
+		yes, no = "Allow this site from now on", "Refuse it from now on"
+	}
+	c.err.line("  y  %s", yes)
+	c.err.line("  n  %s", no)
+	offers := q.Approval.Offers
 	for i, offer := range offers {
 		c.err.line("  %d  %s", i+1, offer.Label)
 	}
