@@ -1,106 +1,35 @@
 package sturdy
 
 import (
-	"bufio"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 
-	"github.com/godbus/dbus/v5"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"assent/test/clitest"
-	"assent/test/testenv"
 )
 
 func TestALockedKeychain(t *testing.T) {
 	t.Parallel()
-	k, p := startBus(t), clitest.Blank(t)
-	k.unlock()
-	p.Env = []string{"ASSENT_KEYCHAIN=", "DBUS_SESSION_BUS_ADDRESS=" + k.address}
+	k, p := clitest.NewKeychain(t), clitest.Blank(t)
+	k.Unlock()
+	p.Env = k.Env()
 	o := newOffice(p)
 	o.keepBusy()
 	o.works()
 	assert.NoFileExists(t, filepath.Join(p.Data, "key"))
 
-	k.lock()
+	k.Lock()
 	o.refuses(`keychain is locked.*Unlock the keychain`)
 	assert.Len(t, o.Calls(), 1, "the history can still be read")
 	assert.Contains(t, o.Exits(1, "audit", "verify"), "cannot verify")
 	assert.Regexp(t, `PROBLEM +Keychain: .*Unlock`, o.Exits(1, "doctor"))
 
-	k.stop()
+	k.Stop()
 	o.refuses(`keychain, which cannot be reached.*desktop session`)
 	assert.NoFileExists(t, filepath.Join(p.Data, "key"))
 
-	k.unlock()
+	k.Unlock()
 	o.works()
 	assert.Len(t, o.audit(), 2)
-}
-
-// privateBus is a session bus that starts no service of its own accord.
-const privateBus = `<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
-<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`
-
-const (
-	secrets = "org.freedesktop.secrets"
-	login   = dbus.ObjectPath("/org/freedesktop/secrets/collection/login")
-)
-
-// keychain is GNOME's keyring on a bus of its own.
-type keychain struct {
-	t             *testing.T
-	home, address string
-	bus           *dbus.Conn
-	daemon        *exec.Cmd
-}
-
-func startBus(t *testing.T) *keychain {
-	t.Helper()
-	k := &keychain{t: t, home: t.TempDir()}
-	config := filepath.Join(k.home, "bus.conf")
-	require.NoError(t, os.WriteFile(config, []byte(privateBus), 0o600))
-	daemon := k.command("dbus-daemon", "--nofork", "--print-address", "--config-file="+config)
-	out, err := daemon.StdoutPipe()
-	require.NoError(t, err)
-	require.NoError(t, daemon.Start())
-	line, err := bufio.NewReader(out).ReadString('\n')
-	require.NoError(t, err)
-	k.address = strings.TrimSpace(line)
-	k.bus, err = dbus.Connect(k.address, dbus.WithContext(t.Context()))
-	require.NoError(t, err)
-	return k
-}
-
-func (k *keychain) command(name string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(k.t.Context(), testenv.Tool(k.t, name), args...)
-	cmd.Env = []string{"HOME=" + k.home, "XDG_RUNTIME_DIR=" + k.home, "DBUS_SESSION_BUS_ADDRESS=" + k.address}
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	k.t.Cleanup(func() { _ = cmd.Wait() })
-	return cmd
-}
-
-// unlock starts the keyring, as logging in does.
-func (k *keychain) unlock() {
-	k.daemon = k.command("gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
-	k.daemon.Stdin = strings.NewReader("password")
-	require.NoError(k.t, k.daemon.Start())
-	require.Eventually(k.t, func() bool {
-		locked, err := k.bus.Object(secrets, login).GetProperty("org.freedesktop.Secret.Collection.Locked")
-		return err == nil && locked.Value() == false
-	}, time.Minute, 20*time.Millisecond)
-}
-
-func (k *keychain) lock() {
-	require.NoError(k.t,
-		k.bus.Object(secrets, "/org/freedesktop/secrets").Call("org.freedesktop.Secret.Service.Lock", 0, []dbus.ObjectPath{login}).Err)
-}
-
-func (k *keychain) stop() {
-	require.NoError(k.t, k.daemon.Process.Kill())
-	_ = k.daemon.Wait() // It reports our own signal.
 }

@@ -10,12 +10,12 @@ import (
 
 func TestAScheduledRunReportsALockedKeychain(t *testing.T) {
 	t.Parallel()
-	k, p := startBus(t), clitest.Blank(t)
-	k.unlock()
-	p.Env = []string{"ASSENT_KEYCHAIN=", "DBUS_SESSION_BUS_ADDRESS=" + k.address, "TZ=Etc/GMT+12"}
+	k, p := clitest.NewKeychain(t), clitest.Blank(t)
+	k.Unlock()
+	p.Env = append(k.Env(), "TZ=Etc/GMT+12")
 	p.SetUp().Run("schedules", "add", "report", "--cron", "@daily", "Report.")
 
-	k.lock()
+	k.Lock()
 	p.Env = append(p.Env, "TZ=Etc/GMT-14") // A day passes.
 	p.Run("schedules", "due")
 	assert.Regexp(t, `report failed.*keychain is locked.*Unlock the keychain`, p.Run("inbox", "list"))
