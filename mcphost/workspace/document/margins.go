@@ -9,23 +9,48 @@ import (
 // marginLines is how many lines at the top or the bottom of a page can be its header or footer.
 const marginLines = 3
 
-// withoutMargins blanks a PDF's running headers, footers and page numbers, so that a sentence goes on from one page to the next.
-// They are the outer lines that have no letters, or that another page repeats but for their numbers. It returns nil if there are none.
-func (t Text) withoutMargins(words []byte) []byte {
-	if len(t.Parts) < 2 {
-		return nil
-	}
+// pageLine is a line of a page without the spaces around it. Its words are a part of the whole text's, at an offset.
+type pageLine struct {
+	offset int
+	words  []byte
+}
+
+// pageViews returns the views in which a PDF's sentences go on past the pages' margins and footnotes.
+func (t Text) pageViews(words []byte) (views []View) {
 	body := bytes.Clone(words)
-	pages := make([][][]byte, len(t.Parts))
-	number := 0
-	for line := range bytes.Lines(body) {
+	pages := t.linesByPage(body)
+	blankMargins(pages)
+	for _, page := range pages {
+		blankReferences(page)
+	}
+	if !bytes.Equal(body, words) {
+		views = append(views, View{Words: body})
+	}
+	return append(views, acrossFootnotes(pages))
+}
+
+// linesByPage leaves out the empty lines.
+func (t Text) linesByPage(words []byte) [][]pageLine {
+	pages := make([][]pageLine, len(t.Parts))
+	number, offset := 0, 0
+	for line := range bytes.Lines(words) {
 		number++
-		if page := t.partAt(number); page >= 0 && len(bytes.TrimSpace(line)) > 0 {
-			pages[page] = append(pages[page], bytes.TrimSpace(line))
+		if page, own := t.partAt(number), bytes.TrimSpace(line); page >= 0 && len(own) > 0 {
+			pages[page] = append(pages[page], pageLine{offset + bytes.Index(line, own), own})
 		}
+		offset += len(line)
+	}
+	return pages
+}
+
+// blankMargins takes running headers, footers and page numbers out of the pages, and blanks them in the text.
+// They are the outer lines that have no letters, or that another page repeats but for their numbers.
+func blankMargins(pages [][]pageLine) {
+	if len(pages) < 2 {
+		return
 	}
 	// Each edge has the outer lines of a page, from the outside in.
-	var edges [][][]byte
+	var edges [][]pageLine
 	repeats := map[string]int{}
 	for _, lines := range pages {
 		count := min(marginLines, len(lines)/2)
@@ -33,23 +58,20 @@ func (t Text) withoutMargins(words []byte) []byte {
 		slices.Reverse(bottom)
 		edges = append(edges, top, bottom)
 		for _, line := range slices.Concat(top, bottom) {
-			repeats[lettersOf(line)]++
+			repeats[lettersOf(line.words)]++
 		}
 	}
-	found := false
 	for _, edge := range edges {
 		for _, line := range edge {
-			if letters := lettersOf(line); letters != "" && repeats[letters] < 2 {
+			if letters := lettersOf(line.words); letters != "" && repeats[letters] < 2 {
 				break
 			}
-			clear(line)
-			found = true
+			clear(line.words)
 		}
 	}
-	if !found {
-		return nil
+	for i, lines := range pages {
+		pages[i] = slices.DeleteFunc(lines, func(line pageLine) bool { return line.words[0] == 0 })
 	}
-	return body
 }
 
 func lettersOf(line []byte) string {

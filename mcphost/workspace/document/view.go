@@ -35,6 +35,15 @@ func (v View) Origin(offset int) int {
 	return v.jumps[after-1][1] + offset - v.jumps[after-1][0]
 }
 
+// addLine adds words that stand at an offset in the text.
+func (v *View) addLine(offset int, words []byte) {
+	v.jumps = append(v.jumps, [2]int{len(v.Words), offset})
+	v.Words = append(append(v.Words, words...), '\n')
+}
+
+// endPassage keeps a phrase from going on into the next line that is added.
+func (v *View) endPassage() { v.Words = append(v.Words, "\uFFFF\n"...) }
+
 // HasMarkup reports whether a text file's name says that its words are mixed with codes.
 func HasMarkup(name string) bool { return markupOf(name) != nil }
 
@@ -59,10 +68,7 @@ func (t Text) Views(name string) []View {
 	strip := markupOf(name)
 	switch {
 	case len(t.Parts) > 0 && t.Parts[0].Kind == wire.Page:
-		if body := t.withoutMargins(words); body != nil {
-			views = append(views, View{Words: body})
-		}
-		return append(views, columns(words))
+		return append(append(views, t.pageViews(words)...), columns(words))
 	case t.Note != "" && !t.hasSheets():
 		strip = withoutMarks
 		if bytes.Contains(words, []byte("{-")) || bytes.Contains(words, []byte("{+")) {
@@ -180,10 +186,9 @@ func columns(text []byte) (view View) {
 			return
 		}
 		for _, c := range chain {
-			view.jumps = append(view.jumps, [2]int{len(view.Words), c.from})
-			view.Words = append(append(view.Words, text[c.from:c.to]...), '\n')
+			view.addLine(c.from, text[c.from:c.to])
 		}
-		view.Words = append(view.Words, "\uFFFF\n"...) // No phrase goes on from one chain into the next.
+		view.endPassage()
 	}
 	offset, wasWide := 0, false
 	for line := range bytes.Lines(text) {

@@ -186,6 +186,9 @@ func excerpt(text string, span lookalike.Span) string {
 	start, end := strings.LastIndexByte(text[:span.From], '\n')+1, lineEnd(text, span.To)
 	from, to := max(start, limits.Boundary(text, max(0, span.From-sideBytes))), min(end, limits.Boundary(text, span.To+sideBytes))
 	words := strings.Join(strings.Fields(text[from:to]), " ")
+	if len(words) > 6*sideBytes { // Footnotes or another column lie within the match.
+		words = words[:limits.Boundary(words, 2*sideBytes)] + " … " + words[limits.Boundary(words, len(words)-2*sideBytes):]
+	}
 	if from > start {
 		words = "…" + words
 	}

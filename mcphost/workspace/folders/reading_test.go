@@ -197,11 +197,15 @@ func TestMarksAndNeighboursHideNoPhrase(t *testing.T) {
 		"f.pdf": string(pdftest.New(pdftest.Lines("Lease of 4 May", "The deposit is", "Draft - page 1 of 2"),
 			pdftest.Lines("Lease of 4 May", "returned in full.", "Draft - page 2 of 2"))),
 		"g.docx": tracked(t),
+		"h.pdf": string(pdftest.New(
+			pdftest.Lines("The guarantor1 stays liable for", "30 days, unless the owner waives", "1 See clause 4, which", "goes on here.", "7"),
+			pdftest.Lines("that right in writing.", "8"))),
 	})
 	for phrase, place := range map[string]string{
 		"1st day, see the rules first": "a.docx:1", "term a year": "a.docx:3", "three months": "b.eml:3", "Müller & Sons": "c.html:1",
 		"Jörg und Söhne": "d.rtf:1", "Trading Company": "e.pdf:2 (page 1)", "4 Leeds": "e.pdf:2 (page 1)",
 		"deposit is returned": "f.pdf:3 (page 1)", "a fee of 500 euros": "g.docx:1", "a fee of 450 euros": "g.docx:1",
+		"owner waives that right": "h.pdf:3 (page 1)", "guarantor stays liable": "h.pdf:2 (page 1)",
 	} {
 		assert.Regexp(t, `^ROOT/`+regexp.QuoteMeta(place)+`: .*$`, c.ok("search_files", `{"text":"`+phrase+`"}`), phrase)
 	}
