@@ -83,6 +83,29 @@ func TestExcelShowsCellsWithTheirAddresses(t *testing.T) {
 		"C1: [Comment by Bo: Sure?]\n[Sheet \"Zwei\", hidden]\nB9: 7\t[Hidden row]\n", read(t, "a.xlsx", data.Bytes()).Content)
 }
 
+func TestAWorkbookAsOtherProgramsWriteIt(t *testing.T) {
+	book := func(sheet string) []byte {
+		return zipped("_rels/.rels", links("officeDocument", "book.xml"),
+			"_rels/book.xml.rels", links("worksheet", "1.xml", "sharedStrings", "texts.xml", "styles", "looks.xml"),
+			"book.xml", `<workbook xmlns:r="r"><workbookPr date1904="1"/><sheets><sheet name="S" r:id="worksheet"/></sheets></workbook>`,
+			"texts.xml", `<sst><si/><si><r><t>R&amp;D </t></r> <r><t><![CDATA[<1>]]>_x000D__x005F_x0041_</t></r><rPh><t>guide</t></rPh></si></sst>`,
+			"looks.xml", `<styleSheet><numFmts><numFmt numFmtId="164" formatCode='"No. "@'/></numFmts>
+				<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="170"/></cellXfs></styleSheet>`,
+			"1.xml", sheet)
+	}
+	const sheet = `<?xml version="1.0" encoding="ISO-8859-1"?><x:worksheet xmlns:x="x"><x:sheetData><x:row><x:c t='s' s=""><x:v>1</x:v></x:c>
+		<x:c s="1"><x:v>44000</x:v></x:c><x:c r="E1" s="2" t="inlineStr"><x:is><x:t>07 caf` + "\xe9" + `</x:t></x:is></x:c></x:row><x:row/>
+		<x:row><x:c s="3"><x:v>0.30000000000000004</x:v></x:c><x:c t="e"><x:v>#N/A</x:v></x:c><x:c t="s"><x:v>9</x:v></x:c></x:row>
+		</x:sheetData></x:worksheet>`
+	text := read(t, "a.xlsx", book(sheet))
+	assert.Equal(t, "[Sheet \"S\"]\nA1: R&D <1><br>_x0041_\tB1: 2024-06-19\tE1: No. 07 café\nA3: 0.3\tB3: #N/A\tC3: [no value stored]\n",
+		text.Content)
+	assert.True(t, text.Incomplete)
+	for _, end := range []string{"</x:worksheet>", "/x:worksheet>", "eet>"} {
+		refused(t, "cut.xlsx", book(strings.TrimSuffix(sheet, end)), "damaged")
+	}
+}
+
 func TestAnOldWorkbook(t *testing.T) {
 	assert.Equal(t, "[Sheet \"Sheet1\"]\nA1: zip\tB1: sum\tC1: day\tD1: share\nA2: 02134\tB2: 12.50\tC2: 2026-03-14\tD2: 7.5%\n"+
 		"A3: =1+1\tB3: $1,200\tC3: 2026-03-14 09:30\tD3: 4111111111111111\n", read(t, "sums.xls", sample(t, "sums.xls")).Content)
@@ -146,4 +169,13 @@ func TestMail(t *testing.T) {
 	assert.True(t, text.Incomplete)
 	assert.Equal(t, "Subject: A\n\none\n\nSubject: B\n\ntwo\n\n",
 		read(t, "a.mbox", []byte("From a\nSubject: A\n\none\n\nFrom b\nSubject: B\n\ntwo\n")).Content)
+}
+
+func TestOutlookMail(t *testing.T) {
+	text := read(t, "a", sample(t, "rent.msg"))
+	assert.Equal(t, "From: Jörg Müller joerg@example.com\nTo: Ada\nCc: Bo\nDate: Sat, 14 Mar 2026 09:30:00 +0000\nSubject: Rent\n\n"+
+		"Pay 12 € by Friday.\n\n[Attachment \"sums.csv\"]\nRent,12\n\n[Attachment \"photo.png\", not read]\n\n", text.Content)
+	assert.Equal(t, []string{"Some attachments, such as pictures, were not read."}, text.Notices())
+	assert.True(t, text.Incomplete)
+	refused(t, "cut.msg", sample(t, "rent.msg")[:1024], "damaged")
 }

@@ -3,16 +3,12 @@ package read
 import (
 	"bytes"
 	"cmp"
-	"encoding/xml"
-	"errors"
-	"fmt"
-	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/xuri/excelize/v2"
 
@@ -30,14 +26,11 @@ const calculatedBytes = 8 << 20
 // cellKey is a cell's place. Both numbers count from 1.
 type cellKey struct{ row, column int }
 
-func (k cellKey) String() string {
-	name, _ := excelize.ColumnNumberToName(k.column)
-	return name + strconv.Itoa(k.row)
-}
+func (k cellKey) String() string { return string(k.appendTo(nil)) }
 
-func parseCell(address string) (k cellKey, ok bool) {
-	column, row, err := excelize.CellNameToCoordinates(address)
-	return cellKey{row, column}, err == nil
+func (k cellKey) appendTo(line []byte) []byte {
+	name, _ := excelize.ColumnNumberToName(k.column)
+	return strconv.AppendInt(append(line, name...), int64(k.row), 10)
 }
 
 func (o *output) startSheet(name string, hidden bool) {
@@ -49,31 +42,37 @@ func (o *output) startSheet(name string, hidden bool) {
 	o.start(wire.Sheet, "", heading)
 }
 
-var inSheetCell = strings.NewReplacer("\r\n", "<br>", "\n", "<br>", "\r", "<br>", "\t", " ")
+var inSheetCell = strings.NewReplacer("\r\n", "<br>", "\n", "<br>", "\r", "<br>", "\t", " ", "\x00", "")
 
 // row adds the cells that are not empty, with tabs between them.
 func (o *output) row(number int, cells []string, hidden bool) {
-	var line []string
+	line := make([]byte, 0, 256)
 	for i, cell := range cells {
-		if cell = strings.TrimSpace(cell); cell != "" {
-			line = append(line, cellKey{number, i + 1}.String()+": "+inSheetCell.Replace(cell))
+		if cell = strings.TrimSpace(cell); cell == "" {
+			continue
+		} else if strings.ContainsFunc(cell, unicode.IsControl) {
+			cell = inSheetCell.Replace(cell)
 		}
+		line = append(cellKey{number, i + 1}.appendTo(line), ": "...)
+		line = append(append(line, cell...), '\t')
 	}
-	if len(line) > 0 && hidden {
-		line = append(line, "[Hidden row]")
+	if len(line) == 0 {
+		return
+	} else if hidden {
+		line = append(line, "[Hidden row]\t"...)
 	}
-	if len(line) > 0 {
-		o.line(strings.Join(line, "\t"))
-	}
+	line[len(line)-1] = '\n'
+	o.write(string(line))
 }
 
 // workbook is an Excel file that is being read.
 type workbook struct {
 	*archive
-	cells *excelize.File
-	out   *output
-	// calculable reports whether missing values may be worked out.
-	calculable func() bool
+	out     *output
+	texts   []string
+	formats *cellFormats
+	// calculator returns all the cells, or nil if missing values may not be worked out.
+	calculator func() *excelize.File
 	// unfinished says that the workbook asks to be worked out when it is opened. Its writer may have stored 0 for every formula.
 	unfinished bool
 }
@@ -85,22 +84,24 @@ func (a *archive) readExcel(main string, root *node, out *output) error {
 			return errTooLarge
 		}
 	}
-	// Large sheets are not unpacked into temporary files, which a reader that is ended would leave behind.
-	cells, err := excelize.OpenReader(bytes.NewReader(a.Data), excelize.Options{
-		UnzipSizeLimit: limits.WorkbookBytes, UnzipXMLSizeLimit: limits.WorkbookBytes, ShortDatePattern: "yyyy-mm-dd",
-	})
-	if err != nil {
-		return damaged(err)
-	}
-	defer cells.Close()
-	if cells.Styles != nil && cells.Styles.NumFmts != nil {
-		for _, format := range cells.Styles.NumFmts.NumFmt {
-			format.FormatCode = legible(format.FormatCode)
+	links := a.links(main)
+	texts := &sharedTexts{progress: a.Progress}
+	if part := cmp.Or(links.kind("sharedStrings"), "xl/sharedStrings.xml"); a.has(part) {
+		if err := a.stream(part, texts); err != nil {
+			return err
 		}
 	}
-	links := a.links(main)
-	book := workbook{archive: a, cells: cells, out: out, unfinished: isTrue(root.child("calcPr").attr("fullCalcOnLoad"))}
-	book.calculable = sync.OnceValue(func() bool { return unpacked < calculatedBytes && a.hasSimpleFormulas(links) })
+	book := &workbook{
+		archive: a, out: out, texts: texts.all, formats: formatsOf(a.optional(cmp.Or(links.kind("styles"), "xl/styles.xml"))),
+		unfinished: isTrue(root.child("calcPr").attr("fullCalcOnLoad")),
+	}
+	book.formats.countFrom1904(isTrue(root.child("workbookPr").attr("date1904")))
+	book.calculator = sync.OnceValue(func() *excelize.File {
+		if unpacked >= calculatedBytes || !a.hasSimpleFormulas(links) {
+			return nil
+		}
+		return openCalculator(a.Data)
+	})
 	parts, people := links.byID(), index(a.optional(links.kind("person")), "person", "id")
 	for sheet := range root.child("sheets").each("sheet") {
 		name, part := sheet.attr("name"), parts[sheet.relation()]
@@ -117,6 +118,31 @@ func (a *archive) readExcel(main string, root *node, out *output) error {
 	return nil
 }
 
+func formatsOf(styles *node) *cellFormats {
+	formats := newCellFormats()
+	for format := range styles.child("numFmts").each("numFmt") {
+		formats.codes[format.number("numFmtId", -1)] = legible(format.attr("formatCode"))
+	}
+	for style := range styles.child("cellXfs").each("xf") {
+		formats.ofStyle = append(formats.ofStyle, style.number("numFmtId", 0))
+	}
+	return formats
+}
+
+// openCalculator returns nil for a workbook that excelize cannot open. One this small needs no temporary files, and so no closing.
+func openCalculator(data []byte) *excelize.File {
+	cells, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{ShortDatePattern: shortDate})
+	if err != nil {
+		return nil
+	}
+	if cells.Styles != nil && cells.Styles.NumFmts != nil {
+		for _, format := range cells.Styles.NumFmts.NumFmt {
+			format.FormatCode = legible(format.FormatCode)
+		}
+	}
+	return cells
+}
+
 func (a *archive) hasSimpleFormulas(book links) bool {
 	isHard := func(f *node) bool { return !formula.IsSimple(f.text()) }
 	for _, l := range book {
@@ -127,72 +153,18 @@ func (a *archive) hasSimpleFormulas(book links) bool {
 	return true
 }
 
-func (b workbook) readSheet(name, part string) error {
-	content, err := b.open(part)
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	stored := storedSheet{decoder: newDecoder(content), hiddenRows: map[int]bool{}}
-	rows, err := b.cells.Rows(name)
-	if err != nil {
-		return damaged(err)
-	}
-	defer rows.Close()
-	for number := 1; rows.Next() && !b.out.full; number++ {
-		if number%1000 == 0 {
-			b.Progress(fmt.Sprintf("Reading row %d.", number))
-		}
-		shown, err := rows.Columns()
-		if err != nil {
-			return damaged(err)
-		}
-		for _, cell := range stored.upTo(number) {
-			if cell.row == number {
-				shown = append(shown, make([]string, max(0, cell.column-len(shown)))...)
-				shown[cell.column-1] = b.complete(name, cell, shown[cell.column-1])
-			}
-		}
-		b.out.row(number, shown, stored.hiddenRows[number])
-	}
-	if b.out.full {
-		return nil
-	}
-	stored.upTo(math.MaxInt)
-	if err := cmp.Or(stored.err, rows.Error()); err != nil && !errors.Is(err, io.EOF) {
-		return damaged(err)
-	}
-	if len(stored.merged) > 0 {
-		b.out.line("[Merged cells: " + strings.Join(stored.merged, ", ") + "]")
-	}
-	if len(stored.hiddenColumns) > 0 {
-		b.out.line("[Hidden columns: " + strings.Join(stored.hiddenColumns, ", ") + "]")
-	}
-	targets := b.links(part).byID()
-	for _, link := range stored.links {
-		if target := targets[link.relation()]; target != "" {
-			b.out.line("[Link in " + link.attr("ref") + ": " + target + "]")
-		}
-	}
-	for _, margin := range stored.margins {
-		b.out.line("[Printed on each page: " + margin + "]")
-	}
-	return nil
-}
-
-// complete adds to a cell as it is shown what that would lose.
-func (b workbook) complete(sheet string, cell storedCell, shown string) string {
-	if isLongNumber(cell.value) && (strings.Contains(shown, "E+") || isLongNumber(shown)) {
-		shown = cell.value
-	}
+// show returns a cell's value, and after it any formula.
+func (b *workbook) show(sheet string, cell storedCell) string {
+	shown := b.storedValue(cell)
 	if !cell.calculated {
 		return shown
 	}
-	if cell.value == "" && !(cell.isText && cell.hasValue) || cell.value == "0" && b.unfinished {
+	if cell.value == "" && (cell.kind != "str" || !cell.hasValue) || cell.value == "0" && b.unfinished {
 		const remark = "[no value stored]"
-		if shown = remark; b.calculable() {
-			cell.formula, _ = b.cells.GetCellFormula(sheet, cell.String())
-			if value, err := b.cells.CalcCellValue(sheet, cell.String()); err == nil {
+		shown = remark
+		if cells := b.calculator(); cells != nil {
+			cell.formula, _ = cells.GetCellFormula(sheet, cell.String())
+			if value, err := cells.CalcCellValue(sheet, cell.String()); err == nil {
 				shown = value
 			}
 		}
@@ -208,93 +180,29 @@ func (b workbook) complete(sheet string, cell storedCell, shown string) string {
 	return shown + " (=" + strings.TrimPrefix(cell.formula, "=") + ")"
 }
 
-// isLongNumber reports whether text is a whole number with more digits than Excel shows, as an account's number may be.
-func isLongNumber(text string) bool { return len(text) > 15 && strings.Trim(text, "0123456789") == "" }
-
-// storedCell is a cell that has a formula or a long number.
-type storedCell struct {
-	cellKey
-	value, formula               string
-	calculated, isText, hasValue bool
-}
-
-// marginCodes matches what sets the font of a printed header or footer, or stands for its page number and the like.
-var marginCodes = regexp.MustCompile(`(?:Page )?&(?:"[^"]*"|K[\w+-]{6}|\d+|[A-Za-z])`)
-
-// storedSheet goes through a sheet beside excelize, for what its rows do not
-// tell: formulas, all the digits, merged cells, links, margins, and that the sheet is cut short.
-type storedSheet struct {
-	decoder               *xml.Decoder
-	at                    cellKey
-	merged, hiddenColumns []string
-	hiddenRows            map[int]bool
-	links                 []*node
-	margins               []string
-	err                   error
-}
-
-// upTo returns the notable cells that come before the end of a row.
-func (s *storedSheet) upTo(row int) (cells []storedCell) {
-	var cell storedCell
-	var text []byte
-	for s.err == nil && s.at.row <= row {
-		var token xml.Token
-		token, s.err = s.decoder.Token()
-		switch token := token.(type) {
-		case xml.StartElement:
-			if text = text[:0]; token.Name.Local == "c" {
-				cell = storedCell{isText: attribute(token.Attr, "t") == "str"}
-			}
-			s.enter(&node{name: token.Name.Local, attrs: token.Attr})
-		case xml.CharData:
-			text = append(text, token...)
-		case xml.EndElement:
-			switch token.Name.Local {
-			case "v", "t":
-				cell.value, cell.hasValue = string(text), true
-			case "oddHeader", "oddFooter":
-				if words := oneLine(marginCodes.ReplaceAllString(string(text), " ")); words != "" {
-					s.margins = append(s.margins, words)
-				}
-			case "f":
-				cell.formula, cell.calculated = string(text), true
-			case "c":
-				if cell.cellKey = s.at; (cell.calculated || isLongNumber(cell.value)) && s.at.column <= excelize.MaxColumns {
-					cells = append(cells, cell)
-				}
-			}
+func (b *workbook) storedValue(cell storedCell) string {
+	switch {
+	case cell.value == "":
+	case cell.kind == "s":
+		if i, err := strconv.Atoi(strings.TrimSpace(cell.value)); err == nil && i >= 0 && i < len(b.texts) {
+			return b.formats.text(b.texts[i], cell.style)
 		}
+		b.out.miss("The text of some cells is missing from the workbook.")
+		return "[no value stored]"
+	case cell.kind == "inlineStr":
+		return b.formats.text(cell.value, cell.style)
+	case cell.kind == "b" && isTrue(cell.value):
+		return "TRUE"
+	case cell.kind == "b":
+		return "FALSE"
+	case cell.kind == "" || cell.kind == "n":
+		return b.formats.number(strings.TrimSpace(cell.value), cell.style)
 	}
-	return cells
-}
-
-func (s *storedSheet) enter(n *node) {
-	switch n.name {
-	case "row":
-		s.at = cellKey{row: n.number("r", s.at.row+1)}
-		if isTrue(n.attr("hidden")) {
-			s.hiddenRows[s.at.row] = true
-		}
-	case "c":
-		s.at.column++
-		if given, ok := parseCell(n.attr("r")); ok {
-			s.at.column = given.column
-		}
-	case "hyperlink":
-		s.links = append(s.links, n)
-	case "mergeCell":
-		s.merged = append(s.merged, n.attr("ref"))
-	case "col":
-		if isTrue(n.attr("hidden")) {
-			from, _ := excelize.ColumnNumberToName(n.number("min", 1))
-			to, _ := excelize.ColumnNumberToName(n.number("max", 1))
-			s.hiddenColumns = append(s.hiddenColumns, from+":"+to)
-		}
-	}
+	return cell.value
 }
 
 // readComments adds notes and threads. Excel keeps a note for older programs beside each thread, which is left out.
-func (b workbook) readComments(own links, people map[string]*node) {
+func (b *workbook) readComments(own links, people map[string]*node) {
 	var threads []string
 	for c := range b.optional(own.kind("threadedComment")).each("threadedComment") {
 		threads = append(threads, c.attr("ref"))
@@ -309,7 +217,7 @@ func (b workbook) readComments(own links, people map[string]*node) {
 	}
 }
 
-func (b workbook) readDrawings(part string) {
+func (b *workbook) readDrawings(part string) {
 	root := b.optional(part)
 	if root == nil {
 		return

@@ -2,8 +2,104 @@ package read
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
+
+	"github.com/xuri/excelize/v2"
 )
+
+const (
+	shortDate = "yyyy-mm-dd"
+	// shownDigits is how many digits of a number Excel keeps.
+	shownDigits = 15
+)
+
+// cellFormats shows a workbook's values as their styles say. Where that fails, a value stays plain.
+type cellFormats struct {
+	// ofStyle holds each style's format, and codes the codes of the formats that are not built in.
+	ofStyle []int
+	codes   map[int]string
+	// scratch is a workbook in which excelize formats one value at a time, and scratchStyles has its style for each format.
+	scratch       *excelize.File
+	scratchStyles map[int]int
+}
+
+const scratchSheet, scratchCell = "Sheet1", "A1"
+
+func newCellFormats() *cellFormats {
+	scratch := excelize.NewFile(excelize.Options{ShortDatePattern: shortDate})
+	return &cellFormats{codes: map[int]string{}, scratch: scratch, scratchStyles: map[int]int{}}
+}
+
+// countFrom1904 sets the year from which dates are counted, which is otherwise 1900.
+func (f *cellFormats) countFrom1904(on bool) {
+	_ = f.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &on})
+}
+
+// number shows a stored number. A long one keeps all its digits.
+func (f *cellFormats) number(stored string, style int) string {
+	shown := plainNumber(stored)
+	if id := f.scratchStyle(style); id != 0 && f.scratch.SetCellDefault(scratchSheet, scratchCell, stored) == nil {
+		shown = f.showScratch(id, shown)
+	}
+	if isLongNumber(stored) && (strings.Contains(shown, "E+") || isLongNumber(shown)) {
+		return stored
+	}
+	return shown
+}
+
+// text shows a stored text, to which a format may add words around its "@".
+func (f *cellFormats) text(stored string, style int) string {
+	code := f.codes[pick(f.ofStyle, style)]
+	if code == "@" || !strings.Contains(code, "@") || f.scratch.SetCellStr(scratchSheet, scratchCell, stored) != nil {
+		return stored
+	}
+	return f.showScratch(f.scratchStyle(style), stored)
+}
+
+// scratchStyle returns zero for a style that leaves values plain.
+func (f *cellFormats) scratchStyle(style int) int {
+	const firstCustom = 164
+	format := pick(f.ofStyle, style)
+	id, known := f.scratchStyles[format]
+	if known {
+		return id
+	}
+	if code := f.codes[format]; code == "" && format > 0 && format < firstCustom {
+		id, _ = f.scratch.NewStyle(&excelize.Style{NumFmt: format})
+	} else if code != "" && !strings.EqualFold(code, "General") {
+		id, _ = f.scratch.NewStyle(&excelize.Style{CustomNumFmt: &code})
+	}
+	f.scratchStyles[format] = id
+	return id
+}
+
+func (f *cellFormats) showScratch(id int, plain string) string {
+	if f.scratch.SetCellStyle(scratchSheet, scratchCell, scratchCell, id) == nil {
+		if shown, err := f.scratch.GetCellValue(scratchSheet, scratchCell); err == nil {
+			return shown
+		}
+	}
+	return plain
+}
+
+// plainNumber shows 0.30000000000000004 as 0.3, and 1.2E-5 as 0.000012.
+func plainNumber(stored string) string {
+	number, err := strconv.ParseFloat(stored, 64)
+	if err != nil {
+		return stored
+	}
+	plain := strconv.FormatFloat(number, 'f', -1, 64)
+	if len(plain)-strings.Count(plain, ".") > shownDigits {
+		return strconv.FormatFloat(number, 'G', shownDigits, 64)
+	}
+	return plain
+}
+
+// isLongNumber reports whether text is a whole number with more digits than Excel shows, as an account's number may be.
+func isLongNumber(text string) bool {
+	return len(text) > shownDigits && strings.Trim(strings.TrimPrefix(text, "-"), "0123456789") == ""
+}
 
 var (
 	formatCondition = regexp.MustCompile(`\[[<>=]`)

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"unicode/utf16"
 
-	"github.com/xuri/excelize/v2"
-
 	"assent/policy/problem"
 )
 
@@ -104,21 +102,13 @@ func (r *record) letters(length, flags int) string {
 
 // oldWorkbook is what the cells of all sheets refer to.
 type oldWorkbook struct {
-	texts []string
-	// styles holds each style's format, and formats the codes of those that are not built in.
-	styles  []int
-	formats map[int]string
-	// scratch is a workbook in which excelize formats one number at a time.
-	scratch       *excelize.File
-	scratchStyles map[int]int
+	texts   []string
+	formats *cellFormats
 }
 
 func (f File) readOldExcel(stream []byte, out *output) error {
 	const excel97 = 0x0600
-	book := &oldWorkbook{
-		formats: map[int]string{}, scratchStyles: map[int]int{}, scratch: excelize.NewFile(excelize.Options{ShortDatePattern: "yyyy-mm-dd"}),
-	}
-	defer book.scratch.Close()
+	book := &oldWorkbook{formats: newCellFormats()}
 	var sheets []*record
 	for r, rest := nextRecord(stream); r.kind != xlsEOF; r, rest = nextRecord(rest) {
 		switch r.kind {
@@ -129,12 +119,12 @@ func (f File) readOldExcel(stream []byte, out *output) error {
 		case xlsFilePass:
 			return errLocked
 		case xlsDate1904:
-			_ = book.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(r.int(2) == 1)})
+			book.formats.countFrom1904(r.int(2) == 1)
 		case xlsFormat:
 			id := r.int(2)
-			book.formats[id] = legible(r.text(2))
+			book.formats.codes[id] = legible(r.text(2))
 		case xlsXF:
-			book.styles = append(book.styles, r.int(4)>>16)
+			book.formats.ofStyle = append(book.formats.ofStyle, r.int(4)>>16)
 		case xlsBoundSheet:
 			sheets = append(sheets, r)
 		case xlsSST:
@@ -257,26 +247,6 @@ func truthOrError(value int, failed bool) string {
 	return cmp.Or(map[int]string{0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}[value], "#N/A")
 }
 
-// show formats a number as excelize would in a newer workbook. Where that fails, the number stays plain.
 func (b *oldWorkbook) show(number float64, style int) string {
-	const sheet, cell = "Sheet1", "A1"
-	plain, format := strconv.FormatFloat(number, 'f', -1, 64), pick(b.styles, style)
-	id, known := b.scratchStyles[format]
-	if !known {
-		wanted := &excelize.Style{NumFmt: format}
-		if code := b.formats[format]; code != "" {
-			wanted = &excelize.Style{CustomNumFmt: &code}
-		}
-		id, _ = b.scratch.NewStyle(wanted)
-		b.scratchStyles[format] = id
-	}
-	if isLongNumber(plain) && format == 0 ||
-		b.scratch.SetCellFloat(sheet, cell, number, -1, 64) != nil || b.scratch.SetCellStyle(sheet, cell, cell, id) != nil {
-		return plain
-	}
-	shown, err := b.scratch.GetCellValue(sheet, cell)
-	if err != nil {
-		return plain
-	}
-	return shown
+	return b.formats.number(strconv.FormatFloat(number, 'f', -1, 64), style)
 }
