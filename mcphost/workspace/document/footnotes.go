@@ -33,8 +33,10 @@ func blankReferences(page []pageLine) {
 			}
 			word = bytes.TrimRight(word, ".,;:)")
 			stem := bytes.TrimRight(word, markSigns)
-			if mark := word[len(stem):]; marks[string(mark)] && bytes.ContainsFunc(stem, unicode.IsLetter) {
-				clear(mark)
+			mark := word[len(stem):]
+			// After a number, only the sign of a power tells a mark from more digits.
+			if stem, raised := bytes.CutSuffix(stem, []byte("^")); marks[string(mark)] && (raised || bytes.ContainsFunc(stem, unicode.IsLetter)) {
+				clear(word[len(stem):])
 			}
 		}
 		if mark := footnoteMark(line.words); mark != nil {
@@ -43,13 +45,13 @@ func blankReferences(page []pageLine) {
 	}
 }
 
-// acrossFootnotes joins each sentence that a footnote seems to break off to the top of the next page.
+// acrossFootnotes joins the lines above each footnote to the top of the next page.
 func acrossFootnotes(pages [][]pageLine) (view View) {
 	const sideLines = 3
 	for p := 1; p < len(pages); p++ {
 		page, top := pages[p-1], pages[p][:min(sideLines, len(pages[p]))]
 		for i := 1; i < len(page); i++ {
-			if footnoteMark(page[i].words) == nil || !breaksOff(page[i-1].words) {
+			if footnoteMark(page[i].words) == nil {
 				continue
 			}
 			for _, line := range slices.Concat(page[max(0, i-sideLines):i], top) {
@@ -59,9 +61,4 @@ func acrossFootnotes(pages [][]pageLine) (view View) {
 		}
 	}
 	return view
-}
-
-func breaksOff(line []byte) bool {
-	last, _ := utf8.DecodeLastRune(bytes.TrimRight(line, "\x00"))
-	return last != '.' && last != '?' && last != '!'
 }

@@ -17,14 +17,19 @@ type pageLine struct {
 
 // pageViews returns the views in which a PDF's sentences go on past the pages' margins and footnotes.
 func (t Text) pageViews(words []byte) (views []View) {
-	body := bytes.Clone(words)
-	pages := t.linesByPage(body)
-	blankMargins(pages)
+	unmarked := bytes.Clone(words)
+	pages := t.linesByPage(unmarked)
+	// The marks go first, since a footnote that comes on several pages, such as "Ibid.", passes for a footer.
 	for _, page := range pages {
 		blankReferences(page)
 	}
-	if !bytes.Equal(body, words) {
+	if !bytes.Equal(unmarked, words) { // What looked like a mark may be part of a name, such as "Q3".
+		body := bytes.Clone(words)
+		blankMargins(t.linesByPage(body))
 		views = append(views, View{Words: body})
+	}
+	if blankMargins(pages); !bytes.Equal(unmarked, words) {
+		views = append(views, View{Words: unmarked})
 	}
 	return append(views, acrossFootnotes(pages))
 }

@@ -197,6 +197,8 @@ func TestMarksAndNeighboursHideNoPhrase(t *testing.T) {
 		"f.pdf": string(pdftest.New(pdftest.Lines("Lease of 4 May", "The deposit is", "Draft - page 1 of 2"),
 			pdftest.Lines("Lease of 4 May", "returned in full.", "Draft - page 2 of 2"))),
 		"g.docx": tracked(t),
+		"i.pdf": string(pdftest.New(pdftest.Lines("Signed in 2009.^2 It ran on.", "2 Ibid."),
+			pdftest.Lines("It ends with Q3", "3 Ibid."), pdftest.Lines("this year.", "4 Ibid."))),
 		"h.pdf": string(pdftest.New(
 			pdftest.Lines("The guarantor1 stays liable for", "30 days, unless the owner waives", "1 See clause 4, which", "goes on here.", "7"),
 			pdftest.Lines("that right in writing.", "8"))),
@@ -206,6 +208,7 @@ func TestMarksAndNeighboursHideNoPhrase(t *testing.T) {
 		"Jörg und Söhne": "d.rtf:1", "Trading Company": "e.pdf:2 (page 1)", "4 Leeds": "e.pdf:2 (page 1)",
 		"deposit is returned": "f.pdf:3 (page 1)", "a fee of 500 euros": "g.docx:1", "a fee of 450 euros": "g.docx:1",
 		"owner waives that right": "h.pdf:3 (page 1)", "guarantor stays liable": "h.pdf:2 (page 1)",
+		"in 2009. It ran": "i.pdf:2 (page 1)", "with Q3 this year": "i.pdf:6 (page 2)",
 	} {
 		assert.Regexp(t, `^ROOT/`+regexp.QuoteMeta(place)+`: .*$`, c.ok("search_files", `{"text":"`+phrase+`"}`), phrase)
 	}
