@@ -90,17 +90,20 @@ func TestAWorkbookAsOtherProgramsWriteIt(t *testing.T) {
 			"book.xml", `<workbook xmlns:r="r"><workbookPr date1904="1"/><sheets><sheet name="S" r:id="worksheet"/></sheets></workbook>`,
 			"texts.xml", `<sst><si/><si><r><t>R&amp;D </t></r> <r><t><![CDATA[<1>]]>_x000D__x005F_x0041_</t></r><rPh><t>guide</t></rPh></si></sst>`,
 			"looks.xml", `<styleSheet><numFmts><numFmt numFmtId="164" formatCode='"No. "@'/></numFmts>
-				<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="170"/></cellXfs></styleSheet>`,
+				<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="170"/><xf numFmtId="56"/><xf numFmtId="3"/></cellXfs></styleSheet>`,
 			"1.xml", sheet)
 	}
-	const sheet = `<?xml version="1.0" encoding="ISO-8859-1"?><x:worksheet xmlns:x="x"><x:sheetData><x:row><x:c t='s' s=""><x:v>1</x:v></x:c>
-		<x:c s="1"><x:v>44000</x:v></x:c><x:c r="E1" s="2" t="inlineStr"><x:is><x:t>07 caf` + "\xe9" + `</x:t></x:is></x:c></x:row><x:row/>
+	const sheet = `<?xml version="1.0" encoding="UTF-8"?><x:worksheet xmlns:x="x"><x:sheetData><x:row><x:c t='s' s=""><x:v>1</x:v></x:c>
+		<x:c s="1"><x:v>44000</x:v></x:c><x:c r="E1" s="2" t="inlineStr"><x:is><x:t>07 café</x:t></x:is></x:c></x:row><x:row/>
 		<x:row><x:c s="3"><x:v>0.30000000000000004</x:v></x:c><x:c t="e"><x:v>#N/A</x:v></x:c><x:c t="s"><x:v>9</x:v></x:c></x:row>
+		<x:row><x:c r="B7" t="str"><x:v>_xD83D__xDE00_</x:v></x:c><x:c s="2" t="s"><x:v>1</x:v></x:c></x:row>
+		<x:row><x:c s="4"><x:v>44000</x:v></x:c><x:c s="4"><x:v>0.5</x:v></x:c><x:c s="5"><x:v>4111111111111111</x:v></x:c></x:row>
 		</x:sheetData></x:worksheet>`
 	text := read(t, "a.xlsx", book(sheet))
-	assert.Equal(t, "[Sheet \"S\"]\nA1: R&D <1><br>_x0041_\tB1: 2024-06-19\tE1: No. 07 café\nA3: 0.3\tB3: #N/A\tC3: [no value stored]\n",
-		text.Content)
+	assert.Equal(t, "[Sheet \"S\"]\nA1: R&D <1><br>_x0041_\tB1: 2024-06-19\tE1: No. 07 café\nA3: 0.3\tB3: #N/A\tC3: [no value stored]\n"+
+		"B7: 😀\tC7: No. R&D <1><br>_x0041_\nA8: 2024-06-19\tB8: 12:00:00\tC8: 4111111111111111\n", text.Content)
 	assert.True(t, text.Incomplete)
+	refused(t, "latin.xlsx", book(strings.Replace(sheet, "é", "\xe9", 1)), "damaged")
 	for _, end := range []string{"</x:worksheet>", "/x:worksheet>", "eet>"} {
 		refused(t, "cut.xlsx", book(strings.TrimSuffix(sheet, end)), "damaged")
 	}

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,13 +23,18 @@ type cellFormats struct {
 	// scratch is a workbook in which excelize formats one value at a time, and scratchStyles has its style for each format.
 	scratch       *excelize.File
 	scratchStyles map[int]int
+	// frames holds how each format shows textMark.
+	frames map[int]string
 }
 
 const scratchSheet, scratchCell = "Sheet1", "A1"
 
+// textMark stands for any text. Excelize would keep each real one in memory.
+const textMark = "\uE000"
+
 func newCellFormats() *cellFormats {
 	scratch := excelize.NewFile(excelize.Options{ShortDatePattern: shortDate})
-	return &cellFormats{codes: map[int]string{}, scratch: scratch, scratchStyles: map[int]int{}}
+	return &cellFormats{codes: map[int]string{}, scratch: scratch, scratchStyles: map[int]int{}, frames: map[int]string{}}
 }
 
 // countFrom1904 sets the year from which dates are counted, which is otherwise 1900.
@@ -36,31 +42,58 @@ func (f *cellFormats) countFrom1904(on bool) {
 	_ = f.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &on})
 }
 
-// number shows a stored number. A long one keeps all its digits.
+// number shows a stored number. A long one stays plain, since every format would round it.
 func (f *cellFormats) number(stored string, style int) string {
-	shown := plainNumber(stored)
-	if id := f.scratchStyle(style); id != 0 && f.scratch.SetCellDefault(scratchSheet, scratchCell, stored) == nil {
-		shown = f.showScratch(id, shown)
-	}
-	if isLongNumber(stored) && (strings.Contains(shown, "E+") || isLongNumber(shown)) {
+	number, err := strconv.ParseFloat(stored, 64)
+	if err != nil || isLongNumber(stored) {
 		return stored
 	}
-	return shown
+	format := pick(f.ofStyle, style)
+	if isAsianDate(format) && f.codes[format] == "" {
+		format = dateFormatFor(number)
+	}
+	if id := f.scratchStyle(format); id != 0 && f.scratch.SetCellDefault(scratchSheet, scratchCell, stored) == nil {
+		return f.showScratch(id, plainNumber(number))
+	}
+	return plainNumber(number)
+}
+
+// isAsianDate reports whether a built-in format shows a date or a time. Which of them depends on Excel's language, which no file states.
+func isAsianDate(format int) bool {
+	return format >= 27 && format <= 36 || format >= 50 && format <= 58 || format >= 71 && format <= 81
+}
+
+// dateFormatFor returns the built-in format that shows as much of a date and a time as a number holds.
+func dateFormatFor(days float64) int {
+	const date, time, dateAndTime = 14, 21, 22
+	switch {
+	case days < 1:
+		return time
+	case days == math.Trunc(days):
+		return date
+	}
+	return dateAndTime
 }
 
 // text shows a stored text, to which a format may add words around its "@".
 func (f *cellFormats) text(stored string, style int) string {
-	code := f.codes[pick(f.ofStyle, style)]
-	if code == "@" || !strings.Contains(code, "@") || f.scratch.SetCellStr(scratchSheet, scratchCell, stored) != nil {
+	format := pick(f.ofStyle, style)
+	frame, known := f.frames[format]
+	if !known {
+		if strings.Contains(f.codes[format], "@") && f.scratch.SetCellStr(scratchSheet, scratchCell, textMark) == nil {
+			frame = f.showScratch(f.scratchStyle(format), "")
+		}
+		f.frames[format] = frame
+	}
+	if stored == "" || !strings.Contains(frame, textMark) {
 		return stored
 	}
-	return f.showScratch(f.scratchStyle(style), stored)
+	return strings.ReplaceAll(frame, textMark, stored)
 }
 
-// scratchStyle returns zero for a style that leaves values plain.
-func (f *cellFormats) scratchStyle(style int) int {
+// scratchStyle returns zero for a format that leaves values plain.
+func (f *cellFormats) scratchStyle(format int) int {
 	const firstCustom = 164
-	format := pick(f.ofStyle, style)
 	id, known := f.scratchStyles[format]
 	if known {
 		return id
@@ -84,11 +117,7 @@ func (f *cellFormats) showScratch(id int, plain string) string {
 }
 
 // plainNumber shows 0.30000000000000004 as 0.3, and 1.2E-5 as 0.000012.
-func plainNumber(stored string) string {
-	number, err := strconv.ParseFloat(stored, 64)
-	if err != nil {
-		return stored
-	}
+func plainNumber(number float64) string {
 	plain := strconv.FormatFloat(number, 'f', -1, 64)
 	if len(plain)-strings.Count(plain, ".") > shownDigits {
 		return strconv.FormatFloat(number, 'G', shownDigits, 64)
@@ -98,7 +127,8 @@ func plainNumber(stored string) string {
 
 // isLongNumber reports whether text is a whole number with more digits than Excel shows, as an account's number may be.
 func isLongNumber(text string) bool {
-	return len(text) > shownDigits && strings.Trim(strings.TrimPrefix(text, "-"), "0123456789") == ""
+	digits := strings.TrimPrefix(text, "-")
+	return len(digits) > shownDigits && strings.Trim(digits, "0123456789") == ""
 }
 
 var (

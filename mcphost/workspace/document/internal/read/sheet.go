@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -26,18 +27,27 @@ func (r *richText) add(name, text []byte) {
 	}
 }
 
-// escapedLetter is how a workbook writes a character that XML cannot hold.
-var escapedLetter = regexp.MustCompile(`_x[[:xdigit:]]{4}_`)
-
 // take returns the text, and starts the next.
 func (r *richText) take() string {
-	text := string(r.letters)
-	if r.letters = r.letters[:0]; !strings.Contains(text, "_x") {
+	text := unescapeLetters(string(r.letters))
+	r.letters = r.letters[:0]
+	return text
+}
+
+// escapedLetters is how a workbook writes characters that XML cannot hold, in units of UTF-16.
+var escapedLetters = regexp.MustCompile(`(?:_x[[:xdigit:]]{4}_)+`)
+
+func unescapeLetters(text string) string {
+	if !strings.Contains(text, "_x") {
 		return text
 	}
-	return escapedLetter.ReplaceAllStringFunc(text, func(escape string) string {
-		code, _ := strconv.ParseUint(escape[2:6], 16, 16)
-		return string(rune(code))
+	return escapedLetters.ReplaceAllStringFunc(text, func(escapes string) string {
+		var units []uint16
+		for ; escapes != ""; escapes = escapes[len("_x0000_"):] {
+			unit, _ := strconv.ParseUint(escapes[2:6], 16, 16)
+			units = append(units, uint16(unit))
+		}
+		return string(utf16.Decode(units))
 	})
 }
 
@@ -108,7 +118,10 @@ func (s *sheet) start(name []byte, attrs attributes) {
 		s.cell.cellKey = cellKey{row: attrs.number("r", s.cell.row+1)}
 		s.shown, s.hidden = s.shown[:0], isTrue(string(attrs.get("hidden")))
 	case "c":
-		at := cellKey{s.cell.row, columnOf(attrs.get("r"), s.cell.column+1)}
+		at := cellKey{s.cell.row, s.cell.column + 1}
+		if column, row, err := excelize.CellNameToCoordinates(string(attrs.get("r"))); err == nil {
+			at = cellKey{row, column}
+		}
 		s.cell = storedCell{cellKey: at, style: attrs.number("s", 0), kind: string(attrs.get("t"))}
 	case "mergeCell":
 		s.merged = append(s.merged, string(attrs.get("ref")))
@@ -127,21 +140,13 @@ func (s *sheet) start(name []byte, attrs attributes) {
 	}
 }
 
-// columnOf returns the number of the column in an address, or otherwise if it names none.
-func columnOf(address []byte, otherwise int) int {
-	if column, err := excelize.ColumnNameToNumber(strings.Trim(string(address), "$0123456789")); err == nil {
-		return column
-	}
-	return otherwise
-}
-
 // marginCodes matches what sets the font of a printed header or footer, or stands for its page number and the like.
 var marginCodes = regexp.MustCompile(`(?:Page )?&(?:"[^"]*"|K[\w+-]{6}|\d+|[A-Za-z])`)
 
 func (s *sheet) end(name, text []byte) bool {
 	switch string(name) {
 	case "v":
-		s.cell.value, s.cell.hasValue = string(text), true
+		s.cell.value, s.cell.hasValue = unescapeLetters(string(text)), true
 	case "is":
 		s.cell.value, s.cell.hasValue = s.inline.take(), true
 	case "f":

@@ -1,15 +1,15 @@
 package read
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 
 	"github.com/orisano/gosax"
-	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A workbook's sheets and texts can hold millions of elements. They are streamed with
@@ -57,28 +57,11 @@ func (a *archive) stream(part string, v visitor) error {
 		return err
 	}
 	defer content.Close()
-	source, err := asUTF8(content)
-	if err == nil {
-		err = visit(source, v)
-	}
-	if err != nil {
+	// The format allows only UTF-8 and UTF-16.
+	if err := visit(transform.NewReader(content, unicode.BOMOverride(encoding.UTF8Validator)), v); err != nil {
 		return damaged(err)
 	}
 	return nil
-}
-
-var declaredEncoding = regexp.MustCompile(`^<\?xml[^>]*encoding\s*=\s*["']([^"']+)`)
-
-func asUTF8(markup io.Reader) (io.Reader, error) {
-	const declarationBytes = 100
-	source := bufio.NewReader(markup)
-	head, _ := source.Peek(declarationBytes) // The next read fails in the same way.
-	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
-		return charset.NewReader(source, "")
-	} else if label := declaredEncoding.FindSubmatch(head); label != nil && !bytes.EqualFold(label[1], []byte("UTF-8")) {
-		return charset.NewReaderLabel(string(label[1]), source)
-	}
-	return source, nil
 }
 
 func visit(source io.Reader, v visitor) error {
