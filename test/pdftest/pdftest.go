@@ -6,10 +6,13 @@ import "fmt"
 // New builds a file with a page for each content stream.
 func New(pages ...string) []byte { return Annotated("", pages...) }
 
-// Annotated gives each page the annotations. The font F is Helvetica, and G has shapes that stand for no letter.
+// Annotated gives each page the annotations. The font F is Helvetica, G has shapes that stand for no letter,
+// and H is a Chinese font that the file does not hold.
 func Annotated(annotations string, pages ...string) []byte {
 	const fonts = "/F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>" +
-		"/G<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[65/g7/g8/g9]>>/FirstChar 65/Widths[500 500 500]>>"
+		"/G<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[65/g7/g8/g9]>>/FirstChar 65/Widths[500 500 500]>>" +
+		"/H<</Type/Font/Subtype/Type0/BaseFont/SimSun/Encoding/GBK-EUC-H/DescendantFonts[<</Type/Font/Subtype/CIDFontType2/BaseFont/SimSun" +
+		"/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>/FontDescriptor<</Flags 6/Ascent 859/Descent -141>>>>]>>"
 	objects, kids := []string{"<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[]>>>>", ""}, ""
 	for _, content := range pages {
 		objects = append(objects, fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(content), content), fmt.Sprintf(

@@ -53,11 +53,44 @@ func TestTextStandsWhereItIsDrawn(t *testing.T) {
 		strings.Join(strings.Fields(read(t, "a.pdf", pdftest.New(columns)).Content), " "))
 }
 
+func TestWordsAreNeitherBrokenNorRunTogether(t *testing.T) {
+	shadowed := func(digit string) string { return "(" + digit + ") Tj 2 -1.5 Td (" + digit + ") Tj 9.1 1.5 Td " }
+	for content, want := range map[string]string{
+		"BT /F 20 Tf 50 700 Td (Cof) Tj 27 0 Td (fee 1100) Tj ET":                                                  "Coffee 1100",
+		"BT /F 10 Tf 50 700 Td (in 2009,) Tj /F 6 Tf 4 Ts (22) Tj ET":                                              "in 2009,^22",
+		"BT /F 20 Tf 50 700 Td " + shadowed("1") + shadowed("0") + shadowed("0") + "( 1100) Tj ET":                 "100 1100",
+		"BT /F 10 Tf 2 Tc 50 700 Td (1622) Tj 0 Tc 30.3 0 Td (0) Tj ( Road) Tj ET":                                 "16220 Road",
+		"BT /F 10 Tf 50 700 Td [(Suite) -250 (3)] TJ ET":                                                           "Suite 3",
+		"BT /F 10 Tf 50 700 Td (in 2009.) Tj /F 6 Tf 4 Ts (22) Tj ET":                                              "in 2009.^22",
+		"BT /F 1 Tf 20 0 0 20 50 700 Tm (\\(km) Tj 13 0 0 13 83.3 707 Tm (2) Tj 20 0 0 20 90.6 700 Tm (\\)) Tj ET": "(km2)",
+		"BT /H 10 Tf 50 700 Td <D6D0> Tj 10 0 Td <CEC4> Tj 10 0 Td <B1A8> Tj 10 0 Td <B8E6> Tj ET":                 "中文报告",
+	} {
+		text := read(t, "a.pdf", pdftest.New(content))
+		assert.Equal(t, "[Page 1]\n"+want+"\n\n", text.Content)
+		assert.Empty(t, text.Notices())
+	}
+}
+
+func TestVerticalWritingIsADoubt(t *testing.T) {
+	downwards := func(letters ...string) string { return "<" + strings.Join(letters, "> Tj 0 -10 Td <") + "> Tj " }
+	text := read(t, "a.pdf", pdftest.New(
+		"BT /H 10 Tf 90 700 Td "+downwards("D6D0", "CEC4", "B1A8")+"-20 20 Td "+downwards("B8E6", "D6D0", "CEC4")+"ET"))
+	assert.Regexp(t, `^\[Page 1: is written downwards.*\]\n中文报\n告中文\n\n$`, text.Content)
+	assert.Len(t, text.Notices(), 1)
+}
+
+func TestAFormulaIsADoubt(t *testing.T) {
+	text := read(t, "a.pdf", pdftest.New("BT /F 20 Tf 50 700 Td (x) Tj /F 12 Tf 10 8 Td (2) Tj 0 -12 Td (i) Tj ET"))
+	assert.Regexp(t, "formulas may be wrong", strings.Join(text.Notices(), "\n"))
+}
+
 func TestFormsAndComments(t *testing.T) {
 	text := read(t, "a.pdf", pdftest.Annotated(`<</Subtype/Widget/FT/Tx/T(name)/TU(Your name)/V(Ada)/Rect[0 0 90 20]>>`+
 		`<</Subtype/Widget/FT/Btn/T(agreed)/V/Yes/AS/Yes/AP<</N<</Yes 3 0 R>>>>/Rect[0 30 20 50]>>`+
+		`<</Subtype/Widget/FT/Ch/T(term)/Opt[(month)(year)]/V(year)/Rect[0 90 90 120]>>`+
 		`<</Subtype/Text/T(Bo)/Contents(Too high)/Rect[0 60 20 80]>>`, "BT /F 10 Tf (Form) Tj ET"))
-	assert.Equal(t, "[Page 1]\nForm\n[Comment by Bo: Too high]\n[Field \"Your name\": Ada]\n[Field \"agreed\": ticked]\n\n", text.Content)
+	assert.Equal(t, "[Page 1]\nForm\n[Comment by Bo: Too high]\n[Field \"Your name\": Ada]\n[Field \"agreed\": ticked]\n"+
+		"[Field \"term\": year (of month, year)]\n\n", text.Content)
 }
 
 func TestDoubtfulPagesAreNamed(t *testing.T) {

@@ -23,8 +23,9 @@ func (t Text) CanBeRewritten() bool { return t.Whole || t.Encoding != "" }
 // Notices returns a sentence for each thing that is left out or doubtful. They are meant for the user as well as the model.
 func (t Text) Notices() []string {
 	var notices []string
-	doubts := []wire.Doubt{wire.Scanned, wire.Pictured, wire.Struck, wire.Recognised, wire.Garbled, wire.Overprinted, wire.Damaged}
-	for _, doubt := range doubts {
+	for _, doubt := range []wire.Doubt{
+		wire.Scanned, wire.Pictured, wire.Struck, wire.Recognised, wire.Garbled, wire.Overprinted, wire.Vertical, wire.Damaged,
+	} {
 		var pages []int
 		for _, part := range t.Parts {
 			if part.Doubt == doubt {

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
+
 	"assent/mcphost/workspace/document/internal/compose"
 	"assent/mcphost/workspace/document/internal/read"
 	"assent/mcphost/workspace/document/internal/wire"
@@ -30,6 +32,7 @@ func main() {
 	os.Stdout = os.Stderr // Libraries print their complaints.
 	debug.SetMaxStack(64 << 20)
 	debug.SetMemoryLimit(limits.ReaderBytes / 4)
+	uuid.EnableRandPool() // The PDF engine makes an id for each object of a page.
 	messages := make(chan message)
 	go receive(messages)
 	for m := range messages {

@@ -72,14 +72,13 @@ func join(pieces []piece) (cells []piece) {
 		if len(cells) > 0 {
 			cell := &cells[len(cells)-1]
 			gap := (p.left - cell.right) / cell.height
-			near := gap > -0.5 && gap < 0.8 || gap < 0 && !p.spaced && p.left >= cell.left
+			near := gap > -0.5 && gap < 0.8 || gap < 0 && p.before == nothing && p.left >= cell.left
 			// Without a mark, a power or a footnote's number would read as more digits.
 			power := gap < 0.15 && p.height < cell.height*0.85 && p.middle < cell.middle-cell.height*0.1 && p.middle > cell.middle-cell.height*0.7
 			if near && (p.beside(cell.box) || power) {
-				last, _ := utf8.DecodeLastRuneInString(text.String())
-				if power && !raised && unicode.IsDigit(last) && strings.ContainsAny(p.text, "0123456789-−") {
+				if power && !raised && endsInNumber(cell.text) && strings.ContainsAny(p.text, "0123456789-−") {
 					text.WriteByte('^')
-				} else if gap > 0.25 || p.spaced {
+				} else if gap > 0.25 || p.before == space || p.before == lineEnd && !p.goesOn(*cell, raised) {
 					text.WriteByte(' ')
 				}
 				text.WriteString(p.text)
@@ -92,6 +91,38 @@ func join(pieces []piece) (cells []piece) {
 		cells, raised = append(cells, p), false
 	}
 	return cells
+}
+
+// goesOn reports whether p is more of the word that ends a cell. Digits of different sizes or heights are never one number.
+func (p piece) goesOn(cell piece, afterPower bool) bool {
+	first, _ := utf8.DecodeRuneInString(p.text)
+	level := !afterPower && math.Abs(p.middle-cell.middle) < cell.height*0.05 && math.Abs(p.height-cell.height) < cell.height*0.05
+	return math.Abs(p.left-cell.right) < cell.height*0.06 && (level || !endsInNumber(cell.text) || !unicode.IsDigit(first))
+}
+
+// endsInNumber reports whether a digit after the text would read as part of its last number.
+func endsInNumber(text string) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, ".,"))
+	return unicode.IsDigit(last)
+}
+
+// hasFormula reports whether some of the text is in a mathematical alphabet, or has both a raised and a lowered index.
+func hasFormula(pieces []piece) bool {
+	for i, p := range pieces {
+		if strings.ContainsFunc(p.text, func(r rune) bool { return r >= '𝐀' && r <= '𝟿' }) {
+			return true
+		} else if i < 2 {
+			continue
+		}
+		base, first := pieces[i-2], pieces[i-1]
+		touches := func(index piece) bool {
+			return math.Abs(index.left-base.right) < base.height*0.15 && index.beside(base.box)
+		}
+		if touches(first) && touches(p) && math.Abs(p.middle-first.middle) > first.height*0.3 && hasWords(first.text) && hasWords(p.text) {
+			return true
+		}
+	}
+	return false
 }
 
 // fromTheTop sorts cells into rows, and also returns each cell's row.

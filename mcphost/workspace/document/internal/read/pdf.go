@@ -56,13 +56,20 @@ func must[T any](result T, err error) T {
 
 func (p *pdf) readPage(page requests.Page, out *output) (text string, doubt wire.Doubt, err error) {
 	defer recoverPanic(&err)
+	p.keepShapelessText(page)
 	letters := must(p.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})).TextPage
 	defer func() { must(p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: letters})) }()
 	loaded := p.loadText(letters)
 	text = loaded.layOut()
-	if doubt = loaded.looksDrawn(page, oneLine(text), out); (doubt == "" || doubt == wire.Struck) &&
-		(strangeLetters(oneLine(text)) || p.unmapped(letters, len(loaded.units))) {
+	if loaded.formulas {
+		out.omit("The text of mathematical formulas may be wrong, since it loses their layout.")
+	}
+	words := oneLine(text)
+	if doubt = loaded.looksDrawn(page, words, out); (doubt == "" || doubt == wire.Struck) &&
+		(strangeLetters(words) || p.unmapped(letters, len(loaded.units))) {
 		doubt = wire.Garbled
+	} else if doubt == "" && loaded.vertical {
+		doubt = wire.Vertical
 	} else if doubt == "" && loaded.overprinted {
 		doubt = wire.Overprinted
 	}
@@ -199,7 +206,11 @@ func fieldValue(field responses.FormField) string {
 	case field.Value != nil:
 		return cmp.Or(oneLine(*field.Value), "empty")
 	}
-	return cmp.Or(strings.Join(field.Values, ", "), "nothing chosen")
+	chosen := cmp.Or(strings.Join(field.Values, ", "), "nothing chosen")
+	if field.Type == enums.FPDF_FORMFIELD_TYPE_LISTBOX && len(field.Options) > 0 { // Unlike a menu, a list shows its choices on the page.
+		chosen += " (of " + strings.Join(field.Options, ", ") + ")"
+	}
+	return oneLine(chosen)
 }
 
 // comment is how every format's comments stand in the text.

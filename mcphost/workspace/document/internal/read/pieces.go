@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
@@ -24,6 +25,10 @@ type pageText struct {
 	askew []string
 	// overprinted says that some of the text lies over other text.
 	overprinted bool
+	// formulas says that it has mathematical formulas.
+	formulas bool
+	// vertical says that most of it is written downwards.
+	vertical bool
 }
 
 // PDFium puts either of these in the place of a hyphen that ends a line, and leaves out the line's end.
@@ -45,14 +50,23 @@ func (p *pdf) loadText(handle references.FPDF_TEXTPAGE) *pageText {
 	return t
 }
 
-var tidy = strings.NewReplacer("\x02", "-", "\uFFFE", "-", "\x00", "",
-	"\uFB00", "ff", "\uFB01", "fi", "\uFB02", "fl", "\uFB03", "ffi", "\uFB04", "ffl", "\uFB05", "st", "\uFB06", "st")
-
 // stretch is the characters from one index up to another.
 type stretch struct{ from, to int }
 
 func (t *pageText) text(s stretch) string {
-	return tidy.Replace(string(utf16.Decode(t.units[s.from:s.to])))
+	text := make([]byte, 0, s.to-s.from)
+	for _, r := range utf16.Decode(t.units[s.from:s.to]) {
+		switch {
+		case r == 0:
+		case r == hyphenMark || r == otherHyphenMark:
+			text = append(text, '-')
+		case r >= 'ﬀ' && r <= 'ﬆ':
+			text = append(text, [...]string{"ff", "fi", "fl", "ffi", "ffl", "st", "st"}[r-'ﬀ']...)
+		default:
+			text = utf8.AppendRune(text, r)
+		}
+	}
+	return string(text)
 }
 
 // split returns the stretches between separators, without the spaces around them. A hyphen that ends a line ends a stretch too.
@@ -97,8 +111,25 @@ func (b box) beside(other box) bool {
 type piece struct {
 	box
 	text string
-	// spaced says that PDFium puts a space or a line's end before it.
-	spaced bool
+	// before is what PDFium puts before it.
+	before parting
+}
+
+// parting is what stands between two characters in PDFium's text.
+type parting int
+
+const (
+	nothing parting = iota
+	space
+	// lineEnd is also put between letters that touch, where the second has another size or a font of its own making.
+	lineEnd
+)
+
+func (t *pageText) partingBefore(index int) parting {
+	if index > 0 && t.units[index-1] == '\n' && (index < 3 || t.units[index-3] != ' ') {
+		return lineEnd
+	}
+	return space
 }
 
 // layOut returns the page's text, with what stands side by side on one line.
@@ -107,13 +138,17 @@ func (t *pageText) layOut() string {
 	if slices.ContainsFunc(t.units, func(unit uint16) bool { return runsLeftward(rune(unit)) }) {
 		return t.rightToLeft(lines)
 	}
+	t.closeFalseSpaces()
+	t.dropShadows()
 	for _, line := range lines {
 		t.add(line)
 	}
+	t.vertical = t.turnVerticalLines()
 	var arranged []string
 	for _, pieces := range t.pieces {
 		lines, overprinted := arrange(pieces)
 		arranged, t.overprinted = append(arranged, lines...), t.overprinted || overprinted
+		t.formulas = t.formulas || hasFormula(pieces)
 	}
 	return strings.Join(append(arranged, t.askew...), "\n")
 }
@@ -131,7 +166,7 @@ func (t *pageText) quarterTurns(index int) int {
 // whole returns a stretch as one piece, if its ends are where those of unbroken text would be.
 func (t *pageText) whole(s stretch, turns int) (piece, bool) {
 	first := t.box(s.from, turns)
-	p := piece{box: first, text: t.text(s), spaced: true}
+	p := piece{box: first, text: t.text(s), before: t.partingBefore(s.from)}
 	if s.to-s.from == 1 {
 		return p, true
 	}
@@ -190,9 +225,12 @@ func (t *pageText) addWord(word stretch, turns int) {
 		t.pieces[turns] = append(t.pieces[turns], p)
 		return
 	}
-	for i := word.from; i < word.to; i++ {
+	for i, before := word.from, p.before; i < word.to; i, before = i+1, nothing {
+		if t.units[i] == 0 {
+			continue
+		}
 		own := max(t.quarterTurns(i), 0)
-		t.pieces[own] = append(t.pieces[own], piece{t.box(i, own), t.text(stretch{i, i + 1}), i == word.from})
+		t.pieces[own] = append(t.pieces[own], piece{t.box(i, own), t.text(stretch{i, i + 1}), before})
 	}
 }
 

@@ -80,7 +80,12 @@ type output struct {
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "")
 
 // line adds text, and a line ending after it.
-func (o *output) line(text string) { o.write(lineEnds.Replace(text) + "\n") }
+func (o *output) line(text string) {
+	if strings.Contains(text, "\r") || strings.Contains(text, "\x00") {
+		text = lineEnds.Replace(text)
+	}
+	o.write(text + "\n")
+}
 
 // paragraph adds text and an empty line, unless the text is blank.
 func (o *output) paragraph(text string) {

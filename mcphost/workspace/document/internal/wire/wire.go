@@ -110,6 +110,7 @@ const (
 	Recognised  Doubt = "a scan whose words were recognised by a machine, and may be wrong"
 	Garbled     Doubt = "some characters could not be read, so the text may be wrong"
 	Overprinted Doubt = "has text printed over other text, so words or figures may be repeated or broken"
+	Vertical    Doubt = "is written downwards, so words or figures may be missing or out of order"
 	Damaged     Doubt = "damaged, and could not be read"
 )
 
