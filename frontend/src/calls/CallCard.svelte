@@ -1,15 +1,12 @@
 <script lang="ts">
-  import ChevronRight from "@lucide/svelte/icons/chevron-right";
   import Info from "@lucide/svelte/icons/info";
   import type { chat, result } from "../backend/api";
   import { backend } from "../backend/backend";
-  import { questions } from "../questions/questions.svelte";
   import { app } from "../state/app.svelte";
   import Badge from "../ui/Badge.svelte";
-  import Button from "../ui/Button.svelte";
-  import { classes, setting } from "../ui/classes";
   import Loaded from "../ui/Loaded.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
+  import CallHead from "./CallHead.svelte";
   import CallResult from "./CallResult.svelte";
   import ChangedFiles from "./ChangedFiles.svelte";
   import FolderOffer from "./FolderOffer.svelte";
@@ -29,7 +26,6 @@
   const status = $derived(standingOf(call));
   const { word, icon, tone } = $derived(standings[status]);
   const isReview = $derived(call.server === "folders" && call.tool === "apply_changes");
-  const risk = $derived(call.setting ? setting : classes[call.class || "read_only"]);
   // A call's remedy is addressed to the model, and so is the cause of a denial. Neither is shown.
   const cause = $derived(["asking", "denied", "expired", "waiting"].includes(status) ? "" : call.problem?.cause);
   const why = $derived(question || (cause && call.why?.startsWith(cause)) ? "" : call.why);
@@ -41,20 +37,15 @@
 </script>
 
 <div class="call" role="group" aria-label="Call to {call.tool}">
-  <div class="row head">
-    <button type="button" class="row grow" aria-expanded={open} disabled={!ended} onclick={() => (open = !open)}>
-      <span class="glyph" data-tone={risk.tone} title={risk.meaning}><risk.icon size={14} /></span>
-      <span class="grow">
-        <span class="summary"><Verbatim text={call.summary || call.tool} /></span>
-        <span class="source muted">
-          <Verbatim text={(isReview ? [why] : [call.server, call.tool, why]).filter(Boolean).join(" · ")} />
-        </span>
+  <CallHead {call} bind:open disabled={!ended} {question} answerLabel={isReview ? "Review" : undefined}>
+    <span class={["grow", { open }]}>
+      <span class="summary"><Verbatim text={call.summary || call.tool} /></span>
+      <span class="source muted">
+        <Verbatim text={(isReview ? [why] : [call.server, call.tool, why]).filter(Boolean).join(" · ")} />
       </span>
-      <Badge {tone} {icon}>{isReview && status === "denied" ? "Not applied" : word}</Badge>
-      {#if ended}<span class="chevron muted"><ChevronRight size={14} /></span>{/if}
-    </button>
-    {#if question}<Button small onclick={() => questions.show(question)}>{isReview ? "Review" : "Answer"}</Button>{/if}
-  </div>
+    </span>
+    <Badge {tone} {icon}>{isReview && status === "denied" ? "Not applied" : word}</Badge>
+  </CallHead>
   {#if status === "running" && call.progress}
     {const { done, total, message } = $derived(call.progress)}
     <div class="part row muted small">
@@ -95,25 +86,6 @@
     border-radius: var(--radius);
     background: var(--surface);
   }
-  .head {
-    padding-right: 10px;
-  }
-  .head > button {
-    gap: 10px;
-    padding: 7px 0 7px 10px;
-    border-radius: var(--radius);
-    outline-offset: -2px;
-  }
-  .glyph {
-    display: grid;
-    flex: none;
-    place-items: center;
-    width: 26px;
-    height: 26px;
-    border-radius: 7px;
-    background: var(--tone-soft);
-    color: var(--tone);
-  }
   .summary,
   .source {
     display: -webkit-box;
@@ -130,15 +102,8 @@
     --lines: 1;
     font-size: var(--text-xs);
   }
-  [aria-expanded="true"] :is(.summary, .source) {
+  .open :is(.summary, .source) {
     display: block;
-  }
-  .chevron {
-    display: flex;
-    margin-left: -4px;
-  }
-  [aria-expanded="true"] .chevron {
-    rotate: 90deg;
   }
   .part {
     max-height: 160px;

@@ -1,18 +1,17 @@
 <!-- @component The tools that a schedule's runs have. A whole server is named by its id, and one tool by that and its name. -->
 <script lang="ts">
-  import { backend } from "../backend/backend";
-  import { app } from "../state/app.svelte";
+  import ToolsByServer from "../tools/ToolsByServer.svelte";
+  import { serversWithTools } from "../tools/servers";
   import Checkbox from "../ui/Checkbox.svelte";
   import ClassBadge from "../ui/ClassBadge.svelte";
   import Disclosure from "../ui/Disclosure.svelte";
   import { count } from "../ui/format";
-  import Loaded from "../ui/Loaded.svelte";
   import Select from "../ui/Select.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
 
   let { limited = $bindable(), tools = $bindable() }: { limited: boolean; tools: string[] } = $props();
 
-  const servers = app.overview.servers.filter(({ tools, state }) => tools && state !== "off");
+  const servers = serversWithTools();
   const choices = [
     { value: "all", label: "All of this workspace’s tools" },
     { value: "some", label: "Only those that I tick" },
@@ -33,38 +32,29 @@
   onchange={(value) => (limited = value === "some")}
 />
 {#if limited}
-  <Loaded from={backend.ReviewedItems()}>
-    {#snippet children(offered)}
-      <ul class="list">
-        {#each servers as { id, name } (id)}
-          {const own = $derived(offered.filter(({ kind, serverId }) => kind === "tool" && serverId === id))}
-          {const all = $derived(own.map((tool) => `${id}/${tool.name}`))}
-          {const on = $derived(all.filter((key) => tools.includes(id) || tools.includes(key)))}
-          <li>
-            <Checkbox checked={on.length > 0} onchange={(next) => give(id, next ? [id] : [])}>
-              <Verbatim text={name} />
-            </Checkbox>
-            <Disclosure label="{on.length} of {count(all.length, 'tool')}">
-              {#each own as tool (tool.name)}
-                {const key = $derived(`${id}/${tool.name}`)}
-                <div class="row">
-                  <div class="grow">
-                    <Checkbox
-                      checked={on.includes(key)}
-                      onchange={(next) => give(id, next ? [...on, key] : on.filter((other) => other !== key))}
-                    >
-                      <Verbatim text={tool.name} />
-                    </Checkbox>
-                  </div>
-                  <ClassBadge value={tool.class} />
-                </div>
-              {/each}
-            </Disclosure>
-          </li>
-        {:else}
-          <li class="muted">There are no tools yet. Pick a folder or add a server.</li>
+  <ToolsByServer>
+    {#snippet server({ id, name }, own)}
+      {const all = $derived(own.map((tool) => `${id}/${tool.name}`))}
+      {const on = $derived(all.filter((key) => tools.includes(id) || tools.includes(key)))}
+      <Checkbox checked={on.length > 0} onchange={(next) => give(id, next ? [id] : [])}>
+        <Verbatim text={name} />
+      </Checkbox>
+      <Disclosure label="{on.length} of {count(all.length, 'tool')}">
+        {#each own as tool (tool.name)}
+          {const key = $derived(`${id}/${tool.name}`)}
+          <div class="row">
+            <div class="grow">
+              <Checkbox
+                checked={on.includes(key)}
+                onchange={(next) => give(id, next ? [...on, key] : on.filter((other) => other !== key))}
+              >
+                <Verbatim text={tool.name} />
+              </Checkbox>
+            </div>
+            <ClassBadge value={tool.class} />
+          </div>
         {/each}
-      </ul>
+      </Disclosure>
     {/snippet}
-  </Loaded>
+  </ToolsByServer>
 {/if}

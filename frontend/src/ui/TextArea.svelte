@@ -1,16 +1,9 @@
 <script lang="ts">
   import type { HTMLTextareaAttributes } from "svelte/elements";
   import Field from "./Field.svelte";
+  import type { TextProps } from "./types";
 
-  interface Props extends HTMLTextareaAttributes {
-    label: string;
-    value?: string;
-    hint?: string;
-    hideLabel?: boolean;
-    mono?: boolean;
-  }
-
-  let { label, value = $bindable(), hint, hideLabel, mono, ...rest }: Props = $props();
+  let { label, value = $bindable(), hint, hideLabel, mono, ...rest }: TextProps & HTMLTextareaAttributes = $props();
 </script>
 
 <Field {label} {hint} {hideLabel}>

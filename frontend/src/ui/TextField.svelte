@@ -1,16 +1,9 @@
 <script lang="ts">
   import type { HTMLInputAttributes } from "svelte/elements";
   import Field from "./Field.svelte";
+  import type { TextProps } from "./types";
 
-  interface Props extends HTMLInputAttributes {
-    label: string;
-    value?: string;
-    hint?: string;
-    hideLabel?: boolean;
-    mono?: boolean;
-  }
-
-  let { label, value = $bindable(), hint, hideLabel, mono, ...rest }: Props = $props();
+  let { label, value = $bindable(), hint, hideLabel, mono, ...rest }: TextProps & HTMLInputAttributes = $props();
 </script>
 
 <Field {label} {hint} {hideLabel}>

@@ -12,6 +12,15 @@ export interface Option<T> {
   label: string;
 }
 
+/** What a text field and a text area take beside their element's attributes. */
+export interface TextProps {
+  label: string;
+  value?: string;
+  hint?: string;
+  hideLabel?: boolean;
+  mono?: boolean;
+}
+
 /** One line of a menu. An item with `checked` is one of a set of choices. */
 export interface MenuItem {
   label: string;
