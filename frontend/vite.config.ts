@@ -13,5 +13,11 @@ export default defineConfig({
     reportCompressedSize: false,
     rolldownOptions: { checks: { bundlerTimings: false } },
   },
-  test: { environment: "jsdom", setupFiles: "src/testing/setup.ts", testTimeout: 30_000 },
+  test: {
+    environment: "jsdom",
+    setupFiles: "src/testing/setup.ts",
+    testTimeout: 30_000,
+    // Tests are not tree-shaken, and would compile every component of the library.
+    alias: { "bits-ui": "/node_modules/bits-ui/dist/bits/dropdown-menu/index.js" },
+  },
 });

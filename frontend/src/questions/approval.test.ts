@@ -4,6 +4,7 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import type { inbox, InboxItem } from "../backend/api";
 import Overlays from "../shell/Overlays.svelte";
 import { fakeBridge } from "../testing/bridge";
+import "../ui/MenuPopup.svelte"; // Compiled here, so that no test waits for that.
 import { questions } from "./questions.svelte";
 
 const user = userEvent.setup({ delay: null });
@@ -127,7 +128,7 @@ test("a block is never offered as a tick box, and goes only with a denial", asyn
   await ask(question("a", { offers: [{ id: "block", label: "Block this tool", block: true }] }));
   expect(screen.queryByRole("checkbox")).toBeNull();
   await user.click(button("Block…"));
-  await user.click(screen.getByRole("menuitem", { name: /Block this tool/ }));
+  await user.click(await screen.findByRole("menuitem", { name: /Block this tool/ }));
   expect(sent).toEqual([[{ id: "a", answer: "deny", offer: "block" }]]);
 });
 

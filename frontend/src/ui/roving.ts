@@ -1,5 +1,5 @@
 /**
- * Moves the focus among the buttons of a menu or a row of tabs, as the key asks.
+ * Moves the focus among the buttons of a row of tabs, as the key asks.
  * Returns the button that now has it, or nothing if the key is not for moving.
  */
 export function rove(event: KeyboardEvent, back: string, forward: string): HTMLButtonElement | undefined {
