@@ -31,7 +31,8 @@ CREATE TEMP TABLE with_names AS SELECT * FROM (
 ) WHERE new IS NOT NULL;
 INSERT INTO message_search (message_search, rowid, facets, words)
 	SELECT 'delete', id, facets, searchable(CAST(old AS BLOB)) FROM with_names WHERE is_indexed AND old <> '' ORDER BY id;
-INSERT INTO message_search (rowid, facets, words) SELECT id, facets, searchable(CAST(new AS BLOB)) FROM with_names WHERE is_indexed ORDER BY id;
+INSERT INTO message_search (rowid, facets, words)
+	SELECT id, facets, searchable(CAST(new AS BLOB)) FROM with_names WHERE is_indexed ORDER BY id;
 UPDATE messages SET text = new FROM with_names WHERE with_names.id = messages.id;
 DROP TABLE with_names;
 
@@ -57,7 +58,11 @@ CREATE TABLE skill_files (
 ) STRICT;
 
 -- The lines that every conversation of a workspace is told.
-CREATE TABLE workspace_notes (id TEXT PRIMARY KEY, workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE, document TEXT NOT NULL) STRICT;
+CREATE TABLE workspace_notes (
+	id TEXT PRIMARY KEY,
+	workspace TEXT NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+	document TEXT NOT NULL
+) STRICT;
 
 -- A slot is a reading of the wall clock, in seconds as if the clock were in UTC. No slot up to "since" is due.
 CREATE TABLE schedules (

@@ -38,9 +38,12 @@
   </Loaded>
   <p class="muted small">
     {#await backend.Keychain().catch(() => true) then keychain}
-      {keychain
-        ? "This detects changes made by anyone without your keychain."
-        : "This computer has no keychain, so the key is in a file beside the history. This detects damage, and changes made by anyone without that file."}
+      {#if keychain}
+        This detects changes made by anyone without your keychain.
+      {:else}
+        This computer has no keychain, so the key is in a file beside the history. This detects damage, and changes made
+        by anyone without that file.
+      {/if}
     {/await}
     A program running as you may be able to rewrite entries made since your last exported checkpoint.
   </p>

@@ -51,7 +51,8 @@
     <EmptyState
       icon={Inbox}
       title="Nothing waits for you"
-      description="A call that needs your approval waits here until you answer, even if you close Assent. So do the questions of the command line."
+      description={"A call that needs your approval waits here until you answer, even if you " +
+        "close Assent. So do the questions of the command line."}
     >
       <Button onclick={() => chats.open()}>Start a conversation</Button>
     </EmptyState>

@@ -73,7 +73,8 @@
       <EmptyState
         icon={ChartColumn}
         title="Nothing to show yet"
-        description="Once Assent has used some tools, you will see how often it asked you, what failed, what was slow, and what tools cost in tokens."
+        description={"Once Assent has used some tools, you will see how often it asked you, what " +
+          "failed, what was slow, and what tools cost in tokens."}
       />
     {/if}
     {#if tools.length}<Section title="By server and tool"><ToolTable {tools} /></Section>{/if}

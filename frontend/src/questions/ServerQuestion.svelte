@@ -46,7 +46,9 @@
       };
     return {
       action: "Approve",
-      caution: `The model gets only the text above, and nothing from your conversation. Its reply, of at most ${count(maxTokens, "token")}, goes to this server.`,
+      caution:
+        "The model gets only the text above, and nothing from your conversation. " +
+        `Its reply, of at most ${count(maxTokens, "token")}, goes to this server.`,
     };
   });
 

@@ -50,7 +50,8 @@
     <EmptyState
       icon={ListChecks}
       title="No rules yet"
-      description="Keep Assent out of a private folder, or let it file your invoices without asking. You can write a rule now, or tick one when Assent asks for your approval."
+      description={"Keep Assent out of a private folder, or let it file your invoices without asking. You " +
+        "can write a rule now, or tick one when Assent asks for your approval."}
     >
       {@render add()}
     </EmptyState>

@@ -50,7 +50,8 @@
     <EmptyState
       icon={Plug}
       title="Connect your other tools"
-      description="Mail, calendars, code, databases: any MCP server works here. Search for one, paste one from its instructions, or bring over those that you use in another app."
+      description={"Mail, calendars, code, databases: any MCP server works here. Search for one, paste one " +
+        "from its instructions, or bring over those that you use in another app."}
     >
       <Button variant="primary" icon={Plus} onclick={onadd}>Add a server…</Button>
     </EmptyState>
