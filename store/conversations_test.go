@@ -104,7 +104,7 @@ func TestKeptResults(t *testing.T) {
 		CallID: "a", Conversation: "c", Body: []byte("small"),
 	}}
 	for _, r := range append(want, store.Result{CallID: "by hand", Body: []byte("alone")}) {
-		s.PutResult(r)
+		s.PutResult(r.CallID, r.Conversation, string(r.Body[:2]), "", string(r.Body[2:]))
 	}
 	var got []store.Result
 	for _, id := range must(s.ResultIDs("c"))(t) {
@@ -130,13 +130,13 @@ func TestDeletingLeavesNoTextOnTheDisk(t *testing.T) {
 			r = begin(t, s, r)
 			require.ErrorIs(t, remove(s, r.Conversation), store.ErrBusy)
 			s.Finish(r.ID, store.Outcome{Status: policy.Succeeded, Result: "xylophonist"})
-			kept := store.Result{CallID: r.ID, Conversation: r.Conversation, Body: bytes.Repeat([]byte("xylophonist "), 5000)}
-			s.PutResult(kept)
+			body := strings.Repeat("xylophonist ", 5000)
+			s.PutResult(r.ID, r.Conversation, body)
 			require.Len(t, must(s.Search("w", "xylophonist", 0))(t), 1)
 
 			require.NoError(t, remove(s, r.Conversation))
 			finishDeletions(t, s)
-			s.PutResult(kept)
+			s.PutResult(r.ID, r.Conversation, body)
 			s.AppendMessage(r.Conversation, store.Message{Seq: 2, Text: "late xylophonist"})
 			assert.True(t, must(s.Get(r.ID))(t).Erased)
 			assert.Len(t, must(s.Search(home, "stays", 0))(t), 1)

@@ -59,7 +59,7 @@ func TestAWriteThatHasNoRoomDoesNotBlockDeleting(t *testing.T) {
 	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
 	signal.Ignore(syscall.SIGXFSZ)
 	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 3 << 20, Max: usual.Max}))
-	s.PutResult(store.Result{CallID: r.ID, Conversation: current, Body: make([]byte, 4<<20)})
+	s.PutResult(r.ID, current, string(make([]byte, 4<<20)))
 	s.Finish(r.ID, store.Outcome{Status: policy.Succeeded, Result: "xylophonist"})
 	s.AppendMessage(current, store.Message{Seq: 2})
 	require.ErrorContains(t, s.Flush(), "free space")

@@ -35,7 +35,7 @@ func longConversation(tb testing.TB, s *store.Store, workspace string, steps int
 		r.Workspace, r.Conversation, r.Arguments = workspace, id, text
 		r = run(tb, s, r)
 		body := []byte(strings.Repeat(text, 10))
-		s.PutResult(store.Result{CallID: r.ID, Conversation: id, Body: body})
+		s.PutResult(r.ID, id, string(body))
 		s.AppendMessage(id, store.Message{Seq: 2*i + 1, Text: text, Body: []byte(text)})
 		s.AppendMessage(id, store.Message{Seq: 2*i + 2, Body: body})
 	}

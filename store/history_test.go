@@ -134,7 +134,7 @@ func TestRetentionErasesContentAndKeepsTheChain(t *testing.T) {
 	old := call("send")
 	old.Time, old.Summary = time.Now().AddDate(0, 0, -40), "Tell xylophonist."
 	old = run(t, s, old)
-	s.PutResult(store.Result{CallID: old.ID, Body: []byte("xylophonist")})
+	s.PutResult(old.ID, "", "xylophonist")
 	recent := run(t, s, call("send"))
 	checkpoint := must(s.Checkpoint())(t)
 	require.Len(t, must(s.List(store.Filter{Text: "xylophonist"}))(t), 1)

@@ -104,7 +104,7 @@ func TestWithNoRoomNoCallStartsAndNothingIsLost(t *testing.T) {
 	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
 	signal.Ignore(syscall.SIGXFSZ)
 	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: usual.Max}))
-	s.PutResult(store.Result{CallID: r.ID, Body: make([]byte, 2<<20)})
+	s.PutResult(r.ID, "", string(make([]byte, 2<<20)))
 	_, err := s.Intent(call("send"), nil, 1)
 	require.ErrorContains(t, err, "free space")
 

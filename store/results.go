@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"iter"
 )
 
 const (
@@ -21,17 +22,37 @@ type Result struct {
 }
 
 // PutResult keeps a result, in place of any for the same call, unless the call's
-// record has been erased. It is queued, so the Body must not change afterwards.
-func (s *Store) PutResult(r Result) {
+// record has been erased. It is queued. The body is given in parts, so that a large one is never copied whole.
+func (s *Store) PutResult(callID, conversation string, body ...string) {
 	s.enqueue(func(t *tx) {
-		if t.query(`SELECT 1 FROM records WHERE id = ? AND erasure IS NOT NULL`, r.CallID).one(new(int)) || t.beingDeleted(r.CallID) {
+		if t.query(`SELECT 1 FROM records WHERE id = ? AND erasure IS NOT NULL`, callID).one(new(int)) || t.beingDeleted(callID) {
 			return
 		}
-		t.exec(`DELETE FROM results WHERE call_id = ?`, r.CallID)
-		for start, end := 0, firstPiece; start == 0 || start < len(r.Body); start, end = end, end+resultPiece {
-			t.exec(`INSERT INTO results VALUES (?, ?, ?, ?)`, r.CallID, start, r.Conversation, r.Body[start:min(end, len(r.Body))])
+		t.exec(`DELETE FROM results WHERE call_id = ?`, callID)
+		start := 0
+		for piece := range pieces(body) {
+			t.exec(`INSERT INTO results VALUES (?, ?, ?, ?)`, callID, start, conversation, piece)
+			start += len(piece)
 		}
 	})
+}
+
+// pieces cuts the joined parts into the pieces that are stored: at least one. Each is valid only until the next.
+func pieces(parts []string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		piece, limit := []byte{}, firstPiece
+		for _, part := range parts {
+			for len(piece)+len(part) > limit {
+				room := limit - len(piece)
+				if piece = append(piece, part[:room]...); !yield(piece) {
+					return
+				}
+				piece, part, limit = piece[:0], part[room:], resultPiece
+			}
+			piece = append(piece, part...)
+		}
+		yield(piece)
+	}
 }
 
 // Result returns a call's kept result, or [ErrNotFound].

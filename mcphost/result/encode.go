@@ -2,13 +2,11 @@ package result
 
 import (
 	"bytes"
-	"runtime/debug"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"assent/policy/limits"
 	"assent/policy/problem"
 )
 
@@ -34,28 +32,17 @@ type part struct {
 
 var errDamaged = problem.New("Run the doctor to check the history.", "A kept result is damaged.")
 
-func (h head) encode(sealedOriginals []byte) []byte {
+// encode returns the stored form in parts, which share the blocks' memory.
+func (h head) encode(sealedOriginals []byte) []string {
 	h.DataLast = true
-	size := len(sealedOriginals)
+	var texts, data []string
 	for _, block := range h.Blocks {
 		p := part{block, len(block.Text), len(block.Data)}
 		p.Block.Text, p.Block.Data = "", ""
-		h.Parts, size = append(h.Parts, p), size+p.Text+p.Data
+		h.Parts, texts, data = append(h.Parts, p), append(texts, block.Text), append(data, block.Data)
 	}
 	line, _ := json.Marshal(h, jsontext.AllowInvalidUTF8(true)) // It has no field that JSON cannot hold.
-	if size > limits.LargeBytes {
-		// Decoding has left copies behind. Freeing them first keeps the peak memory for a 30 MiB result
-		// at 2.9 times its size, where it would be 4.2 (BenchmarkLargeResult).
-		debug.FreeOSMemory()
-	}
-	body := append(slices.Grow(line, size+1), '\n')
-	for _, block := range h.Blocks {
-		body = append(body, block.Text...)
-	}
-	for _, block := range h.Blocks {
-		body = append(body, block.Data...)
-	}
-	return append(body, sealedOriginals...)
+	return slices.Concat([]string{string(line), "\n"}, texts, data, []string{string(sealedOriginals)})
 }
 
 // decodeHead returns the head of a stored result, and what follows it.

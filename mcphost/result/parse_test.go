@@ -44,9 +44,9 @@ func FuzzResult(f *testing.F) {
 		require.NotContains(t, text, secret)
 		require.Less(t, len(text), 2*limits.ResultBytes)
 
-		body := head{Result: r}.encode(nil)
-		require.NotContains(t, string(body), secret)
-		h, rest, err := decodeHead(body)
+		body := strings.Join(head{Result: r}.encode(nil), "")
+		require.NotContains(t, body, secret)
+		h, rest, err := decodeHead([]byte(body))
 		require.NoError(t, err)
 		again := h.Result
 		again.Blocks, _, _ = h.blocks(string(rest))

@@ -31,7 +31,7 @@ func (s Shelf) Save(conversation string, r Result) {
 	if len(r.Originals) > 0 {
 		originals = s.seal(r.Originals)
 	}
-	s.Store.PutResult(store.Result{CallID: r.Card.ID, Conversation: conversation, Body: h.encode(originals)})
+	s.Store.PutResult(r.Card.ID, conversation, h.encode(originals)...)
 }
 
 func (s Shelf) seal(value any) []byte {

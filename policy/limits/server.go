@@ -11,7 +11,7 @@ const (
 	SignInTime = 10 * time.Minute
 	// RoundsPerCall bounds how often a server may ask for more input within one call.
 	RoundsPerCall = 10
-	// LargeBytes is the size of a result or a document from which memory is given back as soon as it has served.
+	// LargeBytes is the size of a document from which memory is given back as soon as it has served.
 	LargeBytes = 8 << 20
 	// LogBytes bounds each of the two files that hold a server's log.
 	LogBytes = 256 << 10
