@@ -90,13 +90,13 @@ func (s *Service) LastShown() string {
 	return cmp.Or(w.ID, store.DefaultWorkspace)
 }
 
-// scope is what every subject works with: the service, and the id of one workspace.
+// scope is embedded in each part of the API. It holds the service and the id of one workspace.
 type scope struct {
 	*Service
 	workspace string
 }
 
-// others gives one subject the methods of the rest.
+// others returns the whole API for this workspace, so that one part of it can call another.
 func (s scope) others() *Workspace { return s.In(s.workspace) }
 
 // syncView returns the workspace's configuration, after bringing its running servers into line with it.

@@ -120,7 +120,7 @@ func (s callService) byHand(ctx context.Context, proposal gate.Proposal) (result
 	return reply.Card, s.store.Flush()
 }
 
-// handTurn is the gate as a call by hand sees it.
+// handTurn returns the gate turn in which a call that the user makes by hand runs.
 func (s callService) handTurn(call inbox.Call) *gate.Turn {
 	return s.gate.Begin(gate.Scope{
 		Workspace: s.workspace, Memory: memory.ByHand(s.store, string(call.Arguments)), Sample: s.chat.Sample,

@@ -38,7 +38,8 @@ func (s *Service) clock() Clock { return cmp.Or[Clock](s.options.Clock, systemCl
 
 func (s *Service) now() time.Time { return s.clock().Now() }
 
-// pauseIfCopied comes before anything else can look at the schedules or the timer.
+// pauseIfCopied pauses the schedules if this profile is a copy of another. It must run before anything reads the schedules or
+// the timer.
 func (s *Service) pauseIfCopied() {
 	if paused, _ := s.store.PauseIfCopied(); paused { // Nothing falls due while this fails.
 		s.notice("Assent's data has been copied or moved, so its schedules are paused. Resume those that should run here.")
@@ -94,7 +95,8 @@ func (s *Service) keepSchedules() {
 	s.runSchedules(s.life, true, tell)
 }
 
-// runSchedules looks at the wall clock each minute. Timers stand still during sleep, so it never waits for a slot itself.
+// runSchedules starts the schedules that are due. It checks the wall clock each minute instead of setting a timer for each,
+// because timers stand still while the computer sleeps.
 func (s *Service) runSchedules(ctx context.Context, stay bool, report func(error)) {
 	type ending struct {
 		schedule string

@@ -213,7 +213,8 @@ func (s scheduleService) serverTrouble(ctx context.Context, conversation string)
 	return nil
 }
 
-// announce says nothing of the schedule itself, because notifications show on a locked screen.
+// announce sends a notification about a run. It leaves out the schedule's name and text, because notifications show on a locked
+// screen.
 func (s *Service) announce(outcome store.RunOutcome, paused bool) {
 	switch {
 	case s.options.Notify == nil:

@@ -88,7 +88,8 @@ func (s *Service) updateTimer() error {
 	return s.store.SetPreference(store.TimerSetting, describeJob(job))
 }
 
-// describeJob leaves the environment out, which differs between the window and each terminal.
+// describeJob returns a description of a timer's job, for comparing. It leaves out the environment, which differs between the
+// window and each terminal.
 func describeJob(job timer.Job) string {
 	return fmt.Sprintf("%q %q %v", job.Program, job.Profile, job.Minutes)
 }

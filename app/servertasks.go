@@ -50,7 +50,8 @@ func (s callService) ResumeTask(ctx context.Context, record store.Record) error 
 	return err
 }
 
-// resumeByHand is no work by hand, since the Stop of another tool's dialog is not meant for this task.
+// resumeByHand follows a task that a call by hand left running. It is not registered as a call by hand, so that Stop in another
+// tool's dialog does not cancel it.
 func (s callService) resumeByHand(ctx context.Context, record store.Record) error {
 	ctx, done, err := s.begin(ctx, taskName{})
 	if err != nil {

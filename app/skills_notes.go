@@ -97,7 +97,8 @@ func (s noteService) DeleteNote(id string) error {
 	return s.applyConfig(s.store.DeleteWorkspaceNote(s.workspace, id, s.setting("You deleted a note.")))
 }
 
-// rememberTool always asks: a note instructs every later conversation, so no rule may cover it.
+// rememberTool is the tool with which a model saves a note. It always asks: a note instructs every later conversation, so no
+// rule may cover it.
 func (s *Service) rememberTool() hosttool.Tool {
 	return hosttool.Tool{
 		Name: "remember", Class: policy.Administrative,

@@ -59,7 +59,8 @@ func (s *Service) readSkillTool() hosttool.Tool {
 	}
 }
 
-// readSkill looks at the skill's source first, so that one that has changed in the middle of a turn is withheld too.
+// readSkill reads a skill for the model. It checks the skill's source first, so that one that changed in the middle of a turn
+// is withheld too.
 func (s scope) readSkill(ctx context.Context, conversation string, args skillReading) (string, error) {
 	view, skill, err := s.skillNamed(args.Name)
 	if err != nil {

@@ -132,7 +132,8 @@ func (r *indexedRule) allowsPrivateRead(c *call) bool {
 	return r.Activity == PrivateReads && c.class == SensitiveRead && r.isFor(c)
 }
 
-// allowsOnSite holds only for a grant, since the class table lets no lasting rule send anything.
+// allowsOnSite reports whether a rule allows a call on a site. Only a conversation's grant can, since no lasting rule may allow
+// sending anything.
 func (r *indexedRule) allowsOnSite(c *call) bool {
 	if r.Activity.Role() != RoleSite || r.Conversation == "" || len(r.wants) != 1 {
 		return false

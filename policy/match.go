@@ -36,8 +36,8 @@ func (r *indexedRule) allowsTool(c *call) bool {
 	return !r.Paused(c.Fingerprint) && r.maySkip(c.Request, c.class)
 }
 
-// blocksTool is loose: for each condition, one value that may be the forbidden one is enough,
-// in the argument that it names or in any other of the same role.
+// blocksTool reports whether a block rule about one tool stops a call. It errs towards blocking: for each condition, one value
+// that may be the forbidden one is enough, in the argument that it names or in any other of the same role.
 func (r *indexedRule) blocksTool(c *call) bool {
 	arguments := c.arguments()
 	for _, test := range r.tests {

@@ -98,7 +98,8 @@ func (r *Rule) verb() string {
 	return "Allow "
 }
 
-// phrase names the argument only for an allow rule, since a block holds for every argument of the same role.
+// phrase returns a condition in words. It names the argument only for an allow rule, since a block holds for every argument of
+// the same role.
 func (c Condition) phrase(block bool) string {
 	subject := c.Argument
 	if block {

@@ -15,7 +15,7 @@ type anchor struct {
 	MAC   []byte `json:"mac"`
 }
 
-// readAnchor gives [fs.ErrNotExist] for an anchor that is missing or damaged.
+// readAnchor reads the stored anchor. It returns [fs.ErrNotExist] for one that is missing or damaged.
 func (s *Store) readAnchor(k *keys) (anchor, error) {
 	return anchorIn(s.vault(k.storage, k.id))
 }

@@ -26,5 +26,5 @@ func (t *tx) eraseRecords(k *keys, seqs string) {
 	t.exec(`INSERT INTO record_search (rowid, facets, words) SELECT `+recordEntry+batch+` ORDER BY seq`, seqs)
 }
 
-// dropOldPages follows erasing: the write-ahead log still holds the text.
+// dropOldPages empties the write-ahead log, which still holds the text that was just erased.
 func (s *Store) dropOldPages() error { return s.checkpoint("TRUNCATE") }

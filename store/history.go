@@ -55,7 +55,7 @@ func (s *Store) Append(r Record, proposal []byte) (Record, error) {
 	return r, err
 }
 
-// ended keeps a record that has its outcome from reading as one that waits for it.
+// ended returns the status to store for a record that has ended: Running becomes Unknown, since no outcome will follow.
 func ended(status policy.Status) policy.Status {
 	if status == policy.Running {
 		return policy.Unknown

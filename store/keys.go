@@ -80,7 +80,7 @@ func (s *Store) loadKeys() (*keys, error) {
 	return k, nil
 }
 
-// readKeys returns nil for a profile that has never had a key.
+// readKeys reads the profile's keys. It returns nil for a profile that has never had any.
 func (s *Store) readKeys() (*keys, error) {
 	var id string
 	var storage KeyStorage

@@ -82,7 +82,7 @@ func (t *tx) question(id string) (r questionRow, found bool) {
 	return r, found
 }
 
-// state must be called inside a transaction, which guards the slot.
+// state returns a stored question's state. It must be called inside a transaction, which guards the slot.
 func (s *Store) state(k *keys, r questionRow) QuestionState {
 	state := QuestionState{Holder: OtherProcess, Taken: r.taken}
 	switch {

@@ -11,7 +11,7 @@ import (
 // homeSetting holds [Store.home] as it then was. It is absent once the schedules have been paused for that reason.
 const homeSetting = "schedule-home"
 
-// home tells this profile from a copy, even one at the same path on another computer.
+// home returns a value that differs between this profile and any copy of it, even one at the same path on another computer.
 func (s *Store) home() (string, error) {
 	info, err := os.Stat(s.path(databaseName))
 	if err != nil {

@@ -82,8 +82,8 @@ func (s *Store) Verify(checkpointText []byte) (Verification, error) {
 	return v, err
 }
 
-// strongestAnchor prefers the keychain's, whatever the database says: someone
-// without the keychain could swap in a whole profile that keeps its key in a file.
+// strongestAnchor returns the keychain's anchor if there is one, whatever the database says: someone without the keychain could
+// swap in a whole profile that keeps its key in a file.
 func (s *Store) strongestAnchor(k *keys) (anchor, error) {
 	if k.storage == InFile {
 		if a, err := anchorIn(s.vault(InKeychain, k.id)); err == nil {

@@ -43,7 +43,7 @@ func rank(c undo.Change) int {
 	return slices.Index([]bool{needsALook(c), c.Group == "" && (c.Kind == undo.Deleted || emptied(c)), c.Group == "", true}, true)
 }
 
-// names reports whether a path stands for a change: it holds its place, or is where it moves from.
+// names reports whether a path that the user gave selects a change: the change is at or under that path, or moves from it.
 func names(path string, c undo.Change) bool { return policy.Within(c.Path, path) || c.From == path }
 
 // newChecklist ticks all but what needs a closer look, and what skip names.

@@ -106,7 +106,7 @@ history, and can run while it is open. ASSENT_DATA names another data folder.`,
 	return root
 }
 
-// failure is the error of a command that was rightly used. Any other error is one of usage.
+// failure wraps the error of a command whose arguments were valid. Any other error is reported as a usage error.
 type failure struct{ error }
 
 // misuse is wrong usage that only the command itself can see.
@@ -167,7 +167,7 @@ func (c *cli) serve(args []string, do func(invocation) error) error {
 	return closing(err, service)
 }
 
-// closing closes the profile. A failing disk fails both the work and that, and is named once.
+// closing closes the profile. If a failing disk broke both the command and the closing, the error is reported once.
 func closing(err error, profile io.Closer) error {
 	last := profile.Close()
 	if last == nil || errors.Is(err, store.ErrStorage) && errors.Is(last, store.ErrStorage) {
@@ -178,8 +178,8 @@ func closing(err error, profile io.Closer) error {
 
 var errStopped = errors.New("Stopped.")
 
-// interruptible returns a context that the first signal ends. A second one ends the process.
-// A terminal that closes is no wish to stop, so its questions stay in the inbox.
+// interruptible returns a context that the first signal cancels. A second signal ends the process. Closing the terminal does
+// not count as a request to stop, so open questions stay in the inbox.
 func interruptible() (context.Context, context.CancelFunc) {
 	signals := make(chan os.Signal, 1)
 	if signal.Notify(signals, os.Interrupt, syscall.SIGTERM); !signal.Ignored(syscall.SIGHUP) {

@@ -45,7 +45,7 @@ func (c *cli) listing(name, short string, commands ...*cobra.Command) *cobra.Com
 	return c.withJSON(g)
 }
 
-// printNotice is how a command hears the service, unless it shows a whole turn.
+// printNotice prints the service's notices, for the commands that do not show a whole turn.
 func (c *cli) printNotice(e app.Event) {
 	if e.Type == app.EventNotice {
 		c.err.line("%s", e.Text)

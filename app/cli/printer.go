@@ -34,7 +34,7 @@ func controlsTerminal(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// unseen also holds for what shows as nothing, or as a space that it is not.
+// unseen reports whether r controls a terminal, has no visible form, or only looks like a space.
 func unseen(r rune) bool {
 	const blankBraille = '\u2800'
 	return !unicode.IsPrint(r) || r == blankBraille || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)

@@ -29,8 +29,8 @@ func (c *cli) retention() *cobra.Command {
 		"Older content is erased at once, in every workspace, and cannot be brought back.\nZero keeps everything.", "audit retention 90")
 }
 
-// applyRetention comes before a command shows or copies records, which must not hold what is too old.
-// If it fails, as it does while the keychain is locked, the history can still be read.
+// applyRetention erases expired records before a command shows or copies any. A failure, as when the keychain is locked, does
+// not keep the history from being read.
 func (c *cli) applyRetention(profile interface{ ApplyRetention(context.Context) error }) {
 	if err := profile.ApplyRetention(context.Background()); err != nil {
 		c.err.line("Old history could not be erased. %v", err)

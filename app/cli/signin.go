@@ -44,7 +44,8 @@ func (c *cli) signOut(s invocation) error {
 	return c.confirm(s.SignOut(name), done, name)
 }
 
-// signedIn is false also where that cannot be found out, since such a sign-in cannot be used.
+// signedIn reports whether a server has a sign-in. It is false if the sign-in cannot be read, since it could not be used
+// either.
 func signedIn(s invocation, row app.ServerRow) bool {
 	state, _ := s.SignInState(row.Name)
 	return state == server.SignedIn

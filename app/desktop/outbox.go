@@ -47,7 +47,7 @@ func (o *outbox) send(event app.Event) {
 	o.held = append(o.held, event)
 }
 
-// flush must come before a reply to the page, which may already hold the text.
+// flush sends the waiting events. Call it before replying to the page, since the reply may already contain their text.
 func (o *outbox) flush() {
 	o.mu.Lock()
 	defer o.mu.Unlock()

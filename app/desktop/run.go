@@ -103,7 +103,8 @@ func run(page fs.FS) error {
 	return errors.Join(show(w, page, foreign, bridge), shutDown())
 }
 
-// exitOnSignal does not leave it to Wails, whose main loop cannot end while a picker is open.
+// exitOnSignal ends the program on a signal. Wails cannot be relied on for that, since its main loop does not end while a file
+// picker is open.
 func exitOnSignal(w *window, shutDown func() error) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

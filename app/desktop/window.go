@@ -72,7 +72,7 @@ func (w *window) Notify() {
 	w.notify("question", "Assent needs your answer", "A question is waiting in the Inbox.")
 }
 
-// announce does not wait for the window, which may still be opening or already gone.
+// announce shows a notification without waiting for the window, which may still be opening or already be gone.
 func (w *window) announce(title, body string) { go w.notify("schedule", title, body) }
 
 func (w *window) notify(id, title, body string) {

@@ -53,7 +53,8 @@ func escaped(text string) string {
 	return b.String()
 }
 
-// propertyList uses calendar intervals, which launchd makes up for on waking. It does not do that for plain intervals.
+// propertyList returns a job's launchd file. It uses calendar intervals, because launchd makes up for those after sleep, and
+// not for plain ones.
 func propertyList(j Job) string {
 	var command, env, minutes strings.Builder
 	for _, word := range j.command() {

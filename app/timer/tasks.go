@@ -43,8 +43,8 @@ func (taskScheduler) Remove(j Job) error {
 	return run("schtasks", "/Delete", "/TN", j.name(), "/F")
 }
 
-// taskDefinition overrides the defaults that would keep a laptop's runs from starting. A console
-// program would open a window each time, so it is started through a console host that has none.
+// taskDefinition returns a job's XML for the Task Scheduler. It overrides the defaults that keep a laptop's runs from starting.
+// The program is started through a console host with no window, since it would otherwise open one at each run.
 func taskDefinition(j Job) string {
 	minutes, interval := j.Minutes, "PT1H"
 	if len(minutes) > mostTriggers {

@@ -36,7 +36,7 @@ type Job struct {
 	Env []string
 }
 
-// name tells one profile's timer from another's.
+// name returns the timer's name, which is different for each profile.
 func (j Job) name() string { return fmt.Sprintf("assent-%.6x", sha256.Sum256([]byte(j.Profile))) }
 
 func (j Job) command() []string { return []string{j.Program, "schedules", "due", "--data", j.Profile} }

@@ -52,7 +52,8 @@ func (c Call) Unguards(ctx context.Context) bool {
 	})
 }
 
-// holdsGuarded also says yes where it is stopped before it has seen all of the folder.
+// holdsGuarded reports whether a folder holds a guarded file. It also reports true if it is stopped before it has seen all of
+// the folder.
 func holdsGuarded(ctx context.Context, folder string) (found bool) {
 	ctx, cancel := context.WithTimeout(ctx, limits.SearchTime)
 	defer cancel()

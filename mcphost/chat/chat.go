@@ -52,7 +52,8 @@ type client struct {
 	key      string
 }
 
-// measured is the client to ask with. Without it, Ollama would load its model with a small context, and cut the prompt.
+// measured returns the client with the model's context size set. Without that, Ollama would load the model with a small context
+// and cut the prompt.
 func (cl *client) measured(ctx context.Context) *client {
 	return &client{cl.Measured(ctx), cl.settings, cl.key}
 }

@@ -67,7 +67,7 @@ func (c *Chat) page(conversation string, before int64, limit int) (Page, error) 
 	return page, nil
 }
 
-// abandoned reports whether no other process is running a conversation either.
+// abandoned reports whether no other process is running a conversation that this process is not running.
 func (c *Chat) abandoned(conversation string) bool {
 	unlock, err := c.store.LockConversation(conversation)
 	if err == nil {

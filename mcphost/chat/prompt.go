@@ -101,7 +101,7 @@ func preface(tools *toolbox.Box, room int, summary string) string {
 	return b.String()
 }
 
-// forModel returns a spoken entry as the model gets it.
+// forModel returns a user's or an assistant's message as the model gets it.
 func (e *entry) forModel() model.Message {
 	m := e.Message
 	switch e.kind {
@@ -126,7 +126,7 @@ func (e *entry) forModel() model.Message {
 	return m
 }
 
-// addResult adds the gate's word on a call to a results entry.
+// addResult adds the gate's reply to one call to a results entry.
 func (e *entry) addResult(r result.Reply) {
 	r.Text = cmp.Or(r.Brief, r.Text)
 	for _, review := range r.Reviews {

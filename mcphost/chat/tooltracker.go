@@ -16,7 +16,7 @@ const (
 	warmDelay = 300 * time.Millisecond
 )
 
-// toolTracker keeps a turn's offering up to date, and starts the servers that it will probably need.
+// toolTracker keeps a turn's list of available tools up to date, and starts the servers that it will probably need.
 type toolTracker struct {
 	roster   *roster.Roster
 	config   *gate.Config
@@ -24,7 +24,7 @@ type toolTracker struct {
 	later    *time.Timer
 }
 
-// current returns the same pointer while nothing has changed.
+// current returns the available tools. The pointer stays the same while nothing has changed.
 func (o *toolTracker) current(workspace string, calls *gate.Turn) (*toolbox.Available, error) {
 	if o.config == nil { // Once a turn is enough, since a skill is checked again when it is read.
 		if _, err := o.roster.CheckSkills(workspace); err != nil {

@@ -98,7 +98,7 @@ func (g *Gate) Begin(scope Scope) *Turn {
 	return &Turn{Gate: g, scope: scope, firstCalls: map[string]roster.Moment{}}
 }
 
-// pass takes an admitted call down the rest of the line. A stage that fails has sent nothing.
+// pass takes an admitted call through the remaining stages. If a stage fails, nothing has been sent.
 func (t *Turn) pass(ctx context.Context, a admitted, place *slot) result.Reply {
 	j, err := t.judge(ctx, a)
 	if err == nil {

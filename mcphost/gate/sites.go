@@ -82,7 +82,7 @@ type keptFrom struct {
 	sites []sites.Site
 }
 
-// add reports whether the site is news.
+// add records a site, and reports whether it was not recorded before.
 func (k *keptFrom) add(site sites.Site) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()

@@ -9,8 +9,8 @@ import (
 	"assent/mcphost/result"
 )
 
-// runStep takes admitted calls down the line. Reads run side by side. A call with an effect runs after all
-// that came before it, and before all that comes after. Their questions are asked together, in order.
+// runStep takes admitted calls through the remaining stages. Reads run side by side. A call with an effect runs after all that
+// came before it, and before all that comes after. Their questions are asked together, in order.
 func (t *Turn) runStep(ctx context.Context, calls []admission) []result.Reply {
 	replies := make([]result.Reply, len(calls))
 	var s step

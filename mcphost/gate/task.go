@@ -31,7 +31,7 @@ type task struct {
 	onBegin func()
 }
 
-// noteTask is a request's OnTask.
+// noteTask returns the function that is called when the server turns the request into a task.
 func (t *Turn) noteTask(c consented, known *task) func(string) {
 	return func(id string) {
 		if known.id == "" {
@@ -74,7 +74,7 @@ func (t *Turn) awaitTask(ctx context.Context, c consented, session *roster.Check
 
 var errServerGone = problem.New("", "Its server was changed, switched off or removed while the task ran.")
 
-// followTask connects anew and follows the task. The session is nil where there is none.
+// followTask connects anew and follows the task. It returns a nil connection if it could not connect.
 func (t *Turn) followTask(ctx context.Context, c consented, known *task) (_ *roster.CheckedConn, x exchange) {
 	config, err := t.SyncConfig()
 	if err != nil {

@@ -47,7 +47,7 @@ type conversation struct {
 	left map[string]string
 }
 
-// beginTurn does nothing during a turn. The caller holds the lock.
+// beginTurn begins a turn, unless one is under way. The caller holds the lock.
 func (c *conversation) beginTurn() error {
 	if c.unlock != nil {
 		return nil

@@ -81,7 +81,7 @@ func (g Gateway) ResumeTask(ctx context.Context, task store.Record, onCard func(
 	return errors.Join(err, g.Store.Flush())
 }
 
-// transcript stands for the messages that stay in the other app. Assent knows of no text that the user typed.
+// transcript takes the place of a conversation whose messages stay in the other app. It holds no text that the user typed.
 type transcript struct {
 	gateway      Gateway
 	conversation string

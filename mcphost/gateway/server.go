@@ -162,7 +162,7 @@ func (c *connection) noteListSent(list []*mcp.Tool) bool {
 	return changed
 }
 
-// currentTools reads pins alone, and waits for no server.
+// currentTools returns the tools that the app may use now. It reads only the pins, so it waits for no server.
 func (c *connection) currentTools() (*toolList, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -177,7 +177,7 @@ func (c *connection) currentTools() (*toolList, error) {
 	return now, err
 }
 
-// knownTools returns the offer by whose names the app calls tools. Whether a tool may still be used is for the gate to say.
+// knownTools returns the tool list whose names the app uses in its calls. The gate decides whether a tool may still be used.
 func (c *connection) knownTools() (*toolList, error) {
 	c.mu.Lock()
 	known := c.tools
@@ -225,7 +225,7 @@ func (c *connection) route(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// answer never fails as a request: a refusal is a result, which the app's model gets to read.
+// answer handles a tool call. It returns a refusal as a result and not as an error, so that the app's model gets to read it.
 func (c *connection) answer(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	c.requests.Add(1)
 	defer c.requests.Add(-1)

@@ -96,7 +96,7 @@ func (s *stdio) Close() error {
 
 func (*stdio) SessionID() string { return "" }
 
-// decode returns nil for an empty line, and for one that it has refused.
+// decode parses one line. It returns nil for an empty line, and for one that it has answered with an error.
 func (s *stdio) decode(line []byte) jsonrpc.Message {
 	size := len(line)
 	switch line = bytes.TrimSpace(line); {
@@ -114,7 +114,7 @@ func (s *stdio) decode(line []byte) jsonrpc.Message {
 	return nil
 }
 
-// readLine keeps little more of a line than a message may have.
+// readLine reads one line. Of a line that is longer than a message may be, it keeps only the start.
 func (s *stdio) readLine() (line []byte, _ error) {
 	for {
 		part, err := s.lines.ReadSlice('\n')

@@ -145,7 +145,7 @@ func (c *Candidate) withoutSteering(variables []publishedValue) (kept []publishe
 	return kept
 }
 
-// image allows for entries that give the tag apart from the name.
+// image returns a container image's name with its tag, which some entries give in a separate field.
 func (p publishedPackage) image() string {
 	if strings.ContainsAny(path.Base(p.Identifier), ":@") || p.Version == "" {
 		return p.Identifier

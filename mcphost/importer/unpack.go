@@ -67,7 +67,7 @@ func checkBundle(files []*zip.File) error {
 	return nil
 }
 
-// nameOf allows for the backslashes that some Windows programs write.
+// nameOf returns the path of an archive's entry with slashes, since some Windows programs write backslashes.
 func nameOf(file *zip.File) string { return path.Clean(strings.ReplaceAll(file.Name, `\`, "/")) }
 
 func unpackInto(archive *zip.Reader, dir, command string) (folder string, err error) {

@@ -106,7 +106,7 @@ func ListedContext(ctx context.Context, m store.Model, key string, options ...Op
 	return 0
 }
 
-// cannotChat goes by a model's name, since few lists say what a model is for.
+// cannotChat guesses from a model's name that it cannot chat, since few lists say what a model is for.
 func cannotChat(id string) bool {
 	return slices.ContainsFunc([]string{"embed", "rerank", "minilm", "bge-", "whisper", "tts-", "dall-e", "moderation"},
 		func(word string) bool { return strings.Contains(strings.ToLower(id), word) })

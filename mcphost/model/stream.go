@@ -70,7 +70,8 @@ func (c *Client) read(res *http.Response, d *draft, watchdog *time.Timer) error 
 	return d.failure()
 }
 
-// watchedBody takes any byte for a sign of life, as a server that reads a long prompt sends only comments.
+// watchedBody is a response body that restarts the stall timer at any byte, since a server that is reading a long prompt sends
+// only comments.
 type watchedBody struct {
 	io.Reader
 	watchdog *time.Timer

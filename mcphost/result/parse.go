@@ -190,8 +190,8 @@ func (w wireBlock) block() (Block, error) {
 // sniffBytes is all that [http.DetectContentType] looks at.
 const sniffBytes = 512
 
-// media goes by what the bytes are, not by what they are called: only a plain picture is an
-// image. Anything else that is not audio is a file, which can be saved and is never drawn.
+// media returns the block for some binary data. Its kind follows from the bytes and not from the declared type: only a plain
+// picture is an image. Anything else that is not audio is a file, which can be saved and is never drawn.
 func media(block Block, audio bool) (Block, error) {
 	decoder := base64.NewDecoder(base64.StdEncoding, strings.NewReader(block.Data))
 	head, err := io.ReadAll(io.LimitReader(decoder, sniffBytes))

@@ -80,7 +80,7 @@ func (r *Roster) relist(ctx context.Context, l *link, epoch uint64, since Moment
 	return offer.Epoch, nil
 }
 
-// noteDrift stores how an offer differs from the pin, so that every process withholds the same items.
+// noteDrift stores how a server's listing differs from the pin, so that every process withholds the same items.
 func (r *Roster) noteDrift(m *Member, offer *catalog.Advertised) error {
 	drift := m.Listing.DriftFrom(offer).WithViewsOf(m.Drift)
 	if drift.Equal(m.Drift) {

@@ -155,7 +155,7 @@ func (h home) copyFrom(source *os.Root, from, to string) error {
 	return h.Chtimes(to, info.ModTime(), info.ModTime())
 }
 
-// openRegular refuses a pipe, which could hold us for ever.
+// openRegular opens an ordinary file. It refuses a pipe, whose reading could block for ever.
 func openRegular(root *os.Root, name string) (*os.File, error) {
 	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {

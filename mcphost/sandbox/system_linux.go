@@ -60,7 +60,7 @@ func withoutTrial() system {
 	return s
 }
 
-// examine tries bubblewrap afresh, and leaves the result in the data folder for recall.
+// examine tries bubblewrap afresh, and stores the result in the data folder for [cachedSystem].
 func examine(data string) system {
 	s := withoutTrial()
 	if s.bwrap == "" {

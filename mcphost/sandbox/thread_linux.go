@@ -48,7 +48,7 @@ func forbidNewPrivileges() error {
 	return unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
 }
 
-// dropCapabilities matters when Assent runs as root.
+// dropCapabilities takes the calling thread's capabilities away, which matters when Assent runs as root.
 func dropCapabilities() error {
 	var none [2]unix.CapUserData
 	return unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0])

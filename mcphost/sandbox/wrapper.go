@@ -62,7 +62,8 @@ func (p *program) addMentioned(words []string) {
 	}
 }
 
-// isProgram goes by a file's first bytes, since on some disks every file counts as executable.
+// isProgram reports whether a file is a program. It looks at the first bytes, since on some disks every file is marked
+// executable.
 func isProgram(path string) bool {
 	const script, elf, machO, universal = "#!", "\x7fE", "\xcf\xfa", "\xca\xfe"
 	return slices.Contains([]string{script, elf, machO, universal}, readStart(path, 2))

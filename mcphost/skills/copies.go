@@ -23,7 +23,7 @@ func (l *Library) copies(workspace string) string {
 	return filepath.Join(l.store.Dir(), "skills", workspace)
 }
 
-// copyName differs for each pin, so that no copy is changed in place.
+// copyName returns the name of a skill's pinned copy. It differs for each pin, so that no copy is changed in place.
 func copyName(skill store.Skill) string {
 	plain := strings.Map(func(r rune) rune {
 		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' {

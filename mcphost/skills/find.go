@@ -86,7 +86,7 @@ func (f *finder) look(app, top, within string) {
 	}
 }
 
-// search follows links, since apps share their skills that way.
+// search looks for skills in a folder. It follows links, since apps share their skills that way.
 func (f *finder) search(app, dir string, depth int) {
 	dir = realPath(dir)
 	if f.searched++; f.searched > searchedFolders || f.ctx.Err() != nil || checkOpen(dir, f.closed) != nil {

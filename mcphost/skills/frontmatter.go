@@ -136,7 +136,8 @@ func scalar(mapping *yaml.Node, key string) *yaml.Node {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// checkName allows no slash, which only the names of servers' skills have, so that neither kind can pass for the other.
+// checkName checks a skill's name. It refuses a slash, which only the names of servers' skills have, so that neither kind can
+// pass for the other.
 func checkName(name string) error {
 	odd := func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mc, unicode.Mn) && !strings.ContainsRune("-_.: ", r) ||

@@ -80,7 +80,7 @@ func (l *Library) Read(ctx context.Context, skill store.Skill, name string, comm
 	return "", problem.New(`Name a path within the skill; "." lists them.`, "The skill has no file %.200q.", name)
 }
 
-// instructions puts what Assent has to say first, since a long result is cut at its end.
+// instructions returns a skill's text for the model. Assent's own notes come first, since a long result is cut at its end.
 func (l *Library) instructions(ctx context.Context, skill store.Skill, files []store.SkillFile, commands bool) (string, error) {
 	text, err := (&draft{files: files}).mainText(ctx, MainFile)
 	if err != nil {

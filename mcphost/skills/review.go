@@ -239,7 +239,8 @@ func show(ctx context.Context, f store.SkillFile, change Change) File {
 	return shown
 }
 
-// runnable goes by the first line too, since a server or an archive gives no permissions.
+// runnable reports whether a file can be run. It looks at the first line too, since a server or an archive gives no
+// permissions.
 func runnable(f store.SkillFile) bool {
 	return f.Executable || bytes.HasPrefix(f.Content, []byte("#!"))
 }

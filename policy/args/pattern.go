@@ -10,8 +10,8 @@ import (
 	"assent/policy/limits"
 )
 
-// compilePattern prefers the engine that takes linear time. Lookaround and backreferences
-// need backtracking, whose time is added to spent.
+// compilePattern compiles a pattern, with the engine that takes linear time if it can. Lookaround and backreferences need
+// backtracking, whose time is added to spent.
 func compilePattern(pattern string, spent *time.Duration) (jsonschema.Regexp, error) {
 	if linear, err := regexp.Compile(pattern); err == nil {
 		return linear, nil

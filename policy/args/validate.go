@@ -61,7 +61,8 @@ func (s *Schema) validateArguments(root *node, schema *jsonschema.Schema) error 
 	return nil
 }
 
-// faults must be called with s.mu held. Unless inTime, what it found means nothing.
+// faults returns what is wrong with a value. If inTime is false, the check was cut short and its findings mean nothing. The
+// caller holds s.mu.
 func (s *Schema) faults(root *node, schema *jsonschema.Schema, refuseUnknown bool) (faults []error, inTime bool) {
 	steps := limits.ValidationSteps
 	if !affordable(root, schemas{schema}, &steps) {

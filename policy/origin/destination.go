@@ -205,7 +205,7 @@ func continuesRight(after string) bool {
 	return isWordRune(r)
 }
 
-// isWordRune leaves out the scripts that are written without spaces.
+// isWordRune reports whether r is part of a word, in a script that puts spaces between words.
 func isWordRune(r rune) bool {
 	return unicode.IsDigit(r) || unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Greek)
 }

@@ -56,7 +56,7 @@ func spellings(text string) []byte {
 	return []byte{lower, upper}
 }
 
-// lowerASCII keeps every byte in its place.
+// lowerASCII lowers only ASCII letters, so that offsets in the result are those of the text.
 func lowerASCII(text string) string {
 	lower := []byte(text)
 	for i, c := range lower {

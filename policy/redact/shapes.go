@@ -90,7 +90,8 @@ func exact(kind string, length int, in func(byte) bool) finder {
 	}
 }
 
-// mixed is for a marker with which a digest may start by chance. A digest has no capitals beyond F.
+// mixed narrows a finder to the text that has a capital beyond F. It is for a marker with which a hexadecimal digest may start
+// by chance.
 func mixed(find finder) finder {
 	return func(s *scanner, start, body int) int {
 		ahead := s.text[body:min(len(s.text), body+longestName)]
@@ -101,7 +102,8 @@ func mixed(find finder) finder {
 	}
 }
 
-// whole is for a marker that is common within Base64, where a line may start with it.
+// whole narrows a finder to a marker that does not follow "+", "/" or a line break. It is for a marker that is common within
+// Base64.
 func whole(find finder) finder {
 	return func(s *scanner, start, body int) int {
 		if start > 0 && among("+/\n", s.text[start-1]) {

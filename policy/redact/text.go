@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// run returns where the bytes from start stop being in.
+// run returns the offset of the first byte, from start on, for which in is false.
 func run(text string, start int, in func(byte) bool) int {
 	for start < len(text) && in(text[start]) {
 		start++
@@ -21,7 +21,7 @@ func until(text string, start int, stops string) int {
 	return start
 }
 
-// runBack returns where the bytes before end start being in, at most limit bytes back.
+// runBack returns where the run of bytes that satisfy in and end at end begins, at most limit bytes back.
 func runBack(text string, end, limit int, in func(byte) bool) int {
 	for stop := max(end-limit, 0); end > stop && in(text[end-1]); {
 		end--
@@ -29,7 +29,7 @@ func runBack(text string, end, limit int, in func(byte) bool) int {
 	return end
 }
 
-// startsWord also sees the boundaries that escapes hide: \n and %20.
+// startsWord reports whether a word begins at an offset, also after an escape such as \n or %20.
 func startsWord(text string, i int) bool {
 	return i == 0 || !isAlnum(text[i-1]) || (i >= 2 && text[i-2] == '\\') || (i >= 3 && text[i-3] == '%')
 }

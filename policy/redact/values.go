@@ -127,7 +127,7 @@ func isReference(value string) bool {
 	return true
 }
 
-// isPlaceholder also takes in paths and patterns.
+// isPlaceholder reports whether a value only stands for a secret, or is a path or a pattern.
 func isPlaceholder(value string) bool {
 	return value[0] == '[' || (among("$%<{(*/~^", value[0]) && !looksRandom(value)) || isReference(value)
 }

@@ -98,7 +98,8 @@ func (r *Redactor) standsAsSecret(text string, start, end int) bool {
 	return r.namesSecret(name) || isOneOf(name, "bearer", "identified")
 }
 
-// namesSecret is wider than kindOfName, since the value is known to be a secret somewhere.
+// namesSecret reports whether a name suggests a secret. It accepts more names than [kindOfName], since the value is known to be
+// a secret somewhere.
 func (r *Redactor) namesSecret(name string) bool {
 	name = strings.TrimLeft(name, "-")
 	return kindOfName(name) != "" || isOneOf(name, "pass", "pw", "pin", "passcode") || isOneOf(name, r.names...)

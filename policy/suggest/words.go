@@ -82,7 +82,7 @@ func (w words) without(phrases string) words {
 	return rest
 }
 
-// speaksOfMail also knows the many services whose names end in the word.
+// speaksOfMail reports whether a word is "mail" or ends in it, as the names of many services do.
 func (w words) speaksOfMail() bool {
 	return slices.ContainsFunc(w, func(word string) bool { return strings.HasSuffix(singular(word), "mail") || word == "inbox" })
 }
@@ -113,7 +113,7 @@ func listed(list, word string) bool {
 	return false
 }
 
-// singular also takes the ending from a verb: "queries", "searches", "lists".
+// singular returns a word without its plural ending. It takes the same ending from a verb: "queries", "searches", "lists".
 func singular(word string) string {
 	if stem, ok := strings.CutSuffix(word, "ies"); ok {
 		return stem + "y"

@@ -97,7 +97,7 @@ type tokens struct {
 	Seconds float64 `json:"expires_in"`
 }
 
-// signInTokens keeps of the session before whatever the answer does not replace.
+// signInTokens returns the tokens to save: those of the answer, and the earlier ones that it does not replace.
 func (t tokens) signInTokens(before signInTokens) signInTokens {
 	s := signInTokens{Access: t.Access, Refresh: cmp.Or(t.Refresh, before.Refresh), Scopes: before.Scopes, Host: before.Host}
 	if t.Scope != nil {
@@ -128,7 +128,7 @@ func (a *Accounts) exchange(ctx context.Context, client, code, verifier, callbac
 	return t, nil
 }
 
-// refresh returns the next session, which is empty if the sign-in has ended. An outage costs nobody their sign-in.
+// refresh returns new tokens, which are empty if the sign-in has ended. An outage is an error, and does not end the sign-in.
 func (a *Accounts) refresh(ctx context.Context, r registration) (signInTokens, error) {
 	// A restored backup holds a token that its first computer goes on using. To present it twice would end that sign-in too.
 	if host, err := a.hostID(); err != nil {

@@ -156,7 +156,7 @@ func (g *grant) take(token *oauth2.Token) {
 	}
 }
 
-// refresh goes through clientcredentials because oauth2's own refresh cannot name the resource.
+// refresh gets a new access token. It uses package clientcredentials, because oauth2's own refresh cannot name the resource.
 func (a *Account) refresh(ctx context.Context, g *grant) (*oauth2.Token, error) {
 	if g.ClientCredentials {
 		return a.presentCredentials(ctx, g)
@@ -171,7 +171,7 @@ func (a *Account) refresh(ctx context.Context, g *grant) (*oauth2.Token, error) 
 	return request.Token(context.WithValue(ctx, oauth2.HTTPClient, a.client))
 }
 
-// revoked tells a refusal from an outage, which must not cost the user their sign-in.
+// revoked reports whether err says that the sign-in was refused, as opposed to an outage, which must not end it.
 func revoked(err error) bool {
 	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
 	if !ok {

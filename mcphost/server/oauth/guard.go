@@ -124,7 +124,8 @@ func (g *guard) allowed(ctx context.Context, host string) ([]netip.Addr, error) 
 	return ips, nil
 }
 
-// serverZone is loopback only where the user wrote it so: a name's owner can point it anywhere.
+// serverZone returns the zone of the server's own address. It is loopback only if the user wrote a loopback address, since a
+// name's owner can point it anywhere.
 func (g *guard) serverZone(ctx context.Context) zone {
 	if isLoopback(g.server) {
 		return loopback

@@ -103,7 +103,7 @@ func overrideFilters(spec *sandbox.Spec, space *scratch, hidden []string, attrib
 	return nil
 }
 
-// readGitFile returns "" for all but a small ordinary file: a command could have left a link or a pipe.
+// readGitFile returns the text of a small ordinary file, and "" for anything else: a command could have left a link or a pipe.
 func readGitFile(path string) string {
 	const largest = 1 << 20
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {

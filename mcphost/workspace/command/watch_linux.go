@@ -91,7 +91,7 @@ func (w *watch) catchUp() bool {
 	}
 }
 
-// close may be called on nil. The system takes its time over it, so nobody waits.
+// close ends the watch in the background, since the system is slow to do that. It does nothing for nil.
 func (w *watch) close() {
 	if w != nil && w.fd >= 0 {
 		go func() { _ = unix.Close(w.fd) }()

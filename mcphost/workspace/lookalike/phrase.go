@@ -127,7 +127,7 @@ func (p Phrase) isRespaced(text string, span Span) bool {
 
 var partedDigits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d(?:[\s~*]{2,}|[\n\t*])\d`) })
 
-// inWord leaves out the scripts that put no spaces between words.
+// inWord reports whether a character is part of a word, in a script that puts spaces between words.
 func inWord(r rune) bool {
 	return (unicode.IsLetter(r) || unicode.IsDigit(r)) &&
 		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)

@@ -255,7 +255,8 @@ type likeness struct {
 	modified int64
 }
 
-// likenesses come surest first. Empty files and links are too much alike to go by content alone.
+// likenesses returns the keys by which a file is matched with the other end of a move, the most reliable first. Empty files and
+// links are too much alike to be matched by content alone.
 func likenesses(e entry) []likeness {
 	content := likeness{hash: e.After.Hash}
 	if e.After.IsLink() {

@@ -186,7 +186,7 @@ func (s *Set) current() (*snapshot, error) {
 	return snap, err
 }
 
-// remove drops the log first, so that a kill leaves no set that names a missing file.
+// remove deletes the set's folder. The log goes first, so that a kill leaves no set that names a missing file.
 func (s *Set) remove() error {
 	err := os.RemoveAll(s.logPath())
 	if err == nil {

@@ -47,7 +47,7 @@ func (t *table) get(path string) *entry {
 	return t.below.get(path)
 }
 
-// put is only for a table that nobody else reads yet.
+// put adds an entry. It may be called only while nobody else reads the table.
 func (t *table) put(e *entry) {
 	t.entries[string(e.Path)] = e
 	if t.kids != nil {

@@ -94,7 +94,8 @@ func (t *transaction) move(from, to string) error {
 	return source.MoveTo(target)
 }
 
-// moveNear is move for after a kill, since when the user may have saved something at the same path.
+// moveNear is [transaction.move] for recovery after a kill. The user may since have saved something at the same path, so it may
+// use a name beside it.
 func (t *transaction) moveNear(from, to string) error {
 	err := t.move(from, to)
 	for n := 1; errors.Is(err, fs.ErrExist); n++ {
@@ -130,7 +131,7 @@ func (t *transaction) unlock() {
 	}
 }
 
-// setMode leaves it to what comes next to fail, where a mode cannot be set.
+// setMode sets a mode and ignores a failure, since a step that needs the mode will report its own.
 func (t *transaction) setMode(path string, mode fs.FileMode) {
 	if entry, info, err := t.lstat(path); err == nil && info.Mode().Type() == mode.Type() {
 		_ = entry.Dir.Chmod(entry.Name, mode&disk.ModeBits)
@@ -198,7 +199,7 @@ func (t *transaction) rollBack() error {
 	return os.Remove(t.path)
 }
 
-// remove leaves in place what the system will not let go. It is a spare, so the change is whole without that.
+// remove deletes a spare file and ignores a failure, since the change is complete without that.
 func (t *transaction) remove(spare Text) {
 	if entry, err := t.reach(string(spare)); err == nil {
 		_ = entry.RemoveAll()

@@ -45,7 +45,7 @@ type folder struct {
 	writable, mine bool
 }
 
-// newPlan looks at no file yet. The caller closes the plan.
+// newPlan returns a plan that has not looked at any file yet. The caller closes it.
 func (k *Keeper) newPlan(steps []*step, roots []store.Root) *plan {
 	p := &plan{
 		keeper: k, space: workspace.New(roots, k.data()), steps: steps,
@@ -261,7 +261,7 @@ func (p *plan) findStranger(s *step) {
 	}
 }
 
-// use says how other programs have the file open that a step would take from under them.
+// use reports whether other programs have a step's file open, and how.
 func (p *plan) use(s *step) disk.Use {
 	// The user agreed to a deletion even if the file is open. Replacing an open file is
 	// different: its program would never see the new version.

@@ -64,8 +64,8 @@ type record struct {
 	Roots []Text `json:"roots,omitempty"`
 }
 
-// name sorts by time, and lets [Keeper.find] find a record without opening it:
-// "-s" and its conversation's tag, "-t" and its turn's, "-i" and its id's.
+// name returns a record's file name. Names sort by time, and let [Keeper.find] find a record without opening it: they hold "-s"
+// and its conversation's tag, "-t" and its turn's, "-i" and its id's.
 func (rec record) name() string {
 	return fmt.Sprintf("%020d-s%s-t%s-i%s", time.Now().UnixNano(), tag(rec.Conversation), tag(rec.Turn), tag(rec.Call))
 }
