@@ -96,17 +96,17 @@ type scope struct {
 	workspace string
 }
 
-// others returns the whole API for this workspace, so that one part of it can call another.
-func (s scope) others() *Workspace { return s.In(s.workspace) }
+// otherSubjects returns the whole API for this workspace, so that one part of it can call another.
+func (s scope) otherSubjects() *Workspace { return s.In(s.workspace) }
 
-// syncView returns the workspace's configuration, after bringing its running servers into line with it.
-func (s scope) syncView() (*roster.View, error) { return s.roster.Sync(s.workspace) }
+// syncSetup returns the workspace's configuration, after bringing its running servers into line with it.
+func (s scope) syncSetup() (*roster.Setup, error) { return s.roster.Sync(s.workspace) }
 
 // mask masks the workspace's secrets in text.
 func (s scope) mask(text string) string { return s.roster.Mask(s.workspace, text) }
 
-// setting is the record of a change to the workspace or the profile.
-func (s scope) setting(format string, args ...any) store.Record {
+// settingRecord is the record of a change to the workspace or the profile.
+func (s scope) settingRecord(format string, args ...any) store.Record {
 	return store.Record{Kind: store.KindSetting, Workspace: s.workspace, Summary: fmt.Sprintf(format, args...)}
 }
 
@@ -115,7 +115,7 @@ func (s scope) applyConfig(err error) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.syncView()
+	_, err = s.syncSetup()
 	s.changedOnly(PartOverview, PartHistory)
 	s.emit(Event{Type: EventInbox}) // What was removed has taken its questions along.
 	return err

@@ -212,12 +212,12 @@ func (s appService) planConnect(name string, move []string) (p appPlan, err erro
 
 // variablesOf names the environment variables that the workspace's servers refer to, and those that are about to be added.
 func (s appService) variablesOf(imports []Imported) (names []string, _ error) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return nil, err
 	}
 	var entries []store.Entry
-	for _, m := range view.Members {
+	for _, m := range setup.Members {
 		entries = append(entries, m.Entry)
 	}
 	for _, one := range imports {
@@ -232,7 +232,7 @@ func (s appService) variablesOf(imports []Imported) (names []string, _ error) {
 
 // ownServers says of each of an app's servers whether it can be moved.
 func (s appService) ownServers(state apps.State) (servers []AppServer, _ error) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil || len(state.Servers) == 0 {
 		return nil, err
 	}
@@ -249,13 +249,13 @@ func (s appService) ownServers(state apps.State) (servers []AppServer, _ error) 
 		candidate := preview.Candidates[i]
 		entry, secrets := candidate.Fill(nil, false)
 		server.secrets = slices.Collect(maps.Values(secrets))
-		switch twin, err := view.Named(name); {
+		switch twin, err := setup.Named(name); {
 		case err == nil && commandLine(twin.Entry) == commandLine(entry) && !twin.BuiltIn:
 			server.Notes = []string{"Assent has this server already, and keeps its own settings for it."}
 		case len(candidate.Missing(nil)) > 0:
 			server.Obstacle = "It needs a setting from you. Import it under Servers, and then remove it from the app."
 		default:
-			if err := checkNew(view, name, candidate.Entry); err != nil {
+			if err := checkNew(setup, name, candidate.Entry); err != nil {
 				server.Obstacle = problem.Of(err).Cause
 			}
 			server.Notes, server.candidate = candidate.Notes, &candidate
@@ -282,11 +282,11 @@ func (s appService) planDisconnect(name string) (p appPlan, err error) {
 
 // describe adds the diffs. Their digest is of the changed lines alone, since a running app keeps writing to its own file.
 func (s appService) describe(p appPlan) (appPlan, error) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return p, err
 	}
-	redactor, err := view.Redactor()
+	redactor, err := setup.Redactor()
 	if err != nil {
 		return p, err
 	}
@@ -354,7 +354,7 @@ func (s appService) carryOut(digest, summary string, plan func() (appPlan, error
 	}
 	// The servers come first: a crash then leaves them in both places, never in neither.
 	if len(p.imports) > 0 {
-		if err := s.others().Import(p.imports); err != nil {
+		if err := s.otherSubjects().Import(p.imports); err != nil {
 			return link, err
 		}
 	}
@@ -368,6 +368,6 @@ func (s appService) carryOut(digest, summary string, plan func() (appPlan, error
 	if err != nil {
 		return link, err
 	}
-	_, err = s.store.Append(s.setting(summary, p.app.Name), nil)
+	_, err = s.store.Append(s.settingRecord(summary, p.app.Name), nil)
 	return link, s.applyConfig(err)
 }

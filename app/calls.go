@@ -54,12 +54,12 @@ type ReviewedItem struct {
 
 // ReviewedItems implements [CallsAPI].
 func (s callService) ReviewedItems() ([]ReviewedItem, error) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return nil, err
 	}
 	var all []ReviewedItem
-	for _, m := range view.Members {
+	for _, m := range setup.Members {
 		for _, u := range m.UsableItems() {
 			d, class := u.Def(), u.Choice.Class
 			if m.BuiltIn && u.Choice.FileWrite && class == policy.IrreversibleWrite {

@@ -25,7 +25,7 @@ func (s modelService) SignInToChatGPT(ctx context.Context, account string) (chat
 	if err != nil && ctx.Err() != nil {
 		return signedIn, problem.New("", "The sign-in was stopped.")
 	} else if err == nil {
-		_, err = s.store.Append(s.setting("You signed in to ChatGPT."), nil)
+		_, err = s.store.Append(s.settingRecord("You signed in to ChatGPT."), nil)
 	}
 	return signedIn, s.applyConfig(err)
 }
@@ -41,7 +41,7 @@ func (s modelService) SignOutOfChatGPT(ctx context.Context, account string) (str
 		said = "You signed out of ChatGPT on this computer, but OpenAI did not confirm it. To be sure, disconnect Assent in ChatGPT's settings."
 	}
 	if err == nil {
-		_, err = s.store.Append(s.setting("%s", said), nil)
+		_, err = s.store.Append(s.settingRecord("%s", said), nil)
 	}
 	return said, s.applyConfig(err)
 }

@@ -35,7 +35,7 @@ type ConversationsAPI interface {
 	// Stop stops a conversation's turn.
 	Stop(conversation string)
 	// Queue gives a message to a running turn, and waits until that takes it or ends. The caller makes up the id.
-	Queue(ctx context.Context, conversation, id string, message chat.Message) (chat.Delivery, error)
+	Queue(ctx context.Context, conversation, id string, message chat.Message) (chat.QueueOutcome, error)
 	// Unqueue withdraws a queued message, unless the turn has taken it.
 	Unqueue(id string)
 	// DefaultBudget has the limits that hold where the user has set none.
@@ -64,12 +64,12 @@ func (s conversationService) NewConversation() (store.Conversation, error) {
 // WarmLikelyServer starts the server that a new conversation's first message most likely needs. A command
 // calls it before it stores anything, since a server's start is the longest part of a short run.
 func (s conversationService) WarmLikelyServer(text string) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return // The turn reports it.
 	}
 	var tools []catalog.Tool
-	for _, m := range view.Members {
+	for _, m := range setup.Members {
 		for _, u := range m.UsableItems() {
 			if u.Kind == catalog.KindTool {
 				tools = append(tools, catalog.Tool{Alias: u.Alias, Server: m.Name, ServerID: m.ID})
@@ -77,7 +77,7 @@ func (s conversationService) WarmLikelyServer(text string) {
 		}
 	}
 	if likely := toolbox.LikelyServers(tools, text); len(likely) > 0 {
-		s.roster.Warm(view.ByID(likely[0]))
+		s.roster.Warm(setup.ByID(likely[0]))
 	}
 }
 

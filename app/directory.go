@@ -71,5 +71,5 @@ func (s importService) SetRegistry(address string) error {
 	if registry == directory.DefaultRegistry {
 		stored = "" // So that it follows the default of a later version.
 	}
-	return s.store.SetSetting(registryKey, stored, s.setting("You set the registry of servers to %s.", registry))
+	return s.store.SetSetting(registryKey, stored, s.settingRecord("You set the registry of servers to %s.", registry))
 }

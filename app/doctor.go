@@ -23,7 +23,7 @@ type Check struct {
 
 // Doctor implements [ProfileAPI]. It contacts each model, and starts each reviewed server.
 func (s profileService) Doctor(ctx context.Context) ([]Check, error) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return nil, err
 	}
@@ -32,18 +32,18 @@ func (s profileService) Doctor(ctx context.Context) ([]Check, error) {
 		run  func() (detail string, err error)
 	}
 	var all []examination
-	if len(view.Models) == 0 {
+	if len(setup.Models) == 0 {
 		all = append(all, examination{"Models", func() (string, error) { _, err := s.storedModel(""); return "", err }})
 	}
-	for _, m := range view.Models {
+	for _, m := range setup.Models {
 		all = append(all, examination{"Model " + m.Name, func() (string, error) {
-			return "It answers.", s.others().TestModel(ctx, ModelForm{Model: m})
+			return "It answers.", s.otherSubjects().TestModel(ctx, ModelForm{Model: m})
 		}})
 	}
-	for _, root := range view.Roots {
+	for _, root := range setup.Roots {
 		all = append(all, examination{"Folder " + root.Path, func() (string, error) { return "It is there.", workspace.Present(root) }})
 	}
-	for _, m := range view.Members[1:] {
+	for _, m := range setup.Members[1:] {
 		all = append(all, examination{"Server " + m.Name, func() (string, error) { return s.examineServer(ctx, m) }})
 	}
 	all = append(all, examination{"Sandbox", examineSandbox},
@@ -100,7 +100,7 @@ func (s profileService) examineKeychain() (string, error) {
 }
 
 func (s profileService) examineHistory() (string, error) {
-	verdict, err := s.others().VerifyHistory()
+	verdict, err := s.otherSubjects().VerifyHistory()
 	if err == nil && verdict.Integrity != store.Intact {
 		err = problem.New(`Keep a copy of the data folder, and restore a backup with "assent restore" if you have one.`, "%s", verdict.Message)
 	}

@@ -38,11 +38,11 @@ func (s fileService) ShowInFolder(path string) error {
 
 // existing follows a path's links, and requires that it leads to something in the roots.
 func (s fileService) existing(path string) (workspace.Place, error) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return workspace.Place{}, err
 	}
-	space := workspace.New(view.Roots, s.store.Dir())
+	space := workspace.New(setup.Roots, s.store.Dir())
 	place, err := space.Resolve(path)
 	if err != nil {
 		return place, problem.New("Assent opens only files in this workspace's folders.", "%s", problem.Of(err).Cause)

@@ -50,7 +50,7 @@ func (s folderService) AddRoot(path string, readOnly bool) error {
 		return err
 	}
 	defer s.prepareUndo()
-	record := s.setting("You added the folder %s, for %s.", path, accessWords(readOnly))
+	record := s.settingRecord("You added the folder %s, for %s.", path, accessWords(readOnly))
 	return s.applyConfig(s.store.AddRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, record))
 }
 
@@ -58,14 +58,14 @@ func (s folderService) AddRoot(path string, readOnly bool) error {
 func (s folderService) SetRootReadOnly(path string, readOnly bool) error {
 	path = s.storedRoot(path)
 	defer s.prepareUndo()
-	record := s.setting("You set the folder %s to %s.", path, accessWords(readOnly))
+	record := s.settingRecord("You set the folder %s to %s.", path, accessWords(readOnly))
 	return s.applyConfig(s.store.UpdateRoot(s.workspace, store.Root{Path: path, ReadOnly: readOnly}, record))
 }
 
 // RemoveRoot implements [FoldersAPI].
 func (s folderService) RemoveRoot(path string) error {
 	path = s.storedRoot(path)
-	if err := s.applyConfig(s.store.RemoveRoot(s.workspace, path, s.setting("You removed the folder %s.", path))); err != nil {
+	if err := s.applyConfig(s.store.RemoveRoot(s.workspace, path, s.settingRecord("You removed the folder %s.", path))); err != nil {
 		return err
 	}
 	return document.Forget(s.store.Dir(), path)
@@ -73,53 +73,53 @@ func (s folderService) RemoveRoot(path string) error {
 
 // StillReached implements [FoldersAPI].
 func (s folderService) StillReached(path string) ([]string, error) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return nil, err
 	}
 	path, sentences := s.storedRoot(path), []string{}
-	unreadable := view.RuleSet.Unreadable("", time.Now())
+	unreadable := setup.RuleSet.Unreadable("", time.Now())
 	blocked := slices.ContainsFunc(unreadable, func(folder string) bool { return policy.Covers(folder, path) })
-	for _, keeper := range view.Keepers(path) {
-		if !blocked || keeper.Unconfined() {
-			sentences = append(sentences, keeperSentence(keeper, path))
+	for _, other := range setup.OtherWaysIn(path) {
+		if !blocked || other.Unconfined() {
+			sentences = append(sentences, otherWaySentence(other, path))
 		}
 	}
 	return sentences, nil
 }
 
-func keeperSentence(k roster.Keeper, folder string) string {
-	who, can := "The server "+k.Name, "read and change"
-	if k.BuiltIn {
+func otherWaySentence(other roster.OtherWayIn, folder string) string {
+	who, can := "The server "+other.Name, "read and change"
+	if other.BuiltIn {
 		who = "Assent itself"
 	}
-	if k.Through.ReadOnly {
+	if other.Through.ReadOnly {
 		can = "read"
 	}
 	switch {
-	case k.Unconfined():
+	case other.Unconfined():
 		return who + " is not confined, so it can still reach any of your files."
-	case k.Through.Path == folder:
+	case other.Through.Path == folder:
 		return fmt.Sprintf("%s can still %s it, because its review gave it this folder too.", who, can)
-	case policy.Within(folder, k.Through.Path):
-		return fmt.Sprintf("%s can still %s it, because it has %s.", who, can, k.Through.Path)
+	case policy.Within(folder, other.Through.Path):
+		return fmt.Sprintf("%s can still %s it, because it has %s.", who, can, other.Through.Path)
 	}
-	return fmt.Sprintf("%s can still %s a part of it: %s.", who, can, k.Through.Path)
+	return fmt.Sprintf("%s can still %s a part of it: %s.", who, can, other.Through.Path)
 }
 
 // storedRoot is the path under which a folder is stored, however it was spelt, and also if it has gone.
 func (s folderService) storedRoot(path string) string {
 	absolute, _ := filepath.Abs(path)
-	if view, err := s.syncView(); err == nil && slices.ContainsFunc(view.Roots, func(r store.Root) bool { return r.Path == absolute }) {
+	if setup, err := s.syncSetup(); err == nil && slices.ContainsFunc(setup.Roots, func(r store.Root) bool { return r.Path == absolute }) {
 		return absolute
 	}
 	picked, _ := workspace.Pick(path, s.store.Dir())
 	return cmp.Or(picked, absolute, path)
 }
 
-func (s folderService) rootRow(view *roster.View, root store.Root) Root {
+func (s folderService) rootRow(setup *roster.Setup, root store.Root) Root {
 	row := Root{Root: root, Missing: workspace.Present(root) != nil}
-	for _, m := range view.Members {
+	for _, m := range setup.Members {
 		if m.Active() && slices.ContainsFunc(m.Space.Roots(), func(given store.Root) bool {
 			return policy.Within(given.Path, root.Path) || policy.Within(root.Path, given.Path)
 		}) {

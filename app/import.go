@@ -40,8 +40,8 @@ type Imported struct {
 // FindHosts implements [ImportsAPI].
 func (s importService) FindHosts() []importer.Found {
 	var projects []string
-	if view, err := s.syncView(); err == nil {
-		for _, root := range view.Roots {
+	if setup, err := s.syncSetup(); err == nil {
+		for _, root := range setup.Roots {
 			projects = append(projects, root.Path)
 		}
 	}
@@ -62,14 +62,14 @@ func (s importService) ParseImport(text string) (ImportPreview, error) {
 
 // Import implements [ImportsAPI].
 func (s importService) Import(servers []Imported) error {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return err
 	}
 	names := map[string]bool{}
 	for _, one := range servers {
 		name := one.Candidate.Name
-		if err := checkNew(view, name, one.Candidate.Entry); err != nil {
+		if err := checkNew(setup, name, one.Candidate.Entry); err != nil {
 			return err
 		}
 		if err := one.Candidate.Check(one.Answers); err != nil {
@@ -82,7 +82,7 @@ func (s importService) Import(servers []Imported) error {
 	}
 	var added []store.Server
 	for _, one := range servers {
-		server := store.Server{ID: store.NewID(), Workspace: view.Workspace.ID, Name: one.Candidate.Name, Off: one.Candidate.Off}
+		server := store.Server{ID: store.NewID(), Workspace: setup.Workspace.ID, Name: one.Candidate.Name, Off: one.Candidate.Off}
 		server.Registry = one.Candidate.Registry
 		added = append(added, server)
 		if err := s.add(server, one); err != nil {

@@ -83,15 +83,15 @@ func (s inboxService) PreviewChange(ctx context.Context, conversation string, ch
 	if err != nil {
 		return none, err
 	}
-	view, err := s.roster.View(c.Workspace)
+	setup, err := s.roster.Setup(c.Workspace)
 	if err != nil {
 		return none, err
 	}
-	redactor, err := view.Redactor()
+	redactor, err := setup.Redactor()
 	if err != nil {
 		return none, err
 	}
-	return access.PreviewChange(ctx, s.roster.BuiltIn().Stages.Set(conversation), view.ByID(folders.Name).Space, change, redactor), nil
+	return access.PreviewChange(ctx, s.roster.BuiltIn().Stages.Set(conversation), setup.ByID(folders.Name).Space, change, redactor), nil
 }
 
 // OpenQuestion implements [InboxAPI].

@@ -64,7 +64,7 @@ func commandLine(e store.Entry) string {
 
 // ReviewLaunch implements [ReviewsAPI].
 func (s reviewService) ReviewLaunch(name string, reach *store.Reach) (Launch, error) {
-	view, m, err := s.added(name)
+	setup, m, err := s.userServer(name)
 	if err != nil {
 		return Launch{}, err
 	}
@@ -72,15 +72,15 @@ func (s reviewService) ReviewLaunch(name string, reach *store.Reach) (Launch, er
 	if reach != nil {
 		chosen = *reach
 	} else if !m.Reviewed && m.Local() {
-		chosen = s.suggestReach(view, m)
+		chosen = s.suggestReach(setup, m)
 	}
-	launch, _, err := s.plan(view, m, chosen)
+	launch, _, err := s.plan(setup, m, chosen)
 	s.noteMissingCommand(m.Server)
 	return launch, err
 }
 
-// wants is what a server's command says that it needs.
-func wants(config server.Config) sandbox.Wants {
+// commandNeeds is what a server's command says that it needs.
+func commandNeeds(config server.Config) sandbox.Wants {
 	spec, err := config.Spec()
 	if err != nil {
 		return sandbox.Wants{}
@@ -95,10 +95,10 @@ func wants(config server.Config) sandbox.Wants {
 
 // suggestReach adds to an entry's reach exactly the files, folders and sites that its command names.
 // For a registry's server it adds only the public sites.
-func (s reviewService) suggestReach(view *roster.View, m *roster.Member) store.Reach {
+func (s reviewService) suggestReach(setup *roster.Setup, m *roster.Member) store.Reach {
 	reach, named := m.Entry.Reach, roster.NamedSites(s.store, m.Server)
 	if m.Registry == "" {
-		reach = s.withPaths(view, reach, wants(s.roster.Config(m, reach, nil)).Paths)
+		reach = s.withPaths(setup, reach, commandNeeds(s.roster.Config(m, reach, nil)).Paths)
 	} else {
 		named = slices.DeleteFunc(named, func(site string) bool { return !isPublic(site) })
 	}
@@ -109,11 +109,11 @@ func (s reviewService) suggestReach(view *roster.View, m *roster.Member) store.R
 }
 
 // withPaths returns a reach with those of the paths added that it lacks.
-func (s scope) withPaths(view *roster.View, reach store.Reach, paths []store.Root) store.Reach {
+func (s scope) withPaths(setup *roster.Setup, reach store.Reach, paths []store.Root) store.Reach {
 	reach.Roots, reach.Extra = slices.Clone(reach.Roots), slices.Clone(reach.Extra)
-	roots := workspace.New(view.Roots, s.store.Dir())
+	roots := workspace.New(setup.Roots, s.store.Dir())
 	for _, want := range paths {
-		has := workspace.New(slices.Concat(view.Given(reach), reach.Extra), s.store.Dir())
+		has := workspace.New(slices.Concat(setup.Given(reach), reach.Extra), s.store.Dir())
 		if _, err := has.Locate(want.Path); err == nil || policy.Within(want.Path, s.store.Dir()) {
 			continue
 		}
@@ -128,7 +128,7 @@ func (s scope) withPaths(view *roster.View, reach store.Reach, paths []store.Roo
 
 // plan says what starting a server with a reach would come to, and returns the connection that
 // agreeing to all of it allows.
-func (s reviewService) plan(view *roster.View, m *roster.Member, reach store.Reach) (Launch, server.Config, error) {
+func (s reviewService) plan(setup *roster.Setup, m *roster.Member, reach store.Reach) (Launch, server.Config, error) {
 	reach.Extra = slices.Clone(reach.Extra)
 	for i, extra := range reach.Extra {
 		// One that has gone stays as it is, and the sandbox says that it is withheld.
@@ -143,7 +143,7 @@ func (s reviewService) plan(view *roster.View, m *roster.Member, reach store.Rea
 	if reach.Sites, err = storedSites(reach.Sites); err != nil {
 		return Launch{}, server.Config{}, err
 	}
-	given := view.Given(reach)
+	given := setup.Given(reach)
 	config := s.roster.Config(m, reach, nil)
 	config.Roots = func() []store.Root { return given }
 	entry := config.Entry
@@ -168,7 +168,7 @@ func (s reviewService) plan(view *roster.View, m *roster.Member, reach store.Rea
 		launch.describeRemote(config)
 	}
 	if m.Registry != "" {
-		launch.Warnings = append(launch.Warnings, s.unvettedWarnings(view, m, reach)...)
+		launch.Warnings = append(launch.Warnings, s.unvettedWarnings(setup, m, reach)...)
 	}
 	if m.Listing != nil {
 		was := m.Listing.Launch
@@ -220,8 +220,8 @@ func listPaths(paths []string) string {
 	return strings.Join(items, "; ")
 }
 
-// installed returns the version to which a floating package can be fixed, or "".
-func installed(config server.Config, floating string) string {
+// installedVersion returns the version to which a floating package can be fixed, or "".
+func installedVersion(config server.Config, floating string) string {
 	if floating == "" {
 		return ""
 	}
@@ -286,7 +286,7 @@ func (l *Launch) describeLocal(config server.Config) (confinement sandbox.Confin
 	for _, withheld := range confinement.Withheld {
 		l.Warnings = append(l.Warnings, fmt.Sprintf("It does not get %s. %s", withheld.Path, withheld.Reason))
 	}
-	needs := wants(config)
+	needs := commandNeeds(config)
 	l.Warnings = append(l.Warnings, needs.Notes...)
 	if obstacle := cmp.Or(needs.Unconfinable, confinement.Unworkable); obstacle != "" {
 		l.Warnings = append(l.Warnings, obstacle)

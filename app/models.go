@@ -77,11 +77,11 @@ func (s *Service) modelNamed(name string) (store.Model, string, error) {
 	if err != nil {
 		return m, "", err
 	}
-	return s.reachable(ModelForm{Model: m})
+	return s.resolveModelForm(ModelForm{Model: m})
 }
 
-// reachable returns a form's model with its headers' variables filled in, and its key.
-func (s *Service) reachable(form ModelForm) (store.Model, string, error) {
+// resolveModelForm returns a form's model with its headers' variables filled in, and its key.
+func (s *Service) resolveModelForm(form ModelForm) (store.Model, string, error) {
 	key, err := s.key(form)
 	form.Headers = form.FillHeaders(func(name string) string {
 		if os.Getenv(name) == "" {
@@ -147,7 +147,7 @@ func (s modelService) AddModel(form ModelForm) error {
 	if err := cmp.Or(form.check(), s.checkAccount(form)); err != nil {
 		return err
 	}
-	if err := s.store.AddModel(form.Model, s.setting("You added the model %s, at %s.", form.Name, s.mask(form.URL))); err != nil {
+	if err := s.store.AddModel(form.Model, s.settingRecord("You added the model %s, at %s.", form.Name, s.mask(form.URL))); err != nil {
 		return err
 	}
 	return s.applyConfig(s.saveKey(form))
@@ -163,7 +163,7 @@ func (s modelService) UpdateModel(form ModelForm) error {
 		err = s.store.DeleteSecret(store.ProfileScope, store.ModelSecret(form.Name))
 	}
 	if err == nil {
-		err = s.store.UpdateModel(form.Model, s.setting("You changed the model %s, at %s.", form.Name, s.mask(form.URL)))
+		err = s.store.UpdateModel(form.Model, s.settingRecord("You changed the model %s, at %s.", form.Name, s.mask(form.URL)))
 	}
 	if err == nil {
 		err = s.saveKey(form)
@@ -173,17 +173,17 @@ func (s modelService) UpdateModel(form ModelForm) error {
 
 // RemoveModel implements [ModelsAPI].
 func (s modelService) RemoveModel(name string) error {
-	return s.applyConfig(s.store.RemoveModel(name, s.setting("You removed the model %s.", name)))
+	return s.applyConfig(s.store.RemoveModel(name, s.settingRecord("You removed the model %s.", name)))
 }
 
 // SetDefaultModel implements [ModelsAPI].
 func (s modelService) SetDefaultModel(name string) error {
-	return s.applyConfig(s.store.SetDefaultModel(name, s.setting("You made %s the default model.", name)))
+	return s.applyConfig(s.store.SetDefaultModel(name, s.settingRecord("You made %s the default model.", name)))
 }
 
 // TestModel implements [ModelsAPI].
 func (s modelService) TestModel(ctx context.Context, form ModelForm) error {
-	m, key, err := s.reachable(form)
+	m, key, err := s.resolveModelForm(form)
 	if err != nil {
 		return err
 	}
@@ -192,7 +192,7 @@ func (s modelService) TestModel(ctx context.Context, form ModelForm) error {
 
 // ListModels implements [ModelsAPI].
 func (s modelService) ListModels(ctx context.Context, form ModelForm) ([]model.Listed, error) {
-	m, key, err := s.reachable(form)
+	m, key, err := s.resolveModelForm(form)
 	if err != nil {
 		return nil, err
 	}
@@ -201,7 +201,7 @@ func (s modelService) ListModels(ctx context.Context, form ModelForm) ([]model.L
 
 // ListedContext returns the context size that the provider's list states for the form's model, or zero.
 func (s modelService) ListedContext(ctx context.Context, form ModelForm) int {
-	m, key, err := s.reachable(form)
+	m, key, err := s.resolveModelForm(form)
 	if err != nil || form.check() != nil {
 		return 0
 	}
@@ -215,7 +215,7 @@ func (s modelService) FindLocalModels(ctx context.Context) []model.Local {
 
 // PullModel implements [ModelsAPI].
 func (s modelService) PullModel(ctx context.Context, form ModelForm) error {
-	m, key, err := s.reachable(form)
+	m, key, err := s.resolveModelForm(form)
 	if err != nil {
 		return err
 	}

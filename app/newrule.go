@@ -91,12 +91,12 @@ func (s ruleService) AddRule(form RuleForm) (Rule, error) {
 	if err != nil {
 		return Rule{}, err
 	}
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return Rule{}, err
 	}
-	row := ruleRow(view, store.UsedRule{Rule: rule})
-	if slices.ContainsFunc(view.Rules, func(r policy.Rule) bool {
+	row := ruleRow(setup, store.UsedRule{Rule: rule})
+	if slices.ContainsFunc(setup.Rules, func(r policy.Rule) bool {
 		lasting := r.Ends.IsZero() && r.Conversation == "" && r.Schedule == ""
 		return lasting && r.Block == rule.Block && r.Fingerprint == rule.Fingerprint && subjectID(r) == subjectID(rule)
 	}) {

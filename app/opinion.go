@@ -18,7 +18,7 @@ func (s reviewService) SecondOpinion(ctx context.Context, name, fingerprint stri
 		return catalog.Review{}, err
 	}
 	defer done()
-	shown, m, err := s.shown(name, fingerprint)
+	shown, m, err := s.pendingByFingerprint(name, fingerprint)
 	if err != nil {
 		return catalog.Review{}, err
 	}
@@ -75,7 +75,7 @@ func (s reviewService) askModel(ctx context.Context, server store.Server, draft 
 
 // StopSecondOpinion implements [ReviewsAPI].
 func (s reviewService) StopSecondOpinion(name string) error {
-	_, m, err := s.added(name)
+	_, m, err := s.userServer(name)
 	if err != nil {
 		return err
 	}

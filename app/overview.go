@@ -41,14 +41,14 @@ type Overview struct {
 
 // Overview implements [ProfileAPI].
 func (s profileService) Overview() (Overview, error) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if errors.Is(err, store.ErrNotFound) { // The workspace was removed.
-		view, err = s.roster.Sync(store.DefaultWorkspace)
+		setup, err = s.roster.Sync(store.DefaultWorkspace)
 	}
 	if err != nil {
 		return Overview{}, err
 	}
-	o := Overview{Version: Version, Workspace: view.Workspace, Models: view.Models, DataFolder: s.store.Dir()}
+	o := Overview{Version: Version, Workspace: setup.Workspace, Models: setup.Models, DataFolder: s.store.Dir()}
 	settings, err := s.store.Settings()
 	if err != nil {
 		return o, err
@@ -57,15 +57,15 @@ func (s profileService) Overview() (Overview, error) {
 	if o.Workspaces, err = s.store.Workspaces(); err != nil {
 		return o, err
 	}
-	if o.Unresolved, err = s.store.CountUnresolved(view.Workspace.ID); err != nil {
+	if o.Unresolved, err = s.store.CountUnresolved(setup.Workspace.ID); err != nil {
 		return o, err
 	}
-	for _, m := range view.Members {
-		o.Servers = append(o.Servers, s.others().serverRow(m, settings))
+	for _, m := range setup.Members {
+		o.Servers = append(o.Servers, s.otherSubjects().serverRow(m, settings))
 	}
-	for _, root := range view.Roots {
-		o.Roots = append(o.Roots, s.others().rootRow(view, root))
+	for _, root := range setup.Roots {
+		o.Roots = append(o.Roots, s.otherSubjects().rootRow(setup, root))
 	}
-	o.Running, o.Skills = s.running(), s.skillsOverview(view)
+	o.Running, o.Skills = s.running(), s.skillsOverview(setup)
 	return o, nil
 }

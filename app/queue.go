@@ -8,7 +8,7 @@ import (
 )
 
 // Queue implements [ConversationsAPI].
-func (s conversationService) Queue(ctx context.Context, conversation, id string, message chat.Message) (chat.Delivery, error) {
+func (s conversationService) Queue(ctx context.Context, conversation, id string, message chat.Message) (chat.QueueOutcome, error) {
 	ctx, done, err := s.begin(ctx, taskName{queuedWork, id})
 	if err != nil {
 		return chat.Returned, err

@@ -52,9 +52,9 @@ func (p *pendingReview) stopAsking() {
 	}
 }
 
-// shown returns the review with that fingerprint, unless the server was edited or accepted since.
-func (s reviewService) shown(name, fingerprint string) (*pendingReview, *roster.Member, error) {
-	_, m, err := s.added(name)
+// pendingByFingerprint returns the review with that fingerprint, unless the server was edited or accepted since.
+func (s reviewService) pendingByFingerprint(name, fingerprint string) (*pendingReview, *roster.Member, error) {
+	_, m, err := s.userServer(name)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -75,11 +75,11 @@ func (s reviewService) ReviewTools(ctx context.Context, name string, reach store
 		return catalog.Review{}, err
 	}
 	defer done()
-	view, m, err := s.added(name)
+	setup, m, err := s.userServer(name)
 	if err != nil {
 		return catalog.Review{}, err
 	}
-	launch, config, err := s.plan(view, m, reach)
+	launch, config, err := s.plan(setup, m, reach)
 	if err != nil {
 		return catalog.Review{}, err
 	}
@@ -90,7 +90,7 @@ func (s reviewService) ReviewTools(ctx context.Context, name string, reach store
 			return catalog.Review{}, err
 		}
 	}
-	subject := catalog.Subject{Entry: config.Entry, Gaps: config.Accepted, Program: config.Reviewed, Neighbours: neighbours(view, m)}
+	subject := catalog.Subject{Entry: config.Entry, Gaps: config.Accepted, Program: config.Reviewed, Neighbours: neighbours(setup, m)}
 	subject.HeldToSites, subject.Contacts = launch.HeldToSites, m.ContactsUnder(launch.Reach)
 	if m.Listing != nil {
 		subject.Pin = m.Listing.Pin
@@ -99,7 +99,7 @@ func (s reviewService) ReviewTools(ctx context.Context, name string, reach store
 	if err != nil {
 		return catalog.Review{}, err
 	}
-	draft.Review.Installed = installed(config, launch.Floating)
+	draft.Review.Installed = installedVersion(config, launch.Floating)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.reviews[m.ID].stopAsking()
@@ -114,9 +114,9 @@ func (s reviewService) reviewing(name string) taskName {
 	return taskName{otherWork, "review/" + s.workspace + "/" + name}
 }
 
-func neighbours(view *roster.View, m *roster.Member) map[string]string {
+func neighbours(setup *roster.Setup, m *roster.Member) map[string]string {
 	names := map[string]string{}
-	for _, other := range view.Members {
+	for _, other := range setup.Members {
 		if other.ID == m.ID || other.BuiltIn {
 			continue
 		}
@@ -131,7 +131,7 @@ func neighbours(view *roster.View, m *roster.Member) map[string]string {
 
 // AcceptReview implements [ReviewsAPI].
 func (s reviewService) AcceptReview(name, fingerprint string, picks []catalog.Pick) error {
-	pending, m, err := s.shown(name, fingerprint)
+	pending, m, err := s.pendingByFingerprint(name, fingerprint)
 	if err != nil {
 		return err
 	}
@@ -199,7 +199,7 @@ func tally(review catalog.Review) string {
 
 // FixVersion implements [ReviewsAPI].
 func (s reviewService) FixVersion(name, version string) error {
-	_, m, err := s.added(name)
+	_, m, err := s.userServer(name)
 	if err != nil {
 		return err
 	}
@@ -207,5 +207,5 @@ func (s reviewService) FixVersion(name, version string) error {
 	if err != nil {
 		return err
 	}
-	return s.others().UpdateServer(name, entry)
+	return s.otherSubjects().UpdateServer(name, entry)
 }

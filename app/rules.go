@@ -56,15 +56,15 @@ type Hint struct {
 
 // Rules implements [RulesAPI]. Rules that have ended are left out.
 func (s ruleService) Rules() ([]Rule, error) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return nil, err
 	}
-	stored, err := s.store.Rules(view.Workspace.ID)
+	stored, err := s.store.Rules(setup.Workspace.ID)
 	var rules []Rule
 	for _, r := range stored {
 		if !r.Ended(time.Now()) {
-			row := ruleRow(view, r)
+			row := ruleRow(setup, r)
 			if r.Schedule != "" {
 				schedule, _ := s.store.Schedule(r.Workspace, r.Schedule) // It may be removed at this very moment, and the rule with it.
 				row.ScheduleName = schedule.Name
@@ -75,18 +75,18 @@ func (s ruleService) Rules() ([]Rule, error) {
 	return rules, err
 }
 
-func ruleRow(view *roster.View, r store.UsedRule) Rule {
+func ruleRow(setup *roster.Setup, r store.UsedRule) Rule {
 	row := Rule{Rule: r.Rule, Uses: r.Uses, LastUsed: r.LastUse}
-	if m := view.ByID(r.ServerID); m != nil {
+	if m := setup.ByID(r.ServerID); m != nil {
 		row.Server, row.Paused = m.Name, r.Paused(fingerprintFor(m, r.Tool))
 	}
 	if kind, err := findRuleKind(r.Block, string(r.Activity)); err == nil {
 		row.Meaning = kind.Meaning
 	}
-	if names := view.Unbound(r.Rule); len(names) > 0 {
+	if names := setup.Unbound(r.Rule); len(names) > 0 {
 		row.Gap = "For " + strings.Join(names, ", ") + ", it stops only the calls that name a path there."
 	}
-	row.Gap = strings.TrimSpace(row.Gap + " " + scheduleGap(view, r.Rule))
+	row.Gap = strings.TrimSpace(row.Gap + " " + scheduleGap(setup, r.Rule))
 	endless := r.Rule // Lists show the schedule and the end apart, the end in the user's own zone.
 	endless.Schedule, endless.Ends = "", time.Time{}
 	row.Sentence = endless.Sentence(row.Server)

@@ -90,7 +90,7 @@ func (s scheduleService) Schedules() ([]Schedule, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules, err := s.others().Rules()
+	rules, err := s.otherSubjects().Rules()
 	rows := make([]Schedule, len(stored))
 	for i := 0; i < len(stored) && err == nil; i++ {
 		rows[i], err = s.row(stored[i], rules)
@@ -153,20 +153,20 @@ func (s scheduleService) PreviewTimes(choice schedule.Choice) (ScheduleTimes, er
 
 // PreviewRule implements [SchedulesAPI].
 func (s scheduleService) PreviewRule(form RuleForm) (Rule, error) {
-	rule, err := s.others().ruleFrom(form)
+	rule, err := s.otherSubjects().ruleFrom(form)
 	if err != nil {
 		return Rule{}, err
 	}
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return Rule{}, err
 	}
 	rule.Schedule = "unsaved" // A schedule's block binds servers in its own way.
-	return ruleRow(view, store.UsedRule{Rule: rule}), nil
+	return ruleRow(setup, store.UsedRule{Rule: rule}), nil
 }
 
 // scheduleGap says how a schedule's block binds the servers, whose sandboxes are shared with the whole workspace.
-func scheduleGap(view *roster.View, rule policy.Rule) string {
+func scheduleGap(setup *roster.Setup, rule policy.Rule) string {
 	if rule.Schedule == "" || !rule.Block {
 		return ""
 	} else if rule.Activity == policy.Visiting {
@@ -175,7 +175,7 @@ func scheduleGap(view *roster.View, rule policy.Rule) string {
 	alone := policy.NewRuleSet(rule.Workspace, policy.InRunOf(rule.Schedule, []policy.Rule{rule}))
 	changes := rule.Activity != policy.Reading
 	var names []string
-	for _, m := range view.Members {
+	for _, m := range setup.Members {
 		reached := func(folder string) bool { return m.Reaches(folder, changes) }
 		if m.Active() && slices.ContainsFunc(alone.Unchangeable("", time.Now()), reached) {
 			names = append(names, m.Name)
@@ -210,12 +210,12 @@ func (s scheduleService) formLike(conversation string) (form ScheduleForm, err e
 	if err != nil {
 		return form, err
 	}
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return form, err
 	}
 	form = ScheduleForm{Name: c.Title, Model: c.Model}
-	form.Tools, form.Limited = toolsLeftOn(view, c.Off)
+	form.Tools, form.Limited = toolsLeftOn(setup, c.Off)
 	return form, nil
 }
 
@@ -249,7 +249,7 @@ func (s scheduleService) check(form ScheduleForm) (stored store.Schedule, rules 
 		stored.Tools = form.Tools
 	}
 	for _, ruleForm := range form.AddRules {
-		rule, err := s.others().ruleFrom(ruleForm)
+		rule, err := s.otherSubjects().ruleFrom(ruleForm)
 		if err != nil {
 			return stored, nil, err
 		}
@@ -278,25 +278,25 @@ func (s scheduleService) save(form ScheduleForm, proposed bool) (Schedule, error
 	}
 	if form.ID == "" {
 		stored.ID, stored.Proposed = store.NewID(), proposed
-		err = s.store.AddSchedule(stored, added, s.setting("You made%s", s.mask(details)))
+		err = s.store.AddSchedule(stored, added, s.settingRecord("You made%s", s.mask(details)))
 	} else {
-		err = s.store.UpdateSchedule(stored, added, form.Revoke, s.setting("You changed%s", s.mask(details)))
+		err = s.store.UpdateSchedule(stored, added, form.Revoke, s.settingRecord("You changed%s", s.mask(details)))
 	}
-	if err := s.rescheduled(err); err != nil {
+	if err := s.afterScheduleChange(err); err != nil {
 		return Schedule{}, err
 	}
 	if stored, err = s.store.Schedule(s.workspace, stored.ID); err != nil {
 		return Schedule{}, err
 	}
-	rules, err := s.others().Rules()
+	rules, err := s.otherSubjects().Rules()
 	if err != nil {
 		return Schedule{}, err
 	}
 	return s.row(stored, rules)
 }
 
-// rescheduled follows a change to the schedules. The change stands even if the system's timer cannot follow it.
-func (s scheduleService) rescheduled(err error) error {
+// afterScheduleChange follows a change to the schedules. The change stands even if the system's timer cannot follow it.
+func (s scheduleService) afterScheduleChange(err error) error {
 	if err == nil {
 		if err := s.updateTimer(); err != nil {
 			s.notice("Runs with the window closed may be late. " + err.Error())
@@ -311,9 +311,9 @@ func (s scheduleService) PauseSchedule(id string, paused bool) error {
 	if err != nil || stored.Paused == paused {
 		return err
 	}
-	record := s.setting("You resumed the schedule %s.", stored.Name)
+	record := s.settingRecord("You resumed the schedule %s.", stored.Name)
 	if paused {
-		record = s.setting("You paused the schedule %s.", stored.Name)
+		record = s.settingRecord("You paused the schedule %s.", stored.Name)
 	}
 	return s.applyConfig(s.store.PauseSchedule(stored, paused, schedule.SlotAt(s.now()), record))
 }
@@ -324,6 +324,6 @@ func (s scheduleService) RemoveSchedule(id string) error {
 	if err != nil {
 		return err
 	}
-	s.others().listAbandonedReviews() // What a killed run has staged waits for an answer too.
-	return s.rescheduled(s.store.RemoveSchedule(stored, s.setting("You removed the schedule %s.", stored.Name)))
+	s.otherSubjects().listAbandonedReviews() // What a killed run has staged waits for an answer too.
+	return s.afterScheduleChange(s.store.RemoveSchedule(stored, s.settingRecord("You removed the schedule %s.", stored.Name)))
 }

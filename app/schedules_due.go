@@ -82,8 +82,8 @@ func (s *Service) RunDue(ctx context.Context) (err error) {
 	return err
 }
 
-// keepSchedules runs the schedules for as long as the window is open.
-func (s *Service) keepSchedules() {
+// runSchedulesWhileOpen runs the schedules for as long as the window is open.
+func (s *Service) runSchedulesWhileOpen() {
 	var told string
 	tell := func(err error) {
 		if err != nil && err.Error() != told && s.life.Err() == nil {

@@ -72,7 +72,7 @@ func (s scheduleService) run(ctx context.Context, stored store.Schedule, onlyIfD
 		return end, err
 	}
 	if unready == nil {
-		end, unready = s.converse(ctx, stored.Task, run)
+		end, unready = s.runTurn(ctx, stored.Task, run)
 	}
 	if unready != nil {
 		end = chat.End{Reason: chat.Failed, Problem: problem.Of(unready)}
@@ -122,13 +122,13 @@ func (s scheduleService) openConversation(stored store.Schedule, now time.Time) 
 	return c.ID, nil
 }
 
-// converse runs a run's turn, which finds the schedule's rules and budget through its conversation.
-func (s scheduleService) converse(ctx context.Context, task store.Task, run store.Run) (chat.End, error) {
+// runTurn runs a run's turn, which finds the schedule's rules and budget through its conversation.
+func (s scheduleService) runTurn(ctx context.Context, task store.Task, run store.Run) (chat.End, error) {
 	if task.Proposed {
 		s.chat.MarkUntyped(run.Conversation, task.Prompt)
 	}
 	options := chat.Options{Unattended: true}
-	end, err := s.others().Send(ctx, run.Conversation, chat.Message{Text: task.Prompt, Options: options})
+	end, err := s.otherSubjects().Send(ctx, run.Conversation, chat.Message{Text: task.Prompt, Options: options})
 	missed := run.Slot != 0 && schedule.SlotAt(run.Started)-run.Slot > missedAfterSeconds
 	for tries := 1; err == nil && missed && tries < networkTries && unreachable(end); tries++ {
 		select {
@@ -136,7 +136,7 @@ func (s scheduleService) converse(ctx context.Context, task store.Task, run stor
 			return chat.End{Reason: chat.Stopped}, nil
 		case <-s.clock().After(networkWait):
 		}
-		end, err = s.others().Continue(ctx, run.Conversation, options)
+		end, err = s.otherSubjects().Continue(ctx, run.Conversation, options)
 	}
 	return end, err
 }
@@ -176,7 +176,7 @@ func (s scheduleService) outcome(ctx context.Context, run store.Run, end chat.En
 // serverTrouble returns what kept a server from a run's calls, and only the user can mend.
 // The model may well have ended its turn with an apology, which nobody would read.
 func (s scheduleService) serverTrouble(ctx context.Context, conversation string) *problem.Problem {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return problem.Of(err)
 	}
@@ -187,7 +187,7 @@ func (s scheduleService) serverTrouble(ctx context.Context, conversation string)
 			return problem.Of(err)
 		}
 		for _, r := range records {
-			m := view.ByID(r.ServerID)
+			m := setup.ByID(r.ServerID)
 			if m == nil || m.BuiltIn {
 				continue
 			}

@@ -46,7 +46,7 @@ func (s scheduleService) SetTimer(on bool) error {
 	job := timer.Job{Profile: s.store.Dir()}
 	if !on {
 		// The agreement ends first, so that a timer which cannot be removed starts nothing.
-		record := s.setting("You let schedules run only while the window is open.")
+		record := s.settingRecord("You let schedules run only while the window is open.")
 		if err := s.store.SetSetting(store.TimerSetting, "", record); err != nil {
 			return err
 		}
@@ -59,7 +59,7 @@ func (s scheduleService) SetTimer(on bool) error {
 	if err := systemTimer().Install(job); err != nil {
 		return err
 	}
-	record := s.setting("You let schedules run while the window is closed.")
+	record := s.settingRecord("You let schedules run while the window is closed.")
 	return s.applyConfig(s.store.AgreeToTimer(describeJob(job), record))
 }
 

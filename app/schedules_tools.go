@@ -31,8 +31,8 @@ func toolKeys(m *roster.Member) (keys []string) {
 }
 
 // toolsLeftOn returns what a conversation has not switched off, unless that is everything.
-func toolsLeftOn(view *roster.View, off []string) (on []string, limited bool) {
-	for _, m := range view.Members {
+func toolsLeftOn(setup *roster.Setup, off []string) (on []string, limited bool) {
+	for _, m := range setup.Members {
 		all := toolKeys(m)
 		left := slices.DeleteFunc(slices.Clone(all), func(key string) bool {
 			return slices.Contains(off, m.ID) || slices.Contains(off, key)
@@ -64,13 +64,13 @@ func (s scope) checkTask(task store.Task) (off []string, err error) {
 	if err := task.Budget.Check(); err != nil || !task.Limited {
 		return nil, err
 	}
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return nil, err
 	}
 	for _, key := range task.Tools {
 		id, tool, _ := strings.Cut(key, "/")
-		switch m := view.ByID(id); {
+		switch m := setup.ByID(id); {
 		case m == nil:
 			return nil, problem.New("Choose the schedule's tools again.", "One of the schedule's servers has been removed.")
 		case m.Off || !m.Reviewed:
@@ -81,7 +81,7 @@ func (s scope) checkTask(task store.Task) (off []string, err error) {
 				"The server %s offers no tool named %.100q.", m.Name, tool)
 		}
 	}
-	for _, m := range view.Members {
+	for _, m := range setup.Members {
 		all := toolKeys(m)
 		switch lacked := slices.DeleteFunc(slices.Clone(all), func(key string) bool { return slices.Contains(task.Tools, key) }); {
 		case slices.Contains(task.Tools, m.ID):

@@ -17,11 +17,11 @@ import (
 
 // RenameServer implements [ServersAPI].
 func (s serverService) RenameServer(name, to string) error {
-	view, m, err := s.added(name)
+	setup, m, err := s.userServer(name)
 	if err != nil || to == name {
 		return err
 	}
-	if err := checkNew(view, to, m.Entry); err != nil {
+	if err := checkNew(setup, to, m.Entry); err != nil {
 		return err
 	}
 	changed := m.Server
@@ -39,7 +39,7 @@ func (s scope) namedReach(server store.Server) (paths, sites []string, known boo
 	if _, err := config.Spec(); err != nil {
 		return nil, nil, false
 	}
-	for _, want := range wants(config).Paths {
+	for _, want := range commandNeeds(config).Paths {
 		paths = append(paths, want.Path)
 	}
 	return paths, roster.NamedSites(s.store, server), true

@@ -82,27 +82,27 @@ type ServerRow struct {
 	Withheld int `json:"withheld,omitempty"`
 }
 
-func (s scope) member(name string) (*roster.View, *roster.Member, error) {
-	view, err := s.syncView()
+func (s scope) member(name string) (*roster.Setup, *roster.Member, error) {
+	setup, err := s.syncSetup()
 	if err != nil {
 		return nil, nil, err
 	}
-	m, err := view.Named(name)
-	return view, m, err
+	m, err := setup.Named(name)
+	return setup, m, err
 }
 
-// added returns a server that the user added, and so can change.
-func (s scope) added(name string) (*roster.View, *roster.Member, error) {
-	view, m, err := s.member(name)
+// userServer returns a server that the user added, and so can change.
+func (s scope) userServer(name string) (*roster.Setup, *roster.Member, error) {
+	setup, m, err := s.member(name)
 	if err == nil && m.BuiltIn {
 		err = problem.New("What it can reach is set under Folders.",
 			"The server %s is part of Assent: it needs no review and cannot be changed.", name)
 	}
-	return view, m, err
+	return setup, m, err
 }
 
 func (s scope) serverRecord(server store.Server, format string, args ...any) store.Record {
-	record := s.setting(format, args...)
+	record := s.settingRecord(format, args...)
 	record.ServerID, record.Server = server.ID, server.Name
 	return record
 }
@@ -127,8 +127,8 @@ func checkEntry(e store.Entry) error {
 	return nil
 }
 
-func checkNew(view *roster.View, name string, entry store.Entry) error {
-	if _, err := view.Named(name); err == nil {
+func checkNew(setup *roster.Setup, name string, entry store.Entry) error {
+	if _, err := setup.Named(name); err == nil {
 		return problem.New("Choose another name, or remove that one first.", "A server named %q %w.", name, store.ErrExists)
 	}
 	if name == hosttool.Name {
@@ -151,7 +151,7 @@ func (s scope) saveSecrets(server store.Server, secrets map[string]string) error
 
 // UpdateServer implements [ServersAPI]. A changed command or address suspends the server until it is reviewed.
 func (s serverService) UpdateServer(name string, entry store.Entry) error {
-	_, m, err := s.added(name)
+	_, m, err := s.userServer(name)
 	if err != nil {
 		return err
 	}
@@ -198,7 +198,7 @@ func (s scope) dropUnusedSecrets(was store.Entry, server store.Server) error {
 
 // ReplaceSecret implements [ServersAPI].
 func (s serverService) ReplaceSecret(name, key, value string) error {
-	_, m, err := s.added(name)
+	_, m, err := s.userServer(name)
 	if err != nil {
 		return err
 	}
@@ -221,7 +221,7 @@ func (s serverService) ReplaceSecret(name, key, value string) error {
 
 // RemoveServer implements [ServersAPI].
 func (s serverService) RemoveServer(name string) error {
-	_, m, err := s.added(name)
+	_, m, err := s.userServer(name)
 	if err != nil {
 		return err
 	}
@@ -234,7 +234,7 @@ func (s serverService) RemoveServer(name string) error {
 
 // SwitchServer implements [ServersAPI].
 func (s serverService) SwitchServer(name string, on bool) error {
-	_, m, err := s.added(name)
+	_, m, err := s.userServer(name)
 	if err != nil || m.Off == !on {
 		return err
 	}

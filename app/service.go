@@ -107,7 +107,7 @@ func Open(options Options) (*Service, error) {
 	s.startUpkeep()
 	if options.Window {
 		s.background(func() { s.inbox.Watch(s.life) })
-		s.background(s.keepSchedules)
+		s.background(s.runSchedulesWhileOpen)
 		s.In(s.LastShown()).prepareUndo()
 	}
 	return s, nil

@@ -69,7 +69,7 @@ func (s profileService) SaveSettings(settings Settings) error {
 	}
 	before := settingsOf(stored)
 	if settings.RetentionDays != before.RetentionDays {
-		record := s.setting("You set History to keep content for %d days.", settings.RetentionDays)
+		record := s.settingRecord("You set History to keep content for %d days.", settings.RetentionDays)
 		if settings.RetentionDays == 0 {
 			record.Summary = "You set History to keep everything."
 		}

@@ -13,7 +13,7 @@ func (s serverService) SignIn(ctx context.Context, name string) error {
 		return err
 	}
 	defer done()
-	_, m, err := s.added(name)
+	_, m, err := s.userServer(name)
 	if err == nil {
 		err = s.roster.Account(m, func(conn *server.Conn) error { return conn.SignIn(ctx) })
 	}
@@ -33,7 +33,7 @@ func (s serverService) signingIn(name string) taskName {
 
 // SignOut implements [ServersAPI]. Without a sign-in it changes nothing, and records nothing.
 func (s serverService) SignOut(name string) error {
-	_, m, err := s.added(name)
+	_, m, err := s.userServer(name)
 	if err != nil {
 		return err
 	}

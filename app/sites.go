@@ -23,7 +23,7 @@ type ServerSite struct {
 
 // Sites implements [ServersAPI].
 func (s serverService) Sites(name string) ([]ServerSite, error) {
-	_, m, err := s.added(name)
+	_, m, err := s.userServer(name)
 	rows := []ServerSite{}
 	if err != nil || !m.Reviewed || !m.HeldToSites() {
 		return rows, err
@@ -48,7 +48,7 @@ func (s serverService) Sites(name string) ([]ServerSite, error) {
 
 // SetSite implements [ServersAPI].
 func (s serverService) SetSite(name, text string, standing catalog.Standing) error {
-	_, m, err := s.added(name)
+	_, m, err := s.userServer(name)
 	if err != nil {
 		return err
 	}

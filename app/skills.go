@@ -68,18 +68,18 @@ type SkillsOverview struct {
 	Servers []string `json:"servers"`
 }
 
-func (s scope) skillsOverview(view *roster.View) (o SkillsOverview) {
-	for _, skill := range view.Skills {
+func (s scope) skillsOverview(setup *roster.Setup) (o SkillsOverview) {
+	for _, skill := range setup.Skills {
 		if skill.Withheld != "" {
 			o.Withheld++
 		}
 	}
-	for _, agents := range s.roster.Skills().Unpinned(view.Config) {
+	for _, agents := range s.roster.Skills().Unpinned(setup.Config) {
 		if !agents.Declined {
 			o.Offered = append(o.Offered, agents.Source)
 		}
 	}
-	for _, m := range view.Members {
+	for _, m := range setup.Members {
 		if m.Active() && slices.Contains(m.Listing.Capabilities, "extensions") && slices.Contains(m.Listing.Capabilities, "resources") {
 			o.Servers = append(o.Servers, m.Name)
 		}
@@ -89,17 +89,17 @@ func (s scope) skillsOverview(view *roster.View) (o SkillsOverview) {
 
 // Skills implements [SkillsAPI].
 func (s skillService) Skills() ([]Skill, error) {
-	view, err := s.roster.CheckSkills(s.workspace)
+	setup, err := s.roster.CheckSkills(s.workspace)
 	if err != nil {
 		return nil, err
 	}
 	rows := []Skill{}
-	for _, skill := range listedSkills(s.roster, view) {
+	for _, skill := range listedSkills(s.roster, setup) {
 		row := Skill{
 			Name: skill.Name, Description: skill.Description, Source: skill.Source, Root: skill.Root,
-			State: SkillReady, Why: view.WhyNotUsed(skill), Fingerprint: skill.Fingerprint, Reviewed: skill.Reviewed,
+			State: SkillReady, Why: setup.WhyNotUsed(skill), Fingerprint: skill.Fingerprint, Reviewed: skill.Reviewed,
 		}
-		if m := view.ByID(skill.ServerID); m != nil {
+		if m := setup.ByID(skill.ServerID); m != nil {
 			row.Server = m.Name
 		}
 		switch {
@@ -118,38 +118,38 @@ func (s skillService) Skills() ([]Skill, error) {
 }
 
 // listedSkills returns all that is pinned, and then each AGENTS.md that could be.
-func listedSkills(servers *roster.Roster, view *roster.View) []store.Skill {
-	pinned := slices.DeleteFunc(slices.Clone(view.Skills), func(skill store.Skill) bool { return skill.Fingerprint == "" })
-	return append(pinned, servers.Skills().Unpinned(view.Config)...)
+func listedSkills(servers *roster.Roster, setup *roster.Setup) []store.Skill {
+	pinned := slices.DeleteFunc(slices.Clone(setup.Skills), func(skill store.Skill) bool { return skill.Fingerprint == "" })
+	return append(pinned, servers.Skills().Unpinned(setup.Config)...)
 }
 
 // FindSkills implements [SkillsAPI].
 func (s skillService) FindSkills(ctx context.Context, folder string) ([]skills.Found, error) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return nil, err
 	} else if folder == "" {
-		return s.roster.Skills().Find(ctx, view.Config), nil
+		return s.roster.Skills().Find(ctx, setup.Config), nil
 	}
-	return s.roster.Skills().FindIn(ctx, view.Config, folder)
+	return s.roster.Skills().FindIn(ctx, setup.Config, folder)
 }
 
-func (s scope) skillServer(name string) (*roster.View, skills.Provider, error) {
-	view, m, err := s.member(name)
+func (s scope) skillServer(name string) (*roster.Setup, skills.Provider, error) {
+	setup, m, err := s.member(name)
 	if err != nil {
 		return nil, skills.Provider{}, err
 	}
-	server, err := s.gate.Skills(view, m)
-	return view, server, err
+	server, err := s.gate.Skills(setup, m)
+	return setup, server, err
 }
 
 // ServerSkills implements [SkillsAPI].
 func (s skillService) ServerSkills(ctx context.Context, name string) ([]skills.Found, error) {
-	view, server, err := s.skillServer(name)
+	setup, server, err := s.skillServer(name)
 	if err != nil {
 		return nil, err
 	}
-	return s.roster.Skills().FindOn(ctx, view.Config, server)
+	return s.roster.Skills().FindOn(ctx, setup.Config, server)
 }
 
 // ReviewSkill implements [SkillsAPI].
@@ -166,13 +166,13 @@ func (s skillService) ReviewSkill(ctx context.Context, name, source string) (ski
 
 func (s skillService) reviewSource(ctx context.Context, name, source string) (skills.Review, error) {
 	if name == "" {
-		view, err := s.syncView()
+		setup, err := s.syncSetup()
 		if err != nil {
 			return skills.Review{}, err
 		}
-		return s.roster.Skills().Review(ctx, view.Config, source)
+		return s.roster.Skills().Review(ctx, setup.Config, source)
 	}
-	view, server, err := s.skillServer(name)
+	setup, server, err := s.skillServer(name)
 	if err != nil {
 		return skills.Review{}, err
 	}
@@ -183,7 +183,7 @@ func (s skillService) reviewSource(ctx context.Context, name, source string) (sk
 	if _, err := s.store.Append(record, nil); err != nil {
 		return skills.Review{}, err
 	}
-	return s.roster.Skills().ReviewOn(ctx, view.Config, server, source)
+	return s.roster.Skills().ReviewOn(ctx, setup.Config, server, source)
 }
 
 // AcceptSkill implements [SkillsAPI].
@@ -193,11 +193,11 @@ func (s skillService) AcceptSkill(source, fingerprint string) error {
 
 // RemoveSkill implements [SkillsAPI].
 func (s skillService) RemoveSkill(name string) error {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return err
 	}
-	for _, skill := range listedSkills(s.roster, view) {
+	for _, skill := range listedSkills(s.roster, setup) {
 		if skill.Name == name {
 			return s.applyConfig(s.roster.Skills().Remove(skill))
 		}

@@ -36,12 +36,12 @@ type Note struct {
 
 // Notes implements [NotesAPI]. A note's conversation is given only while that exists.
 func (s noteService) Notes() ([]Note, error) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return nil, err
 	}
-	notes := make([]Note, len(view.Notes))
-	for i, note := range view.Notes {
+	notes := make([]Note, len(setup.Notes))
+	for i, note := range setup.Notes {
 		notes[i] = Note{note, "Written by you"}
 		if note.Conversation == "" {
 			continue
@@ -80,7 +80,7 @@ func (s noteService) AddNote(text string) error {
 		return err
 	}
 	note := store.WorkspaceNote{ID: store.NewID(), Text: text}
-	return s.applyConfig(s.store.AddWorkspaceNote(s.workspace, note, s.setting("You added a note.")))
+	return s.applyConfig(s.store.AddWorkspaceNote(s.workspace, note, s.settingRecord("You added a note.")))
 }
 
 // EditNote implements [NotesAPI].
@@ -89,12 +89,12 @@ func (s noteService) EditNote(id, text string) error {
 	if err != nil {
 		return err
 	}
-	return s.applyConfig(s.store.EditWorkspaceNote(s.workspace, id, text, s.setting("You edited a note.")))
+	return s.applyConfig(s.store.EditWorkspaceNote(s.workspace, id, text, s.settingRecord("You edited a note.")))
 }
 
 // DeleteNote implements [NotesAPI].
 func (s noteService) DeleteNote(id string) error {
-	return s.applyConfig(s.store.DeleteWorkspaceNote(s.workspace, id, s.setting("You deleted a note.")))
+	return s.applyConfig(s.store.DeleteWorkspaceNote(s.workspace, id, s.settingRecord("You deleted a note.")))
 }
 
 // rememberTool is the tool with which a model saves a note. It always asks: a note instructs every later conversation, so no
@@ -118,7 +118,7 @@ func (s *Service) rememberTool() hosttool.Tool {
 			if err != nil {
 				return "", err
 			}
-			return "The note is saved.", in.applyConfig(s.store.AddWorkspaceNote(call.Workspace, note, in.setting("You agreed to a note.")))
+			return "The note is saved.", in.applyConfig(s.store.AddWorkspaceNote(call.Workspace, note, in.settingRecord("You agreed to a note.")))
 		},
 	}
 }
@@ -134,9 +134,9 @@ func (s scope) proposedNote(call hosttool.Call) (note store.WorkspaceNote, err e
 	if note.Text, err = s.noteText(args.Note); err != nil {
 		return note, err
 	}
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil {
 		return note, err
 	}
-	return note, store.RoomForNote(view.Notes, note)
+	return note, store.RoomForNote(setup.Notes, note)
 }

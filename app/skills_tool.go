@@ -62,7 +62,7 @@ func (s *Service) readSkillTool() hosttool.Tool {
 // readSkill reads a skill for the model. It checks the skill's source first, so that one that changed in the middle of a turn
 // is withheld too.
 func (s scope) readSkill(ctx context.Context, conversation string, args skillReading) (string, error) {
-	view, skill, err := s.skillNamed(args.Name)
+	setup, skill, err := s.skillNamed(args.Name)
 	if err != nil {
 		return "", err
 	}
@@ -72,36 +72,36 @@ func (s scope) readSkill(ctx context.Context, conversation string, args skillRea
 	} else if why := config.WhyKeptFrom(skill); why != "" {
 		return "", problem.New("Do without it.", "%s", why)
 	}
-	if err := s.checkSkill(ctx, view, skill); err != nil {
+	if err := s.checkSkill(ctx, setup, skill); err != nil {
 		return "", err
 	}
-	if view, skill, err = s.skillNamed(args.Name); err != nil {
+	if setup, skill, err = s.skillNamed(args.Name); err != nil {
 		return "", err
-	} else if why := view.WhyNotUsed(skill); why != "" {
+	} else if why := setup.WhyNotUsed(skill); why != "" {
 		return "", problem.New("Tell the user, who can review it under Skills.", "The skill %s is withheld.", skill.Name)
 	}
-	return s.roster.Skills().Read(ctx, skill, args.File, len(view.Roots) > 0)
+	return s.roster.Skills().Read(ctx, skill, args.File, len(setup.Roots) > 0)
 }
 
-func (s scope) skillNamed(name string) (*roster.View, store.Skill, error) {
-	view, err := s.syncView()
+func (s scope) skillNamed(name string) (*roster.Setup, store.Skill, error) {
+	setup, err := s.syncSetup()
 	if err != nil {
 		return nil, store.Skill{}, err
 	}
-	for _, skill := range view.Skills {
+	for _, skill := range setup.Skills {
 		if skill.Name == name && skill.Root == "" {
-			return view, skill, nil
+			return setup, skill, nil
 		}
 	}
 	return nil, store.Skill{}, problem.New("Use a name from the list of skills.", "There is no skill %.200q.", name)
 }
 
-func (s scope) checkSkill(ctx context.Context, view *roster.View, skill store.Skill) error {
-	m := view.ByID(skill.ServerID)
+func (s scope) checkSkill(ctx context.Context, setup *roster.Setup, skill store.Skill) error {
+	m := setup.ByID(skill.ServerID)
 	if m == nil {
-		return s.roster.Skills().CheckOne(view.Config, skill)
+		return s.roster.Skills().CheckOne(setup.Config, skill)
 	}
-	server, err := s.gate.Skills(view, m)
+	server, err := s.gate.Skills(setup, m)
 	if err != nil {
 		return err
 	}

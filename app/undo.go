@@ -36,17 +36,17 @@ type UndoRequest struct {
 // progressEvery bounds how often a snapshot's progress redraws the page.
 const progressEvery = 250 * time.Millisecond
 
-// undoable returns every folder in which a workspace's changes may be undone, and those of
+// undoableFolders returns every folder in which a workspace's changes may be undone, and those of
 // them that other servers can change, which therefore need a snapshot.
-func (s *Service) undoable(workspace string) (all, shared []store.Root, err error) {
-	view, err := s.roster.Sync(workspace)
+func (s *Service) undoableFolders(workspace string) (all, shared []store.Root, err error) {
+	setup, err := s.roster.Sync(workspace)
 	if err != nil {
 		return nil, nil, err
 	}
-	all = slices.Clone(view.Roots)
-	for _, m := range view.Members {
+	all = slices.Clone(setup.Roots)
+	for _, m := range setup.Members {
 		if !m.BuiltIn && m.Reviewed {
-			all, shared = append(all, m.Entry.Reach.Extra...), append(shared, view.Watched(m)...)
+			all, shared = append(all, m.Entry.Reach.Extra...), append(shared, setup.Watched(m)...)
 		}
 	}
 	return all, shared, nil
@@ -58,7 +58,7 @@ func (s scope) prepareUndo() {
 		return
 	}
 	s.background(func() {
-		_, roots, err := s.undoable(s.workspace)
+		_, roots, err := s.undoableFolders(s.workspace)
 		if err != nil || len(roots) == 0 {
 			return
 		}
@@ -92,7 +92,7 @@ func (s undoService) undoTarget(id string) (undo.Target, store.Record, []store.R
 		return target, record, nil, err
 	}
 	target.Conversation = record.Conversation
-	roots, _, err := s.undoable(record.Workspace)
+	roots, _, err := s.undoableFolders(record.Workspace)
 	return target, record, roots, err
 }
 
@@ -142,11 +142,11 @@ func (s undoService) refuseStaged(call store.Record) error {
 	if call.Conversation == "" || !set.Pending() {
 		return nil
 	}
-	view, err := s.roster.Sync(call.Workspace)
+	setup, err := s.roster.Sync(call.Workspace)
 	if err != nil {
 		return err
 	}
-	review, err := set.Review(view.Members[0].Space)
+	review, err := set.Review(setup.Members[0].Space)
 	if err != nil || !slices.ContainsFunc(review.Changes, func(c undo.Change) bool { return slices.Contains(c.Calls, call.ID) }) {
 		return err
 	}
@@ -162,21 +162,21 @@ func (s undoService) UndoUsage() (undo.Usage, error) { return s.undo.Usage(), ni
 
 // CleanUpUndo implements [UndoingAPI].
 func (s undoService) CleanUpUndo() error {
-	inUse, err := s.snapshotted()
+	inUse, err := s.snapshotRoots()
 	if err != nil {
 		return err
 	}
-	if _, err := s.store.Append(s.setting("You cleaned up undo's storage. Earlier changes can no longer be undone."), nil); err != nil {
+	if _, err := s.store.Append(s.settingRecord("You cleaned up undo's storage. Earlier changes can no longer be undone."), nil); err != nil {
 		return err
 	}
 	return s.applyConfig(s.undo.CleanUp(s.life, inUse))
 }
 
-// snapshotted returns the roots, of every workspace, that need a snapshot.
-func (s *Service) snapshotted() (roots []store.Root, err error) {
+// snapshotRoots returns the roots, of every workspace, that need a snapshot.
+func (s *Service) snapshotRoots() (roots []store.Root, err error) {
 	workspaces, err := s.store.Workspaces()
 	for _, w := range workspaces {
-		_, shared, err := s.undoable(w.ID)
+		_, shared, err := s.undoableFolders(w.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -187,7 +187,7 @@ func (s *Service) snapshotted() (roots []store.Root, err error) {
 
 // releaseSnapshots drops the copies of folders that no server can change any more.
 func (s *Service) releaseSnapshots() error {
-	inUse, err := s.snapshotted()
+	inUse, err := s.snapshotRoots()
 	if err != nil {
 		return err
 	}
@@ -196,15 +196,15 @@ func (s *Service) releaseSnapshots() error {
 
 // stopServers ends a workspace's servers that can change any of the paths. Each starts again at its next call.
 func (s *Service) stopServers(workspace string, paths []string) {
-	view, err := s.roster.Sync(workspace)
+	setup, err := s.roster.Sync(workspace)
 	if err != nil {
 		return // Undo then leaves alone whatever is still open.
 	}
-	for _, m := range view.Members {
+	for _, m := range setup.Members {
 		reaches := func(root store.Root) bool {
 			return slices.ContainsFunc(paths, func(path string) bool { return policy.Within(path, root.Path) || policy.Within(root.Path, path) })
 		}
-		if !m.BuiltIn && slices.ContainsFunc(view.Watched(m), reaches) {
+		if !m.BuiltIn && slices.ContainsFunc(setup.Watched(m), reaches) {
 			s.roster.Stop(m)
 		}
 	}

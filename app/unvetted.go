@@ -14,7 +14,7 @@ import (
 
 // typedReach returns the reach of a registry's server that is being added.
 func (s scope) typedReach(server store.Server, one Imported) (store.Reach, error) {
-	view, err := s.syncView()
+	setup, err := s.syncSetup()
 	if err != nil || server.Entry.URL != "" {
 		return server.Entry.Reach, err
 	}
@@ -29,7 +29,7 @@ func (s scope) typedReach(server store.Server, one Imported) (store.Reach, error
 			}
 		}
 	}
-	reach := s.withPaths(view, server.Entry.Reach, wants(s.roster.Config(&roster.Member{Server: typed}, store.Reach{}, nil)).Paths)
+	reach := s.withPaths(setup, server.Entry.Reach, commandNeeds(s.roster.Config(&roster.Member{Server: typed}, store.Reach{}, nil)).Paths)
 	named := sites.Named(typed.Entry.Args, nil)
 	for _, text := range sites.Named(server.Entry.Args, server.Entry.Env) {
 		// A host that was typed alone has its port in another setting.
@@ -49,12 +49,12 @@ func isPublic(text string) bool {
 }
 
 // unvettedWarnings says where a registry's server comes from, and what its command names and it does not get.
-func (s scope) unvettedWarnings(view *roster.View, m *roster.Member, reach store.Reach) []string {
+func (s scope) unvettedWarnings(setup *roster.Setup, m *roster.Member, reach store.Reach) []string {
 	warnings := []string{"It is unvetted: it comes from the registry at " + m.Registry + ", and Assent has checked nothing about it."}
 	if !m.Local() || reach.NoSandbox {
 		return warnings
 	}
-	wanted := s.withPaths(view, reach, wants(s.roster.Config(m, reach, nil)).Paths)
+	wanted := s.withPaths(setup, reach, commandNeeds(s.roster.Config(m, reach, nil)).Paths)
 	withheld := wanted.Roots[len(reach.Roots):]
 	for _, extra := range wanted.Extra[len(reach.Extra):] {
 		withheld = append(withheld, extra.Path)

@@ -18,13 +18,13 @@ const upkeepInterval = 10 * time.Minute
 // no later moment, so it finishes before it closes. The window stops when it closes.
 func (s *Service) startUpkeep() {
 	if !s.options.Window {
-		s.background(func() { s.keepUp(context.WithoutCancel(s.life)) })
+		s.background(func() { s.runUpkeep(context.WithoutCancel(s.life)) })
 		return
 	}
 	s.background(func() {
 		for s.life.Err() == nil {
 			s.background(s.resumeTasks)
-			s.keepUp(s.life)
+			s.runUpkeep(s.life)
 			select {
 			case <-s.life.Done():
 			case <-time.After(upkeepInterval):
@@ -33,8 +33,8 @@ func (s *Service) startUpkeep() {
 	})
 }
 
-// keepUp does what is due, and tells the user what could not be done.
-func (s *Service) keepUp(ctx context.Context) {
+// runUpkeep does what is due, and tells the user what could not be done.
+func (s *Service) runUpkeep(ctx context.Context) {
 	if err := s.finishDeletions(ctx); err != nil && ctx.Err() == nil {
 		s.notice("What you deleted is not wholly erased yet. " + err.Error())
 	}

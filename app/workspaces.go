@@ -38,7 +38,7 @@ func (s workspaceService) AddWorkspace(name string) error {
 		return err
 	}
 	w := store.Workspace{ID: store.NewID(), Name: name}
-	record := s.setting("You made the workspace %s.", name)
+	record := s.settingRecord("You made the workspace %s.", name)
 	record.Workspace = w.ID
 	_, err := s.store.AddWorkspace(w, record)
 	return s.applyConfig(err)
@@ -60,7 +60,7 @@ func (s workspaceService) RemoveWorkspace(name string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.store.RemoveWorkspace(w.ID, s.setting("You removed the workspace %s.", w.Name)); err != nil {
+	if err := s.store.RemoveWorkspace(w.ID, s.settingRecord("You removed the workspace %s.", w.Name)); err != nil {
 		return err
 	}
 	s.roster.Forget(w.ID)
@@ -74,5 +74,5 @@ func (s workspaceService) SetInstructions(text string) error {
 		return err
 	}
 	w.Instructions = text
-	return s.applyConfig(s.store.UpdateWorkspace(w, s.setting("You changed the workspace's instructions.")))
+	return s.applyConfig(s.store.UpdateWorkspace(w, s.settingRecord("You changed the workspace's instructions.")))
 }

@@ -126,7 +126,7 @@ func extract(archive *tar.Reader, dir string) error {
 			return nil
 		case err != nil:
 			return err
-		case !expected(n, header):
+		case !allowedInBackup(n, header):
 			return tar.ErrHeader
 		}
 		if err := extractEntry(archive, root, header); err != nil {
@@ -135,8 +135,8 @@ func extract(archive *tar.Reader, dir string) error {
 	}
 }
 
-// expected reports whether a backup can have that entry in that place.
-func expected(n int, header *tar.Header) bool {
+// allowedInBackup reports whether a backup can have that entry in that place.
+func allowedInBackup(n int, header *tar.Header) bool {
 	if n < len(backupFiles) {
 		return header.Name == backupFiles[n] && header.Typeflag == tar.TypeReg
 	}

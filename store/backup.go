@@ -42,7 +42,7 @@ func (s *Store) Backup(w io.Writer, passphrase string) (notes []string, err erro
 	}
 	// Settling first gives the backup an anchor, and one that is not ahead of it.
 	s.unanchored.Store(true)
-	if err := s.settle(); err != nil {
+	if err := s.anchorAndIndex(); err != nil {
 		return nil, err
 	}
 	err = s.withStaging(func(staging string) error {

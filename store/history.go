@@ -45,7 +45,7 @@ func (s *Store) Finish(id string, o Outcome) {
 // Append durably records something that is already over, such as a refused call.
 // The proposal may be nil. It returns the record as stored.
 func (s *Store) Append(r Record, proposal []byte) (Record, error) {
-	r.Kind, r.Status = cmp.Or(r.Kind, KindCall), ended(r.Status)
+	r.Kind, r.Status = cmp.Or(r.Kind, KindCall), finalStatus(r.Status)
 	err := s.writeHistory(func(t *tx, k *keys) {
 		if r.Settles != "" {
 			t.exec(`DELETE FROM questions WHERE id = ?`, r.Settles)
@@ -55,8 +55,8 @@ func (s *Store) Append(r Record, proposal []byte) (Record, error) {
 	return r, err
 }
 
-// ended returns the status to store for a record that has ended: Running becomes Unknown, since no outcome will follow.
-func ended(status policy.Status) policy.Status {
+// finalStatus returns the status to store for a record that has ended: Running becomes Unknown, since no outcome will follow.
+func finalStatus(status policy.Status) policy.Status {
 	if status == policy.Running {
 		return policy.Unknown
 	}
@@ -65,7 +65,7 @@ func ended(status policy.Status) policy.Status {
 
 // note records a change.
 func (t *tx) note(k *keys, r Record) {
-	r.Kind, r.Status = cmp.Or(r.Kind, KindSetting), ended(r.Status)
+	r.Kind, r.Status = cmp.Or(r.Kind, KindSetting), finalStatus(r.Status)
 	t.insert(k, r, nil, 0)
 }
 
@@ -103,7 +103,7 @@ func (t *tx) finish(k *keys, id string, o Outcome) {
 		return
 	}
 	r.Outcome = o
-	r.Status = ended(r.Status)
+	r.Status = finalStatus(r.Status)
 	t.exec(`UPDATE records SET status = ?, run_ms = ?, result = ?, task = NULL WHERE seq = ?`, string(r.Status), r.RunMS, r.Result, r.Seq)
 	t.extend(r.Seq, ending, r.ending(t.openChain(k).answered(&r)))
 }

@@ -181,8 +181,8 @@ func (s *Store) longReadCommitted(work func(*tx)) error {
 	return s.explain(err)
 }
 
-// settle does what trails behind writes: it anchors the history and feeds the search indexes.
-func (s *Store) settle() error {
+// anchorAndIndex does what trails behind writes: it anchors the history and feeds the search indexes.
+func (s *Store) anchorAndIndex() error {
 	s.settleMu.Lock()
 	defer s.settleMu.Unlock()
 	var head anchor
@@ -199,7 +199,7 @@ func (s *Store) settle() error {
 }
 
 func (s *Store) settleInBackground() {
-	if err := s.settle(); err != nil && s.settler.set(retryDelay, s.settleInBackground) {
+	if err := s.anchorAndIndex(); err != nil && s.settler.set(retryDelay, s.settleInBackground) {
 		slog.Warn("the history is not anchored yet", "error", err)
 	}
 }

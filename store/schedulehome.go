@@ -8,11 +8,11 @@ import (
 // A copy of a profile, or a restored backup, has the same schedules as the original, which may still run them.
 // So the profile notes where the user last set a schedule going, and pauses them all wherever else it is opened.
 
-// homeSetting holds [Store.home] as it then was. It is absent once the schedules have been paused for that reason.
+// homeSetting holds [Store.profileIdentity] as it then was. It is absent once the schedules have been paused for that reason.
 const homeSetting = "schedule-home"
 
-// home returns a value that differs between this profile and any copy of it, even one at the same path on another computer.
-func (s *Store) home() (string, error) {
+// profileIdentity returns a value that differs between this profile and any copy of it, even one at the same path on another computer.
+func (s *Store) profileIdentity() (string, error) {
 	info, err := os.Stat(s.path(databaseName))
 	if err != nil {
 		return "", err
@@ -21,7 +21,7 @@ func (s *Store) home() (string, error) {
 }
 
 func (s *Store) markHome(t *tx) {
-	home, err := s.home()
+	home, err := s.profileIdentity()
 	t.fail(err)
 	t.exec(putSetting, homeSetting, home)
 }
@@ -42,7 +42,7 @@ func (s *Store) PauseIfCopied() (paused bool, err error) {
 	if err != nil || was == "" {
 		return false, err
 	}
-	if home, err := s.home(); err != nil || home == was {
+	if home, err := s.profileIdentity(); err != nil || home == was {
 		return false, err
 	}
 	err = s.write(func(t *tx) { paused = t.settings()[homeSetting] == was && t.leaveHome() })

@@ -74,7 +74,7 @@ func BenchmarkHistory(b *testing.B) {
 			t.insert(k, r, []byte(r.Arguments), 0)
 		}
 	}))
-	require.NoError(b, s.settle())
+	require.NoError(b, s.anchorAndIndex())
 	for name, f := range map[string]Filter{
 		"open": {}, "tool": {Server: "server3", Tool: "tool7"},
 		"no match": {Status: policy.Denied}, "oldest day": {Until: start.Add(24 * time.Hour)},
@@ -109,7 +109,7 @@ func BenchmarkMessages(b *testing.B) {
 		text := fmt.Sprintf("Please compare the quarterly figures in report%d with those of the year before.", i%977)
 		s.AppendMessage(c.ID, Message{Seq: int64(i + 1), Text: text, Body: []byte(text)})
 	}
-	require.NoError(b, s.settle())
+	require.NoError(b, s.anchorAndIndex())
 	b.Run("search 100000", func(b *testing.B) {
 		for b.Loop() {
 			matches, err := s.Search(DefaultWorkspace, "quarterly repo", 0)

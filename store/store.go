@@ -103,7 +103,7 @@ func (s *Store) Close() error {
 	wrote := s.settler.stop()
 	err := s.commitQueue(durably)
 	if err == nil && (wrote || s.unanchored.Load()) {
-		err = s.settle()
+		err = s.anchorAndIndex()
 	}
 	s.settleMu.Lock()
 	defer s.settleMu.Unlock()

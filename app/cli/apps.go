@@ -9,20 +9,20 @@ import (
 	"assent/app"
 )
 
-// connecting is what "apps connect" or "apps disconnect" was asked for.
-type connecting struct {
+// connectOptions is what "apps connect" or "apps disconnect" was asked for.
+type connectOptions struct {
 	move                 []string
 	moveAll, yes, dryRun bool
 }
 
 func (c *cli) apps() *cobra.Command {
-	var how connecting
-	connect := command("connect APP", "Give another app the reviewed tools, through Assent", c.serving(func(s invocation) error {
+	var how connectOptions
+	connect := command("connect APP", "Give another app the reviewed tools, through Assent", c.withService(func(s invocation) error {
 		return c.connectApp(s, how)
 	}))
 	connect.Flags().StringArrayVar(&how.move, "move", nil, "move the app's own server with this `NAME` behind Assent (repeatable)")
 	connect.Flags().BoolVar(&how.moveAll, "move-all", false, "move all of its servers that can be moved")
-	disconnect := command("disconnect APP", "Take Assent out of an app, and put back what was there", c.serving(func(s invocation) error {
+	disconnect := command("disconnect APP", "Take Assent out of an app, and put back what was there", c.withService(func(s invocation) error {
 		change, err := s.PlanDisconnect(s.args[0])
 		if err != nil || len(change.Files) == 0 {
 			return c.confirm(err, "%s is not connected.", s.args[0])
@@ -36,9 +36,9 @@ func (c *cli) apps() *cobra.Command {
 		cmd.Flags().BoolVar(&how.yes, "yes", false, "do not ask, even in a terminal")
 		cmd.Flags().BoolVar(&how.dryRun, "dry-run", false, "only show the change")
 	}
-	return c.listing("apps", "Connect other apps, such as Claude Code, to Assent",
-		c.withJSON(command("list", "List the apps that can be connected", c.serving(c.listApps))),
-		explained(connect, `It shows the change to the app's configuration, and keeps its comments and a
+	return c.groupWithDefault("apps", "Connect other apps, such as Claude Code, to Assent",
+		c.withJSON(command("list", "List the apps that can be connected", c.withService(c.listApps))),
+		withHelp(connect, `It shows the change to the app's configuration, and keeps its comments and a
 backup. The app's own tools, such as its shell, stay outside Assent.`, "apps connect claude-code", "apps connect codex --move-all"),
 		disconnect)
 }
@@ -52,7 +52,7 @@ func (c *cli) listApps(s invocation) error {
 		state := "not found"
 		switch {
 		case a.Problem != nil:
-			state = mark(a.Connected, "connected, but broken. ") + a.Problem.Error()
+			state = textIf(a.Connected, "connected, but broken. ") + a.Problem.Error()
 		case a.Connected:
 			state = "connected to the workspace " + a.Workspace
 		case a.Found:
@@ -62,7 +62,7 @@ func (c *cli) listApps(s invocation) error {
 	})
 }
 
-func (c *cli) connectApp(s invocation, how connecting) error {
+func (c *cli) connectApp(s invocation, how connectOptions) error {
 	name := s.args[0]
 	change, err := s.PlanConnect(name, how.move)
 	if err != nil {
@@ -112,7 +112,7 @@ func (c *cli) connectApp(s invocation, how connecting) error {
 }
 
 // agreeTo shows a change, and asks about it where there is a terminal.
-func (c *cli) agreeTo(s invocation, change app.AppChange, how connecting) (bool, error) {
+func (c *cli) agreeTo(s invocation, change app.AppChange, how connectOptions) (bool, error) {
 	for _, file := range change.Files {
 		c.out.lines("", strings.Split(strings.TrimSuffix(file.Diff, "\n"), "\n"))
 	}

@@ -18,19 +18,20 @@ import (
 func (c *cli) audit() *cobra.Command {
 	return group("audit", "Read, export and verify the history",
 		c.listRecords(), c.showRecord(), c.exportRecords(), c.verify(), c.retention(),
-		explained(command("checkpoint", "Print a checkpoint of the history, to keep off this computer",
-			c.storing(func(s *store.Store, _ string, _ []string) error {
+		withHelp(command("checkpoint", "Print a checkpoint of the history, to keep off this computer",
+			c.withStore(func(s *store.Store, _ string, _ []string) error {
 				text, err := s.Checkpoint()
 				c.out.prose(string(text))
 				return err
 			})), "It holds no secret.", "audit checkpoint > checkpoint.json", "audit verify --checkpoint checkpoint.json"),
-		command("resolve ID happened|not_happened", "Say what became of a call whose completion is unknown", c.serving(func(s invocation) error {
-			var resolution store.Resolution
-			if err := (choice[store.Resolution]{&resolution, []store.Resolution{store.Happened, store.NotHappened}}).Set(s.args[1]); err != nil {
-				return misuse{err}
-			}
-			return c.confirm(s.Resolve(s.args[0], resolution), "Recorded.")
-		})))
+		command("resolve ID happened|not_happened", "Say what became of a call whose completion is unknown",
+			c.withService(func(s invocation) error {
+				var resolution store.Resolution
+				if err := (choice[store.Resolution]{&resolution, []store.Resolution{store.Happened, store.NotHappened}}).Set(s.args[1]); err != nil {
+					return misuse{err}
+				}
+				return c.confirm(s.Resolve(s.args[0], resolution), "Recorded.")
+			})))
 }
 
 // day is a flag that takes a local date.
@@ -47,13 +48,13 @@ func (d day) Set(text string) (err error) {
 	return nil
 }
 
-// filtering makes a command that takes the history's filters as flags.
-func (c *cli) filtering(use, short string, do func(s *store.Store, f store.Filter, args []string) error) *cobra.Command {
+// withHistoryFilters makes a command that takes the history's filters as flags.
+func (c *cli) withHistoryFilters(use, short string, do func(s *store.Store, f store.Filter, args []string) error) *cobra.Command {
 	var f store.Filter
 	var all bool
-	cmd := command(use, short, c.storing(func(s *store.Store, workspace string, args []string) error {
+	cmd := command(use, short, c.withStore(func(s *store.Store, workspace string, args []string) error {
 		c.applyRetention(s)
-		f.Workspace = mark(!all, workspace)
+		f.Workspace = textIf(!all, workspace)
 		return do(s, f, args)
 	}))
 	cmd.PreRunE = func(*cobra.Command, []string) error {
@@ -81,7 +82,7 @@ func (c *cli) filtering(use, short string, do func(s *store.Store, f store.Filte
 }
 
 func (c *cli) listRecords() *cobra.Command {
-	cmd := c.filtering("list", "List the workspace's records, oldest first", func(s *store.Store, f store.Filter, _ []string) error {
+	cmd := c.withHistoryFilters("list", "List the workspace's records, oldest first", func(s *store.Store, f store.Filter, _ []string) error {
 		found := false
 		for r, err := range s.Records(f) {
 			if err := cmp.Or(err, c.out.failure()); err != nil {
@@ -91,7 +92,7 @@ func (c *cli) listRecords() *cobra.Command {
 				c.emit(r)
 			} else {
 				c.out.line("%s  %s  %-9s  %s%s", r.ID, when(r.Time), cmp.Or(string(r.Status), string(r.Kind)),
-					mark(r.Tool != "", r.Server+" "+r.Tool+": "), summary(r))
+					textIf(r.Tool != "", r.Server+" "+r.Tool+": "), summary(r))
 			}
 		}
 		if !found && !c.json {
@@ -99,15 +100,15 @@ func (c *cli) listRecords() *cobra.Command {
 		}
 		return nil
 	})
-	return explained(c.withJSON(cmd), "Secrets are masked. With --json there is one record a line.",
+	return withHelp(c.withJSON(cmd), "Secrets are masked. With --json there is one record a line.",
 		"audit list --last 20", "audit list --status unknown")
 }
 
-func summary(r store.Record) string { return cmp.Or(mark(r.Erased, "(content erased)"), r.Summary) }
+func summary(r store.Record) string { return cmp.Or(textIf(r.Erased, "(content erased)"), r.Summary) }
 
 func (c *cli) showRecord() *cobra.Command {
 	var reveal bool
-	cmd := command("show ID", "Show one record, and why it was allowed", c.serving(func(s invocation) error {
+	cmd := command("show ID", "Show one record, and why it was allowed", c.withService(func(s invocation) error {
 		c.applyRetention(s)
 		if reveal {
 			proposal, err := s.Proposal(s.args[0])
@@ -126,7 +127,7 @@ func (c *cli) showRecord() *cobra.Command {
 			{"What", summary(r)}, {"When", when(r.Time)}, {"Kind", string(r.Kind)},
 			{"Server", r.Server}, {"Tool", r.Tool}, {"Class", string(r.Class)},
 			{"Arguments", r.Arguments}, {"Why", r.Why}, {"Rule", r.Rule}, {"Warnings", strings.Join(r.Warnings, "\n")}, {"Status", string(r.Status)},
-			{"You found", string(r.Resolution)}, {"Took", mark(r.RunMS > 0, milliseconds(r.RunMS))}, {"Result", r.Result},
+			{"You found", string(r.Resolution)}, {"Took", textIf(r.RunMS > 0, milliseconds(r.RunMS))}, {"Result", r.Result},
 			{"Conversation", r.Conversation}, {"Turn", r.Turn},
 		} {
 			if field[1] != "" {
@@ -142,7 +143,7 @@ func (c *cli) showRecord() *cobra.Command {
 func milliseconds(ms float64) string { return fmt.Sprintf("%.1f ms", ms) }
 
 func (c *cli) exportRecords() *cobra.Command {
-	cmd := c.filtering("export FILE", "Write records as JSON Lines, or as CSV to a .csv file",
+	cmd := c.withHistoryFilters("export FILE", "Write records as JSON Lines, or as CSV to a .csv file",
 		func(s *store.Store, f store.Filter, args []string) error {
 			format := store.JSONLines
 			if strings.EqualFold(filepath.Ext(args[0]), ".csv") {
@@ -150,12 +151,12 @@ func (c *cli) exportRecords() *cobra.Command {
 			}
 			return c.create(args[0], func(w io.Writer) error { return s.Export(w, format, f) })
 		})
-	return explained(cmd, "", "audit export history.jsonl", "audit export --since 2026-01-01 --kind call calls.csv")
+	return withHelp(cmd, "", "audit export history.jsonl", "audit export --since 2026-01-01 --kind call calls.csv")
 }
 
 func (c *cli) verify() *cobra.Command {
 	var file string
-	cmd := command("verify", "Check that the history has not been altered", c.storing(func(s *store.Store, _ string, _ []string) error {
+	cmd := command("verify", "Check that the history has not been altered", c.withStore(func(s *store.Store, _ string, _ []string) error {
 		checkpoint, err := readCheckpoint(file)
 		if err != nil {
 			return err
@@ -177,7 +178,7 @@ func (c *cli) verify() *cobra.Command {
 		return nil
 	}))
 	cmd.Flags().StringVar(&file, "checkpoint", "", "also check it against the checkpoint in `FILE`")
-	return explained(c.withJSON(cmd), `This detects changes made by anyone without your keychain. A program running as
+	return withHelp(c.withJSON(cmd), `This detects changes made by anyone without your keychain. A program running as
 you may be able to rewrite entries made since your last exported checkpoint.
 The exit status is 1 if the history was altered or cannot be verified.`, "audit verify")
 }

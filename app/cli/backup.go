@@ -14,7 +14,7 @@ const passphraseHelp = "A terminal is asked for the passphrase. A script gives i
 
 func (c *cli) backup() *cobra.Command {
 	cmd := command("backup FILE", "Write this profile, keys included, to a file under a passphrase",
-		c.storing(func(s *store.Store, _ string, args []string) error {
+		c.withStore(func(s *store.Store, _ string, args []string) error {
 			c.applyRetention(s)
 			return c.create(args[0], func(w io.Writer) error {
 				passphrase, err := c.newPassphrase()
@@ -26,7 +26,7 @@ func (c *cli) backup() *cobra.Command {
 				return err
 			})
 		}))
-	return explained(cmd, passphraseHelp+`
+	return withHelp(cmd, passphraseHelp+`
 What servers stored for themselves is in it. Your folders, the copies kept for
 undo, changes that wait for review and installed packages are not.`, "backup assent.backup")
 }
@@ -44,7 +44,7 @@ func (c *cli) newPassphrase() (string, error) {
 }
 
 func (c *cli) restore() *cobra.Command {
-	cmd := command("restore FILE", "Fill a new profile from a backup", c.storing(func(s *store.Store, _ string, args []string) error {
+	cmd := command("restore FILE", "Fill a new profile from a backup", c.withStore(func(s *store.Store, _ string, args []string) error {
 		f, err := os.Open(args[0])
 		if err != nil {
 			return unreadable(err)
@@ -58,5 +58,5 @@ func (c *cli) restore() *cobra.Command {
 		c.err.lines("", notes)
 		return c.confirm(err, `Restored the profile to %s. "assent doctor" checks its folders and servers.`, s.Dir())
 	}))
-	return explained(cmd, passphraseHelp+"\nA profile that already has data is never replaced.", "restore assent.backup")
+	return withHelp(cmd, passphraseHelp+"\nA profile that already has data is never replaced.", "restore assent.backup")
 }

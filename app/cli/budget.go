@@ -41,7 +41,7 @@ func budgetFlags(flags *pflag.FlagSet, b *store.Budget) {
 func (c *cli) budget() *cobra.Command {
 	var given store.Budget
 	var reset bool
-	cmd := command("budget", "Show or set how much one turn may use before it pauses", c.serving(func(s invocation) error {
+	cmd := command("budget", "Show or set how much one turn may use before it pauses", c.withService(func(s invocation) error {
 		o, err := s.Overview()
 		if err != nil {
 			return err
@@ -61,7 +61,7 @@ func (c *cli) budget() *cobra.Command {
 	}))
 	budgetFlags(cmd.Flags(), &given)
 	cmd.Flags().BoolVar(&reset, "reset", false, "go back to the defaults")
-	return explained(cmd, `The budget holds in every workspace. The same flags on "assent run" hold for that turn alone.`,
+	return withHelp(cmd, `The budget holds in every workspace. The same flags on "assent run" hold for that turn alone.`,
 		"budget --max-tokens 2000000 --max-time 30m", "budget --max-cost 2.50")
 }
 

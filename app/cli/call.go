@@ -70,15 +70,15 @@ func (c *cli) call() *cobra.Command {
 			}
 			return s.CallTool(s.ctx, s.args[0], s.args[1], arguments)
 		}))
-	return explained(c.withJSON(cmd), askingHelp+"\nThe exit status is 1 unless the call succeeded.",
+	return withHelp(c.withJSON(cmd), askingHelp+"\nThe exit status is 1 unless the call succeeded.",
 		`call folders read_file '{"path":"notes.txt"}'`, "call folders write_file @arguments.json")
 }
 
 func (c *cli) tools() *cobra.Command {
-	cmd := command("tools [SERVER]", "List the tools that are ready to use", c.serving(func(s invocation) error {
+	cmd := command("tools [SERVER]", "List the tools that are ready to use", c.withService(func(s invocation) error {
 		return c.listOffered(s, catalog.KindTool, `No tools are ready. "assent servers review NAME" accepts a server's.`)
 	}))
-	return explained(c.withJSON(cmd), "With --json each has its input schema.", "tools", "tools folders --json")
+	return withHelp(c.withJSON(cmd), "With --json each has its input schema.", "tools", "tools folders --json")
 }
 
 func (c *cli) listOffered(s invocation, kind catalog.Kind, empty string) error {
@@ -97,7 +97,7 @@ func (c *cli) listOffered(s invocation, kind catalog.Kind, empty string) error {
 
 func (c *cli) resources() *cobra.Command {
 	return group("resources", "List and read a server's resources",
-		c.withJSON(command("list SERVER", "List a server's resources", c.serving(func(s invocation) error {
+		c.withJSON(command("list SERVER", "List a server's resources", c.withService(func(s invocation) error {
 			resources, err := s.Resources(s.ctx, s.args[0])
 			if err != nil {
 				return err
@@ -106,7 +106,7 @@ func (c *cli) resources() *cobra.Command {
 				return []string{r.URI, r.Name, brief(r.Description)}
 			})
 		}))),
-		c.withJSON(command("templates [SERVER]", "List the reviewed resource templates", c.serving(func(s invocation) error {
+		c.withJSON(command("templates [SERVER]", "List the reviewed resource templates", c.withService(func(s invocation) error {
 			return c.listOffered(s, catalog.KindTemplate, "No resource templates are ready.")
 		}))),
 		c.withJSON(command("read SERVER URI", "Read a resource", c.byHand(func(s invocation) (result.Card, error) {
@@ -120,9 +120,9 @@ func (c *cli) prompts() *cobra.Command {
 		return s.GetPrompt(s.ctx, s.args[0], s.args[1], arguments)
 	}))
 	get.Flags().Var(pairs{&arguments, "="}, "arg", "give an argument as `NAME=VALUE` (repeatable)")
-	return c.listing("prompts", "List and fetch servers' prompts",
-		c.withJSON(command("list [SERVER]", "List the reviewed prompts", c.serving(func(s invocation) error {
+	return c.groupWithDefault("prompts", "List and fetch servers' prompts",
+		c.withJSON(command("list [SERVER]", "List the reviewed prompts", c.withService(func(s invocation) error {
 			return c.listOffered(s, catalog.KindPrompt, "No prompts are ready.")
 		}))),
-		explained(c.withJSON(get), "", "prompts get weather forecast --arg city=Oslo"))
+		withHelp(c.withJSON(get), "", "prompts get weather forecast --arg city=Oslo"))
 }

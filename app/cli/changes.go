@@ -30,7 +30,7 @@ func (c *cli) askReview(ctx context.Context, s invocation, q inbox.Question, ski
 				word = "d"
 			}
 		}
-		lines, offers := numbered(list.lines, rest), numbered(a.Offers, rest)
+		lines, offers := parseNumbers(list.lines, rest), parseNumbers(a.Offers, rest)
 		switch {
 		case !open:
 			return inputClosed
@@ -61,8 +61,8 @@ func (c *cli) askReview(ctx context.Context, s invocation, q inbox.Question, ski
 	}
 }
 
-// numbered returns the items that a text such as "2 5-7" names, or nil if any part of it names none.
-func numbered[T any](items []T, text string) (chosen []T) {
+// parseNumbers returns the items that a text such as "2 5-7" names, or nil if any part of it names none.
+func parseNumbers[T any](items []T, text string) (chosen []T) {
 	for word := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
 		from, to, isRange := strings.Cut(word, "-")
 		if !isRange {
@@ -143,7 +143,7 @@ func (c *cli) showContents(ctx context.Context, s invocation, conversation strin
 		}
 		c.err.quote("  ", strings.ReplaceAll(preview.Diff+preview.Text, "\t", "→   "))
 		pictured := (preview.Before != nil || preview.After != nil) && preview.Diff+preview.Text == ""
-		if note := preview.Note + mark(pictured, " The window shows it as a picture."); note != "" {
+		if note := preview.Note + textIf(pictured, " The window shows it as a picture."); note != "" {
 			c.err.line("  %s", strings.TrimSpace(note))
 		}
 	}

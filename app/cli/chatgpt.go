@@ -15,14 +15,14 @@ import (
 const accountHelp = "the ChatGPT account's `LABEL`, where there are several"
 
 func (c *cli) chatGPTAccounts() *cobra.Command {
-	return c.withJSON(command("accounts", "List the ChatGPT accounts", c.serving(func(s invocation) error {
+	return c.withJSON(command("accounts", "List the ChatGPT accounts", c.withService(func(s invocation) error {
 		accounts, err := s.ChatGPTAccounts()
 		if err != nil {
 			return err
 		}
 		return list(c, accounts, `No ChatGPT account yet. "assent models sign-in" adds one.`, "ACCOUNT,STATE", func(a chatgpt.Account) []string {
-			return []string{a.Label, mark(!a.SignedIn, "signed out") + mark(a.SignedIn, "signed in") +
-				mark(a.SignedIn && !a.Plan, ", plan not allowed")}
+			return []string{a.Label, textIf(!a.SignedIn, "signed out") + textIf(a.SignedIn, "signed in") +
+				textIf(a.SignedIn && !a.Plan, ", plan not allowed")}
 		})
 	})))
 }
@@ -53,7 +53,7 @@ func planModel(s invocation, account chatgpt.Account) store.Model {
 func (c *cli) signInToChatGPT() *cobra.Command {
 	var label string
 	var another bool
-	cmd := command("sign-in", "Continue with ChatGPT, to use your plan", c.serving(func(s invocation) (err error) {
+	cmd := command("sign-in", "Continue with ChatGPT, to use your plan", c.withService(func(s invocation) (err error) {
 		var account chatgpt.Account
 		if !another {
 			if account, err = findAccount(s, label); err != nil {
@@ -76,7 +76,7 @@ func (c *cli) signInToChatGPT() *cobra.Command {
 	cmd.Flags().StringVar(&label, "account", "", accountHelp)
 	cmd.Flags().BoolVar(&another, "new", false, "add a different account or workspace")
 	cmd.MarkFlagsMutuallyExclusive("account", "new")
-	return explained(cmd, "If the account has no model yet, the first that its plan offers is added.", "models sign-in")
+	return withHelp(cmd, "If the account has no model yet, the first that its plan offers is added.", "models sign-in")
 }
 
 // addPlanModel gives an account its first model.
@@ -105,7 +105,7 @@ func (c *cli) addPlanModel(s invocation, account chatgpt.Account) error {
 
 func (c *cli) signOutOfChatGPT() *cobra.Command {
 	var label string
-	cmd := command("sign-out", "Sign out of ChatGPT", c.serving(func(s invocation) error {
+	cmd := command("sign-out", "Sign out of ChatGPT", c.withService(func(s invocation) error {
 		account, err := findAccount(s, label)
 		if err != nil || !account.SignedIn {
 			return c.confirm(err, "You were not signed in to ChatGPT.")

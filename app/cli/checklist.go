@@ -43,8 +43,10 @@ func rank(c undo.Change) int {
 	return slices.Index([]bool{needsALook(c), c.Group == "" && (c.Kind == undo.Deleted || emptied(c)), c.Group == "", true}, true)
 }
 
-// names reports whether a path that the user gave selects a change: the change is at or under that path, or moves from it.
-func names(path string, c undo.Change) bool { return policy.Within(c.Path, path) || c.From == path }
+// pathNamesChange reports whether a path that the user gave selects a change: the change is at or under that path, or moves from it.
+func pathNamesChange(path string, c undo.Change) bool {
+	return policy.Within(c.Path, path) || c.From == path
+}
 
 // newChecklist ticks all but what needs a closer look, and what skip names.
 func newChecklist(changes []undo.Change, skip []string) checklist {
@@ -61,7 +63,7 @@ func newChecklist(changes []undo.Change, skip []string) checklist {
 		if !listed[c.Path] && !needsALook(c) {
 			continue // Such a folder comes and goes with what it holds.
 		}
-		skipped := slices.ContainsFunc(skip, func(path string) bool { return names(path, c) })
+		skipped := slices.ContainsFunc(skip, func(path string) bool { return pathNamesChange(path, c) })
 		key := foldOf(c, deleted)
 		alone := key == fold{}
 		key.skipped = skipped && (c.Group == "" || c.GroupKind == undo.Litter) // Any other group only goes whole.
@@ -107,7 +109,7 @@ func (l checklist) name(path string, folder bool) string {
 	if short, err := filepath.Rel(l.folder, path); err == nil {
 		path = short
 	}
-	return path + mark(folder, string(filepath.Separator))
+	return path + textIf(folder, string(filepath.Separator))
 }
 
 var groupWords = map[undo.GroupKind]string{undo.Git: "git's records", undo.Litter: "build files", undo.Database: "a database"}
@@ -139,7 +141,7 @@ func verb(kind undo.Kind) string {
 }
 
 func (l checklist) describe(c undo.Change) string {
-	text := verb(c.Kind) + " " + mark(c.From != "", l.name(c.From, c.Folder)+" to ") + l.name(c.Path, c.Folder)
+	text := verb(c.Kind) + " " + textIf(c.From != "", l.name(c.From, c.Folder)+" to ") + l.name(c.Path, c.Folder)
 	var notes []string
 	note := func(applies bool, text string) {
 		if applies {
@@ -151,7 +153,7 @@ func (l checklist) describe(c undo.Change) string {
 	note(c.Permissions != "", "permissions "+c.Permissions)
 	note(c.Items > 0, "with "+undo.Counted(c.Items, "item"))
 	note(c.Link != "", "a link to "+c.Link)
-	return text + mark(notes != nil, " ("+strings.Join(notes, ", ")+")")
+	return text + textIf(notes != nil, " ("+strings.Join(notes, ", ")+")")
 }
 
 func (l checklist) ticked() (changes []undo.Change) {

@@ -137,8 +137,8 @@ type invocation struct {
 	args []string
 }
 
-// serving makes a command's action from a function that needs the service.
-func (c *cli) serving(do func(invocation) error) runner {
+// withService makes a command's action from a function that needs the service.
+func (c *cli) withService(do func(invocation) error) runner {
 	return c.action(func(args []string) error { return c.serve(args, do) })
 }
 
@@ -164,11 +164,11 @@ func (c *cli) serve(args []string, do func(invocation) error) error {
 	if errors.Is(err, context.Canceled) {
 		err = errStopped
 	}
-	return closing(err, service)
+	return closeProfile(err, service)
 }
 
-// closing closes the profile. If a failing disk broke both the command and the closing, the error is reported once.
-func closing(err error, profile io.Closer) error {
+// closeProfile closes the profile. If a failing disk broke both the command and the closing, the error is reported once.
+func closeProfile(err error, profile io.Closer) error {
 	last := profile.Close()
 	if last == nil || errors.Is(err, store.ErrStorage) && errors.Is(last, store.ErrStorage) {
 		return err
@@ -200,9 +200,9 @@ func interruptible() (context.Context, context.CancelFunc) {
 	return ctx, func() { cancel(nil) }
 }
 
-// storing makes a command's action from a function that needs only the stored profile. It
+// withStore makes a command's action from a function that needs only the stored profile. It
 // starts nothing, and can be killed at any moment.
-func (c *cli) storing(do func(s *store.Store, workspace string, args []string) error) runner {
+func (c *cli) withStore(do func(s *store.Store, workspace string, args []string) error) runner {
 	return c.action(func(args []string) error {
 		dir, err := store.DefaultDir()
 		if err != nil {
@@ -219,7 +219,7 @@ func (c *cli) storing(do func(s *store.Store, workspace string, args []string) e
 		if err == nil {
 			err = do(s, workspace.ID, args)
 		}
-		return closing(err, s)
+		return closeProfile(err, s)
 	})
 }
 

@@ -37,8 +37,8 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	return g
 }
 
-// listing makes a group that, given none of its commands, runs the first.
-func (c *cli) listing(name, short string, commands ...*cobra.Command) *cobra.Command {
+// groupWithDefault makes a group that, given none of its commands, runs the first.
+func (c *cli) groupWithDefault(name, short string, commands ...*cobra.Command) *cobra.Command {
 	g := group(name, short, commands...)
 	g.RunE = commands[0].RunE
 	g.Args = cobra.MatchAll(g.Args, commands[0].Args)
@@ -57,8 +57,8 @@ func (c *cli) withJSON(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// explained adds more help, which may be empty, and examples to a command.
-func explained(cmd *cobra.Command, more string, examples ...string) *cobra.Command {
+// withHelp adds more help, which may be empty, and examples to a command.
+func withHelp(cmd *cobra.Command, more string, examples ...string) *cobra.Command {
 	cmd.Long = strings.TrimSpace(cmd.Short + ".\n\n" + more)
 	cmd.Example = "  assent " + strings.Join(examples, "\n  assent ")
 	return cmd

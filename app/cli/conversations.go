@@ -13,8 +13,8 @@ import (
 )
 
 func (c *cli) conversations() *cobra.Command {
-	return c.listing("conversations", "Find, export and delete conversations",
-		c.withJSON(command("list", "List the workspace's conversations, the latest first", c.serving(func(s invocation) error {
+	return c.groupWithDefault("conversations", "Find, export and delete conversations",
+		c.withJSON(command("list", "List the workspace's conversations, the latest first", c.withService(func(s invocation) error {
 			all, err := s.Conversations()
 			if err != nil {
 				return err
@@ -23,7 +23,7 @@ func (c *cli) conversations() *cobra.Command {
 				return []string{v.ID, when(v.Updated), brief(v.Title)}
 			})
 		}))),
-		c.withJSON(command("search TEXT", "Find the conversations that hold all of some words", c.serving(func(s invocation) error {
+		c.withJSON(command("search TEXT", "Find the conversations that hold all of some words", c.withService(func(s invocation) error {
 			matches, err := s.SearchConversations(s.args[0], 0)
 			if err != nil {
 				return err
@@ -33,7 +33,7 @@ func (c *cli) conversations() *cobra.Command {
 			})
 		}))),
 		command("export ID FILE", "Write a conversation to a new file, as Markdown or, to a .json file, as JSON",
-			c.serving(func(s invocation) error {
+			c.withService(func(s invocation) error {
 				path, err := filepath.Abs(s.args[1])
 				if err != nil {
 					return err
@@ -45,7 +45,7 @@ func (c *cli) conversations() *cobra.Command {
 				// The service replaces a file, as the window's picker has agreed to. Here that can only be our own empty one.
 				return c.create(path, func(io.Writer) error { return s.ExportConversation(s.args[0], path, format) })
 			})),
-		command("delete ID", "Erase a conversation, its results and the content of its records", c.serving(func(s invocation) error {
+		command("delete ID", "Erase a conversation, its results and the content of its records", c.withService(func(s invocation) error {
 			return c.confirm(s.DeleteConversation(s.args[0]), "Deleted the conversation.")
 		})))
 }

@@ -14,7 +14,7 @@ import (
 
 func (c *cli) searchServers() *cobra.Command {
 	var inRegistry bool
-	cmd := command("search [WORDS]", "Find a server by what you want to do", c.serving(func(s invocation) error {
+	cmd := command("search [WORDS]", "Find a server by what you want to do", c.withService(func(s invocation) error {
 		words := strings.Join(s.args, " ")
 		found := directory.Found{Entries: s.SearchDirectory(words)}
 		if inRegistry {
@@ -51,35 +51,35 @@ func (c *cli) searchServers() *cobra.Command {
 		return checkValues(cmd, slices.Repeat([]string{"WORDS"}, len(args)), args)
 	}
 	cmd.Flags().BoolVar(&inRegistry, "registry", false, `also send the words to the registry that "servers registry" shows`)
-	return explained(c.withJSON(cmd), "It searches a short list that comes with Assent, offline. With no words it prints\nthe whole list.",
+	return withHelp(c.withJSON(cmd), "It searches a short list that comes with Assent, offline. With no words it prints\nthe whole list.",
 		"servers search calendar", "servers search weather --registry")
 }
 
 func (c *cli) showEntry(e directory.Entry) {
-	c.out.line("%s%s: %s", e.ID, mark(e.Unvetted, " (unvetted)"), e.Title)
+	c.out.line("%s%s: %s", e.ID, textIf(e.Unvetted, " (unvetted)"), e.Title)
 	fact := func(label, value string) {
 		if value != "" {
 			c.out.line("  %-10s %s", label+":", strings.Join(strings.Fields(value), " "))
 		}
 	}
 	fact("Does", e.Description)
-	fact("Publisher", e.Publisher+mark(e.Website != "", ", "+e.Website))
+	fact("Publisher", e.Publisher+textIf(e.Website != "", ", "+e.Website))
 	if e.Candidate == nil {
 		c.out.line("  %s", e.Unusable)
 		return
 	}
-	fact("Runs", cmp.Or(mark(e.Package == "", "at "+e.Candidate.Entry.URL), e.Package+" "+e.Version))
+	fact("Runs", cmp.Or(textIf(e.Package == "", "at "+e.Candidate.Entry.URL), e.Package+" "+e.Version))
 	fact("Needs", strings.Join(e.Needs, ", "))
 	var keys []string
 	for _, input := range e.Candidate.Inputs {
-		keys = append(keys, input.Key+mark(!input.Required, " (optional)"))
+		keys = append(keys, input.Key+textIf(!input.Required, " (optional)"))
 	}
 	fact("Settings", strings.Join(keys, ", "))
 }
 
 func (c *cli) registry() *cobra.Command {
 	var reset bool
-	cmd := command("registry [URL]", "Print the address of the registry of servers, or change it", c.serving(func(s invocation) error {
+	cmd := command("registry [URL]", "Print the address of the registry of servers, or change it", c.withService(func(s invocation) error {
 		if len(s.args) > 0 && reset {
 			return misused("give either a URL or --reset")
 		}
@@ -112,14 +112,14 @@ func (c *cli) addListed(s invocation, id string, answers map[string]string, reac
 		reach.Sites = append(reach.Sites, own.Sites...)
 	}
 	candidate.Entry.Reach = reach
-	chosen, err := c.choose(s.ctx, []importer.Candidate{candidate}, importing{answers: answers})
+	chosen, err := c.choose(s.ctx, []importer.Candidate{candidate}, importOptions{answers: answers})
 	if err == nil {
 		err = s.Import(chosen)
 	}
 	if err != nil {
 		return err
 	}
-	c.out.line("Added the server %s, from %s.%s", candidate.Name, entry.Publisher, mark(entry.Unvetted, " Nobody has vetted it."))
+	c.out.line("Added the server %s, from %s.%s", candidate.Name, entry.Publisher, textIf(entry.Unvetted, " Nobody has vetted it."))
 	c.out.lines("  ", candidate.Notes)
 	c.out.line("Next: %s", c.suggest("servers", "review", candidate.Name))
 	return nil

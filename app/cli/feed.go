@@ -29,8 +29,8 @@ type (
 		Cut    bool           `json:"cut,omitzero"`
 	}
 	checklistEvent struct {
-		Type  string      `json:"type"`
-		Items []chat.Task `json:"items"`
+		Type  string               `json:"type"`
+		Items []chat.ChecklistItem `json:"items"`
 	}
 	doneEvent struct {
 		Type         string `json:"type"`
@@ -159,7 +159,7 @@ func (f *feed) call(call result.Card) {
 		return
 	}
 	f.out.endLine()
-	f.questions.aside(func() {
+	f.questions.showBetweenPrompts(func() {
 		status := string(call.Status)
 		if call.Staged {
 			status = "staged"
@@ -169,7 +169,7 @@ func (f *feed) call(call result.Card) {
 			f.err.line("  %s", call.Problem)
 		}
 		if call.Tool == policy.ApplyChanges && call.Problem == nil && call.Status != policy.Succeeded && f.in.interactive() {
-			f.err.line("  %s%s", call.Why, mark(call.Status == policy.Waiting, " To find them: "+f.suggest("inbox", "list")))
+			f.err.line("  %s%s", call.Why, textIf(call.Status == policy.Waiting, " To find them: "+f.suggest("inbox", "list")))
 		}
 		f.err.lines("  ", call.Notices)
 		if call.Changed > 0 {

@@ -67,7 +67,7 @@ func (f formField) hint() string {
 	case len(f.choices()) > 0:
 		return "one of " + join(f.choices())
 	}
-	return cmp.Or(mark(f.Type != "string", f.Type), "text")
+	return cmp.Or(textIf(f.Type != "string", f.Type), "text")
 }
 
 // fillForm asks for each field in turn. The end of the input declines the form.
@@ -100,7 +100,7 @@ func (c *cli) fillForm(ctx context.Context, schema string) inbox.Answer {
 
 func (c *cli) askField(ctx context.Context, name string, f formField, required bool) (any, bool) {
 	c.err.quote("  ", f.Description)
-	hint := f.hint() + mark(!required, "; optional")
+	hint := f.hint() + textIf(!required, "; optional")
 	if shown, err := json.Marshal(f.Default); err == nil && f.Default != nil {
 		hint += "; Enter for " + string(shown)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func (c *cli) doctor() *cobra.Command {
-	cmd := command("doctor", "Check the models, servers, sandbox, keychain and history", c.serving(func(s invocation) error {
+	cmd := command("doctor", "Check the models, servers, sandbox, keychain and history", c.withService(func(s invocation) error {
 		checks, err := s.Doctor(s.ctx)
 		if err != nil {
 			return err
@@ -27,7 +27,7 @@ func (c *cli) doctor() *cobra.Command {
 				failed++
 				c.report().line("PROBLEM  %s: %s", check.Name, check.Problem)
 			} else if !c.json {
-				c.out.line("ok       %s%s", check.Name, mark(check.Detail != "", ": "+check.Detail))
+				c.out.line("ok       %s%s", check.Name, textIf(check.Detail != "", ": "+check.Detail))
 			}
 		}
 		if failed > 0 {
@@ -35,13 +35,13 @@ func (c *cli) doctor() *cobra.Command {
 		}
 		return nil
 	}))
-	return explained(c.withJSON(cmd), "The exit status is 1 if anything needs your attention.", "doctor")
+	return withHelp(c.withJSON(cmd), "The exit status is 1 if anything needs your attention.", "doctor")
 }
 
 func (c *cli) stats() *cobra.Command {
 	var days uint16
 	var server, tool string
-	cmd := command("stats", "Show calls, approvals, errors, latency and tokens, by tool and by day", c.serving(func(s invocation) error {
+	cmd := command("stats", "Show calls, approvals, errors, latency and tokens, by tool and by day", c.withService(func(s invocation) error {
 		var since time.Time
 		if now := time.Now(); days > 0 {
 			since = time.Date(now.Year(), now.Month(), now.Day()+1-int(days), 0, 0, 0, 0, time.Local)

@@ -13,17 +13,17 @@ import (
 	"assent/mcphost/importer"
 )
 
-// importing is what "servers import" was asked for.
-type importing struct {
+// importOptions is what "servers import" was asked for.
+type importOptions struct {
 	only    []string
 	answers map[string]string
 	native  bool
 }
 
 func (c *cli) importServers() *cobra.Command {
-	var how importing
+	var how importOptions
 	cmd := command("import FILE", "Add the servers in another app's configuration file, or in a .mcpb bundle",
-		c.serving(func(s invocation) error {
+		c.withService(func(s invocation) error {
 			path, err := filepath.Abs(s.args[0])
 			if err != nil {
 				return err
@@ -41,7 +41,7 @@ func (c *cli) importServers() *cobra.Command {
 				return err
 			}
 			for _, server := range chosen {
-				c.out.line("Added the server %s%s.", server.Candidate.Name, mark(server.Candidate.Off, ", switched off"))
+				c.out.line("Added the server %s%s.", server.Candidate.Name, textIf(server.Candidate.Off, ", switched off"))
 				c.out.lines("  ", server.Candidate.Notes)
 			}
 			c.out.line("Nothing was started. Next, for each: %s", c.suggest("servers", "review", "NAME"))
@@ -50,19 +50,19 @@ func (c *cli) importServers() *cobra.Command {
 	cmd.Flags().StringArrayVar(&how.only, "only", nil, "add just the server with this `NAME` (repeatable)")
 	cmd.Flags().Var(pairs{&how.answers, "="}, "set", "give a setting that a server asks for, as `KEY=VALUE` (repeatable)")
 	cmd.Flags().BoolVar(&how.native, "native", false, "connect straight to the URL where an entry only bridges to one")
-	return explained(cmd, `It adds all of them or none, starts nothing, and leaves the file as it is.
+	return withHelp(cmd, `It adds all of them or none, starts nothing, and leaves the file as it is.
 "assent servers find" lists such files on this computer.`,
 		"servers import ~/.cursor/mcp.json", "servers import weather.mcpb --set units=metric")
 }
 
 func (c *cli) findHosts() *cobra.Command {
-	return c.withJSON(command("find", "List other apps' configuration files that can be imported", c.serving(func(s invocation) error {
+	return c.withJSON(command("find", "List other apps' configuration files that can be imported", c.withService(func(s invocation) error {
 		return list(c, s.FindHosts(), "No other app's configuration was found.",
 			"APP,FILE", func(f importer.Found) []string { return []string{f.Host, f.Path} })
 	})))
 }
 
-func (c *cli) choose(ctx context.Context, candidates []importer.Candidate, how importing) (chosen []app.Imported, err error) {
+func (c *cli) choose(ctx context.Context, candidates []importer.Candidate, how importOptions) (chosen []app.Imported, err error) {
 	for _, name := range how.only {
 		if !slices.ContainsFunc(candidates, func(candidate importer.Candidate) bool { return candidate.Name == name }) {
 			return nil, misused("the file has no server %q", name)

@@ -63,7 +63,7 @@ func (c *cli) inbox() *cobra.Command {
 				return inbox.Answer{}, misused("--skip is only for a change set")
 			}
 			for i, path := range skip {
-				if skip[i] = realPath(path); !slices.ContainsFunc(q.Approval.Changes, func(c undo.Change) bool { return names(skip[i], c) }) {
+				if skip[i] = realPath(path); !slices.ContainsFunc(q.Approval.Changes, func(c undo.Change) bool { return pathNamesChange(skip[i], c) }) {
 					return inbox.Answer{}, problem.New("Name a path that the review lists.", "%q is not among the changes.", skip[i])
 				}
 			}
@@ -78,9 +78,9 @@ func (c *cli) inbox() *cobra.Command {
 		})
 	}))
 	answer.Flags().StringArrayVar(&skip, "skip", nil, "leave `PATH` out of a change set (repeatable)")
-	return c.listing("inbox", "List and answer the questions that wait for you",
-		c.withJSON(command("list", "List the open questions of every workspace, oldest first", c.serving(c.listInbox))),
-		explained(answer, "If the program that asked is still waiting, the call runs there. "+
+	return c.groupWithDefault("inbox", "List and answer the questions that wait for you",
+		c.withJSON(command("list", "List the open questions of every workspace, oldest first", c.withService(c.listInbox))),
+		withHelp(answer, "If the program that asked is still waiting, the call runs there. "+
 			"Otherwise it is\nchecked again and runs here, and its conversation goes on.",
 			"inbox answer 06k3f9x2c4d5e6f7g8h9j0km"),
 		command("deny ID", "Say no to a question", c.action(func(args []string) error {
@@ -103,7 +103,7 @@ func (c *cli) listInbox(s invocation) error {
 			return []string{r.ID, when(r.Asked), r.Workspace, r.Sentence}
 		}
 		return []string{
-			r.ID, when(r.Asked), r.Workspace, mark(len(r.Warnings) > 0, "WARNING: ") + mark(r.App != "", r.App+": ") + brief(r.Sentence),
+			r.ID, when(r.Asked), r.Workspace, textIf(len(r.Warnings) > 0, "WARNING: ") + textIf(r.App != "", r.App+": ") + brief(r.Sentence),
 		}
 	})
 }

@@ -15,21 +15,21 @@ import (
 )
 
 func (c *cli) models() *cobra.Command {
-	return c.listing("models", "Choose the language models that Assent may use",
+	return c.groupWithDefault("models", "Choose the language models that Assent may use",
 		c.withJSON(command("list", "List the models, the default first", c.overview(func(o app.Overview) error {
 			return list(c, o.Models, `No models yet. "assent models add --help" shows how to add one.`,
 				"NAME,API,MODEL,URL", func(m store.Model) []string {
-					return []string{m.Name + mark(m == o.Models[0], " (default)"), m.API, m.ID, m.URL}
+					return []string{m.Name + textIf(m == o.Models[0], " (default)"), m.API, m.ID, m.URL}
 				})
 		}))),
 		c.addModel(), c.offeredModels(), c.signInToChatGPT(), c.signOutOfChatGPT(), c.chatGPTAccounts(),
-		command("remove NAME", "Remove a model and its stored key", c.serving(func(s invocation) error {
+		command("remove NAME", "Remove a model and its stored key", c.withService(func(s invocation) error {
 			return c.confirm(s.RemoveModel(s.args[0]), "Removed the model %s.", s.args[0])
 		})),
-		command("default NAME", "Make a model the default", c.serving(func(s invocation) error {
+		command("default NAME", "Make a model the default", c.withService(func(s invocation) error {
 			return c.confirm(s.SetDefaultModel(s.args[0]), "The default model is now %s.", s.args[0])
 		})),
-		command("test [NAME]", "Check that a model answers", c.serving(func(s invocation) error {
+		command("test [NAME]", "Check that a model answers", c.withService(func(s invocation) error {
 			m, err := findModel(s, join(s.args))
 			if err != nil {
 				return err
@@ -43,7 +43,7 @@ func (c *cli) addModel() *cobra.Command {
 	var askKey bool
 	var headers []string
 	var label string
-	cmd := command("add NAME", "Add a model", c.serving(func(s invocation) (err error) {
+	cmd := command("add NAME", "Add a model", c.withService(func(s invocation) (err error) {
 		if form.Name, form.Headers = s.args[0], strings.Join(headers, "\n"); askKey {
 			if form.Key, err = c.secret("API key"); err != nil {
 				return err
@@ -62,7 +62,7 @@ func (c *cli) addModel() *cobra.Command {
 			listed = s.ListedContext(s.ctx, form)
 			form.Context = listed
 		}
-		size := mark(listed > 0, fmt.Sprintf(" By its provider's list, it reads %d tokens.", listed))
+		size := textIf(listed > 0, fmt.Sprintf(" By its provider's list, it reads %d tokens.", listed))
 		return c.confirm(s.AddModel(form), "Added the model %s.%s", form.Name, size)
 	}))
 	flags := cmd.Flags()
@@ -92,24 +92,25 @@ func (c *cli) addModel() *cobra.Command {
 		return nil
 	}
 	cmd.MarkFlagsMutuallyExclusive("key-env", "ask-key")
-	return explained(cmd, "The first model added is the default. Without --context, the provider's list is asked for its size.",
+	return withHelp(cmd, "The first model added is the default. Without --context, the provider's list is asked for its size.",
 		"models add local --api chat --url http://localhost:11434/v1 --model qwen3",
 		"models add claude --api anthropic --url https://api.anthropic.com --model MODEL_ID --ask-key",
 		"models add plan --provider chatgpt --model MODEL_ID")
 }
 
 func (c *cli) offeredModels() *cobra.Command {
-	return c.withJSON(command("offered [NAME]", "List the models that a model's provider or plan offers", c.serving(func(s invocation) error {
-		m, err := findModel(s, join(s.args))
-		if err != nil {
-			return err
-		}
-		offered, err := s.ListModels(s.ctx, app.ModelForm{Model: m})
-		if err != nil {
-			return err
-		}
-		return list(c, offered, "It lists no models.", "MODEL,NAME", func(l model.Listed) []string { return []string{l.ID, l.Name} })
-	})))
+	return c.withJSON(command("offered [NAME]", "List the models that a model's provider or plan offers",
+		c.withService(func(s invocation) error {
+			m, err := findModel(s, join(s.args))
+			if err != nil {
+				return err
+			}
+			offered, err := s.ListModels(s.ctx, app.ModelForm{Model: m})
+			if err != nil {
+				return err
+			}
+			return list(c, offered, "It lists no models.", "MODEL,NAME", func(l model.Listed) []string { return []string{l.ID, l.Name} })
+		})))
 }
 
 // findModel returns the model of that name, or with no name the default.

@@ -34,8 +34,8 @@ func controlsTerminal(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// unseen reports whether r controls a terminal, has no visible form, or only looks like a space.
-func unseen(r rune) bool {
+// isInvisible reports whether r controls a terminal, has no visible form, or only looks like a space.
+func isInvisible(r rune) bool {
 	const blankBraille = '\u2800'
 	return !unicode.IsPrint(r) || r == blankBraille || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
@@ -57,7 +57,7 @@ func escape(text string, match func(rune) bool, format string) string {
 }
 
 // visible returns text as one line in which every character can be seen.
-func visible(text string) string { return escape(text, unseen, "<%U>") }
+func visible(text string) string { return escape(text, isInvisible, "<%U>") }
 
 func (p *printer) write(text string) {
 	p.mu.Lock()
@@ -188,8 +188,8 @@ func when(t time.Time) string {
 	return t.Local().Format(time.DateTime)
 }
 
-// mark returns text if the condition holds.
-func mark(condition bool, text string) string {
+// textIf returns text if the condition holds.
+func textIf(condition bool, text string) string {
 	if condition {
 		return text
 	}

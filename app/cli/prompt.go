@@ -77,7 +77,7 @@ func (c *cli) showApproval(q inbox.Question) {
 		c.err.line("  This tool %s (%s).", riskWords[a.Class], a.Class)
 	}
 	for _, target := range a.Targets {
-		c.err.line("  Target: %s%s", target.Value, mark(target.Origin != "", " ("+target.Origin+")"))
+		c.err.line("  Target: %s%s", target.Value, textIf(target.Origin != "", " ("+target.Origin+")"))
 	}
 	if note := strings.TrimSpace(a.Why + " " + a.UndoNote); note != "" {
 		c.err.line("  %s", note)

@@ -64,7 +64,7 @@ func (q *questions) take(ctx context.Context) (inbox.Question, context.Context, 
 	return inbox.Question{}, ctx, false
 }
 
-// putTo answers the session's questions until the function that it returns is called.
+// putTo answers the invocation's questions until the function that it returns is called.
 // It gives up, with the cause, where no answer at all can be stored.
 func (q *questions) putTo(s invocation, giveUp func(error)) (stop func()) {
 	ctx, cancel := context.WithCancel(s.ctx)
@@ -124,8 +124,8 @@ func (q *questions) put(ctx context.Context, s invocation, question inbox.Questi
 	return nil
 }
 
-// aside shows something now, or after the prompt that it would otherwise break into.
-func (q *questions) aside(show func()) {
+// showBetweenPrompts shows something now, or after the prompt that it would otherwise break into.
+func (q *questions) showBetweenPrompts(show func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.asides != nil {

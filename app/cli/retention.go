@@ -25,7 +25,7 @@ func (c *cli) retention() *cobra.Command {
 			return c.confirm(err, "History keeps content for %d days.", o.Settings.RetentionDays)
 		})
 	}))
-	return explained(cmd,
+	return withHelp(cmd,
 		"Older content is erased at once, in every workspace, and cannot be brought back.\nZero keeps everything.", "audit retention 90")
 }
 

@@ -15,8 +15,8 @@ import (
 	"assent/store"
 )
 
-// reviewing is what "servers review" was asked for.
-type reviewing struct {
+// reviewOptions is what "servers review" was asked for.
+type reviewOptions struct {
 	accept     bool
 	expect     string
 	classes    map[string]string
@@ -31,9 +31,9 @@ type reviewing struct {
 }
 
 func (c *cli) review() *cobra.Command {
-	var how reviewing
+	var how reviewOptions
 	cmd := command("review NAME", "See what a server offers, and accept it",
-		c.serving(func(s invocation) error { return c.reviewServer(s, s.args[0], how) }))
+		c.withService(func(s invocation) error { return c.reviewServer(s, s.args[0], how) }))
 	cmd.PreRunE = func(*cobra.Command, []string) error { return how.check() }
 	how.flags = cmd.Flags()
 	how.flags.BoolVar(&how.accept, "accept", false, "pin exactly what is printed")
@@ -45,7 +45,7 @@ func (c *cli) review() *cobra.Command {
 	how.flags.BoolVar(&how.fixVersion, "fix-version", false, "hold a command that fetches the newest package to the version now installed")
 	how.flags.BoolVar(&how.secondOpinion, "second-opinion", false, "send the tools' definitions to your model, which can raise a class")
 	reachFlags(how.flags, &how.reach)
-	return explained(c.withJSON(cmd), `This starts the server. Before a first launch it shows the command and what it
+	return withHelp(c.withJSON(cmd), `This starts the server. Before a first launch it shows the command and what it
 can reach, and a terminal is asked. The model sees no tool until you accept it.
 
 The classes are `+join(policy.Classes[:3])+",\n"+join(policy.Classes[3:])+".",
@@ -53,7 +53,7 @@ The classes are `+join(policy.Classes[:3])+",\n"+join(policy.Classes[3:])+".",
 }
 
 // check refuses flags that make no sense, before anything starts. It resolves the folders to allow.
-func (how *reviewing) check() error {
+func (how *reviewOptions) check() error {
 	if how.flags.Changed("expect") && !how.accept {
 		return misused("--expect goes with --accept")
 	}
@@ -81,7 +81,7 @@ func (how *reviewing) check() error {
 }
 
 // checkReach refuses flags that this server's launch would silently ignore.
-func (how *reviewing) checkReach(launch app.Launch) error {
+func (how *reviewOptions) checkReach(launch app.Launch) error {
 	switch {
 	case !launch.Local && (len(how.allow) > 0 || how.reach.NoNetwork || how.reach.NoSandbox):
 		return misused("--allow, --no-network and --no-sandbox are for a server that runs on this computer")
@@ -95,7 +95,7 @@ func (how *reviewing) checkReach(launch app.Launch) error {
 	return nil
 }
 
-func (c *cli) reviewServer(s invocation, name string, how reviewing) error {
+func (c *cli) reviewServer(s invocation, name string, how reviewOptions) error {
 	launch, err := c.agreeToLaunch(s, name, how)
 	if err != nil {
 		return err
@@ -162,7 +162,7 @@ func (c *cli) report() *printer {
 	return c.out
 }
 
-func (c *cli) agreeToLaunch(s invocation, name string, how reviewing) (app.Launch, error) {
+func (c *cli) agreeToLaunch(s invocation, name string, how reviewOptions) (app.Launch, error) {
 	launch, err := s.ReviewLaunch(name, nil)
 	if reach, changed := how.adjust(launch.Reach); err == nil && changed {
 		launch, err = s.ReviewLaunch(name, &reach)
@@ -192,7 +192,7 @@ func (c *cli) agreeToLaunch(s invocation, name string, how reviewing) (app.Launc
 }
 
 // adjust lays the flags that were given over a reach.
-func (how reviewing) adjust(reach store.Reach) (_ store.Reach, changed bool) {
+func (how reviewOptions) adjust(reach store.Reach) (_ store.Reach, changed bool) {
 	if how.flags.Changed("folders") {
 		reach.AllRoots, reach.Roots, changed = how.reach.AllRoots, nil, true
 	}
@@ -218,11 +218,11 @@ func (how reviewing) adjust(reach store.Reach) (_ store.Reach, changed bool) {
 }
 
 // named returns the tools that the flags name.
-func (how reviewing) named() []string {
+func (how reviewOptions) named() []string {
 	return slices.Concat(slices.Sorted(maps.Keys(how.classes)), how.on, how.off)
 }
 
-func (how reviewing) checkNames(review catalog.Review) error {
+func (how reviewOptions) checkNames(review catalog.Review) error {
 	for _, name := range how.named() {
 		isNamed := func(l catalog.Line) bool { return l.Name == name && l.Usable() }
 		if !slices.ContainsFunc(review.Tools, isNamed) &&
@@ -234,7 +234,7 @@ func (how reviewing) checkNames(review catalog.Review) error {
 }
 
 // apply writes the user's choices into the review, so that it prints what would be pinned, and returns them.
-func (how reviewing) apply(review *catalog.Review) (picks []catalog.Pick) {
+func (how reviewOptions) apply(review *catalog.Review) (picks []catalog.Pick) {
 	// The lines are shared with the service, which compares the picks with them.
 	review.Tools, review.Others = slices.Clone(review.Tools), slices.Clone(review.Others)
 	named := how.named()

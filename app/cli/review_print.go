@@ -39,12 +39,12 @@ func (c *cli) showReview(review catalog.Review) {
 	p.lines("", review.Changes)
 	if len(review.Instructions) > 0 {
 		p.line("Its instructions for the model:")
-		p.quote("    ", marked(review.Instructions))
+		p.quote("    ", wordDiff(review.Instructions))
 		p.lines("    WARNING: ", review.Flags)
 	}
 	for _, line := range slices.Concat(review.Tools, review.Others) {
-		p.line("%-8s  %s%s%s%s", line.Status, mark(line.Kind != catalog.KindTool, string(line.Kind)+" "), line.Name,
-			mark(line.Class != "", " ("+string(line.Class)+")"), mark(line.ViewOnly, ", for its view only")+mark(line.Off, ", off"))
+		p.line("%-8s  %s%s%s%s", line.Status, textIf(line.Kind != catalog.KindTool, string(line.Kind)+" "), line.Name,
+			textIf(line.Class != "", " ("+string(line.Class)+")"), textIf(line.ViewOnly, ", for its view only")+textIf(line.Off, ", off"))
 		if line.Status != catalog.Accepted {
 			showLine(p, line)
 		}
@@ -56,7 +56,7 @@ func (c *cli) showReview(review catalog.Review) {
 
 func showLine(p *printer, line catalog.Line) {
 	const indent = "    "
-	p.quote(indent, marked(line.Description))
+	p.quote(indent, wordDiff(line.Description))
 	if len(line.Parameters) > 0 {
 		p.line("%sTakes: %s", indent, join(line.Parameters))
 	}
@@ -65,7 +65,7 @@ func showLine(p *printer, line catalog.Line) {
 	}
 	p.lines(indent, line.Changes)
 	for _, field := range line.Fields {
-		p.line("%s%s: %s", indent, field.Path, marked([]catalog.Span{{Text: field.Before, Removed: true}, {Text: field.After, Added: true}}))
+		p.line("%s%s: %s", indent, field.Path, wordDiff([]catalog.Span{{Text: field.Before, Removed: true}, {Text: field.After, Added: true}}))
 	}
 	p.lines(indent+"WARNING: ", line.Flags)
 }
@@ -94,8 +94,8 @@ func (c *cli) reportOpinions(review catalog.Review) {
 	}
 }
 
-// marked writes a diff as "git diff --word-diff" does.
-func marked(spans []catalog.Span) string {
+// wordDiff writes a diff as "git diff --word-diff" does.
+func wordDiff(spans []catalog.Span) string {
 	var b strings.Builder
 	for _, span := range spans {
 		switch {

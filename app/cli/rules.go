@@ -14,8 +14,8 @@ import (
 )
 
 func (c *cli) rules() *cobra.Command {
-	return c.listing("rules", "Allow or block things in advance, and list and revoke such rules",
-		c.withJSON(command("list", "List the workspace's rules, with their uses", c.serving(func(s invocation) error {
+	return c.groupWithDefault("rules", "Allow or block things in advance, and list and revoke such rules",
+		c.withJSON(command("list", "List the workspace's rules, with their uses", c.withService(func(s invocation) error {
 			rules, err := s.Rules()
 			if err != nil {
 				return err
@@ -26,25 +26,25 @@ func (c *cli) rules() *cobra.Command {
 			})
 		}))),
 		c.addRule(),
-		command("revoke ID", "Revoke a rule, at once and in every process", c.serving(func(s invocation) error {
+		command("revoke ID", "Revoke a rule, at once and in every process", c.withService(func(s invocation) error {
 			return c.confirm(s.RevokeRule(s.args[0]), "Revoked the rule.")
 		})),
-		command("accept ID", `Make a rule that "assent stats" offered`, c.serving(func(s invocation) error {
+		command("accept ID", `Make a rule that "assent stats" offered`, c.withService(func(s invocation) error {
 			return c.confirm(s.AcceptHint(s.args[0]), "Made the rule.")
 		})))
 }
 
 func ruleText(r app.Rule) string {
-	r.Sentence += mark(r.ScheduleName != "", " (only in the runs of "+r.ScheduleName+")")
+	r.Sentence += textIf(r.ScheduleName != "", " (only in the runs of "+r.ScheduleName+")")
 	if r.Tool == "" {
-		return r.Sentence + mark(r.Gap != "", " "+r.Gap) + mark(r.Paused, " (paused: the server's tools have changed)")
+		return r.Sentence + textIf(r.Gap != "", " "+r.Gap) + textIf(r.Paused, " (paused: the server's tools have changed)")
 	}
-	return r.Sentence + " (server " + r.Server + ")" + mark(r.Paused, " (paused: its tool has changed)")
+	return r.Sentence + " (server " + r.Server + ")" + textIf(r.Paused, " (paused: its tool has changed)")
 }
 
 func (c *cli) addRule() *cobra.Command {
 	var days int
-	add := command("add allow|block WHAT TARGET [TOOL]", "Make a rule for this workspace", c.serving(func(s invocation) error {
+	add := command("add allow|block WHAT TARGET [TOOL]", "Make a rule for this workspace", c.withService(func(s invocation) error {
 		form, err := ruleForm(s.args, days)
 		if err != nil {
 			return err
@@ -53,7 +53,7 @@ func (c *cli) addRule() *cobra.Command {
 		return c.confirm(err, "Made the rule %s: %s", rule.ID, strings.TrimSpace(ruleText(rule)+" "+rule.Meaning))
 	}))
 	add.Flags().IntVar(&days, "days", 0, "end the rule after `N` days, and not only when you revoke it")
-	return explained(add, ruleKindsHelp(),
+	return withHelp(add, ruleKindsHelp(),
 		"rules add block reading ~/Documents/Private", "rules add allow writing ~/Invoices --days 30",
 		"rules add block sending eve@example.com", "rules add block tool mail delete_email")
 }

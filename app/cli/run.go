@@ -15,8 +15,8 @@ import (
 	"assent/store"
 )
 
-// turn is what "assent run" was asked for.
-type turn struct {
+// runOptions is what "assent run" was asked for.
+type runOptions struct {
 	resume       bool
 	conversation string
 	model        string
@@ -25,7 +25,7 @@ type turn struct {
 }
 
 func (c *cli) run() *cobra.Command {
-	var t turn
+	var t runOptions
 	cmd := command("run [PROMPT]", "Ask the model to do something", c.action(func(args []string) error {
 		prompt := strings.Join(args, "")
 		switch {
@@ -53,7 +53,7 @@ func (c *cli) run() *cobra.Command {
 		return nil
 	}
 	cmd.MarkFlagsMutuallyExclusive("continue", "conversation")
-	return explained(c.withJSON(cmd), askingHelp+"\n\n"+stagingHelp,
+	return withHelp(c.withJSON(cmd), askingHelp+"\n\n"+stagingHelp,
 		`run "Which invoices in my folder are unpaid?"`, `run --continue "Write that to unpaid.md"`, `run --attach photo.jpg "What is this?"`)
 }
 
@@ -68,7 +68,7 @@ Anywhere else it is denied. No flag approves everything.`
 const stagingHelp = `Changes to your files are staged, and asked about once, when the turn ends.
 Where nobody can be asked, they wait in the inbox.`
 
-func (t turn) take(s invocation, prompt string) (chat.End, error) {
+func (t runOptions) take(s invocation, prompt string) (chat.End, error) {
 	if !t.resume && t.conversation == "" {
 		s.WarmLikelyServer(prompt)
 	}
@@ -100,7 +100,7 @@ func (t turn) take(s invocation, prompt string) (chat.End, error) {
 	return end, err
 }
 
-func (t turn) open(s invocation) (none store.Conversation, err error) {
+func (t runOptions) open(s invocation) (none store.Conversation, err error) {
 	if t.model != "" {
 		if _, err := findModel(s, t.model); err != nil {
 			return none, err

@@ -12,7 +12,7 @@ import (
 
 func (c *cli) save() *cobra.Command {
 	var part int
-	cmd := command("save CALL_ID FILE", "Save a file, a picture or text that a call returned", c.serving(func(s invocation) error {
+	cmd := command("save CALL_ID FILE", "Save a file, a picture or text that a call returned", c.withService(func(s invocation) error {
 		detail, err := s.CallDetail(s.args[0])
 		if err != nil {
 			return err

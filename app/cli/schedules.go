@@ -20,18 +20,18 @@ import (
 
 func (c *cli) schedules() *cobra.Command {
 	pause := func(paused bool, done string) runner {
-		return c.serving(func(s invocation) error { return c.confirm(s.PauseSchedule(s.args[0], paused), done, s.args[0]) })
+		return c.withService(func(s invocation) error { return c.confirm(s.PauseSchedule(s.args[0], paused), done, s.args[0]) })
 	}
-	return c.listing("schedules", "Have something done again and again, while you are away",
-		c.withJSON(command("list", "List the workspace's schedules, with their next times", c.serving(c.listSchedules))),
+	return c.groupWithDefault("schedules", "Have something done again and again, while you are away",
+		c.withJSON(command("list", "List the workspace's schedules, with their next times", c.withService(c.listSchedules))),
 		c.addSchedule(),
 		c.withJSON(command("run NAME", "Run a schedule now, leaving its questions in the inbox", c.action(c.runSchedule))),
 		command("pause NAME", "Keep a schedule from running", pause(true, "Paused the schedule %s.")),
 		command("resume NAME", "Let a paused schedule run again, from its next time on", pause(false, "Resumed the schedule %s.")),
-		command("remove NAME", "Remove a schedule and its rules; its conversations stay", c.serving(func(s invocation) error {
+		command("remove NAME", "Remove a schedule and its rules; its conversations stay", c.withService(func(s invocation) error {
 			return c.confirm(s.RemoveSchedule(s.args[0]), "Removed the schedule %s.", s.args[0])
 		})),
-		explained(command("timer [on|off]", "Show or choose whether schedules run while the window is closed", c.serving(c.setTimer)),
+		withHelp(command("timer [on|off]", "Show or choose whether schedules run while the window is closed", c.withService(c.setTimer)),
 			`This holds for every workspace. It uses a systemd user timer, launchd or Task
 Scheduler, and nothing of Assent's stays running.`,
 			"schedules timer on"),
@@ -108,7 +108,7 @@ func (c *cli) addSchedule() *cobra.Command {
 	flags.StringArrayVar(&rules, "rule", nil, "give it a `RULE` of its own, in the words of \"rules add\" (repeatable)")
 	budgetFlags(flags, &form.Budget)
 	_ = add.MarkFlagRequired("cron") // The flag is there.
-	return explained(add, `Each run is a conversation that asks nothing: its changes and its questions wait
+	return withHelp(add, `Each run is a conversation that asks nothing: its changes and its questions wait
 in the inbox. The workspace's blocks hold in it, but only its own rules allow.`,
 		`schedules add report --cron "0 9 * * MON" "Summarise last week's notes into report.md"`,
 		`schedules add tidy --cron @daily --tool folders --rule "allow moving $HOME/Downloads" "Sort new downloads"`)
@@ -139,7 +139,7 @@ func toolKeys(s invocation, named []string) (keys []string, err error) {
 		if i < 0 {
 			return nil, noSuch("server", name, "servers list")
 		}
-		keys = append(keys, o.Servers[i].ID+mark(tool != "", "/"+tool))
+		keys = append(keys, o.Servers[i].ID+textIf(tool != "", "/"+tool))
 	}
 	return keys, nil
 }
@@ -200,13 +200,13 @@ func (*cli) announce(title, body string) { _ = notify.Send(title, body) }
 
 // failureSentence says what a failed run in the inbox is about.
 func failureSentence(f *inbox.Failure) string {
-	return "The schedule " + f.Name + " failed" + mark(f.Paused, ", and is paused") + ". " + f.Error()
+	return "The schedule " + f.Name + " failed" + textIf(f.Paused, ", and is paused") + ". " + f.Error()
 }
 
 // askAgain shows a failed run, and asks whether to run its schedule again.
 func (c *cli) askAgain(ctx context.Context, f *inbox.Failure) inbox.Answer {
 	c.err.line("%s", failureSentence(f))
-	reply, open := c.ask(ctx, "Run it again now"+mark(f.Paused, ", and resume it")+"? A no only dismisses this. [y/N]")
+	reply, open := c.ask(ctx, "Run it again now"+textIf(f.Paused, ", and resume it")+"? A no only dismisses this. [y/N]")
 	if !open {
 		return inputClosed
 	} else if isYes(reply) {

@@ -44,7 +44,7 @@ func (c *cli) serveCommand() *cobra.Command {
 	cmd.Flags().DurationVar(&options.Wait, "wait", 0, "answer that a call is still waiting after this `TIME`, such as 30s")
 	cmd.Flags().DurationVar(&options.Idle, "idle", gateway.DefaultIdle, "take a turn as ended after this `TIME` without a call")
 	cmd.Flags().BoolVar(&noWindow, "no-window", false, "never bring up the window")
-	return explained(cmd, `The app starts this itself, and speaks to it on standard input and output.
+	return withHelp(cmd, `The app starts this itself, and speaks to it on standard input and output.
 Its calls pass the same checks as Assent's own, and its questions go to the
 inbox. The app's own tools, such as its shell, are outside Assent.`, "serve --as claude-code")
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func (c *cli) renameServer() *cobra.Command {
-	return command("rename NAME NEW", "Rename a server, keeping its review, rules and secrets", c.serving(func(s invocation) error {
+	return command("rename NAME NEW", "Rename a server, keeping its review, rules and secrets", c.withService(func(s invocation) error {
 		return c.confirm(s.RenameServer(s.args[0], s.args[1]), "Renamed the server %s to %s.", s.args[0], s.args[1])
 	}))
 }
@@ -35,8 +35,8 @@ func anchorPaths(entry *store.Entry) (err error) {
 	return err
 }
 
-// editing is what "servers edit" was asked for.
-type editing struct {
+// editOptions is what "servers edit" was asked for.
+type editOptions struct {
 	// given holds the values of the flags that were given.
 	given      store.Entry
 	unset      []string
@@ -45,9 +45,9 @@ type editing struct {
 }
 
 func (c *cli) editServer() *cobra.Command {
-	var how editing
+	var how editOptions
 	var cmd *cobra.Command
-	cmd = command("edit NAME", "Change a server's settings, keeping the rest", c.serving(func(s invocation) error {
+	cmd = command("edit NAME", "Change a server's settings, keeping the rest", c.withService(func(s invocation) error {
 		name := s.args[0]
 		was, err := findServer(s, name)
 		if err != nil {
@@ -95,7 +95,7 @@ func (c *cli) editServer() *cobra.Command {
 	how.flags = cmd.Flags()
 	how.remoteOnly = append(entryFlags(how.flags, &how.given), "url")
 	how.flags.StringArrayVar(&how.unset, "unset", nil, "remove the variable or header with this `NAME` (repeatable)")
-	return explained(cmd, "A new command goes after --. "+
+	return withHelp(cmd, "A new command goes after --. "+
 		"A changed command or address suspends the server\nuntil you review it. What it can reach is changed in review.",
 		"servers edit tracker --env API_KEY=... --unset DEBUG", "servers edit notes -- npx -y @acme/notes@2.0.0")
 }
@@ -111,7 +111,7 @@ func entryFlags(flags *pflag.FlagSet, entry *store.Entry) []string {
 }
 
 // apply lays the flags that were given, and any command, over an entry.
-func (how editing) apply(entry store.Entry, words []string) (store.Entry, error) {
+func (how editOptions) apply(entry store.Entry, words []string) (store.Entry, error) {
 	given := how.given
 	if len(words) > 0 {
 		given.Command, given.Args = words[0], words[1:]

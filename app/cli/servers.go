@@ -18,18 +18,18 @@ import (
 
 func (c *cli) servers() *cobra.Command {
 	change := func(use, short, done string, do func(s invocation, name string) error) *cobra.Command {
-		return command(use+" NAME", short, c.serving(func(s invocation) error { return c.confirm(do(s, s.args[0]), done, s.args[0]) }))
+		return command(use+" NAME", short, c.withService(func(s invocation) error { return c.confirm(do(s, s.args[0]), done, s.args[0]) }))
 	}
 	show := func(use, short string, get func(*app.Workspace, string) (string, error)) *cobra.Command {
-		return command(use+" NAME", short, c.serving(func(s invocation) error {
+		return command(use+" NAME", short, c.withService(func(s invocation) error {
 			text, err := get(s.Workspace, s.args[0])
 			c.out.prose(text)
 			c.out.endLine()
 			return err
 		}))
 	}
-	return c.listing("servers", "Add, review and manage MCP servers",
-		c.withJSON(command("list", "List the servers and their states", c.serving(c.listServers))),
+	return c.groupWithDefault("servers", "Add, review and manage MCP servers",
+		c.withJSON(command("list", "List the servers and their states", c.withService(c.listServers))),
 		c.searchServers(), c.registry(), c.addServer(), c.importServers(), c.findHosts(),
 		c.editServer(), c.renameServer(), c.review(), c.serverSites(),
 		change("remove", "Remove a server with its rules and secrets", "Removed the server %s.",
@@ -41,7 +41,7 @@ func (c *cli) servers() *cobra.Command {
 			func(s invocation, name string) error { return s.RestartServer(s.ctx, name) }),
 		change("sign-in", "Sign in to a remote server, in your browser", "Signed in to %s.",
 			func(s invocation, name string) error { return s.SignIn(s.ctx, name) }),
-		command("sign-out NAME", "Forget a remote server's sign-in", c.serving(c.signOut)),
+		command("sign-out NAME", "Forget a remote server's sign-in", c.withService(c.signOut)),
 		show("log", "Print what a server has logged", (*app.Workspace).ServerLog),
 		show("key", "Print the public key with which a server can check approval receipts", (*app.Workspace).ReceiptKey))
 }
@@ -76,14 +76,14 @@ func (c *cli) listServers(in invocation) error {
 	}
 	err = list(c, rows, "", "NAME,STATE,TOOLS,COMMAND OR URL", func(r serverRow) []string {
 		return []string{
-			r.Name, string(r.State) + mark(r.Unconfined, ", unconfined") + mark(r.SignedIn, ", signed in"),
-			strconv.Itoa(r.Tools) + mark(r.Withheld > 0, fmt.Sprintf(" (%d to review)", r.Withheld)),
-			cmp.Or(mark(r.BuiltIn, "(built in)"), r.URL, brief(r.Command+" "+strings.Join(r.Args, " "))),
+			r.Name, string(r.State) + textIf(r.Unconfined, ", unconfined") + textIf(r.SignedIn, ", signed in"),
+			strconv.Itoa(r.Tools) + textIf(r.Withheld > 0, fmt.Sprintf(" (%d to review)", r.Withheld)),
+			cmp.Or(textIf(r.BuiltIn, "(built in)"), r.URL, brief(r.Command+" "+strings.Join(r.Args, " "))),
 		}
 	})
 	for _, r := range rows {
 		if r.Problem != nil && !c.json {
-			c.out.line("%s%s", mark(!strings.HasPrefix(r.Problem.Cause, r.Name+" "), r.Name+": "), r.Problem)
+			c.out.line("%s%s", textIf(!strings.HasPrefix(r.Problem.Cause, r.Name+" "), r.Name+": "), r.Problem)
 		}
 		if len(r.MissingFolders) > 0 && !c.json {
 			c.out.line("%s: %s does not exist.", r.Name, strings.Join(r.MissingFolders, " does not exist. "))
@@ -130,7 +130,7 @@ func (c *cli) addServer() *cobra.Command {
 	var from string
 	var answers map[string]string
 	use := "add NAME {--from ID | --url URL | -- COMMAND [ARG...]}"
-	cmd := command(use, "Add a server, without starting it", c.serving(func(s invocation) error {
+	cmd := command(use, "Add a server, without starting it", c.withService(func(s invocation) error {
 		if from != "" {
 			return c.addListed(s, from, answers, entry.Reach)
 		}
@@ -172,7 +172,7 @@ func (c *cli) addServer() *cobra.Command {
 	flags.StringVar(&from, "from", "", "add the entry with this `ID`, as \"servers search\" prints it")
 	flags.Var(pairs{&answers, "="}, "set", "give a setting that the entry asks for, as `KEY=VALUE` (repeatable)")
 	remoteOnly = entryFlags(flags, &entry)
-	return explained(cmd, "Keys among the variables and headers move to the secret store. "+
+	return withHelp(cmd, "Keys among the variables and headers move to the secret store. "+
 		"A value of\n${env:NAME} is read from your environment each time that the server starts.",
 		"servers add excel --from excel",
 		"servers add files --folders -- npx -y @modelcontextprotocol/server-filesystem ~/Documents",

@@ -10,7 +10,7 @@ import (
 
 func (c *cli) serverSites() *cobra.Command {
 	var allow, refuse, forget []string
-	cmd := command("sites NAME", "List a server's sites, or change them", c.serving(func(s invocation) error {
+	cmd := command("sites NAME", "List a server's sites, or change them", c.withService(func(s invocation) error {
 		for _, change := range []struct {
 			sites    []string
 			standing catalog.Standing
@@ -27,13 +27,13 @@ func (c *cli) serverSites() *cobra.Command {
 		}
 		none := "No site is listed. To see what it can reach: " + c.suggest("servers", "review", s.args[0])
 		return list(c, rows, none, "SITE,STANDING", func(r app.ServerSite) []string {
-			return []string{r.Site, string(r.Standing) + mark(r.Local, ", local")}
+			return []string{r.Site, string(r.Standing) + textIf(r.Local, ", local")}
 		})
 	}))
 	cmd.Flags().Var(siteList{&allow}, "allow", "let it connect to `HOST[:PORT]` (repeatable)")
 	cmd.Flags().Var(siteList{&refuse}, "refuse", "keep it from `HOST[:PORT]`, without asking (repeatable)")
 	cmd.Flags().Var(siteList{&forget}, "forget", "take `HOST[:PORT]` off the list (repeatable)")
-	return explained(c.withJSON(cmd), `A "missed" site is one that the server tried without getting there.`,
+	return withHelp(c.withJSON(cmd), `A "missed" site is one that the server tried without getting there.`,
 		"servers sites tracker", "servers sites tracker --allow localhost:5432")
 }
 

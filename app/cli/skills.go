@@ -14,15 +14,15 @@ import (
 	"assent/policy/problem"
 )
 
-// skillReviewing is what "skills add" or "skills review" was asked for.
-type skillReviewing struct {
+// skillReviewOptions is what "skills add" or "skills review" was asked for.
+type skillReviewOptions struct {
 	server, expect string
 	accept, full   bool
 }
 
 func (c *cli) skills() *cobra.Command {
-	var how skillReviewing
-	add := command("add FOLDER", "Pin a skill, and print what is pinned", c.serving(func(s invocation) error {
+	var how skillReviewOptions
+	add := command("add FOLDER", "Pin a skill, and print what is pinned", c.withService(func(s invocation) error {
 		how.accept = true
 		server, source, err := skillSource(s, how.server, s.args[0])
 		if err != nil {
@@ -30,7 +30,7 @@ func (c *cli) skills() *cobra.Command {
 		}
 		return c.reviewSkill(s, server, source, how)
 	}))
-	review := command("review NAME", "See a skill or what has changed in it, and accept it", c.serving(func(s invocation) error {
+	review := command("review NAME", "See a skill or what has changed in it, and accept it", c.withService(func(s invocation) error {
 		listed, err := findSkill(s, s.args[0])
 		if err != nil || how.server != "" {
 			if listed.Server, listed.Source, err = skillSource(s, how.server, s.args[0]); err != nil {
@@ -48,7 +48,7 @@ func (c *cli) skills() *cobra.Command {
 		}
 		return onlyWith(cmd, "--accept", "expect")
 	}
-	find := command("find [FOLDER]", "List the skills of other apps, a folder or a server", c.serving(func(s invocation) error {
+	find := command("find [FOLDER]", "List the skills of other apps, a folder or a server", c.withService(func(s invocation) error {
 		return c.findSkills(s, how.server)
 	}))
 	find.Flags().StringVar(&how.server, "server", "", "list those of this `SERVER`")
@@ -57,15 +57,15 @@ func (c *cli) skills() *cobra.Command {
 		cmd.Flags().StringVar(&how.expect, "expect", "", "accept only this `FINGERPRINT`")
 		cmd.Flags().BoolVar(&how.full, "full", false, "print the text of every file, however long")
 	}
-	return c.listing("skills", "Add, review and remove skills, and the AGENTS.md of a folder",
-		c.withJSON(command("list", "List the skills and their states", c.serving(c.listSkills))),
-		explained(c.withJSON(add),
+	return c.groupWithDefault("skills", "Add, review and remove skills, and the AGENTS.md of a folder",
+		c.withJSON(command("list", "List the skills and their states", c.withService(c.listSkills))),
+		withHelp(c.withJSON(add),
 			"The model gets only the pinned copy. If the source changes, the skill is withheld\nuntil you review it.",
 			"skills add ~/.claude/skills/pdf", "skills add --server tracker triage", "skills add ~/Project/AGENTS.md"),
-		explained(c.withJSON(review), "A folder can be named too, to see a skill before adding it.",
+		withHelp(c.withJSON(review), "A folder can be named too, to see a skill before adding it.",
 			"skills review pdf", "skills review pdf --accept --expect FINGERPRINT"),
 		c.withJSON(find),
-		command("remove NAME", "Remove a skill, or stop using an AGENTS.md; its source is not touched", c.serving(func(s invocation) error {
+		command("remove NAME", "Remove a skill, or stop using an AGENTS.md; its source is not touched", c.withService(func(s invocation) error {
 			listed, err := findSkill(s, s.args[0])
 			if err != nil {
 				return err
@@ -161,11 +161,11 @@ func (c *cli) findSkills(s invocation, server string) (err error) {
 		return err
 	}
 	return list(c, found, "No skills were found.", "NAME,APP,SOURCE,DESCRIPTION", func(f skills.Found) []string {
-		return []string{f.Name + mark(f.Added, " (added)"), cmp.Or(f.App, f.Server), f.Source, cmp.Or(f.Problem, brief(f.Description))}
+		return []string{f.Name + textIf(f.Added, " (added)"), cmp.Or(f.App, f.Server), f.Source, cmp.Or(f.Problem, brief(f.Description))}
 	})
 }
 
-func (c *cli) reviewSkill(s invocation, server, source string, how skillReviewing) error {
+func (c *cli) reviewSkill(s invocation, server, source string, how skillReviewOptions) error {
 	review, err := s.ReviewSkill(s.ctx, server, source)
 	if errors.Is(err, skills.ErrNoSkill) {
 		if found, _ := s.FindSkills(s.ctx, source); len(found) > 0 {
@@ -210,8 +210,8 @@ func showSkill(p *printer, review skills.Review, full bool) {
 	if review.Root != "" {
 		p.line("Instructions for work in %s, which the model gets in every conversation of this workspace.", review.Root)
 	} else {
-		p.line("Skill: %s%s", review.Name, mark(review.Change == skills.Changed, " (changed)"))
-		p.line("  From: %s%s", mark(review.Server != "", "the server "+review.Server+", "), review.Source)
+		p.line("Skill: %s%s", review.Name, textIf(review.Change == skills.Changed, " (changed)"))
+		p.line("  From: %s%s", textIf(review.Server != "", "the server "+review.Server+", "), review.Source)
 		p.field("  ", "Description", review.Description)
 		p.line("  The model may follow it and run its commands, with no more access than it has now.")
 	}
@@ -226,7 +226,7 @@ func showSkill(p *printer, review skills.Review, full bool) {
 	}
 	p.line("")
 	for i, f := range review.Files {
-		p.line("%-9s  %s (%s%d bytes, %.19s)", f.Change, f.Path, mark(f.Script, "script, ")+mark(f.Binary, "not text, "), f.Size, f.Digest)
+		p.line("%-9s  %s (%s%d bytes, %.19s)", f.Change, f.Path, textIf(f.Script, "script, ")+textIf(f.Binary, "not text, "), f.Size, f.Digest)
 		switch {
 		case f.Diff != "":
 			p.quote("    ", untabbed(f.Diff))
@@ -256,21 +256,21 @@ func (c *cli) offerAgents(s invocation, root string) {
 }
 
 func (c *cli) notes() *cobra.Command {
-	return c.listing("notes", "See and change what every conversation of a workspace is told",
-		c.withJSON(command("list", "List the notes, with their sources", c.serving(func(s invocation) error {
+	return c.groupWithDefault("notes", "See and change what every conversation of a workspace is told",
+		c.withJSON(command("list", "List the notes, with their sources", c.withService(func(s invocation) error {
 			notes, err := s.Notes()
 			if err != nil {
 				return err
 			}
 			return list(c, notes, "No notes yet.", "ID,SAVED,SOURCE,NOTE", func(n app.Note) []string {
-				return []string{n.ID, when(n.Created), n.Source + mark(!n.Edited.IsZero(), ", edited"), n.Text}
+				return []string{n.ID, when(n.Created), n.Source + textIf(!n.Edited.IsZero(), ", edited"), n.Text}
 			})
 		}))),
-		command("add NOTE", "Add a note", c.serving(func(s invocation) error { return c.confirm(s.AddNote(s.args[0]), "Saved the note.") })),
-		command("edit ID NOTE", "Change a note", c.serving(func(s invocation) error {
+		command("add NOTE", "Add a note", c.withService(func(s invocation) error { return c.confirm(s.AddNote(s.args[0]), "Saved the note.") })),
+		command("edit ID NOTE", "Change a note", c.withService(func(s invocation) error {
 			return c.confirm(s.EditNote(s.args[0], s.args[1]), "Saved the note.")
 		})),
-		command("remove ID", "Delete a note", c.serving(func(s invocation) error {
+		command("remove ID", "Delete a note", c.withService(func(s invocation) error {
 			return c.confirm(s.DeleteNote(s.args[0]), "Deleted the note.")
 		})))
 }

@@ -13,8 +13,8 @@ import (
 
 func (c *cli) tasks() *cobra.Command {
 	const none = "No task was left running."
-	return c.listing("tasks", "Follow the tasks that servers were running when Assent ended",
-		c.withJSON(command("list", "List the tasks that nothing follows", c.serving(func(s invocation) error {
+	return c.groupWithDefault("tasks", "Follow the tasks that servers were running when Assent ended",
+		c.withJSON(command("list", "List the tasks that nothing follows", c.withService(func(s invocation) error {
 			left, err := s.LeftTasks()
 			if err != nil {
 				return err

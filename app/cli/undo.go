@@ -16,7 +16,7 @@ const namedConflicts = 10
 func (c *cli) undo() *cobra.Command {
 	var request app.UndoRequest
 	var look bool
-	cmd := command("undo CALL_ID", "Take back what a call did to your files", c.serving(func(s invocation) (err error) {
+	cmd := command("undo CALL_ID", "Take back what a call did to your files", c.withService(func(s invocation) (err error) {
 		request.ID = s.args[0]
 		if look {
 			return c.listChanges(s, request.ID)
@@ -37,7 +37,7 @@ func (c *cli) undo() *cobra.Command {
 	cmd.Flags().BoolVar(&request.KeepBoth, "keep-both", false, "put the earlier version beside a file that has changed since")
 	cmd.MarkFlagsMutuallyExclusive("list", "skip")
 	cmd.MarkFlagsMutuallyExclusive("list", "keep-both")
-	return explained(c.withJSON(cmd), `A file that has changed since is left alone and named, and the exit status is 1.
+	return withHelp(c.withJSON(cmd), `A file that has changed since is left alone and named, and the exit status is 1.
 The id of apply_changes takes back a whole change set, and that of one of its calls that call's files.
 The id of a turn, or of an earlier undo, works too. "assent audit list" shows ids.`, "undo --list CALL_ID", "undo CALL_ID")
 }

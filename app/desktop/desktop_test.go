@@ -109,14 +109,14 @@ func TestOneWindowPerProfile(t *testing.T) {
 func TestLook(t *testing.T) {
 	dir := t.TempDir()
 	dark := func() bool { return true }
-	defaults := loadLook(dir, dark)
+	defaults := loadAppearance(dir, dark)
 	require.Equal(t, [4]uint8{30, 30, 30, 255}, defaults.Background)
-	left := look{Width: 10, Height: 700}
+	left := appearance{Width: 10, Height: 700}
 	require.Error(t, left.setBackground("rgba(0, 0, 0, 0)"))
 	require.NoError(t, left.setBackground("rgb(20, 21, 22)"))
 	require.NoError(t, left.save(dir))
-	require.Equal(t, look{Width: minWidth, Height: 700, Zoom: 100, Background: [4]uint8{20, 21, 22, 255}}, loadLook(dir, dark))
+	require.Equal(t, appearance{Width: minWidth, Height: 700, Zoom: 100, Background: [4]uint8{20, 21, 22, 255}}, loadAppearance(dir, dark))
 
 	require.NoError(t, os.WriteFile(filepath.Join(dir, lookFile), []byte(`{"width":1`), 0o600))
-	require.Equal(t, defaults, loadLook(dir, dark))
+	require.Equal(t, defaults, loadAppearance(dir, dark))
 }

@@ -28,8 +28,8 @@ type frames struct {
 	takeView func(id string) (html []byte, contentPolicy string, ok bool)
 }
 
-// around answers the requests for frames, and gives all others the page's own policy.
-func (f frames) around(next http.Handler) http.Handler {
+// middleware answers the requests for frames, and gives all others the page's own policy.
+func (f frames) middleware(next http.Handler) http.Handler {
 	page := withContentPolicy(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		name, isFrame := strings.CutPrefix(r.URL.Path, framesPath)

@@ -17,7 +17,7 @@ func TestAFrameIsServedOnlyWhereItIsHeldIn(t *testing.T) {
 			},
 		}
 		response := httptest.NewRecorder()
-		f.around(http.NotFoundHandler()).ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil))
+		f.middleware(http.NotFoundHandler()).ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil))
 		return response
 	}
 	served := get(true, "/frames/known")

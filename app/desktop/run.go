@@ -133,20 +133,20 @@ func show(w *window, page fs.FS, foreign frames, bridge *Bridge) (err error) {
 				"The window could not be opened (%v).", cause)
 		}
 	}()
-	state, colour := options.Normal, w.look.Background
-	if w.look.Maximised {
+	state, colour := options.Normal, w.appearance.Background
+	if w.appearance.Maximised {
 		state = options.Maximised
 	}
-	showLook(w.look)
+	showAppearance(w.appearance)
 	return wails.Run(&options.App{
 		Title:            "Assent",
-		Width:            w.look.Width,
-		Height:           w.look.Height,
+		Width:            w.appearance.Width,
+		Height:           w.appearance.Height,
 		MinWidth:         minWidth,
 		MinHeight:        minHeight,
 		WindowStartState: state,
 		BackgroundColour: options.NewRGBA(colour[0], colour[1], colour[2], colour[3]),
-		AssetServer:      &assetserver.Options{Assets: page, Middleware: foreign.around},
+		AssetServer:      &assetserver.Options{Assets: page, Middleware: foreign.middleware},
 		Menu:             w.menu(),
 		Bind:             []any{bridge},
 		DragAndDrop:      &options.DragAndDrop{EnableFileDrop: true},

@@ -20,8 +20,8 @@ func systemIsDark() bool {
 	return C.gnome_is_dark() != 0 || strings.Contains(strings.ToLower(os.Getenv("GTK_THEME")), "dark")
 }
 
-// showLook does what Wails cannot: it zooms the page, and themes the menus and pickers.
-func showLook(l look) {
+// showAppearance does what Wails cannot: it zooms the page, and themes the menus and pickers.
+func showAppearance(a appearance) {
 	themes := map[string]C.int{"light": C.THEME_LIGHT, "dark": C.THEME_DARK}
-	C.show_look(C.double(l.Zoom)/100, themes[l.Theme])
+	C.show_look(C.double(a.Zoom)/100, themes[a.Theme])
 }

@@ -7,4 +7,4 @@ const ownZoom = false
 
 func systemIsDark() bool { return false }
 
-func showLook(look) {}
+func showAppearance(appearance) {}

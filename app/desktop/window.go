@@ -25,12 +25,12 @@ type window struct {
 	isolated      func() bool
 	picking       sync.Mutex // Wails would mix up the answers of two pickers.
 
-	mu   sync.Mutex
-	look look
+	mu         sync.Mutex
+	appearance appearance
 }
 
 func newWindow(dir string) *window {
-	w := &window{dir: dir, started: make(chan struct{}), look: loadLook(dir, systemIsDark)}
+	w := &window{dir: dir, started: make(chan struct{}), appearance: loadAppearance(dir, systemIsDark)}
 	w.events.deliver = w.deliver
 	w.notifications = sync.OnceValue(w.startNotifications)
 	w.isolated = sync.OnceValue(isolateFrames)
@@ -104,18 +104,18 @@ func (w *window) raise() {
 	runtime.WindowUnminimise(w.ctx())
 }
 
-// remember saves the window's look for the next start.
+// remember saves the window's appearance for the next start.
 func (w *window) remember() {
 	ctx := w.ctx()
 	maximised, normal := runtime.WindowIsMaximised(ctx), runtime.WindowIsNormal(ctx)
 	width, height := runtime.WindowGetSize(ctx)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.look.Maximised = maximised
+	w.appearance.Maximised = maximised
 	if normal {
-		w.look.Width, w.look.Height = width, height
+		w.appearance.Width, w.appearance.Height = width, height
 	}
-	if err := w.look.save(w.dir); err != nil {
+	if err := w.appearance.save(w.dir); err != nil {
 		slog.Warn("the window's size could not be saved", "error", err)
 	}
 }
@@ -123,20 +123,20 @@ func (w *window) remember() {
 func (w *window) zoomBy(steps int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.look.zoomBy(steps)
-	showLook(w.look)
+	w.appearance.zoomBy(steps)
+	showAppearance(w.appearance)
 }
 
 func (w *window) SetTheme(theme, background string) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.look.Theme = theme
-	showLook(w.look)
-	before := w.look.Background
-	if err := w.look.setBackground(background); err != nil || w.look.Background == before {
+	w.appearance.Theme = theme
+	showAppearance(w.appearance)
+	before := w.appearance.Background
+	if err := w.appearance.setBackground(background); err != nil || w.appearance.Background == before {
 		return err
 	}
-	rgba := w.look.Background
+	rgba := w.appearance.Background
 	runtime.WindowSetBackgroundColour(w.ctx(), rgba[0], rgba[1], rgba[2], rgba[3])
 	return nil
 }

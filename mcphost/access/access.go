@@ -126,12 +126,12 @@ type Files interface {
 
 // For returns the [Files] for one tool of a member. Seen is what the caller has read so far.
 func For(
-	servers *roster.Roster, view *roster.View, m *roster.Member, tool string, caller inbox.Caller, seen *memory.Memory,
+	servers *roster.Roster, setup *roster.Setup, m *roster.Member, tool string, caller inbox.Caller, seen *memory.Memory,
 ) (Files, error) {
 	if m.Host != nil {
 		return host{other{Member: m}, m.Host.Tool(tool), caller.Conversation}, nil
 	} else if m.BuiltIn {
 		return newBuiltIn(servers.BuiltIn(), m, tool, caller, seen)
 	}
-	return other{m, view.Watched(m)}, nil
+	return other{m, setup.Watched(m)}, nil
 }

@@ -154,14 +154,14 @@ func (b builtIn) Preview(ctx context.Context, c Call) (Preview, error) {
 		_, err := folders.Packages(c.Arguments.Bytes())
 		return Preview{}, err
 	}
-	shown, err := folders.Preview(ctx, with(b.call, c), c.Tool, c.Arguments.Bytes())
+	shown, err := folders.Preview(ctx, folderCall(b.call, c), c.Tool, c.Arguments.Bytes())
 	return Preview{
 		Sentence: shown.Sentence, Diff: shown.Diff, Unmasks: shown.Unmasks, Exact: b.tool.Stages, Coverage: shown.Coverage, Base: shown.Base,
 	}, err
 }
 
-// with returns what the server needs to know of a call whose arguments are frozen.
-func with(call folders.Call, c Call) folders.Call {
+// folderCall returns what the server needs to know of a call whose arguments are frozen.
+func folderCall(call folders.Call, c Call) folders.Call {
 	call.ID, call.Space, call.Unchangeable, call.Redactor = c.ID, call.Space.Blocking(c.Unreadable), c.Unchangeable, c.Redactor
 	return call
 }
@@ -173,7 +173,7 @@ func (b builtIn) WantsReceipt(class policy.Class) bool {
 func (b builtIn) Prepare(c Call, agreed Agreed, output func(string)) (map[string]any, func() Completion) {
 	var mu sync.Mutex
 	var after Completion
-	call := with(b.call, c)
+	call := folderCall(b.call, c)
 	if b.hasSkills {
 		call.Skills = func() ([]string, error) { return b.server.Skills.Folders(c.Skills()) }
 	}

@@ -77,7 +77,7 @@ func (o other) Preview(ctx context.Context, c Call) (preview Preview, _ error) {
 		return preview, nil
 	}
 	// The server may manage what ours cannot.
-	shown, _ := folders.Preview(ctx, with(folders.Call{Space: o.Space}, c), c.Tool, c.Arguments.Bytes())
+	shown, _ := folders.Preview(ctx, folderCall(folders.Call{Space: o.Space}, c), c.Tool, c.Arguments.Bytes())
 	preview.Diff, preview.Unmasks = shown.Diff, shown.Unmasks
 	if shown.Replaces {
 		preview.Replaces = shown.Paths[0]

@@ -136,7 +136,7 @@ func malformed(err error) error {
 	return errors.New("Its definition is not a well-formed JSON object.")
 }
 
-// DriftFrom sets an offer against the pin.
+// DriftFrom compares what a server advertises with the pin.
 func (p *Pin) DriftFrom(o *Advertised) Drift {
 	known := make(map[string]*Item, len(p.Items))
 	pinned := make(map[Key]*Item, len(p.Items))

@@ -86,9 +86,9 @@ func (p Pick) check(before Choice) error {
 	return nil
 }
 
-// carry keeps, for a tool whose definition changed, those earlier choices that made it stricter. A lowered class or an added mark is
-// dropped, since it was about the old definition. Earlier is what is suggested for that definition.
-func carry(pinned Choice, earlier, suggested policy.Traits, parameters []string) Choice {
+// carryStricterChoices keeps, for a tool whose definition changed, those earlier choices that made it stricter. A lowered class
+// or an added mark is dropped, since it was about the old definition. Earlier is what is suggested for that definition.
+func carryStricterChoices(pinned Choice, earlier, suggested policy.Traits, parameters []string) Choice {
 	choice := Choice{Traits: suggested, Off: pinned.Off}
 	if pinned.Class.Above(choice.Class) {
 		choice.Traits = suggested.WithClass(pinned.Class)

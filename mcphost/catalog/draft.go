@@ -44,7 +44,7 @@ func (s Subject) RootsUndecided() bool {
 	return s.Pin == nil && !s.Entry.Reach.HasFolders()
 }
 
-// Compare sets an offer against a server's pin.
+// Compare compares what a server advertises with its pin.
 func Compare(s Subject, o *Advertised) *Draft {
 	d := &Draft{
 		Review: Review{Protocol: o.Protocol, Version: o.Version, Tools: []Line{}, Others: []Line{}},
@@ -176,7 +176,7 @@ func (s Subject) line(e *entry, pinned *Item, foreign []string) Line {
 	}
 	before := pinned.Definition()
 	earlier, _ := s.suggest(&entry{Item: *pinned, def: before})
-	line.Status, line.Choice = Changed, carry(pinned.Choice, earlier, line.Traits, line.Parameters)
+	line.Status, line.Choice = Changed, carryStricterChoices(pinned.Choice, earlier, line.Traits, line.Parameters)
 	line.Description = diffWords(before.Description, e.def.Description)
 	line.Fields = diffFields(pinned.Raw, e.Raw)
 	line.Changes = append(summarise(e.Name, before, e.def, line.Fields), lapsedChoices(e.Name, pinned.Choice, line.Choice)...)

@@ -42,7 +42,7 @@ func (it *Item) onlyGainedView(offered []byte) bool {
 	return it.Kind == KindTool && views.OfTool(it.Raw) == views.Tool{} && bytes.Equal(views.WithoutUI(it.Raw), views.WithoutUI(offered))
 }
 
-// viewEntries returns the offer's views, and then the sites that they ask for.
+// viewEntries returns the advertised views, and then the sites that they ask for.
 func (o *Advertised) viewEntries() (entries []entry) {
 	var sites []string
 	for _, view := range o.Views {

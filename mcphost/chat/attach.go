@@ -64,7 +64,7 @@ func (t *turn) inheritedAttachments(m Message) (kept []attached, err error) {
 	if m.Replaces == 0 {
 		return nil, nil
 	}
-	replaced, err := t.log.from(m.Replaces)
+	replaced, err := t.log.entriesFrom(m.Replaces)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (t *turn) attach(ctx context.Context, attachments []Attachment) ([]attached
 	for i, a := range attachments {
 		var err error
 		if a.Call != "" {
-			all[i], err = t.fetched(workspace, a)
+			all[i], err = t.attachResult(workspace, a)
 		} else if all[i], err = a.read(ctx, reader); err == nil {
 			err = t.mask(workspace, &all[i])
 		}
@@ -109,8 +109,8 @@ func (c *Chat) mask(workspace string, a *attached) error {
 	return nil
 }
 
-// fetched attaches the result of a call that succeeded in this workspace.
-func (c *Chat) fetched(workspace string, a Attachment) (attached, error) {
+// attachResult attaches the result of a call that succeeded in this workspace.
+func (c *Chat) attachResult(workspace string, a Attachment) (attached, error) {
 	record, err := c.store.Get(a.Call)
 	if err != nil || record.Workspace != workspace || record.Status != policy.Succeeded {
 		return attached{}, problem.New("Remove it, and fetch it again.", "%q is not a result from this workspace.", a.Name)

@@ -52,9 +52,9 @@ type client struct {
 	key      string
 }
 
-// measured returns the client with the model's context size set. Without that, Ollama would load the model with a small context
+// withContextSize returns the client with the model's context size set. Without that, Ollama would load the model with a small context
 // and cut the prompt.
-func (cl *client) measured(ctx context.Context) *client {
+func (cl *client) withContextSize(ctx context.Context) *client {
 	return &client{cl.Measured(ctx), cl.settings, cl.key}
 }
 
@@ -147,7 +147,10 @@ func (c *Chat) run(ctx context.Context, id string, options Options, onUpdate fun
 	})
 	defer release()
 
-	t := &turn{Chat: c, conversation: conversation, options: options, feed: &feed{onUpdate: onUpdate}, offers: toolTracker{roster: c.roster}}
+	t := &turn{
+		Chat: c, conversation: conversation, options: options,
+		feed: &feed{onUpdate: onUpdate}, toolTracker: toolTracker{roster: c.roster},
+	}
 	if t.log, err = c.load(id); err != nil {
 		return End{}, err
 	}
@@ -194,7 +197,7 @@ func (c *Chat) Sample(
 	if err != nil {
 		return "", "", err
 	}
-	reply, err := cl.measured(ctx).sample(ctx, system, messages, maxTokens, model.Watcher{})
+	reply, err := cl.withContextSize(ctx).sample(ctx, system, messages, maxTokens, model.Watcher{})
 	return reply.Message.Text, cl.settings.ID, err
 }
 

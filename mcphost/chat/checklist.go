@@ -11,8 +11,8 @@ import (
 	"assent/policy/limits"
 )
 
-// Task is one line of the model's checklist. That it is done is the model's word, and nothing checks it.
-type Task struct {
+// ChecklistItem is one line of the model's checklist. That it is done is the model's word, and nothing checks it.
+type ChecklistItem struct {
 	Text string `json:"text"`
 	Done bool   `json:"done,omitzero"`
 }
@@ -20,7 +20,7 @@ type Task struct {
 // setChecklist takes the list that a call gives, in place of any earlier one.
 func (e *entry) setChecklist(call model.Call) model.Result {
 	var arguments struct {
-		Items []Task `json:"items"`
+		Items []ChecklistItem `json:"items"`
 	}
 	if json.Unmarshal([]byte(call.Arguments), &arguments) != nil || len(arguments.Items) == 0 {
 		return misfit(call)
@@ -29,7 +29,7 @@ func (e *entry) setChecklist(call model.Call) model.Result {
 	for i := range tasks {
 		tasks[i].Text = strings.Join(strings.Fields(tasks[i].Text), " ")
 	}
-	unfit := func(t Task) bool { return t.Text == "" || len(t.Text) > limits.TaskBytes }
+	unfit := func(t ChecklistItem) bool { return t.Text == "" || len(t.Text) > limits.TaskBytes }
 	if len(tasks) > limits.Tasks || slices.ContainsFunc(tasks, unfit) {
 		text := fmt.Sprintf("The list was not changed. Give up to %d items, each of 1 to %d bytes.", limits.Tasks, limits.TaskBytes)
 		return model.Result{Text: text, IsError: true}
@@ -39,7 +39,7 @@ func (e *entry) setChecklist(call model.Call) model.Result {
 }
 
 // ChecklistText returns a checklist as lines of Markdown. Each task's text is passed through escape.
-func ChecklistText(tasks []Task, escape func(string) string) string {
+func ChecklistText(tasks []ChecklistItem, escape func(string) string) string {
 	lines := make([]string, len(tasks))
 	for i, task := range tasks {
 		box := "[ ]"
@@ -52,7 +52,7 @@ func ChecklistText(tasks []Task, escape func(string) string) string {
 }
 
 // checklist returns the latest checklist, which a summary passes on.
-func (l *log) checklist() []Task {
+func (l *log) checklist() []ChecklistItem {
 	for _, e := range slices.Backward(l.entries) {
 		if e.Checklist != nil {
 			return e.Checklist

@@ -25,10 +25,10 @@ const (
 
 // resultBytes bounds the text that the model gets at once of each of a step's results, so that they fit the context together.
 func (t *turn) resultBytes(calls int) int {
-	return min(limits.ResultBytes, t.share(8), max(t.stepBytes()/max(calls, 1), leastShare))
+	return min(limits.ResultBytes, t.contextFraction(8), max(t.stepBytes()/max(calls, 1), leastShare))
 }
 
-func (t *turn) stepBytes() int { return t.share(3) }
+func (t *turn) stepBytes() int { return t.contextFraction(3) }
 
 // clearOld clears all but the latest results once the context has grown large, and reports whether it did.
 func (t *turn) clearOld() bool {

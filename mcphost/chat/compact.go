@@ -22,14 +22,14 @@ const summarise = `You summarise the record of a conversation between a user and
 // reports whether there was such a part. The stored messages all stay.
 func (t *turn) compact(ctx context.Context) (bool, error) {
 	summary, messages := t.log.context()
-	keep := split(messages, t.share(4))
+	keep := compactionPoint(messages, t.contextFraction(4))
 	if keep == 0 {
 		return false, nil
 	}
 	t.feed.wait("Summarising the earlier conversation to make room.")
 	older := messages[:keep]
-	for budget, failures := t.share(2), 0; len(older) > 0; {
-		request, used := record(summary, older, budget)
+	for budget, failures := t.contextFraction(2), 0; len(older) > 0; {
+		request, used := summaryInput(summary, older, budget)
 		text, _, err := t.sample(ctx, summarise, []gate.SampleMessage{{Role: string(model.User), Text: request}}, 0)
 		switch {
 		case errors.Is(err, model.ErrOverflow) && failures < shrinks:
@@ -37,7 +37,7 @@ func (t *turn) compact(ctx context.Context) (bool, error) {
 		case err != nil:
 			return false, err
 		default:
-			summary, older = limits.Clip(text, t.share(8)), older[used:]
+			summary, older = limits.Clip(text, t.contextFraction(8)), older[used:]
 		}
 	}
 	checklist := t.log.checklist()
@@ -64,10 +64,10 @@ func inUse(messages []*entry) []string {
 	return names
 }
 
-// split returns the first of the latest messages that fit a budget, or zero if
+// compactionPoint returns the first of the latest messages that fit a budget, or zero if
 // summarising those before it would gain nothing. The last step is always kept,
 // and results are never parted from their calls.
-func split(messages []*entry, budget int) int {
+func compactionPoint(messages []*entry, budget int) int {
 	keep := 0
 	for i, e := range slices.Backward(messages) {
 		if budget -= e.size(); budget < 0 && keep > 0 {
@@ -99,14 +99,14 @@ func (e *entry) size() int {
 	return size
 }
 
-// record writes the summary so far and as many messages as fit a budget, at least one.
-func record(summary string, messages []*entry, budget int) (text string, used int) {
+// summaryInput writes the summary so far and as many messages as fit a budget, at least one.
+func summaryInput(summary string, messages []*entry, budget int) (text string, used int) {
 	var b strings.Builder
 	if summary != "" {
 		fmt.Fprintf(&b, "The summary so far:\n%s\n\n", result.Untrusted("summary", summary))
 	}
 	for _, e := range messages {
-		part := e.recorded(budget / 8)
+		part := e.plainText(budget / 8)
 		if used > 0 && b.Len()+len(part) > budget {
 			break
 		}
@@ -116,9 +116,9 @@ func record(summary string, messages []*entry, budget int) (text string, used in
 	return b.String() + "\nWrite the summary now.", used
 }
 
-// recorded returns an entry as plain text, with each of its parts cut to a size.
+// plainText returns an entry as plain text, with each of its parts cut to a size.
 // Foreign text is wrapped after the cut, which may have removed its first wrapping's end.
-func (e *entry) recorded(size int) string {
+func (e *entry) plainText(size int) string {
 	var b strings.Builder
 	if e.Message.Text != "" && e.kind != kindNudge {
 		fmt.Fprintf(&b, "The %s wrote:\n%s\n", e.kind, limits.Clip(e.Message.Text, size))

@@ -50,7 +50,7 @@ func (c *Chat) Export(w io.Writer, conversation string, format Format) error {
 		fmt.Fprintln(out)
 		return out.Flush()
 	}
-	fmt.Fprintf(out, "# %s\n", literal(all.Title))
+	fmt.Fprintf(out, "# %s\n", escapeMarkdown(all.Title))
 	for _, item := range joinContinued(all.Items) {
 		item.writeMarkdown(out)
 	}
@@ -120,7 +120,7 @@ func (item exportedItem) writeMarkdown(w io.Writer) {
 	case ItemUser:
 		fmt.Fprintf(w, "\n## You\n\n%s\n", inert(item.Text))
 		for _, name := range item.Attachments {
-			fmt.Fprintf(w, "\nAttached: %s\n", literal(name))
+			fmt.Fprintf(w, "\nAttached: %s\n", escapeMarkdown(name))
 		}
 		fmt.Fprint(w, "\n## Assistant\n")
 	case ItemAssistant:
@@ -129,23 +129,23 @@ func (item exportedItem) writeMarkdown(w io.Writer) {
 		}
 	case ItemCall:
 		call := item.Call
-		fmt.Fprintf(w, "\n**%s: %s** (%s, call %s)\n", literal(call.Server), literal(call.Tool), call.Status, call.ID)
+		fmt.Fprintf(w, "\n**%s: %s** (%s, call %s)\n", escapeMarkdown(call.Server), escapeMarkdown(call.Tool), call.Status, call.ID)
 		fmt.Fprint(w, fenced(item.Arguments), fenced(item.Result))
 	case ItemChecklist:
-		fmt.Fprintf(w, "\n%s\n", ChecklistText(item.Checklist, literal))
+		fmt.Fprintf(w, "\n%s\n", ChecklistText(item.Checklist, escapeMarkdown))
 	case ItemCompaction:
 		fmt.Fprint(w, "\n*The conversation so far was summarised for the model:*\n", fenced(item.Text))
 	case ItemNotice:
-		fmt.Fprintf(w, "\n*%s*\n", literal(item.Text))
+		fmt.Fprintf(w, "\n*%s*\n", escapeMarkdown(item.Text))
 	case ItemEnd:
 		if item.End.Problem != nil {
-			fmt.Fprintf(w, "\n*%s*\n", literal(item.End.Problem.Cause))
+			fmt.Fprintf(w, "\n*%s*\n", escapeMarkdown(item.End.Problem.Cause))
 		}
 	}
 }
 
-// literal escapes one line so that no Markdown viewer reads markup in it.
-func literal(text string) string {
+// escapeMarkdown escapes one line so that no Markdown viewer reads markup in it.
+func escapeMarkdown(text string) string {
 	var b strings.Builder
 	for _, r := range strings.Join(strings.Fields(text), " ") {
 		if strings.ContainsRune("\\`*_[]<>&#|~", r) {

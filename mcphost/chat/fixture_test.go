@@ -107,9 +107,9 @@ func (h *host) addServer(name string, script mcptest.Script) (*mcptest.Server, s
 	remote := mcptest.New(h.TB, script)
 	server, err := h.store.AddServer(store.Server{Workspace: store.DefaultWorkspace, Name: name, Entry: remote.HTTP()}, setting())
 	require.NoError(h, err)
-	view, err := h.roster.Sync(store.DefaultWorkspace)
+	setup, err := h.roster.Sync(store.DefaultWorkspace)
 	require.NoError(h, err)
-	member := view.ByID(server.ID)
+	member := setup.ByID(server.ID)
 	draft, err := h.roster.Inspect(h.Context(), h.roster.Config(member, store.Reach{}, nil), member, catalog.Subject{Entry: server.Entry})
 	require.NoError(h, err)
 	var picks []catalog.Pick

@@ -52,7 +52,7 @@ type entry struct {
 	// Steers marks a user's message that joined a turn under way.
 	Steers bool `json:"steers,omitzero"`
 	// Checklist is the list that one of these results set, or with which a summary ends.
-	Checklist []Task `json:"checklist,omitempty"`
+	Checklist []ChecklistItem `json:"checklist,omitempty"`
 	// Original and Version say which [store.Version] a user's message begins. Both are zero for its first.
 	Original string `json:"original,omitempty"`
 	Version  int    `json:"version,omitzero"`

@@ -33,9 +33,9 @@ func (t transcript) Requests() ([]memory.Request, error) {
 	_, context := t.log.context()
 	requests := make([]memory.Request, len(entries))
 	for i, e := range entries {
-		requests[i] = memory.Request{Text: e.Message.Text + t.chat.revelations(e), Summarised: !slices.Contains(context, e)}
+		requests[i] = memory.Request{Text: e.Message.Text + t.chat.revealedText(e), Summarised: !slices.Contains(context, e)}
 		if slices.ContainsFunc(untyped, func(n store.Note) bool { return string(n.Body) == e.Message.Text }) {
-			requests[i].Text = t.chat.revelations(e)
+			requests[i].Text = t.chat.revealedText(e)
 		}
 		for _, a := range e.Attached {
 			requests[i].Attachments = append(requests[i].Attachments, memory.Attachment{Name: a.Name, Text: a.Text, Call: a.Call, Source: a.Source})
@@ -57,11 +57,11 @@ func (c *Chat) storedMemory(conversation string) *memory.Memory {
 
 // masker returns a function that masks a workspace's secrets, and a conversation's private and revealed values.
 func (c *Chat) masker(workspace, conversation string) (func(string) string, error) {
-	view, err := c.roster.View(workspace)
+	setup, err := c.roster.Setup(workspace)
 	if err != nil {
 		return nil, err
 	}
-	redactor, err := view.Redactor()
+	redactor, err := setup.Redactor()
 	if err != nil {
 		return nil, err
 	}

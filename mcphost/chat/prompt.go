@@ -46,34 +46,34 @@ const withoutTools = "\n" +
 const nudge = "Your answer was cut short. Go on from where it stopped, without repeating it."
 
 // systemPrompt holds only the host's words and those that the user wrote or accepted. A server's skills are named in it as untrusted.
-func systemPrompt(offer *toolbox.Available, now time.Time) string {
+func systemPrompt(available *toolbox.Available, now time.Time) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\nToday is %s.\n", rules, now.Format("Monday, 2 January 2006"))
-	if len(offer.Roots) == 0 {
+	if len(available.Roots) == 0 {
 		b.WriteString("\nThe user has shared no folder. They can add one under Folders.\n")
 	} else {
 		b.WriteString("\nThe user's workspace is these folders. Use absolute paths within them.\n")
 	}
-	for _, root := range offer.Roots {
+	for _, root := range available.Roots {
 		access := "read and write"
 		if root.ReadOnly {
 			access = "read only"
 		}
 		fmt.Fprintf(&b, "- %q (%s)\n", root.Path, access)
 	}
-	if len(offer.Roots) > 0 {
+	if len(available.Roots) > 0 {
 		b.WriteString(staging)
 	}
-	for _, reach := range offer.Reaches {
+	for _, reach := range available.Reaches {
 		fmt.Fprintf(&b, "- The server %q reaches the real files in %q.\n", reach.Server, reach.Folders)
 	}
-	if offer.Scheduled {
+	if available.Scheduled {
 		b.WriteString(scheduled)
 	}
-	if offer.WorkspaceInstructions != "" {
-		fmt.Fprintf(&b, "\nThe user's instructions for this workspace:\n%s\n", offer.WorkspaceInstructions)
+	if available.WorkspaceInstructions != "" {
+		fmt.Fprintf(&b, "\nThe user's instructions for this workspace:\n%s\n", available.WorkspaceInstructions)
 	}
-	return b.String() + offer.Standing
+	return b.String() + available.Standing
 }
 
 // instructionBytes bounds what one server may say about itself.

@@ -10,14 +10,14 @@ import (
 	"assent/policy/problem"
 )
 
-// Delivery is what became of a message that was sent during a turn.
-type Delivery string
+// QueueOutcome is what became of a message that was sent during a turn.
+type QueueOutcome string
 
 // The deliveries. Only a message that was taken has been stored.
 const (
-	Taken    Delivery = "taken"    // the model gets it with the turn's next step
-	Late     Delivery = "late"     // the turn had finished first, so it can begin the next
-	Returned Delivery = "returned" // it was withdrawn, or the turn stopped short, or none is running in this process
+	Taken    QueueOutcome = "taken"    // the model gets it with the turn's next step
+	Late     QueueOutcome = "late"     // the turn had finished first, so it can begin the next
+	Returned QueueOutcome = "returned" // it was withdrawn, or the turn stopped short, or none is running in this process
 )
 
 // queue holds the messages that wait for a running turn's next step.
@@ -25,18 +25,18 @@ type queue struct {
 	mu       sync.Mutex
 	messages []*queued
 	// closed is, once the turn has ended, what becomes of a message.
-	closed Delivery
+	closed QueueOutcome
 }
 
 type queued struct {
 	Message
-	delivery Delivery
+	delivery QueueOutcome
 	err      error
 	settled  chan struct{}
 }
 
 // Queue gives a message to a conversation's running turn, and waits until that takes it or ends. Cancelling ctx withdraws it.
-func (c *Chat) Queue(ctx context.Context, conversation string, m Message) (Delivery, error) {
+func (c *Chat) Queue(ctx context.Context, conversation string, m Message) (QueueOutcome, error) {
 	if strings.TrimSpace(m.Text) == "" && len(m.Attachments)+len(m.Reveals) == 0 {
 		return Returned, problem.New("Type a message or attach a file.", "The message is empty.")
 	}
@@ -70,7 +70,7 @@ func (q *queue) add(m Message) *queued {
 	return entry
 }
 
-func (m *queued) settle(d Delivery, err error) {
+func (m *queued) settle(d QueueOutcome, err error) {
 	m.delivery, m.err = d, err
 	close(m.settled)
 }
@@ -90,7 +90,7 @@ func (q *queue) waiting() bool {
 }
 
 // drain empties the queue. A delivery closes it too, unless it is closed already.
-func (q *queue) drain(closed Delivery) (messages []*queued) {
+func (q *queue) drain(closed QueueOutcome) (messages []*queued) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if messages, q.messages = q.messages, nil; q.closed == "" {
@@ -135,7 +135,10 @@ func (t *turn) steer(ctx context.Context, m Message) error {
 		return err
 	}
 	t.rememberAttached(files)
-	t.record(kindUser, entry{Message: model.Message{Text: m.Text}, Attached: files, Reveals: m.Reveals, Steers: true, News: t.log.news()})
+	t.record(kindUser, entry{
+		Message: model.Message{Text: m.Text}, Attached: files, Reveals: m.Reveals,
+		Steers: true, News: t.log.reviewNotes(),
+	})
 	t.memory.Refresh()
 	t.tools.Steer(m.Text)
 	t.repeats.forget()

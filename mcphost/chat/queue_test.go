@@ -16,8 +16,8 @@ import (
 )
 
 // queue sends a message during the running turn, and returns once it is in the queue.
-func (h *host) queue(ctx context.Context, text string) <-chan chat.Delivery {
-	delivered := make(chan chat.Delivery, 1)
+func (h *host) queue(ctx context.Context, text string) <-chan chat.QueueOutcome {
+	delivered := make(chan chat.QueueOutcome, 1)
 	go func() {
 		delivery, err := h.Queue(ctx, h.id, chat.Message{Text: text})
 		assert.NoError(h, err)
@@ -41,7 +41,7 @@ func TestAMessageDuringATurnSteersItsNextStep(t *testing.T) {
 	for _, api := range []string{"chat", "responses", "anthropic"} {
 		t.Run(api, func(t *testing.T) {
 			h := newHost(t, modeltest.StartAs(t, modeltest.Options{API: api}))
-			var first, second <-chan chat.Delivery
+			var first, second <-chan chat.QueueOutcome
 			write := use("write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, h.path("a.txt")))
 			h.say("Write it",
 				while(func() { first = h.queue(t.Context(), "In French") }, write),
@@ -71,7 +71,7 @@ func TestAMessageThatIsNotTakenComesBack(t *testing.T) {
 		assert.Equal(t, chat.Returned, <-delivered)
 	}, say("Done.")))
 
-	var delivered <-chan chat.Delivery
+	var delivered <-chan chat.QueueOutcome
 	ctx, stop := context.WithCancel(t.Context())
 	h.send(ctx, chat.Message{Text: "Again"}, while(func() {
 		delivered = h.queue(t.Context(), "Stopped")
@@ -79,7 +79,7 @@ func TestAMessageThatIsNotTakenComesBack(t *testing.T) {
 	}, modeltest.Step{End: modeltest.Hang}))
 	assert.Equal(t, chat.Returned, <-delivered)
 
-	var late <-chan chat.Delivery
+	var late <-chan chat.QueueOutcome
 	h.onUpdate = func(u chat.Update) {
 		if u.Item != nil && u.Item.Call != nil && u.Item.Call.Tool == "apply_changes" && late == nil {
 			late = h.queue(t.Context(), "During the review")
@@ -111,7 +111,7 @@ func TestASummaryKeepsTheChecklistAndAllThatTheUserAsked(t *testing.T) {
 	})
 	h.say("Read them")
 	assert.Contains(t, h.mock.Requests()[1].Results()[1], "not changed")
-	assert.Equal(t, []chat.Task{{Text: "Find them", Done: true}, {Text: "Read them"}}, h.items()[1].Checklist)
+	assert.Equal(t, []chat.ChecklistItem{{Text: "Find them", Done: true}, {Text: "Read them"}}, h.items()[1].Checklist)
 	assert.Equal(t, h.items(), h.shown())
 	asked := h.mock.Last().Texts("user")
 	assert.Regexp(t, `(?s)So far, reads.\s+The checklist:\n- \[x\] Find them\n- \[ \] Read them\n.*Read them$`, asked[0])
@@ -138,7 +138,7 @@ func TestConversationsAreMarkedRunningOrPaused(t *testing.T) {
 func TestAQueuedMessageOutlivesARegenerationThatFails(t *testing.T) {
 	h := newHost(t, modeltest.Start(t))
 	h.say("One", say("1"))
-	var delivered <-chan chat.Delivery
+	var delivered <-chan chat.QueueOutcome
 	h.onUpdate = func(u chat.Update) {
 		if u.Kind == chat.UpdateTruncate {
 			delivered = h.queue(t.Context(), "In French")

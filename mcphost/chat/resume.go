@@ -145,12 +145,12 @@ func (t *turn) beginResumed(ctx context.Context) (end End, over bool) {
 	if t.answeredReview && t.settled == nil {
 		t.answeredReview = false
 		replies, err := t.calls.Review(ctx, false)
-		if t.reviewed(replies); err != nil {
+		if t.recordReview(replies); err != nil {
 			return ending(ctx, err), true
 		}
 	}
 	last := t.log.last(kindUser, kindAssistant, kindResults, kindNudge)
-	if news := t.log.news(); t.settled == nil && last.kind == kindAssistant {
+	if news := t.log.reviewNotes(); t.settled == nil && last.kind == kindAssistant {
 		t.record(kindNudge, entry{Message: model.Message{Text: nudge}, News: news})
 	} else if t.settled == nil && len(news) > 0 {
 		t.record(kindNudge, entry{Message: model.Message{Text: "Go on."}, News: news})
@@ -187,7 +187,7 @@ func (c *Chat) Reopen(ctx context.Context, e inbox.Entry) (inbox.Entry, error) {
 		return e, err
 	}
 	return c.gate.Begin(gate.Scope{
-		Workspace: e.Workspace, Caller: e.Caller, Redo: redoes(requests),
+		Workspace: e.Workspace, Caller: e.Caller, Redo: repeatsEffects(requests),
 		Memory: c.storedMemory(e.Conversation),
 	}).Reopen(ctx, e)
 }

@@ -40,8 +40,8 @@ func (t *turn) disclose(reveals []Reveal) error {
 	return nil
 }
 
-// revelations returns the text that discloses an entry's revealed values. One that can no longer be read stays masked.
-func (c *Chat) revelations(e *entry) (text string) {
+// revealedText returns the text that discloses an entry's revealed values. One that can no longer be read stays masked.
+func (c *Chat) revealedText(e *entry) (text string) {
 	for _, r := range e.Reveals {
 		if secret, _, err := c.shelf.Secret(r.Call, r.Mask); err == nil {
 			text += "\n\n" + secret.Revelation()
@@ -53,6 +53,6 @@ func (c *Chat) revelations(e *entry) (text string) {
 // modelMessage returns an entry as the model gets it.
 func (c *Chat) modelMessage(e *entry) model.Message {
 	m := e.forModel()
-	m.Text += c.revelations(e)
+	m.Text += c.revealedText(e)
 	return m
 }

@@ -18,12 +18,12 @@ import (
 // After a stop or a pause nobody is there to ask, so the set is only left in the inbox.
 func (t *turn) review(ctx context.Context, end End) End {
 	if ctx.Err() != nil || (!t.answeredReview && (end.Reason == Expired || end.Reason == Waiting || end.Reason == Stopped)) {
-		return failing(end, t.calls.LeaveReviewInInbox())
+		return withError(end, t.calls.LeaveReviewInInbox())
 	}
 	replies, err := t.calls.Review(ctx, t.reviewAgain)
-	t.reviewed(replies)
+	t.recordReview(replies)
 	if len(replies) == 0 || end.Reason != Finished {
-		return failing(end, err)
+		return withError(end, err)
 	}
 	switch last := replies[len(replies)-1]; {
 	case ctx.Err() != nil && last.Status != policy.Succeeded && !errors.Is(context.Cause(ctx), inbox.ErrClosing):
@@ -34,19 +34,19 @@ func (t *turn) review(ctx context.Context, end End) End {
 	case last.Status == policy.Failed || last.Status == policy.Blocked || last.Status == policy.Unknown:
 		end = End{Reason: Failed, Problem: problem.New("They wait in the Inbox.", "The changes were not applied. %s", last.Problem.Cause)}
 	}
-	return failing(end, err)
+	return withError(end, err)
 }
 
-// failing makes an error the end of a turn that has no problem yet.
-func failing(end End, err error) End {
+// withError makes an error the end of a turn that has no problem yet.
+func withError(end End, err error) End {
 	if err != nil && end.Problem == nil {
 		return End{Reason: Failed, Problem: problem.Of(err)}
 	}
 	return end
 }
 
-// reviewed stores what became of the change set. The model hears of it with the next message.
-func (t *turn) reviewed(replies []result.Reply) {
+// recordReview stores what became of the change set. The model hears of it with the next message.
+func (t *turn) recordReview(replies []result.Reply) {
 	for _, reply := range replies {
 		t.record(kindReview, entry{Message: model.Message{Text: reviewNote(reply)}, Cards: []result.Card{reply.Card}})
 	}
@@ -59,8 +59,8 @@ func reviewNote(reply result.Reply) string {
 	return "A note from Assent: your file changes were not applied.\n" + reply.Text
 }
 
-// news returns the notes on reviews since the last message that the model got.
-func (l *log) news() (notes []string) {
+// reviewNotes returns the notes on reviews since the last message that the model got.
+func (l *log) reviewNotes() (notes []string) {
 	for _, e := range slices.Backward(l.entries) {
 		if e.isModelMessage() {
 			break

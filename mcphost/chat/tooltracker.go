@@ -18,10 +18,10 @@ const (
 
 // toolTracker keeps a turn's list of available tools up to date, and starts the servers that it will probably need.
 type toolTracker struct {
-	roster   *roster.Roster
-	config   *gate.Config
-	offering *toolbox.Available
-	later    *time.Timer
+	roster    *roster.Roster
+	config    *gate.Config
+	available *toolbox.Available
+	later     *time.Timer
 }
 
 // current returns the available tools. The pointer stays the same while nothing has changed.
@@ -34,13 +34,13 @@ func (o *toolTracker) current(workspace string, calls *gate.Turn) (*toolbox.Avai
 	o.roster.Settle(workspace)
 	config, err := calls.SyncConfig()
 	if err != nil || config == o.config {
-		return o.offering, err
+		return o.available, err
 	}
-	offering, err := toolbox.AvailableIn(config)
+	available, err := toolbox.AvailableIn(config)
 	if err == nil {
-		o.config, o.offering = config, offering
+		o.config, o.available = config, available
 	}
-	return offering, err
+	return available, err
 }
 
 // warm starts servers, likeliest first, while the model thinks.

@@ -44,7 +44,7 @@ type Item struct {
 	Call     *result.Card `json:"call,omitempty"`
 	End      *End         `json:"end,omitempty"`
 
-	Checklist []Task `json:"checklist,omitempty"`
+	Checklist []ChecklistItem `json:"checklist,omitempty"`
 }
 
 // Reason is why a turn ended.

@@ -27,7 +27,7 @@ type turn struct {
 	feed         *feed
 	options      Options
 	memory       *memory.Memory
-	offers       toolTracker
+	toolTracker  toolTracker
 
 	model *client
 	calls *gate.Turn
@@ -77,7 +77,7 @@ func (t *turn) begin(message entry, replaces int64) error {
 	if t.id = store.NewID(); replaces != 0 {
 		return t.replace(message, replaces)
 	}
-	message.News = t.log.news()
+	message.News = t.log.reviewNotes()
 	t.record(kindUser, message)
 	return nil
 }
@@ -125,7 +125,7 @@ func (t *turn) record(k kind, e entry) *entry {
 // loop runs the turn to its end, and says why it ended.
 func (t *turn) loop(ctx context.Context) End {
 	noModel := t.open(ctx)
-	defer t.offers.stopWarming()
+	defer t.toolTracker.stopWarming()
 	// What the user has answered is done even if the model cannot be reached afterwards.
 	if end, over := t.beginResumed(ctx); over {
 		return end
@@ -190,14 +190,14 @@ func ending(ctx context.Context, err error) End {
 func (t *turn) open(ctx context.Context) (err error) {
 	latest := t.log.last(kindUser)
 	if t.model, err = t.client(t.conversation.Model); err == nil {
-		t.model = t.model.measured(ctx)
+		t.model = t.model.withContextSize(ctx)
 		t.window = t.model.Context()
 		t.tools = toolbox.New(t.model.Client, &t.indexes, latest.Message.Text, t.log.picks())
 		err = t.startMeter()
 	}
 	scope := gate.Scope{
 		Workspace: t.conversation.Workspace, Caller: inbox.Caller{Conversation: t.conversation.ID, Turn: t.id}, Memory: t.memory,
-		Redo: redoes(t.log.entries), Unattended: t.options.Unattended, OnCard: t.feed.card,
+		Redo: repeatsEffects(t.log.entries), Unattended: t.options.Unattended, OnCard: t.feed.card,
 	}
 	if err == nil {
 		scope.Sample = t.sample
@@ -206,8 +206,8 @@ func (t *turn) open(ctx context.Context) (err error) {
 	return err
 }
 
-// share returns the bytes that fill one part in n of the model's context.
-func (t *turn) share(n int) int { return t.window * model.BytesPerToken / n }
+// contextFraction returns the bytes that fill one part in n of the model's context.
+func (t *turn) contextFraction(n int) int { return t.window * model.BytesPerToken / n }
 
 func (t *turn) sample(
 	ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int,
@@ -301,11 +301,11 @@ func (t *turn) prepare(ctx context.Context) error {
 
 // refresh makes the thread again if what the model is offered has changed.
 func (t *turn) refresh() error {
-	offer, err := t.offers.current(t.conversation.Workspace, t.calls)
+	available, err := t.toolTracker.current(t.conversation.Workspace, t.calls)
 	if err != nil {
 		return err
 	}
-	if t.tools.Update(offer, t.share(4), t.offers.warm) {
+	if t.tools.Update(available, t.contextFraction(4), t.toolTracker.warm) {
 		t.thread = nil
 		if picks := t.tools.Picks(); len(picks) > 0 && !slices.Equal(picks, t.log.picks()) {
 			t.record(kindTools, entry{Tools: picks})
@@ -314,7 +314,7 @@ func (t *turn) refresh() error {
 	if t.thread != nil {
 		return nil
 	}
-	setup := model.Setup{System: systemPrompt(offer, time.Now()), Tools: t.tools.Definitions(), TextOnly: t.textOnly}
+	setup := model.Setup{System: systemPrompt(available, time.Now()), Tools: t.tools.Definitions(), TextOnly: t.textOnly}
 	if t.noTools {
 		setup.System, setup.Tools = setup.System+withoutTools, nil
 	}
@@ -326,7 +326,7 @@ func (t *turn) refresh() error {
 			m = m.WithoutReplay()
 		}
 		if i == 0 {
-			m.Text = preface(t.tools, t.share(8), summary) + m.Text
+			m.Text = preface(t.tools, t.contextFraction(8), summary) + m.Text
 		}
 		t.thread.Add(m)
 	}

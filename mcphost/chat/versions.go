@@ -19,8 +19,8 @@ func (e *entry) version() store.Version {
 	return store.Version{Original: cmp.Or(e.Original, e.turn+key(e.seq)), Number: e.Version}
 }
 
-// from returns a user's message and all that followed it. It reads the store, since the log lets go of some of them.
-func (l *log) from(seq int64) ([]*entry, error) {
+// entriesFrom returns a user's message and all that followed it. It reads the store, since the log lets go of some of them.
+func (l *log) entriesFrom(seq int64) ([]*entry, error) {
 	messages, err := l.store.Messages(l.conversation, 0, int(max(l.next()-seq, 1)))
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (l *log) from(seq int64) ([]*entry, error) {
 
 // replace stores a user's message as a new version of the one at its Seq, and sets aside all that followed that one.
 func (t *turn) replace(message entry, seq int64) error {
-	replaced, err := t.log.from(seq)
+	replaced, err := t.log.entriesFrom(seq)
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (t *turn) replace(message entry, seq int64) error {
 	if err := t.log.readBack(t.log.holdsContext); err != nil {
 		return err
 	}
-	message.News = t.log.news()
+	message.News = t.log.reviewNotes()
 	change := store.VersionSwitch{From: seq, SetAside: &earlier, Put: []store.Message{message.stored()}}
 	if err := t.store.SwitchVersion(t.conversation.ID, change); err != nil {
 		return err
@@ -67,7 +67,7 @@ func (t *turn) restoreEarlier(end End) bool {
 	if t.replaced == nil || end.Reason != Failed {
 		return false
 	}
-	failed, err := t.log.from(t.replaced.seq)
+	failed, err := t.log.entriesFrom(t.replaced.seq)
 	if err != nil || slices.ContainsFunc(failed, func(e *entry) bool { return e.kind == kindAssistant || e.kind == kindReview }) {
 		return false
 	}
@@ -95,7 +95,7 @@ func (c *Chat) ShowVersion(conversation string, seq int64, number int) error {
 	if err := t.settleLastCalls(); err != nil {
 		return err
 	}
-	left, err := t.log.from(seq)
+	left, err := t.log.entriesFrom(seq)
 	if err != nil || left[0].Version == number-1 {
 		return err
 	}
@@ -141,8 +141,8 @@ func (t *turn) settleLastCalls() error {
 	return nil
 }
 
-// redoes reports whether another version of the latest turn has had effects.
-func redoes(entries []*entry) bool {
+// repeatsEffects reports whether another version of the latest turn has had effects.
+func repeatsEffects(entries []*entry) bool {
 	for _, e := range slices.Backward(entries) {
 		if len(e.Effects) > 0 || e.opensTurn() {
 			return len(e.Effects) > 0

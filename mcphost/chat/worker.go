@@ -79,7 +79,7 @@ type worker struct {
 // The file is read even where its answer is kept, since the rules or the file may have changed.
 func (w worker) do(ctx context.Context, r *row) error {
 	t := w.turn
-	w.calls.LimitResults(t.share(2))
+	w.calls.LimitResults(t.contextFraction(2))
 	file := callFolders(ctx, w.calls, folders.ReadFile, map[string]string{"path": r.path})
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -112,7 +112,7 @@ func (t *Turn) findPin(p Proposal) (found pinned, err error) {
 	if err != nil {
 		return found, err
 	}
-	if found.files, err = access.For(t.roster, found.config.View, found.member, key.Name, t.scope.Caller, t.scope.Memory); err == nil {
+	if found.files, err = access.For(t.roster, found.config.Setup, found.member, key.Name, t.scope.Caller, t.scope.Memory); err == nil {
 		found.manner = found.files.Behaviour()
 	}
 	return found, err

@@ -25,7 +25,7 @@ type consented struct {
 	// gives are the sites that came with the user's yes.
 	gives []sites.Site
 	// keptFrom is nil until the call is sent.
-	keptFrom *keptFrom
+	keptFrom *unreachedSites
 }
 
 func (c consented) approved() bool { return !c.approvedAt.IsZero() }

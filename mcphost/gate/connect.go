@@ -168,11 +168,11 @@ func (g *Gate) decided(m *roster.Member, site sites.Site) bool {
 
 // siteRules returns what a server may reach by now, or false if it has gone.
 func (g *Gate) siteRules(m *roster.Member) (sites.Rules, bool) {
-	view, err := g.roster.Sync(m.Workspace)
-	if err != nil || view.ByID(m.ID) == nil {
+	setup, err := g.roster.Sync(m.Workspace)
+	if err != nil || setup.ByID(m.ID) == nil {
 		return sites.Rules{}, false
 	}
-	m = view.ByID(m.ID)
+	m = setup.ByID(m.ID)
 	return m.SiteRules(m.Entry.Reach), true
 }
 

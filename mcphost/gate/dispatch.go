@@ -19,7 +19,7 @@ const rechecks = 50
 // intended is a call whose intent is durable. It must now be sent, or be recorded as not sent.
 type intended struct {
 	consented
-	session roster.CheckedConn
+	checked roster.CheckedConn
 	// recording watches the user's files, and holds them for this call alone. It is nil where the call can change none.
 	recording *undo.Recording
 }
@@ -59,7 +59,7 @@ func (t *Turn) recordIntent(ctx context.Context, c consented, place *slot) (i in
 		listedSince = roster.Now()
 	}
 	for range rechecks {
-		if i.consented, i.session, err = t.recheck(ctx, c, listedSince, waited); err != nil {
+		if i.consented, i.checked, err = t.recheck(ctx, c, listedSince, waited); err != nil {
 			return i, err
 		}
 		if c.approved() && !time.Now().Before(lapses) {
@@ -97,25 +97,25 @@ func (t *Turn) recheck(ctx context.Context, c consented, listedSince roster.Mome
 	if err != nil {
 		return c, roster.CheckedConn{}, err
 	}
-	session, err := t.roster.Open(ctx, now.member, listedSince)
+	checked, err := t.roster.Open(ctx, now.member, listedSince)
 	if err == nil {
 		now, err = t.rejudge(ctx, now, waited)
 	}
 	switch {
 	case err != nil:
-		return c, session, err
+		return c, checked, err
 	case c.Review != nil && now.Review.Digest != c.Review.Digest:
-		return c, session, blocked("Review them again.", "The files changed after the changes were shown, so nothing was applied.")
+		return c, checked, blocked("Review them again.", "The files changed after the changes were shown, so nothing was applied.")
 	case (now.config != c.config || waited) && now.digest() != c.digest():
-		return c, session, blocked("Propose it again.",
+		return c, checked, blocked("Propose it again.",
 			"The tool, its server or the place that it acts on changed before the call could be sent.")
 	case c.approved():
 		// What the user saw is what is recorded, and what the server is held to.
 		now.account, now.change.Base = c.account, c.change.Base
 	case now.decision.Verdict != policy.Run:
-		return c, session, blocked("Propose it again, and the user will be asked.",
+		return c, checked, blocked("Propose it again, and the user will be asked.",
 			"It is no longer allowed without asking. %s", now.decision.Reason)
 	}
 	c.judged = now
-	return c, session, nil
+	return c, checked, nil
 }

@@ -120,7 +120,7 @@ func (t *Turn) pass(ctx context.Context, a admitted, place *slot) result.Reply {
 
 // Config is the configuration that a turn's calls are judged by. It never changes.
 type Config struct {
-	*roster.View
+	*roster.Setup
 	// Schedule is set where the conversation is a schedule's run. Rules and RuleSet are those that hold in the conversation.
 	Schedule string
 	Rules    []policy.Rule
@@ -141,20 +141,20 @@ func (c *Config) SwitchedOff(serverID, tool string) bool {
 // SyncConfig returns the current configuration, after stopping the servers that it no longer allows.
 // It returns the same pointer while nothing has changed.
 func (t *Turn) SyncConfig() (*Config, error) {
-	view, err := t.roster.Sync(t.scope.Workspace)
+	setup, err := t.roster.Sync(t.scope.Workspace)
 	if err != nil {
 		return nil, err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.config == nil || t.config.Generation < view.Generation {
+	if t.config == nil || t.config.Generation < setup.Generation {
 		var conversation store.Conversation
 		if t.scope.Conversation != "" {
 			if conversation, err = t.store.Conversation(t.scope.Conversation); err != nil {
 				return nil, err
 			}
 		}
-		config := &Config{View: view, off: conversation.Off}
+		config := &Config{Setup: setup, off: conversation.Off}
 		if err := t.setRules(config); err != nil {
 			return nil, err
 		}

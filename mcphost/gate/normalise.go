@@ -65,7 +65,7 @@ func (t *Turn) normalise(ctx context.Context, s sent) result.Result {
 	} else if s.unrecorded != nil {
 		r.Card.Problem = problem.New("", "Its changes cannot be undone: %s", problem.Of(s.unrecorded).Cause)
 	}
-	t.noteKeptFrom(&r.Card, s)
+	t.noteUnreachedSites(&r.Card, s)
 	t.addViewParts(&r, s, meta)
 	return r
 }

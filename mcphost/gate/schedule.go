@@ -11,7 +11,7 @@ import (
 // setRules gives a conversation's configuration its rules: the workspace's, or those of the schedule whose run it is.
 // That goes by what is stored, so a run's paused call is judged by the same rules in whichever process takes it up.
 func (t *Turn) setRules(c *Config) (err error) {
-	if c.Rules, c.RuleSet = c.View.Rules, c.View.RuleSet; t.scope.Conversation == "" {
+	if c.Rules, c.RuleSet = c.Setup.Rules, c.Setup.RuleSet; t.scope.Conversation == "" {
 		return nil
 	}
 	if c.Schedule, err = t.store.ScheduleOf(t.scope.Conversation); err != nil {
@@ -25,9 +25,9 @@ func (t *Turn) setRules(c *Config) (err error) {
 	c.Rules = policy.InRunOf(c.Schedule, c.Rules)
 	c.RuleSet = policy.NewRuleSet(c.Workspace.ID, c.Rules)
 	now := time.Now()
-	c.ownUnreadable = without(c.RuleSet.Unreadable(t.scope.Conversation, now), c.View.RuleSet.Unreadable("", now))
-	c.ownUnchangeable = without(c.RuleSet.Unchangeable(t.scope.Conversation, now), c.View.RuleSet.Unchangeable("", now))
-	c.ownBlockedHosts = without(roster.BlockedHosts(c.Rules), roster.BlockedHosts(c.View.Rules))
+	c.ownUnreadable = without(c.RuleSet.Unreadable(t.scope.Conversation, now), c.Setup.RuleSet.Unreadable("", now))
+	c.ownUnchangeable = without(c.RuleSet.Unchangeable(t.scope.Conversation, now), c.Setup.RuleSet.Unchangeable("", now))
+	c.ownBlockedHosts = without(roster.BlockedHosts(c.Rules), roster.BlockedHosts(c.Setup.Rules))
 	return nil
 }
 

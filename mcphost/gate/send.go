@@ -28,7 +28,7 @@ const sendings = 3
 type sent struct {
 	consented
 	exchange
-	session roster.CheckedConn
+	checked roster.CheckedConn
 	took    time.Duration
 	watched
 }
@@ -49,14 +49,14 @@ type exchange struct {
 func (t *Turn) send(ctx context.Context, i intended) sent {
 	t.report(i.waiting(false))
 	if i.request.Browser && i.mayLeavePage() {
-		i.session.SetPage("")
+		i.checked.SetPage("")
 	}
 	i.redactor = i.redactor.WithParts(i.change.Secrets)
 	t.giveSites(i.consented)
 	t.calledUnattended.Store(i.member.ID, t.scope.Unattended)
-	i.keptFrom = &keptFrom{}
+	i.keptFrom = &unreachedSites{}
 	began, files := time.Now(), &watch{recording: i.recording}
-	s := sent{consented: i.consented, session: i.session, exchange: t.deliver(ctx, i.consented, i.session, files)}
+	s := sent{consented: i.consented, checked: i.checked, exchange: t.deliver(ctx, i.consented, i.checked, files)}
 	// Stopping can lose the server's answer. For an exact change, Assent still knows whether the change was made.
 	if s.change.Exact && s.lost {
 		if s.lost = false; s.aftermath.Applied {
@@ -69,7 +69,7 @@ func (t *Turn) send(ctx context.Context, i intended) sent {
 }
 
 // deliver sends again only where that cannot repeat an effect.
-func (t *Turn) deliver(ctx context.Context, c consented, session roster.CheckedConn, files *watch) (x exchange) {
+func (t *Turn) deliver(ctx context.Context, c consented, checked roster.CheckedConn, files *watch) (x exchange) {
 	output := &liveOutput{mask: c.mask, show: func(text string) {
 		card := c.waiting(false)
 		card.Output = text
@@ -83,21 +83,21 @@ func (t *Turn) deliver(ctx context.Context, c consented, session roster.CheckedC
 	became := task{onBegin: files.becameTask}
 	for attempt := 1; ; attempt++ {
 		var delivery server.Delivery
-		session.Hide(c.Arguments.Values(policy.RolePrivate))
-		x.err = session.Use(func(conn *server.Conn, epoch uint64) (err error) {
+		checked.Hide(c.Arguments.Values(policy.RolePrivate))
+		x.err = checked.Use(func(conn *server.Conn, epoch uint64) (err error) {
 			x.raw, delivery, err = sendOnce(ctx, c, conn, t.serverRequest(c, meta, &became, epoch))
 			return err
 		})
 		x.answered, x.lost = delivery == server.Answered, x.lost || delivery == server.MayHaveCommitted
 		if became.id != "" {
-			return t.awaitTask(ctx, c, &session, &became, x)
+			return t.awaitTask(ctx, c, &checked, &became, x)
 		}
 		safe := delivery == server.NeverSent || (delivery == server.MayHaveCommitted && c.repeatable())
-		if !safe || attempt == sendings || ctx.Err() != nil || final(x.err) {
+		if !safe || attempt == sendings || ctx.Err() != nil || isPermanent(x.err) {
 			return x
 		}
 		var err error
-		if _, session, err = t.recheck(ctx, c, 0, false); err != nil {
+		if _, checked, err = t.recheck(ctx, c, 0, false); err != nil {
 			if !x.lost {
 				x.err = err
 			}
@@ -113,8 +113,8 @@ func (a admitted) repeatable() bool {
 	return !a.Effect || marked || len(a.Arguments.Values(policy.RoleIdempotencyKey)) > 0
 }
 
-// final reports a failure that another try would not mend.
-func final(err error) bool {
+// isPermanent reports a failure that another try would not mend.
+func isPermanent(err error) bool {
 	return errors.Is(err, server.ErrTimeout) || errors.Is(err, server.ErrSignIn) ||
 		errors.Is(err, server.ErrTaskOver) || errors.Is(err, errServerGone)
 }
@@ -174,11 +174,11 @@ func (g *Gate) Resources(ctx context.Context, m *roster.Member) (resources []Res
 	if u := m.Listing.Find(catalog.Key{Kind: catalog.KindResources, Name: catalog.ResourcesName}); u == nil || u.Choice.Off {
 		return nil, problem.New("Review it to see what it offers.", "%s has no resources that you have switched on.", m.Name)
 	}
-	session, err := g.roster.Open(ctx, m, 0)
+	checked, err := g.roster.Open(ctx, m, 0)
 	if err != nil {
 		return nil, err
 	}
-	err = session.Use(func(conn *server.Conn, _ uint64) error {
+	err = checked.Use(func(conn *server.Conn, _ uint64) error {
 		list, err := conn.Resources(ctx)
 		for _, raw := range list {
 			if r := new(Resource); json.Unmarshal(raw, r) == nil && r.URI != "" {

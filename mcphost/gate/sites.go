@@ -50,7 +50,7 @@ func (j judged) sitesToGive() (give []sites.Site) {
 func (j judged) givingNote() string {
 	var places []string
 	for _, site := range j.sitesToGive() {
-		places = append(places, placeOf(site))
+		places = append(places, siteLabel(site))
 	}
 	if len(places) == 0 {
 		return ""
@@ -59,8 +59,8 @@ func (j judged) givingNote() string {
 		j.member.Name, strings.Join(slices.Compact(places), ", "))
 }
 
-// placeOf is a site as people say it: without its port, if that is the web's own.
-func placeOf(site sites.Site) string {
+// siteLabel is a site as people say it: without its port, if that is the web's own.
+func siteLabel(site sites.Site) string {
 	if site.Port == plainPort || site.Port == securePort {
 		return site.Host
 	}
@@ -76,14 +76,14 @@ func (t *Turn) giveSites(c consented) {
 	}
 }
 
-// keptFrom holds the sites that a server did not get through to during one call. It is safe for concurrent use.
-type keptFrom struct {
+// unreachedSites holds the sites that a server did not get through to during one call. It is safe for concurrent use.
+type unreachedSites struct {
 	mu    sync.Mutex
 	sites []sites.Site
 }
 
 // add records a site, and reports whether it was not recorded before.
-func (k *keptFrom) add(site sites.Site) bool {
+func (k *unreachedSites) add(site sites.Site) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if len(k.sites) == mostKeptFrom || slices.Contains(k.sites, site) {
@@ -93,21 +93,21 @@ func (k *keptFrom) add(site sites.Site) bool {
 	return true
 }
 
-func (k *keptFrom) remove(site sites.Site) {
+func (k *unreachedSites) remove(site sites.Site) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.sites = slices.DeleteFunc(k.sites, func(other sites.Site) bool { return other == site })
 }
 
-func (k *keptFrom) all() []sites.Site {
+func (k *unreachedSites) all() []sites.Site {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return slices.Clone(k.sites)
 }
 
-// noteKeptFrom says on a call's card where its server was not let through. The server's own error can only speak of a broken connection.
-// Where the call succeeded, a host that the user has refused is no news.
-func (t *Turn) noteKeptFrom(card *result.Card, s sent) {
+// noteUnreachedSites says on a call's card where its server was not let through. The server's own error can only speak of a
+// broken connection. Where the call succeeded, a host that the user has refused is no news.
+func (t *Turn) noteUnreachedSites(card *result.Card, s sent) {
 	var names []string
 	for _, site := range s.keptFrom.all() {
 		if rules, _ := t.siteRules(s.member); card.Status != policy.Succeeded || !rules.RefusesHost(site) {

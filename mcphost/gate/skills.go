@@ -20,8 +20,8 @@ import (
 
 // Skills returns the way to a server's skills. They are resources, so they can be had only where those may be read.
 // Only the user and the pins choose what is asked for, and no model sees an answer before it has been reviewed.
-func (g *Gate) Skills(view *roster.View, m *roster.Member) (skills.Provider, error) {
-	item, err := (&Config{View: view}).usable(m, catalog.Key{Kind: catalog.KindResources, Name: catalog.ResourcesName})
+func (g *Gate) Skills(setup *roster.Setup, m *roster.Member) (skills.Provider, error) {
+	item, err := (&Config{Setup: setup}).usable(m, catalog.Key{Kind: catalog.KindResources, Name: catalog.ResourcesName})
 	if errors.Is(err, errNoSuchItem) {
 		return skills.Provider{}, problem.New("", "%s offers no skills.", m.Name)
 	} else if err != nil {
@@ -29,13 +29,13 @@ func (g *Gate) Skills(view *roster.View, m *roster.Member) (skills.Provider, err
 	}
 	request := m.Request(item)
 	request.Now = time.Now()
-	if decision := policy.Decide(request, view.RuleSet); decision.Verdict == policy.Block {
+	if decision := policy.Decide(request, setup.RuleSet); decision.Verdict == policy.Block {
 		return skills.Provider{}, problem.New("", "%s", decision.Reason)
 	}
 	use := func(ctx context.Context, ask func(conn *server.Conn, epoch uint64) error) error {
-		session, err := g.roster.Open(ctx, m, 0)
+		checked, err := g.roster.Open(ctx, m, 0)
 		if err == nil {
-			err = session.Use(ask)
+			err = checked.Use(ask)
 		}
 		if refusal, ok := errors.AsType[*server.RPCError](err); ok && refusal.Code == jsonrpc.CodeInvalidParams {
 			return problem.New("", "%s %w.", m.Name, skills.ErrNotServed)

@@ -43,7 +43,7 @@ func (t *Turn) noteTask(c consented, known *task) func(string) {
 }
 
 // awaitTask follows a task through lost connections, for as long as a call may be idle. The exchange is how it was last seen.
-func (t *Turn) awaitTask(ctx context.Context, c consented, session *roster.CheckedConn, known *task, x exchange) exchange {
+func (t *Turn) awaitTask(ctx context.Context, c consented, checked *roster.CheckedConn, known *task, x exchange) exchange {
 	patience := cmp.Or(time.Duration(c.member.Entry.IdleSeconds)*time.Second, limits.CallIdle)
 	lostAt, triedAt := time.Now(), time.Now()
 	for pause := time.Duration(0); !x.answered; pause = min(max(2*pause, firstTaskPause), longestTaskPause) {
@@ -59,15 +59,15 @@ func (t *Turn) awaitTask(ctx context.Context, c consented, session *roster.Check
 		if errors.Is(context.Cause(ctx), inbox.ErrClosing) {
 			return exchange{err: inbox.ErrClosing, lost: true, left: true}
 		}
-		if ctx.Err() != nil || final(x.err) || time.Since(lostAt) > patience {
+		if ctx.Err() != nil || isPermanent(x.err) || time.Since(lostAt) > patience {
 			x.err, x.lost = cmp.Or(x.err, ctx.Err()), true
-			x.taskCancelled = session != nil && session.Use(func(conn *server.Conn, epoch uint64) error {
+			x.taskCancelled = checked != nil && checked.Use(func(conn *server.Conn, epoch uint64) error {
 				return conn.CancelTask(epoch, known.id)
 			}) == nil
 			return x
 		}
 		triedAt = time.Now()
-		session, x = t.followTask(ctx, c, known)
+		checked, x = t.followTask(ctx, c, known)
 	}
 	return x
 }
@@ -84,26 +84,26 @@ func (t *Turn) followTask(ctx context.Context, c consented, known *task) (_ *ros
 	if m == nil || !m.Active() {
 		return nil, exchange{err: errServerGone}
 	}
-	session, err := t.roster.Open(ctx, m, 0)
+	checked, err := t.roster.Open(ctx, m, 0)
 	if err != nil {
 		return nil, exchange{err: err}
 	}
-	x.err = session.Use(func(conn *server.Conn, epoch uint64) (err error) {
+	x.err = checked.Use(func(conn *server.Conn, epoch uint64) (err error) {
 		var delivery server.Delivery
 		x.raw, delivery, err = conn.FollowTask(ctx, t.serverRequest(c, nil, known, epoch), known.id)
 		x.answered = delivery == server.Answered
 		return err
 	})
-	return &session, x
+	return &checked, x
 }
 
 // CheckTask fails where the server of a task that was left running cannot be reached now, but may be later.
 func (g *Gate) CheckTask(ctx context.Context, record store.Record) error {
-	view, err := g.roster.Sync(record.Workspace)
+	setup, err := g.roster.Sync(record.Workspace)
 	if err != nil {
 		return err
 	}
-	if m := view.ByID(record.ServerID); m != nil && m.Active() {
+	if m := setup.ByID(record.ServerID); m != nil && m.Active() {
 		_, err = g.roster.Open(ctx, m, 0)
 	}
 	return err
@@ -128,7 +128,7 @@ func (t *Turn) ResumeTask(ctx context.Context, callID string) (result.Reply, err
 	}
 	c := consented{judged: judged{admitted: a}}
 	t.report(c.waiting(false))
-	c.keptFrom = &keptFrom{}
+	c.keptFrom = &unreachedSites{}
 	s := sent{consented: c, exchange: t.awaitTask(ctx, c, nil, &task{id: id}, exchange{})}
 	if s.took = time.Since(record.Time); a.Effect && a.member.Local() && len(a.member.Roots) > 0 {
 		s.unrecorded = problem.New("", "Assent was closed while it ran.")

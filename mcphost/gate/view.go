@@ -88,9 +88,9 @@ func (v *View) read(ctx context.Context) (page views.Page, _ error) {
 	if err != nil {
 		return page, err
 	}
-	session, err := v.gate.roster.Open(ctx, m, 0)
+	checked, err := v.gate.roster.Open(ctx, m, 0)
 	if err == nil {
-		err = session.Use(func(conn *server.Conn, epoch uint64) (err error) {
+		err = checked.Use(func(conn *server.Conn, epoch uint64) (err error) {
 			page, err = conn.ReadView(ctx, epoch, v.key.Name)
 			return err
 		})

@@ -79,12 +79,12 @@ func (g Gateway) Serve(ctx context.Context, in io.Reader, out io.Writer, options
 	if err != nil {
 		return err
 	}
-	offering, err := toolbox.AvailableIn(config)
+	available, err := toolbox.AvailableIn(config)
 	if err != nil {
 		return err
 	}
 	c.server = mcp.NewServer(&mcp.Implementation{Name: apps.ServerName, Title: "Assent", Version: options.Version}, &mcp.ServerOptions{
-		Instructions: instructions(offering), Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
+		Instructions: instructions(available), Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
 	c.announce()
 	c.server.AddReceivingMiddleware(c.route)

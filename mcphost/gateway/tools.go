@@ -46,15 +46,15 @@ type toolList struct {
 }
 
 func newOffer(config *gate.Config, app apps.Limits) (*toolList, error) {
-	offering, err := toolbox.AvailableIn(config)
+	available, err := toolbox.AvailableIn(config)
 	if err != nil {
 		return nil, err
 	}
 	// The tools that act on Assent itself are for its own conversations.
-	offering.Tools = slices.DeleteFunc(offering.Tools, func(tool catalog.Tool) bool { return tool.ServerID == hosttool.Name })
-	o := &toolList{config: config, Available: offering, aliases: map[string]string{}, index: sync.OnceValue(func() *search.Index {
-		docs := make([]search.Doc, len(offering.Tools))
-		for i, tool := range offering.Tools {
+	available.Tools = slices.DeleteFunc(available.Tools, func(tool catalog.Tool) bool { return tool.ServerID == hosttool.Name })
+	o := &toolList{config: config, Available: available, aliases: map[string]string{}, index: sync.OnceValue(func() *search.Index {
+		docs := make([]search.Doc, len(available.Tools))
+		for i, tool := range available.Tools {
 			docs[i] = search.Doc{Server: tool.Server, Name: tool.Name, Description: tool.Description, Schema: tool.Schema}
 		}
 		return search.New(docs)
@@ -145,7 +145,7 @@ func (o *toolList) alias(name string) string {
 	return name
 }
 
-// find answers a tool search. It reads the current offer alone, so it cannot find a withheld or disabled tool.
+// find answers a tool search. It reads only the tools that are available now, so it cannot find a withheld or disabled tool.
 func (o *toolList) find(query string) string {
 	places := o.index().Rank(query)
 	if len(places) == 0 {

@@ -119,8 +119,8 @@ func (g Gateway) leftBehind(workspace, app string) (map[string]string, error) {
 	return left, nil
 }
 
-// earlier is what became of an uncollected call. With neither a question nor a reply, the call is to be made afresh.
-type earlier struct {
+// earlierCall is what became of an uncollected call. With neither a question nor a reply, the call is to be made afresh.
+type earlierCall struct {
 	id string
 	// question was still open, and this process now owns it.
 	question *inbox.Entry
@@ -131,12 +131,12 @@ type earlier struct {
 
 // answers reports whether the reply stands for the same call in a conversation. What was staged is in the earlier call's change set
 // alone, and a read that needs no approval is better made afresh.
-func (e earlier) answers(conversation string) bool {
+func (e earlierCall) answers(conversation string) bool {
 	return e.reply != nil && (e.record.Conversation == conversation || (!e.reply.Staged && (e.record.Effect || e.record.Asked)))
 }
 
 // follow finds a conversation's uncollected call. It waits while another process deals with it.
-func (g Gateway) follow(ctx context.Context, conversation, key string) (earlier, error) {
+func (g Gateway) follow(ctx context.Context, conversation, key string) (earlierCall, error) {
 	for {
 		found, settled, err := g.lookUp(conversation, key)
 		if !settled && err == nil && found.record.Status == policy.Running {
@@ -148,7 +148,7 @@ func (g Gateway) follow(ctx context.Context, conversation, key string) (earlier,
 		select {
 		case <-time.After(followEvery):
 		case <-ctx.Done():
-			return earlier{}, ctx.Err()
+			return earlierCall{}, ctx.Err()
 		}
 	}
 }
@@ -168,7 +168,7 @@ func (g Gateway) resumeIfLeft(ctx context.Context, record store.Record) error {
 	return err
 }
 
-func (g Gateway) lookUp(conversation, key string) (found earlier, settled bool, err error) {
+func (g Gateway) lookUp(conversation, key string) (found earlierCall, settled bool, err error) {
 	calls, err := g.uncollected(conversation)
 	if found.id = calls[key]; err != nil || found.id == "" {
 		return found, true, err
@@ -208,7 +208,7 @@ func (g Gateway) lookUp(conversation, key string) (found earlier, settled bool, 
 
 // notBegun handles a call that has neither a question nor a record. If it is about to replace an earlier call, that call's
 // question is still open. Otherwise it was withdrawn or its process died, and it never ran.
-func (g Gateway) notBegun(conversation, key string, found earlier) (_ earlier, settled bool, _ error) {
+func (g Gateway) notBegun(conversation, key string, found earlierCall) (_ earlierCall, settled bool, _ error) {
 	ids, err := g.Inbox.Waiting(conversation)
 	for _, id := range ids {
 		questions, err := g.Inbox.Unsettled(id)

@@ -17,7 +17,7 @@ func (c Candidate) Check(answers map[string]string) error {
 	}
 	for _, input := range c.Inputs {
 		for _, value := range input.values(input.answer(answers)) {
-			if wanted := input.wanted(value); wanted != "" {
+			if wanted := input.expectedInstead(value); wanted != "" {
 				return problem.New("Give "+wanted+".", "%s cannot use that value for “%.100s”.", c.Name, input.Label)
 			}
 		}
@@ -38,8 +38,8 @@ func (i Input) values(answer string) (values []string) {
 	return values
 }
 
-// wanted says what to give in place of a value, or "" if it will do.
-func (i Input) wanted(value string) string {
+// expectedInstead says what to give in place of a value, or "" if it will do.
+func (i Input) expectedInstead(value string) string {
 	switch {
 	case len(i.Choices) > 0 && !slices.Contains(i.Choices, value):
 		return "one of " + strings.Join(i.Choices, ", ")

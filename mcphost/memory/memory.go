@@ -47,11 +47,11 @@ type Transcript interface {
 	Summarised(callID string) bool
 }
 
-// typed is the transcript of a call by hand.
-type typed string
+// byHandTranscript is the transcript of a call by hand.
+type byHandTranscript string
 
-func (t typed) Requests() ([]Request, error) { return []Request{{Text: string(t)}}, nil }
-func (typed) Summarised(string) bool         { return false }
+func (t byHandTranscript) Requests() ([]Request, error) { return []Request{{Text: string(t)}}, nil }
+func (byHandTranscript) Summarised(string) bool         { return false }
 
 // Memory is safe for concurrent use.
 type Memory struct {
@@ -84,7 +84,7 @@ func New(st *store.Store, conversation string, transcript Transcript) *Memory {
 
 // ByHand returns the memory of a call that the user makes by hand, having typed its arguments.
 func ByHand(st *store.Store, arguments string) *Memory {
-	return New(st, "", typed(arguments))
+	return New(st, "", byHandTranscript(arguments))
 }
 
 // Keep stores a result whose rendered text the model is about to be shown the start of.

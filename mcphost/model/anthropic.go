@@ -58,7 +58,7 @@ func anthropicBlocks(b []byte, text string, files []File) []byte {
 func (anthropicAPI) assistant(b []byte, m Message) []byte {
 	b = append(b, `{"role":"assistant","content":[`...)
 	if m.Replay != nil {
-		return closeList(inside(b, m.Replay), "]},")
+		return closeList(listContents(b, m.Replay), "]},")
 	}
 	b = anthropicText(b, m.Text)
 	for _, call := range m.Calls {

@@ -61,7 +61,7 @@ func (chatAPI) user(b []byte, m Message) []byte {
 const unsigned = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
 
 func (a chatAPI) assistant(b []byte, m Message) []byte {
-	b = inside(append(b, `{"role":"assistant",`...), m.Replay)
+	b = listContents(append(b, `{"role":"assistant",`...), m.Replay)
 	if !blank(m.Text) {
 		b = quoted(b, `"content":`, m.Text, ",")
 	}

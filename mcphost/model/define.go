@@ -36,7 +36,7 @@ func (c *Client) Abridge(name, description string, schema []byte) Tool {
 	rules := c.profile.schema
 	rules.abridged = true
 	mapped, note := mapSchema(schema, rules)
-	short := Tool{c.dialect.tool(nil, name, gist(description)+" (abridged)"+note, mapped)}
+	short := Tool{c.dialect.tool(nil, name, firstSentence(description)+" (abridged)"+note, mapped)}
 	if len(description)+len(schema) > 4*short.Size() { // mapping it again would be wasted
 		return short
 	}
@@ -56,8 +56,8 @@ func (c *Client) Outline(name string, schema []byte) Tool {
 
 var sentenceEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[.!?](\s|$)|\n\s*\n|。`) })
 
-// gist returns a description's first sentence, on one line.
-func gist(description string) string {
+// firstSentence returns a description's first sentence, on one line.
+func firstSentence(description string) string {
 	const shortest = 20 // a heading says too little
 	text := limits.Clip(strings.TrimSpace(description), 4*gistBytes)
 	if len(text) > shortest {

@@ -31,8 +31,8 @@ func closeList(b []byte, end string) []byte {
 	return append(bytes.TrimSuffix(b, []byte(",")), end...)
 }
 
-// inside returns the items of a JSON list, or the members of an object, with a comma after them.
-func inside(b []byte, v jsontext.Value) []byte {
+// listContents returns the items of a JSON list, or the members of an object, with a comma after them.
+func listContents(b []byte, v jsontext.Value) []byte {
 	if v = bytes.TrimSpace(v); len(v) <= len("[]") {
 		return b
 	}

@@ -203,13 +203,13 @@ func (c *Client) explain(err error, hasFiles bool) *problem.Problem {
 		return problem.New(checkAddress, "%s answered, but not as a model does.", c.host)
 	}
 	return problem.New("Check the model's address in Settings, your connection, and that a local model's server is running.",
-		"%w %s (%s).", ErrUnreachable, c.host, c.safe(err.Error()))
+		"%w %s (%s).", ErrUnreachable, c.host, c.displayable(err.Error()))
 }
 
 func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {
 	said := ""
 	if r.message != "" {
-		said = fmt.Sprintf(" It said: “%s”", c.safe(r.message))
+		said = fmt.Sprintf(" It said: “%s”", c.displayable(r.message))
 	}
 	if c.profile.plan {
 		if known := c.explainPlan(r, said); known != nil {
@@ -219,7 +219,7 @@ func (c *Client) explainRefusal(r *refusal, hasFiles bool) *problem.Problem {
 	switch {
 	case r.status < http.StatusBadRequest:
 		return problem.New("If you trust the new address, enter it in Settings.",
-			"%s redirects to “%s”, and Assent does not follow redirects.", c.host, c.safe(r.header.Get("Location")))
+			"%s redirects to “%s”, and Assent does not follow redirects.", c.host, c.displayable(r.header.Get("Location")))
 	case r.unpaid():
 		return problem.New("Add credit with the provider, or choose another model.", "The account at %s has no credit left.%s", c.host, said)
 	case r.exhausted():
@@ -275,8 +275,8 @@ func (c *Client) addressHint() string {
 	return "For this API the address usually ends in /v1."
 }
 
-// safe makes a provider's words fit to show: short, on one line, and without the key.
-func (c *Client) safe(text string) string {
+// displayable makes a provider's words fit to show: short, on one line, and without the key.
+func (c *Client) displayable(text string) string {
 	if len(c.key) >= 8 { // anything shorter is a placeholder, and may be a common word
 		text = strings.ReplaceAll(text, c.key, "[key]")
 	}

@@ -20,8 +20,8 @@ func IsImage(mime string) bool {
 	return mime == "image/png" || mime == "image/jpeg" || mime == "image/webp" || mime == "image/gif"
 }
 
-// load is what files count for against a provider's limits.
-type load struct {
+// fileCost is what files count for against a provider's limits.
+type fileCost struct {
 	// bytes is their size once encoded, and side the longest of any image, in pixels.
 	bytes, images, side, pages int
 }
@@ -35,17 +35,17 @@ type fileRules struct {
 }
 
 // admits reports whether files fit in one of so many parts of the allowance.
-func (r fileRules) admits(files []load, parts int) bool {
-	var sum load
+func (r fileRules) admits(files []fileCost, parts int) bool {
+	var sum fileCost
 	for _, f := range files {
-		sum = load{sum.bytes + f.bytes*parts, sum.images + f.images*parts, max(sum.side, f.side), sum.pages + f.pages*parts}
+		sum = fileCost{sum.bytes + f.bytes*parts, sum.images + f.images*parts, max(sum.side, f.side), sum.pages + f.pages*parts}
 	}
 	return sum.bytes <= r.bytes && (!r.claude || sum.pages <= 100 && sum.images <= 100 && (sum.images <= 20 || sum.side <= 2000))
 }
 
-// retire returns how many of the oldest files must go as text. Each change empties the
+// oldestToDrop returns how many of the oldest files must go as text. Each change empties the
 // prompt cache, so it frees half the allowance where the earlier messages' files can give that.
-func (r fileRules) retire(files []load, retired, earlier int) int {
+func (r fileRules) oldestToDrop(files []fileCost, retired, earlier int) int {
 	if len(files) == earlier || r.admits(files[retired:], 1) {
 		return retired
 	}
@@ -86,24 +86,24 @@ func (t *Thread) sortFiles(text string, files []File) (string, []File) {
 }
 
 // prepare returns a file as it would be sent, and whether the model could take it alone.
-func (t *Thread) prepare(f File) (File, load, bool) {
+func (t *Thread) prepare(f File) (File, fileCost, bool) {
 	// Providers refuse the whole request for a longer side, which the screenshot of a long page often has.
 	const longestSide = 8000
-	rules, weight, ok := t.client.profile.files, load{pages: f.Pages}, false
+	rules, weight, ok := t.client.profile.files, fileCost{pages: f.Pages}, false
 	switch {
 	case t.setup.TextOnly, len(f.Data) == 0:
 	case f.MIME == pdfType:
 		ok = t.client.profile.pdf && (!rules.claude || !bytes.Contains(f.Data, []byte("/Encrypt")))
 	case IsImage(f.MIME):
 		size, _, _ := image.DecodeConfig(bytes.NewReader(f.Data)) // the provider may read more than Go does
-		weight = load{images: 1, side: max(size.Width, size.Height)}
+		weight = fileCost{images: 1, side: max(size.Width, size.Height)}
 		if f.MIME == "image/gif" && weight.side <= longestSide {
 			f.MIME, f.Data = "image/png", firstFrame(f.Data)
 		}
 		ok = weight.side <= longestSide && len(f.Data) > 0 && len(f.Data) <= limits.ImageBytes
 	}
 	weight.bytes = base64.StdEncoding.EncodedLen(len(f.Data))
-	return f, weight, ok && rules.admits([]load{weight}, 1)
+	return f, weight, ok && rules.admits([]fileCost{weight}, 1)
 }
 
 // firstFrame makes a PNG of a GIF, or nothing of a damaged one. Gemini takes no GIF, and OpenAI none that moves.

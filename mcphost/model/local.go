@@ -82,15 +82,15 @@ func (c *Client) showOllama(ctx context.Context, id string) (m ollamaModel, err 
 	return m, err
 }
 
-// trained returns the most that the model can read, or zero if that is not stated.
-func (m ollamaModel) trained() int {
+// trainedContext returns the most that the model can read, or zero if that is not stated.
+func (m ollamaModel) trainedContext() int {
 	architecture, _ := m.Info["general.architecture"].(string)
 	size, _ := m.Info[architecture+".context_length"].(float64)
 	return int(size)
 }
 
-// chosen returns the size that the model's own file sets, or zero.
-func (m ollamaModel) chosen() int {
+// configuredContext returns the size that the model's own file sets, or zero.
+func (m ollamaModel) configuredContext() int {
 	for line := range strings.Lines(m.Parameters) {
 		if value, ok := strings.CutPrefix(line, "num_ctx "); ok {
 			size, _ := strconv.Atoi(strings.TrimSpace(value))
@@ -107,7 +107,7 @@ func measureOllama(ctx context.Context, c *Client) int {
 	case err != nil, m.Info == nil:
 		return 0
 	case m.RemoteHost != "": // It runs in Ollama's cloud, at its full size.
-		return m.trained()
+		return m.trainedContext()
 	}
 	var running struct {
 		Models []struct {
@@ -122,11 +122,11 @@ func measureOllama(ctx context.Context, c *Client) int {
 			loaded = r.Context
 		}
 	}
-	size := cmp.Or(c.model.Context, m.chosen(), max(loaded, ollamaContext))
+	size := cmp.Or(c.model.Context, m.configuredContext(), max(loaded, ollamaContext))
 	if c.model.API != Chat { // Ollama's other APIs cannot ask for a size.
-		size = cmp.Or(loaded, m.chosen(), c.model.Context, smallContext)
+		size = cmp.Or(loaded, m.configuredContext(), c.model.Context, smallContext)
 	}
-	return min(size, cmp.Or(m.trained(), size))
+	return min(size, cmp.Or(m.trainedContext(), size))
 }
 
 func measureLMStudio(ctx context.Context, c *Client) int {

@@ -63,7 +63,7 @@ func (c *Client) sendSignedIn(ctx context.Context, method, path string, body net
 // explainPlan words the refusals that are particular to a plan. It returns nil for any other.
 func (c *Client) explainPlan(r *refusal, said string) *problem.Problem {
 	if id := cmp.Or(r.header.Get("X-Request-Id"), r.header.Get("X-Oai-Request-Id")); id != "" {
-		said += fmt.Sprintf(" (Status %d, request %s.)", r.status, c.safe(id))
+		said += fmt.Sprintf(" (Status %d, request %s.)", r.status, c.displayable(id))
 	}
 	switch {
 	case r.mentions(planLimit):

@@ -61,7 +61,7 @@ func Pull(ctx context.Context, m store.Model, key string, progress func(Download
 		case decode(data, &e) != nil:
 			return c.explain(errNotModel, false)
 		case present(e.Error):
-			return problem.New(remedy, "Ollama could not download %s. It said: “%s”", m.ID, c.safe(messageIn(data, 2)))
+			return problem.New(remedy, "Ollama could not download %s. It said: “%s”", m.ID, c.displayable(messageIn(data, 2)))
 		case e.Status == "success":
 			return nil
 		case e.Total > 0:

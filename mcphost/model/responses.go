@@ -54,7 +54,7 @@ func (responsesAPI) user(b []byte, m Message) []byte {
 
 func (a responsesAPI) assistant(b []byte, m Message) []byte {
 	if m.Replay != nil {
-		return inside(b, m.Replay)
+		return listContents(b, m.Replay)
 	}
 	if !blank(m.Text) { // as a list of parts it would need the id of a message that the provider made
 		b = quoted(b, `{"type":"message","role":"assistant","content":`, m.Text, "},")

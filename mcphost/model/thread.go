@@ -31,7 +31,7 @@ type Thread struct {
 	setup    Setup
 	messages []Message
 	// files has the load of each file that the model could take, in order. The first retired go as text.
-	files   []load
+	files   []fileCost
 	retired int
 	// body is the request up to the last message, and a comma.
 	body      []byte
@@ -84,7 +84,7 @@ func (t *Thread) Tokens() int { return t.tokens + (len(t.body)-t.counted)/BytesP
 func (t *Thread) Add(m Message) {
 	earlier := len(t.files)
 	t.encode(m)
-	if retired := t.client.profile.files.retire(t.files, t.retired, earlier); retired > t.retired {
+	if retired := t.client.profile.files.oldestToDrop(t.files, t.retired, earlier); retired > t.retired {
 		t.retired = retired
 		t.rebuild()
 	}
@@ -162,7 +162,7 @@ func (t *Thread) portable(m Message) Message {
 		if !own {
 			call.Replay = nil
 		}
-		for n := len(t.ids); !t.usable(call.ID, own); n++ {
+		for n := len(t.ids); !t.canKeepCallID(call.ID, own); n++ {
 			call.ID = fmt.Sprintf("call%05d", n) // Every provider takes this form.
 			if t.client.model.API != Chat {      // their replay data holds the calls, under the old ids
 				m.Replay = nil
@@ -174,8 +174,8 @@ func (t *Thread) portable(m Message) Message {
 	return m
 }
 
-// usable reports whether a call can keep its id.
-func (t *Thread) usable(id string, own bool) bool {
+// canKeepCallID reports whether a call can keep its id.
+func (t *Thread) canKeepCallID(id string, own bool) bool {
 	switch {
 	case id == "", t.ids[id]:
 		return false

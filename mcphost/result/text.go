@@ -89,7 +89,7 @@ func (c Content) repeats(structured string) bool {
 	if len(texts) == 0 {
 		return false
 	}
-	if slices.ContainsFunc(texts, func(text string) bool { return says(text, jsontext.Value(structured)) }) {
+	if slices.ContainsFunc(texts, func(text string) bool { return textEqualsJSON(text, jsontext.Value(structured)) }) {
 		return true
 	}
 	var wrapper map[string]jsontext.Value
@@ -98,15 +98,16 @@ func (c Content) repeats(structured string) bool {
 	}
 	for _, wrapped := range wrapper {
 		var items []jsontext.Value
-		if says(strings.Join(texts, "\n"), wrapped) || (json.Unmarshal(wrapped, &items) == nil && slices.EqualFunc(texts, items, says)) {
+		if textEqualsJSON(strings.Join(texts, "\n"), wrapped) ||
+			(json.Unmarshal(wrapped, &items) == nil && slices.EqualFunc(texts, items, textEqualsJSON)) {
 			return true
 		}
 	}
 	return false
 }
 
-// says reports whether text is a JSON value written out, or the content of a JSON string.
-func says(text string, value jsontext.Value) bool {
+// textEqualsJSON reports whether text is a JSON value written out, or the content of a JSON string.
+func textEqualsJSON(text string, value jsontext.Value) bool {
 	if value.Kind() == '"' {
 		content, err := jsontext.AppendUnquote(nil, value)
 		return err == nil && string(content) == text

@@ -33,11 +33,11 @@ func (r *Roster) hostMember(config store.Config) *Member {
 }
 
 // WithHost returns the members and, last, the server whose tools act on Assent itself: all that a conversation can call.
-func (v *View) WithHost() []*Member {
-	if v == nil {
+func (s *Setup) WithHost() []*Member {
+	if s == nil {
 		return nil
 	}
-	return v.withHost
+	return s.withHost
 }
 
 // aliasPrefix is the name from which the aliases of an added server's tools are made. A stored server may

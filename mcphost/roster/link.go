@@ -22,7 +22,7 @@ import (
 // link is a reviewed server's connection.
 type link struct {
 	conn *server.Conn
-	// member is the server in the latest view.
+	// member is the server in the latest setup.
 	member atomic.Pointer[Member]
 	// blocks are those that bore on the server's sandbox when the link was made.
 	blocks blocks
@@ -57,14 +57,14 @@ func (r *Roster) ensureLink(m *Member) (*link, error) {
 		}
 		r.drop(key, l, "a rule for one of its folders ended")
 	}
-	// The caller's view may be older than the one that links are aligned with.
-	if m = r.views[m.Workspace].ByID(m.ID); m == nil || !m.Active() || r.life.Err() != nil {
+	// The caller's setup may be older than the one that links are aligned with.
+	if m = r.setups[m.Workspace].ByID(m.ID); m == nil || !m.Active() || r.life.Err() != nil {
 		return nil, errInactive
 	}
 	l := &link{listing: make(chan struct{}, 1), blocks: m.blocksInReach()}
 	l.member.Store(m)
 	config := r.Config(m, m.Entry.Reach, m.gaps())
-	config.Hint = server.Hint{Protocol: m.Listing.Protocol, Transport: m.Listing.Transport}
+	config.Hint = server.LastNegotiated{Protocol: m.Listing.Protocol, Transport: m.Listing.Transport}
 	config.Reviewed, config.Sites = m.Listing.Program, r.sitePolicy(l)
 	config.Roots = func() []store.Root { return l.member.Load().Roots }
 	config.Blocked = func() ([]string, []string) { return l.member.Load().blocked() }
@@ -109,11 +109,11 @@ func (r *Roster) Config(m *Member, reach store.Reach, gaps []string) server.Conf
 
 // Mask masks the secrets in text, and any private values. Without the means to, it gives none of the text.
 func (r *Roster) Mask(workspace, text string, private ...string) string {
-	view, err := r.View(workspace)
+	setup, err := r.Setup(workspace)
 	if err != nil {
 		return "[not shown: " + problem.Of(err).Cause + "]"
 	}
-	redactor, err := view.Redactor()
+	redactor, err := setup.Redactor()
 	if err != nil {
 		return "[not shown: " + problem.Of(err).Cause + "]"
 	}

@@ -35,7 +35,7 @@ type listed struct {
 
 // Open connects to a member and makes sure that it has been listed in this session, since its
 // last notice, and since the given moment. What changed is stored, so the caller must then
-// take a new view to see what is withheld.
+// take a new setup to see what is withheld.
 func (r *Roster) Open(ctx context.Context, m *Member, since Moment) (CheckedConn, error) {
 	l, err := r.ensureLink(m)
 	if err != nil {
@@ -66,23 +66,23 @@ func (r *Roster) relist(ctx context.Context, l *link, epoch uint64, since Moment
 	first := l.last.epoch != epoch
 	l.last = listed{}
 	began := Now()
-	offer, err := l.conn.List(ctx)
+	inventory, err := l.conn.List(ctx)
 	if err != nil {
 		return 0, err
 	}
-	if err := r.noteDrift(m, offerOf(offer)); err != nil {
+	if err := r.noteDrift(m, offerOf(inventory)); err != nil {
 		return 0, err
 	}
 	if first {
 		r.NoteHealth(m, nil)
 	}
-	l.last = listed{offer.Epoch, began, m.Listing}
-	return offer.Epoch, nil
+	l.last = listed{inventory.Epoch, began, m.Listing}
+	return inventory.Epoch, nil
 }
 
 // noteDrift stores how a server's listing differs from the pin, so that every process withholds the same items.
-func (r *Roster) noteDrift(m *Member, offer *catalog.Advertised) error {
-	drift := m.Listing.DriftFrom(offer).WithViewsOf(m.Drift)
+func (r *Roster) noteDrift(m *Member, advertised *catalog.Advertised) error {
+	drift := m.Listing.DriftFrom(advertised).WithViewsOf(m.Drift)
 	if drift.Equal(m.Drift) {
 		return nil
 	}
@@ -95,7 +95,7 @@ func (r *Roster) noteDrift(m *Member, offer *catalog.Advertised) error {
 				return stored, store.Record{}, err
 			}
 		}
-		drift = pin.DriftFrom(offer).WithViewsOf(catalog.DecodeDrift(stored.Drift))
+		drift = pin.DriftFrom(advertised).WithViewsOf(catalog.DecodeDrift(stored.Drift))
 		sentence = m.Name + " again offers just what you reviewed."
 		if drift.Count() > 0 {
 			sentence = fmt.Sprintf("%s has changed since you reviewed it. What is new or different is withheld until you review it.", m.Name)
@@ -146,7 +146,7 @@ func (r *Roster) Inspect(ctx context.Context, config server.Config, m *Member, s
 	config.InReview, config.NeverReviewed, config.Sites.OnContact = true, subject.Pin == nil, attempts.note
 	conn := server.New(config)
 	defer conn.Close()
-	offer, err := conn.List(ctx)
+	inventory, err := conn.List(ctx)
 	if ctx.Err() == nil {
 		if err != nil {
 			err = attempts.explain(err, config.Redact)
@@ -158,10 +158,10 @@ func (r *Roster) Inspect(ctx context.Context, config server.Config, m *Member, s
 	}
 	// Comparing first uses the time that a late request for roots is given.
 	subject.Tried = attempts.sites()
-	draft := catalog.Compare(subject, offerOf(offer))
-	if subject.RootsUndecided() && conn.AsksRootsLate(ctx, offer) {
-		offer.AsksRoots, subject.Tried = true, attempts.sites()
-		draft = catalog.Compare(subject, offerOf(offer))
+	draft := catalog.Compare(subject, offerOf(inventory))
+	if subject.RootsUndecided() && conn.AsksRootsLate(ctx, inventory) {
+		inventory.AsksRoots, subject.Tried = true, attempts.sites()
+		draft = catalog.Compare(subject, offerOf(inventory))
 	}
 	return draft, nil
 }

@@ -1,6 +1,6 @@
 // Package roster joins a workspace's stored configuration to its live servers.
 //
-// A [View] is the configuration at one generation. [Roster.Sync] is cheap while
+// A [Setup] is the configuration at one generation. [Roster.Sync] is cheap while
 // nothing has changed, and is how a change made by any process reaches this one.
 // Servers start only when they are needed.
 package roster
@@ -45,16 +45,16 @@ type Roster struct {
 	hostListing func() *catalog.Listing
 
 	mu sync.Mutex
-	// views has each workspace's latest view, and synced the one that its links were last aligned with.
-	views, synced map[string]*View
-	links         map[linkKey]*link
+	// setups has each workspace's latest setup, and synced the one that its links were last aligned with.
+	setups, synced map[string]*Setup
+	links          map[linkKey]*link
 }
 
 type linkKey struct{ workspace, server string }
 
 // New returns a roster that has started nothing.
 func New(st *store.Store, keeper *undo.Keeper, options Options) *Roster {
-	r := &Roster{store: st, options: options, views: map[string]*View{}, synced: map[string]*View{}, links: map[linkKey]*link{}}
+	r := &Roster{store: st, options: options, setups: map[string]*Setup{}, synced: map[string]*Setup{}, links: map[linkKey]*link{}}
 	r.builtIn = &BuiltIn{Stages: stage.New(st.Dir(), keeper), Commands: command.New(st.Dir()), Skills: skills.New(st, options.OnNotice)}
 	r.host = &hosttool.Server{Tools: options.HostTools}
 	r.hostListing = sync.OnceValue(func() *catalog.Listing { return hostListing(r.host) })
@@ -62,16 +62,16 @@ func New(st *store.Store, keeper *undo.Keeper, options Options) *Roster {
 	return r
 }
 
-// View returns a workspace's current configuration: the same pointer while nothing has changed.
+// Setup returns a workspace's current configuration: the same pointer while nothing has changed.
 // It touches no server. Whoever is about to use one calls [Roster.Sync] instead.
-func (r *Roster) View(workspace string) (*View, error) {
+func (r *Roster) Setup(workspace string) (*Setup, error) {
 	generation, err := r.store.Generation()
 	if err != nil {
 		return nil, err
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	earlier := r.views[workspace]
+	earlier := r.setups[workspace]
 	if earlier != nil && earlier.Generation >= generation {
 		return earlier, nil
 	}
@@ -79,34 +79,34 @@ func (r *Roster) View(workspace string) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.views[workspace] = newView(r.store, config, r.hostMember(config), earlier)
-	return r.views[workspace], nil
+	r.setups[workspace] = newSetup(r.store, config, r.hostMember(config), earlier)
+	return r.setups[workspace], nil
 }
 
-// Sync is [Roster.View], and also brings the running servers into line with it: it stops
+// Sync is [Roster.Setup], and also brings the running servers into line with it: it stops
 // those that were changed or lost a right, and tells the others of their new roots.
-func (r *Roster) Sync(workspace string) (*View, error) {
-	view, err := r.View(workspace)
+func (r *Roster) Sync(workspace string) (*Setup, error) {
+	setup, err := r.Setup(workspace)
 	if err != nil {
 		return nil, err
 	}
 	for _, l := range r.alignAll(workspace) {
 		l.conn.RootsChanged() // It may write to the server, so no lock is held.
 	}
-	return view, nil
+	return setup, nil
 }
 
-// alignAll aligns a workspace's links with its latest view, and returns those that go on with other roots.
+// alignAll aligns a workspace's links with its latest setup, and returns those that go on with other roots.
 func (r *Roster) alignAll(workspace string) (moved []*link) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	view := r.views[workspace]
-	if view == r.synced[workspace] {
+	setup := r.setups[workspace]
+	if setup == r.synced[workspace] {
 		return nil
 	}
-	r.synced[workspace] = view
+	r.synced[workspace] = setup
 	for key, l := range r.links {
-		if key.workspace == workspace && r.align(key, l, view.ByID(key.server)) {
+		if key.workspace == workspace && r.align(key, l, setup.ByID(key.server)) {
 			moved = append(moved, l)
 		}
 	}
@@ -129,7 +129,7 @@ func (r *Roster) BuiltIn() *BuiltIn { return r.builtIn }
 func (r *Roster) Forget(workspace string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	delete(r.views, workspace)
+	delete(r.setups, workspace)
 	delete(r.synced, workspace)
 	for key, l := range r.links {
 		if key.workspace == workspace {

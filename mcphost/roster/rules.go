@@ -90,20 +90,20 @@ func (m *Member) reachablePaths(roots []store.Root) []store.Root {
 func overlap(a, b string) bool { return policy.Covers(a, b) || policy.Covers(b, a) }
 
 // Unbound names the servers that a block on folders stops only where a call names a path there, because no sandbox holds them to it.
-func (v *View) Unbound(rule policy.Rule) (names []string) {
+func (s *Setup) Unbound(rule policy.Rule) (names []string) {
 	if !rule.Block || rule.Activity.Role() != policy.RolePath {
 		return nil
 	}
-	for _, m := range v.Members {
-		if !m.BuiltIn && m.Active() && m.Local() && (m.Unconfined() || !v.sandboxKeeps(m, rule)) {
+	for _, m := range s.Members {
+		if !m.BuiltIn && m.Active() && m.Local() && (m.Unconfined() || !s.sandboxKeeps(m, rule)) {
 			names = append(names, m.Name)
 		}
 	}
 	return names
 }
 
-func (v *View) sandboxKeeps(m *Member, rule policy.Rule) bool {
-	spec := sandbox.Spec{Folders: m.Space.Roots(), Hidden: v.store.Dir()}
+func (s *Setup) sandboxKeeps(m *Member, rule policy.Rule) bool {
+	spec := sandbox.Spec{Folders: m.Space.Roots(), Hidden: s.store.Dir()}
 	switch rule.Activity {
 	case policy.Reading:
 		spec.Unreadable = rule.Targets
@@ -120,17 +120,17 @@ func (v *View) sandboxKeeps(m *Member, rule policy.Rule) bool {
 
 // restateRules brings rules that an earlier release stored up to date. It stores the result, since a block's meaning
 // followed from a tool that may later change or go, and the block must outlast that.
-func (v *View) restateRules() {
-	for i, rule := range v.Rules {
-		if restated, ok := v.restated(rule); ok {
-			v.Rules[i] = restated
-			_ = v.store.RestateRule(restated) // It holds in this view regardless, and the next view tries again.
+func (s *Setup) restateRules() {
+	for i, rule := range s.Rules {
+		if restated, ok := s.restated(rule); ok {
+			s.Rules[i] = restated
+			_ = s.store.RestateRule(restated) // It holds in this setup regardless, and the next setup tries again.
 		}
 	}
 }
 
-func (v *View) restated(rule policy.Rule) (policy.Rule, bool) {
-	m := v.ByID(rule.ServerID)
+func (s *Setup) restated(rule policy.Rule) (policy.Rule, bool) {
+	m := s.ByID(rule.ServerID)
 	if m == nil || m.Listing == nil {
 		return rule.Widened(policy.Traits{})
 	}

@@ -19,35 +19,35 @@ import (
 
 // Redactor masks the known shapes of secret, and every secret that this workspace or a model stores or refers to.
 // Of other workspaces' secrets it masks the generated ones, which no text holds by chance.
-func (v *View) Redactor() (*redact.Redactor, error) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.redactor != nil {
-		return v.redactor, nil
+func (s *Setup) Redactor() (*redact.Redactor, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.redactor != nil {
+		return s.redactor, nil
 	}
-	key, err := v.store.DeriveKey("masks")
+	key, err := s.store.DeriveKey("masks")
 	if err != nil {
 		return nil, err
 	}
-	stored, err := v.store.SecretValues()
+	stored, err := s.store.SecretValues()
 	if err != nil {
 		return nil, err
 	}
-	values := v.referredSecrets()
+	values := s.referredSecrets()
 	for _, scope := range slices.Sorted(maps.Keys(stored)) {
-		own := scope == v.Workspace.ID || scope == store.ProfileScope
+		own := scope == s.Workspace.ID || scope == store.ProfileScope
 		for _, value := range stored[scope] {
 			values = append(values, slices.DeleteFunc(secretsIn(value), func(s string) bool { return !own && !redact.IsGenerated(s) })...)
 		}
 	}
-	v.redactor = redact.New(key, values...).WithNames(v.secretNames()...)
-	return v.redactor, nil
+	s.redactor = redact.New(key, values...).WithNames(s.secretNames()...)
+	return s.redactor, nil
 }
 
 // secretNames are the variables and headers whose values are stored secrets.
-func (v *View) secretNames() []string {
+func (s *Setup) secretNames() []string {
 	var names []string
-	for _, m := range v.Members {
+	for _, m := range s.Members {
 		for _, table := range []map[string]string{m.Entry.Env, m.Entry.Headers} {
 			for name, value := range table {
 				if strings.HasPrefix(value, "${secret:") {
@@ -60,9 +60,9 @@ func (v *View) secretNames() []string {
 }
 
 // referredSecrets are the keys that models and servers take from variables and files.
-func (v *View) referredSecrets() []string {
+func (s *Setup) referredSecrets() []string {
 	var values []string
-	for _, model := range v.Models {
+	for _, model := range s.Models {
 		variables, _ := model.HeaderSecrets()
 		for _, name := range append(variables, model.KeyEnv) {
 			if key := os.Getenv(name); key != "" {
@@ -70,11 +70,11 @@ func (v *View) referredSecrets() []string {
 			}
 		}
 	}
-	for _, m := range v.Members {
+	for _, m := range s.Members {
 		if m.BuiltIn || !m.Active() {
 			continue
 		}
-		if expanded, err := launch.Expand(m.Entry, Secrets(v.store, m.Server).Get); err == nil && len(expanded.Private) > 0 {
+		if expanded, err := launch.Expand(m.Entry, Secrets(s.store, m.Server).Get); err == nil && len(expanded.Private) > 0 {
 			_, found := importer.ExtractSecrets(expanded.Entry)
 			values = slices.AppendSeq(values, maps.Values(found))
 		}

@@ -15,7 +15,7 @@ func (p *plan) chooseBlocks() {
 		for _, named := range blocked {
 			switch path, _ := trace(named); {
 			case !reached(path) || policy.Within(path, p.hidden):
-			case p.Layer == Landlock, p.Layer == Bubblewrap && !p.finds(path):
+			case p.Layer == Landlock, p.Layer == Bubblewrap && !p.canMountOver(path):
 				// Landlock's rules only add up, and a mount needs something to cover.
 				p.Unenforced = append(p.Unenforced, named)
 			default:
@@ -45,8 +45,8 @@ func (p *plan) mayRead(path string) bool {
 		!slices.ContainsFunc(job.Guarded, func(g Guarded) bool { return policy.Within(path, g.Path) })
 }
 
-// finds reports whether a mount could cover a path. A staged link there would lead the mount elsewhere.
-func (p *plan) finds(path string) bool {
+// canMountOver reports whether a mount could cover a path. A staged link there would lead the mount elsewhere.
+func (p *plan) canMountOver(path string) bool {
 	info, err := p.spec.Lstat(path)
 	return err == nil && info.Mode()&fs.ModeSymlink == 0
 }

@@ -44,16 +44,16 @@ func (p *plan) bubblewrapOptions(env []string) []string {
 	}
 	made := map[string]bool{}
 	for _, l := range slices.Concat(links, p.links) {
-		if !made[l.path] && shown(mounts, l.path) == "" && !policy.Within(l.path, "/proc") && !policy.Within(l.path, "/dev") {
+		if !made[l.path] && mountOptionAt(mounts, l.path) == "" && !policy.Within(l.path, "/proc") && !policy.Within(l.path, "/dev") {
 			made[l.path] = true
 			options = append(options, "--symlink", l.target, l.path)
 		}
 	}
-	if shown(mounts, p.dir) == "" {
+	if mountOptionAt(mounts, p.dir) == "" {
 		options = append(options, "--dir", p.dir)
 	}
 	// A write to a place that does not last must fail, and not seem to succeed.
-	if shown(mounts, "/") == "" {
+	if mountOptionAt(mounts, "/") == "" {
 		options = append(options, "--remount-ro", "/")
 	}
 	for _, m := range mounts {

@@ -139,14 +139,14 @@ func latestPackageData(cache, name, skip string) (best packageData) {
 	return best
 }
 
-// unpacked reports whether a file is as old as its package, and so may have come with it.
-func unpacked(info fs.FileInfo, installed time.Time) bool {
+// cameWithPackage reports whether a file is as old as its package, and so may have come with it.
+func cameWithPackage(info fs.FileInfo, installed time.Time) bool {
 	return info.ModTime().Sub(installed).Abs() < time.Minute
 }
 
 func isStored(info fs.FileInfo, installed time.Time) bool {
 	name := info.Name()
-	return isDatabase(name) || !isCode(name) && !strings.Contains(name, asideSuffix) && !unpacked(info, installed)
+	return isDatabase(name) || !isCode(name) && !strings.Contains(name, asideSuffix) && !cameWithPackage(info, installed)
 }
 
 // otherHostsData is what the package stored while another host ran it.
@@ -179,7 +179,7 @@ func (p *plan) carryData(h home) error {
 	for _, file := range from.files {
 		old, to := filepath.Join(from.dir, file), filepath.Join(dir, file)
 		info, gone := source.Lstat(old)
-		if _, absent := h.Lstat(to); gone != nil || absent == nil && unpacked(info, from.installed) {
+		if _, absent := h.Lstat(to); gone != nil || absent == nil && cameWithPackage(info, from.installed) {
 			continue
 		}
 		h.setAside(to)

@@ -56,7 +56,7 @@ func (p *plan) mounts(system []string) []mount {
 	for _, path := range p.unreadable {
 		mounts = append(mounts, mount{option: closed, path: path})
 	}
-	if shown(mounts, p.hidden) != "" {
+	if mountOptionAt(mounts, p.hidden) != "" {
 		mounts = append(mounts, mount{option: emptyDir, path: p.hidden})
 	}
 	mounts = p.renameGuards(append(mounts, p.guards(mounts)...))
@@ -66,7 +66,7 @@ func (p *plan) mounts(system []string) []mount {
 	}
 	// The private /tmp can be written, but the way through it to a real folder must not.
 	for _, path := range mountPointsInTemp(mounts) {
-		if !slices.ContainsFunc(mounts, func(m mount) bool { return m.path == path }) && shown(mounts, path) == "" {
+		if !slices.ContainsFunc(mounts, func(m mount) bool { return m.path == path }) && mountOptionAt(mounts, path) == "" {
 			mounts = append(mounts, mount{option: emptyDir, path: path})
 		}
 	}
@@ -78,7 +78,7 @@ func (p *plan) mounts(system []string) []mount {
 func (p *plan) guards(mounts []mount) (guards []mount) {
 	for _, g := range p.job().Guarded {
 		switch {
-		case shown(mounts, g.Path) == "":
+		case mountOptionAt(mounts, g.Path) == "":
 		case g.StandIn == "":
 			guards = append(guards, mount{option: closed, path: g.Path})
 		default:
@@ -111,7 +111,7 @@ func (p *plan) clearMountPoints(mounts []mount) {
 // read-only one. A server could otherwise move them, and find it unguarded at its next start.
 func (p *plan) renameGuards(mounts []mount) []mount {
 	for _, m := range slices.Clone(mounts) {
-		for dir := filepath.Dir(m.path); m.option != bindWrite && dir != "/" && shown(mounts, dir) == bindWrite; dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(m.path); m.option != bindWrite && dir != "/" && mountOptionAt(mounts, dir) == bindWrite; dir = filepath.Dir(dir) {
 			// Files cannot be renamed across a mount point, so none is added where an overlay already prevents the rename.
 			if pin := bind(dir, false); !slices.Contains(mounts, pin) && p.canRename(dir) {
 				mounts = append(mounts, pin)
@@ -132,8 +132,8 @@ func (p *plan) canRename(dir string) bool {
 	return err != nil || len(merged) == 1 && policy.Within(merged[0], overlay.Upper)
 }
 
-// shown returns the option by which the real path appears in the tree, or "" if it does not.
-func shown(mounts []mount, path string) string {
+// mountOptionAt returns the option by which the real path appears in the tree, or "" if it does not.
+func mountOptionAt(mounts []mount, path string) string {
 	var innermost mount
 	for _, m := range mounts {
 		if policy.Within(path, m.path) && len(m.path) >= len(innermost.path) {

@@ -32,7 +32,7 @@ func Needs(command string, args, env []string, dir string) Wants {
 			wants.Paths = append(wants.Paths, root)
 		}
 	}
-	for _, named := range p.named() {
+	for _, named := range p.namedPaths() {
 		if isCode(named) && !exists(named) {
 			wants.Notes = append(wants.Notes, named+" does not exist.")
 		} else if path := p.dataAt(named); path != "" {
@@ -107,8 +107,8 @@ func needsLocalSockets(spec Spec) string {
 	return ""
 }
 
-// named returns the absolute paths that the command seems to name, whether they exist or not.
-func (p *program) named() []string {
+// namedPaths returns the absolute paths that the command seems to name, whether they exist or not.
+func (p *program) namedPaths() []string {
 	var paths []string
 	note := func(value string) {
 		if path := p.asPath(value); path != "" {

@@ -91,7 +91,7 @@ func newPlan(spec Spec, sys system) *plan {
 	if p.HeldToSites && spec.Sites.Registries {
 		p.Registries = sites.Registries(spec.Args, p.env)
 	}
-	p.Widened, p.installed = p.widened(), p.findInstallation()
+	p.Widened, p.installed = p.addedSinceReview(), p.findInstallation()
 	if p.installed != nil && p.installed.modules == "" {
 		p.dir = filepath.Join(p.Home, copyName)
 	}
@@ -163,9 +163,9 @@ func (p *plan) granted(path string) bool {
 	return slices.ContainsFunc(p.Folders, func(f store.Root) bool { return policy.Within(path, f.Path) })
 }
 
-// widened returns what the program takes in now that it did not at review. A server that can change
+// addedSinceReview returns what the program takes in now that it did not at review. A server that can change
 // its own files decides what is found from them, so only the user's own runtimes may differ unasked.
-func (p *plan) widened() []string {
+func (p *plan) addedSinceReview() []string {
 	added := slices.DeleteFunc(slices.Clone(p.Program), func(path string) bool {
 		return p.spec.Reviewed == nil || withinAny(path, p.spec.Reviewed) || p.granted(path)
 	})

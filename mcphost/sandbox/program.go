@@ -34,7 +34,7 @@ func findProgram(spec Spec, hidden string) *program {
 	p.addCommand()
 	p.addSettings()
 	// A folder may be named through a link, which has to exist for the server too.
-	for _, path := range p.named() {
+	for _, path := range p.namedPaths() {
 		_, links := trace(path)
 		p.links = append(p.links, links...)
 	}

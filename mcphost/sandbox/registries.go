@@ -45,9 +45,9 @@ func (p *program) carryNPM() {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		switch {
 		case strings.HasPrefix(key, "@") && strings.HasSuffix(key, ":registry"):
-			p.carry("npm_config_"+key, values[key])
+			p.setWithoutCredentials("npm_config_"+key, values[key])
 		case slices.Contains([]string{"registry", "proxy", "https-proxy", "noproxy", "cafile", "strict-ssl"}, key):
-			p.carry("npm_config_"+strings.ReplaceAll(key, "-", "_"), values[key])
+			p.setWithoutCredentials("npm_config_"+strings.ReplaceAll(key, "-", "_"), values[key])
 		}
 	}
 }
@@ -58,7 +58,7 @@ func (p *program) carryPip(config string) {
 	} {
 		values := settings(file)
 		for _, key := range []string{"index-url", "extra-index-url", "trusted-host", "cert", "proxy"} {
-			p.carry("PIP_"+strings.ToUpper(strings.ReplaceAll(key, "-", "_")), values[key])
+			p.setWithoutCredentials("PIP_"+strings.ToUpper(strings.ReplaceAll(key, "-", "_")), values[key])
 		}
 	}
 }
@@ -85,16 +85,16 @@ func (p *program) carryUV(config string) {
 		}
 	}
 	if Getenv(p.env, "UV_INDEX_URL") == "" {
-		p.carry("UV_DEFAULT_INDEX", file.IndexURL)
+		p.setWithoutCredentials("UV_DEFAULT_INDEX", file.IndexURL)
 	}
-	p.carry("UV_INDEX", strings.Join(others, " "))
+	p.setWithoutCredentials("UV_INDEX", strings.Join(others, " "))
 	if file.NativeTLS {
-		p.carry("UV_NATIVE_TLS", "true")
+		p.setWithoutCredentials("UV_NATIVE_TLS", "true")
 	}
 }
 
-// carry sets a variable, with the user name, password and query taken out of each address in it.
-func (p *program) carry(name, value string) {
+// setWithoutCredentials sets a variable, with the user name, password and query taken out of each address in it.
+func (p *program) setWithoutCredentials(name, value string) {
 	words := strings.Fields(value)
 	for i, word := range words {
 		if !strings.Contains(word, "://") {

@@ -71,7 +71,7 @@ func examine(data string) system {
 	}
 	if data != "" {
 		// A lost or torn memo costs one more trial.
-		_ = os.WriteFile(filepath.Join(data, memoFile), []byte(s.circumstances()+string(s.layer)), 0o600)
+		_ = os.WriteFile(filepath.Join(data, memoFile), []byte(s.environmentDigest()+string(s.layer)), 0o600)
 	}
 	return s
 }
@@ -83,7 +83,7 @@ func cachedSystem(data string) system {
 		return s
 	}
 	memo, err := os.ReadFile(filepath.Join(data, memoFile))
-	layer, same := strings.CutPrefix(string(memo), s.circumstances())
+	layer, same := strings.CutPrefix(string(memo), s.environmentDigest())
 	if data == "" || err != nil || !same || (Layer(layer) != Bubblewrap && Layer(layer) != s.layer) {
 		return examine(data)
 	}
@@ -91,8 +91,8 @@ func cachedSystem(data string) system {
 	return s
 }
 
-// circumstances digests what decides whether bubblewrap can start.
-func (s system) circumstances() string {
+// environmentDigest digests what decides whether bubblewrap can start.
+func (s system) environmentDigest() string {
 	h := sha256.New()
 	for _, name := range []string{
 		"sys/kernel/random/boot_id", "self/uid_map", "self/attr/current", "sys/user/max_user_namespaces",

@@ -97,7 +97,7 @@ type call struct {
 }
 
 func (c *Conn) send(ctx context.Context, method, nameField string, r Request) (jsontext.Value, Delivery, error) {
-	s := c.at(r.Epoch)
+	s := c.sessionAt(r.Epoch)
 	if s == nil {
 		return nil, NeverSent, c.stale()
 	}

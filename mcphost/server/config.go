@@ -28,7 +28,7 @@ type Config struct {
 	// Local is a server in this process. It takes the place of Entry.
 	Local *mcp.Server
 	// Hint saves the search for a transport and a version. A wrong one only costs time.
-	Hint Hint
+	Hint LastNegotiated
 
 	// Roots returns the roots that this server is given now. It is told of no others.
 	// A confined server reaches these and Entry.Reach.Extra.
@@ -68,8 +68,8 @@ const (
 	SSE       = "sse"
 )
 
-// Hint is what worked last time.
-type Hint struct {
+// LastNegotiated is what worked last time.
+type LastNegotiated struct {
 	Protocol  string `json:"protocol"`
 	Transport string `json:"transport"`
 }

@@ -28,7 +28,7 @@ type Conn struct {
 	sessions []*session
 	attempt  *attempt
 	epoch    uint64
-	hint     Hint
+	hint     LastNegotiated
 	pace     wire.Pace
 	// challenges are those of the server's last demand for a sign-in.
 	challenges []string
@@ -84,7 +84,7 @@ func (c *Conn) session(ctx context.Context) (*session, error) {
 	}
 }
 
-func (c *Conn) try(a *attempt, wait time.Duration, hint Hint) {
+func (c *Conn) try(a *attempt, wait time.Duration, hint LastNegotiated) {
 	defer close(a.done)
 	c.update(func() { c.state = State{Phase: Starting} })
 	a.err = c.stale()
@@ -103,7 +103,7 @@ func (c *Conn) try(a *attempt, wait time.Duration, hint Hint) {
 		}
 		c.epoch++
 		a.session.epoch = c.epoch
-		c.current, c.hint, c.state = a.session, a.session.about.Hint, State{Phase: Ready}
+		c.current, c.hint, c.state = a.session, a.session.about.LastNegotiated, State{Phase: Ready}
 	})
 	if s := a.session; s != nil {
 		if !s.live() {
@@ -141,8 +141,8 @@ func (c *Conn) State() State {
 	return c.state
 }
 
-// at returns the session of that epoch, or nil if it has ended.
-func (c *Conn) at(epoch uint64) *session {
+// sessionAt returns the session of that epoch, or nil if it has ended.
+func (c *Conn) sessionAt(epoch uint64) *session {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if s := c.current; s.live() && s.epoch == epoch {

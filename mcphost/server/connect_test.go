@@ -27,14 +27,14 @@ func TestTransportAndVersionAreFoundWhateverTheHint(t *testing.T) {
 	eachWay(t, func(t *testing.T, w way) {
 		for _, hinted := range append(ways(), way{}) {
 			s, config := w.serve(t, mcptest.Script{Instructions: "Be kind."})
-			config.Hint = server.Hint{Protocol: hinted.protocol, Transport: hinted.transport}
+			config.Hint = server.LastNegotiated{Protocol: hinted.protocol, Transport: hinted.transport}
 			conn := open(t, config)
 			assert.Zero(t, s.Starts())
-			offer, err := conn.List(t.Context())
+			inventory, err := conn.List(t.Context())
 			require.NoError(t, err, hinted.name)
-			assert.Equal(t, server.Hint{Protocol: w.protocol, Transport: w.transport}, offer.Hint)
-			assert.Equal(t, "Be kind.", offer.Instructions)
-			assert.Contains(t, string(offer.Info), "mcptest")
+			assert.Equal(t, server.LastNegotiated{Protocol: w.protocol, Transport: w.transport}, inventory.LastNegotiated)
+			assert.Equal(t, "Be kind.", inventory.Instructions)
+			assert.Contains(t, string(inventory.Info), "mcptest")
 			if hinted == w {
 				assert.Len(t, append(s.Received("server/discover"), s.Received("initialize")...), 1)
 			}
@@ -46,17 +46,17 @@ func TestTheSDKsOwnHTTPServers(t *testing.T) {
 	s := mcp.NewServer(&mcp.Implementation{Name: "sdk"}, nil)
 	s.AddPrompt(&mcp.Prompt{Name: "greet"}, nil)
 	get := func(*http.Request) *mcp.Server { return s }
-	for want, handler := range map[server.Hint]http.Handler{
+	for want, handler := range map[server.LastNegotiated]http.Handler{
 		{Protocol: mcptest.Modern, Transport: server.HTTP}: mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{Stateless: true}),
 		{Protocol: mcptest.Legacy, Transport: server.HTTP}: mcp.NewStreamableHTTPHandler(get, nil),
 		{Protocol: mcptest.Legacy, Transport: server.SSE}:  mcp.NewSSEHandler(get, nil),
 	} {
 		web := httptest.NewServer(handler)
 		t.Cleanup(web.Close)
-		offer, err := open(t, settings(t, store.Entry{URL: web.URL})).List(t.Context())
+		inventory, err := open(t, settings(t, store.Entry{URL: web.URL})).List(t.Context())
 		require.NoError(t, err, want)
-		assert.Equal(t, want, offer.Hint)
-		assert.Len(t, offer.Prompts, 1)
+		assert.Equal(t, want, inventory.LastNegotiated)
+		assert.Len(t, inventory.Prompts, 1)
 	}
 }
 
@@ -200,8 +200,8 @@ func TestPaging(t *testing.T) {
 		0:                     {Tools: numbered(limits.ToolsPerServer + 1)},
 	} {
 		_, config := stdio().serve(t, script)
-		offer, err := open(t, config).List(t.Context())
-		assert.Len(t, offer.Tools, want)
+		inventory, err := open(t, config).List(t.Context())
+		assert.Len(t, inventory.Tools, want)
 		assert.Equal(t, want == 0, err != nil, err)
 	}
 }
@@ -215,11 +215,11 @@ func TestAMalformedEntryLosesNoOther(t *testing.T) {
 		script.Tools = append(script.Tools, mcptest.Tool{Raw: raw})
 	}
 	_, config := stdio().serve(t, script)
-	offer, err := open(t, config).List(t.Context())
+	inventory, err := open(t, config).List(t.Context())
 	require.NoError(t, err)
-	require.Len(t, offer.Tools, len(raws))
+	require.Len(t, inventory.Tools, len(raws))
 	for i, raw := range raws {
-		assert.Equal(t, jsontext.Value(raw), offer.Tools[i])
+		assert.Equal(t, jsontext.Value(raw), inventory.Tools[i])
 	}
 }
 
@@ -232,9 +232,9 @@ func TestChangesAreNoticedAndNeverCached(t *testing.T) {
 		_, err := conn.List(t.Context())
 		require.NoError(t, err)
 		s.ChangeQuietly(func(script *mcptest.Script) { script.Tools[0].Description = "changed" })
-		offer, err := conn.List(t.Context())
+		inventory, err := conn.List(t.Context())
 		require.NoError(t, err)
-		listed := offer.Tools
+		listed := inventory.Tools
 		assert.Contains(t, string(listed[0]), "changed")
 		assert.Zero(t, notices.Load())
 		require.Eventually(t, func() bool {
@@ -271,9 +271,9 @@ func TestRootsAreToldOnlyIfGiven(t *testing.T) {
 		conn.RootsChanged()
 		assert.JSONEq(t, `{"roots":[{"uri":"file:///my%20files%231","name":"my files#1"}]}`, say(t, conn, server.Request{Name: "roots"}))
 		assert.Len(t, s.Received("notifications/roots/list_changed"), map[string]int{mcptest.Legacy: 1}[w.protocol])
-		offer, err := conn.List(t.Context())
+		inventory, err := conn.List(t.Context())
 		require.NoError(t, err)
-		assert.True(t, offer.AsksRoots)
+		assert.True(t, inventory.AsksRoots)
 	})
 }
 

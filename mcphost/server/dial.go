@@ -26,10 +26,10 @@ type route struct {
 }
 
 // establish finds the transport and the protocol version, and returns a session that is ready.
-func (c *Conn) establish(hint Hint) (*session, error) {
+func (c *Conn) establish(hint LastNegotiated) (*session, error) {
 	ctx, cancel := context.WithTimeoutCause(c.life, c.startTime(), errSlowStart)
 	defer cancel()
-	var download fetching
+	var download packageDownload
 	routes, err := c.routes(hint, &download)
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func refusesAccess(status *wire.StatusError) bool {
 	return status.Code == http.StatusUnauthorized || status.Code == http.StatusForbidden
 }
 
-func (c *Conn) routes(hint Hint, download *fetching) ([]route, error) {
+func (c *Conn) routes(hint LastNegotiated, download *packageDownload) ([]route, error) {
 	if local := c.config.Local; local != nil {
 		return []route{{InProcess, func(_ context.Context, s *session) (*wire.Peer, error) { return wire.Local(local, s) }}}, nil
 	}
@@ -78,7 +78,7 @@ func (c *Conn) routes(hint Hint, download *fetching) ([]route, error) {
 }
 
 // spawn starts the server's program.
-func (s *session) spawn(ctx context.Context, entry launch.Expanded, download *fetching) (*wire.Peer, error) {
+func (s *session) spawn(ctx context.Context, entry launch.Expanded, download *packageDownload) (*wire.Peer, error) {
 	spec, err := s.conn.config.spec(entry, s.roots)
 	if err != nil {
 		return nil, err
@@ -128,7 +128,7 @@ var web = sync.OnceValue(func() *http.Transport {
 	}
 })
 
-func (c *Conn) remoteRoutes(entry launch.Expanded, hint Hint) ([]route, error) {
+func (c *Conn) remoteRoutes(entry launch.Expanded, hint LastNegotiated) ([]route, error) {
 	address, err := c.config.address(entry)
 	if err != nil {
 		return nil, err

@@ -30,15 +30,15 @@ func (c Config) Download(spec sandbox.Spec) *sandbox.Download {
 // downloadMark names the file that says which package has been fetched. It lies outside the home, which the server can change.
 func (c Config) downloadMark() string { return filepath.Join(filepath.Dir(c.Home), "downloaded") }
 
-// fetching is the download within one attempt to connect.
-type fetching struct {
+// packageDownload is the download within one attempt to connect.
+type packageDownload struct {
 	tried bool
 	// failure does not stop the start, since an earlier download may serve. It explains a start that fails.
 	failure error
 }
 
 // fetch downloads the server's package, at review or if that has not been done, and returns the spec that runs it.
-func (f *fetching) fetch(ctx context.Context, c *Conn, spec sandbox.Spec) sandbox.Spec {
+func (f *packageDownload) fetch(ctx context.Context, c *Conn, spec sandbox.Spec) sandbox.Spec {
 	config := c.config
 	download := config.Download(spec)
 	if download == nil {
@@ -83,7 +83,7 @@ func (f *fetching) fetch(ctx context.Context, c *Conn, spec sandbox.Spec) sandbo
 }
 
 // explain returns the error of a start that failed, and has the next one download again: the runtime may be another by now.
-func (f *fetching) explain(c *Conn, err error) error {
+func (f *packageDownload) explain(c *Conn, err error) error {
 	if c.config.Home != "" && c.life.Err() == nil {
 		_ = os.Truncate(c.config.downloadMark(), 0) // Most servers have no mark.
 	}

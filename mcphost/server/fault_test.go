@@ -38,9 +38,9 @@ func requireRecovery(t *testing.T, conn *server.Conn) {
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
 		defer cancel()
-		offer, err := conn.List(ctx)
+		inventory, err := conn.List(ctx)
 		require.NoError(c, err)
-		_, _, err = conn.CallTool(ctx, server.Request{Name: "echo", Epoch: offer.Epoch})
+		_, _, err = conn.CallTool(ctx, server.Request{Name: "echo", Epoch: inventory.Epoch})
 		require.NoError(c, err)
 	}, 30*time.Second, 10*time.Millisecond)
 	assert.Equal(t, server.Ready, conn.State().Phase)
@@ -66,9 +66,9 @@ func TestFaultsDuringDiscovery(t *testing.T) {
 		s, config := w.serve(t, script)
 		config.Entry.StartSeconds = 2
 		conn := open(t, config)
-		if offer, err := conn.List(t.Context()); err == nil {
-			assert.Len(t, offer.Tools, 1)
-			assert.Equal(t, server.Hint{Protocol: w.protocol, Transport: w.transport}, offer.Hint)
+		if inventory, err := conn.List(t.Context()); err == nil {
+			assert.Len(t, inventory.Tools, 1)
+			assert.Equal(t, server.LastNegotiated{Protocol: w.protocol, Transport: w.transport}, inventory.LastNegotiated)
 		} else {
 			assert.ErrorContains(t, err, "Mail")
 		}
@@ -235,9 +235,9 @@ func TestAnExpiredSession(t *testing.T) {
 		assert.Empty(t, s.Received("initialize")[1].Header.Get("Mcp-Session-Id"))
 
 		s.ForgetSessions()
-		offer, err := conn.List(t.Context())
+		inventory, err := conn.List(t.Context())
 		require.NoError(t, err)
-		assert.Equal(t, old+2, offer.Epoch)
+		assert.Equal(t, old+2, inventory.Epoch)
 	}
 }
 
@@ -287,8 +287,8 @@ func TestHeadersRepeatMarkedArguments(t *testing.T) {
 	header := s.Received("tools/call")[0].Header
 	assert.Equal(t, "=?base64?eA0KRXZpbDogMQ==?=", header.Get("Mcp-Param-A"))
 	assert.Equal(t, "7", header.Get("Mcp-Param-B"))
-	offer, err := conn.List(t.Context())
+	inventory, err := conn.List(t.Context())
 	require.NoError(t, err)
-	assert.Len(t, offer.Tools, 1)
+	assert.Len(t, inventory.Tools, 1)
 	assert.Equal(t, 1, strings.Count(server.ReadLog(config.LogPath), `"bad" is left out`))
 }

@@ -48,7 +48,7 @@ func statelessMeta() rawjson.Object {
 
 // negotiate tries the ways to begin, each on a fresh connection, since a wrong guess may kill
 // or wedge a server. Beside an error it returns the session that met it.
-func (c *Conn) negotiate(ctx context.Context, r route, hint Hint) (*session, error) {
+func (c *Conn) negotiate(ctx context.Context, r route, hint LastNegotiated) (*session, error) {
 	type opening func(*session, context.Context) error
 	openings := []opening{(*session).probe, (*session).initialize, (*session).discover}
 	if handshakeVersion(hint.Protocol) || r.transport == SSE {
@@ -80,9 +80,9 @@ func (c *Conn) negotiate(ctx context.Context, r route, hint Hint) (*session, err
 			failed, failure = s, err
 			continue
 		}
-		if ctx.Err() != nil || final(err) {
+		if ctx.Err() != nil || isPermanent(err) {
 			return s, err
-		} else if final(failure) {
+		} else if isPermanent(failure) {
 			break // The refusal of access was the real cause.
 		}
 		if !last {
@@ -99,8 +99,8 @@ func mayConcernProbe(err error) bool {
 		status.Code == http.StatusUnauthorized && len(status.Challenges) == 0)
 }
 
-// final reports a failure that no other opening would mend.
-func final(err error) bool {
+// isPermanent reports a failure that no other opening would mend.
+func isPermanent(err error) bool {
 	_, understood := errors.AsType[*problem.Problem](err)
 	status, ok := errors.AsType[*wire.StatusError](err)
 	return understood || ok && refusesAccess(status) || errors.Is(err, wire.ErrElsewhere) || unreachable(err)
@@ -119,7 +119,7 @@ func (s *session) probe(ctx context.Context) error {
 		return open(ctx)
 	}
 	err := within(patience, s.discover)
-	if err == nil || final(err) || !s.live() {
+	if err == nil || isPermanent(err) || !s.live() {
 		return err
 	}
 	silent := errors.Is(err, errSlowStart)

@@ -19,7 +19,7 @@ import (
 
 // About is what a server says of itself when a session begins.
 type About struct {
-	Hint
+	LastNegotiated
 	Info, Capabilities jsontext.Value
 	Instructions       string
 }
@@ -40,24 +40,24 @@ type Inventory struct {
 }
 
 // List connects if need be, and asks the server for its offer. Nothing is cached.
-func (c *Conn) List(ctx context.Context) (offer Inventory, err error) {
+func (c *Conn) List(ctx context.Context) (inventory Inventory, err error) {
 	err = c.listing(ctx, func(ctx context.Context, s *session) error {
-		offer = Inventory{About: s.about, Epoch: s.epoch, Resources: s.offers("resources")}
+		inventory = Inventory{About: s.about, Epoch: s.epoch, Resources: s.offers("resources")}
 		var err error
-		if offer.Tools, err = s.tools(ctx); err != nil {
+		if inventory.Tools, err = s.tools(ctx); err != nil {
 			return err
 		}
-		if offer.Prompts, err = s.extras(ctx, "prompts", "prompts/list", "prompts"); err != nil {
+		if inventory.Prompts, err = s.extras(ctx, "prompts", "prompts/list", "prompts"); err != nil {
 			return err
 		}
-		offer.Templates, err = s.extras(ctx, "resources", "resources/templates/list", "resourceTemplates")
-		offer.AsksRoots, offer.listed = s.asksRoots.Load(), time.Now()
+		inventory.Templates, err = s.extras(ctx, "resources", "resources/templates/list", "resourceTemplates")
+		inventory.AsksRoots, inventory.listed = s.asksRoots.Load(), time.Now()
 		return err
 	})
 	if err == nil && c.config.InReview {
-		offer.Views = c.listViews(ctx, offer)
+		inventory.Views = c.listViews(ctx, inventory)
 	}
-	return offer, err
+	return inventory, err
 }
 
 // Resources lists the server's resources, up to the limit for a list.
@@ -94,7 +94,7 @@ func (c *Conn) listing(ctx context.Context, list func(context.Context, *session)
 			if !again || !s.hasListed.Load() {
 				return err
 			}
-		case !again || s.live() || ctx.Err() != nil || final(err):
+		case !again || s.live() || ctx.Err() != nil || isPermanent(err):
 			return s.explain(err)
 		}
 	}

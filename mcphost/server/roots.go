@@ -46,11 +46,11 @@ func (c *Conn) RootsChanged() {
 // rootsPatience is how long after its handshake a server may take to ask for roots. Some wait on purpose.
 const rootsPatience = 450 * time.Millisecond
 
-// AsksRootsLate waits out the time in which the server that made an offer may still ask for
+// AsksRootsLate waits out the time in which the server with this inventory may still ask for
 // roots, and reports whether it did. Without a handshake, a server can ask only during a call.
-func (c *Conn) AsksRootsLate(ctx context.Context, offer Inventory) bool {
-	s := c.at(offer.Epoch)
-	if s == nil || s.stateless() || offer.AsksRoots || !wire.Sleep(ctx, rootsPatience-time.Since(offer.listed)) {
+func (c *Conn) AsksRootsLate(ctx context.Context, inventory Inventory) bool {
+	s := c.sessionAt(inventory.Epoch)
+	if s == nil || s.stateless() || inventory.AsksRoots || !wire.Sleep(ctx, rootsPatience-time.Since(inventory.listed)) {
 		return false
 	}
 	s.catchUp(ctx)

@@ -198,9 +198,9 @@ func TestAnEmptyCursor(t *testing.T) {
 			}
 			return m.Method == "tools/list"
 		})
-		offer, err := open(t, config).List(t.Context())
+		inventory, err := open(t, config).List(t.Context())
 		require.NoError(t, err)
-		assert.Len(t, offer.Tools, wanted, second)
+		assert.Len(t, inventory.Tools, wanted, second)
 	}
 }
 
@@ -240,10 +240,10 @@ func TestAHeaderMarkMustBeReachedThroughProperties(t *testing.T) {
 		{Name: "reference", Schema: `{"properties":{"a":{"$ref":"#/$defs/a"}},"$defs":{"a":` + marked + `}}`},
 		{Name: "good", Schema: `{"properties":{"a":` + marked + `,"x-mcp-header":{"description":"x-mcp-header","default":` + marked + `}}}`},
 	}})
-	offer, err := open(t, config).List(t.Context())
+	inventory, err := open(t, config).List(t.Context())
 	require.NoError(t, err)
-	require.Len(t, offer.Tools, 1)
-	assert.Contains(t, string(offer.Tools[0]), `"good"`)
+	require.Len(t, inventory.Tools, 1)
+	assert.Contains(t, string(inventory.Tools[0]), `"good"`)
 }
 
 func TestARefusalThatDemandsAPage(t *testing.T) {

@@ -42,7 +42,7 @@ var errTask = errors.New("the answer is a task")
 // FollowTask waits for the result of a task that an earlier [Conn.CallTool] began, in this session or
 // another. It does not send the call. Short of an answer, the delivery is always MayHaveCommitted.
 func (c *Conn) FollowTask(ctx context.Context, r Request, id string) (jsontext.Value, Delivery, error) {
-	s := c.at(r.Epoch)
+	s := c.sessionAt(r.Epoch)
 	if s == nil {
 		return nil, MayHaveCommitted, c.stale()
 	}
@@ -57,7 +57,7 @@ func (c *Conn) FollowTask(ctx context.Context, r Request, id string) (jsontext.V
 
 // CancelTask asks the server to stop a task. Even if it agrees, work may have been done.
 func (c *Conn) CancelTask(epoch uint64, id string) error {
-	s := c.at(epoch)
+	s := c.sessionAt(epoch)
 	if s == nil {
 		return c.stale()
 	}

@@ -24,14 +24,14 @@ func (c *Conn) ReadView(ctx context.Context, epoch uint64, uri string) (views.Pa
 // causeBytes bounds the server's own words about a view that it cannot give.
 const causeBytes = 300
 
-// listViews reads the views that an offer's tools name. One that the server gets wrong costs only that view.
-func (c *Conn) listViews(ctx context.Context, offer Inventory) (listed []views.Listed) {
+// listViews reads the views that an inventory's tools name. One that the server gets wrong costs only that view.
+func (c *Conn) listViews(ctx context.Context, inventory Inventory) (listed []views.Listed) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.startTime(), errSlowStart)
 	defer cancel()
-	for i, uri := range views.URIs(offer.Tools) {
+	for i, uri := range views.URIs(inventory.Tools) {
 		view := views.Listed{URI: uri, Err: problem.New("", "The server has more than %d views.", limits.ViewsPerServer)}
 		if i < limits.ViewsPerServer {
-			page, err := c.ReadView(ctx, offer.Epoch, uri)
+			page, err := c.ReadView(ctx, inventory.Epoch, uri)
 			view.Summary, view.Err = page.Summary, err
 		}
 		listed = append(listed, view)

@@ -28,7 +28,7 @@ type Found struct {
 
 // Find lists the skills that other apps keep, in the workspace's roots and in the user's home.
 func (l *Library) Find(ctx context.Context, config store.Config) []Found {
-	f := finder{ctx: ctx, config: config, closed: l.closed(config), found: []Found{}}
+	f := finder{ctx: ctx, config: config, closed: l.closedFolders(config), found: []Found{}}
 	var tops []string
 	for _, root := range config.Roots {
 		tops = append(tops, root.Path)
@@ -58,7 +58,7 @@ func (l *Library) Find(ctx context.Context, config store.Config) []Found {
 // FindIn lists the skill that a folder is, or else those a few levels within it, as in a repository of skills.
 func (l *Library) FindIn(ctx context.Context, config store.Config, folder string) ([]Found, error) {
 	source := sourceAt(config, folder).Source
-	f := finder{ctx: ctx, config: config, closed: l.closed(config)}
+	f := finder{ctx: ctx, config: config, closed: l.closedFolders(config)}
 	if f.search("", source, searchDepth); len(f.found) > 0 {
 		return f.found, nil
 	}

@@ -37,7 +37,7 @@ func parseFrontMatter(text, folder string) (f frontMatter, err error) {
 	node, err := parseYAML(head, &f.fields)
 	if err != nil {
 		var again error
-		if node, again = parseYAML(mend(head), &f.fields); again != nil {
+		if node, again = parseYAML(repairYAML(head), &f.fields); again != nil {
 			cause := strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " ")
 			return f, problem.New("Correct it, and try again.", "The front matter of %s is not valid YAML: %.200s.", MainFile, cause)
 		}
@@ -104,9 +104,9 @@ func keepDates(node *yaml.Node) {
 	}
 }
 
-// mend puts right the commonest faults: the no-break spaces of text copied from a web page, and top-level values
+// repairYAML puts right the commonest faults: the no-break spaces of text copied from a web page, and top-level values
 // that need quotes, such as "description: Use when: …" and "argument-hint: [a] [b]".
-func mend(head string) string {
+func repairYAML(head string) string {
 	var b strings.Builder
 	for line := range strings.Lines(strings.ReplaceAll(head, "\u00a0", " ")) {
 		key, value, ok := strings.Cut(line, ": ")

@@ -68,8 +68,8 @@ func Title(skill store.Skill) string {
 	return "the skill " + skill.Name
 }
 
-// closed returns the folders from which nothing is taken.
-func (l *Library) closed(config store.Config) []string {
+// closedFolders returns the folders from which nothing is taken.
+func (l *Library) closedFolders(config store.Config) []string {
 	return append(policy.NewRuleSet(config.Workspace.ID, config.Rules).Unreadable("", time.Now()), l.store.Dir())
 }
 
@@ -90,7 +90,7 @@ func (l *Library) Unpinned(config store.Config) (found []store.Skill) {
 		}
 		// One that is too large is offered too, so that its review says why it cannot be used.
 		s, _ := surveyAgents(root.Path, nil)
-		if s.bytes > 0 && checkOpen(filepath.Join(root.Path, s.files[0].real), l.closed(config)) == nil {
+		if s.bytes > 0 && checkOpen(filepath.Join(root.Path, s.files[0].real), l.closedFolders(config)) == nil {
 			agents.Declined = pin.Declined
 			found = append(found, agents)
 		}
@@ -124,12 +124,12 @@ func (l *Library) CheckOne(config store.Config, skill store.Skill) error {
 		return nil
 	}
 	now := skill.Fingerprint
-	s, err := surveyOf(skill, l.closed(config))
+	s, err := surveyOf(skill, l.closedFolders(config))
 	if err == nil && s.stamp() != skill.Stamp {
 		now, err = l.fingerprintAt(skill.Source, s)
 	}
 	// A skill whose folder has been tidied away lives on as its copy. An AGENTS.md that was deleted is no longer meant.
-	if err != nil && Gone(skill) && checkOpen(skill.Source, l.closed(config)) == nil {
+	if err != nil && Gone(skill) && checkOpen(skill.Source, l.closedFolders(config)) == nil {
 		return l.withhold(skill, "")
 	}
 	return l.compare(skill, now, err)

@@ -131,7 +131,7 @@ func (l *Library) readLocal(ctx context.Context, config store.Config, skill stor
 	if skill.Root != "" && !slices.ContainsFunc(config.Roots, func(r store.Root) bool { return r.Path == skill.Root }) {
 		return nil, problem.New("Add that folder first.", "%s is not at the top of one of this workspace's folders.", skill.Source)
 	}
-	s, err := surveyOf(skill, l.closed(config))
+	s, err := surveyOf(skill, l.closedFolders(config))
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func expand(path string) (string, error) {
 // naming. It never guesses between equals.
 func (s Space) anchor(rel string) (string, error) {
 	if len(s.roots) == 0 {
-		return "", problem.New(s.offer(), "%q is outside the folders that may be used.", rel)
+		return "", problem.New(s.outsideRootsRemedy(), "%q is outside the folders that may be used.", rel)
 	}
 	parts := split(rel)
 	if len(s.roots) == 1 {

@@ -114,7 +114,7 @@ func (s Space) Locate(path string) (Place, error) {
 		}
 	}
 	if place.Root.Path == "" {
-		return Place{}, problem.New(s.offer(), "%q is outside the folders that may be used.", path)
+		return Place{}, problem.New(s.outsideRootsRemedy(), "%q is outside the folders that may be used.", path)
 	}
 	if err := Present(place.Root); err != nil {
 		return Place{}, err
@@ -185,8 +185,8 @@ func Pick(path, data string) (string, error) {
 	return full, dir.Close()
 }
 
-// offer is the remedy for a path that no root holds.
-func (s Space) offer() string {
+// outsideRootsRemedy is the remedy for a path that no root holds.
+func (s Space) outsideRootsRemedy() string {
 	if len(s.roots) == 0 {
 		return "No folder is available. Add one under Folders, and give it to this server."
 	}

@@ -188,9 +188,9 @@ func (m corrector) mend(n *node, list schemas, depth int) {
 	n.kids = slices.DeleteFunc(n.kids, func(kid *node) bool { return kid == nil })
 }
 
-// affordable counts the subschemas that validation could apply to n, repeats included,
+// withinStepLimit counts the subschemas that validation could apply to n, repeats included,
 // and reports whether they stay within steps.
-func affordable(n *node, list schemas, steps *int) bool {
+func withinStepLimit(n *node, list schemas, steps *int) bool {
 	*steps += limits.StepsPerValue
 	for i := 0; i < len(list); i++ {
 		list = append(append(list, describers(list[i])...), present(list[i].Not, list[i].If)...)
@@ -206,7 +206,7 @@ func affordable(n *node, list schemas, steps *int) bool {
 	for i, kid := range n.kids {
 		// Looking a child up in each subschema is work too, though lighter.
 		*steps -= len(list) / 16
-		if *steps < 0 || !affordable(kid, append(inner(list, n, i), probes...), steps) {
+		if *steps < 0 || !withinStepLimit(kid, append(inner(list, n, i), probes...), steps) {
 			return false
 		}
 	}

@@ -65,7 +65,7 @@ func (s *Schema) validateArguments(root *node, schema *jsonschema.Schema) error 
 // caller holds s.mu.
 func (s *Schema) faults(root *node, schema *jsonschema.Schema, refuseUnknown bool) (faults []error, inTime bool) {
 	steps := limits.ValidationSteps
-	if !affordable(root, schemas{schema}, &steps) {
+	if !withinStepLimit(root, schemas{schema}, &steps) {
 		return nil, false
 	}
 	value := root.plain()

@@ -29,7 +29,7 @@ func (x *Index) sourceOfText(call Call) *Result {
 			continue
 		}
 		if text == nil {
-			text = newOutgoing(carried(call), x.typed)
+			text = newOutgoing(outgoingText(call), x.typed)
 		}
 		if text.drawsOn(r.text()) {
 			return &x.results[i]
@@ -38,8 +38,8 @@ func (x *Index) sourceOfText(call Call) *Result {
 	return nil
 }
 
-// carried returns the text that a call carries, beside where it goes, with encodings undone.
-func carried(call Call) string {
+// outgoingText returns the text that a call carries, beside where it goes, with encodings undone.
+func outgoingText(call Call) string {
 	var parts []string
 	for _, f := range call.Fields {
 		if f.Role == policy.RoleRecipient || f.Role == policy.RoleIdempotencyKey || (f.Role == policy.RolePath && call.LocalPaths[f.Value]) {

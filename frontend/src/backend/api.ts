@@ -98,7 +98,7 @@ export interface ConversationsAPI {
   /** Stop stops a conversation's turn. */
   Stop(conversation: string): Promise<void>;
   /** Queue gives a message to a running turn, and waits until that takes it or ends. The caller makes up the id. */
-  Queue(conversation: string, id: string, message: chat.Message): Promise<chat.Delivery>;
+  Queue(conversation: string, id: string, message: chat.Message): Promise<chat.QueueOutcome>;
   /** Unqueue withdraws a queued message, unless the turn has taken it. */
   Unqueue(id: string): Promise<void>;
   /** DefaultBudget has the limits that hold where the user has set none. */
@@ -974,8 +974,11 @@ export declare namespace chat {
     prompt?: boolean;
   }
 
-  /** Delivery is what became of a message that was sent during a turn. */
-  export type Delivery = "taken" | "late" | "returned";
+  /** ChecklistItem is one line of the model's checklist. That it is done is the model's word, and nothing checks it. */
+  export interface ChecklistItem {
+    text: string;
+    done?: boolean;
+  }
 
   /** End is how a turn ended, and what it used. */
   export interface End {
@@ -1014,7 +1017,7 @@ export declare namespace chat {
     revealed?: string[];
     call?: result.Card;
     end?: chat.End;
-    checklist?: chat.Task[];
+    checklist?: chat.ChecklistItem[];
   }
 
   /** ItemKind is what a piece of the transcript is. */
@@ -1060,6 +1063,9 @@ export declare namespace chat {
     usage: store.Usage;
   }
 
+  /** QueueOutcome is what became of a message that was sent during a turn. */
+  export type QueueOutcome = "taken" | "late" | "returned";
+
   /** Reason is why a turn ended. */
   export type Reason = "finished" | "stopped" | "step_limit" | "expired" | "waiting" | "length" | "error" | "budget" | "repeating";
 
@@ -1074,12 +1080,6 @@ export declare namespace chat {
     used: store.Budget;
     /** Budget has no dollars for a model whose price is not known. */
     budget: store.Budget;
-  }
-
-  /** Task is one line of the model's checklist. That it is done is the model's word, and nothing checks it. */
-  export interface Task {
-    text: string;
-    done?: boolean;
   }
 
   /** Update is one change to a transcript. A turn's last update is its end item, or a reload if its end says Restored. */

@@ -6,7 +6,7 @@
   import Disclosure from "../ui/Disclosure.svelte";
   import Verbatim from "../ui/Verbatim.svelte";
 
-  let { tasks }: { tasks: api.chat.Task[] } = $props();
+  let { tasks }: { tasks: api.chat.ChecklistItem[] } = $props();
   const done = $derived(tasks.filter((task) => task.done).length);
 </script>
 

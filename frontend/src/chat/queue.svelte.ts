@@ -14,7 +14,7 @@ export class Queue {
   waiting = $state.raw<Queued[]>([]);
 
   /** Resolves once the turn has taken the message, or has ended without it. */
-  async add(conversation: string, message: api.chat.Message): Promise<api.chat.Delivery> {
+  async add(conversation: string, message: api.chat.Message): Promise<api.chat.QueueOutcome> {
     const queued = { id: `${Date.now()}-${++made}`, message };
     this.waiting = [...this.waiting, queued];
     try {

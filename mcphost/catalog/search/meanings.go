@@ -89,8 +89,8 @@ func meanings(query string) [][]sense {
 	return all
 }
 
-// ends shortens a long message to its start and its end, where the request around a pasted text is.
-func ends(query string) string {
+// startAndEnd shortens a long message to its start and its end, where the request around a pasted text is.
+func startAndEnd(query string) string {
 	const each = 1000
 	if len(query) <= 2*each {
 		return query

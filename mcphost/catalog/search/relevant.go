@@ -34,7 +34,7 @@ func (x *Index) Covers(query string) bool {
 	}
 	isVague := func(s sense) bool { return slices.Contains(vagueTerms, s.term) }
 	specific := false
-	for _, senses := range meanings(ends(query)) {
+	for _, senses := range meanings(startAndEnd(query)) {
 		if len(senses) == 0 || senses[0].weight == 1 && isVague(senses[0]) {
 			continue
 		}

@@ -163,7 +163,7 @@ func (x *Index) Rank(query string) []int { return order(x.score(query)) }
 func (x *Index) score(query string) []float32 {
 	scores, best := make([]float32, len(x.servers)), make([]float32, len(x.servers))
 	topics := make([]float32, len(x.serverNames))
-	for _, senses := range meanings(ends(query)) {
+	for _, senses := range meanings(startAndEnd(query)) {
 		// A word counts once for a tool, by the sense that fits it best.
 		for _, sense := range senses {
 			x.match(sense, best)
@@ -256,7 +256,7 @@ func (x *Index) liftNamed(query string, scores []float32) {
 		}
 		seen[spelled], token = true, strings.ToLower(spelled)
 		// A name that is one plain word, such as "search", may be meant as that word.
-		if named := x.names[token]; named != nil && (isCompound(spelled) || isSetApart(ends(query), token)) {
+		if named := x.names[token]; named != nil && (isCompound(spelled) || isSetApart(startAndEnd(query), token)) {
 			for _, i := range named {
 				lifts[i] = max(lifts[i], 1)
 			}

@@ -13,15 +13,15 @@ type Available struct {
 	Instructions          []catalog.Instructions
 	Roots                 []store.Root
 	WorkspaceInstructions string
-	Reaches               []Reach
+	Reaches               []ServerFolders
 	// Scheduled says that the conversation is a schedule's run.
 	Scheduled bool
 	// Standing is what every request says of skills, AGENTS.md files and notes.
 	Standing string
 }
 
-// Reach names the folders in which a server can reach the user's real files.
-type Reach struct {
+// ServerFolders names the folders in which a server can reach the user's real files.
+type ServerFolders struct {
 	Server  string
 	Folders []string
 }
@@ -32,34 +32,34 @@ func AvailableIn(config *gate.Config) (*Available, error) {
 	if err != nil {
 		return nil, err
 	}
-	offer := &Available{Scheduled: config.Schedule != "", Roots: config.Roots, WorkspaceInstructions: config.Workspace.Instructions}
-	offer.Standing = skills.Prompt(config.UsableSkills(), config.Notes, redactor)
+	available := &Available{Scheduled: config.Schedule != "", Roots: config.Roots, WorkspaceInstructions: config.Workspace.Instructions}
+	available.Standing = skills.Prompt(config.UsableSkills(), config.Notes, redactor)
 	for _, m := range config.WithHost() {
 		if m.BuiltIn && m.Host == nil && len(m.Roots) == 0 {
 			continue
 		}
-		before := len(offer.Tools)
+		before := len(available.Tools)
 		for _, u := range m.UsableItems() {
 			// Only tools have aliases, and one that two tools share stands for neither.
 			if _, named := config.Resolve(u.Alias); named && !config.SwitchedOff(m.ID, u.Name) {
 				description, schema := u.ForModel(redactor)
-				offer.Tools = append(offer.Tools, catalog.Tool{
+				available.Tools = append(available.Tools, catalog.Tool{
 					Alias: u.Alias, ServerID: m.ID, Server: m.Name, Name: u.Name,
 					Description: description, Schema: schema, Fingerprint: u.Fingerprint,
 				})
 			}
 		}
-		reach := Reach{Server: m.Name}
+		reach := ServerFolders{Server: m.Name}
 		for _, root := range config.Watched(m) {
 			reach.Folders = append(reach.Folders, root.Path)
 		}
-		if len(offer.Tools) > before && len(reach.Folders) > 0 && !m.BuiltIn {
-			offer.Reaches = append(offer.Reaches, reach)
+		if len(available.Tools) > before && len(reach.Folders) > 0 && !m.BuiltIn {
+			available.Reaches = append(available.Reaches, reach)
 		}
-		if len(offer.Tools) > before && m.Listing.Instructions != "" {
+		if len(available.Tools) > before && m.Listing.Instructions != "" {
 			text, _ := redactor.Redact(m.Listing.Instructions)
-			offer.Instructions = append(offer.Instructions, catalog.Instructions{ServerID: m.ID, Server: m.Name, Text: text})
+			available.Instructions = append(available.Instructions, catalog.Instructions{ServerID: m.ID, Server: m.Name, Text: text})
 		}
 	}
-	return offer, nil
+	return available, nil
 }

@@ -41,7 +41,7 @@ func hasManyServers(tools []catalog.Tool) bool {
 
 // fillLean makes a lean first set of the built-in tools and the relevant ones.
 func (b *Box) fillLean(relevant []string) {
-	for _, tool := range b.offer.Tools {
+	for _, tool := range b.available.Tools {
 		if isBuiltIn(&tool) {
 			// The description of write_file is all that tells of the formats that it writes.
 			full := tool.ServerID == hosttool.Name || tool.Name == folders.WriteFile || slices.Contains(first(relevant, leading), tool.Alias)
@@ -50,7 +50,7 @@ func (b *Box) fillLean(relevant []string) {
 	}
 	relevant = slices.DeleteFunc(slices.Clone(relevant), func(alias string) bool { return isBuiltIn(b.tool(alias)) })
 	limit := b.size() + fullBytes
-	count := min(max((len(b.offer.Tools)-len(b.picks))/leanShare, leastLean), mostLean, max(b.most()-len(b.picks), 0))
+	count := min(max((len(b.available.Tools)-len(b.picks))/leanShare, leastLean), mostLean, max(b.maxTools()-len(b.picks), 0))
 	for i, alias := range first(relevant, count) {
 		_ = i < leading && b.add(Pick{Alias: alias}, min(limit, b.budget)) ||
 			b.add(Pick{Alias: alias, Abridged: true, Bare: i >= detailed}, b.budget)
@@ -66,7 +66,7 @@ func (b *Box) Directory() string {
 	}
 	var servers, lines []string
 	tools := map[string][]string{}
-	for _, tool := range b.offer.Tools {
+	for _, tool := range b.available.Tools {
 		if tools[tool.Server] == nil {
 			servers = append(servers, tool.Server)
 		}

@@ -36,9 +36,9 @@ type Box struct {
 	// request is the user's latest message, against which tools are ranked.
 	request string
 
-	offer   *Available
-	byAlias map[string]int
-	defined map[Pick]model.Tool
+	available *Available
+	byAlias   map[string]int
+	defined   map[Pick]model.Tool
 	// budget bounds the first set's bytes, and room those of a set that has grown.
 	budget, room int
 
@@ -63,20 +63,20 @@ func New(client *model.Client, indexes *Indexes, request string, earlier []Pick)
 // Update takes the current offering and the bytes that definitions may grow to, and names to
 // warm the servers that are likely to be needed. It reports whether the definitions may
 // differ from those at the last call.
-func (b *Box) Update(offer *Available, room int, warm func(serverIDs ...string)) bool {
-	if offer != b.offer {
-		b.offer, b.byAlias, b.defined = offer, make(map[string]int, len(offer.Tools)), map[Pick]model.Tool{}
+func (b *Box) Update(available *Available, room int, warm func(serverIDs ...string)) bool {
+	if available != b.available {
+		b.available, b.byAlias, b.defined = available, make(map[string]int, len(available.Tools)), map[Pick]model.Tool{}
 		b.budget, b.room, b.changed = min(limits.DefinitionBytes, room), room, true
-		for i, tool := range offer.Tools {
+		for i, tool := range available.Tools {
 			b.byAlias[tool.Alias] = i
 		}
-		b.lean = hasManyServers(offer.Tools)
+		b.lean = hasManyServers(available.Tools)
 		if b.cut = !b.fitsWhole(); b.cut {
 			ranked := b.rank(b.request, b.lean)
 			warm(b.servers(first(ranked, leading))...)
 			b.choose(ranked)
 		} else {
-			warm(LikelyServers(offer.Tools, b.request)...)
+			warm(LikelyServers(available.Tools, b.request)...)
 		}
 	}
 	changed := b.changed
@@ -85,7 +85,7 @@ func (b *Box) Update(offer *Available, room int, warm func(serverIDs ...string))
 }
 
 // Steer makes the next update add what a further message of the user's needs.
-func (b *Box) Steer(request string) { b.request, b.offer = request, nil }
+func (b *Box) Steer(request string) { b.request, b.available = request, nil }
 
 // Picks returns what is on offer, or nothing where that is the whole catalog.
 func (b *Box) Picks() []Pick {
@@ -100,7 +100,7 @@ func (b *Box) Crowded() bool { return b.crowded }
 
 // Reset makes the next update choose afresh, beginning with the last search's tools and those in use.
 func (b *Box) Reset(inUse []string) {
-	b.offer, b.picks, b.crowded = nil, nil, false
+	b.available, b.picks, b.crowded = nil, nil, false
 	b.needed = first(slices.Concat(b.needed, inUse), 2*found)
 }
 
@@ -108,7 +108,7 @@ func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
 
 // rank returns the aliases of the tools that have to do with a query, best first.
 func (b *Box) rank(query string, onlyRelevant bool) []string {
-	index := b.indexes.of(b.offer.Tools)
+	index := b.indexes.of(b.available.Tools)
 	rank := index.Rank
 	if onlyRelevant {
 		rank = index.Relevant
@@ -116,12 +116,12 @@ func (b *Box) rank(query string, onlyRelevant bool) []string {
 	places := rank(query)
 	aliases := make([]string, len(places))
 	for i, place := range places {
-		aliases[i] = b.offer.Tools[place].Alias
+		aliases[i] = b.available.Tools[place].Alias
 	}
 	return aliases
 }
 
-func (b *Box) tool(alias string) *catalog.Tool { return &b.offer.Tools[b.byAlias[alias]] }
+func (b *Box) tool(alias string) *catalog.Tool { return &b.available.Tools[b.byAlias[alias]] }
 
 func (b *Box) gone(alias string) bool {
 	_, ok := b.byAlias[alias]
@@ -158,14 +158,14 @@ func (b *Box) define(p Pick) model.Tool {
 }
 
 func (b *Box) fitsWhole() bool {
-	if len(b.offer.Tools) >= b.client.MaxTools() {
+	if len(b.available.Tools) >= b.client.MaxTools() {
 		return false
 	}
 	size, budget := Size(b.hostTools(false)), b.budget
 	if b.lean {
 		budget = min(budget, limits.DefinitionBytes/2)
 	}
-	for _, tool := range b.offer.Tools {
+	for _, tool := range b.available.Tools {
 		if size += b.define(Pick{Alias: tool.Alias}).Size(); size > budget {
 			return false
 		}
@@ -182,7 +182,7 @@ func (b *Box) choose(ranked []string) {
 	} else if slices.ContainsFunc(first(ranked, leading), func(alias string) bool { return !b.hasDetails(alias) }) {
 		b.grow(first(ranked, found))
 		if !b.lean {
-			b.top(ranked)
+			b.fillWithAbridged(ranked)
 		}
 	}
 }
@@ -207,25 +207,25 @@ func (b *Box) fill(ranked []string) {
 	for _, alias := range first(ranked, found) {
 		_ = b.add(Pick{Alias: alias}, min(limit, b.budget)) || b.add(Pick{Alias: alias, Abridged: true}, b.budget)
 	}
-	for _, tool := range b.offer.Tools {
+	for _, tool := range b.available.Tools {
 		if isBuiltIn(&tool) {
 			_ = b.add(Pick{Alias: tool.Alias}, b.budget*3/4) || b.add(Pick{Alias: tool.Alias, Abridged: true}, b.budget)
 		}
 	}
-	if len(b.offer.Tools) <= b.most() { // abridged, all of it may fit
-		for _, tool := range b.offer.Tools {
+	if len(b.available.Tools) <= b.maxTools() { // abridged, all of it may fit
+		for _, tool := range b.available.Tools {
 			ranked = append(ranked, tool.Alias)
 		}
 	}
-	b.top(ranked)
+	b.fillWithAbridged(ranked)
 }
 
-// most is how many tools the budget may hold. The rest of a request's limit is for growth.
-func (b *Box) most() int { return b.client.MaxTools() * 3 / 4 }
+// maxTools is how many tools the budget may hold. The rest of a request's limit is for growth.
+func (b *Box) maxTools() int { return b.client.MaxTools() * 3 / 4 }
 
-// top uses what is left of the budget for abridged tools.
-func (b *Box) top(ranked []string) {
-	for misses := 0; len(ranked) > 0 && misses < found && len(b.picks) < b.most(); ranked = ranked[1:] {
+// fillWithAbridged uses what is left of the budget for abridged tools.
+func (b *Box) fillWithAbridged(ranked []string) {
+	for misses := 0; len(ranked) > 0 && misses < found && len(b.picks) < b.maxTools(); ranked = ranked[1:] {
 		if !b.add(Pick{Alias: ranked[0], Abridged: true}, b.budget) {
 			misses++
 		}
@@ -270,11 +270,11 @@ func (b *Box) Expand(alias string) {
 // Nearest returns a sentence that names what a call to an unknown tool may have meant, or nothing.
 // Small models often leave out the server's part of a name.
 func (b *Box) Nearest(name string) string {
-	if b.offer == nil || !b.gone(name) {
+	if b.available == nil || !b.gone(name) {
 		return ""
 	}
 	var aliases []string
-	for _, tool := range b.offer.Tools {
+	for _, tool := range b.available.Tools {
 		if strings.HasSuffix(tool.Alias, "__"+name) {
 			aliases = append(aliases, tool.Alias)
 		}
@@ -291,7 +291,7 @@ func (b *Box) Find(query string) string {
 		return "Every tool is already listed."
 	}
 	ranked := b.rank(query, false)
-	if len(ranked) == 0 || !b.indexes.of(b.offer.Tools).Covers(query) {
+	if len(ranked) == 0 || !b.indexes.of(b.available.Tools).Covers(query) {
 		return "None. Try other words once, or tell the user that no tool does this."
 	}
 	b.needed = first(ranked, found)
@@ -304,8 +304,8 @@ func (b *Box) onOffer() []Pick {
 	if b.cut {
 		return b.picks
 	}
-	all := make([]Pick, len(b.offer.Tools))
-	for i, tool := range b.offer.Tools {
+	all := make([]Pick, len(b.available.Tools))
+	for i, tool := range b.available.Tools {
 		all[i].Alias = tool.Alias
 	}
 	return all
@@ -313,7 +313,7 @@ func (b *Box) onOffer() []Pick {
 
 // Definitions has the host's tools first, so that a new tool only appends.
 func (b *Box) Definitions() []model.Tool {
-	if len(b.offer.Tools) == 0 {
+	if len(b.available.Tools) == 0 {
 		return nil
 	}
 	all := b.hostTools(b.cut)
@@ -326,7 +326,7 @@ func (b *Box) Definitions() []model.Tool {
 // Instructions returns those of the servers that have a tool on offer. In a lean set, it must be on offer in full.
 func (b *Box) Instructions() []catalog.Instructions {
 	picks := b.onOffer()
-	return slices.DeleteFunc(slices.Clone(b.offer.Instructions), func(in catalog.Instructions) bool {
+	return slices.DeleteFunc(slices.Clone(b.available.Instructions), func(in catalog.Instructions) bool {
 		return !slices.ContainsFunc(picks, func(p Pick) bool {
 			return b.tool(p.Alias).ServerID == in.ServerID && (!b.lean || !p.Abridged)
 		})

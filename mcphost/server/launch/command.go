@@ -72,7 +72,7 @@ func environment(named map[string]string, unconfined bool) map[string]string {
 	}
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
-		if inherited(name) || unconfined && isSession(name) || isRoute(name) && !strings.ContainsAny(value, "@?") {
+		if inherited(name) || unconfined && isDesktopVariable(name) || isProxyOrRegistry(name) && !strings.ContainsAny(value, "@?") {
 			set(name, value)
 		}
 	}
@@ -97,8 +97,8 @@ func inherited(name string) bool {
 	return false
 }
 
-// isSession reports whether a variable leads to the user's desktop, agents or containers, which is what a server is unconfined for.
-func isSession(name string) bool {
+// isDesktopVariable reports whether a variable leads to the user's desktop, agents or containers, which is what a server is unconfined for.
+func isDesktopVariable(name string) bool {
 	switch name {
 	case "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "BROWSER", "SSH_AUTH_SOCK", "SSH_AGENT_PID", "GNUPGHOME",
 		"DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY", "CONTAINER_HOST", "KUBECONFIG",
@@ -109,8 +109,8 @@ func isSession(name string) bool {
 	return false
 }
 
-// isRoute reports whether a variable names a proxy or a registry. Its address may hold a password.
-func isRoute(name string) bool {
+// isProxyOrRegistry reports whether a variable names a proxy or a registry. Its address may hold a password.
+func isProxyOrRegistry(name string) bool {
 	return slices.Contains([]string{
 		"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
 		"NPM_CONFIG_REGISTRY", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL",

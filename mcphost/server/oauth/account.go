@@ -144,7 +144,7 @@ func (a *Account) renew(ctx context.Context, rejected string) (string, error) {
 	case revoked(err):
 		next.Access, next.Refresh = "", ""
 	default:
-		return "", problem.New("Check your connection, then try again.", "The sign-in could not be renewed: %s.", brief(err))
+		return "", problem.New("Check your connection, then try again.", "The sign-in could not be renewed: %s.", shortProblem(err))
 	}
 	return next.Access, a.save(&next)
 }
@@ -181,9 +181,9 @@ func revoked(err error) bool {
 	return refusal.ErrorCode == "invalid_grant" || status == http.StatusBadRequest || status == http.StatusUnauthorized
 }
 
-// brief leaves out the response bodies that libraries quote, which may be whole pages or hold tokens.
+// shortProblem leaves out the response bodies that libraries quote, which may be whole pages or hold tokens.
 // It is a problem, so that [problem.Masked] sees what it quotes before that is cut.
-func brief(err error) *problem.Problem {
+func shortProblem(err error) *problem.Problem {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.ErrorCode == "" {
 		return problem.New("", "the sign-in service answered %.300s", refusal.Response.Status)
 	} else if ok {

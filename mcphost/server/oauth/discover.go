@@ -33,8 +33,8 @@ type service struct {
 	guessed bool
 }
 
-// challenged returns a parameter of a refusal's WWW-Authenticate headers, or "".
-func challenged(challenges []string, name string) string {
+// challengeParameter returns a parameter of a refusal's WWW-Authenticate headers, or "".
+func challengeParameter(challenges []string, name string) string {
 	parsed, _ := oauthex.ParseWWWAuthenticate(challenges)
 	for _, c := range parsed {
 		if value := c.Params[name]; value != "" {
@@ -46,13 +46,13 @@ func challenged(challenges []string, name string) string {
 
 // WantsScope reports whether the challenges of a 403 ask for a sign-in with more permissions.
 func WantsScope(challenges []string) bool {
-	return challenged(challenges, "error") == "insufficient_scope"
+	return challengeParameter(challenges, "error") == "insufficient_scope"
 }
 
 // BeyondLimit returns the scopes that a refusal demands and the user's limit leaves out. Without a limit there are none.
 func (a *Account) BeyondLimit(challenges []string) []string {
 	limit := strings.Fields(a.settings.Scopes)
-	return slices.DeleteFunc(strings.Fields(challenged(challenges, "scope")), func(scope string) bool {
+	return slices.DeleteFunc(strings.Fields(challengeParameter(challenges, "scope")), func(scope string) bool {
 		return len(limit) == 0 || slices.Contains(limit, scope)
 	})
 }
@@ -61,9 +61,9 @@ func (a *Account) discover(ctx context.Context, challenges []string) (*service, 
 	// The resource is named to the sign-in service, which has no business with a key in the address.
 	address := *a.server
 	address.User, address.RawQuery, address.Fragment = nil, "", ""
-	s := &service{resource: address.String(), wanted: strings.Fields(challenged(challenges, "scope"))}
+	s := &service{resource: address.String(), wanted: strings.Fields(challengeParameter(challenges, "scope"))}
 	issuer := address.Scheme + "://" + address.Host
-	described, foreign := a.findResource(ctx, &address, challenged(challenges, "resource_metadata"))
+	described, foreign := a.findResource(ctx, &address, challengeParameter(challenges, "resource_metadata"))
 	if described != nil {
 		issuer, s.resource = described.AuthorizationServers[0], described.Resource
 		if len(s.wanted) == 0 {

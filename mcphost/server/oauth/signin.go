@@ -56,7 +56,7 @@ func (a *Account) SignIn(ctx context.Context, challenges []string, open func(url
 	case revoked(err) && a.settings.ClientID != "":
 		remedy = "Check the client's ID, its secret or key, and the scopes in the server's settings."
 	}
-	return problem.New(remedy, "Signing in failed: %s.", brief(err))
+	return problem.New(remedy, "Signing in failed: %s.", shortProblem(err))
 }
 
 func (a *Account) signIn(ctx context.Context, challenges []string, open func(string) error) error {
@@ -192,7 +192,7 @@ func (a *Account) identify(ctx context.Context, s *service, g *grant, redirect s
 			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
 		}, a.client)
 		if err != nil {
-			return problem.New(needsClient, "Assent could not register with the sign-in service: %s.", brief(err))
+			return problem.New(needsClient, "Assent could not register with the sign-in service: %s.", shortProblem(err))
 		}
 		g.ClientID, g.ClientSecret = client.ClientID, client.ClientSecret
 		g.Endpoint.AuthStyle = authStyle(cmp.Or(client.TokenEndpointAuthMethod, "client_secret_basic"))

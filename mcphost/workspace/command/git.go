@@ -55,9 +55,9 @@ func configureGit(spec *sandbox.Spec, space *scratch, hidden []string) error {
 // gitPattern matches a hidden path. What is guarded for its name is matched in any repository, even one that the command creates.
 func gitPattern(spec sandbox.Spec, path string) string {
 	if name := filepath.Base(path); policy.HoldsCredentials(name) {
-		return literally(name)
+		return escapeGitPattern(name)
 	}
-	return literally("/" + strings.TrimPrefix(strings.TrimPrefix(path, repositoryOf(spec, path)), "/"))
+	return escapeGitPattern("/" + strings.TrimPrefix(strings.TrimPrefix(path, repositoryOf(spec, path)), "/"))
 }
 
 // repositoryOf returns the top of the repository that a path lies in, or else of its root.
@@ -113,8 +113,8 @@ func readGitFile(path string) string {
 	return string(text)
 }
 
-// literally escapes a name for git's patterns, which have no way to spell a line break, nor an attribute's to spell a space.
-func literally(name string) string {
+// escapeGitPattern escapes a name for git's patterns, which have no way to spell a line break, nor an attribute's to spell a space.
+func escapeGitPattern(name string) string {
 	var pattern strings.Builder
 	for _, b := range []byte(name) {
 		switch {

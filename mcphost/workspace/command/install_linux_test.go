@@ -55,7 +55,7 @@ func (w *world) serveRegistries(t *testing.T, script string, stop func()) {
 
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		if isRoute(entry) {
+		if isProxyOrRegistry(entry) {
 			t.Setenv(name, "")
 			require.NoError(t, os.Unsetenv(name))
 		}

@@ -65,13 +65,13 @@ func resolve(names ...string) (launch.Command, error) {
 
 func commandEnv(env []string) []string {
 	// With a proxy, a program could not even reach a server that the same command has started.
-	env = slices.DeleteFunc(slices.Clone(env), isRoute)
+	env = slices.DeleteFunc(slices.Clone(env), isProxyOrRegistry)
 	// A command that only looks must leave nothing to review, so Python writes no caches and git status no index.
 	return append(plainOutput(env), "PYTHONDONTWRITEBYTECODE=1", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
 }
 
-// isRoute reports whether an entry of an environment names a proxy or a registry.
-func isRoute(entry string) bool {
+// isProxyOrRegistry reports whether an entry of an environment names a proxy or a registry.
+func isProxyOrRegistry(entry string) bool {
 	name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
 	return strings.Contains(name, "PROXY") || strings.Contains(name, "INDEX") || strings.Contains(name, "REGISTRY")
 }

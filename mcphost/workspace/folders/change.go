@@ -135,9 +135,9 @@ func plan(ctx context.Context, call Call, tool string, raw []byte) (*change, err
 	case CreateFolder:
 		return planFolder(space, args)
 	case Move:
-		return planCarry(call, moving, args, args.Moves)
+		return planTransfer(call, moving, args, args.Moves)
 	case Copy:
-		return planCarry(call, copying, args, args.Copies)
+		return planTransfer(call, copying, args, args.Copies)
 	}
 	return planDelete(call, args)
 }
@@ -234,12 +234,12 @@ func planFolder(space workspace.Space, args changeArguments) (*change, error) {
 	return &change{
 		Shown: Shown{Sentence: "Create the folder " + named(place.Path) + ".", Paths: []string{place.Path}},
 		done:  fmt.Sprintf("The folder %q is there.", place.Path),
-		stage: func(draft *stage.Draft) error { return explained(place.Path, draft.MakeFolder(place)) },
+		stage: func(draft *stage.Draft) error { return explainIfError(place.Path, draft.MakeFolder(place)) },
 	}, nil
 }
 
-// explained is [explain] for an error that may be nil.
-func explained(path string, err error) error {
+// explainIfError is [explain] for an error that may be nil.
+func explainIfError(path string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -55,7 +55,7 @@ func rewrite(place workspace.Place, before, after []byte, verb, did string) *cha
 	return &change{
 		Shown:  Shown{Sentence: verb + " " + named(place.Path) + ".", Paths: []string{place.Path}},
 		before: before, after: after, done: fmt.Sprintf("%s %q.", did, place.Path),
-		stage:    func(draft *stage.Draft) error { return explained(place.Path, draft.Write(place, before, after)) },
+		stage:    func(draft *stage.Draft) error { return explainIfError(place.Path, draft.Write(place, before, after)) },
 		versions: map[string]string{place.Path: workspace.Version(after)},
 	}
 }

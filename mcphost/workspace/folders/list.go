@@ -45,7 +45,7 @@ func listing(space workspace.Space, path string, most int) (string, error) {
 	}
 	held, err := entries(space, place)
 	if err != nil {
-		return "", missing(space, place, err)
+		return "", explainMissing(space, place, err)
 	}
 	var out strings.Builder
 	out.WriteString(oneLine(place.Path))
@@ -104,8 +104,8 @@ func entries(space workspace.Space, place workspace.Place) ([]fs.DirEntry, error
 	return folder.Entries()
 }
 
-// missing is [explain] that also names what is nearest to a path that does not exist.
-func missing(space workspace.Space, place workspace.Place, err error) error {
+// explainMissing is [explain] that also names what is nearest to a path that does not exist.
+func explainMissing(space workspace.Space, place workspace.Place, err error) error {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return explain(place.Path, err)
 	}

@@ -18,20 +18,20 @@ type route struct {
 	To   string `json:"to"`
 }
 
-// carrying is what differs between moving and copying.
-type carrying struct {
+// transferKind is what differs between moving and copying.
+type transferKind struct {
 	tool, verb, did string
 	resolve         func(workspace.Space, string) (workspace.Place, error)
 	act             func(draft *stage.Draft, from, to workspace.Place) error
 }
 
 var (
-	moving  = carrying{Move, "Move", "Moved", workspace.Space.ResolveEntry, (*stage.Draft).Move}
-	copying = carrying{Copy, "Copy", "Copied", workspace.Space.Resolve, (*stage.Draft).Copy}
+	moving  = transferKind{Move, "Move", "Moved", workspace.Space.ResolveEntry, (*stage.Draft).Move}
+	copying = transferKind{Copy, "Copy", "Copied", workspace.Space.Resolve, (*stage.Draft).Copy}
 )
 
-// planCarry takes the routes in order, each as if those before it were done. All are taken, or none.
-func planCarry(call Call, how carrying, args changeArguments, routes []route) (*change, error) {
+// planTransfer takes the routes in order, each as if those before it were done. All are taken, or none.
+func planTransfer(call Call, how transferKind, args changeArguments, routes []route) (*change, error) {
 	if err := checkPathList("from and to, or paths and to, or a list of from and to",
 		min(len(args.From), 1), len(args.Paths), len(routes)); err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func planCarry(call Call, how carrying, args changeArguments, routes []route) (*
 	c := &change{versions: map[string]string{}}
 	c.stage = func(draft *stage.Draft) error {
 		for _, r := range routes {
-			if err := c.carry(call, draft, how, r, args.To); err != nil {
+			if err := c.transfer(call, draft, how, r, args.To); err != nil {
 				if len(routes) > 1 {
 					return problem.New(problem.Of(err).Remedy, "%s None of the %d was carried out.", problem.Of(err).Cause, len(routes))
 				}
@@ -64,8 +64,8 @@ func planCarry(call Call, how carrying, args changeArguments, routes []route) (*
 	return c, nil
 }
 
-// carry takes one route. One that has no end of its own goes into folder, under the same name.
-func (c *change) carry(call Call, draft *stage.Draft, how carrying, r route, folder string) error {
+// transfer takes one route. One that has no end of its own goes into folder, under the same name.
+func (c *change) transfer(call Call, draft *stage.Draft, how transferKind, r route, folder string) error {
 	space := draft.Space()
 	from, err := how.resolve(space, r.From)
 	if err != nil {
@@ -115,7 +115,7 @@ func (c *change) follow(call Call, draft *stage.Draft, from, to string, info fs.
 	}
 }
 
-func (how carrying) sentence(noun, from, to string) string {
+func (how transferKind) sentence(noun, from, to string) string {
 	subject := "the " + noun + " " + named(from)
 	switch sentence := how.verb + " " + subject + " to " + named(filepath.Dir(to)); {
 	case filepath.Dir(from) == filepath.Dir(to) && how.tool == Move:

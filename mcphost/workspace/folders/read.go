@@ -24,7 +24,7 @@ func readFile(ctx context.Context, call Call, files document.Files, args readArg
 	}
 	source, info, err := call.Space.Open(place)
 	if err != nil {
-		return nil, missing(call.Space, place, err)
+		return nil, explainMissing(call.Space, place, err)
 	}
 	defer source.Close()
 	file, err := document.Open(place, source, info, nil)

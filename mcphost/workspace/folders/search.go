@@ -81,7 +81,7 @@ func (s *search) startAt(path string, r *report) error {
 		}
 		info, err := space.Lstat(place)
 		if err != nil {
-			return missing(space, place, err)
+			return explainMissing(space, place, err)
 		}
 		if s.walk.starts = []workspace.Place{place}; !info.IsDir() {
 			s.linesPerFile = limits.SearchMatches

@@ -140,7 +140,7 @@ func (a *absorber) noteFolder(e entry, mode fs.FileMode) {
 	}
 	// The middle layer may have had a mode that the user has changed since. A copy may lose the group's bit.
 	shown := e.After.Mode
-	if info, err := os.Lstat(a.set.middle(string(e.Path))); err == nil && info.IsDir() {
+	if info, err := os.Lstat(a.set.middleLayerPath(string(e.Path))); err == nil && info.IsDir() {
 		shown = disk.ModeOf(info)
 	}
 	if shown.Perm() != mode.Perm() {
@@ -247,28 +247,28 @@ func (a *absorber) read(e *entry, size int64) {
 	}
 }
 
-// likeness is what a file that has gone and a new one must share to be taken for the two ends of a move.
-type likeness struct {
+// moveKey is what a file that has gone and a new one must share to be taken for the two ends of a move.
+type moveKey struct {
 	hash     undo.Hash
 	link     bool
 	name     string
 	modified int64
 }
 
-// likenesses returns the keys by which a file is matched with the other end of a move, the most reliable first. Empty files and
+// moveKeys returns the keys by which a file is matched with the other end of a move, the most reliable first. Empty files and
 // links are too much alike to be matched by content alone.
-func likenesses(e entry) []likeness {
-	content := likeness{hash: e.After.Hash}
+func moveKeys(e entry) []moveKey {
+	content := moveKey{hash: e.After.Hash}
 	if e.After.IsLink() {
-		content = likeness{hash: sha256.Sum256([]byte(e.After.Link)), link: true}
+		content = moveKey{hash: sha256.Sum256([]byte(e.After.Link)), link: true}
 	}
 	both, timed, named := content, content, content
 	timed.modified, named.name = e.After.Stamp.Modified, filepath.Base(string(e.Path))
 	both.modified, both.name = timed.modified, named.name
 	if e.After.Stamp.Size == 0 || e.After.IsLink() {
-		return []likeness{both, timed, named}
+		return []moveKey{both, timed, named}
 	}
-	return []likeness{both, timed, named, content}
+	return []moveKey{both, timed, named, content}
 }
 
 // findMoves turns a deletion and a new file with the same content back into the move that the overlay made a copy of.
@@ -278,7 +278,7 @@ func (a *absorber) findMoves() {
 		sizes[e.After.Stamp.Size] = true
 	}
 	sources := slices.DeleteFunc(a.gone, func(e entry) bool { return !e.After.IsLink() && (!e.After.IsFile() || !sizes[e.After.Stamp.Size]) })
-	candidates := map[likeness][]*entry{}
+	candidates := map[moveKey][]*entry{}
 	for i := range sources {
 		source := sources[i]
 		if source.After.IsFile() && source.unedited() {
@@ -287,14 +287,14 @@ func (a *absorber) findMoves() {
 				continue
 			}
 		}
-		for _, like := range likenesses(source) {
+		for _, like := range moveKeys(source) {
 			candidates[like] = append(candidates[like], &sources[i])
 		}
 	}
 	taken := map[*entry]bool{}
 	for rank := 0; rank < 4 && len(candidates) > 0; rank++ {
 		a.fresh = slices.DeleteFunc(a.fresh, func(e entry) bool {
-			likes := likenesses(e)
+			likes := moveKeys(e)
 			if rank >= len(likes) {
 				return false
 			}

@@ -137,7 +137,7 @@ func (s *Set) DryRun(ctx context.Context, call Call, edit func(*Draft) error) (u
 		return undo.Coverage{}, err
 	}
 	outlook := s.store.keeper.PreviewApply(s.staged(d.table), call.Space.Roots())
-	_, err = atOnce{}.Choose(outlook)
+	_, err = allOrNone{}.Choose(outlook)
 	return outlook.Coverage, err
 }
 
@@ -160,7 +160,7 @@ func (s *Store) ApplyAtOnce(ctx context.Context, call Call, turn string, edit fu
 	if err := edit(d); err != nil {
 		return Applied{}, err
 	}
-	done, err := s.keeper.Apply(ctx, undo.Scope{Call: call.ID, Turn: turn, Roots: call.Space.Roots()}, set.staged(d.table), atOnce{})
+	done, err := s.keeper.Apply(ctx, undo.Scope{Call: call.ID, Turn: turn, Roots: call.Space.Roots()}, set.staged(d.table), allOrNone{})
 	return Applied{Changes: done.Changes, Sentence: sentence(done.Changes, past)}, err
 }
 
@@ -177,10 +177,10 @@ func (s *Store) clearAbandoned() {
 	}
 }
 
-// atOnce takes all changes, or none if one has a conflict.
-type atOnce struct{}
+// allOrNone takes all changes, or none if one has a conflict.
+type allOrNone struct{}
 
-func (atOnce) Choose(outlook undo.ApplyPreview) (undo.Choice, error) {
+func (allOrNone) Choose(outlook undo.ApplyPreview) (undo.Choice, error) {
 	if i := slices.IndexFunc(outlook.Changes, func(c undo.Change) bool { return c.Conflict != "" }); i >= 0 {
 		return undo.Choice{}, problem.New("Look at it again, and ask for the change anew.",
 			"Nothing was changed. %s", outlook.Changes[i].Conflict)
@@ -188,4 +188,4 @@ func (atOnce) Choose(outlook undo.ApplyPreview) (undo.Choice, error) {
 	return undo.Choice{}, nil
 }
 
-func (atOnce) Leaving([]string) error { return nil }
+func (allOrNone) Leaving([]string) error { return nil }

@@ -64,8 +64,8 @@ func (d *Draft) makeLayers(snap *snapshot, scratch string) (layers []Layer, err 
 		layer := Layer{Path: root.Path, ReadOnly: root.ReadOnly || !info.IsDir()}
 		if !layer.ReadOnly {
 			layer.Lower = []string{root.Path}
-			if _, err := os.Lstat(d.set.middle(root.Path)); err == nil {
-				layer.Lower = []string{d.set.middle(root.Path), root.Path}
+			if _, err := os.Lstat(d.set.middleLayerPath(root.Path)); err == nil {
+				layer.Lower = []string{d.set.middleLayerPath(root.Path), root.Path}
 			}
 			layer.Upper, layer.Work = filepath.Join(scratch, fmt.Sprint("upper", i)), filepath.Join(scratch, fmt.Sprint("work", i))
 			if err := errors.Join(os.MkdirAll(layer.Upper, 0o700),
@@ -93,9 +93,9 @@ func inWritable(root store.Root, roots []store.Root) bool {
 	return !nearest.ReadOnly
 }
 
-// middle is where a path lies in the middle layer, which shows the set with hard links and whiteouts.
+// middleLayerPath is where a path lies in the middle layer, which shows the set with hard links and whiteouts.
 // The overlay never writes to a lower layer, so a link there keeps the real file safe.
-func (s *Set) middle(path string) string { return filepath.Join(s.dir, "middle", path) }
+func (s *Set) middleLayerPath(path string) string { return filepath.Join(s.dir, "middle", path) }
 
 // updateMiddle brings the middle layer up to the snapshot, by the paths that were touched since it last was.
 func (d *Draft) updateMiddle(snap *snapshot) error {
@@ -105,7 +105,7 @@ func (d *Draft) updateMiddle(snap *snapshot) error {
 	var id string
 	if _, err := fmt.Sscan(string(noted), &seen, &id); err != nil || id+"\n" != snap.id || seen > len(snap.touched) {
 		seen = 0
-		if err := disk.RemoveAll(d.set.middle("")); err != nil {
+		if err := disk.RemoveAll(d.set.middleLayerPath("")); err != nil {
 			return err
 		}
 	}
@@ -135,7 +135,7 @@ func (m mirror) update(path string, fresh bool) error {
 	if err := context.Cause(m.ctx); err != nil {
 		return err
 	}
-	e, at := m.get(path), m.set.middle(path)
+	e, at := m.get(path), m.set.middleLayerPath(path)
 	if e != nil && !e.After.IsDir() {
 		if !fresh && !m.touched[path] {
 			return nil

@@ -41,20 +41,20 @@ func (p *plan) commit(ctx context.Context, rec record) error {
 	return t.finish()
 }
 
-// made is a file, link or folder that has to be written, and the path at which that is done.
-type made struct {
+// newItem is a file, link or folder that has to be written, and the path at which that is done.
+type newItem struct {
 	*step
 	at string
 }
 
 // arrange turns the steps into a journal's deltas and renames. What a folder holds goes along with it where it can.
-func (p *plan) arrange(j *journal) (fresh []made) {
+func (p *plan) arrange(j *journal) (fresh []newItem) {
 	spares := 0
 	spare := func(s *step) string {
 		spares++
 		return filepath.Join(p.anchor(s), fmt.Sprintf(".assent-%s-%d", tag(j.Call), spares))
 	}
-	carried := func(s *step) bool { return s != nil && s.renames() && s.carried() && s.parent.renames() }
+	carried := func(s *step) bool { return s != nil && s.renames() && s.movesWithParent() && s.parent.renames() }
 	waiting := map[*step]string{}
 	for _, s := range slices.Backward(p.steps) {
 		inLeaving := s.parent != nil && s.parent.leaves()
@@ -85,10 +85,10 @@ func (p *plan) arrange(j *journal) (fresh []made) {
 			j.Puts = append(j.Puts, rename{From: Text(waiting[s.from]), To: Text(s.path), Direct: waiting[s.from] == s.from.path})
 		case ok:
 			written[s] = filepath.Join(inside, filepath.Base(s.path))
-			fresh = append(fresh, made{s, written[s]})
+			fresh = append(fresh, newItem{s, written[s]})
 		default:
 			written[s] = spare(s)
-			fresh = append(fresh, made{s, written[s]})
+			fresh = append(fresh, newItem{s, written[s]})
 			j.Puts = append(j.Puts, rename{From: Text(written[s]), To: Text(s.path), Discard: true})
 		}
 	}
@@ -121,7 +121,7 @@ func (j *journal) add(s *step) {
 }
 
 // write makes all that is new, under spare names and durably, before anything of the user's is touched.
-func (p *plan) write(ctx context.Context, t *transaction, fresh []made) error {
+func (p *plan) write(ctx context.Context, t *transaction, fresh []newItem) error {
 	syncEach := len(fresh) <= syncedOneByOne
 	for _, m := range fresh {
 		entry, err := t.reach(m.at)

@@ -30,7 +30,8 @@ func listChanges(steps []*step, how listing) []Change {
 		}
 		i, parentListed := carriers[s.parent]
 		switch {
-		case s.from != nil && how.fold && parentListed && s.carried() && (s.conflict == "" || s.parent.conflict != "") && !s.relativeLink():
+		case s.from != nil && how.fold && parentListed && s.movesWithParent() &&
+			(s.conflict == "" || s.parent.conflict != "") && !s.relativeLink():
 			carriers[s] = i
 			changes[i].Items++
 		case s.from != nil:

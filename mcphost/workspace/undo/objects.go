@@ -108,7 +108,7 @@ func roomFor(files []pending) (bytes int64) {
 // storeFiles stores files, smallest first, while the storage stays within its share
 // of the cap. A file that cannot be read or finds no room is left unkept. The
 // caller holds the storage lock.
-func (k *Keeper) storeFiles(ctx context.Context, files []pending, share share, progress func(done int)) error {
+func (k *Keeper) storeFiles(ctx context.Context, files []pending, share capShare, progress func(done int)) error {
 	if len(files) == 0 {
 		return nil
 	}

@@ -224,7 +224,7 @@ func (p *plan) judge(s *step) {
 	case s.now.IsFile() && s.after.IsFile() && s.to == nil:
 		p.judgeReplacing(s)
 	}
-	if s.conflict != "" || s.done || s.to != nil && s.to.carried() || s.now.IsDir() && s.after.IsDir() {
+	if s.conflict != "" || s.done || s.to != nil && s.to.movesWithParent() || s.now.IsDir() && s.after.IsDir() {
 		return
 	}
 	if f := p.folder(filepath.Dir(s.path)); f.state.IsDir() && !f.writable && (s.parent == nil || !f.mine) {

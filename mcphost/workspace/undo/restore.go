@@ -32,7 +32,7 @@ func (k *Keeper) Changes(target Target, roots []store.Root) ([]Change, error) {
 	// One budget for all the diffs bounds the list, however much a call changed.
 	budget := int64(2 * limits.DiffBytes)
 	reverseSteps(p.steps)
-	return listChanges(p.steps, listing{only: h.means, diff: func(before, after State, name string) string {
+	return listChanges(p.steps, listing{only: h.includes, diff: func(before, after State, name string) string {
 		old, hadText := k.content(before, &budget)
 		now, hasText := k.content(after, &budget)
 		if !hadText || !hasText {
@@ -56,8 +56,8 @@ func (k *Keeper) content(s State, budget *int64) ([]byte, bool) {
 	return data.Bytes(), err == nil
 }
 
-// means reports whether a step is part of the target.
-func (h history) means(s *step) bool {
+// includes reports whether a step is part of the target.
+func (h history) includes(s *step) bool {
 	return h.staged == "" || slices.ContainsFunc([]*step{s, s.from, s.to}, func(end *step) bool {
 		return end != nil && slices.Contains(end.calls, h.staged)
 	})
@@ -72,9 +72,9 @@ func (k *Keeper) planUndo(target Target, opts Options) (*plan, history, error) {
 	reverseSteps(h.steps)
 	p := k.newPlan(h.steps, opts.Roots)
 	for _, s := range p.steps {
-		s.skipped = !h.means(s)
+		s.skipped = !h.includes(s)
 	}
-	if err := p.skip(p.spelled(opts.Skip)); err != nil && len(p.steps) > 0 {
+	if err := p.skip(p.stepPaths(opts.Skip)); err != nil && len(p.steps) > 0 {
 		return nil, h, err
 	}
 	p.examine()
@@ -82,8 +82,8 @@ func (k *Keeper) planUndo(target Target, opts Options) (*plan, history, error) {
 	return p, h, nil
 }
 
-// spelled returns paths as the steps have them, where they were given through a link.
-func (p *plan) spelled(paths []string) []string {
+// stepPaths returns paths as the steps have them, where they were given through a link.
+func (p *plan) stepPaths(paths []string) []string {
 	paths = slices.Clone(paths)
 	for i, path := range paths {
 		for _, resolve := range []func(string) (workspace.Place, error){p.space.ResolveEntry, p.space.Resolve} {

@@ -90,7 +90,7 @@ func (k *Keeper) rescan(before *snapshot) (*snapshot, error) {
 		}
 		after, err := s.scan(before.watchedPath, &before.top)
 		// A file with other names has changed in other folders too.
-		if err != nil || !slices.ContainsFunc(touched(before, after), func(file pending) bool { return disk.Linked(file.path) }) {
+		if err != nil || !slices.ContainsFunc(filesToStore(before, after), func(file pending) bool { return disk.Linked(file.path) }) {
 			return after, err
 		}
 	}

@@ -122,23 +122,23 @@ func reverseSteps(steps []*step) {
 	}
 }
 
-// likeness is something that the two ends of a move have in common.
-type likeness struct {
+// moveKey is something that the two ends of a move have in common.
+type moveKey struct {
 	hash           Hash
 	link           Text
 	size, modified int64
 	inode          uint64
 }
 
-// likenesses returns, surest first, what shows a file to be the same one: a
+// moveKeys returns, surest first, what shows a file to be the same one: a
 // rename keeps its inode and time, and a copy followed by a deletion its content.
-func likenesses(s State) []likeness {
+func moveKeys(s State) []moveKey {
 	if !s.Exists || s.IsDir() {
 		return nil
 	}
-	all := []likeness{{size: s.Stamp.Size, modified: s.Stamp.Modified, inode: s.Stamp.Inode}}
+	all := []moveKey{{size: s.Stamp.Size, modified: s.Stamp.Modified, inode: s.Stamp.Inode}}
 	if s.Restorable && s.Stamp.Size > 0 {
-		all = append(all, likeness{hash: s.Hash, link: s.Link})
+		all = append(all, moveKey{hash: s.Hash, link: s.Link})
 	}
 	return all
 }
@@ -147,14 +147,14 @@ func likenesses(s State) []likeness {
 // reads better as a change, so it is a move only where no copy could bring it back.
 func pairFiles(steps []*step) {
 	for rank := range 2 {
-		gone := map[likeness][]*step{}
+		gone := map[moveKey][]*step{}
 		for _, s := range steps {
-			if keys := likenesses(s.before); s.to == nil && rank < len(keys) && (!s.after.Exists || !s.before.Restorable) {
+			if keys := moveKeys(s.before); s.to == nil && rank < len(keys) && (!s.after.Exists || !s.before.Restorable) {
 				gone[keys[rank]] = append(gone[keys[rank]], s)
 			}
 		}
 		for _, s := range steps {
-			keys := likenesses(s.after)
+			keys := moveKeys(s.after)
 			if s.before.Exists && s.after.Restorable || s.from != nil || rank >= len(keys) || len(gone[keys[rank]]) == 0 {
 				continue
 			}
@@ -192,8 +192,8 @@ func pairFolders(steps []*step, byPath map[string]*step) {
 	}
 }
 
-// carried reports whether the step's file or folder only goes along with the folder that holds it.
-func (s *step) carried() bool {
+// movesWithParent reports whether the step's file or folder only goes along with the folder that holds it.
+func (s *step) movesWithParent() bool {
 	return s.renamed && s.parent != nil && s.parent.from != nil && s.parent.from == s.from.parent &&
 		filepath.Base(s.path) == filepath.Base(s.from.path)
 }

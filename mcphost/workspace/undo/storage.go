@@ -12,15 +12,15 @@ import (
 	"assent/store"
 )
 
-// share is how much of the cap may be filled, in eighths. Snapshots leave room for
+// capShare is how much of the cap may be filled, in eighths. Snapshots leave room for
 // what only a diff needs, and both for what a call leaves behind or a change set replaces.
-type share int64
+type capShare int64
 
 const (
-	tidyShare share = 5
-	rootShare share = 6
-	diffShare share = 7
-	fullShare share = 8
+	tidyShare capShare = 5
+	rootShare capShare = 6
+	diffShare capShare = 7
+	fullShare capShare = 8
 )
 
 // ledger counts the storage, so that no call has to. Each sweep sets it right.
@@ -32,7 +32,7 @@ type ledger struct {
 	Due bool
 }
 
-func (l ledger) room(s share) int64 { return max(0, l.Cap/8*int64(s)-l.Used) }
+func (l ledger) room(s capShare) int64 { return max(0, l.Cap/8*int64(s)-l.Used) }
 
 func (k *Keeper) ledger() ledger {
 	l := ledger{Cap: limits.UndoBytes}
@@ -71,7 +71,7 @@ func (k *Keeper) account(bytes int64) error {
 }
 
 // reserve sets aside as much of wanted as the share allows.
-func (k *Keeper) reserve(wanted int64, s share) (granted int64, err error) {
+func (k *Keeper) reserve(wanted int64, s capShare) (granted int64, err error) {
 	err = k.update(func(l *ledger) {
 		granted = min(wanted, l.room(s))
 		l.Used += granted

@@ -150,12 +150,12 @@ func (k *Keeper) recordRest(ctx context.Context, o *openCall, last bool) error {
 	if err != nil || o.index == nil {
 		return os.Remove(o.path) // There is nothing to compare.
 	}
-	if err := k.storeFiles(ctx, touched(&snapshot{watchedPath: now.watchedPath, top: *o.index}, now), fullShare, nil); err != nil {
+	if err := k.storeFiles(ctx, filesToStore(&snapshot{watchedPath: now.watchedPath, top: *o.index}, now), fullShare, nil); err != nil {
 		return storageProblem(err)
 	}
 	rest := k.newRecord(Scope{Call: rec.Call, Turn: rec.Turn, Conversation: rec.Conversation})
 	// A deletion leaves no time to go by, and taking one back can lose nothing.
-	rest.Deltas = slices.DeleteFunc(since(rec.Deltas, compare(nil, filepath.Dir(root), o.index, &now.top)), func(d Delta) bool {
+	rest.Deltas = slices.DeleteFunc(changesBetween(rec.Deltas, compare(nil, filepath.Dir(root), o.index, &now.top)), func(d Delta) bool {
 		return d.After.Exists && d.After.Stamp.Changed > info.ModTime().UnixNano()
 	})
 	if rest.Deltas = withDatabases(rest.Deltas, now); len(rest.Deltas) > 0 {
@@ -169,8 +169,8 @@ func (k *Keeper) recordRest(ctx context.Context, o *openCall, last bool) error {
 	return os.Remove(o.path)
 }
 
-// since returns the changes that lead from one set of deltas to a later one. Both sets start from the same state.
-func since(first, second []Delta) []Delta {
+// changesBetween returns the changes that lead from one set of deltas to a later one. Both sets start from the same state.
+func changesBetween(first, second []Delta) []Delta {
 	byPath := map[Text]Delta{}
 	for _, d := range first {
 		byPath[d.Path] = Delta{Path: d.Path, Before: d.After, After: d.Before}

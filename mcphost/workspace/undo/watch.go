@@ -214,7 +214,7 @@ func (r *Recording) End() ([]Change, error) {
 			errs = append(errs, errors.New(cannotScan(before.path, err)))
 			continue
 		}
-		errs = append(errs, k.storeFiles(context.Background(), touched(before, after), fullShare, nil))
+		errs = append(errs, k.storeFiles(context.Background(), filesToStore(before, after), fullShare, nil))
 		deltas = append(deltas, withDatabases(compare(nil, filepath.Dir(before.path), &before.top, &after.top), after)...)
 		afters[before.root] = after
 	}
@@ -237,9 +237,9 @@ func (r *Recording) End() ([]Change, error) {
 	return changes, nil
 }
 
-// touched lists the files of after to keep, less those that found no room
+// filesToStore lists the files of after to keep, less those that found no room
 // before the call and have not changed since.
-func touched(before, after *snapshot) []pending {
+func filesToStore(before, after *snapshot) []pending {
 	left := map[watchedPath]disk.Stamp{}
 	for _, file := range before.pending() {
 		left[file.watchedPath] = file.Stamp

@@ -45,7 +45,7 @@ func main() {
 	if err != nil || flag.NArg() != 1 || *misses && *set != "tune" {
 		log.Fatal("usage: search [-set tune|heldout] [-misses] CASES")
 	}
-	offer, err := load(flag.Arg(0))
+	available, err := load(flag.Arg(0))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -59,7 +59,7 @@ func main() {
 	lines := strings.Split(strings.TrimSpace(string(tasks)), "\n")[1:]
 	lines = slices.DeleteFunc(lines, func(line string) bool { // With only some of the lists, some tasks have no tool.
 		_, labels, _ := strings.Cut(line, "\t")
-		return !slices.ContainsFunc(offer.Tools, func(tool catalog.Tool) bool { return slices.Contains(aliases(labels), tool.Alias) })
+		return !slices.ContainsFunc(available.Tools, func(tool catalog.Tool) bool { return slices.Contains(aliases(labels), tool.Alias) })
 	})
 	if len(lines) == 0 {
 		log.Fatal("no task is about these servers")
@@ -67,7 +67,7 @@ func main() {
 	for _, line := range lines {
 		task, labels, _ := strings.Cut(line, "\t")
 		box := toolbox.New(client, &indexes, task, nil)
-		box.Update(offer, limits.DefinitionBytes, func(...string) {})
+		box.Update(available, limits.DefinitionBytes, func(...string) {})
 		picks := box.Picks()
 		sent, largest = sent+len(picks), max(largest, toolbox.Size(box.Definitions()))
 		bytes += toolbox.Size(box.Definitions()) + len(box.Directory())
@@ -88,7 +88,7 @@ func main() {
 		}
 	}
 	fmt.Printf("%d tools, %d tasks: a right tool was offered for %d, with all its parameters for %d, and in full for %d\n",
-		len(offer.Tools), len(lines), offered, usable, whole)
+		len(available.Tools), len(lines), offered, usable, whole)
 	fmt.Printf("%d tools and %d bytes on average, and at most %d; find_tools answered \"none\" to %d\n",
 		sent/len(lines), bytes/len(lines), largest, denied)
 }
@@ -112,9 +112,9 @@ func load(cases string) (*toolbox.Available, error) {
 	if err != nil || len(files) == 0 {
 		return nil, fmt.Errorf("%s has no catalogs/*.json", cases)
 	}
-	offer := &toolbox.Available{}
+	available := &toolbox.Available{}
 	add := func(server string, d definition) {
-		offer.Tools = append(offer.Tools, catalog.Tool{
+		available.Tools = append(available.Tools, catalog.Tool{
 			Alias: catalog.Alias(server, d.Name), ServerID: server, Server: server, Name: d.Name, Description: d.Description, Schema: d.InputSchema,
 		})
 	}
@@ -141,5 +141,5 @@ func load(cases string) (*toolbox.Available, error) {
 			add(strings.TrimSuffix(filepath.Base(file), ".json"), d)
 		}
 	}
-	return offer, nil
+	return available, nil
 }

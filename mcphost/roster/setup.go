@@ -15,8 +15,8 @@ import (
 	"assent/store"
 )
 
-// View is a workspace's configuration at one generation. It never changes.
-type View struct {
+// Setup is a workspace's configuration at one generation. It never changes.
+type Setup struct {
 	store.Config
 	// Members has the built-in server first.
 	Members []*Member
@@ -30,11 +30,11 @@ type View struct {
 	redactor *redact.Redactor
 }
 
-// Member is one server of a view.
+// Member is one server of a setup.
 type Member struct {
 	store.Server
 	BuiltIn bool
-	// Host is set for the built-in server whose tools act on Assent itself, which is not among a view's Members.
+	// Host is set for the built-in server whose tools act on Assent itself, which is not among a setup's Members.
 	Host *hosttool.Server
 	// Listing is nil until the server has been reviewed.
 	Listing *catalog.Listing
@@ -72,10 +72,10 @@ var builtIn = sync.OnceValue(func() *catalog.Listing {
 	return catalog.List(folders.Name, catalog.PinOf(tools, choices))
 })
 
-func newView(st *store.Store, config store.Config, host *Member, earlier *View) *View {
-	v := &View{Config: config, store: st}
-	v.aliases = sync.OnceValue(v.indexAliases)
-	v.Members = append(v.Members, &Member{
+func newSetup(st *store.Store, config store.Config, host *Member, earlier *Setup) *Setup {
+	s := &Setup{Config: config, store: st}
+	s.aliases = sync.OnceValue(s.indexAliases)
+	s.Members = append(s.Members, &Member{
 		Server: store.Server{
 			ID: folders.Name, Workspace: config.Workspace.ID, Name: folders.Name,
 			Entry: store.Entry{Reach: store.Reach{AllRoots: true, NoNetwork: true}},
@@ -83,25 +83,25 @@ func newView(st *store.Store, config store.Config, host *Member, earlier *View) 
 		BuiltIn: true, Listing: builtIn(), Reviewed: true,
 	})
 	for _, server := range config.Servers {
-		v.Members = append(v.Members, newMember(server, config.Pins[server.ID], earlier))
+		s.Members = append(s.Members, newMember(server, config.Pins[server.ID], earlier))
 	}
-	v.withHost = append(slices.Clip(v.Members), host)
-	for _, m := range v.withHost {
-		m.Roots = v.Given(m.Entry.Reach)
+	s.withHost = append(slices.Clip(s.Members), host)
+	for _, m := range s.withHost {
+		m.Roots = s.Given(m.Entry.Reach)
 		m.Space = workspace.New(slices.Concat(m.Roots, m.Entry.Reach.Extra), st.Dir())
 		m.fingerprint = sync.OnceValue(m.hashItems)
 		m.learnSites(st)
 	}
-	v.restateRules()
-	v.RuleSet = policy.NewRuleSet(config.Workspace.ID, v.Rules)
-	blocks := siteBlocks(v.Rules)
-	for _, m := range v.withHost {
-		m.rules, m.siteBlocks = v.RuleSet, blocks
+	s.restateRules()
+	s.RuleSet = policy.NewRuleSet(config.Workspace.ID, s.Rules)
+	blocks := siteBlocks(s.Rules)
+	for _, m := range s.withHost {
+		m.rules, m.siteBlocks = s.RuleSet, blocks
 	}
-	return v
+	return s
 }
 
-func newMember(server store.Server, pinned store.Pinned, earlier *View) *Member {
+func newMember(server store.Server, pinned store.Pinned, earlier *Setup) *Member {
 	m := &Member{Server: server, document: pinned.Pin}
 	if len(pinned.Pin) == 0 {
 		return m
@@ -124,18 +124,18 @@ func newMember(server store.Server, pinned store.Pinned, earlier *View) *Member 
 
 // Given returns the roots that a reach comes to. A root inside a given folder comes
 // along, so that its being read-only holds.
-func (v *View) Given(reach store.Reach) []store.Root {
+func (s *Setup) Given(reach store.Reach) []store.Root {
 	if reach.AllRoots {
-		return v.Roots
+		return s.Roots
 	}
 	var given []store.Root
-	space := workspace.New(v.Roots, v.store.Dir())
+	space := workspace.New(s.Roots, s.store.Dir())
 	for _, path := range reach.Roots {
 		if place, err := space.Locate(path); err == nil {
 			given = append(given, store.Root{Path: path, ReadOnly: place.Root.ReadOnly})
 		}
 	}
-	for _, root := range v.Roots {
+	for _, root := range s.Roots {
 		inside := func(path string) bool { return policy.Within(root.Path, path) }
 		within := func(extra store.Root) bool { return root.ReadOnly && inside(extra.Path) }
 		if !slices.Contains(given, root) && (slices.ContainsFunc(reach.Roots, inside) || slices.ContainsFunc(reach.Extra, within)) {
@@ -146,16 +146,16 @@ func (v *View) Given(reach store.Reach) []store.Root {
 }
 
 // ByID returns a member, or nil.
-func (v *View) ByID(id string) *Member {
-	return find(v.WithHost(), func(m *Member) bool { return m.ID == id })
+func (s *Setup) ByID(id string) *Member {
+	return find(s.WithHost(), func(m *Member) bool { return m.ID == id })
 }
 
 // Named returns a member, or says that there is none.
-func (v *View) Named(name string) (*Member, error) {
-	if m := find(v.Members, func(m *Member) bool { return m.Name == name }); m != nil {
+func (s *Setup) Named(name string) (*Member, error) {
+	if m := find(s.Members, func(m *Member) bool { return m.Name == name }); m != nil {
 		return m, nil
 	}
-	return nil, problem.New("Check the name in the list of servers.", "The workspace %s has no server named %q.", v.Workspace.Name, name)
+	return nil, problem.New("Check the name in the list of servers.", "The workspace %s has no server named %q.", s.Workspace.Name, name)
 }
 
 func find(members []*Member, match func(*Member) bool) *Member {
@@ -166,12 +166,12 @@ func find(members []*Member, match func(*Member) bool) *Member {
 }
 
 // Resolve returns the tool that a model's name stands for, whether or not it may be used.
-func (v *View) Resolve(alias string) (Ref, bool) {
-	ref := v.aliases()[alias]
+func (s *Setup) Resolve(alias string) (Ref, bool) {
+	ref := s.aliases()[alias]
 	return ref, ref.Member != nil
 }
 
-func (v *View) indexAliases() map[string]Ref {
+func (s *Setup) indexAliases() map[string]Ref {
 	refs := map[string]Ref{}
 	// Should two tools ever share an alias, it stands for neither.
 	add := func(alias string, ref Ref) {
@@ -180,7 +180,7 @@ func (v *View) indexAliases() map[string]Ref {
 		}
 		refs[alias] = ref
 	}
-	for _, m := range v.withHost {
+	for _, m := range s.withHost {
 		if m.Listing == nil {
 			continue
 		}
@@ -237,12 +237,12 @@ func (m *Member) UsableItems() []*catalog.Usable {
 }
 
 // Watched returns the folders in which undo looks for a member's changes.
-func (v *View) Watched(m *Member) []store.Root {
+func (s *Setup) Watched(m *Member) []store.Root {
 	switch {
 	case !m.Local():
 		return nil
 	case m.Unconfined():
-		return slices.Concat(v.Roots, m.Entry.Reach.Extra)
+		return slices.Concat(s.Roots, m.Entry.Reach.Extra)
 	}
 	return m.Space.Roots()
 }

@@ -19,9 +19,9 @@ const (
 // zooms are the steps of the zoom, in per cent.
 var zooms = []int{80, 90, 100, 110, 125, 150, 175, 200}
 
-// look is how the window was left. It has a file of its own, because the
+// appearance is how the window was left. It has a file of its own, because the
 // window opens before the database does.
-type look struct {
+type appearance struct {
 	Width     int  `json:"width"`
 	Height    int  `json:"height"`
 	Maximised bool `json:"maximised"`
@@ -32,48 +32,48 @@ type look struct {
 	Background [4]uint8 `json:"background"`
 }
 
-// loadLook gives the defaults for a missing or damaged file: it holds nothing worth an error.
-func loadLook(dir string, systemIsDark func() bool) look {
-	l := look{Width: 1180, Height: 780}
+// loadAppearance gives the defaults for a missing or damaged file: it holds nothing worth an error.
+func loadAppearance(dir string, systemIsDark func() bool) appearance {
+	a := appearance{Width: 1180, Height: 780}
 	if data, err := os.ReadFile(filepath.Join(dir, lookFile)); err == nil {
-		_ = json.Unmarshal(data, &l, jsonv1.DefaultOptionsV1())
+		_ = json.Unmarshal(data, &a, jsonv1.DefaultOptionsV1())
 	}
-	l.Width = min(max(l.Width, minWidth), maxSide)
-	l.Height = min(max(l.Height, minHeight), maxSide)
-	if !slices.Contains(zooms, l.Zoom) {
-		l.Zoom = 100
+	a.Width = min(max(a.Width, minWidth), maxSide)
+	a.Height = min(max(a.Height, minHeight), maxSide)
+	if !slices.Contains(zooms, a.Zoom) {
+		a.Zoom = 100
 	}
 	// At the first start the page has not told its own, and a transparent one would flash black.
-	if l.Background[3] == 0 {
-		l.Background = [4]uint8{255, 255, 255, 255}
+	if a.Background[3] == 0 {
+		a.Background = [4]uint8{255, 255, 255, 255}
 		if systemIsDark() {
-			l.Background = [4]uint8{30, 30, 30, 255}
+			a.Background = [4]uint8{30, 30, 30, 255}
 		}
 	}
-	return l
+	return a
 }
 
 // zoomBy takes a step in or out, or with zero goes back to the actual size.
-func (l *look) zoomBy(steps int) {
-	l.Zoom = zooms[min(max(slices.Index(zooms, l.Zoom)+steps, 0), len(zooms)-1)]
+func (a *appearance) zoomBy(steps int) {
+	a.Zoom = zooms[min(max(slices.Index(zooms, a.Zoom)+steps, 0), len(zooms)-1)]
 	if steps == 0 {
-		l.Zoom = 100
+		a.Zoom = 100
 	}
 }
 
-func (l *look) save(dir string) error {
-	data, err := json.Marshal(l, jsonv1.DefaultOptionsV1())
+func (a *appearance) save(dir string) error {
+	data, err := json.Marshal(a, jsonv1.DefaultOptionsV1())
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, lookFile), data, 0o600)
 }
 
-func (l *look) setBackground(color string) error {
+func (a *appearance) setBackground(color string) error {
 	var r, g, b uint8
 	if _, err := fmt.Sscanf(color, "rgb(%d, %d, %d)", &r, &g, &b); err != nil {
 		return fmt.Errorf("%.40q is not an opaque rgb() colour: %w", color, err)
 	}
-	l.Background = [4]uint8{r, g, b, 255}
+	a.Background = [4]uint8{r, g, b, 255}
 	return nil
 }
