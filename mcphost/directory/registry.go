@@ -45,15 +45,16 @@ func ParseRegistry(text string) (Registry, error) {
 	if err != nil || address.Hostname() == "" || address.Scheme != "https" && address.Scheme != "http" {
 		return "", problem.New(remedy, "That is not a registry's address.")
 	}
-	if address.User != nil || address.RawQuery != "" || address.Fragment != "" {
+	if address.User != nil || address.RawQuery != "" || address.ForceQuery || address.Fragment != "" {
 		return "", problem.New(remedy, "A registry's address cannot hold a password, a ? or a #.")
 	}
 	// A registry says which code to run, so nobody on the way may be able to change its answer.
 	if site, _ := sites.Parse(address.Host); address.Scheme == "http" && site.Host != "localhost" {
 		return "", problem.New(remedy, "Only a registry on this computer can be reached without https://.")
 	}
-	base := strings.TrimSuffix(strings.TrimRight(address.String(), "/"), "/servers")
-	return Registry(strings.TrimSuffix(base, "/v0.1")), nil
+	path := strings.TrimSuffix(strings.TrimRight(address.EscapedPath(), "/"), "/servers")
+	origin := url.URL{Scheme: address.Scheme, Host: address.Host}
+	return Registry(origin.String() + strings.TrimSuffix(path, "/v0.1")), nil
 }
 
 // Found is a registry's answer to a search.
