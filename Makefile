@@ -2,7 +2,9 @@
 
 VERSION := 0.1.0
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
-FUZZTIME ?= 5s
+# A number of inputs for each target. With a duration, Go 1.26 fails a run now and then at its end, with
+# "context deadline exceeded" and no saved input (go.dev/issue/75804).
+FUZZTIME ?= 10000x
 export ASSENT_TOOLS ?= $(CURDIR)/build/tools
 
 # One setting for everything but the window, so that builds and tests share Go's cache.
