@@ -67,7 +67,9 @@ func (c *Client) explainPlan(r *refusal, said string) *problem.Problem {
 	}
 	switch {
 	case r.mentions(planLimit):
-		return problem.New("Review your plan's limit, and the one for Assent, at "+chatgpt.UsageURL+".", "ChatGPT usage limit reached.")
+		limit := problem.New("Review your plan's limit, and the one for Assent, at "+chatgpt.UsageURL+".", "ChatGPT usage limit reached.")
+		limit.Kind = problem.UsageLimit
+		return limit
 	case r.mentions("subscription_sharing_user_not_eligible"):
 		return problem.New("It needs a Plus or Pro plan whose workspace allows that. Otherwise use a model with an API key.",
 			"This ChatGPT account cannot use its plan in other apps.%s", said)

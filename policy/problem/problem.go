@@ -11,10 +11,18 @@ import (
 type Problem struct {
 	Cause  string `json:"cause"`
 	Remedy string `json:"remedy,omitempty"`
-	err    error
+	// Kind is set where the page offers an action for the problem, so that it need not read the sentences.
+	Kind Kind `json:"kind,omitempty"`
+	err  error
 	// parts are what the cause was formatted from, before the format cut any of them short.
 	parts *parts
 }
+
+// Kind tells a problem from others outside Go, where [errors.Is] cannot.
+type Kind string
+
+// UsageLimit says that a ChatGPT plan's limit has been reached.
+const UsageLimit Kind = "usage_limit"
 
 type parts struct {
 	format string
@@ -44,7 +52,7 @@ func Of(err error) *Problem {
 // A format such as %.100q cuts and escapes what it quotes, after which a secret would no longer be recognised.
 func Masked(err error, mask func(string) string) *Problem {
 	p := Of(err)
-	masked := &Problem{Cause: p.Cause, Remedy: p.Remedy, err: err}
+	masked := &Problem{Cause: p.Cause, Remedy: p.Remedy, Kind: p.Kind, err: err}
 	if p.parts != nil {
 		masked.parts = &parts{p.parts.format, make([]any, len(p.parts.args))}
 		for i, arg := range p.parts.args {

@@ -1270,6 +1270,8 @@ export declare namespace inbox {
   export interface Failure {
     cause: string;
     remedy?: string;
+    /** Kind is set where the page offers an action for the problem, so that it need not read the sentences. */
+    kind?: problem.Kind;
     /** Schedule is the schedule's id. */
     schedule: string;
     name: string;
@@ -1434,10 +1436,15 @@ export declare namespace policy {
 }
 
 export declare namespace problem {
+  /** Kind tells a problem from others outside Go, where [errors.Is] cannot. */
+  export type Kind = "usage_limit";
+
   /** Problem is a cause with its remedy. Both are whole sentences in plain words. */
   export interface Problem {
     cause: string;
     remedy?: string;
+    /** Kind is set where the page offers an action for the problem, so that it need not read the sentences. */
+    kind?: problem.Kind;
   }
 }
 

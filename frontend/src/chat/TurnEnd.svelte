@@ -5,7 +5,7 @@
   import { untrack } from "svelte";
   import type * as api from "../backend/api";
   import UndoDialog from "../calls/UndoDialog.svelte";
-  import { isUsageLimit, manageUsage } from "../models/chatgpt";
+  import { manageUsage } from "../models/chatgpt";
   import { questions } from "../questions/questions.svelte";
   import { app } from "../state/app.svelte";
   import Button from "../ui/Button.svelte";
@@ -53,7 +53,9 @@
       <Notice tone={end.reason === "error" ? "danger" : "neutral"} title={problem?.cause ?? cause}>
         {#if problem?.remedy}<p>{problem.remedy}</p>{/if}
         {#snippet actions()}
-          {#if isUsageLimit(problem)}<Button small variant="primary" onclick={manageUsage}>Manage usage</Button>{/if}
+          {#if problem?.kind === "usage_limit"}
+            <Button small variant="primary" onclick={manageUsage}>Manage usage</Button>
+          {/if}
           <Button small onclick={() => chat.resume()}>{next}</Button>
           {#if end.reason === "error"}<Button small variant="ghost" onclick={() => (dialog = "model")}>
               Model settings
