@@ -31,5 +31,5 @@ func (s *Service) resumeForApp(ctx context.Context, answered []inbox.Entry) erro
 		return err
 	}
 	defer done()
-	return s.gateway().Answered(ctx, answered, func(card result.Card) { s.emit(Event{Type: EventCall, Call: &card}) })
+	return s.gateway().RunAnswered(ctx, answered, func(card result.Card) { s.emit(Event{Type: EventCall, Call: &card}) })
 }

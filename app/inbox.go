@@ -42,7 +42,7 @@ type InboxItem struct {
 // Inbox implements [InboxAPI].
 func (s inboxService) Inbox() ([]InboxItem, error) {
 	s.listAbandonedReviews()
-	entries, err := s.inbox.Open()
+	entries, err := s.inbox.OpenQuestions()
 	items := make([]InboxItem, len(entries))
 	for i, e := range entries {
 		// Either may be deleted at this very moment, and the question with it.
@@ -63,7 +63,7 @@ func (s inboxService) Inbox() ([]InboxItem, error) {
 func (s inboxService) listAbandonedReviews() {
 	stages := s.roster.BuiltIn().Stages
 	conversations, _ := stages.Conversations() // A set that cannot be read says so when its conversation goes on.
-	open, _ := s.inbox.Open()                  // The caller reads them again, and reports a failure.
+	open, _ := s.inbox.OpenQuestions()         // The caller reads them again, and reports a failure.
 	for _, e := range slices.DeleteFunc(open, func(e inbox.Entry) bool { return !e.IsReview() }) {
 		conversations = slices.DeleteFunc(conversations, func(id string) bool { return id == e.Conversation })
 		if e.State == inbox.Paused && stages.Set(e.Conversation).ChangedSince(e.Asked) {
@@ -99,7 +99,7 @@ func (s inboxService) OpenQuestion(ctx context.Context, id string) (inbox.Questi
 	if q, failed := s.inbox.Failure(id); failed {
 		return q, nil
 	}
-	entries, err := s.inbox.Open(id)
+	entries, err := s.inbox.OpenQuestions(id)
 	if err != nil {
 		return inbox.Question{}, err
 	} else if len(entries) == 0 {
@@ -159,7 +159,7 @@ func (s inboxService) resume(ctx context.Context, adopted []inbox.Entry) (err er
 		err = s.resumeForApp(ctx, adopted)
 	} else {
 		_, err = in.turn(ctx, first.Conversation, func(ctx context.Context, onUpdate func(chat.Update)) (chat.End, error) {
-			return s.chat.Answered(ctx, first.Conversation, onUpdate)
+			return s.chat.RunAnswered(ctx, first.Conversation, onUpdate)
 		})
 	}
 	return errors.Join(err, s.inbox.Release(inbox.IDs(adopted)...))

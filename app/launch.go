@@ -113,7 +113,7 @@ func (s scope) withPaths(setup *roster.Setup, reach store.Reach, paths []store.R
 	reach.Roots, reach.Extra = slices.Clone(reach.Roots), slices.Clone(reach.Extra)
 	roots := workspace.New(setup.Roots, s.store.Dir())
 	for _, want := range paths {
-		has := workspace.New(slices.Concat(setup.Given(reach), reach.Extra), s.store.Dir())
+		has := workspace.New(slices.Concat(setup.RootsOf(reach), reach.Extra), s.store.Dir())
 		if _, err := has.Locate(want.Path); err == nil || policy.Within(want.Path, s.store.Dir()) {
 			continue
 		}
@@ -143,7 +143,7 @@ func (s reviewService) plan(setup *roster.Setup, m *roster.Member, reach store.R
 	if reach.Sites, err = storedSites(reach.Sites); err != nil {
 		return Launch{}, server.Config{}, err
 	}
-	given := setup.Given(reach)
+	given := setup.RootsOf(reach)
 	config := s.roster.Config(m, reach, nil)
 	config.Roots = func() []store.Root { return given }
 	entry := config.Entry

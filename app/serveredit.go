@@ -73,7 +73,8 @@ func missingCommandKey(server store.Server) string { return "missing-command/" +
 func (s scope) noteMissingCommand(server store.Server) {
 	e := server.Entry
 	var note []byte
-	if _, ownPath := e.Env["PATH"]; e.URL == "" && !ownPath && !strings.Contains(e.Command+e.Dir, "${") && !launch.AtHand(e.Command, e.Dir) {
+	if _, ownPath := e.Env["PATH"]; e.URL == "" && !ownPath && !strings.Contains(e.Command+e.Dir, "${") &&
+		!launch.OnOwnPath(e.Command, e.Dir) {
 		bare, _ := launch.Expand(store.Entry{Command: e.Command, Dir: e.Dir}, nil) // It has no references.
 		if _, err := launch.Resolve(bare); err != nil {
 			note, _ = json.Marshal(problem.Of(err))
@@ -87,7 +88,7 @@ func (s scope) noteMissingCommand(server store.Server) {
 }
 
 func missingCommand(m *roster.Member, settings map[string]string) (p *problem.Problem) {
-	if note := settings[missingCommandKey(m.Server)]; note != "" && !m.Reviewed && !launch.AtHand(m.Entry.Command, m.Entry.Dir) {
+	if note := settings[missingCommandKey(m.Server)]; note != "" && !m.Reviewed && !launch.OnOwnPath(m.Entry.Command, m.Entry.Dir) {
 		_ = json.Unmarshal([]byte(note), &p) // A spoilt note says nothing.
 	}
 	return p

@@ -15,7 +15,7 @@ func (s serverService) SignIn(ctx context.Context, name string) error {
 	defer done()
 	_, m, err := s.userServer(name)
 	if err == nil {
-		err = s.roster.Account(m, func(conn *server.Conn) error { return conn.SignIn(ctx) })
+		err = s.roster.RunSignIn(m, func(conn *server.Conn) error { return conn.SignIn(ctx) })
 	}
 	if err == nil {
 		s.roster.NoteHealth(m, nil)
@@ -38,7 +38,7 @@ func (s serverService) SignOut(name string) error {
 		return err
 	}
 	before, _ := s.SignInState(name) // A sign-in that cannot be read is removed all the same.
-	if err = s.roster.Account(m, (*server.Conn).SignOut); err == nil && before == server.SignedIn {
+	if err = s.roster.RunSignIn(m, (*server.Conn).SignOut); err == nil && before == server.SignedIn {
 		s.roster.NoteHealth(m, server.NeedsSignIn(name))
 		_, err = s.store.Append(s.serverRecord(m.Server, "You signed out of %s.", name), nil)
 	}

@@ -69,7 +69,7 @@ func (s scope) readSkill(ctx context.Context, conversation string, args skillRea
 	config, err := s.gate.Begin(gate.Scope{Workspace: s.workspace, Caller: inbox.Caller{Conversation: conversation}}).SyncConfig()
 	if err != nil {
 		return "", err
-	} else if why := config.WhyKeptFrom(skill); why != "" {
+	} else if why := config.WhyUnavailable(skill); why != "" {
 		return "", problem.New("Do without it.", "%s", why)
 	}
 	if err := s.checkSkill(ctx, setup, skill); err != nil {

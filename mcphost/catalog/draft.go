@@ -44,7 +44,7 @@ func (s Subject) RootsUndecided() bool {
 	return s.Pin == nil && !s.Entry.Reach.HasFolders()
 }
 
-// Compare compares what a server advertises with its pin.
+// Compare returns a draft that sets what a server advertises beside its pin.
 func Compare(s Subject, o *Advertised) *Draft {
 	d := &Draft{
 		Review: Review{Protocol: o.Protocol, Version: o.Version, Tools: []Line{}, Others: []Line{}},

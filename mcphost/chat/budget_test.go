@@ -89,7 +89,7 @@ func TestAnsweringAPausedQuestionKeepsTheTurnsOwnBudget(t *testing.T) {
 	_, err = h.inbox.Answer(t.Context(), inbox.Answer{ID: waiting[0], Choice: inbox.Approve})
 	require.NoError(t, err)
 	h.mock.Script(search(1, modeltest.Request{}))
-	end, err := h.Answered(t.Context(), h.id, h.update)
+	end, err := h.RunAnswered(t.Context(), h.id, h.update)
 	require.NoError(t, err)
 	assert.Equal(t, chat.OverBudget, end.Reason, end.Problem)
 	assert.Len(t, mail.Calls(), 1)

@@ -205,7 +205,7 @@ func (c *Chat) Sample(
 func (cl *client) sample(
 	ctx context.Context, system string, messages []gate.SampleMessage, maxTokens int, w model.Watcher,
 ) (model.Reply, error) {
-	thread := cl.Thread(model.Setup{System: system, MaxTokens: maxTokens})
+	thread := cl.Thread(model.ThreadOptions{System: system, MaxTokens: maxTokens})
 	// A server may order its messages as it likes, but providers want the user's first and last.
 	user := string(model.User)
 	if len(messages) == 0 || messages[0].Role != user {

@@ -24,9 +24,9 @@ func (c *Chat) Continue(ctx context.Context, conversation string, options Option
 	return c.run(ctx, conversation, options, onUpdate, func(t *turn) error { return t.resume(true) })
 }
 
-// Answered runs the calls whose paused questions were answered in this process. The turn then
+// RunAnswered runs the calls whose paused questions were answered in this process. The turn then
 // goes on, unless other questions still wait, or the user only said no.
-func (c *Chat) Answered(ctx context.Context, conversation string, onUpdate func(Update)) (End, error) {
+func (c *Chat) RunAnswered(ctx context.Context, conversation string, onUpdate func(Update)) (End, error) {
 	for {
 		end, err := c.run(ctx, conversation, Options{}, onUpdate, func(t *turn) error { return t.resume(false) })
 		if !errors.Is(err, store.ErrBusy) {

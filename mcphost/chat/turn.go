@@ -314,7 +314,7 @@ func (t *turn) refresh() error {
 	if t.thread != nil {
 		return nil
 	}
-	setup := model.Setup{System: systemPrompt(available, time.Now()), Tools: t.tools.Definitions(), TextOnly: t.textOnly}
+	setup := model.ThreadOptions{System: systemPrompt(available, time.Now()), Tools: t.tools.Definitions(), TextOnly: t.textOnly}
 	if t.noTools {
 		setup.System, setup.Tools = setup.System+withoutTools, nil
 	}

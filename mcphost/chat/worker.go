@@ -135,7 +135,7 @@ func (r *row) fail(ctx context.Context, err error) error {
 func (w worker) answer(ctx context.Context, path string, file result.Reply) (storedAnswer, error) {
 	t := w.turn
 	a := storedAnswer{Read: file.Shown}
-	setup := model.Setup{System: fmt.Sprintf(workerRules, time.Now().Format("2 January 2006")), Tools: w.tools, TextOnly: t.textOnly}
+	setup := model.ThreadOptions{System: fmt.Sprintf(workerRules, time.Now().Format("2 January 2006")), Tools: w.tools, TextOnly: t.textOnly}
 	messages := []model.Message{{
 		Role: model.User, Text: fmt.Sprintf("The file %q:\n%s\n\nThe instruction:\n%s", path, file.Text, w.Instruction), Files: images(file),
 	}}

@@ -30,12 +30,12 @@ func (s sent) notePage(content result.Content, err error) {
 	for _, block := range content.Blocks {
 		for _, match := range namedPage().FindAllStringSubmatch(block.Text, -1) {
 			if policy.SiteOf(match[1]) != site {
-				s.checked.SetPage("")
+				s.checked.SetBrowserSite("")
 				return
 			}
 		}
 	}
 	if visited {
-		s.checked.SetPage(site)
+		s.checked.SetBrowserSite(site)
 	}
 }

@@ -110,7 +110,7 @@ const mostLeftSites = 10
 // leaveSiteQuestion leaves a scheduled run's question about a site in the inbox, unless it is there already. The connection is refused.
 // The question belongs to no conversation, since its answer holds for the server and there is no turn to go on with.
 func (t *Turn) leaveSiteQuestion(m *roster.Member, contact sites.Contact) error {
-	open, err := t.inbox.Open()
+	open, err := t.inbox.OpenQuestions()
 	open = slices.DeleteFunc(open, func(e inbox.Entry) bool { return e.Site == "" || e.ServerID != m.ID })
 	switch {
 	case err != nil:

@@ -158,7 +158,7 @@ func (t *Turn) request(a admitted) policy.Request {
 		}
 	}
 	if request.Browser {
-		request.Page = t.roster.Page(a.member)
+		request.Page = t.roster.BrowserSite(a.member)
 	}
 	return request
 }

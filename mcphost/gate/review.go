@@ -218,14 +218,14 @@ func (t *Turn) decline(ctx context.Context, j judged, q inbox.Entry, answer inbo
 		return consented{judged: j}, &refusal{status: policy.Denied, err: denial, forUser: "You discarded the changes."}
 	}
 	j.record.Settles = ""
-	kept := &refusal{status: policy.Denied, err: problem.New("", "%s %s", answer.Unanswered, stay)}
+	leftStaged := &refusal{status: policy.Denied, err: problem.New("", "%s %s", answer.Unanswered, stay)}
 	if answer.Choice == inbox.Later {
-		kept = &refusal{
+		leftStaged = &refusal{
 			status: policy.Waiting, err: problem.New("", "The user has not decided yet. %s", stay), forUser: "You left the changes for later.",
 		}
 	}
 	if err := t.inbox.Release(q.ID); err != nil {
 		return consented{judged: j}, err
 	}
-	return consented{judged: j}, kept
+	return consented{judged: j}, leftStaged
 }

@@ -49,7 +49,7 @@ type exchange struct {
 func (t *Turn) send(ctx context.Context, i intended) sent {
 	t.report(i.waiting(false))
 	if i.request.Browser && i.mayLeavePage() {
-		i.checked.SetPage("")
+		i.checked.SetBrowserSite("")
 	}
 	i.redactor = i.redactor.WithParts(i.change.Secrets)
 	t.giveSites(i.consented)

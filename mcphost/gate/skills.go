@@ -73,12 +73,12 @@ func (g *Gate) Skills(setup *roster.Setup, m *roster.Member) (skills.Provider, e
 // UsableSkills returns the skills and AGENTS.md files that the conversation's model and commands get.
 func (c *Config) UsableSkills() []store.Skill {
 	return slices.DeleteFunc(slices.Clone(c.Skills), func(skill store.Skill) bool {
-		return skill.Fingerprint == "" || c.WhyNotUsed(skill) != "" || c.WhyKeptFrom(skill) != ""
+		return skill.Fingerprint == "" || c.WhyNotUsed(skill) != "" || c.WhyUnavailable(skill) != ""
 	})
 }
 
-// WhyKeptFrom says why this conversation does not get a skill that others may, or is empty.
-func (c *Config) WhyKeptFrom(skill store.Skill) string {
+// WhyUnavailable says why this conversation does not get a skill that others may, or is empty.
+func (c *Config) WhyUnavailable(skill store.Skill) string {
 	if skill.ServerID != "" {
 		if slices.Contains(c.off, skill.ServerID) {
 			return "The server of that skill is switched off in this conversation."

@@ -109,7 +109,7 @@ func (g *Gate) CheckTask(ctx context.Context, record store.Record) error {
 	return err
 }
 
-// ResumeTask takes a call that was left running as a task down the rest of the line. It sends no call, so it asks
+// ResumeTask takes a call that was left running as a task through the remaining stages. It sends no call, so it asks
 // for no consent. It fails with [store.ErrSettled] if the task has ended, or another process follows it.
 func (t *Turn) ResumeTask(ctx context.Context, callID string) (result.Reply, error) {
 	record, id, err := t.store.AdoptTask(callID)

@@ -224,7 +224,7 @@ func (c *conversation) note(made *call) {
 
 // detach lets a call go on without its request, and says how far it has come. It returns zero if it has ended.
 func (c *conversation) detach(made *call) progress {
-	open, _ := c.Inbox.Open() // If that cannot be read, the call is said not to have finished, which is true.
+	open, _ := c.Inbox.OpenQuestions() // If that cannot be read, the call is said not to have finished, which is true.
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	open = slices.DeleteFunc(open, func(e inbox.Entry) bool { return e.Conversation != c.caller.Conversation || e.State != inbox.Here })

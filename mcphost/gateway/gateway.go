@@ -42,9 +42,9 @@ func (g Gateway) Reopen(ctx context.Context, e inbox.Entry) (inbox.Entry, error)
 	return g.Gate.Begin(g.scope(e.Workspace, e.Caller, g.memory(e.Conversation))).Reopen(ctx, e)
 }
 
-// Answered runs the calls of an app's paused questions that were answered in this process. The app gets each result when it makes
+// RunAnswered runs the calls of an app's paused questions that were answered in this process. The app gets each result when it makes
 // that call again.
-func (g Gateway) Answered(ctx context.Context, answered []inbox.Entry, onCard func(result.Card)) (err error) {
+func (g Gateway) RunAnswered(ctx context.Context, answered []inbox.Entry, onCard func(result.Card)) (err error) {
 	for _, e := range answered {
 		scope := g.scope(e.Workspace, e.Caller, g.memory(e.Conversation))
 		scope.OnCard = onCard

@@ -84,7 +84,7 @@ func (g Gateway) leftBehind(workspace, app string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	open, err := g.Inbox.Open()
+	open, err := g.Inbox.OpenQuestions()
 	if err != nil {
 		return nil, err
 	}

@@ -127,8 +127,8 @@ func (in *Inbox) Take(e Entry) bool {
 	return e.State == Here || (e.State == Paused && in.store.Adopt(e.ID) == nil)
 }
 
-// Open returns the open questions of every workspace, oldest first. With ids, it returns only those.
-func (in *Inbox) Open(ids ...string) ([]Entry, error) {
+// OpenQuestions returns the open questions of every workspace, oldest first. With ids, it returns only those.
+func (in *Inbox) OpenQuestions(ids ...string) ([]Entry, error) {
 	entries, err := in.entries(ids...)
 	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Answer != nil }), err
 }

@@ -31,11 +31,11 @@ func (anthropicAPI) tool(b []byte, name, description string, schema []byte) []by
 	return append(append(b, schema...), '}')
 }
 
-func (a anthropicAPI) open(b []byte, setup Setup) []byte {
-	if setup.System != "" {
-		b = quoted(b, `"system":[{"type":"text","text":`, setup.System, "}],")
+func (a anthropicAPI) open(b []byte, options ThreadOptions) []byte {
+	if options.System != "" {
+		b = quoted(b, `"system":[{"type":"text","text":`, options.System, "}],")
 	}
-	return append(capTokens(b, "max_tokens", cmp.Or(setup.MaxTokens, a.replyTokens, 1)), `"messages":[`...)
+	return append(capTokens(b, "max_tokens", cmp.Or(options.MaxTokens, a.replyTokens, 1)), `"messages":[`...)
 }
 
 func (anthropicAPI) user(b []byte, m Message) []byte {

@@ -29,16 +29,16 @@ func (chatAPI) tool(b []byte, name, description string, schema []byte) []byte {
 	return append(append(b, schema...), "}}"...)
 }
 
-func (a chatAPI) open(b []byte, setup Setup) []byte {
+func (a chatAPI) open(b []byte, options ThreadOptions) []byte {
 	name := "max_tokens"
 	if a.profile.completionTokens {
 		name = "max_completion_tokens"
 	}
-	b = append(capTokens(b, name, setup.MaxTokens), `"messages":[`...)
-	if setup.System == "" {
+	b = append(capTokens(b, name, options.MaxTokens), `"messages":[`...)
+	if options.System == "" {
 		return b
 	}
-	return quoted(b, `{"role":"system","content":`, setup.System, "},")
+	return quoted(b, `{"role":"system","content":`, options.System, "},")
 }
 
 func (chatAPI) user(b []byte, m Message) []byte {

@@ -26,7 +26,7 @@ import (
 var (
 	// ErrOverflow means that the conversation must be shortened.
 	ErrOverflow = errors.New("longer than the model can read")
-	// ErrFiles means that the thread must be made again with [Setup.TextOnly].
+	// ErrFiles means that the thread must be made again with [ThreadOptions.TextOnly].
 	ErrFiles = errors.New("could not take an image or a PDF")
 	// ErrReplay means that the thread must be made again without the messages' replay data,
 	// as happens when the key has changed to another account's.

@@ -91,7 +91,7 @@ func (t *Thread) prepare(f File) (File, fileCost, bool) {
 	const longestSide = 8000
 	rules, weight, ok := t.client.profile.files, fileCost{pages: f.Pages}, false
 	switch {
-	case t.setup.TextOnly, len(f.Data) == 0:
+	case t.options.TextOnly, len(f.Data) == 0:
 	case f.MIME == pdfType:
 		ok = t.client.profile.pdf && (!rules.claude || !bytes.Contains(f.Data, []byte("/Encrypt")))
 	case IsImage(f.MIME):

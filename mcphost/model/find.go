@@ -139,7 +139,7 @@ func Test(ctx context.Context, m store.Model, key string, options ...Option) err
 	ctx, cancel := context.WithTimeout(ctx, limits.ModelIdle)
 	defer cancel()
 	c = c.Measured(ctx)
-	t := c.Thread(Setup{MaxTokens: 16, Tools: []Tool{c.Define("check", "Not needed now.", nil)}})
+	t := c.Thread(ThreadOptions{MaxTokens: 16, Tools: []Tool{c.Define("check", "Not needed now.", nil)}})
 	t.Add(Message{Role: User, Text: "Say OK."})
 	for {
 		switch err := t.attempt(ctx, &draft{}); {

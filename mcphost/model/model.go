@@ -110,7 +110,7 @@ type dialect interface {
 	// tool appends one definition.
 	tool(b []byte, name, description string, schema []byte) []byte
 	// open appends the members that end with the opening of the list of messages.
-	open(b []byte, setup Setup) []byte
+	open(b []byte, options ThreadOptions) []byte
 	// user, assistant and results append list items, each with a comma after it.
 	// A message that reaches them holds only what this model accepts.
 	user(b []byte, m Message) []byte

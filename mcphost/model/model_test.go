@@ -57,7 +57,7 @@ func results(texts ...string) model.Message {
 
 func thread(c *model.Client, messages ...model.Message) *model.Thread {
 	schema := []byte(`{"type":"object","properties":{"path":{"type":"string"}}}`)
-	th := c.Thread(model.Setup{
+	th := c.Thread(model.ThreadOptions{
 		System: "Be brief.", Tools: []model.Tool{c.Define("read", "Reads.", schema), c.Define("write", "Writes.", schema)},
 	})
 	for _, m := range messages {
@@ -146,7 +146,7 @@ func TestTheModelCanChangeMidConversation(t *testing.T) {
 func TestThinkingBoundToOtherToolsIsDropped(t *testing.T) {
 	mock, client := connect(t, modeltest.Options{API: model.Anthropic}, twoCalls(), modeltest.Say("Done."))
 	calls := ask(t, thread(client, user("Go.")))
-	th := client.Thread(model.Setup{Tools: []model.Tool{client.Define("other", "", nil)}})
+	th := client.Thread(model.ThreadOptions{Tools: []model.Tool{client.Define("other", "", nil)}})
 	for _, m := range []model.Message{user("Go."), calls, results("one", "two")} {
 		th.Add(m)
 	}

@@ -19,14 +19,14 @@ func (ollamaAPI) tool(b []byte, name, description string, schema []byte) []byte 
 	return chatAPI{}.tool(b, name, description, schema)
 }
 
-func (a ollamaAPI) open(b []byte, setup Setup) []byte {
+func (a ollamaAPI) open(b []byte, options ThreadOptions) []byte {
 	b = append(b, `"truncate":false,"shift":false,"options":{`...)
-	b = capTokens(b, "num_predict", setup.MaxTokens)
+	b = capTokens(b, "num_predict", options.MaxTokens)
 	b = append(b, `"num_ctx":`+strconv.Itoa(a.context)+`},"messages":[`...)
-	if setup.System == "" {
+	if options.System == "" {
 		return b
 	}
-	return quoted(b, `{"role":"system","content":`, setup.System, "},")
+	return quoted(b, `{"role":"system","content":`, options.System, "},")
 }
 
 func (ollamaAPI) user(b []byte, m Message) []byte {

@@ -74,10 +74,10 @@ func (t *Thread) Reply(ctx context.Context, w Watcher) (Reply, error) {
 	for retries := 0; ; {
 		d := &draft{watcher: w}
 		if c.profile.tags && c.model.API == Chat {
-			d.tags = &tagReader{draft: d, tools: len(t.setup.Tools) > 0, opened: c.learned.opensThinking.Load()}
+			d.tags = &tagReader{draft: d, tools: len(t.options.Tools) > 0, opened: c.learned.opensThinking.Load()}
 		}
 		if c.profile.plan {
-			d.most = t.setup.MaxTokens * BytesPerToken
+			d.most = t.options.MaxTokens * BytesPerToken
 		}
 		err := t.attempt(ctx, d)
 		if t.truncated(d.usage.Input) { // That is the cause of whatever else went wrong.
@@ -174,8 +174,8 @@ func (t *Thread) adapt(err error) bool {
 	switch {
 	case !ok:
 		return false
-	case r.affordable() >= leastReply && (t.setup.MaxTokens == 0 || t.setup.MaxTokens > r.affordable()):
-		t.setup.MaxTokens = r.affordable() / 2 // The rest is for the turn's later steps.
+	case r.affordable() >= leastReply && (t.options.MaxTokens == 0 || t.options.MaxTokens > r.affordable()):
+		t.options.MaxTokens = r.affordable() / 2 // The rest is for the turn's later steps.
 	case t.client.model.API == Chat && !t.alwaysReasoning && r.mentions("reasoning_content") &&
 		r.mentions("must be passed back", "is missing"):
 		t.client.learned.alwaysReasoning.Store(true)

@@ -29,12 +29,12 @@ func (responsesAPI) tool(b []byte, name, description string, schema []byte) []by
 	return append(append(b, schema...), '}')
 }
 
-func (a responsesAPI) open(b []byte, setup Setup) []byte {
-	if setup.System != "" {
-		b = quoted(b, `"instructions":`, setup.System, ",")
+func (a responsesAPI) open(b []byte, options ThreadOptions) []byte {
+	if options.System != "" {
+		b = quoted(b, `"instructions":`, options.System, ",")
 	}
-	if setup.MaxTokens > 0 && !a.plan {
-		b = capTokens(b, "max_output_tokens", max(setup.MaxTokens, 16)) // the least that it takes
+	if options.MaxTokens > 0 && !a.plan {
+		b = capTokens(b, "max_output_tokens", max(options.MaxTokens, 16)) // the least that it takes
 	}
 	return append(b, `"store":false,"input":[`...)
 }

@@ -20,7 +20,7 @@ import (
 func offered(t *testing.T, mock *modeltest.Server, client *model.Client, schema string) modeltest.Tool {
 	t.Helper()
 	mock.Script(modeltest.Say("OK"))
-	th := client.Thread(model.Setup{Tools: []model.Tool{
+	th := client.Thread(model.ThreadOptions{Tools: []model.Tool{
 		client.Define("tool", "Does it.", []byte(schema)), client.Abridge("short", schema, []byte(schema)),
 	}})
 	th.Add(user("Go."))
@@ -99,7 +99,7 @@ func TestAnAbridgedToolKeepsEveryParameter(t *testing.T) {
 	wordy := strings.Repeat("More on that. ", 20)
 	schema := `{"properties":{"to":{"type":"array","items":{"type":"string"},"description":"` + wordy +
 		`"},"as":{"enum":["a","b"]}},"required":["to"]}`
-	th := client.Thread(model.Setup{Tools: []model.Tool{
+	th := client.Thread(model.ThreadOptions{Tools: []model.Tool{
 		client.Abridge("long", "Note.\n\nSends a letter\n  by post. "+wordy, []byte(schema)), client.Abridge("brief", "Waits. Then stops.", nil),
 	}})
 	th.Add(user("Go."))

@@ -45,7 +45,7 @@ func piped(t testing.TB, api, answer string) *Thread {
 		}()
 		return near, nil
 	}
-	thread := c.Thread(Setup{})
+	thread := c.Thread(ThreadOptions{})
 	thread.Add(Message{Role: User, Text: "Go."})
 	return thread
 }

@@ -72,7 +72,7 @@ func TestThinkingWithOnlyItsClosingTag(t *testing.T) {
 		defer c.Close()
 		for _, r := range replies {
 			mock.Script(modeltest.Say(r[0]))
-			thread, streamed := c.Thread(Setup{}), ""
+			thread, streamed := c.Thread(ThreadOptions{}), ""
 			thread.Add(Message{Role: User, Text: "Go."})
 			reply, err := thread.Reply(t.Context(), Watcher{Text: func(piece string) { streamed += piece }})
 			require.NoError(t, err)
@@ -89,11 +89,11 @@ func TestAWrittenCallCountsOnlyInAWholeReplyOfAnOpenModel(t *testing.T) {
 		c, err := New(mock.Model(), "dummy")
 		require.NoError(t, err)
 		defer c.Close()
-		var setup Setup
+		var options ThreadOptions
 		if withTools {
-			setup.Tools = []Tool{c.Define("read", "Reads.", nil)}
+			options.Tools = []Tool{c.Define("read", "Reads.", nil)}
 		}
-		thread := c.Measured(t.Context()).Thread(setup)
+		thread := c.Measured(t.Context()).Thread(options)
 		thread.Add(Message{Role: User, Text: "Go."})
 		reply, _ := thread.Reply(t.Context(), Watcher{})
 		return len(reply.Message.Calls)

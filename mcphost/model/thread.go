@@ -13,8 +13,8 @@ import (
 // BytesPerToken is the rough size of a token, for estimates.
 const BytesPerToken = 4
 
-// Setup is what stays the same through a thread.
-type Setup struct {
+// ThreadOptions is what stays the same through a thread.
+type ThreadOptions struct {
 	System string
 	Tools  []Tool
 	// MaxTokens caps each reply. Zero leaves it to the model.
@@ -28,7 +28,7 @@ type Setup struct {
 // It is not safe for concurrent use.
 type Thread struct {
 	client   *Client
-	setup    Setup
+	options  ThreadOptions
 	messages []Message
 	// files has the load of each file that the model could take, in order. The first retired go as text.
 	files   []fileCost
@@ -54,17 +54,17 @@ type Thread struct {
 }
 
 // Thread starts an empty conversation.
-func (c *Client) Thread(setup Setup) *Thread {
-	if blank(setup.System) {
-		setup.System = ""
+func (c *Client) Thread(options ThreadOptions) *Thread {
+	if blank(options.System) {
+		options.System = ""
 	}
-	t := &Thread{client: c, setup: setup, ids: map[string]bool{}, alwaysReasoning: c.model.API == Chat && c.learned.alwaysReasoning.Load()}
+	t := &Thread{client: c, options: options, ids: map[string]bool{}, alwaysReasoning: c.model.API == Chat && c.learned.alwaysReasoning.Load()}
 	b := quoted(make([]byte, 0, 16<<10), `{"model":`, c.model.ID, `,"stream":true,`)
-	if len(setup.Tools) > 0 {
+	if len(options.Tools) > 0 {
 		if b = append(b, `"tools":[`...); c.profile.plan {
 			b = append(b, namespaceStart...)
 		}
-		for _, tool := range setup.Tools {
+		for _, tool := range options.Tools {
 			b = append(append(b, tool.encoded...), ',')
 			t.toolBytes += tool.Size()
 		}
@@ -73,7 +73,7 @@ func (c *Client) Thread(setup Setup) *Thread {
 		}
 		b = closeList(b, "],")
 	}
-	t.body = c.dialect.open(b, setup)
+	t.body = c.dialect.open(b, options)
 	return t
 }
 
@@ -93,7 +93,7 @@ func (t *Thread) Add(m Message) {
 // rebuild encodes the whole thread again, after a change to how that is done.
 func (t *Thread) rebuild() {
 	messages, retired := t.messages, t.retired
-	*t = *t.client.Thread(t.setup)
+	*t = *t.client.Thread(t.options)
 	t.retired = retired
 	for _, m := range messages {
 		t.encode(m)

@@ -210,11 +210,11 @@ func (s CheckedConn) Hide(values []string) {
 	}
 }
 
-// SetPage notes the site that the server's browser is on, or with "" that this is not known.
-func (s CheckedConn) SetPage(site string) { s.link.page.Store(&site) }
+// SetBrowserSite notes the site that the server's browser is on, or with "" that this is not known.
+func (s CheckedConn) SetBrowserSite(site string) { s.link.page.Store(&site) }
 
-// Page returns the site that a running server's browser is on, or "" if that is not known.
-func (r *Roster) Page(m *Member) string {
+// BrowserSite returns the site that a running server's browser is on, or "" if that is not known.
+func (r *Roster) BrowserSite(m *Member) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if l := r.links[linkKey{m.Workspace, m.ID}]; l != nil {
@@ -235,8 +235,8 @@ func (s CheckedConn) Use(request func(conn *server.Conn, epoch uint64) error) er
 	return err
 }
 
-// Account runs a sign-in or a sign-out. It works before review too, since a server may list nothing without one.
-func (r *Roster) Account(m *Member, act func(*server.Conn) error) error {
+// RunSignIn runs a sign-in or a sign-out. It works before review too, since a server may list nothing without one.
+func (r *Roster) RunSignIn(m *Member, act func(*server.Conn) error) error {
 	if m.Local() {
 		return problem.New("Give it its key as a variable instead.", "%s runs on this computer, and has no sign-in.", m.Name)
 	}

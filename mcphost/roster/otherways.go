@@ -31,7 +31,7 @@ func (s *Setup) OtherWaysIn(folder string) []OtherWayIn {
 		// The innermost way to the whole folder says whether it can be changed. Each way into a part stands by itself.
 		var whole store.Root
 		var parts []OtherWayIn
-		for _, way := range m.reachablePaths(without.Given(m.Entry.Reach)) {
+		for _, way := range m.reachablePaths(without.RootsOf(m.Entry.Reach)) {
 			if policy.Within(folder, way.Path) && len(way.Path) > len(whole.Path) {
 				whole = way
 			} else if policy.Within(way.Path, folder) && way.Path != folder {

@@ -87,7 +87,7 @@ func newSetup(st *store.Store, config store.Config, host *Member, earlier *Setup
 	}
 	s.withHost = append(slices.Clip(s.Members), host)
 	for _, m := range s.withHost {
-		m.Roots = s.Given(m.Entry.Reach)
+		m.Roots = s.RootsOf(m.Entry.Reach)
 		m.Space = workspace.New(slices.Concat(m.Roots, m.Entry.Reach.Extra), st.Dir())
 		m.fingerprint = sync.OnceValue(m.hashItems)
 		m.learnSites(st)
@@ -122,9 +122,9 @@ func newMember(server store.Server, pinned store.Pinned, earlier *Setup) *Member
 	return m
 }
 
-// Given returns the roots that a reach comes to. A root inside a given folder comes
+// RootsOf returns the roots that a reach comes to. A root inside a given folder comes
 // along, so that its being read-only holds.
-func (s *Setup) Given(reach store.Reach) []store.Root {
+func (s *Setup) RootsOf(reach store.Reach) []store.Root {
 	if reach.AllRoots {
 		return s.Roots
 	}

@@ -77,7 +77,7 @@ func (b *connectBroker) answer(n *notice, waiting func() bool) error {
 	if address := to.Addr(); (address.IsLoopback() || address.IsUnspecified()) && !b.relay.LeadsOut(to) {
 		err := connect(socket, to)
 		if errors.Is(err, unix.ECONNREFUSED) || errors.Is(err, unix.EINPROGRESS) && isUnconnected(socket) {
-			b.relay.Missed(to)
+			b.relay.NoteMissed(to)
 		}
 		return err
 	}

@@ -39,7 +39,7 @@ type Inventory struct {
 	listed time.Time
 }
 
-// List connects if need be, and asks the server for its offer. Nothing is cached.
+// List connects if need be, and asks the server for its inventory. Nothing is cached.
 func (c *Conn) List(ctx context.Context) (inventory Inventory, err error) {
 	err = c.listing(ctx, func(ctx context.Context, s *session) error {
 		inventory = Inventory{About: s.about, Epoch: s.epoch, Resources: s.offers("resources")}

@@ -105,8 +105,8 @@ func (r *Relay) LeadsOut(to netip.AddrPort) bool {
 	return r.policy.Rules().Allows(at(to)) || at(to).In(r.registries)
 }
 
-// Missed notes that a server found nothing at a loopback address that does not lead out.
-func (r *Relay) Missed(to netip.AddrPort) { r.report(Contact{Site: at(to)}, false) }
+// NoteMissed notes that a server found nothing at a loopback address that does not lead out.
+func (r *Relay) NoteMissed(to netip.AddrPort) { r.report(Contact{Site: at(to)}, false) }
 
 func (r *Relay) report(c Contact, allowed bool) {
 	if r.policy.OnContact != nil {

@@ -87,7 +87,8 @@ func TestOllama(t *testing.T) {
 		client, err := model.New(store.Model{API: model.Chat, URL: "http://" + ollamaHost + "/v1", ID: "tools", Provider: "ollama"}, "dummy")
 		require.NoError(t, err)
 		defer client.Close()
-		thread := client.Measured(t.Context()).Thread(model.Setup{Tools: []model.Tool{client.Define("book_table", "Books a table.", nil)}})
+		tools := []model.Tool{client.Define("book_table", "Books a table.", nil)}
+		thread := client.Measured(t.Context()).Thread(model.ThreadOptions{Tools: tools})
 		thread.Add(model.Message{Role: model.User, Text: "Book a table in Paris."})
 		thread.Add(model.Message{Role: model.Assistant, Calls: []model.Call{{Name: "book_table", Arguments: `{"city":"Paris"}`}}})
 		thread.Add(model.Message{Role: model.Tools, Results: []model.Result{{Text: confirmation}}})

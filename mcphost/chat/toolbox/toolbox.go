@@ -60,7 +60,7 @@ func New(client *model.Client, indexes *Indexes, request string, earlier []Pick)
 	return &Box{client: client, indexes: indexes, request: request, picks: slices.Clone(earlier)}
 }
 
-// Update takes the current offering and the bytes that definitions may grow to, and names to
+// Update takes the available tools and the bytes that definitions may grow to, and names to
 // warm the servers that are likely to be needed. It reports whether the definitions may
 // differ from those at the last call.
 func (b *Box) Update(available *Available, room int, warm func(serverIDs ...string)) bool {

@@ -57,8 +57,8 @@ func Resolve(entry Expanded) (Command, error) {
 	return command, nil
 }
 
-// AtHand reports whether a command is on our own PATH, which takes no login shell to tell.
-func AtHand(command, dir string) bool {
+// OnOwnPath reports whether a command is on our own PATH, which takes no login shell to tell.
+func OnOwnPath(command, dir string) bool {
 	return lookUp(fromHome(command), fromHome(dir), os.Getenv("PATH")) != ""
 }
 

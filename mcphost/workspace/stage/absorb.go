@@ -212,7 +212,7 @@ func (a *absorber) onlyRefreshed(e *entry, upper string) bool {
 			return undo.Hash{}
 		}
 		defer file.Close()
-		return undo.IndexGist(file)
+		return undo.IndexDigest(file)
 	}
 	was := gistOf(a.open(*e))
 	if a.get(string(e.Path)) == nil {

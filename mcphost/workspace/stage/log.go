@@ -232,7 +232,7 @@ func (s *Set) release(paths []string, old, now *snapshot) {
 
 // conclude writes down what came of applying the set. Undo's record is the one truth about that, also after a kill.
 func (s *Set) conclude(ctx context.Context, snap *snapshot) (*snapshot, error) {
-	applied, err := s.store.keeper.Recorded(ctx, snap.applying.Call)
+	applied, err := s.store.keeper.RecoverCall(ctx, snap.applying.Call)
 	if err != nil {
 		return nil, err
 	}

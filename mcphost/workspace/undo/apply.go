@@ -17,7 +17,7 @@ type Staged struct {
 	Content string
 	// Stale says that the path changed while the delta was being made, so that Before cannot be trusted.
 	Stale bool
-	// Gist is the [IndexGist] of Before, where that is a git index.
+	// Gist is the [IndexDigest] of Before, where that is a git index.
 	Gist Hash
 }
 
@@ -193,8 +193,8 @@ func (p *plan) storeForDiffs() {
 	}
 }
 
-// Recorded reports whether a call's changes were made, once any that a killed process began are whole or absent.
-func (k *Keeper) Recorded(ctx context.Context, call string) (bool, error) {
+// RecoverCall finishes or rolls back any change that a killed process began for a call, and reports whether the changes were made.
+func (k *Keeper) RecoverCall(ctx context.Context, call string) (bool, error) {
 	part := Target{Call: call}.part()
 	if journals, _ := k.find(journalDir, part); len(journals) > 0 {
 		err := k.Recover(ctx)

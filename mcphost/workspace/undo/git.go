@@ -19,9 +19,9 @@ func IsGitIndex(path string) bool {
 	return filepath.Base(path) == "index" && filepath.Base(filepath.Dir(path)) == ".git"
 }
 
-// IndexGist stands for what a git index tracks, less the times and sizes that git caches in it. Merely looking at
+// IndexDigest stands for what a git index tracks, less the times and sizes that git caches in it. Merely looking at
 // a repository rewrites those. It is zero for an index in a format other than the usual two.
-func IndexGist(index io.Reader) Hash {
+func IndexDigest(index io.Reader) Hash {
 	// An entry has ten numbers, of which the seventh is the mode, then a SHA-1 and flags, and a name padded with zeros.
 	const header, modeAt, hashAt, nameAt, extendedFlag = 12, 24, 40, 62, 0x40
 	data, err := io.ReadAll(io.LimitReader(index, limits.FileBytes))
@@ -67,9 +67,9 @@ func (p *plan) ignoreIndexRefresh(s *step) {
 		if !state.hashed() || state.Stamp.Size > limits.FileBytes || p.keeper.copyObject(&data, state.Hash) != nil {
 			return Hash{}
 		}
-		return IndexGist(&data)
+		return IndexDigest(&data)
 	}
-	switch now := IndexGist(file); now {
+	switch now := IndexDigest(file); now {
 	case Hash{}:
 	case s.gist, stored(s.before):
 		s.before = s.now

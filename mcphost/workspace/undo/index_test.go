@@ -12,7 +12,7 @@ import (
 func FuzzGitIndex(f *testing.F) {
 	f.Add(slices.Concat([]byte("DIRC\x00\x00\x00\x02\x00\x00\x00\x01"), make([]byte, 60), []byte("\x00\x01a\x00")))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		assert.Equal(t, IndexGist(bytes.NewReader(data)), IndexGist(bytes.NewReader(data)))
+		assert.Equal(t, IndexDigest(bytes.NewReader(data)), IndexDigest(bytes.NewReader(data)))
 	})
 }
 

@@ -80,7 +80,7 @@ func (k *Keeper) rescan(before *snapshot) (*snapshot, error) {
 	if before.wire == nil {
 		return k.scan(ctx, before.watchedPath, &before.top)
 	}
-	if folders, sure := before.wire.Tripped(); sure {
+	if folders, sure := before.wire.Finish(); sure {
 		s := k.scanner(ctx)
 		s.changedFolders = map[string]bool{}
 		for _, dir := range folders {

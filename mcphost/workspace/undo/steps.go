@@ -17,7 +17,7 @@ type step struct {
 	calls  []string
 	// content is the file that holds after's bytes, where the storage does not.
 	content string
-	// gist is the [IndexGist] of before, where that is a git index of which there is no copy.
+	// gist is the [IndexDigest] of before, where that is a git index of which there is no copy.
 	gist Hash
 
 	parent *step

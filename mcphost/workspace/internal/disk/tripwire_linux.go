@@ -34,7 +34,7 @@ func NewTripwire() *Tripwire {
 	return &Tripwire{fd: fd, most: most / 4, watched: map[int32]string{}}
 }
 
-// Add watches an open folder, which [Tripwire.Tripped] will call path.
+// Add watches an open folder, which [Tripwire.Finish] will call path.
 func (t *Tripwire) Add(f Folder, path string) {
 	const events = unix.IN_MODIFY | unix.IN_CLOSE_WRITE | unix.IN_ATTRIB | unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE |
 		unix.IN_DELETE_SELF | unix.IN_MASK_CREATE
@@ -54,10 +54,10 @@ func (t *Tripwire) Add(f Folder, path string) {
 	}
 }
 
-// Tripped ends the watch, and returns the added folders in which something may have changed. A
+// Finish ends the watch, and returns the added folders in which something may have changed. A
 // change made through a hard link shows only where that link is, so it is not sure if one may have
 // come and gone, nor if the system lost count.
-func (t *Tripwire) Tripped() (folders []string, sure bool) {
+func (t *Tripwire) Finish() (folders []string, sure bool) {
 	defer t.Close()
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -11,8 +11,8 @@ func NewTripwire() *Tripwire { return nil }
 // Add does nothing.
 func (*Tripwire) Add(Folder, string) {}
 
-// Tripped is never sure.
-func (*Tripwire) Tripped() (folders []string, sure bool) { return nil, false }
+// Finish is never sure.
+func (*Tripwire) Finish() (folders []string, sure bool) { return nil, false }
 
 // Close does nothing.
 func (*Tripwire) Close() {}
