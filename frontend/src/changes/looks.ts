@@ -55,5 +55,7 @@ export function noteOf({ group, changes }: Entry): string {
   if (permissions && kind === "changed") return "permissions";
   if (kind !== "moved") return link ? "link" : folder ? "folder" : bytes(kind === "deleted" ? before : after);
   const origin = baseName(from) === baseName(path) ? `from ${baseName(parentOf(from))}` : `was ${baseName(from)}`;
-  return [edited && "edited", permissions && "permissions", items && count(items, "item"), origin].filter(Boolean).join(" · ");
+  return [edited && "edited", permissions && "permissions", items && count(items, "item"), origin]
+    .filter(Boolean)
+    .join(" · ");
 }
