@@ -62,6 +62,10 @@ func TestWordsAreNeitherBrokenNorRunTogether(t *testing.T) {
 		"BT /F 10 Tf 2 Tc 50 700 Td (1622) Tj 0 Tc 30.3 0 Td (0) Tj ( Road) Tj ET":                                 "16220 Road",
 		"BT /F 10 Tf 50 700 Td [(Suite) -250 (3)] TJ ET":                                                           "Suite 3",
 		"BT /F 10 Tf 50 700 Td (in 2009.) Tj /F 6 Tf 4 Ts (22) Tj ET":                                              "in 2009.^22",
+		"BT /F 10 Tf 50 700 Td (is 101) Tj /F 6 Tf -2 Ts (2) Tj /F 10 Tf 0 Ts ( here) Tj ET":                       "is 101_2 here",
+		"BT /F 10 Tf 50 700 Td (is 7701) Tj /F 6.5 Tf -1 Ts (16) Tj ET":                                            "is 7701_16",
+		"BT /F 10 Tf 50 700 Td (of CO) Tj /F 6 Tf -2 Ts (2) Tj ET":                                                 "of CO2",
+		"BT /F 10 Tf 50 700 Td (for 12.) Tj /F 7 Tf (50) Tj ET":                                                    "for 12.50",
 		"BT /F 1 Tf 20 0 0 20 50 700 Tm (\\(km) Tj 13 0 0 13 83.3 707 Tm (2) Tj 20 0 0 20 90.6 700 Tm (\\)) Tj ET": "(km2)",
 		"BT /H 10 Tf 50 700 Td <D6D0> Tj 10 0 Td <CEC4> Tj 10 0 Td <B1A8> Tj 10 0 Td <B8E6> Tj ET":                 "中文报告",
 	} {

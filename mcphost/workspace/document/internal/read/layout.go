@@ -67,36 +67,52 @@ func (p piece) repeats(other piece) bool {
 // join makes one piece of those that follow each other with no more than a wide space between them.
 func join(pieces []piece) (cells []piece) {
 	var text strings.Builder
-	raised := false
+	shift := ""
 	for _, p := range pieces {
 		if len(cells) > 0 {
 			cell := &cells[len(cells)-1]
 			gap := (p.left - cell.right) / cell.height
 			near := gap > -0.5 && gap < 0.8 || gap < 0 && p.before == nothing && p.left >= cell.left
-			// Without a mark, a power or a footnote's number would read as more digits.
-			power := gap < 0.15 && p.height < cell.height*0.85 && p.middle < cell.middle-cell.height*0.1 && p.middle > cell.middle-cell.height*0.7
-			if near && (p.beside(cell.box) || power) {
-				if power && !raised && endsInNumber(cell.text) && strings.ContainsAny(p.text, "0123456789-−") {
-					text.WriteByte('^')
-				} else if gap > 0.25 || p.before == space || p.before == lineEnd && !p.goesOn(*cell, raised) {
+			mark := p.shiftMark(cell.box)
+			if near && (p.beside(cell.box) || mark == raisedMark) {
+				// Without a mark, a power, a base or a footnote's number would read as more digits.
+				if mark != "" && mark != shift && endsInNumber(cell.text) && strings.ContainsAny(p.text, "0123456789-−") {
+					text.WriteString(mark)
+				} else if gap > 0.25 || p.before == space || p.before == lineEnd && !p.goesOn(*cell, shift != "") {
 					text.WriteByte(' ')
 				}
 				text.WriteString(p.text)
-				cell.text, cell.right, raised = text.String(), p.right, power
+				cell.text, cell.right, shift = text.String(), p.right, mark
 				continue
 			}
 		}
 		text.Reset()
 		text.WriteString(p.text)
-		cells, raised = append(cells, p), false
+		cells, shift = append(cells, p), ""
 	}
 	return cells
 }
 
+const raisedMark, loweredMark = "^", "_"
+
+// shiftMark returns the mark for a superscript or a subscript of the text in base, or "" if b is neither.
+func (b box) shiftMark(base box) string {
+	drop := (b.middle - base.middle) / base.height
+	switch {
+	case b.left-base.right >= base.height*0.15 || b.height >= base.height*0.85 || math.Abs(drop) >= 0.7:
+		return ""
+	case drop < -0.1:
+		return raisedMark
+	case b.middle+b.height/2 > base.middle+base.height/2: // Small text on the same baseline does not reach so low.
+		return loweredMark
+	}
+	return ""
+}
+
 // goesOn reports whether p is more of the word that ends a cell. Digits of different sizes or heights are never one number.
-func (p piece) goesOn(cell piece, afterPower bool) bool {
+func (p piece) goesOn(cell piece, afterShift bool) bool {
 	first, _ := utf8.DecodeRuneInString(p.text)
-	level := !afterPower && math.Abs(p.middle-cell.middle) < cell.height*0.05 && math.Abs(p.height-cell.height) < cell.height*0.05
+	level := !afterShift && math.Abs(p.middle-cell.middle) < cell.height*0.05 && math.Abs(p.height-cell.height) < cell.height*0.05
 	return math.Abs(p.left-cell.right) < cell.height*0.06 && (level || !endsInNumber(cell.text) || !unicode.IsDigit(first))
 }
 
