@@ -1,6 +1,7 @@
 package document_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -61,6 +62,25 @@ func TestAFormatHidesNeitherAValueNorItsSign(t *testing.T) {
 		require.NoError(t, book.SetCellStyle("Sheet1", "A1", "A1", style))
 		assert.Contains(t, saved(t, book).Content, "A1: "+want+"\n", format)
 	}
+}
+
+// formatted returns how a stored number reads under a format.
+func formatted(t *testing.T, stored, format string) string {
+	book := excelize.NewFile()
+	style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+	require.NoError(t, err)
+	require.NoError(t, book.SetCellDefault("Sheet1", "A1", stored))
+	require.NoError(t, book.SetCellStyle("Sheet1", "A1", "A1", style))
+	_, shown, _ := strings.Cut(saved(t, book).Content, "A1: ")
+	return strings.TrimSpace(shown)
+}
+
+func TestAFormatsWordsAreNotGivenToTheWrongValue(t *testing.T) {
+	for _, format := range []string{`"Yes";"Yes";"No"`, `[Green]"On";;[Red]"Off"`, `✓;;✗`} {
+		assert.Equal(t, "0", formatted(t, "0", format), format)
+	}
+	assert.Equal(t, "-5", formatted(t, "-5", `0" net; due"`))
+	assert.Equal(t, "5.0 kg", formatted(t, "5", `0.0" kg";-0.0" kg";"none"`))
 }
 
 func TestOtherWorkbooksHideNoValueEither(t *testing.T) {

@@ -135,14 +135,22 @@ var (
 	formatCondition = regexp.MustCompile(`\[[<>=]`)
 	// formatLooks matches what gives a section only its colour and its padding.
 	formatLooks = regexp.MustCompile(`\[\w{3,}\]|[_*].|\\? `)
+	// formatValue matches what stands for a part of a number or a date.
+	formatValue = regexp.MustCompile(`(?i)[0#?@ymdhs]|General`)
+	// formatWords matches what a section shows as it is written.
+	formatWords = regexp.MustCompile(`"[^"]*"|\\.`)
 )
 
 // legible returns a number format under which a cell's text alone tells its value. A format may hide the
-// value, or mark a debt only by its colour, and excelize takes the wrong section of one that has conditions.
+// value, or mark a debt only by its colour. Excelize takes the wrong section of one that has conditions or
+// a semicolon among its words, and shows zero by the first section, which makes "Yes" of "Yes";"Yes";"No".
 func legible(code string) string {
 	sections := strings.Split(code, ";")
+	bare := strings.Split(formatWords.ReplaceAllString(code, ""), ";")
 	switch {
 	case formatCondition.MatchString(code), strings.TrimSpace(sections[0]) == "":
+		return "General"
+	case len(bare) != len(sections), len(bare) > 2 && !formatValue.MatchString(formatLooks.ReplaceAllString(bare[0], "")):
 		return "General"
 	case len(sections) < 2:
 		return code
