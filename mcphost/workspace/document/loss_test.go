@@ -83,6 +83,16 @@ func TestAFormatsWordsAreNotGivenToTheWrongValue(t *testing.T) {
 	assert.Equal(t, "5.0 kg", formatted(t, "5", `0.0" kg";-0.0" kg";"none"`))
 }
 
+func TestAHalfIsRoundedAsExcelDoes(t *testing.T) {
+	for _, c := range [][3]string{
+		{"1.005", "0.00", "1.01"}, {"-1.0049999999999999", "0.00", "-1.01"}, {"0.145", "0%", "15%"}, {"1.0049", "0.00", "1.00"},
+		{"1.005", "0.00000000000000", "1.00500000000000"}, {"1.005", "@", "1.005"},
+		{"0.5", "hh:mm:ss", "12:00:00"}, {"2.5", "# ?/?", "2 1/2"},
+	} {
+		assert.Equal(t, c[2], formatted(t, c[0], c[1]), c)
+	}
+}
+
 func TestOtherWorkbooksHideNoValueEither(t *testing.T) {
 	old := read(t, "debts.xls", sample(t, "debts.xls")).Content
 	assert.Contains(t, old, "A1: -1,500.00\tB1: x\tC1: 5\t")

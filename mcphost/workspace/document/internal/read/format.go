@@ -52,10 +52,42 @@ func (f *cellFormats) number(stored string, style int) string {
 	if isAsianDate(format) && f.codes[format] == "" {
 		format = dateFormatFor(number)
 	}
-	if id := f.scratchStyle(format); id != 0 && f.scratch.SetCellDefault(scratchSheet, scratchCell, stored) == nil {
-		return f.showScratch(id, plainNumber(number))
+	id, plain := f.scratchStyle(format), plainNumber(number)
+	if id == 0 {
+		return plain
 	}
-	return plainNumber(number)
+	show := func(value string) string {
+		if f.scratch.SetCellDefault(scratchSheet, scratchCell, value) != nil {
+			return plain
+		}
+		return f.showScratch(id, plain)
+	}
+	if raised := pastHalf(number); raised != "" {
+		if shown := show(raised); countDigits(shown) < shownDigits { // With fewer digits, the one that was added is not among them.
+			return shown
+		}
+	}
+	return show(stored)
+}
+
+// pastHalf returns a fraction that ends in 5 with a 1 as its last possible digit, or "" for any other number.
+// Excel rounds 1.005 to 1.01, but excelize rounds the binary number, which is a little less, to 1.00.
+func pastHalf(number float64) string {
+	digits, exponent, _ := strings.Cut(strconv.FormatFloat(number, 'E', shownDigits-1, 64), "E")
+	if number == math.Trunc(number) || !strings.HasSuffix(digits, "0") || !strings.HasSuffix(strings.TrimRight(digits, "0."), "5") {
+		return ""
+	}
+	raised, _ := strconv.ParseFloat(digits[:len(digits)-1]+"1E"+exponent, 64)
+	return strconv.FormatFloat(raised, 'f', -1, 64)
+}
+
+func countDigits(text string) (count int) {
+	for _, r := range text {
+		if r >= '0' && r <= '9' {
+			count++
+		}
+	}
+	return count
 }
 
 // isAsianDate reports whether a built-in format shows a date or a time. Which of them depends on Excel's language, which no file states.
