@@ -93,6 +93,11 @@ func TestAHalfIsRoundedAsExcelDoes(t *testing.T) {
 	}
 }
 
+func TestALongNumberKeepsItsDigitsHoweverItIsStored(t *testing.T) {
+	const row = `<row><c><v>4.111111111111111E15</v></c><c><v>4111111111111111.0</v></c></row></sheetData></worksheet>`
+	assert.Contains(t, read(t, "a.xlsx", withSheet(t, row)).Content, "A1: 4111111111111111\tB1: 4111111111111111\n")
+}
+
 func TestOtherWorkbooksHideNoValueEither(t *testing.T) {
 	old := read(t, "debts.xls", sample(t, "debts.xls")).Content
 	assert.Contains(t, old, "A1: -1,500.00\tB1: x\tC1: 5\t")

@@ -48,6 +48,10 @@ func (f *cellFormats) number(stored string, style int) string {
 	if err != nil || isLongNumber(stored) {
 		return stored
 	}
+	// Java and Python store a long number with an exponent or a point. Below 2^53 it still has all its digits.
+	if size := math.Abs(number); size >= 1e15 && size < 1<<53 && size == math.Trunc(size) {
+		return strconv.FormatFloat(number, 'f', 0, 64)
+	}
 	format := pick(f.ofStyle, style)
 	if isAsianDate(format) && f.codes[format] == "" {
 		format = dateFormatFor(number)
