@@ -98,6 +98,16 @@ func TestALongNumberKeepsItsDigitsHoweverItIsStored(t *testing.T) {
 	assert.Contains(t, read(t, "a.xlsx", withSheet(t, row)).Content, "A1: 4111111111111111\tB1: 4111111111111111\n")
 }
 
+func TestAStyleWithAnAlternativeKeepsItsPlace(t *testing.T) {
+	text := read(t, "a.xlsx", zipped("_rels/.rels", links("officeDocument", "book.xml"),
+		"_rels/book.xml.rels", links("worksheet", "1.xml", "styles", "looks.xml"),
+		"book.xml", `<workbook xmlns:r="r"><sheets><sheet name="S" r:id="worksheet"/></sheets></workbook>`,
+		"looks.xml", `<styleSheet><cellXfs><xf/><AlternateContent><Choice><xf numFmtId="14"/></Choice>
+			<Fallback><xf numFmtId="14"/></Fallback></AlternateContent><xf numFmtId="9"/></cellXfs></styleSheet>`,
+		"1.xml", `<worksheet><sheetData><row><c s="1"><v>45000</v></c><c s="2"><v>0.5</v></c></row></sheetData></worksheet>`))
+	assert.Contains(t, text.Content, "A1: 2023-03-15\tB1: 50%\n")
+}
+
 func TestOtherWorkbooksHideNoValueEither(t *testing.T) {
 	old := read(t, "debts.xls", sample(t, "debts.xls")).Content
 	assert.Contains(t, old, "A1: -1,500.00\tB1: x\tC1: 5\t")

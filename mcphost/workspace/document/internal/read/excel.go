@@ -123,7 +123,12 @@ func formatsOf(styles *node) *cellFormats {
 	for format := range styles.child("numFmts").each("numFmt") {
 		formats.codes[format.number("numFmtId", -1)] = legible(format.attr("formatCode"))
 	}
-	for style := range styles.child("cellXfs").each("xf") {
+	for style := range styles.child("cellXfs").each("") {
+		if style.name == "AlternateContent" { // Hancom Office writes some styles twice over, and each pair counts as one.
+			style = cmp.Or(style.child("Fallback", "xf"), style.child("Choice", "xf"))
+		} else if style.name != "xf" {
+			continue
+		}
 		formats.ofStyle = append(formats.ofStyle, style.number("numFmtId", 0))
 	}
 	return formats
