@@ -108,6 +108,12 @@ func TestAStyleWithAnAlternativeKeepsItsPlace(t *testing.T) {
 	assert.Contains(t, text.Content, "A1: 2023-03-15\tB1: 50%\n")
 }
 
+func TestThePlaceholdersOfAnArrayAreNotTakenForValues(t *testing.T) {
+	const rows = `<row><c><f t="array" ref="A1:B2">D1:E2*2</f><v>0</v></c><c><v>0</v></c><c><v>0</v></c></row>
+		<row><c><v>0</v></c></row><row><c><v>0</v></c></row></sheetData></worksheet>`
+	assert.Contains(t, read(t, "a.xlsx", withSheet(t, rows)).Content, "\tB1: [no value stored]\tC1: 0\nA2: [no value stored]\nA3: 0\n")
+}
+
 func TestOtherWorkbooksHideNoValueEither(t *testing.T) {
 	old := read(t, "debts.xls", sample(t, "debts.xls")).Content
 	assert.Contains(t, old, "A1: -1,500.00\tB1: x\tC1: 5\t")

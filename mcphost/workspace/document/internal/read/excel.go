@@ -158,23 +158,27 @@ func (a *archive) hasSimpleFormulas(book links) bool {
 	return true
 }
 
+const noValue, notWorkedOut = "[no value stored]", "Some formulas have no stored value, and could not be worked out."
+
 // show returns a cell's value, and after it any formula.
 func (b *workbook) show(sheet string, cell storedCell) string {
 	shown := b.storedValue(cell)
-	if !cell.calculated {
+	if cell.inArray && !cell.calculated && cell.value == "0" {
+		b.out.omit(notWorkedOut)
+		return noValue
+	} else if !cell.calculated {
 		return shown
 	}
 	if cell.value == "" && (cell.kind != "str" || !cell.hasValue) || cell.value == "0" && b.unfinished {
-		const remark = "[no value stored]"
-		shown = remark
+		shown = noValue
 		if cells := b.calculator(); cells != nil {
 			cell.formula, _ = cells.GetCellFormula(sheet, cell.String())
 			if value, err := cells.CalcCellValue(sheet, cell.String()); err == nil {
 				shown = value
 			}
 		}
-		if shown == remark {
-			b.out.omit("Some formulas have no stored value, and could not be worked out.")
+		if shown == noValue {
+			b.out.omit(notWorkedOut)
 		} else {
 			b.out.omit("Some formulas have no stored value, so Assent worked them out.")
 		}
@@ -193,7 +197,7 @@ func (b *workbook) storedValue(cell storedCell) string {
 			return b.formats.text(b.texts[i], cell.style)
 		}
 		b.out.miss("The text of some cells is missing from the workbook.")
-		return "[no value stored]"
+		return noValue
 	case cell.kind == "inlineStr":
 		return b.formats.text(cell.value, cell.style)
 	case cell.kind == "b" && isTrue(cell.value):

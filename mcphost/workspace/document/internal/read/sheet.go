@@ -3,6 +3,7 @@ package read
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -76,6 +77,8 @@ type storedCell struct {
 	style                int
 	kind, value, formula string
 	calculated, hasValue bool
+	// inArray says that the formula of an earlier cell fills this one too.
+	inArray bool
 }
 
 // sheet writes a sheet's rows as they come, and keeps what is said after them.
@@ -91,6 +94,8 @@ type sheet struct {
 	shown  []string
 	hidden bool
 	rows   int
+	// arrays are the first and last cells that array formulas fill, kept only where their values may be placeholders.
+	arrays [][2]cellKey
 
 	merged, hiddenColumns, remarks []string
 }
@@ -117,12 +122,23 @@ func (s *sheet) start(name []byte, attrs attributes) {
 	case "row":
 		s.cell.cellKey = cellKey{row: attrs.number("r", s.cell.row+1)}
 		s.shown, s.hidden = s.shown[:0], isTrue(string(attrs.get("hidden")))
+		s.arrays = slices.DeleteFunc(s.arrays, func(array [2]cellKey) bool { return array[1].row < s.cell.row })
 	case "c":
 		at := cellKey{s.cell.row, s.cell.column + 1}
 		if column, row, err := excelize.CellNameToCoordinates(string(attrs.get("r"))); err == nil {
 			at = cellKey{row, column}
 		}
 		s.cell = storedCell{cellKey: at, style: attrs.number("s", 0), kind: string(attrs.get("t"))}
+		s.cell.inArray = slices.ContainsFunc(s.arrays, func(array [2]cellKey) bool {
+			return at.column >= array[0].column && at.column <= array[1].column
+		})
+	case "f":
+		if s.unfinished && string(attrs.get("t")) == "array" {
+			_, last, _ := strings.Cut(string(attrs.get("ref")), ":")
+			if column, row, err := excelize.CellNameToCoordinates(last); err == nil {
+				s.arrays = append(s.arrays, [2]cellKey{s.cell.cellKey, {row, column}})
+			}
+		}
 	case "mergeCell":
 		s.merged = append(s.merged, string(attrs.get("ref")))
 	case "hyperlink":
