@@ -114,6 +114,15 @@ func TestThePlaceholdersOfAnArrayAreNotTakenForValues(t *testing.T) {
 	assert.Contains(t, read(t, "a.xlsx", withSheet(t, rows)).Content, "\tB1: [no value stored]\tC1: 0\nA2: [no value stored]\nA3: 0\n")
 }
 
+func TestLinksAndMarginsAreWhole(t *testing.T) {
+	text := read(t, "a.xlsx", zipped("_rels/.rels", links("officeDocument", "book.xml"), "_rels/book.xml.rels", links("worksheet", "1.xml"),
+		"book.xml", `<workbook xmlns:r="r"><sheets><sheet name="S" r:id="worksheet"/></sheets></workbook>`,
+		"_rels/1.xml.rels", `<Relationships><Relationship Id="a" Target="https://example.com/" TargetMode="External"/></Relationships>`,
+		"1.xml", `<worksheet><hyperlink ref="A1" r:id="a" location="/bill?a=1&amp;b=2"/>
+			<oddFooter>&amp;CAT&amp;&amp;T</oddFooter></worksheet>`))
+	assert.Contains(t, text.Content, "[Link in A1: https://example.com/#/bill?a=1&b=2]\n[Printed on each page: AT&T]\n")
+}
+
 func TestOtherWorkbooksHideNoValueEither(t *testing.T) {
 	old := read(t, "debts.xls", sample(t, "debts.xls")).Content
 	assert.Contains(t, old, "A1: -1,500.00\tB1: x\tC1: 5\t")

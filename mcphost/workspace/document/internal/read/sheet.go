@@ -2,6 +2,7 @@ package read
 
 import (
 	"fmt"
+	"html"
 	"regexp"
 	"slices"
 	"strconv"
@@ -143,6 +144,9 @@ func (s *sheet) start(name []byte, attrs attributes) {
 		s.merged = append(s.merged, string(attrs.get("ref")))
 	case "hyperlink":
 		if target := s.targets[string(attrs.get("id"))]; target != "" {
+			if place := attrs.get("location"); len(place) > 0 { // Excel keeps what follows an address's "#" apart from it.
+				target += "#" + html.UnescapeString(string(place))
+			}
 			s.remarks = append(s.remarks, fmt.Sprintf("[Link in %s: %s]", attrs.get("ref"), target))
 		}
 	case "col":
@@ -157,7 +161,16 @@ func (s *sheet) start(name []byte, attrs attributes) {
 }
 
 // marginCodes matches what sets the font of a printed header or footer, or stands for its page number and the like.
-var marginCodes = regexp.MustCompile(`(?:Page )?&(?:"[^"]*"|K[\w+-]{6}|\d+|[A-Za-z])`)
+var marginCodes = regexp.MustCompile(`&&|(?:Page )?&(?:"[^"]*"|K[\w+-]{6}|\d+|[A-Za-z])`)
+
+func marginWords(text string) string {
+	return oneLine(marginCodes.ReplaceAllStringFunc(text, func(code string) string {
+		if code == "&&" {
+			return "&"
+		}
+		return " "
+	}))
+}
 
 func (s *sheet) end(name, text []byte) bool {
 	switch string(name) {
@@ -178,7 +191,7 @@ func (s *sheet) end(name, text []byte) bool {
 			s.Progress(fmt.Sprintf("Reading row %d.", s.cell.row))
 		}
 	case "oddHeader", "oddFooter":
-		if words := oneLine(marginCodes.ReplaceAllString(string(text), " ")); words != "" {
+		if words := marginWords(string(text)); words != "" {
 			s.remarks = append(s.remarks, "[Printed on each page: "+words+"]")
 		}
 	default:
