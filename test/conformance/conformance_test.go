@@ -4,13 +4,16 @@ package conformance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -22,10 +25,20 @@ func TestMain(m *testing.M) {
 	if len(os.Args) != 3 || os.Args[1] != "visit" {
 		testenv.Main(m)
 	}
-	if err := visit(context.Background(), os.Args[2]); err != nil {
+	if err := visitInTurn(os.Args[2]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+}
+
+// visitInTurn lets one client run at a time. The suite starts them all at once and serves them from one process,
+// which on a small machine then reads requests late, and misjudges the scenario that times them.
+func visitInTurn(address string) error {
+	turn := flock.New(filepath.Join(os.TempDir(), "turn"))
+	if err := turn.Lock(); err != nil {
+		return err
+	}
+	return errors.Join(visit(context.Background(), address), turn.Unlock())
 }
 
 // verdict matches a scenario's line in the suite's summary.
@@ -36,7 +49,7 @@ func TestConformance(t *testing.T) {
 	require.NoError(t, err)
 	for revision, wanted := range map[string]int{"2026-07-28": 32, "2025-11-25": 18} {
 		t.Run(revision, func(t *testing.T) {
-			// The suite starts every scenario at once, so each gets longer than its default.
+			// A scenario's time includes its wait for its turn.
 			suite := exec.CommandContext(t.Context(), testenv.Tool(t, "conformance"), "client",
 				"--command", self+" visit", "--requirements", revision, "--timeout", "120000")
 			suite.Dir = t.TempDir()

@@ -112,6 +112,8 @@ type Server struct {
 	URL string
 	// ChatGPT is the sign-in service, where the provider is "chatgpt".
 	ChatGPT *ChatGPT
+	// Handler serves the same mock, for a test that needs it at an address of its own.
+	Handler http.Handler
 
 	t       testing.TB
 	options Options
@@ -170,6 +172,7 @@ func StartAs(t testing.TB, options Options, steps ...Step) *Server {
 		}
 		fmt.Fprintf(w, `{"object":"list","data":[{"id":%q}]}`, options.ID)
 	}))
+	s.Handler = mux
 	server := httptest.NewUnstartedServer(mux)
 	server.Config.ConnState = s.countConnection
 	server.Start()

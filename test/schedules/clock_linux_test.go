@@ -3,7 +3,6 @@ package schedules
 import (
 	"net"
 	"net/http"
-	"net/http/httputil"
 	"net/url"
 	"sync"
 	"testing"
@@ -203,7 +202,7 @@ func TestAMissedRunWaitsForTheNetwork(t *testing.T) {
 	model := must(url.Parse(c.Model.URL))
 	c.Run("models", "remove", "mock")
 	c.Run("models", "add", "mock", "--api", "chat", "--url", "http://"+address+model.Path, "--model", modeltest.ID, "--context", "100000")
-	link := &http.Server{Handler: httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: model.Host})}
+	link := &http.Server{Handler: c.Model.Handler}
 	t.Cleanup(func() { _ = link.Close() })
 	c.onWait = func(d time.Duration) {
 		if d < time.Minute { // Any other wait is for the next minute.

@@ -16,8 +16,6 @@ package upgrade
 import (
 	"net"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"os/exec"
 	"testing"
@@ -52,9 +50,7 @@ func unpacked(t *testing.T) *clitest.Profile {
 	home := homes + "/ada"
 	p := &clitest.Profile{T: t, Home: home, Data: home + "/.local/share/assent", Root: home + "/Papers"}
 	p.Model = modeltest.StartAs(t, modeltest.Options{Key: "not-a-real-key"})
-	mock, err := url.Parse(p.Model.URL)
-	require.NoError(t, err)
-	front := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: mock.Scheme, Host: mock.Host}))
+	front := httptest.NewUnstartedServer(p.Model.Handler)
 	require.NoError(t, front.Listener.Close())
 	front.Listener, err = net.Listen("tcp", modelAddress)
 	require.NoError(t, err)
