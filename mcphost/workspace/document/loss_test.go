@@ -114,6 +114,12 @@ func TestThePlaceholdersOfAnArrayAreNotTakenForValues(t *testing.T) {
 	assert.Contains(t, read(t, "a.xlsx", withSheet(t, rows)).Content, "\tB1: [no value stored]\tC1: 0\nA2: [no value stored]\nA3: 0\n")
 }
 
+func TestCellsInOddPlacesAreNotLost(t *testing.T) {
+	const rows = `<row r="1"><c r="A1"><v>1</v></c><c r="A2"><v>2</v></c><c r="B2" t="inlineStr"><is><t>x</t></is><v/></c></row>` +
+		`</sheetData></worksheet>`
+	assert.Contains(t, read(t, "a.xlsx", withSheet(t, rows)).Content, "A1: 1\nA2: 2\tB2: x\n")
+}
+
 func TestLinksAndMarginsAreWhole(t *testing.T) {
 	text := read(t, "a.xlsx", zipped("_rels/.rels", links("officeDocument", "book.xml"), "_rels/book.xml.rels", links("worksheet", "1.xml"),
 		"book.xml", `<workbook xmlns:r="r"><sheets><sheet name="S" r:id="worksheet"/></sheets></workbook>`,

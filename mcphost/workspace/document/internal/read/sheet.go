@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"regexp"
@@ -122,12 +123,15 @@ func (s *sheet) start(name []byte, attrs attributes) {
 	switch string(name) {
 	case "row":
 		s.cell.cellKey = cellKey{row: attrs.number("r", s.cell.row+1)}
-		s.shown, s.hidden = s.shown[:0], isTrue(string(attrs.get("hidden")))
+		s.hidden = isTrue(string(attrs.get("hidden")))
 		s.arrays = slices.DeleteFunc(s.arrays, func(array [2]cellKey) bool { return array[1].row < s.cell.row })
 	case "c":
 		at := cellKey{s.cell.row, s.cell.column + 1}
 		if column, row, err := excelize.CellNameToCoordinates(string(attrs.get("r"))); err == nil {
 			at = cellKey{row, column}
+		}
+		if at.row != s.cell.row { // A cell's own address counts, even in another row's element.
+			s.writeRow()
 		}
 		s.cell = storedCell{cellKey: at, style: attrs.number("s", 0), kind: string(attrs.get("t"))}
 		s.cell.inArray = slices.ContainsFunc(s.arrays, func(array [2]cellKey) bool {
@@ -172,10 +176,15 @@ func marginWords(text string) string {
 	}))
 }
 
+func (s *sheet) writeRow() {
+	s.out.row(s.cell.row, s.shown, s.hidden)
+	s.shown = s.shown[:0]
+}
+
 func (s *sheet) end(name, text []byte) bool {
 	switch string(name) {
 	case "v":
-		s.cell.value, s.cell.hasValue = unescapeLetters(string(text)), true
+		s.cell.value, s.cell.hasValue = cmp.Or(s.cell.value, unescapeLetters(string(text))), true
 	case "is":
 		s.cell.value, s.cell.hasValue = s.inline.take(), true
 	case "f":
@@ -186,7 +195,7 @@ func (s *sheet) end(name, text []byte) bool {
 			s.shown[s.cell.column-1] = shown
 		}
 	case "row":
-		s.out.row(s.cell.row, s.shown, s.hidden)
+		s.writeRow()
 		if s.rows++; s.rows%progressEvery == 0 {
 			s.Progress(fmt.Sprintf("Reading row %d.", s.cell.row))
 		}
