@@ -118,8 +118,10 @@ func (o *office) audit() []store.Record {
 	t := o.T
 	t.Helper()
 	require.Contains(t, o.Run("audit", "verify"), "intact")
+	// This start ends any change set that was half applied. The audit commands only read, and leave the folders alone.
+	waiting := o.Run("inbox", "list", "--json")
 	calls, effects := o.Calls(), o.effects()
-	recorded := o.auditChangeSets(calls, effects)
+	recorded := o.auditChangeSets(calls, effects, waiting)
 	for _, r := range calls {
 		if inChangeSet(r) {
 			continue
@@ -147,10 +149,10 @@ func inChangeSet(r store.Record) bool { return r.Server == "folders" && r.Conver
 
 // auditChangeSets requires that each set was applied whole and once or not at all, and that each staged
 // file is real or waits in the inbox. It returns the tickets that were applied.
-func (o *office) auditChangeSets(calls []store.Record, effects map[string]int) map[string]bool {
+func (o *office) auditChangeSets(calls []store.Record, effects map[string]int, waiting string) map[string]bool {
 	t := o.T
 	t.Helper()
-	applied, waiting := map[string]bool{}, o.Run("inbox", "list", "--json")
+	applied := map[string]bool{}
 	for _, r := range calls {
 		switch {
 		case !inChangeSet(r):
