@@ -26,6 +26,8 @@ READER := ./mcphost/workspace/document/reader
 PAGE := frontend/dist/index.html
 # These kill processes, derive a backup's key, read the source or work through bulk. "make race" runs them too.
 SLOW_UNDER_RACE := Kill|Interrupted|Backup|HasNoRoom|EveryRuleMeans|TestOnlyTheGate|TestATurnsFirstCall
+# Packages start in the order given, so naming this first keeps it from running alone at the end.
+LONGEST := ./test/window
 TYPES := frontend/src/backend/api.ts
 PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py')
 
@@ -81,7 +83,7 @@ lint: tools $(PAGE)
 
 test: lint build build/bin/automation.so
 	cd frontend && npm test --silent
-	$(GO_TEST) -timeout 30m ./...
+	$(GO_TEST) -timeout 30m $(LONGEST) ./...
 	$(CGO) $(GO_TEST) -race -timeout 30m -skip '$(SLOW_UNDER_RACE)' ./test/invariants ./store ./mcphost/workspace/stage
 
 conformance: tools cli
