@@ -82,11 +82,7 @@ func (t *Turn) putQuestion(ctx context.Context, j judged, place *slot) (consente
 	answer, err := t.inbox.Ask(ctx, inbox.Request{
 		Entry: q, Replaces: j.record.Settles, Unattended: unattended, OnAsked: place.leaveDialog,
 		Record: j.askedRecord(unattended), OnAnswer: func(answer inbox.Answer) error { return t.makeRule(j, q, answer) },
-		Generation: j.config.Generation,
-		Obsolete: func() bool {
-			now, err := t.rejudge(ctx, j, false)
-			return err != nil || now.decision.Verdict != policy.Ask
-		},
+		Generation: j.config.Generation, Obsolete: t.obsoleteCheck(ctx, j),
 	})
 	j.record.Asked, j.record.Settles = true, q.ID
 	switch {
@@ -99,6 +95,15 @@ func (t *Turn) putQuestion(ctx context.Context, j judged, place *slot) (consente
 	}
 	q.Asked = j.request.Now
 	return t.applyAnswer(ctx, j, q, answer)
+}
+
+// obsoleteCheck returns a function that reports whether a call no longer needs its question.
+// It has its own copy of j, because whoever answers another question may run it while the call goes on.
+func (t *Turn) obsoleteCheck(ctx context.Context, j judged) func() bool {
+	return func() bool {
+		now, err := t.rejudge(ctx, j, false)
+		return err != nil || now.decision.Verdict != policy.Ask
+	}
 }
 
 // askedRecord is the record that says that the user was asked about a call, or that the question was only left for them.

@@ -36,6 +36,7 @@ type Request struct {
 	// OnAnswer, which is optional, acts on the answer before the question counts as over. Its error is returned.
 	OnAnswer func(Answer) error
 	// Obsolete, which is optional, is asked after each change of configuration since Generation.
+	// Other goroutines call it too, possibly after the question has ended.
 	Obsolete   func() bool
 	Generation int64
 }
