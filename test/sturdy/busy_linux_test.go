@@ -118,7 +118,7 @@ func (o *office) audit() []store.Record {
 	t := o.T
 	t.Helper()
 	require.Contains(t, o.Run("audit", "verify"), "intact")
-	// This start ends any change set that was half applied. The audit commands only read, and leave the folders alone.
+	// This start ends any change set that was half applied. Listing and verifying the history do not.
 	waiting := o.Run("inbox", "list", "--json")
 	calls, effects := o.Calls(), o.effects()
 	recorded := o.auditChangeSets(calls, effects, waiting)
