@@ -26,8 +26,8 @@ READER := ./mcphost/workspace/document/reader
 PAGE := frontend/dist/index.html
 # These kill processes, derive a backup's key, read the source or work through bulk. "make race" runs them too.
 SLOW_UNDER_RACE := Kill|Interrupted|Backup|HasNoRoom|EveryRuleMeans|TestOnlyTheGate|TestATurnsFirstCall
-# SQLite keeps its data outside Go's heap, where the detector sees nothing, so watching it only costs time.
-RACE := -race -gcflags=modernc.org/sqlite/lib=-race=false
+# SQLite's translated C is slow under the detector, and keeps its data where that sees nothing. "make race" watches it too.
+QUICK_RACE := -race -gcflags=modernc.org/sqlite/lib=-race=false
 TYPES := frontend/src/backend/api.ts
 PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py')
 
@@ -84,7 +84,7 @@ lint: tools $(PAGE)
 test: lint build build/bin/automation.so
 	cd frontend && npm test --silent
 	$(GO_TEST) -timeout 30m ./...
-	$(CGO) $(GO_TEST) $(RACE) -timeout 30m -skip '$(SLOW_UNDER_RACE)' ./test/invariants ./store ./mcphost/workspace/stage
+	$(CGO) $(GO_TEST) $(QUICK_RACE) -timeout 30m -skip '$(SLOW_UNDER_RACE)' ./test/invariants ./store ./mcphost/workspace/stage
 
 conformance: tools cli
 	$(GO_TEST) -v ./test/conformance
@@ -117,7 +117,7 @@ sturdy: tools build
 	$(GO_TEST) -v -timeout 60m ./test/sturdy -kills 1000 -calls 10000
 
 race: tools build
-	$(CGO) $(GO_TEST) $(RACE) -timeout 60m ./app/... ./mcphost/... ./policy/... ./store/... ./test/invariants
+	$(CGO) $(GO_TEST) -race -timeout 60m ./app/... ./mcphost/... ./policy/... ./store/... ./test/invariants
 
 # Go fuzzes one target at a time.
 fuzz:
